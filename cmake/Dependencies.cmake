@@ -1,0 +1,12 @@
+find_package(Threads REQUIRED)
+find_package(Boost 1.74 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(TBB REQUIRED)
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(ibumad REQUIRED IMPORTED_TARGET libibumad)
+pkg_check_modules(ibmad REQUIRED IMPORTED_TARGET libibmad)
+pkg_check_modules(systemd REQUIRED IMPORTED_TARGET libsystemd)
+pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-cpp)

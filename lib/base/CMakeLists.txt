@@ -1,0 +1,1 @@
+weft_library(base . USES fmt::fmt)

@@ -1,0 +1,61 @@
+// The core's only view of time and threads. The daemon supplies real time, the simulator virtual time.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <utility>
+
+namespace weft {
+
+using namespace std::chrono_literals;
+using Duration = std::chrono::nanoseconds;
+/// Since the scheduler started.
+using Time = std::chrono::nanoseconds;
+using Action = std::function<void()>;
+using TimerId = std::pair<Time, std::uint64_t>;
+
+inline double in_seconds(Duration duration) { return std::chrono::duration<double>(duration).count(); }
+inline double in_milliseconds(Duration duration) { return in_seconds(duration) * 1000; }
+
+/// Runs actions one at a time, on one thread: the loop.
+class Scheduler {
+public:
+    virtual ~Scheduler() = default;
+    virtual Time now() const = 0;
+    virtual TimerId after(Duration delay, Action action) = 0;
+    virtual void cancel(TimerId timer) = 0;
+    /// The only call that other threads may make.
+    virtual void post(Action action) = 0;
+    /// Runs `work` off the loop, then `done` on it.
+    virtual void offload(Action work, Action done) = 0;
+};
+
+/// One pending action, which dies with its owner.
+class Timer {
+public:
+    explicit Timer(Scheduler& scheduler) : scheduler_(scheduler) {}
+    Timer(const Timer&) = delete;
+    Timer& operator=(const Timer&) = delete;
+    ~Timer() { stop(); }
+
+    void start(Duration delay, Action action) {
+        stop();
+        pending_ = scheduler_.after(delay, [this, action = std::move(action)] {
+            pending_.reset();
+            action();
+        });
+    }
+    void stop() {
+        if (pending_) scheduler_.cancel(*pending_);
+        pending_.reset();
+    }
+    bool running() const { return pending_.has_value(); }
+
+private:
+    Scheduler& scheduler_;
+    std::optional<TimerId> pending_;
+};
+
+}  // namespace weft

@@ -1,0 +1,79 @@
+// The settings as plain, checked values. Members bear the names of their keys.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "routing/host/router.hpp"
+
+namespace weft {
+
+struct VlWeight {
+    std::uint8_t vl = 0;
+    std::uint8_t weight = 0;
+    bool operator==(const VlWeight&) const = default;
+};
+
+/// One group of `qos_*` keys. What is unset falls back to the general group, then to built-in values.
+struct QosSettings {
+    std::optional<std::uint8_t> high_limit;
+    std::optional<std::vector<VlWeight>> vlarb_high;
+    std::optional<std::vector<VlWeight>> vlarb_low;
+    std::optional<std::array<std::uint8_t, 16>> sl2vl;
+};
+
+struct Settings {
+    std::uint64_t guid = 0;
+    std::uint64_t subnet_prefix = 0xfe80000000000000;
+    unsigned lmc = 0;
+    bool lmc_esp0 = false;
+    bool reassign_lids = false;
+    bool honor_guid2lid_file = false;
+
+    unsigned sm_priority = 0;
+    unsigned sm_sl = 0;
+    std::uint64_t sm_key = 1;
+    std::uint64_t sa_key = 1;
+    unsigned sminfo_polling_timeout = 10000;
+    unsigned polling_retry_number = 4;
+
+    unsigned sweep_interval = 10;
+    bool sweep_on_trap = true;
+    bool force_heavy_sweep = false;
+    unsigned transaction_timeout = 200;
+    unsigned transaction_retries = 3;
+    /// 0 means no limit.
+    unsigned max_wire_smps = 32;
+    unsigned max_smps_per_device = 2;
+
+    unsigned max_op_vls = 5;
+    unsigned subnet_timeout = 18;
+    unsigned packet_life_time = 0x12;
+    unsigned head_of_queue_lifetime = 0x12;
+    unsigned leaf_head_of_queue_lifetime = 0x10;
+    unsigned vl_stall_count = 7;
+    unsigned leaf_vl_stall_count = 7;
+    unsigned local_phy_errors_threshold = 8;
+    unsigned overrun_errors_threshold = 8;
+    /// 0: send no vendor SMPs.
+    unsigned fdr10 = 1;
+    bool no_clients_rereg = false;
+
+    bool qos = false;
+    QosSettings qos_all;
+    QosSettings qos_ca;
+    QosSettings qos_swe;
+    QosSettings qos_sw0;
+    QosSettings qos_rtr;
+
+    /// `routing_engine` and the engines' options, with the files that they name already read.
+    routing::RouterSettings routing;
+
+    std::string log_file = "/var/log/opensm.log";
+    unsigned log_flags = 0x03;
+};
+
+}  // namespace weft

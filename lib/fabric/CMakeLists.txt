@@ -1,0 +1,1 @@
+weft_library(fabric . USES weft_mad)

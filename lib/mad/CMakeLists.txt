@@ -1,0 +1,1 @@
+weft_library(mad . USES weft_base PkgConfig::ibmad PRIVATE PkgConfig::ibumad)

@@ -1,0 +1,40 @@
+// The subnet manager: observe, plan, apply, publish. It sees the world only through what it is handed.
+#pragma once
+
+#include "base/log.hpp"
+#include "config/settings.hpp"
+#include "manager/status.hpp"
+#include "state/store.hpp"
+
+namespace weft {
+
+struct Surroundings {
+    Transport& transport;
+    Scheduler& scheduler;
+    Log& log;
+    Store& store;
+    /// Called on the loop after each sweep and each change of state. May be empty.
+    Action on_change;
+};
+
+/// Use it on the loop only. Destroying it leaves the fabric running.
+class Manager {
+public:
+    /// Loads the engines, then opens the transport. Throws an Error, before any SMP, if either fails.
+    Manager(Surroundings surroundings, Settings settings);
+    ~Manager();
+
+    /// Takes new settings and sweeps. Throws an Error, and keeps the old ones, if an engine cannot be loaded.
+    void reload(Settings settings);
+    /// Reads the whole fabric again, and writes what differs.
+    void sweep();
+    Status status() const;
+    /// No sweep is running or about to.
+    bool idle() const;
+
+private:
+    class Loop;
+    std::unique_ptr<Loop> loop_;
+};
+
+}  // namespace weft

@@ -1,0 +1,1 @@
+weft_library(plan . USES weft_fabric weft_abi)

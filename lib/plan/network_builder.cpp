@@ -1,0 +1,145 @@
+#include "plan/network_builder.hpp"
+
+#include <deque>
+
+#include "base/error.hpp"
+
+namespace weft {
+namespace {
+
+class Builder {
+public:
+    Builder(const Fabric& fabric, const LidMap& lids, unsigned max_op_vls, const Avoided& avoided)
+        : fabric_(fabric), lids_(lids), max_op_vls_(max_op_vls), avoided_(avoided) {}
+
+    std::shared_ptr<const routing::Network> build() {
+        std::vector<NodeId> switches = reach_switches();
+        std::ranges::sort(switches, {}, [&](NodeId id) { return fabric_[id].guid; });
+        for (std::uint32_t number = 0; number < switches.size(); ++number) numbers_[switches[number]] = number;
+        for (const NodeId id : switches) add_switch(id);
+        for (weft_link& link : network_->links) {
+            const auto first = network_->links.begin() + network_->switches[link.to].first_link;
+            const auto last = first + network_->switches[link.to].link_count;
+            link.reverse =
+                std::ranges::lower_bound(first, last, link.peer_port, {}, &weft_link::port) - network_->links.begin();
+        }
+        return network_;
+    }
+
+private:
+    bool is_usable(NodeId id) const { return !avoided_.nodes.contains(fabric_[id].guid); }
+    bool is_usable_switch(PortRef port) const { return port && fabric_[port.node].is_switch() && is_usable(port.node); }
+
+    bool is_avoided(PortRef port) const {
+        const PortRef peer = fabric_[port].peer;
+        return (avoided_.links.contains({fabric_[port.node].guid, port.number}) ||
+                avoided_.links.contains({fabric_[peer.node].guid, peer.number})) &&
+               !only_ways_.contains(std::min(port, peer));
+    }
+
+    /// Floods from the local switch, and crosses an avoided link only when nothing else is left.
+    std::vector<NodeId> reach_switches() {
+        std::vector<NodeId> reached;
+        std::deque<PortRef> last_resorts;
+        const auto enter = [&](NodeId id) {
+            if (numbers_[id] != WEFT_NONE) return false;
+            numbers_[id] = 0;
+            reached.push_back(id);
+            return true;
+        };
+        if (!fabric_.local) return {};
+        const PortRef start = fabric_[fabric_.local.node].is_switch() ? fabric_.local : fabric_[fabric_.local].peer;
+        if (is_usable_switch(start)) enter(start.node);
+        for (std::size_t next = 0; next < reached.size(); ++next) {
+            for (const PortRef port : fabric_.linked_ports(reached[next])) {
+                if (!is_usable_switch(fabric_[port].peer)) continue;
+                if (is_avoided(port))
+                    last_resorts.push_back(port);
+                else
+                    enter(fabric_[port].peer.node);
+            }
+            for (; next + 1 == reached.size() && !last_resorts.empty(); last_resorts.pop_front()) {
+                const PortRef peer = fabric_[last_resorts.front()].peer;
+                if (enter(peer.node)) only_ways_.insert(std::min(last_resorts.front(), peer));
+            }
+        }
+        return reached;
+    }
+
+    void add_switch(NodeId id) {
+        weft_switch entry{fabric_[id].guid, keep(fabric_[id].name())};
+        entry.first_link = network_->links.size();
+        entry.first_endpoint = network_->endpoints.size();
+        entry.port_count = fabric_[id].port_count();
+        add_endpoint({id, 0}, {id, 0});
+        for (const PortRef port : fabric_.linked_ports(id)) {
+            const PortRef peer = fabric_[port].peer;
+            if (peer.node == id || !is_usable(peer.node)) continue;
+            if (!fabric_[peer.node].is_switch())
+                add_endpoint(peer, port);
+            else if (!is_avoided(port))
+                add_link(port, peer);
+        }
+        entry.link_count = network_->links.size() - entry.first_link;
+        entry.endpoint_count = network_->endpoints.size() - entry.first_endpoint;
+        network_->switches.push_back(entry);
+    }
+
+    void add_link(PortRef port, PortRef peer) {
+        const unsigned vls = vl_count(
+            std::min({fabric_[port].info[IB_PORT_VL_CAP_F], fabric_[peer].info[IB_PORT_VL_CAP_F], max_op_vls_}));
+        const unsigned mbps = std::min(fabric_.rate(port).mbps(), fabric_.rate(peer).mbps());
+        network_->links.push_back({numbers_[port.node], numbers_[peer.node], WEFT_NONE, mbps, port.number, peer.number,
+                                   static_cast<std::uint8_t>(vls)});
+    }
+
+    void add_endpoint(PortRef port, PortRef on_switch) {
+        const auto found = lids_.find(fabric_[port].guid);
+        if (found == lids_.end() || found->second.first == 0) return;
+        const auto [lid, count] = found->second;
+        const Node& node = fabric_[port.node];
+        const weft_endpoint_kind kind = node.is_switch()                    ? WEFT_SWITCH
+                                        : node.type == NodeType::router     ? WEFT_ROUTER
+                                        : fabric_.is_aggregation_node(port) ? WEFT_AGGREGATION_NODE
+                                                                            : WEFT_HOST;
+        network_->endpoints.push_back({fabric_[port].guid, node.guid, keep(node.name()), numbers_[on_switch.node],
+                                       fabric_.rate(on_switch).mbps(), lid, count, on_switch.number,
+                                       static_cast<std::uint8_t>(kind)});
+        network_->lid_limit = std::max<std::uint32_t>(network_->lid_limit, lid + count);
+    }
+
+    const char* keep(std::string name) { return network_->names.emplace_back(std::move(name)).c_str(); }
+
+    const Fabric& fabric_;
+    const LidMap& lids_;
+    unsigned max_op_vls_;
+    const Avoided& avoided_;
+    std::set<PortRef> only_ways_;
+    std::vector<std::uint32_t> numbers_ = std::vector<std::uint32_t>(fabric_.nodes.size(), WEFT_NONE);
+    std::shared_ptr<routing::Network> network_ = std::make_shared<routing::Network>();
+};
+
+}  // namespace
+
+std::shared_ptr<const routing::Network> build_network(const Fabric& fabric, const LidMap& lids, unsigned max_op_vls,
+                                                      const Avoided& avoided) {
+    return Builder(fabric, lids, max_op_vls, avoided).build();
+}
+
+LidMap number_ports(const Fabric& fabric, unsigned lmc) {
+    std::vector<PortRef> ports = fabric.end_ports();
+    std::ranges::sort(ports, {}, [&](PortRef port) { return std::pair{port.number != 0, fabric[port].guid}; });
+    LidMap lids;
+    unsigned next = 1;
+    for (const PortRef port : ports) {
+        const unsigned count = port.number == 0 ? 1 : 1U << lmc;
+        next = (next + count - 1) / count * count;
+        if (next + count - 1 > kMaxUnicastLid)
+            fail("{} ports with LMC {} need more than the {} LIDs of a subnet", ports.size(), lmc, kMaxUnicastLid);
+        lids[fabric[port].guid] = {static_cast<Lid>(next), static_cast<std::uint16_t>(count)};
+        next += count;
+    }
+    return lids;
+}
+
+}  // namespace weft

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "fabric/fabric.hpp"
+#include "routing/host/router.hpp"
+
+namespace weft {
+
+struct Hop {
+    NodeId node = kNoNode;
+    std::uint8_t in = 0;
+    std::uint8_t out = 0;
+};
+
+struct Path {
+    /// The switches on the way, with the one at either end if that is a switch.
+    std::vector<Hop> hops;
+    /// A code: see `mtu_bytes`.
+    unsigned mtu = 0;
+    unsigned mbps = 0;
+    unsigned sl = 0;
+};
+
+/// The subnet as it was after a sweep. It never changes, so any thread may read it.
+class Snapshot {
+public:
+    /// `tables` is null where nothing has been routed.
+    Snapshot(Fabric fabric, std::shared_ptr<const routing::Tables> tables);
+
+    const Fabric& fabric() const { return fabric_; }
+    const std::shared_ptr<const routing::Tables>& tables() const { return tables_; }
+    /// In order of LID.
+    const std::vector<PortRef>& end_ports() const { return end_ports_; }
+    PortRef by_lid(Lid lid) const { return lid < by_lid_.size() ? by_lid_[lid] : PortRef{}; }
+    PortRef by_guid(Guid port_guid) const;
+    /// Follows the programmed tables from an end port. Nothing if they do not lead to that LID.
+    std::optional<Path> path(PortRef from, Lid to) const;
+
+private:
+    Fabric fabric_;
+    std::shared_ptr<const routing::Tables> tables_;
+    std::vector<PortRef> end_ports_;
+    std::vector<PortRef> by_lid_;
+    std::unordered_map<Guid, PortRef> by_guid_;
+    /// By node: its number in the routed network, or WEFT_NONE.
+    std::vector<std::uint32_t> switch_numbers_;
+};
+
+}  // namespace weft

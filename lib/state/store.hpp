@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "base/text.hpp"
+
+namespace weft {
+
+/// Small named files that outlive the daemon. Both calls throw an Error that names file and cause.
+class Store {
+public:
+    /// Gets the present content, which is empty if there is none, and returns the new one.
+    using Edit = std::function<std::string(const TextFile&)>;
+
+    virtual ~Store() = default;
+    /// An absent file is empty.
+    virtual TextFile read(const std::string& name) const = 0;
+    /// All or nothing, and in turn with other instances that share the store.
+    virtual void update(const std::string& name, const Edit& edit) = 0;
+};
+
+/// A store in a directory, which is created when first written to.
+class DirectoryStore final : public Store {
+public:
+    explicit DirectoryStore(std::string directory) : directory_(std::move(directory)) {}
+    TextFile read(const std::string& name) const override;
+    void update(const std::string& name, const Edit& edit) override;
+
+private:
+    std::string directory_;
+};
+
+}  // namespace weft

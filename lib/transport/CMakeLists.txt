@@ -1,0 +1,1 @@
+weft_library(transport . USES weft_mad)

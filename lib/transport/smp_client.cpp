@@ -1,0 +1,146 @@
+#include "transport/smp_client.hpp"
+
+#include <algorithm>
+
+namespace weft {
+namespace {
+/// How long after the kernel should have reported a timeout we stop waiting for that report.
+constexpr auto kDeadlineSlack = 100ms;
+constexpr auto kRestWhenBusy = 10ms;
+constexpr unsigned kMostBusyReplies = 6;
+}  // namespace
+
+void SmpClient::submit(Request request) {
+    ++request.group->outstanding;
+    const std::uint64_t key = request.target.device;
+    devices_[key].waiting.push_back(std::move(request));
+    offer_turn(key);
+    fill_windows();
+}
+
+void SmpClient::forget(const std::shared_ptr<Group>& group, std::uint64_t device) {
+    const auto found = devices_.find(device);
+    if (found == devices_.end()) return;
+    group->outstanding -= std::erase_if(found->second.waiting, [&](const Request& r) { return r.group == group; });
+    for (auto& [tid, flight] : flights_) {
+        if (flight.request.group != group || flight.request.target.device != device) continue;
+        // It may never arrive, and must not hold up requests that take a better route.
+        --group->outstanding;
+        --found->second.in_flight;
+        flight.request.group = nullptr;
+    }
+    offer_turn(device);
+}
+
+void SmpClient::offer_turn(std::uint64_t key) {
+    const auto found = devices_.find(key);
+    Device& device = found->second;
+    if (device.has_turn) return;
+    if (device.waiting.empty()) {
+        if (device.in_flight == 0) devices_.erase(found);
+    } else if (device.in_flight < limits_.per_device) {
+        device.has_turn = true;
+        turns_.push_back(key);
+    }
+}
+
+void SmpClient::fill_windows() {
+    while (flights_.size() < limits_.on_wire && !turns_.empty()) {
+        const std::uint64_t key = turns_.front();
+        turns_.pop_front();
+        Device& device = devices_.at(key);
+        device.has_turn = false;
+        if (!device.waiting.empty()) {
+            Request request = std::move(device.waiting.front());
+            device.waiting.pop_front();
+            if (!request.group->abandoned) {
+                ++device.in_flight;
+                launch(std::move(request));
+            }
+        }
+        offer_turn(key);
+    }
+}
+
+void SmpClient::launch(Request request) {
+    const std::uint32_t tid = next_tid_++;
+    Mad mad = Mad::directed(request.target.route, request.method, request.attribute, request.modifier);
+    mad.set_wide(IB_MAD_TRID_F, tid);
+    mad.set_wide(IB_MAD_MKEY_F, request.target.m_key);
+    mad.set_smp_data(request.data);
+    ++(request.method == Method::get ? counters_.gets : counters_.sets);
+    const bool refused = static_cast<bool>(transport_.send({}, mad.bytes, limits_.patience));
+    const Duration wait = limits_.patience.timeout * (limits_.patience.retries + 1) + kDeadlineSlack;
+    const Time deadline = scheduler_.now() + (refused ? Duration{0} : wait);
+    flights_.emplace(tid, Flight{std::move(request), deadline});
+    watch(deadline);
+}
+
+void SmpClient::watch(Time deadline) {
+    if (deadline_.running() && watched_ <= deadline) return;
+    watched_ = deadline;
+    deadline_.start(deadline - scheduler_.now(), [this] { expire(); });
+}
+
+void SmpClient::expire() {
+    while (!flights_.empty()) {
+        const auto first = std::ranges::min_element(flights_, {}, [](const auto& f) { return f.second.deadline; });
+        if (first->second.deadline > scheduler_.now()) return watch(first->second.deadline);
+        const Request& request = first->second.request;
+        if (first->second.resting && request.group && !request.group->abandoned)
+            launch(std::move(flights_.extract(first).mapped().request));
+        else
+            land(first->first, Reply{});
+    }
+}
+
+void SmpClient::receive(const Message& message) {
+    if (message.mad.size() < (message.timed_out ? kMadHeaderSize : kMadSize)) return count_malformed();
+    const Mad mad = Mad::from(message.mad);
+    const auto found = flights_.find(static_cast<std::uint32_t>(mad.tid()));
+    if (found == flights_.end() || found->second.resting) return;
+    Flight& flight = found->second;
+    if (message.timed_out) {
+        // A response of ours can come back like this too, bearing a TID that somebody else chose.
+        if (!mad.is_response() && mad.mad_class() == MadClass::directed) land(found->first, Reply{});
+        return;
+    }
+    if (mad.mad_class() != MadClass::directed || mad.method() != Method::get_response ||
+        mad.smp_attribute() != flight.request.attribute)
+        return count_malformed();
+    if (mad.status() & status::kBusy && flight.request.busy_replies < kMostBusyReplies) {
+        flight.resting = true;
+        flight.deadline = scheduler_.now() + kRestWhenBusy * (1 << flight.request.busy_replies++);
+        return watch(flight.deadline);
+    }
+    land(found->first, Reply{true, mad.status(), mad.smp_data()});
+}
+
+void SmpClient::land(std::uint32_t tid, const Reply& reply) {
+    Request request = std::move(flights_.extract(tid).mapped().request);
+    counters_.timeouts += !reply.answered;
+    std::list<Request> doomed;
+    if (request.group) {
+        Device& device = devices_.at(request.target.device);
+        --device.in_flight;
+        const bool is_silent = !reply.answered && !request.target.independent;
+        for (auto next = device.waiting.begin(); is_silent && next != device.waiting.end();) {
+            const auto waiting = next++;
+            if (waiting->group == request.group && waiting->target.route == request.target.route)
+                doomed.splice(doomed.end(), device.waiting, waiting);
+        }
+        offer_turn(request.target.device);
+    }
+    fill_windows();
+    complete(request, reply);
+    for (Request& other : doomed) complete(other, reply);
+}
+
+void SmpClient::complete(Request& request, const Reply& reply) {
+    if (!request.group || request.group->abandoned) return;
+    request.on_reply(reply);
+    if (--request.group->outstanding == 0 && request.group->waiter && !request.group->abandoned)
+        std::exchange(request.group->waiter, {}).resume();
+}
+
+}  // namespace weft

@@ -1,0 +1,61 @@
+#include "umad/port_choice.hpp"
+
+#include <infiniband/umad.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "base/text.hpp"
+#include "mad/constants.hpp"
+
+namespace weft {
+namespace {
+
+HostPort describe(const umad_port_t& port) {
+    const std::string_view layer = port.link_layer;
+    return {{port.ca_name, static_cast<std::uint8_t>(port.portnum), be64toh(port.port_guid)},
+            layer == "InfiniBand" || layer == "IB",
+            port.state > static_cast<unsigned>(PortState::down)};
+}
+
+std::string listing(const std::vector<HostPort>& ports) {
+    std::vector<std::string> lines;
+    lines.reserve(ports.size());
+    for (const auto& [port, is_infiniband, has_link] : ports)
+        lines.push_back(fmt::format("{} port {} ({:#018x}, {})", port.device, port.number, port.guid,
+                                    is_infiniband ? "InfiniBand" : "Ethernet"));
+    return join(lines, ", ");
+}
+
+}  // namespace
+
+std::vector<HostPort> list_host_ports() {
+    umad_init();
+    const std::unique_ptr<umad_device_node, decltype(&umad_free_ca_device_list)> devices(umad_get_ca_device_list(),
+                                                                                         umad_free_ca_device_list);
+    std::vector<HostPort> ports;
+    for (const umad_device_node* device = devices.get(); device; device = device->next) {
+        umad_ca_t adapter{};
+        if (umad_get_ca(device->ca_name, &adapter) < 0) continue;
+        for (const umad_port_t* port : adapter.ports)
+            if (port) ports.push_back(describe(*port));
+        umad_release_ca(&adapter);
+    }
+    std::ranges::stable_sort(ports, {}, [](const HostPort& port) { return port.port.device; });
+    return ports;
+}
+
+LocalPort choose_port(const std::vector<HostPort>& ports, Guid guid) {
+    if (ports.empty())
+        fail("this host has no RDMA device; load its driver and ib_umad, or try Weft without one using --simulate");
+    const HostPort* best = nullptr;
+    for (const HostPort& candidate : ports) {
+        if (!candidate.is_infiniband || (guid != 0 && candidate.port.guid != guid)) continue;
+        if (!best || (candidate.has_link && !best->has_link)) best = &candidate;
+    }
+    if (best) return best->port;
+    if (guid != 0) fail("no InfiniBand port has GUID {:#018x}; this host has {}", guid, listing(ports));
+    fail("this host has no InfiniBand port, only {}", listing(ports));
+}
+
+}  // namespace weft

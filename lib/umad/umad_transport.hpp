@@ -1,0 +1,47 @@
+// The transport over libibumad. SMPs and SA traffic have a descriptor each, so that a storm of queries cannot
+// delay a sweep. Each descriptor has a thread blocked in umad_recv: that works on the kernel and also under
+// preloaded simulators, whose descriptors no reactor can watch.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <thread>
+
+#include "transport/transport.hpp"
+
+namespace weft {
+
+class UmadTransport final : public Transport {
+public:
+    UmadTransport(LocalPort port, Scheduler& scheduler) : port_(std::move(port)), scheduler_(scheduler) {}
+    ~UmadTransport() override { close(); }
+
+    LocalPort local_port() const override { return port_; }
+    void open(Receiver receiver) override;
+    void close() override;
+    std::error_code send(const Address& to, ByteView mad, Patience patience) override;
+
+private:
+    struct Channel {
+        int descriptor = -1;
+        std::map<MadClass, int> agents;
+        std::jthread reader;
+    };
+    using Deliver = std::function<void(Message&&)>;
+
+    void open_channel(Channel& channel);
+    void register_agent(Channel& channel, MadClass mad_class, std::initializer_list<Method> methods);
+    void claim_is_sm();
+    void start_reader(Channel& channel, Deliver deliver);
+    [[noreturn]] void refuse(std::string_view what, int error, std::string_view advice) const;
+
+    LocalPort port_;
+    Scheduler& scheduler_;
+    /// Messages that are still queued on the loop when we close find it expired.
+    std::shared_ptr<Receiver> receiver_;
+    Channel smp_;
+    Channel administration_;
+    int is_sm_descriptor_ = -1;
+};
+
+}  // namespace weft

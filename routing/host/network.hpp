@@ -1,0 +1,36 @@
+#pragma once
+
+#include <weft/routing.h>
+
+#include <deque>
+#include <string>
+#include <vector>
+
+namespace weft::routing {
+
+/// The routable part of a fabric, as engines see it. It owns the arrays that the ABI points into.
+struct Network {
+    std::vector<weft_switch> switches;
+    std::vector<weft_link> links;
+    std::vector<weft_endpoint> endpoints;
+    std::uint32_t lid_limit = 1;
+    /// Behind the `name` pointers.
+    std::deque<std::string> names;
+
+    Network() = default;
+    Network(const Network&) = delete;
+    Network& operator=(const Network&) = delete;
+
+    weft_fabric view() const {
+        return {sizeof(weft_fabric),
+                switches.data(),
+                links.data(),
+                endpoints.data(),
+                static_cast<std::uint32_t>(switches.size()),
+                static_cast<std::uint32_t>(links.size()),
+                static_cast<std::uint32_t>(endpoints.size()),
+                lid_limit};
+    }
+};
+
+}  // namespace weft::routing

@@ -1,0 +1,22 @@
+find_package(Catch2 REQUIRED)
+
+add_library(weft_catch STATIC support/catch_main.cpp)
+target_include_directories(weft_catch PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(weft_catch PUBLIC Catch2::Catch2)
+target_compile_options(weft_catch PRIVATE -O0)
+target_compile_definitions(weft_catch PUBLIC
+    WEFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}" WEFT_PLUGIN_DIR="${WEFT_PLUGIN_BUILD_DIR}")
+
+# weft_test(NAME USES ...): the sources of the current folder as one Catch2 program.
+function(weft_test name)
+    cmake_parse_arguments(arg "" "" "USES" ${ARGN})
+    file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+    add_executable(${name}_test ${sources})
+    set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    target_link_libraries(${name}_test PRIVATE weft_catch ${arg_USES})
+    # Catch2's macros are slow to optimise, and the code under test is in the libraries.
+    target_compile_options(${name}_test PRIVATE -O0)
+    add_test(NAME ${name} COMMAND ${name}_test)
+endfunction()
+
+weft_add_subfolders()
