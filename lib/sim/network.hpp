@@ -1,20 +1,92 @@
 // A fabric of simulated devices that speak in real MADs and are as strict as hardware.
+// Programs reach it through SimTransport and Client, which it must outlive. Everything runs on the scheduler's loop.
 #pragma once
 
-#include <random>
-
-#include "base/scheduler.hpp"
 #include "fabric/fabric.hpp"
+#include "sim/behaviour.hpp"
 
 namespace weft::sim {
 
+struct World;
+using Gid = std::array<std::uint8_t, 16>;
+
+/// Called after a Set has taken effect, before its reply leaves. It may cause faults.
+using SetHook = std::function<void(NodeId node, SmpAttribute attribute, std::uint32_t modifier)>;
+/// Sees each request, response and trap that has a way to `to`, the end port that would receive it.
+/// It may alter the MAD, and returns false to drop it.
+using Filter = std::function<bool(PortRef from, PortRef to, Mad& mad)>;
+using PortHook = std::function<void(PortRef port)>;
+using PathSl = std::function<unsigned(PortRef source, Lid destination)>;
+
 class Network {
 public:
-    /// Powers the fabric on. The seed decides every random event.
+    /// Powers the fabric on, with its links in Init and any preset LIDs and LFTs. The seed decides every random event.
     Network(Fabric hardware, Scheduler& scheduler, std::uint64_t seed = 1);
+    Network(const Network&) = delete;
+    Network& operator=(const Network&) = delete;
+    ~Network();
 
     /// What the devices hold now. Node ids never change; `peer` is set while a cable is plugged in.
     const Fabric& fabric() const;
+    /// The port by which a switch sends `lid` on, or kNoPort. Honours LinearFDBTop.
+    std::uint8_t forward(NodeId node, Lid lid) const;
+    /// The SL2VL entry. Only a switch has an `in` port. Until written, every SL is on VL 0.
+    unsigned vl(NodeId node, std::uint8_t in, std::uint8_t out, unsigned sl) const;
+    /// Blocks 1 and 2 are the low-priority table, 3 and 4 the high. Zeros until written.
+    Attribute vl_arbitration(PortRef port, unsigned block) const;
+    /// Entries past the end of this are 0.
+    const std::vector<std::uint16_t>& pkeys(PortRef port) const;
+    Gid gid(PortRef port) const;
+    /// The end ports that the MFTs deliver to, in order, once for each copy. Null if the packet would circulate.
+    std::optional<std::vector<PortRef>> multicast_receivers(PortRef source, Lid mlid) const;
+
+    const DeviceCounters& counters(NodeId node) const;
+    DeviceCounters total_counters() const;
+    /// How many Sets carried ClientReregister.
+    unsigned reregistrations(PortRef port) const;
+    /// Traps that are being repeated because nobody has repressed them.
+    std::size_t unrepressed_traps() const;
+    /// Whether any link is on its way up.
+    bool training() const;
+
+    Behaviour& behaviour(NodeId node);
+    Conditions& conditions();
+    /// Also sets every device's service time.
+    void use_profile(const Profile& profile);
+    const Profile& profile() const;
+    void on_set(SetHook hook);
+    void on_reregister(PortHook hook);
+    void filter(Filter filter);
+
+    /// Pulls the cable out of both ends.
+    void cut(PortRef port);
+    /// Pulls any other cable out of the two ports. The link is in Init after the training time.
+    void plug(PortRef a, PortRef b);
+    /// Tables, LIDs and keys are lost and links go down. A manager on the node loses its device.
+    void power_off(NodeId node);
+    void power_on(NodeId node);
+    void reboot(NodeId node);
+    /// The node sends this trap to its SM LID. On a switch, traps 129 to 131 name `port`, which need not exist.
+    void raise_trap(PortRef port, unsigned number);
+    void scramble(const Leftovers& leftovers = {});
+    /// Loads the present tables with traffic between all adapters. Lanes that wait on a credit loop stall, and pass
+    /// no MAD until `stop_traffic`. Returns how many did.
+    std::size_t start_traffic(const PathSl& sl_of);
+    void stop_traffic();
+
+    // Changes behind the manager's back. None raises a trap.
+    /// For PortInfo, SwitchInfo, NodeInfo and descriptions. Leave cables to `cut` and `plug`.
+    Fabric& mutable_fabric();
+    /// LinearFDBTop stays as it is.
+    void set_forward(NodeId node, Lid lid, std::uint8_t port);
+    void set_vl(NodeId node, std::uint8_t in, std::uint8_t out, unsigned sl, unsigned vl);
+    void set_pkeys(PortRef port, std::vector<std::uint16_t> pkeys);
+
+private:
+    friend class SimTransport;
+    friend class Client;
+
+    std::unique_ptr<World> world_;
 };
 
 }  // namespace weft::sim
