@@ -1,0 +1,1 @@
+weft_library(topology . USES weft_fabric PRIVATE Boost::boost PkgConfig::yaml)

@@ -1,0 +1,241 @@
+#include "topology/description.hpp"
+
+#include <yaml-cpp/yaml.h>
+
+#include <map>
+#include <set>
+
+#include "topology/builder.hpp"
+
+namespace weft {
+namespace {
+
+/// Shares the type of yaml-cpp's own errors, so that one handler gives both their file and line.
+[[noreturn]] void reject(const YAML::Node& place, const std::string& cause) {
+    throw YAML::Exception(place.Mark(), cause);
+}
+
+template <typename Step>
+auto blame(const YAML::Node& place, Step step) {
+    try {
+        return step();
+    } catch (const Error& error) {
+        reject(place, error.what());
+    }
+}
+
+const std::string& scalar(const YAML::Node& node, std::string_view what) {
+    if (!node.IsScalar()) reject(node, fmt::format("expected {}", what));
+    return node.Scalar();
+}
+
+/// A mapping whose keys have been checked. A key without a value counts as absent.
+class Fields {
+public:
+    Fields(const YAML::Node& node, const std::vector<std::string>& keys) {
+        if (!node.IsMap()) reject(node, "expected a mapping with keys among " + join(keys, ", "));
+        for (const auto& entry : node) {
+            const std::string key = lower_case(scalar(entry.first, "a key"));
+            if (std::ranges::find(keys, key) == keys.end())
+                reject(entry.first, fmt::format("unknown key {}; use {}", quote(key), join(keys, ", ")));
+            if (!values_.emplace(key, entry.second).second) reject(entry.first, key + " is given twice");
+        }
+    }
+
+    const YAML::Node* find(const std::string& key) const {
+        const auto found = values_.find(key);
+        return found == values_.end() || found->second.IsNull() ? nullptr : &found->second;
+    }
+    std::vector<YAML::Node> list(const std::string& key) const {
+        const YAML::Node* node = find(key);
+        if (!node) return {};
+        if (!node->IsSequence()) reject(*node, key + " must be a list");
+        return {node->begin(), node->end()};
+    }
+    unsigned number(const std::string& key, unsigned fallback, unsigned least, unsigned most) const {
+        const YAML::Node* node = find(key);
+        if (!node) return fallback;
+        const std::string& text = scalar(*node, "a number");
+        const auto value = parse_number(text, lower_case(text).starts_with("0x") ? 16 : 10);
+        if (!value || *value < least || *value > most)
+            reject(*node, fmt::format("{} must be a number from {} to {}, not {}", key, least, most, quote(text)));
+        return *value;
+    }
+    Guid guid() const {
+        const YAML::Node* node = find("guid");
+        if (!node) return 0;
+        const Guid value = parse_number(scalar(*node, "a GUID"), 16).value_or(0);
+        if (value == 0) reject(*node, quote(node->Scalar()) + " is not a GUID; give up to 16 hexadecimal digits");
+        return value;
+    }
+    std::optional<LinkRate> rate() const {
+        const YAML::Node* node = find("rate");
+        if (!node) return std::nullopt;
+        return blame(*node, [&] { return rate_named(scalar(*node, "a rate such as 4xHDR")); });
+    }
+
+private:
+    std::map<std::string, YAML::Node> values_;
+};
+
+void read_limits(const Fields& fields, DeviceSpec& spec) {
+    spec.mtu = fields.number("mtu", spec.mtu, 256, 4096);
+    spec.vls = fields.number("vls", spec.vls, 1, 15);
+}
+
+struct End {
+    NodeId node;
+    std::optional<std::uint8_t> port;
+};
+
+struct Link {
+    YAML::Node place;
+    End a;
+    End b;
+    std::optional<LinkRate> rate;
+};
+
+struct Preset {
+    NodeId node;
+    Lid lid;
+    unsigned lmc;
+};
+
+class Reader {
+public:
+    explicit Reader(const YAML::Node& root)
+        : root_(root),
+          top_(root, {"switches", "hosts", "routers", "links", "manager", "rate", "mtu", "vls"}),
+          builder_(top_.rate().value_or(kDefaultRate)) {}
+
+    Fabric run() {
+        read_limits(top_, usual_);
+        for (const YAML::Node& item : top_.list("switches")) add_device(item, NodeType::switch_node);
+        for (const YAML::Node& item : top_.list("hosts")) add_device(item, NodeType::adapter);
+        for (const YAML::Node& item : top_.list("routers")) add_device(item, NodeType::router);
+        add_links();
+        for (const auto& [node, lid, lmc] : presets_) builder_.set_lid(builder_.first_end_port(node), lid, lmc);
+        if (const YAML::Node* manager = top_.find("manager")) place_manager(*manager);
+        return blame(root_, [&] { return builder_.finish(); });
+    }
+
+private:
+    void add_device(const YAML::Node& item, NodeType type) {
+        DeviceSpec spec = usual_;
+        spec.type = type;
+        if (item.IsMap())
+            read_device(item, spec);
+        else
+            spec.description = scalar(item, "a name");
+        if (!by_name_.emplace(spec.description, builder_.cabling().nodes.size()).second)
+            reject(item, "two devices are named " + quote(spec.description));
+        blame(item, [&] { builder_.add(spec); });
+    }
+
+    void read_device(const YAML::Node& item, DeviceSpec& spec) {
+        std::vector<std::string> keys{"name", "ports", "guid", "lid", "lmc", "mtu", "vls"};
+        if (spec.type == NodeType::switch_node) keys.emplace_back("lft_capacity");
+        const Fields fields(item, keys);
+        const YAML::Node* name = fields.find("name");
+        if (!name) reject(item, "a device needs a name");
+        spec.description = scalar(*name, "a name");
+        spec.ports = fields.number("ports", 0, 1, kMostPortsPerDevice);
+        spec.guid = fields.guid();
+        spec.lft_capacity = fields.number("lft_capacity", kFullLftCapacity, 0, kFullLftCapacity);
+        read_limits(fields, spec);
+        presets_.push_back({static_cast<NodeId>(builder_.cabling().nodes.size()),
+                            static_cast<Lid>(fields.number("lid", 0, 0, kPermissiveLid)),
+                            fields.number("lmc", 0, 0, 7)});
+    }
+
+    End read_end(const YAML::Node& place) const {
+        const std::string& text = scalar(place, "NAME or NAME:PORT, with no blank after the colon");
+        if (const auto whole = by_name_.find(text); whole != by_name_.end()) return {whole->second};
+        const std::size_t colon = text.rfind(':');
+        const auto named = by_name_.find(text.substr(0, colon));
+        if (named == by_name_.end()) reject(place, "no device is named " + quote(text.substr(0, colon)));
+        const auto port = parse_number(text.substr(colon + 1), 10);
+        if (!port || *port > kMostPortsPerDevice)
+            reject(place, fmt::format("{} does not end in a port number up to {}", quote(text), kMostPortsPerDevice));
+        return {named->second, static_cast<std::uint8_t>(*port)};
+    }
+
+    Link read_link(const YAML::Node& item) const {
+        std::vector<YAML::Node> ends;
+        std::optional<LinkRate> rate;
+        if (item.IsMap()) {
+            const Fields fields(item, {"ends", "rate"});
+            ends = fields.list("ends");
+            rate = fields.rate();
+        } else if (item.IsSequence()) {
+            ends = {item.begin(), item.end()};
+        }
+        if (ends.size() != 2) reject(item, "a link needs two ends, as in [leaf0:1, node0]");
+        return {item, read_end(ends[0]), read_end(ends[1]), rate};
+    }
+
+    /// An end without a number takes the lowest port that no link names.
+    PortRef settle(End end) {
+        PortRef port{end.node, end.port.value_or(0)};
+        if (end.port) return port;
+        do port = builder_.free_port(end.node, port.number);
+        while (!taken_.insert(port).second);
+        return port;
+    }
+
+    void add_links() {
+        std::vector<Link> links;
+        for (const YAML::Node& item : top_.list("links")) {
+            const Link& link = links.emplace_back(read_link(item));
+            for (const End& end : {link.a, link.b})
+                if (end.port) taken_.insert({end.node, *end.port});
+        }
+        for (const Link& link : links) {
+            blame(link.place, [&] {
+                const PortRef a = settle(link.a);
+                builder_.connect(a, settle(link.b), link.rate);
+            });
+        }
+    }
+
+    void place_manager(const YAML::Node& place) {
+        const End end = read_end(place);
+        const PortRef port = end.port ? PortRef{end.node, *end.port} : builder_.first_end_port(end.node);
+        blame(place, [&] { builder_.set_local(port); });
+    }
+
+    YAML::Node root_;
+    Fields top_;
+    FabricBuilder builder_;
+    DeviceSpec usual_;
+    std::map<std::string, NodeId> by_name_;
+    std::set<PortRef> taken_;
+    std::vector<Preset> presets_;
+};
+
+/// YAML::Load would drop it without a word.
+void reject_second_document(const TextFile& file) {
+    bool started = false;
+    bool ended = false;
+    for (const Line& line : file.lines_without_comments()) {
+        if (line.text == "---" || line.text == "...")
+            ended = started;
+        else if (ended)
+            line.fail("a second YAML document starts here; describe one fabric in a file");
+        else if (!line.text.starts_with('%'))
+            started = true;
+    }
+}
+
+}  // namespace
+
+Fabric read_description(const TextFile& file) {
+    reject_second_document(file);
+    try {
+        return Reader(YAML::Load(file.text)).run();
+    } catch (const YAML::Exception& error) {
+        Line{file.name, std::max(error.mark.line, 0) + 1}.fail("{}", printable(error.msg));
+    }
+}
+
+}  // namespace weft

@@ -1,0 +1,27 @@
+#include "topology/topology.hpp"
+
+#include <unistd.h>
+
+#include "topology/description.hpp"
+#include "topology/generators.hpp"
+#include "topology/ibnetdiscover.hpp"
+
+namespace weft {
+namespace {
+
+constexpr std::size_t kLargestDump = 128 * kMebibyte;
+constexpr std::size_t kLargestDescription = 4 * kMebibyte;
+
+}  // namespace
+
+Fabric load_topology(const std::string& source) {
+    if (auto generated = generate_topology(source)) return std::move(*generated);
+    if (source.find_first_of("/.") == std::string::npos && access(source.c_str(), F_OK) != 0)
+        fail("{} is neither a file nor a generator ({})", quote(source), join(generator_names(), ", "));
+    const std::string lower = lower_case(source);
+    if (lower.ends_with(".yaml") || lower.ends_with(".yml"))
+        return read_description(read_text_file(source, kLargestDescription));
+    return read_ibnetdiscover(read_text_file(source, kLargestDump));
+}
+
+}  // namespace weft
