@@ -1,1 +1,4 @@
 add_custom_target(weft_plugins ALL)
+
+weft_plugin(ftree)
+weft_plugin(updn)

@@ -1,0 +1,56 @@
+#include "routing/graph/distances.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace weft::routing {
+namespace {
+
+/// Searches breadth first from up to 64 sources at once, one bit each.
+void add_remoteness(const Graph& graph, std::span<const SwitchId> sources, std::vector<Remoteness>& remoteness) {
+    std::vector<std::uint64_t> reached(graph.switches.size());
+    for (std::size_t bit = 0; bit < sources.size(); ++bit) reached[sources[bit]] |= std::uint64_t{1} << bit;
+    std::vector<std::uint64_t> before;
+    for (std::uint32_t hops = 1; reached != before; ++hops) {
+        before = reached;
+        for (const weft_link& link : graph.links) reached[link.from] |= before[link.to];
+        for (const SwitchId id : graph.switch_ids()) {
+            if (reached[id] == before[id]) continue;
+            remoteness[id].total += std::uint64_t{hops} * std::popcount(reached[id] & ~before[id]);
+            remoteness[id].farthest = std::max(remoteness[id].farthest, hops);
+        }
+    }
+}
+
+}  // namespace
+
+std::vector<std::uint32_t> distances_from(const Graph& graph, std::span<const SwitchId> sources) {
+    std::vector<std::uint32_t> distance(graph.switches.size(), WEFT_NONE);
+    std::vector<SwitchId> queue(sources.begin(), sources.end());
+    for (const SwitchId source : sources) distance[source] = 0;
+    for (std::size_t next = 0; next < queue.size(); ++next) {
+        const SwitchId at = queue[next];
+        for (const LinkId link : graph.links_from(at)) {
+            const SwitchId to = graph.links[link].to;
+            if (distance[to] != WEFT_NONE) continue;
+            distance[to] = distance[at] + 1;
+            queue.push_back(to);
+        }
+    }
+    return distance;
+}
+
+std::vector<Remoteness> remoteness_from(const Graph& graph, std::span<const SwitchId> sources) {
+    std::vector<Remoteness> remoteness(graph.switches.size());
+    for (std::size_t first = 0; first < sources.size(); first += 64)
+        add_remoteness(graph, sources.subspan(first, std::min<std::size_t>(64, sources.size() - first)), remoteness);
+    return remoteness;
+}
+
+SwitchId find_centre(const Graph& graph) {
+    const Ids all = graph.switch_ids();
+    const auto remoteness = remoteness_from(graph, std::vector<SwitchId>(all.begin(), all.end()));
+    return std::min_element(remoteness.begin(), remoteness.end()) - remoteness.begin();
+}
+
+}  // namespace weft::routing

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "routing/graph/link_loads.hpp"
+
+namespace weft::routing {
+
+/// Takes traffic off the busiest links one switch at a time, so that a destination's traffic may be split.
+class Relief {
+public:
+    /// A link is overloaded when its strain is above `limit`.
+    Relief(const Graph& graph, LinkLoads& loads, float limit);
+
+    /// Moves what it can of one destination's traffic from overloaded links to paths that stay within the limit.
+    /// Returns whether `tree` has changed.
+    bool relieve(const NextHops& hops, InTree& tree);
+
+private:
+    /// The best way on from a switch, as found by search number `search`.
+    struct Way {
+        std::uint64_t search = 0;
+        float cost = 0;
+        LinkId link = WEFT_NONE;
+    };
+    bool crosses_overload(const InTree& tree, SwitchId start) const;
+    bool move(const NextHops& hops, InTree& tree, SwitchId start);
+    void add_flow(const InTree& tree, SwitchId start, std::int32_t flow);
+    float find_way(const NextHops& hops, const InTree& tree, SwitchId at, std::int32_t flow);
+
+    const Graph& graph_;
+    LinkLoads& loads_;
+    float limit_;
+    std::vector<std::uint32_t> flows_;
+    std::vector<std::uint8_t> affected_;
+    std::vector<Way> ways_;
+    std::uint64_t search_ = 0;
+};
+
+/// No routing has a worst strain below this: each switch's hosts must talk to the others over its links.
+float least_worst_strain(const Graph& graph);
+
+}  // namespace weft::routing

@@ -1,0 +1,22 @@
+// Whether a fabric is a tree, and which way is up.
+#pragma once
+
+#include "routing/graph/engine_api.hpp"
+#include "routing/graph/orientation.hpp"
+
+namespace weft::routing {
+
+struct TreeShape {
+    Orientation orientation;
+    /// The roots are those of `root_guid_file`.
+    bool roots_given = false;
+    /// For the operator.
+    std::string description;
+    /// Why this is not a tree. Empty if it is one.
+    std::string objection;
+};
+
+/// Ranks from the switches of `root_guid_file` or, if the fabric has none of them, by closeness to the hosts.
+TreeShape find_tree_shape(const Graph& graph, const Options& options);
+
+}  // namespace weft::routing

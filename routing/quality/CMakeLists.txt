@@ -1,0 +1,1 @@
+weft_library(quality . USES weft_abi PRIVATE weft_graph)

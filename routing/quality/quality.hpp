@@ -1,0 +1,21 @@
+// How good a routing is for traffic between hosts. Only first LIDs count, and all links count alike.
+#pragma once
+
+#include "routing/host/tables.hpp"
+
+namespace weft::routing {
+
+struct Quality {
+    /// The most host pairs that are routed over one direction of a link between switches.
+    std::uint64_t worst_link_load = 0;
+    /// A flow's mean share of its busiest link, when hosts are paired at random. The pairings are always the same.
+    double bisection = 1;
+    /// The length of the routes over that of the shortest paths.
+    double stretch = 1;
+    /// Host pairs whose route is dropped, goes astray or loops. They get no share, and count in no other figure.
+    std::uint64_t unreachable_pairs = 0;
+};
+
+Quality measure(const Tables& tables);
+
+}  // namespace weft::routing
