@@ -1,0 +1,1 @@
+weft_library(sim . USES weft_fabric weft_transport)

@@ -1,0 +1,26 @@
+#include "sim/client.hpp"
+
+#include "sim/endpoint.hpp"
+
+namespace weft::sim {
+namespace {
+constexpr BitField kTid{64, 64};
+}  // namespace
+
+Client::Client(Network& network, PortRef port, std::uint32_t qp)
+    : fabric_(network.fabric()), port_(port), endpoint_(std::make_unique<Endpoint>(*network.world_, port, qp)) {}
+
+Client::~Client() = default;
+
+Address Client::administrator() const {
+    const Attribute& info = fabric_[port_].info;
+    return {static_cast<Lid>(info[IB_PORT_SMLID_F]), 1, static_cast<std::uint8_t>(info[IB_PORT_SMSL_F])};
+}
+
+std::error_code Client::send(const Address& to, ByteView mad, Patience patience, OnAnswer on_answer) {
+    Bytes bytes(mad.begin(), mad.end());
+    if (bytes.size() >= kMadHeaderSize && kTid.read(bytes) == 0) kTid.write(bytes, next_tid_++);
+    return endpoint_->send(to, bytes, patience, std::move(on_answer));
+}
+
+}  // namespace weft::sim

@@ -1,0 +1,206 @@
+#include "sim/endpoint.hpp"
+
+#include "mad/sa.hpp"
+#include "sim/agent.hpp"
+#include "sim/routes.hpp"
+#include "sim/traps.hpp"
+#include "sim/wire.hpp"
+
+namespace weft::sim {
+namespace {
+
+/// The common and RMPP headers.
+constexpr std::size_t kShortestWrite = 36;
+constexpr std::chrono::milliseconds kAcknowledgementWait = 2s;
+constexpr Duration kLinger = 1us;
+constexpr unsigned kRmppFirst = 2;
+constexpr unsigned kRmppLast = 4;
+
+bool is_table(const Mad& mad) {
+    return mad.mad_class() == MadClass::administration && mad[IB_SA_RMPP_FLAGS_F] & kRmppActive;
+}
+
+/// The receiver sees the header of the first segment, whose payload length counts an SA header for every segment.
+void fill_rmpp_header(Mad& mad, std::size_t size) {
+    const std::size_t segments = segment_count(size);
+    mad.set(IB_SA_RMPP_VERS_F, 1);
+    mad.set(IB_SA_RMPP_TYPE_F, 1);
+    mad.set(IB_SA_RMPP_FLAGS_F, kRmppActive | kRmppFirst | (segments == 1 ? kRmppLast : 0));
+    mad.set(IB_SA_RMPP_STATUS_F, 0);
+    mad.set(IB_SA_RMPP_SEGNUM_F, 1);
+    mad.set(IB_SA_RMPP_LEN_F, size - kSaHeaderSize + segments * (kSaHeaderSize - kShortestWrite));
+}
+
+Bytes contents(const Packet& packet) {
+    Bytes bytes = packet.table ? *packet.table : Bytes(kMadSize);
+    std::copy_n(packet.mad.bytes.begin(), std::min(bytes.size(), kMadSize), bytes.begin());
+    return bytes;
+}
+
+bool is_claimed_by_manager(const Mad& mad) {
+    const auto is_one_of = [&](std::initializer_list<Method> methods) {
+        return mad.has_known_version() && std::ranges::find(methods, mad.method()) != methods.end();
+    };
+    switch (mad.mad_class()) {
+        case MadClass::directed: return is_one_of({Method::get, Method::set});
+        case MadClass::lid_routed: return is_one_of({Method::get, Method::set, Method::trap});
+        case MadClass::administration:
+            return is_one_of({Method::get, Method::set, Method::get_table, Method::get_trace_table, Method::get_multi,
+                              Method::remove});
+        default: return false;
+    }
+}
+
+bool is_addressed_as_answer(const Packet& request, const Address& from, const Packet& response) {
+    if (request.mad.mad_class() == MadClass::directed) return true;
+    if (response.source_lid != request.destination_lid || response.destination_lid != request.source_lid) return false;
+    if (request.mad.is_smp()) return true;
+    if (response.sl != request.sl || (response.pkey | kFullMember) != (request.pkey | kFullMember)) return false;
+    return request.global && from.global ? request.global->gid == from.global->gid : !request.global && !from.global;
+}
+
+}  // namespace
+
+Endpoint::Endpoint(World& world, PortRef port, std::uint32_t qp)
+    : world_(world), port_(port), qp_(qp), agent_(++world.last_agent) {
+    world_.endpoints.emplace(agent_, this);
+}
+
+Endpoint::~Endpoint() {
+    resign();
+    world_.endpoints.erase(agent_);
+}
+
+void Endpoint::manage(Deliver on_request, Action on_loss) {
+    on_request_ = std::move(on_request);
+    on_loss_ = std::move(on_loss);
+    world_.hardware(port_).manager = this;
+    show_is_sm(true);
+}
+
+void Endpoint::lose_device() {
+    resign();
+    if (const Action on_loss = std::exchange(on_loss_, {})) on_loss();
+}
+
+void Endpoint::resign() {
+    while (!transactions_.empty()) finish(transactions_.begin()->first);
+    if (!std::exchange(on_request_, {})) return;
+    world_.hardware(port_).manager = nullptr;
+    show_is_sm(false);
+}
+
+void Endpoint::show_is_sm(bool is_sm) {
+    Attribute& info = world_.fabric[port_].info;
+    info.set(IB_PORT_CAPMASK_F, (info[IB_PORT_CAPMASK_F] & ~capability::kIsSm) | (is_sm ? capability::kIsSm : 0));
+    renew_trap(world_, port_, trap::kLocalChange);
+}
+
+std::error_code Endpoint::send(const Address& to, ByteView bytes, Patience patience, Deliver on_answer) {
+    std::optional<Packet> packet = wrap(to, bytes);
+    const bool stays_here = packet && is_local(packet->mad);
+    if (!packet || is_live(key_of(*packet)) || (stays_here && fails_locally(world_, port_, packet->mad)))
+        return std::make_error_code(std::errc::invalid_argument);
+    const bool expects_answer = patience.timeout > 0ms;
+    if (!expects_answer && !packet->table) {
+        transmit(world_, std::move(*packet));
+        return {};
+    }
+    if (!expects_answer) patience.timeout = kAcknowledgementWait;
+    const Key key = key_of(*packet);
+    transactions_.emplace(key, Transaction{std::move(*packet), to, patience, std::move(on_answer), expects_answer});
+    attempt(key);
+    return {};
+}
+
+/// Nothing if the kernel would refuse the write.
+std::optional<Packet> Endpoint::wrap(const Address& to, ByteView bytes) const {
+    Packet packet{Mad::from(bytes)};
+    Mad& mad = packet.mad;
+    if (is_table(mad) ? bytes.size() < kSaHeaderSize : bytes.size() < kShortestWrite || bytes.size() > kMadSize)
+        return std::nullopt;
+    if (mad.mad_class() == MadClass::directed && !is_sendable(mad, port_)) return std::nullopt;
+    if (!mad.is_response()) mad.set_wide(IB_MAD_TRID_F, std::uint64_t{agent_} << 32 | (mad.tid() & 0xffffffff));
+    if (is_table(mad)) {
+        fill_rmpp_header(mad, bytes.size());
+        packet.table = std::make_shared<const Bytes>(bytes.begin(), bytes.end());
+    }
+    const Port& port = world_.fabric[port_];
+    packet.origin = port_;
+    packet.sender = agent_;
+    packet.source_lid = port.lid() | (to.path_bits & (port.lid_count() - 1));
+    packet.destination_lid = to.lid;
+    packet.destination_qp = to.qp;
+    packet.sl = to.sl % 16;
+    if (mad.is_smp()) return packet;
+    const std::vector<std::uint16_t>& pkeys = world_.memory(port_).pkeys;
+    packet.source_qp = qp_;
+    packet.pkey = to.pkey_index < pkeys.size() ? pkeys[to.pkey_index] : 0;
+    packet.global = to.global;
+    return packet;
+}
+
+Endpoint::Key Endpoint::key_of(const Packet& packet) {
+    const Mad& mad = packet.mad;
+    return {mad.tid(), mad.mad_class(), mad.is_response() ? std::optional{packet.destination_lid} : std::nullopt};
+}
+
+bool Endpoint::is_live(const Key& key) const {
+    return transactions_.contains(key) ||
+           (is_manager() && key == last_answered_ && world_.events.now() < lingers_until_);
+}
+
+void Endpoint::attempt(const Key& key) {
+    Transaction& transaction = transactions_.at(key);
+    const Mad& mad = transaction.packet.mad;
+    // A manager that hears nothing from its own firmware gets no notice either.
+    if (!is_manager() || !is_local(mad))
+        transaction.timer = world_.events.after(transaction.patience.timeout, [this, key] { expire(key); });
+    transmit(world_, transaction.packet);
+}
+
+void Endpoint::expire(const Key& key) {
+    if (unsigned& retries = transactions_.at(key).patience.retries; retries > 0) {
+        --retries;
+        return attempt(key);
+    }
+    const Transaction failed = finish(key);
+    if (is_manager() && world_.happens(world_.conditions.missing_timeout_notice)) return;
+    const auto& sent = failed.packet.mad.bytes;
+    deliver(failed.on_answer, {failed.to, Bytes(sent.begin(), sent.begin() + kMadHeaderSize), true});
+}
+
+Endpoint::Transaction Endpoint::finish(const Key& key) {
+    Transaction transaction = std::move(transactions_.extract(key).mapped());
+    if (transaction.timer) world_.events.cancel(*transaction.timer);
+    return transaction;
+}
+
+bool Endpoint::listens_for(PortRef port, const Packet& packet) const {
+    return port == port_ && packet.destination_qp == (packet.mad.is_smp() ? 0 : qp_) &&
+           (packet.mad.is_response() || is_claimed_by_manager(packet.mad));
+}
+
+void Endpoint::receive(const Address& from, const Packet& packet) {
+    if (!packet.mad.is_response()) return deliver(Deliver{on_request_}, {from, contents(packet)});
+    const Key key{packet.mad.tid(), packet.mad.mad_class(), std::nullopt};
+    const auto asked = transactions_.find(key);
+    if (asked == transactions_.end() || !asked->second.expects_answer ||
+        !is_addressed_as_answer(asked->second.packet, from, packet))
+        return;
+    last_answered_ = key;
+    lingers_until_ = world_.events.now() + kLinger;
+    deliver(finish(key).on_answer, {from, contents(packet)});
+}
+
+void Endpoint::acknowledged(const Packet& table) {
+    const auto sent = transactions_.find(key_of(table));
+    if (sent != transactions_.end() && !sent->second.expects_answer) finish(key_of(table));
+}
+
+void Endpoint::deliver(const Deliver& receiver, const Message& message) {
+    world_.events.catch_up();
+    if (receiver) receiver(message);
+}
+
+}  // namespace weft::sim

@@ -1,0 +1,123 @@
+#include "sim/network.hpp"
+
+#include "sim/links.hpp"
+#include "sim/power.hpp"
+#include "sim/traffic.hpp"
+#include "sim/traps.hpp"
+
+namespace weft::sim {
+
+Network::Network(Fabric hardware, Scheduler& scheduler, std::uint64_t seed)
+    : world_(std::make_unique<World>(std::move(hardware), scheduler, seed)) {
+    start_fabric(*world_);
+}
+
+Network::~Network() = default;
+
+const Fabric& Network::fabric() const { return world_->fabric; }
+
+std::uint8_t Network::forward(NodeId node, Lid lid) const { return world_->forward(node, lid); }
+
+unsigned Network::vl(NodeId node, std::uint8_t in, std::uint8_t out, unsigned sl) const {
+    return world_->vl(node, in, out, sl);
+}
+
+Attribute Network::vl_arbitration(PortRef port, unsigned block) const {
+    const auto& blocks = world_->memory(port).vl_arbitration;
+    return blocks.contains(block) ? blocks.at(block) : Attribute{};
+}
+
+const std::vector<std::uint16_t>& Network::pkeys(PortRef port) const { return world_->memory(port).pkeys; }
+
+Gid Network::gid(PortRef port) const { return world_->gid(port); }
+
+std::optional<std::vector<PortRef>> Network::multicast_receivers(PortRef source, Lid mlid) const {
+    return sim::multicast_receivers(*world_, source, mlid);
+}
+
+const DeviceCounters& Network::counters(NodeId node) const { return world_->devices.at(node).counters; }
+
+DeviceCounters Network::total_counters() const {
+    DeviceCounters total;
+    for (const Device& device : world_->devices) {
+        for (const auto counter :
+             {&DeviceCounters::gets, &DeviceCounters::sets, &DeviceCounters::lft_sets, &DeviceCounters::rejections,
+              &DeviceCounters::vl15_drops, &DeviceCounters::traps_sent, &DeviceCounters::traps_repressed})
+            total.*counter += device.counters.*counter;
+    }
+    return total;
+}
+
+unsigned Network::reregistrations(PortRef port) const { return world_->hardware(port).reregistrations; }
+
+std::size_t Network::unrepressed_traps() const {
+    std::size_t count = 0;
+    for (const Device& device : world_->devices) count += device.traps.size();
+    return count;
+}
+
+bool Network::training() const { return !world_->training.empty(); }
+
+Behaviour& Network::behaviour(NodeId node) { return world_->devices.at(node).behaviour; }
+
+Conditions& Network::conditions() { return world_->conditions; }
+
+void Network::use_profile(const Profile& profile) {
+    world_->profile = profile;
+    for (Device& device : world_->devices) device.behaviour.service_time = profile.service_time;
+}
+
+const Profile& Network::profile() const { return world_->profile; }
+
+void Network::on_set(SetHook hook) { world_->on_set = std::move(hook); }
+
+void Network::on_reregister(PortHook hook) { world_->on_reregister = std::move(hook); }
+
+void Network::filter(Filter filter) { world_->filter = std::move(filter); }
+
+void Network::cut(PortRef port) {
+    if (!world_->fabric[port].peer) return;
+    drop_link(*world_, port);
+    world_->fabric.unlink(port);
+}
+
+void Network::plug(PortRef a, PortRef b) {
+    cut(a);
+    cut(b);
+    world_->fabric.link(a, b);
+    train_link(*world_, a);
+}
+
+void Network::power_off(NodeId node) { sim::power_off(*world_, node); }
+
+void Network::power_on(NodeId node) { sim::power_on(*world_, node); }
+
+void Network::reboot(NodeId node) {
+    power_off(node);
+    power_on(node);
+}
+
+void Network::raise_trap(PortRef port, unsigned number) { sim::raise_trap(*world_, port, number); }
+
+void Network::scramble(const Leftovers& leftovers) { sim::scramble(*world_, leftovers); }
+
+std::size_t Network::start_traffic(const PathSl& sl_of) {
+    world_->stalled = stalled_lanes(*world_, sl_of);
+    return world_->stalled.size();
+}
+
+void Network::stop_traffic() { world_->stalled.clear(); }
+
+Fabric& Network::mutable_fabric() { return world_->fabric; }
+
+void Network::set_forward(NodeId node, Lid lid, std::uint8_t port) { world_->writable_lft(node, lid + 1)[lid] = port; }
+
+void Network::set_vl(NodeId node, std::uint8_t in, std::uint8_t out, unsigned sl, unsigned vl) {
+    vl_of_sl(sl % 16).write(world_->writable_lane_map(node, in, out), vl);
+}
+
+void Network::set_pkeys(PortRef port, std::vector<std::uint16_t> pkeys) {
+    world_->memory(port).pkeys = std::move(pkeys);
+}
+
+}  // namespace weft::sim

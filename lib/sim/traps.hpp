@@ -1,0 +1,18 @@
+// Traps that devices send, and repeat until the manager represses them.
+#pragma once
+
+#include "sim/world.hpp"
+
+namespace weft::sim {
+
+constexpr unsigned kBadPKeyTrap = 257;
+constexpr unsigned kBadSwitchPKeyTrap = 259;
+
+/// Adds one trap to those that the node is sending. A port that knows no SM LID sends none.
+void raise_trap(World& world, PortRef port, unsigned number);
+/// The same, in place of any unrepressed trap of that number: a device reports a state, not each change of it.
+void renew_trap(World& world, PortRef port, unsigned number);
+void repress_trap(World& world, NodeId node, std::uint64_t tid);
+void forget_traps(World& world, NodeId node);
+
+}  // namespace weft::sim

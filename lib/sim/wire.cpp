@@ -1,0 +1,126 @@
+#include "sim/wire.hpp"
+
+#include "mad/sa.hpp"
+#include "sim/agent.hpp"
+#include "sim/endpoint.hpp"
+#include "sim/routes.hpp"
+#include "sim/traps.hpp"
+
+namespace weft::sim {
+namespace {
+
+constexpr std::size_t kSegmentData = kMadSize - kSaHeaderSize;
+constexpr Duration kSegmentTime = 2us;
+constexpr Duration kRepeatGap = 10us;
+
+Endpoint* find_endpoint(const World& world, std::uint32_t agent) {
+    const auto found = world.endpoints.find(agent);
+    return found == world.endpoints.end() ? nullptr : found->second;
+}
+
+/// The sender's address as the receiver sees it, or nothing if the port discards the packet.
+std::optional<Address> admit(World& world, PortRef port, const Packet& packet) {
+    Address from{packet.source_lid, packet.source_qp, packet.sl};
+    if (packet.destination_lid != kPermissiveLid)
+        from.path_bits = packet.destination_lid & (world.fabric[port].lid_count() - 1);
+    if (packet.mad.is_smp()) return from;
+    if (const auto index = find_pkey(world, port, packet.pkey)) {
+        from.pkey_index = *index;
+    } else if (world.behaviour(port).checks_pkeys) {
+        count_violation(world.fabric[port].info, IB_PORT_PKEY_VIOL_F);
+        renew_trap(world, port, kBadPKeyTrap);
+        return std::nullopt;
+    }
+    if (packet.global) {
+        if (packet.global->gid != world.gid(port)) return std::nullopt;
+        from.global = packet.global;
+        from.global->gid = world.gid(packet.origin);
+        from.global->gid_index = 0;
+    }
+    return from;
+}
+
+/// Responses find their program by TID, and requests by registration.
+Endpoint* addressee(World& world, PortRef port, const Packet& packet) {
+    Endpoint* endpoint =
+        packet.mad.is_response() ? find_endpoint(world, packet.mad.tid() >> 32) : world.hardware(port).manager;
+    return endpoint && endpoint->listens_for(port, packet) ? endpoint : nullptr;
+}
+
+/// A table gets through only if its acknowledgements find their way back.
+bool acknowledge(World& world, PortRef entry, const Packet& packet) {
+    Packet acknowledgement = reply_to(world, entry, packet, packet.mad);
+    if (!follow_route(world, acknowledgement).entry) return false;
+    if (Endpoint* sender = find_endpoint(world, packet.sender)) sender->acknowledged(packet);
+    return true;
+}
+
+void answer_unclaimed(World& world, PortRef entry, const Packet& packet) {
+    const Method method = packet.mad.method();
+    if ((method != Method::get && method != Method::set) || packet.destination_qp > 1) return;
+    transmit(world,
+             reply_to(world, entry, packet, packet.mad.smp_response(status::kUnsupported, packet.mad.smp_data())));
+}
+
+void arrive(World& world, PortRef entry, Packet& packet) {
+    const PortRef port = world.fabric.end_port_of(entry);
+    if (!world.devices[entry.node].powered) return;
+    if (packet.mad.is_smp() && offer_to_agent(world, entry, packet)) return;
+    const std::optional<Address> from = admit(world, port, packet);
+    if (!from || packet.mad[IB_MAD_BASEVER_F] != 1) return;
+    Endpoint* endpoint = addressee(world, port, packet);
+    if (!endpoint) return answer_unclaimed(world, entry, packet);
+    if (!packet.table || acknowledge(world, entry, packet)) endpoint->receive(*from, packet);
+}
+
+Duration accidental_delay(World& world) {
+    const Conditions& conditions = world.conditions;
+    Duration delay{};
+    if (world.happens(conditions.delay)) delay += conditions.delay_time;
+    if (world.happens(conditions.reorder)) delay += Duration(world.below(conditions.reorder_time.count() + 1));
+    return delay;
+}
+
+bool passes_filter(World& world, PortRef entry, Packet& packet) {
+    if (!world.filter) return true;
+    const Filter filter = world.filter;  // It may replace itself.
+    return filter(packet.origin, world.fabric.end_port_of(entry), packet.mad);
+}
+
+}  // namespace
+
+void transmit(World& world, Packet packet) {
+    const bool is_exposed = !is_local(packet.mad);
+    const Arrival arrival = follow_route(world, packet);
+    if (!arrival.entry || (is_exposed && world.happens(world.conditions.loss))) return;
+    Duration journey = world.profile.host_latency + world.profile.hop_latency * arrival.hops;
+    if (packet.table) journey += kSegmentTime * segment_count(packet.table->size());
+    if (is_exposed) journey += accidental_delay(world);
+    auto land = [&world, entry = arrival.entry, packet = std::move(packet)]() mutable {
+        if (passes_filter(world, entry, packet)) arrive(world, entry, packet);
+    };
+    if (is_exposed && world.happens(world.conditions.repeat)) world.events.after(journey + kRepeatGap, land);
+    world.events.after(journey, std::move(land));
+}
+
+Packet reply_to(const World& world, PortRef entry, const Packet& request, const Mad& answer) {
+    Packet reply{answer};
+    reply.origin = world.fabric.end_port_of(entry);
+    reply.source_lid = request.destination_lid;
+    reply.destination_lid = request.source_lid;
+    reply.source_qp = request.destination_qp;
+    reply.destination_qp = request.source_qp;
+    reply.sl = request.sl;
+    if (answer.is_smp()) return reply;
+    const std::optional<std::uint16_t> index = find_pkey(world, reply.origin, request.pkey);
+    reply.pkey = index ? world.memory(reply.origin).pkeys[*index] : request.pkey;
+    reply.global = request.global;
+    if (reply.global) reply.global->gid = world.gid(request.origin);
+    return reply;
+}
+
+std::size_t segment_count(std::size_t size) {
+    return std::max<std::size_t>(1, (size - kSaHeaderSize + kSegmentData - 1) / kSegmentData);
+}
+
+}  // namespace weft::sim

@@ -1,0 +1,113 @@
+// All the state of a simulation. The other files of this folder are the rules that act on it.
+#pragma once
+
+#include <map>
+#include <random>
+#include <set>
+
+#include "sim/events.hpp"
+#include "sim/network.hpp"
+
+namespace weft::sim {
+
+class Endpoint;
+
+/// What a port holds beyond PortInfo, and loses with the power.
+struct PortMemory {
+    std::vector<std::uint16_t> pkeys{kDefaultPKey};
+    /// By block.
+    std::map<unsigned, Attribute> vl_arbitration;
+    /// Set while the M_Key lease is running out.
+    std::optional<TimerId> lease;
+    bool fdr10_disabled = false;
+};
+
+struct PortHardware {
+    PortMemory memory;
+    /// The program that holds the manager's registrations and IsSM.
+    Endpoint* manager = nullptr;
+    unsigned reregistrations = 0;
+    bool supports_fdr10 = false;
+};
+
+struct PendingTrap {
+    std::uint8_t port;
+    unsigned number;
+    Attribute notice;
+    TimerId next_copy;
+};
+
+/// Four bits for each SL.
+using LaneMap = std::array<std::uint8_t, 8>;
+
+struct Device {
+    Behaviour behaviour;
+    DeviceCounters counters;
+    std::vector<PortHardware> ports;
+    bool powered = true;
+    /// SMPs accepted before the last loss of power are never served.
+    unsigned boots = 0;
+    /// SMPs waiting or being served, and when the agent will have finished them.
+    unsigned backlog = 0;
+    Time idle_at{};
+    /// The writable side of `Node::lft`.
+    std::shared_ptr<Bytes> lft;
+    /// By input and output port. Empty until written.
+    std::vector<LaneMap> lane_maps;
+    /// By attribute modifier.
+    std::map<std::uint32_t, Attribute> mft;
+    /// By TID.
+    std::map<std::uint64_t, PendingTrap> traps;
+};
+
+/// One direction of one VL of a link, named by the port that sends.
+using Lane = std::pair<PortRef, unsigned>;
+
+struct World {
+    World(Fabric hardware, Scheduler& scheduler, std::uint64_t seed);
+
+    Fabric fabric;
+    std::vector<Device> devices;
+    Events events;
+    std::mt19937_64 random;
+    Conditions conditions;
+    Profile profile = kFastProfile;
+    SetHook on_set;
+    PortHook on_reregister;
+    Filter filter;
+    /// By agent number, the top half of a TID.
+    std::map<std::uint32_t, Endpoint*> endpoints;
+    std::uint32_t last_agent = 0;
+    std::uint64_t last_trap_tid = 0;
+    /// Links on their way up, by their lower port.
+    std::map<PortRef, TimerId> training;
+    std::set<Lane> stalled;
+
+    PortHardware& hardware(PortRef port) { return devices[port.node].ports[port.number]; }
+    PortMemory& memory(PortRef port) { return hardware(port).memory; }
+    const PortMemory& memory(PortRef port) const { return devices[port.node].ports[port.number].memory; }
+    const Behaviour& behaviour(PortRef port) const { return devices[port.node].behaviour; }
+
+    // The standard distributions differ between libraries, and a seed must replay anywhere.
+    std::uint64_t below(std::uint64_t bound) { return random() % bound; }
+    bool happens(double rate) { return rate > 0 && static_cast<double>(random() >> 11) * 0x1p-53 < rate; }
+
+    /// Includes a switch's port 0.
+    std::vector<PortRef> ports_of(NodeId node) const;
+    bool holds_lid(PortRef port) const { return fabric[port.node].is_switch() == (port.number == 0); }
+    bool is_base_port_0(PortRef port) const;
+    bool answers_to(PortRef end_port, Lid lid) const;
+    Gid gid(PortRef port) const;
+
+    std::uint8_t forward(NodeId node, Lid lid) const;
+    /// Copies the row first if anyone else holds it.
+    Bytes& writable_lft(NodeId node, std::size_t least_size);
+    LaneMap lane_map(NodeId node, std::uint8_t in, std::uint8_t out) const;
+    LaneMap& writable_lane_map(NodeId node, std::uint8_t in, std::uint8_t out);
+    unsigned vl(NodeId node, std::uint8_t in, std::uint8_t out, unsigned sl) const;
+};
+
+/// The violation counters of PortInfo stop at their maximum.
+void count_violation(Attribute& port_info, MAD_FIELDS counter);
+
+}  // namespace weft::sim
