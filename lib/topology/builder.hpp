@@ -32,6 +32,7 @@ struct DeviceSpec {
     /// 0: the node GUID.
     Guid system_guid = 0;
     std::uint32_t vendor = kMellanoxVendor;
+    /// 0: that of a common device of its speed.
     std::uint16_t device_id = 0;
     /// In bytes. 0: what is usual at each port's speed.
     unsigned mtu = 0;

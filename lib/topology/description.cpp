@@ -227,14 +227,35 @@ void reject_second_document(const TextFile& file) {
     }
 }
 
+/// YAML lets a lone CR end a line, but yaml-cpp does not.
+std::string with_line_feeds(std::string text) {
+    for (std::size_t i = 0; i < text.size(); ++i)
+        if (text[i] == '\r' && text[i + 1] != '\r' && text[i + 1] != '\n') text[i] = '\n';
+    return text;
+}
+
+/// yaml-cpp's messages are terse, and the culprit may be an invisible character.
+std::string shown_line(const TextFile& file, int number) {
+    const std::vector<Line> lines = file.lines();
+    const auto found = std::ranges::find(lines, number, &Line::number);
+    return found == lines.end() ? "" : " in " + quote(found->text);
+}
+
+Line place_of(const TextFile& file, const YAML::Exception& error) {
+    return {file.name, std::max(error.mark.line, 0) + 1};
+}
+
 }  // namespace
 
 Fabric read_description(const TextFile& file) {
     reject_second_document(file);
     try {
-        return Reader(YAML::Load(file.text)).run();
+        return Reader(YAML::Load(with_line_feeds(file.text))).run();
+    } catch (const YAML::ParserException& error) {
+        const Line place = place_of(file, error);
+        place.fail("not valid YAML: {}{}", printable(error.msg), shown_line(file, place.number));
     } catch (const YAML::Exception& error) {
-        Line{file.name, std::max(error.mark.line, 0) + 1}.fail("{}", printable(error.msg));
+        place_of(file, error).fail("{}", printable(error.msg));
     }
 }
 

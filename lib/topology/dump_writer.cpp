@@ -25,6 +25,13 @@ std::string description_of(const Node& node) {
     return '"' + text + '"';
 }
 
+/// ibsim takes `s=9` for an option anywhere on a port's line.
+std::string peer_description_of(const Node& node) {
+    std::string text = description_of(node);
+    std::ranges::replace(text, '=', '?');
+    return text;
+}
+
 std::string address_of(const Port& port) { return fmt::format("lid {} lmc {}", port.lid(), port.info[IB_PORT_LMC_F]); }
 
 std::string cable_end(const Fabric& fabric, PortRef port) {
@@ -49,7 +56,7 @@ std::string port_line(const Fabric& fabric, PortRef port) {
     const PortRef peer = fabric[port].peer;
     return fmt::format("{}\t{}{}\t\t# {}{} lid {} {}\n", cable_end(fabric, port), id_of(fabric[peer.node]),
                        cable_end(fabric, peer), fabric[port.node].is_switch() ? "" : address_of(fabric[port]) + ' ',
-                       description_of(fabric[peer.node]), fabric[fabric.end_port_of(peer)].lid(),
+                       peer_description_of(fabric[peer.node]), fabric[fabric.end_port_of(peer)].lid(),
                        fabric.rate(port).text());
 }
 

@@ -31,6 +31,15 @@ bool has_2x_link(const Node& node, std::span<const LinkRate> rates) {
     return false;
 }
 
+/// Tools ask for vendor attributes, such as the one that shows FDR10, only where they know the model.
+std::uint16_t usual_device_id(const Node& node, Speed speed) {
+    if (speed >= Speed::ndr) return node.is_switch() ? 0xd2f2 : 0x1021;
+    if (speed >= Speed::hdr) return node.is_switch() ? 0xd2f0 : 0x101b;
+    if (speed >= Speed::edr) return node.is_switch() ? 0xcb20 : 0x1013;
+    if (speed >= Speed::fdr10) return node.is_switch() ? 0xc738 : 0x1003;
+    return node.is_switch() ? 0xbd36 : 0x673c;
+}
+
 struct Capabilities {
     std::uint32_t mask = capability::kTraps | capability::kSlMapping;
     std::uint32_t mask2 = 0;
@@ -95,12 +104,12 @@ Attribute cold_node_info(const DeviceSpec& spec) {
     info.set_wide(IB_NODE_SYSTEM_GUID_F, spec.system_guid != 0 ? spec.system_guid : spec.guid);
     info.set(IB_NODE_PARTITION_CAP_F, spec.type == NodeType::switch_node ? kSwitchPKeys : kAdapterPKeys);
     info.set(IB_NODE_VENDORID_F, spec.vendor);
-    info.set(IB_NODE_DEVID_F, spec.device_id);
     return info;
 }
 
 void power_on(Node& node, const DeviceSpec& spec, std::span<const LinkRate> rates) {
     const LinkRate best = best_rate(node, rates);
+    node.info.set(IB_NODE_DEVID_F, spec.device_id != 0 ? spec.device_id : usual_device_id(node, best.speed));
     const Capabilities capabilities = capabilities_of(node.type, best.speed, has_2x_link(node, rates));
     for (unsigned number = node.is_switch() ? 0 : 1; number <= node.port_count(); ++number) {
         Port& port = node.ports[number];

@@ -1,0 +1,1 @@
+weft_test(topology USES weft_topology)
