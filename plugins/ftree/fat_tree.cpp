@@ -70,10 +70,10 @@ void fill_tables(const Orientation& orientation, const NextHopRule& rule, const 
 }  // namespace
 
 void route_fat_tree(const TreeShape& shape, const Options& options, Result& result) {
-    const Orientation& orientation = shape.orientation;
-    const HostOrder hosts = order_hosts(orientation.graph(), options, topological_order(orientation));
-    const auto fill = [&](const NextHopRule& rule) { fill_tables(orientation, rule, hosts, result); };
-    route_up_down(orientation, shape.description, fill, result);
+    const UpDown paths(shape.orientation);
+    const HostOrder hosts = order_hosts(shape.orientation.graph(), options, topological_order(shape.orientation));
+    fill_tables(shape.orientation, paths.rule(), hosts, result);
+    paths.describe(shape.description, result);
 }
 
 }  // namespace weft::routing

@@ -8,13 +8,11 @@ namespace weft::routing {
 namespace {
 
 void route(const Graph& graph, const Options& options, const Previous& /*previous*/, Result& result) {
-    const auto fill = [&](const NextHopRule& rule) { route_balanced(graph, options, rule, result); };
     const TreeShape shape = find_tree_shape(graph, options);
-    if (shape.roots_given || shape.objection.empty())
-        return route_up_down(shape.orientation, shape.description, fill, result);
-    const SwitchId centre = find_centre(graph);
-    route_up_down(orient_from_roots(graph, std::span(&centre, 1)), "not a tree; ranked from the most central switch",
-                  fill, result);
+    const bool by_levels = shape.roots_given || shape.objection.empty();
+    const UpDown paths(by_levels ? shape.orientation : orient_from_root(graph, find_centre(graph)));
+    route_balanced(graph, options, paths.rule(), result);
+    paths.describe(by_levels ? shape.description : "not a tree; ranked from the most central switch", result);
 }
 
 }  // namespace

@@ -3,25 +3,52 @@
 #include <algorithm>
 
 namespace weft::routing {
+namespace {
 
-InTree multicast_tree(const Orientation& orientation) {
-    const Graph& graph = orientation.graph();
-    const auto hosts_below = orientation.hosts_below();
-    const SwitchId root = std::ranges::max(orientation.top_down(), {}, [&](SwitchId id) { return hosts_below[id]; });
-    InTree tree(graph.switches.size(), WEFT_NONE);
-    std::vector<SwitchId> joined{root};
-    const auto join = [&](Hop hop) {
-        if (hop.to == root || tree[hop.to] != WEFT_NONE) return;
-        tree[hop.to] = graph.links[hop.link].reverse;
-        joined.push_back(hop.to);
-    };
-    // Climbing is the last resort, and is done from as few switches as possible: each such place risks a cycle.
-    for (std::size_t descended = 0, climbed = 0; climbed < joined.size(); ++climbed) {
-        for (; descended < joined.size(); ++descended)
-            for (const Hop hop : orientation.down(joined[descended])) join(hop);
-        for (const Hop hop : orientation.up(joined[climbed])) join(hop);
+class GrowingTree {
+public:
+    GrowingTree(const Orientation& orientation, SwitchId root)
+        : orientation_(orientation), parents_(orientation.top_down().size(), WEFT_NONE), joined_{root} {
+        descend();
     }
-    return tree;
+
+    void climb_from(SwitchId id) {
+        for (const Hop hop : orientation_.up(id)) {
+            join(hop);
+            descend();
+        }
+    }
+    InTree finish() && {
+        std::size_t next = 0;
+        while (next < joined_.size()) climb_from(joined_[next++]);
+        return std::move(parents_);
+    }
+
+private:
+    void join(Hop hop) {
+        if (hop.to == joined_.front() || parents_[hop.to] != WEFT_NONE) return;
+        parents_[hop.to] = orientation_.graph().links[hop.link].reverse;
+        joined_.push_back(hop.to);
+    }
+    void descend() {
+        while (descended_ < joined_.size())
+            for (const Hop hop : orientation_.down(joined_[descended_++])) join(hop);
+    }
+
+    const Orientation& orientation_;
+    InTree parents_;
+    std::vector<SwitchId> joined_;
+    std::size_t descended_ = 0;
+};
+
+}  // namespace
+
+InTree multicast_tree(const Orientation& orientation, SwitchId hub) {
+    const std::vector<SwitchId> above = orientation.at_or_above(hub);
+    const auto hosts_below = orientation.hosts_below();
+    GrowingTree tree(orientation, std::ranges::max(above, {}, [&](SwitchId id) { return hosts_below[id]; }));
+    for (const SwitchId id : above) tree.climb_from(id);
+    return std::move(tree).finish();
 }
 
 }  // namespace weft::routing

@@ -3,22 +3,6 @@
 #include <algorithm>
 
 namespace weft::routing {
-namespace {
-
-/// The switches that `neighbours` leads to from `start`, without it, nearest first.
-template <typename Neighbours>
-std::vector<SwitchId> breadth_first(const Graph& graph, SwitchId start, Neighbours neighbours) {
-    std::vector<SwitchId> queue{start};
-    std::vector<std::uint8_t> seen(graph.switches.size());
-    seen[start] = true;
-    for (std::size_t next = 0; next < queue.size(); ++next)
-        for (const Hop hop : neighbours(queue[next]))
-            if (!std::exchange(seen[hop.to], true)) queue.push_back(hop.to);
-    queue.erase(queue.begin());
-    return queue;
-}
-
-}  // namespace
 
 NextHops::NextHops(const Graph& graph, SwitchId target)
     : target_(target), distance_(graph.switches.size(), WEFT_NONE), entries_(graph.switches.size()) {
@@ -50,22 +34,26 @@ void NextHops::add_nearest(SwitchId id, std::span<const Hop> hops) {
 void NextHops::add(SwitchId id, std::span<const Hop> hops) { add_within(id, hops, least_distance(hops), WEFT_NONE); }
 
 NextHops shortest_hops(const Graph& graph, SwitchId target) {
-    std::vector<Hop> buffer;
-    const auto neighbours = [&](SwitchId id) -> std::span<const Hop> {
-        buffer.clear();
-        for (const LinkId link : graph.links_from(id)) buffer.push_back({link, graph.links[link].to});
-        return buffer;
-    };
     NextHops hops(graph, target);
-    for (const SwitchId id : breadth_first(graph, target, neighbours)) hops.add_nearest(id, neighbours(id));
+    std::vector<Hop> all;
+    const auto add_neighbours = [&](SwitchId reached) {
+        for (const LinkId towards : graph.links_from(reached)) {
+            const SwitchId id = graph.links[towards].to;
+            if (hops.reaches(id)) continue;
+            all.clear();
+            for (const LinkId link : graph.links_from(id)) all.push_back({link, graph.links[link].to});
+            hops.add_nearest(id, all);
+        }
+    };
+    add_neighbours(target);
+    for (std::size_t next = 0; next < hops.order().size();) add_neighbours(hops.order()[next++]);
     return hops;
 }
 
 NextHops up_down_hops(const Orientation& orientation, SwitchId target) {
     NextHops hops(orientation.graph(), target);
-    const auto parents = [&](SwitchId id) { return orientation.up(id); };
-    for (const SwitchId id : breadth_first(orientation.graph(), target, parents))
-        hops.add_nearest(id, orientation.down(id));
+    for (const SwitchId id : orientation.at_or_above(target))
+        if (id != target) hops.add_nearest(id, orientation.down(id));
     for (const SwitchId id : orientation.top_down())
         if (!hops.reaches(id)) hops.add_nearest(id, orientation.up(id));
     return hops;

@@ -4,6 +4,7 @@
 #include <boost/range/adaptor/reversed.hpp>
 
 #include <algorithm>
+#include <utility>
 
 #include "routing/graph/distances.hpp"
 
@@ -57,6 +58,15 @@ std::vector<SwitchId> Orientation::roots() const {
     for (const SwitchId id : graph_->switch_ids())
         if (ups_[id].empty()) found.push_back(id);
     return found;
+}
+
+std::vector<SwitchId> Orientation::at_or_above(SwitchId id) const {
+    std::vector<SwitchId> queue{id};
+    std::vector<std::uint8_t> seen(top_down_.size());
+    for (std::size_t next = 0; next < queue.size(); ++next)
+        for (const Hop parent : up(queue[next]))
+            if (!std::exchange(seen[parent.to], true)) queue.push_back(parent.to);
+    return queue;
 }
 
 std::vector<std::uint32_t> Orientation::hosts_below() const {

@@ -23,6 +23,8 @@ public:
     std::span<const Hop> down(SwitchId id) const { return downs_[id]; }
     /// The switches with nothing above them.
     std::vector<SwitchId> roots() const;
+    /// The switches that climbing reaches, nearest first, starting with `id` itself.
+    std::vector<SwitchId> at_or_above(SwitchId id) const;
 
     /// By switch, how many hosts a packet reaches by descending only.
     std::vector<std::uint32_t> hosts_below() const;
@@ -38,8 +40,10 @@ private:
 
 /// By `rank`, which is by switch and lowest at the top, then by GUID.
 Orientation orient_by_rank(const Graph& graph, const std::vector<std::uint32_t>& rank);
-/// By distance from the nearest root. With a single root, every two switches have a legal path.
+/// By distance from the nearest root.
 Orientation orient_from_roots(const Graph& graph, std::span<const SwitchId> roots);
+/// With a single root, every two switches have a legal path.
+inline Orientation orient_from_root(const Graph& graph, SwitchId root) { return orient_from_roots(graph, {&root, 1}); }
 /// The closer to all hosts, the higher. On a tree this finds the levels, whatever is missing or attached higher up.
 Orientation orient_by_closeness(const Graph& graph);
 

@@ -9,6 +9,7 @@ namespace weft::routing {
 namespace {
 
 constexpr float kBlocked = std::numeric_limits<float>::infinity();
+constexpr std::int32_t kNoFlow = std::numeric_limits<std::int32_t>::max();
 
 }  // namespace
 
@@ -20,6 +21,7 @@ bool Relief::relieve(const NextHops& hops, InTree& tree) {
     affected_[hops.target()] = false;
     for (const SwitchId id : hops.order())
         affected_[id] = flows_[id] > 0 && (loads_.strain(tree[id]) > limit_ || affected_[graph_.links[tree[id]].to]);
+    blocked_flow_ = kNoFlow;
     bool changed = false;
     for (const SwitchId id : boost::adaptors::reverse(hops.order()))
         if (affected_[id] && flows_[id] > 0 && crosses_overload(tree, id)) changed |= move(hops, tree, id);
@@ -35,8 +37,10 @@ bool Relief::crosses_overload(const InTree& tree, SwitchId start) const {
 bool Relief::move(const NextHops& hops, InTree& tree, SwitchId start) {
     const auto flow = static_cast<std::int32_t>(flows_[start]);
     add_flow(tree, start, -flow);
-    ++search_;
+    // A search that failed has only marked dead ends, and they stay so for flows that are no smaller.
+    if (flow < blocked_flow_) ++search_;
     const bool found = find_way(hops, tree, start, flow) < kBlocked;
+    blocked_flow_ = found ? kNoFlow : flow;
     for (SwitchId at = start; found && at != hops.target(); at = graph_.links[tree[at]].to) tree[at] = ways_[at].link;
     add_flow(tree, start, flow);
     return found;

@@ -33,6 +33,7 @@ private:
     std::vector<std::uint8_t> affected_;
     std::vector<Way> ways_;
     std::uint64_t search_ = 0;
+    std::int32_t blocked_flow_ = 0;
 };
 
 /// No routing has a worst strain below this: each switch's hosts must talk to the others over its links.

@@ -1,5 +1,7 @@
 #include "routing/graph/turns.hpp"
 
+#include <boost/range/adaptor/reversed.hpp>
+
 namespace weft::routing {
 
 TurnGraph::TurnGraph(const Graph& graph) : graph_(graph) {
@@ -9,22 +11,15 @@ TurnGraph::TurnGraph(const Graph& graph) : graph_(graph) {
     }
 }
 
-void TurnSet::add_host_routes(const Result& result) {
+void TurnSet::add_paths_from_hosts(const NextHops& hops) {
     const Graph& graph = turns_.graph();
-    std::vector<unsigned> followed_to(graph.switches.size(), WEFT_NONE);
-    const auto follow = [&](SwitchId at, unsigned lid) {
-        for (LinkId in = result.next_link(at, lid); in != WEFT_NONE && followed_to[at] != lid;) {
-            followed_to[at] = lid;
-            at = graph.links[in].to;
-            const LinkId out = result.next_link(at, lid);
-            if (out != WEFT_NONE) add(in, out);
-            in = out;
+    std::vector<std::uint8_t> entered(graph.switches.size());
+    for (const SwitchId id : boost::adaptors::reverse(hops.order())) {
+        if (!entered[id] && graph.hosts()[id] == 0) continue;
+        for (const Hop in : hops.from(id)) {
+            entered[in.to] = true;
+            for (const Hop out : hops.from(in.to)) add(in.link, out.link);
         }
-    };
-    for (const weft_endpoint& to : graph.endpoints) {
-        if (!is_host(to)) continue;
-        for (unsigned offset = 0; offset < to.lid_count; ++offset)
-            for (const SwitchId source : graph.switches_with_hosts()) follow(source, to.lid + offset);
     }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "routing/graph/engine_api.hpp"
+#include "routing/graph/next_hops.hpp"
 
 namespace weft::routing {
 
@@ -30,8 +31,8 @@ public:
 
     void add(LinkId in, LinkId out) { used_[turns_.turn(in, out)] = true; }
     bool contains(LinkId in, LinkId out) const { return used_[turns_.turn(in, out)]; }
-    /// Adds the turns of all routes from hosts to hosts.
-    void add_host_routes(const Result& result);
+    /// Adds every turn that the candidates allow to traffic from hosts.
+    void add_paths_from_hosts(const NextHops& hops);
     /// Adds the turns of a multicast group of all hosts on `tree`.
     void add_broadcast(const InTree& tree);
     /// Whether there is a credit loop.
@@ -39,7 +40,7 @@ public:
 
 private:
     const TurnGraph& turns_;
-    std::vector<bool> used_;
+    std::vector<std::uint8_t> used_;
 };
 
 }  // namespace weft::routing

@@ -8,7 +8,7 @@
 namespace weft::routing {
 namespace {
 
-constexpr std::size_t kMostPivots = 4;
+constexpr std::size_t kMostPivots = 3;
 
 /// The switches to try on top of the second orientation: those below the most roots and links come first.
 std::vector<SwitchId> find_pivots(const Orientation& orientation) {
@@ -25,55 +25,48 @@ std::vector<SwitchId> find_pivots(const Orientation& orientation) {
     return pivots;
 }
 
-NextHops hops_with_detours(const Orientation& orientation, const Orientation& second, SwitchId target) {
-    NextHops hops = up_down_hops(orientation, target);
+}  // namespace
+
+UpDown::UpDown(Orientation wanted) : orientation_(std::move(wanted)) {
+    const Graph& graph = orientation_.graph();
+    // Where one switch is above all hosts, neither their unicast nor their multicast takes a forbidden turn.
+    const bool surely_safe = std::ranges::max(orientation_.hosts_below()) == graph.host_count();
+    if (const std::uint64_t pairs = orientation_.host_pairs_without_path(); pairs > 0)
+        remark_ = fmt::format("; {} host pairs take a detour", pairs);
+    const std::vector<SwitchId> pivots = find_pivots(orientation_);
+    for (const SwitchId pivot : pivots) {
+        detours_ = orient_from_root(graph, pivot);
+        multicast_ = multicast_tree(orientation_, pivot);
+        if (surely_safe || !may_deadlock()) return;
+    }
+    orientation_ = orient_from_root(graph, pivots.front());
+    detours_.reset();
+    multicast_ = multicast_tree(orientation_, pivots.front());
+    remark_ = fmt::format("; ranked from {} alone, to rule out a credit loop", graph.switches[pivots.front()].name);
+}
+
+NextHops UpDown::hops_to(SwitchId target) const {
+    NextHops hops = up_down_hops(orientation_, target);
     if (hops.is_complete()) return hops;
-    const NextHops detours = up_down_hops(second, target);
+    const NextHops detours = up_down_hops(*detours_, target);
     for (const SwitchId id : detours.order())
         if (!hops.reaches(id)) hops.add_nearest(id, detours.from(id));
     return hops;
 }
 
-bool has_credit_loop(const Graph& graph, const Result& result, const InTree& multicast) {
+bool UpDown::may_deadlock() const {
+    const Graph& graph = orientation_.graph();
     const TurnGraph turns(graph);
     TurnSet used(turns);
-    used.add_host_routes(result);
-    used.add_broadcast(multicast);
+    for (const SwitchId target : graph.switches_with_hosts()) used.add_paths_from_hosts(hops_to(target));
+    used.add_broadcast(multicast_);
     return used.has_cycle();
 }
 
-void publish(const Orientation& orientation, const InTree& multicast, const std::string& explanation, Result& result) {
-    for (const SwitchId root : orientation.roots()) result.add_root(root);
-    result.set_multicast_tree(multicast);
-    result.explain(explanation);
-}
-
-}  // namespace
-
-void route_up_down(const Orientation& orientation, const std::string& description, const TableFiller& fill,
-                   Result& result) {
-    const Graph& graph = orientation.graph();
-    const InTree multicast = multicast_tree(orientation);
-    const std::uint64_t detoured = orientation.host_pairs_without_path();
-    // Where one switch is above all hosts, neither their unicast nor their multicast takes a forbidden turn.
-    const bool surely_safe = std::ranges::max(orientation.hosts_below()) == graph.host_count();
-    const std::vector<SwitchId> pivots = find_pivots(orientation);
-    for (const SwitchId pivot : pivots) {
-        const Orientation second = orient_from_roots(graph, std::span(&pivot, 1));
-        fill([&](SwitchId target) { return hops_with_detours(orientation, second, target); });
-        if (surely_safe || !has_credit_loop(graph, result, multicast)) {
-            const std::string remark = detoured ? fmt::format("; {} host pairs take a detour", detoured) : "";
-            return publish(orientation, multicast, description + remark, result);
-        }
-        // Another pivot changes nothing for hosts unless they take detours.
-        if (detoured == 0) break;
-    }
-    const Orientation single = orient_from_roots(graph, std::span(pivots).first(1));
-    fill([&](SwitchId target) { return up_down_hops(single, target); });
-    publish(single, multicast_tree(single),
-            fmt::format("{}, but ranked from {} alone to avoid a credit loop", description,
-                        graph.switches[pivots.front()].name),
-            result);
+void UpDown::describe(const std::string& description, Result& result) const {
+    for (const SwitchId root : orientation_.roots()) result.add_root(root);
+    result.set_multicast_tree(multicast_);
+    result.explain(description + remark_);
 }
 
 }  // namespace weft::routing
