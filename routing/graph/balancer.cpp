@@ -12,9 +12,13 @@ namespace {
 
 /// Destinations times links, summed over the passes of one step.
 constexpr std::size_t kEffort = 400'000'000;
-constexpr std::size_t kMostPasses = 8;
+constexpr std::size_t kMostReroutings = 3;
+constexpr std::size_t kFewestReliefs = 3;
+constexpr std::size_t kMostReliefs = 6;
 /// Closer to the least attainable worst load, splitting costs more bandwidth than it wins.
 constexpr float kTolerance = 1.1F;
+/// A link that another LID of the same port uses counts as if it carried the traffic to this many more hosts.
+constexpr std::uint32_t kSiblingPenalty = 16;
 
 void route_management_lids(const Graph& graph, const NextHopRule& rule, Result& result) {
     tbb::parallel_for(std::size_t{0}, graph.switches.size(), [&](SwitchId target) {
@@ -45,7 +49,7 @@ const NextHops& Balancer::hops_to(const weft_endpoint& host) {
 }
 
 std::size_t Balancer::affordable_passes(const Destinations& hosts) const {
-    return std::clamp<std::size_t>(kEffort / (hosts.size() * graph_.links.size() + 1), 1, kMostPasses);
+    return kEffort / (hosts.size() * graph_.links.size() + 1) + 1;
 }
 
 /// Makes `tree_` the tree of cheapest paths, keeping its links where none is cheaper. Returns whether it has changed.
@@ -104,10 +108,11 @@ std::size_t Balancer::reroute(const Destinations& hosts) {
     return moved;
 }
 
-/// Finds by bisection a limit that all links can be brought under.
+/// Finds by halving a limit that all links can be brought under.
 void Balancer::lower_worst_load(const Destinations& hosts) {
     float too_low = least_worst_strain(graph_);
-    for (std::size_t passes = std::max<std::size_t>(affordable_passes(hosts), 3); passes > 0; --passes) {
+    for (std::size_t passes = std::clamp(affordable_passes(hosts), kFewestReliefs, kMostReliefs); passes > 0;
+         --passes) {
         const float worst = loads_.worst_strain();
         if (worst <= too_low * kTolerance) return;
         const float limit = (too_low + worst) / 2;
@@ -121,19 +126,18 @@ void Balancer::lower_worst_load(const Destinations& hosts) {
 }
 
 void Balancer::improve(const Destinations& hosts) {
-    for (std::size_t passes = affordable_passes(hosts); passes > 0; --passes)
+    for (std::size_t passes = std::min(affordable_passes(hosts), kMostReroutings); passes > 0; --passes)
         if (reroute(hosts) == 0) break;
     lower_worst_load(hosts);
 }
 
-/// The links of the host's earlier LIDs are made to look busier than any other while this one is routed.
 void Balancer::place_further_lid(const weft_endpoint& host, unsigned offset) {
     const NextHops& hops = hops_to(host);
     const auto weigh_earlier_lids = [&](std::int32_t pairs) {
         for (const SwitchId id : hops.order())
             for (unsigned lid = host.lid; lid < host.lid + offset; ++lid) loads_.add(result_.next_link(id, lid), pairs);
     };
-    const auto penalty = static_cast<std::int32_t>(graph_.host_count() * 16);
+    const auto penalty = static_cast<std::int32_t>(graph_.host_count() * kSiblingPenalty);
     weigh_earlier_lids(penalty);
     std::ranges::fill(tree_, WEFT_NONE);
     choose_cheapest(hops);

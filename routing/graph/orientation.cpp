@@ -31,6 +31,11 @@ std::uint32_t count_hosts(const Graph& graph, const HostSwitches& set) {
     return hosts;
 }
 
+bool leads_elsewhere(const Graph& graph, SwitchId id, SwitchId neighbour) {
+    const Ids links = graph.links_from(id);
+    return std::any_of(links.begin(), links.end(), [&](LinkId link) { return graph.links[link].to != neighbour; });
+}
+
 template <typename Key>
 Orientation orient_by(const Graph& graph, Key key) {
     const Ids all = graph.switch_ids();
@@ -94,9 +99,19 @@ Orientation orient_from_roots(const Graph& graph, std::span<const SwitchId> root
 }
 
 Orientation orient_by_closeness(const Graph& graph) {
-    const auto remoteness = remoteness_from(graph, graph.switches_with_hosts());
+    auto remoteness = remoteness_from(graph, graph.switches_with_hosts());
     const auto height = distances_from(graph, graph.switches_with_hosts());
-    return orient_by(graph, [&](SwitchId id) { return std::pair{remoteness[id].total, WEFT_NONE - height[id]}; });
+    const auto key = [&](SwitchId id) { return std::pair{remoteness[id].total, WEFT_NONE - height[id]}; };
+    const Orientation draft = orient_by(graph, key);
+    // A spine with few cables is more remote than its leaves, and would be of no use below them.
+    const auto below = draft.hosts_below();
+    for (const SwitchId leaf : graph.switches_with_hosts()) {
+        if (below[leaf] > graph.hosts()[leaf]) continue;
+        for (const Hop child : draft.down(leaf))
+            if (leads_elsewhere(graph, child.to, leaf))
+                remoteness[child.to].total = std::min(remoteness[child.to].total, remoteness[leaf].total);
+    }
+    return orient_by(graph, key);
 }
 
 }  // namespace weft::routing

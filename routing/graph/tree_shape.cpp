@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "routing/graph/distances.hpp"
+
 namespace weft::routing {
 namespace {
 
@@ -15,15 +17,12 @@ std::vector<SwitchId> given_roots(const Graph& graph, std::span<const std::uint6
     return roots;
 }
 
-/// Counted from the hosts up, so that spare switches below them add none.
+/// Down to the lowest host, so that spare switches add none.
 unsigned count_levels(const Orientation& orientation) {
-    std::vector<unsigned> level(orientation.top_down().size(), 1);
-    unsigned levels = 1;
-    for (const SwitchId id : orientation.top_down()) {
-        for (const Hop parent : orientation.up(id)) level[id] = std::max(level[id], level[parent.to] + 1);
-        if (orientation.graph().hosts()[id] > 0) levels = std::max(levels, level[id]);
-    }
-    return levels;
+    const auto depth = distances_from(orientation.graph(), orientation.roots());
+    unsigned deepest = 0;
+    for (const SwitchId id : orientation.graph().switches_with_hosts()) deepest = std::max(deepest, depth[id]);
+    return deepest + 1;
 }
 
 std::string check_hosts_are_on_leaves(const Orientation& orientation) {

@@ -59,7 +59,7 @@ std::optional<Path> trace(const Tables& tables, std::uint32_t from_switch, const
     return std::nullopt;
 }
 
-std::string find_fault(const Tables& tables) {
+std::string find_fault(const Tables& tables, bool with_management) {
     std::set<std::uint32_t> with_hosts;
     for (const weft_endpoint& host : hosts_of(tables)) with_hosts.insert(host.attached_to);
     Dependencies dependencies;
@@ -68,7 +68,7 @@ std::string find_fault(const Tables& tables) {
             for (std::uint32_t from = 0; from < tables.lfts.size(); ++from) {
                 const auto path = trace(tables, from, to, offset);
                 if (!path) return "no route to LID " + std::to_string(to.lid + offset);
-                if (to.kind == WEFT_HOST && with_hosts.contains(from)) depend(*path, dependencies);
+                if (with_management || (to.kind == WEFT_HOST && with_hosts.contains(from))) depend(*path, dependencies);
             }
         }
     }

@@ -14,7 +14,8 @@ std::vector<weft_endpoint> hosts_of(const Tables& tables);
 std::optional<Path> trace(const Tables& tables, std::uint32_t from_switch, const weft_endpoint& to,
                           unsigned lid_offset = 0);
 /// Empty if every switch reaches every LID, the multicast tree spans the fabric, and hosts cause no credit loop.
-std::string find_fault(const Tables& tables);
+/// `with_management` also counts the traffic from and to switches.
+std::string find_fault(const Tables& tables, bool with_management = false);
 /// The most flows on a link when each of `hosts` sends to the one a fixed number of places on.
 unsigned shift_congestion(const Tables& tables, const std::vector<weft_endpoint>& hosts);
 /// By link, the host pairs that are routed over it.

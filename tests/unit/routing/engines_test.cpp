@@ -80,7 +80,7 @@ TEST_CASE("a full tree has no contention on shift traffic, whichever ports its c
     tree.shuffle(random);
     const Tables tables = route("ftree", tree);
     const auto hosts = hosts_of(tables);
-    CHECK(find_fault(tables).empty());
+    CHECK(find_fault(tables, /*with_management=*/true).empty());
     CHECK(shift_congestion(tables, hosts) == 1);
     CHECK(worst_load(tables) == hosts.size() - tree.hosts[0]);
 }
@@ -121,6 +121,33 @@ TEST_CASE("roots are found in spite of hosts on a spine, aggregation nodes, a sp
     const Tables tables = route(GENERATE("ftree", "updn"), tree);
     CHECK(tables.roots == Switches{7, 8, 9});
     CHECK(tables.explanation == "2-level tree");
+}
+
+TEST_CASE("a spine that reaches few leaves is still a root") {
+    Cabling tree = two_level_tree(8, 4, 2);
+    const unsigned spine = tree.add_switches(1, 0);
+    tree.cables.insert(tree.cables.end(), {{0, spine}, {1, spine}});
+    const Tables tables = route("ftree", tree);
+    CHECK(tables.roots == Switches{8, 9, spine});
+    CHECK(link_loads(tables).back() > 0);
+}
+
+TEST_CASE("roots that leave hosts without a legal path get detours or, if those could deadlock, are replaced") {
+    unsigned detoured = 0;
+    unsigned replaced = 0;
+    for (unsigned seed = 0; seed < 150; ++seed) {
+        CAPTURE(seed);
+        std::mt19937 random(seed);
+        const Cabling cabling = random_graph(random);
+        std::vector<std::uint64_t> roots(5);
+        for (std::uint64_t& root : roots) root = cabling.first_guid + random() % cabling.hosts.size();
+        const Tables tables = route("updn", cabling, {guid_file("root_guid_file", roots)});
+        CHECK(find_fault(tables).empty());
+        detoured += contains("take a detour").match(tables.explanation);
+        replaced += contains("to rule out a credit loop").match(tables.explanation);
+    }
+    CHECK(detoured > 0);
+    CHECK(replaced > 0);
 }
 
 TEST_CASE("root_guid_file sets the roots, unless it names none of the fabric") {
