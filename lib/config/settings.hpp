@@ -71,6 +71,9 @@ struct Settings {
 
     /// `routing_engine` and the engines' options, with the files that they name already read.
     routing::RouterSettings routing;
+    /// As configured. Loading merges these two into `routing`.
+    std::vector<std::string> plugin_directory;
+    std::vector<routing::Option> engine_options;
 
     std::string log_file = "/var/log/opensm.log";
     unsigned log_flags = 0x03;

@@ -1,0 +1,1 @@
+weft_library(config . USES weft_base weft_router PRIVATE PkgConfig::yaml)

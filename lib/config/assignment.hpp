@@ -1,0 +1,36 @@
+#pragma once
+
+#include "base/error.hpp"
+#include "config/option.hpp"
+
+namespace weft::config {
+
+enum class Source { flag, opensm_file, yaml_file };
+
+/// One setting as somebody wrote it. Every reader produces these, and the last one for a key wins.
+struct Assignment {
+    const Option* option = nullptr;
+    /// Empty for "unset".
+    std::string value;
+    Source source = Source::flag;
+    /// "opensm.conf:12", or the flag.
+    std::string place;
+
+    std::string message(std::string_view text) const {
+        return source == Source::flag ? fmt::format("{} ({}): {}", place, option->key, text)
+                                      : fmt::format("{}: {}: {}", place, option->key, text);
+    }
+};
+
+using Assignments = std::vector<Assignment>;
+using Warnings = std::vector<std::string>;
+
+/// The one in effect for `key`, or null.
+inline const Assignment* last_assignment(const Assignments& assignments, std::string_view key) {
+    const Assignment* last = nullptr;
+    for (const Assignment& assignment : assignments)
+        if (assignment.option->key == key) last = &assignment;
+    return last;
+}
+
+}  // namespace weft::config

@@ -1,0 +1,156 @@
+#include "config/bindings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "config/values.hpp"
+
+namespace weft::config::bindings {
+namespace {
+
+void set_engine_option(Settings& settings, std::string_view key, std::string_view value) {
+    std::erase_if(settings.routing.options, [&](const routing::Option& option) { return option.key == key; });
+    if (!value.empty()) settings.routing.options.push_back({std::string(key), std::string(value)});
+}
+
+auto show_engine_option(std::string_view key) {
+    return [key](const Settings& settings) {
+        const auto found = std::ranges::find(settings.routing.options, key, &routing::Option::key);
+        return found == settings.routing.options.end() ? std::string() : found->value;
+    };
+}
+
+}  // namespace
+
+Value number(unsigned Settings::*member, unsigned least, unsigned most) {
+    return {Kind::plain,
+            [=](Settings& settings, std::string_view text) { settings.*member = parse_in_range(text, least, most); },
+            [=](const Settings& settings) { return std::to_string(settings.*member); }};
+}
+
+Value boolean(bool Settings::*member) {
+    return {Kind::boolean,
+            [=](Settings& settings, std::string_view text) {
+                const auto value = parse_boolean(text);
+                if (!value) fail("expected TRUE or FALSE, not {}", quote(text));
+                settings.*member = *value;
+            },
+            [=](const Settings& settings) { return settings.*member ? "TRUE" : "FALSE"; }};
+}
+
+Value hexadecimal(std::uint64_t Settings::*member, Kind kind) {
+    return {kind,
+            [=](Settings& settings, std::string_view text) {
+                const auto value = parse_guid(text);
+                if (!value)
+                    fail("expected 0x and up to 16 hexadecimal digits{}",
+                         kind == Kind::secret ? "" : ", not " + quote(text));
+                settings.*member = *value;
+            },
+            [=](const Settings& settings) { return fmt::format("{:#018x}", settings.*member); }};
+}
+
+Value path(std::string Settings::*member) {
+    return {Kind::plain,
+            [=](Settings& settings, std::string_view text) {
+                settings.*member = text.empty() ? Settings{}.*member : std::string(text);
+            },
+            [=](const Settings& settings) { return settings.*member; }};
+}
+
+Value fdr10_mode() {
+    Value value = number(&Settings::fdr10, 0, 2);
+    // NVIDIA's manager writes 255 where the site has made no choice.
+    value.set = [set = value.set](Settings& settings, std::string_view text) {
+        set(settings, parse_number(text) == 255 ? "1" : text);
+    };
+    return value;
+}
+
+Value high_limit(QosSettings Settings::*group) {
+    return {Kind::plain,
+            [=](Settings& settings, std::string_view text) {
+                auto& limit = (settings.*group).high_limit;
+                limit.reset();
+                if (!text.empty() && text != "-1") limit = parse_in_range(text, 0, 255);
+            },
+            [=](const Settings& settings) {
+                const auto& limit = (settings.*group).high_limit;
+                return std::to_string(limit ? int{*limit} : -1);
+            }};
+}
+
+Value vl_arbitration(QosSettings Settings::*group, std::optional<std::vector<VlWeight>> QosSettings::*table) {
+    return {Kind::plain,
+            [=](Settings& settings, std::string_view text) {
+                (settings.*group.*table).reset();
+                if (!text.empty()) settings.*group.*table = parse_vl_arbitration(text);
+            },
+            [=](const Settings& settings) {
+                std::vector<std::string> entries;
+                for (const VlWeight entry : (settings.*group.*table).value_or(std::vector<VlWeight>{}))
+                    entries.push_back(fmt::format("{}:{}", entry.vl, entry.weight));
+                return join(entries, ",");
+            }};
+}
+
+Value sl2vl(QosSettings Settings::*group) {
+    return {Kind::plain,
+            [=](Settings& settings, std::string_view text) {
+                (settings.*group).sl2vl.reset();
+                if (!text.empty()) (settings.*group).sl2vl = parse_sl2vl(text);
+            },
+            [=](const Settings& settings) {
+                const auto& map = (settings.*group).sl2vl;
+                return map ? fmt::format("{}", fmt::join(*map, ",")) : std::string();
+            }};
+}
+
+Value engine_list() {
+    return {Kind::plain,
+            [](Settings& settings, std::string_view text) { settings.routing.engines = parse_words(text); },
+            [](const Settings& settings) { return join(settings.routing.engines, ","); }};
+}
+
+Value plugin_directories() {
+    return {Kind::plain,
+            [](Settings& settings, std::string_view text) {
+                settings.plugin_directory.clear();
+                for (const std::string_view folder : split(text, ","))
+                    settings.plugin_directory.emplace_back(trim(folder));
+            },
+            [](const Settings& settings) { return join(settings.plugin_directory, ","); }};
+}
+
+Value free_engine_options() {
+    return {Kind::plain,
+            [](Settings& settings, std::string_view text) {
+                settings.engine_options = parse_engine_options(text);
+                for (const routing::Option& given : settings.engine_options)
+                    if (const Option* own = find_option(given.key); own && own->value.support == Support::works)
+                        fail("{} is a key of its own; set it there", own->key);
+            },
+            [](const Settings& settings) {
+                std::vector<std::string> pairs;
+                for (const routing::Option& option : settings.engine_options)
+                    pairs.push_back(option.key + "=" + option.value);
+                return join(pairs, ",");
+            }};
+}
+
+Value engine_file(std::string_view key, Kind kind) {
+    return {kind, [=](Settings& settings, std::string_view text) { set_engine_option(settings, key, text); },
+            show_engine_option(key)};
+}
+
+Value engine_number(std::string_view key, unsigned least, unsigned most) {
+    return {Kind::plain,
+            [=](Settings& settings, std::string_view text) {
+                set_engine_option(settings, key, text.empty() ? "" : std::to_string(parse_in_range(text, least, most)));
+            },
+            show_engine_option(key)};
+}
+
+}  // namespace weft::config::bindings

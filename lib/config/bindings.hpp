@@ -1,0 +1,31 @@
+// The kinds of value that a row of the option table can have, each bound to its place in Settings.
+#pragma once
+
+#include "config/option.hpp"
+
+namespace weft::config::bindings {
+
+Value number(unsigned Settings::*member, unsigned least, unsigned most);
+Value boolean(bool Settings::*member);
+Value hexadecimal(std::uint64_t Settings::*member, Kind kind = Kind::hexadecimal);
+Value path(std::string Settings::*member);
+Value fdr10_mode();
+
+Value high_limit(QosSettings Settings::*group);
+Value vl_arbitration(QosSettings Settings::*group, std::optional<std::vector<VlWeight>> QosSettings::*table);
+Value sl2vl(QosSettings Settings::*group);
+
+Value engine_list();
+Value plugin_directories();
+Value free_engine_options();
+/// These two reach the engines as an option named `key`.
+Value engine_file(std::string_view key, Kind kind);
+Value engine_number(std::string_view key, unsigned least, unsigned most);
+
+inline Value not_implemented(std::string_view idle_values, Kind kind = Kind::plain) {
+    return {.kind = kind, .support = Support::not_implemented, .idle_values = idle_values};
+}
+inline Value file_not_read(std::string_view path) { return {.support = Support::file_not_read, .idle_values = path}; }
+inline Value ignored() { return {.support = Support::ignored}; }
+
+}  // namespace weft::config::bindings

@@ -1,0 +1,134 @@
+#include "config/configuration.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "config/engines.hpp"
+#include "config/readers.hpp"
+#include "config/values.hpp"
+
+namespace weft::config {
+namespace {
+
+constexpr std::size_t kFileLimit = kMebibyte;
+
+/// A file that we may not look at counts as present, so that it is reported and not passed over.
+bool is_present(const std::string& path) { return access(path.c_str(), F_OK) == 0 || errno == EACCES; }
+
+bool is_yaml(const TextFile& file) {
+    const std::string name = lower_case(file.name);
+    if (name.ends_with(".yaml") || name.ends_with(".yml")) return true;
+    const std::vector<Line> lines = file.lines_without_comments();
+    if (lines.empty()) return false;
+    const std::string_view word = split(lines.front().text).front();
+    return word == "---" || (word.ends_with(':') && find_option(word.substr(0, word.size() - 1)));
+}
+
+Assignments read_file(const std::string& path, Warnings& warnings) {
+    const TextFile file = read_text_file(path, kFileLimit);
+    return is_yaml(file) ? read_weft_yaml(file) : read_opensm_conf(file, warnings);
+}
+
+/// A site's file names the real port and the real log, and a simulation must touch neither.
+void keep_simulation_apart(Assignments& from_file) {
+    std::erase_if(from_file, [](const Assignment& assignment) { return assignment.option->key == "guid"; });
+    from_file.push_back({find_option("log_file"), "stdout", Source::flag, "--simulate"});
+}
+
+void apply(const Assignment& assignment, Settings& settings) {
+    try {
+        if (assignment.option->value.set) assignment.option->value.set(settings, assignment.value);
+    } catch (const Error& error) {
+        throw Error(assignment.message(error.what()));
+    }
+}
+
+bool asks_for_nothing(const Assignment& assignment) {
+    const std::string& given = assignment.value;
+    return given.empty() || std::ranges::any_of(split(assignment.option->value.idle_values, "|"), [&](auto idle) {
+               if (const auto number = parse_number(idle)) return number == parse_number(given);
+               if (const auto truth = parse_boolean(idle)) return truth == parse_boolean(given);
+               return lower_case(idle) == lower_case(given);
+           });
+}
+
+/// The warnings show no value, since some of these are keys.
+void warn_of_missing_features(const Assignments& assignments, const Settings& settings, Warnings& warnings) {
+    for (const Option& option : option_table()) {
+        const Assignment* given = last_assignment(assignments, option.key);
+        const std::string instead = option.help.empty() ? " and has no effect" : fmt::format("; {}", option.help);
+        if (option.value.support == Support::not_implemented && given && !asks_for_nothing(*given))
+            warnings.push_back(given->message("this is not implemented" + instead));
+        if (option.value.support != Support::file_not_read) continue;
+        if (option.key == "qos_policy_file" && !settings.qos) continue;
+        const std::string path = given ? given->value : std::string(option.value.idle_values);
+        if (is_present(path) || (given && given->source != Source::opensm_file && !path.empty()))
+            warnings.push_back(fmt::format("{} is not read, as {} is not implemented{}", path, option.key, instead));
+    }
+}
+
+void check_qos(const Assignments& assignments, const Settings& settings, Warnings& warnings) {
+    const Settings defaults;
+    for (const Option& option : option_table()) {
+        if (!option.key.starts_with("qos_") || !option.value.show) continue;
+        const std::string value = option.value.show(settings);
+        if (value == option.value.show(defaults)) continue;
+        const Assignment& origin = *last_assignment(assignments, option.key);
+        if (!settings.qos) {
+            warnings.push_back(origin.message("the qos_ keys have no effect until qos is TRUE, or with -Q"));
+            return;
+        }
+        if (!option.key.ends_with("sl2vl")) continue;
+        for (const unsigned sl : {0U, settings.sm_sl})
+            if (parse_sl2vl(value)[sl] == 15)
+                throw Error(origin.message(fmt::format(
+                    "VL15 would drop all traffic on SL {}, which the subnet cannot do without; give it a data VL",
+                    sl)));
+    }
+}
+
+void keep_until_restart(const Settings& running, Configuration& fresh) {
+    for (const Option& option : option_table()) {
+        if (option.applies != Applies::at_restart) continue;
+        const std::string old_value = option.value.show(running);
+        if (option.value.show(fresh.settings) == old_value) continue;
+        fresh.warnings.push_back(fmt::format("{} only changes at a restart; it stays {}", option.key, old_value));
+        option.value.set(fresh.settings, old_value);
+    }
+}
+
+Configuration merge(const CommandLine& line, const std::vector<std::string>& search, const Settings* running) {
+    Configuration result{{}, line.config_file, {}};
+    if (const auto found = std::ranges::find_if(search, is_present); !result.file && found != search.end())
+        result.file = *found;
+    Assignments assignments = result.file ? read_file(*result.file, result.warnings) : Assignments{};
+    if (line.simulate) keep_simulation_apart(assignments);
+    assignments.insert(assignments.end(), line.assignments.begin(), line.assignments.end());
+
+    Settings& settings = result.settings;
+    for (const Assignment& assignment : assignments) apply(assignment, settings);
+    for (unsigned i = 0; i < line.verbosity; ++i) settings.log_flags = (settings.log_flags * 2 + 1) & 0xff;
+    check_qos(assignments, settings, result.warnings);
+    complete_routing(settings, assignments, running, result.warnings);
+    warn_of_missing_features(assignments, settings, result.warnings);
+    return result;
+}
+
+}  // namespace
+
+std::vector<std::string> default_files() {
+    return {"/etc/weft/weft.yaml", "/etc/opensm/opensm.conf", "/etc/rdma/opensm.conf"};
+}
+
+Configuration load(const CommandLine& line, const std::vector<std::string>& search) {
+    return merge(line, search, nullptr);
+}
+
+Configuration reload(const CommandLine& line, const Settings& running, const std::vector<std::string>& search) {
+    Configuration fresh = merge(line, search, &running);
+    keep_until_restart(running, fresh);
+    return fresh;
+}
+
+}  // namespace weft::config

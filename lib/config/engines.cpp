@@ -1,0 +1,107 @@
+#include "config/engines.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "config/readers.hpp"
+
+namespace weft::config {
+namespace {
+
+constexpr std::size_t kGuidListLimit = 16 * kMebibyte;
+/// A dump of every LFT of a large fabric is this big.
+constexpr std::size_t kEngineFileLimit = 1024 * kMebibyte;
+
+/// `opensm -c` writes one of these into every file, torus or not.
+constexpr std::array<std::string_view, 3> kStockTorusFiles{"/etc/opensm/torus-2QoS.conf", "/etc/rdma/torus-2QoS.conf",
+                                                           "/usr/local/etc/opensm/torus-2QoS.conf"};
+
+bool is_absent(const std::string& path) { return access(path.c_str(), F_OK) != 0 && errno == ENOENT; }
+
+void replace_adaptive_engines(std::vector<std::string>& engines, const Assignment& origin, Warnings& warnings) {
+    constexpr std::array<std::pair<std::string_view, std::string_view>, 5> kStaticEngines{{{"ar_updn", "updn"},
+                                                                                           {"ar_ftree", "ftree"},
+                                                                                           {"ar_minhop", "minhop"},
+                                                                                           {"ar_dor", "dor"},
+                                                                                           {"ar_torus", "torus-2QoS"}}};
+    for (std::string& engine : engines)
+        for (const auto& [adaptive, fixed] : kStaticEngines) {
+            if (lower_case(engine) != adaptive) continue;
+            warnings.push_back(
+                origin.message(fmt::format("adaptive routing is not implemented; using {} for {}", fixed, adaptive)));
+            engine = fixed;
+        }
+}
+
+class FileLoader {
+public:
+    FileLoader(const Settings& settings, const Assignments& assignments, const Settings* running, Warnings& warnings)
+        : settings_(settings), assignments_(assignments), running_(running), warnings_(warnings) {}
+
+    /// Returns false if the engines are to do without the option.
+    bool load(routing::Option& option) {
+        const Kind kind = find_option(option.key)->value.kind;
+        if (kind != Kind::guid_file && kind != Kind::text_file) return true;
+        const Assignment* origin = last_assignment(assignments_, option.key);
+        const bool is_torus = option.key == "torus_config";
+        if (is_absent(option.value) && !was_in_use(option) && (is_torus ? is_stock(option) : may_lack(*origin))) {
+            if (!is_torus) warnings_.push_back(origin->message(option.value + " does not exist; routing without it"));
+            return false;
+        }
+        try {
+            TextFile file = read_text_file(option.value, kind == Kind::guid_file ? kGuidListLimit : kEngineFileLimit);
+            if (kind == Kind::guid_file) option.guids = read_guid_list(file);
+            if (kind == Kind::guid_file && option.guids.empty())
+                warnings_.push_back(origin->message(option.value + " lists no GUID"));
+            option.file_text = std::move(file.text);
+            return true;
+        } catch (const Error& error) {
+            if (is_torus && !routes_a_torus()) return false;
+            throw Error(origin ? origin->message(error.what()) : error.what());
+        }
+    }
+
+private:
+    /// OpenSM carries on without a file, so working sites have such lines.
+    static bool may_lack(const Assignment& origin) { return origin.source == Source::opensm_file; }
+    static bool is_stock(const routing::Option& option) {
+        return std::ranges::count(kStockTorusFiles, option.value) > 0;
+    }
+    /// A file that goes missing under a running manager must not reroute the fabric.
+    bool was_in_use(const routing::Option& option) const {
+        return running_ && find_option(option.key)->value.show(*running_) == option.value;
+    }
+    bool routes_a_torus() const {
+        return std::ranges::any_of(settings_.routing.engines, [](const std::string& engine) {
+            return lower_case(std::filesystem::path(engine).stem().string()) == "torus-2qos";
+        });
+    }
+
+    const Settings& settings_;
+    const Assignments& assignments_;
+    const Settings* running_;
+    Warnings& warnings_;
+};
+
+}  // namespace
+
+void complete_routing(Settings& settings, const Assignments& assignments, const Settings* running, Warnings& warnings) {
+    routing::RouterSettings& routing = settings.routing;
+    if (const Assignment* origin = last_assignment(assignments, "routing_engine"))
+        replace_adaptive_engines(routing.engines, *origin, warnings);
+    if (routing.engines.empty()) routing.engines = {"ftree", "updn"};
+    routing.directories = settings.plugin_directory;
+    routing.directories.push_back(routing::built_in_engine_directory());
+
+    if (!last_assignment(assignments, "torus_config"))
+        find_option("torus_config")->value.set(settings, kStockTorusFiles.front());
+    FileLoader loader(settings, assignments, running, warnings);
+    for (routing::Option& option : std::exchange(routing.options, settings.engine_options))
+        if (loader.load(option)) routing.options.push_back(std::move(option));
+    // The order of a file's lines must not change the router's fingerprint.
+    std::ranges::sort(routing.options, {}, &routing::Option::key);
+}
+
+}  // namespace weft::config

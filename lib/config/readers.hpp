@@ -1,0 +1,15 @@
+// The file formats. Each reader throws an Error with file, line and cause.
+#pragma once
+
+#include "base/text.hpp"
+#include "config/assignment.hpp"
+
+namespace weft::config {
+
+/// Unknown keys are only warned of, since other managers' files are full of them.
+Assignments read_opensm_conf(const TextFile& file, Warnings& warnings);
+Assignments read_weft_yaml(const TextFile& file);
+/// A GUID starts each line, and the rest of the line is a remark.
+std::vector<std::uint64_t> read_guid_list(const TextFile& file);
+
+}  // namespace weft::config

@@ -1,0 +1,179 @@
+#include "control/reports.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "base/text.hpp"
+#include "fabric/lookup.hpp"
+
+namespace weft::control {
+namespace {
+
+/// As text, because many JSON readers round numbers of 64 bits.
+std::string guid_text(Guid guid) { return fmt::format("{:#018x}", guid); }
+
+const char* word_for(SmState state) {
+    switch (state) {
+        case SmState::discovering: return "discovering";
+        case SmState::standby: return "standby";
+        case SmState::master: return "master";
+        default: return "inactive";
+    }
+}
+
+const char* word_for(PortState state) {
+    switch (state) {
+        case PortState::init: return "init";
+        case PortState::armed: return "armed";
+        case PortState::active: return "active";
+        default: return "down";
+    }
+}
+
+const char* word_for(NodeType type) {
+    if (type == NodeType::switch_node) return "switch";
+    return type == NodeType::router ? "router" : "adapter";
+}
+
+Json counts(const Fabric& fabric) {
+    std::size_t switches = 0;
+    std::size_t routers = 0;
+    std::size_t link_ends = 0;
+    for (NodeId id = 0; id < fabric.nodes.size(); ++id) {
+        switches += fabric[id].is_switch() ? 1 : 0;
+        routers += fabric[id].type == NodeType::router ? 1 : 0;
+        link_ends += fabric.linked_ports(id).size();
+    }
+    return {{"switches", switches},
+            {"adapters", fabric.nodes.size() - switches - routers},
+            {"routers", routers},
+            {"links", link_ends / 2}};
+}
+
+Json routing_report(const Status& status) {
+    Json passed_over = Json::array();
+    for (const auto& [engine, reason] : status.passed_over)
+        passed_over.push_back({{"engine", engine}, {"reason", reason}});
+    const routing::Tables* tables = status.snapshot ? status.snapshot->tables().get() : nullptr;
+    return {{"engine", tables ? Json(tables->engine) : Json()},
+            {"explanation", tables ? tables->explanation : ""},
+            {"passed_over", std::move(passed_over)}};
+}
+
+Json peers_report(const std::vector<PeerManager>& peers) {
+    Json list = Json::array();
+    for (const PeerManager& peer : peers)
+        list.push_back({{"name", peer.name},
+                        {"guid", guid_text(peer.guid)},
+                        {"state", word_for(peer.state)},
+                        {"priority", peer.priority},
+                        {"answers", peer.answers}});
+    return list;
+}
+
+Json port_report(const Fabric& fabric, PortRef ref) {
+    const Port& port = fabric[ref];
+    Json report{{"port", ref.number}, {"state", word_for(port.state())}};
+    if (fabric.is_end_port(ref)) {
+        report["guid"] = guid_text(port.guid);
+        report["lid"] = port.lid();
+        report["lmc"] = port.info[IB_PORT_LMC_F];
+    }
+    if (const PortRef peer = port.peer) {
+        report["link"] = fabric.rate(ref).text();
+        report["peer"] = {
+            {"name", fabric[peer.node].name()}, {"guid", guid_text(fabric[peer.node].guid)}, {"port", peer.number}};
+    }
+    return report;
+}
+
+Json node_report(const Fabric& fabric, NodeId id) {
+    const Node& node = fabric[id];
+    Json ports = Json::array();
+    for (unsigned number = 0; number <= node.port_count(); ++number) {
+        const PortRef port{id, static_cast<std::uint8_t>(number)};
+        if (fabric.is_end_port(port) || fabric[port].peer) ports.push_back(port_report(fabric, port));
+    }
+    return {{"name", node.name()},
+            {"guid", guid_text(node.guid)},
+            {"type", word_for(node.type)},
+            {"port_count", node.port_count()},
+            {"ports", std::move(ports)}};
+}
+
+Json link_out_of(const Fabric& fabric, PortRef port) {
+    return fabric[port].peer ? Json(fabric.rate(port).text()) : Json();
+}
+
+Json end_report(const Fabric& fabric, PortRef port, Lid lid) {
+    return {{"name", fabric[port.node].name()},
+            {"guid", guid_text(fabric[port].guid)},
+            {"port", port.number},
+            {"lid", lid},
+            {"link", link_out_of(fabric, port)}};
+}
+
+Json hop_report(const Fabric& fabric, const Hop& hop) {
+    const Node& node = fabric[hop.node];
+    return {{"name", node.name()}, {"guid", guid_text(node.guid)}, {"lid", node.ports[0].lid()},
+            {"in_port", hop.in},   {"out_port", hop.out},          {"link", link_out_of(fabric, {hop.node, hop.out})}};
+}
+
+/// With LMC each of a port's LIDs has its own path, so one that was asked for by number is the one to follow.
+Lid lid_meant(const Port& port, std::string_view text) {
+    const auto number = parse_number(text, lower_case(text).starts_with("0x") ? 16 : 10);
+    return number && *number - port.lid() < port.lid_count() ? static_cast<Lid>(*number) : port.lid();
+}
+
+}  // namespace
+
+Json status_report(const Status& status) {
+    const SmpCounters& smps = status.smps;
+    return {
+        {"state", word_for(status.state)},
+        {"subnet_up", status.subnet_up},
+        {"summary", status.summary},
+        {"priority", status.priority},
+        {"port",
+         {{"device", status.port.device},
+          {"port", status.port.number},
+          {"guid", guid_text(status.port.guid)},
+          {"has_link", status.has_link}}},
+        {"fabric", status.snapshot ? counts(status.snapshot->fabric()) : Json()},
+        {"routing", routing_report(status)},
+        {"sweeps", status.sweeps},
+        {"last_sweep_seconds", in_seconds(status.last_sweep)},
+        {"smps",
+         {{"gets", smps.gets}, {"sets", smps.sets}, {"timeouts", smps.timeouts}, {"malformed", smps.malformed}}},
+        {"traps", status.traps},
+        {"sa_requests", status.sa_requests},
+        {"peers", peers_report(status.peers)},
+        {"problems", status.problems},
+    };
+}
+
+Json nodes_report(const Fabric& fabric) {
+    Json nodes = Json::array();
+    for (NodeId id = 0; id < fabric.nodes.size(); ++id) nodes.push_back(node_report(fabric, id));
+    return {{"nodes", std::move(nodes)}};
+}
+
+Json path_report(const Snapshot& snapshot, std::string_view from, std::string_view to) {
+    const Fabric& fabric = snapshot.fabric();
+    const PortRef source = find_end_port(fabric, from);
+    const PortRef destination = find_end_port(fabric, to);
+    const Lid lid = lid_meant(fabric[destination], to);
+    const std::optional<Path> path = snapshot.path(source, lid);
+    if (!path)
+        fail("no route leads from {} to {} (LID {}); see weftctl status", fabric.name(source), fabric.name(destination),
+             lid);
+    Json hops = Json::array();
+    for (const Hop& hop : path->hops) hops.push_back(hop_report(fabric, hop));
+    return {{"source", end_report(fabric, source, lid_meant(fabric[source], from))},
+            {"destination", end_report(fabric, destination, lid)},
+            {"sl", path->sl},
+            {"mtu", mtu_bytes(path->mtu)},
+            {"rate_gbps", path->mbps / 1000.0},
+            {"hops", std::move(hops)}};
+}
+
+}  // namespace weft::control
