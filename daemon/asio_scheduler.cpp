@@ -1,0 +1,61 @@
+#include "daemon/asio_scheduler.hpp"
+
+#include <boost/asio/post.hpp>
+
+#include <future>
+
+namespace weft {
+namespace {
+
+/// How long a run of actions may keep signals, sockets and arriving MADs waiting.
+constexpr Duration kLongestRun = 1ms;
+/// Sleeping takes longer than this, and the simulator's devices answer within it.
+constexpr Duration kTooShortToSleep = 20us;
+
+}  // namespace
+
+TimerId AsioScheduler::after(Duration delay, Action action) {
+    const TimerId timer = queue_.add(now() + delay, std::move(action));
+    set_alarm();
+    return timer;
+}
+
+void AsioScheduler::set_alarm() {
+    if (queue_.empty() || queue_.next() >= alarm_time_) return;
+    alarm_time_ = queue_.next();
+    alarm_.expires_at(start_ + alarm_time_);
+    alarm_.async_wait([this](const boost::system::error_code& cancelled) {
+        if (!cancelled) run_due_actions();
+    });
+}
+
+void AsioScheduler::run_due_actions() {
+    alarm_time_ = Time::min();
+    const Time end = now() + kLongestRun;
+    for (Time time = now(); time < end && !queue_.empty() && queue_.next() < time + kTooShortToSleep; time = now())
+        if (queue_.next() <= time) queue_.run_next();
+    alarm_time_ = Time::max();
+    set_alarm();
+}
+
+void AsioScheduler::post(Action action) { boost::asio::post(io_, std::move(action)); }
+
+void AsioScheduler::offload(Action work, Action done) {
+    boost::asio::post(worker_, [this, work = std::move(work), done = std::move(done)]() mutable {
+        try {
+            std::exchange(work, {})();
+            post(std::move(done));
+        } catch (...) {
+            post([error = std::current_exception()] { std::rethrow_exception(error); });
+        }
+    });
+}
+
+bool AsioScheduler::finish_work(Duration patience) {
+    const auto reached = std::make_shared<std::promise<void>>();
+    const std::future<void> finished = reached->get_future();
+    boost::asio::post(worker_, [reached] { reached->set_value(); });
+    return finished.wait_for(patience) == std::future_status::ready;
+}
+
+}  // namespace weft

@@ -1,0 +1,38 @@
+// The control socket. The loop only moves bytes and takes a copy of the status; answers are made on a thread of
+// their own, so that neither a large fabric nor a stuck client holds up a sweep.
+#pragma once
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/local/stream_protocol.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/thread_pool.hpp>
+
+#include <deque>
+
+#include "manager/status.hpp"
+
+namespace weft {
+
+class ControlServer {
+public:
+    /// Replaces whatever is at `path`, so hold the port's lock first. Throws an Error if it cannot listen.
+    /// The loop must have stopped for good before this is destroyed.
+    ControlServer(boost::asio::io_context& io, std::string path, std::function<Status()> status);
+    ~ControlServer();
+
+private:
+    class Connection;
+    void listen();
+    void accept();
+    void make_room();
+
+    std::string path_;
+    std::function<Status()> status_;
+    boost::asio::local::stream_protocol::acceptor acceptor_;
+    boost::asio::steady_timer pause_;
+    /// Oldest first.
+    std::deque<std::weak_ptr<Connection>> connections_;
+    boost::asio::thread_pool answerer_{1};
+};
+
+}  // namespace weft

@@ -1,0 +1,123 @@
+# Weft's settings. Copy this file to /etc/weft/weft.yaml, and take the "#" off what you want to change.
+# The values shown are the defaults; ~ means unset. The keys are those of opensm.conf, and flags win over them.
+# `systemctl reload weftd` applies a change, except where it says "restart".
+
+## The port and the subnet
+
+# The local port's GUID (restart). 0 takes the first InfiniBand port that has a link.
+#guid: 0
+# The first half of every GID (restart).
+#subnet_prefix: 0xfe80000000000000
+# Each end port gets 2^lmc LIDs, 0 to 7 (restart); lmc_esp0 extends that to enhanced switch ports 0.
+#lmc: 0
+#lmc_esp0: false
+# Assign all LIDs afresh at start. This interrupts running jobs.
+#reassign_lids: false
+# Prefer the LIDs in guid2lid to those that ports already hold.
+#honor_guid2lid_file: false
+
+## Other managers
+
+# 0 to 15; higher ranks first.
+#sm_priority: 0
+# The SL on which ports reach the manager.
+#sm_sl: 0
+# The key between managers, and the key of trusted SA requests. If you set them, let only root read this file.
+#sm_key: 1
+#sa_key: 1
+# A standby polls the master this often, in milliseconds, and lets it miss this many polls.
+#sminfo_polling_timeout: 10000
+#polling_retry_number: 4
+
+## Sweeps
+
+# Seconds between sweeps. With 0 there is no periodic SMP of any kind.
+#sweep_interval: 10
+# Sweep when a switch reports a change.
+#sweep_on_trap: true
+# Read the whole fabric in every periodic sweep.
+#force_heavy_sweep: false
+# Milliseconds to wait for an SMP's answer, and how often to send it again.
+#transaction_timeout: 200
+#transaction_retries: 3
+# SMPs under way in all (0 for no limit), and to one device.
+#max_wire_smps: 32
+#max_smps_per_device: 2
+
+## Routing
+
+# Engines to try, in order: names, or paths of shared objects.
+#routing_engine: [ftree, updn]
+# Folders that are searched for engines before Weft's own.
+#plugin_directory: []
+# Settings of other people's engines, such as {depth: 3}.
+#engine_options: {}
+# Files with one GUID a line: root switches, compute ports, I/O ports, and ports to route first.
+#root_guid_file: ~
+#cn_guid_file: ~
+#io_guid_file: ~
+#guid_routing_order_file: ~
+# Each of these is for one engine: file, torus-2QoS, lash and nue. Unset, the engine chooses.
+#lfts_file: ~
+#torus_config: /etc/opensm/torus-2QoS.conf
+#lash_start_vl: ~
+#nue_max_num_vls: ~
+
+## Ports and links
+
+# The most data VLs on a link: 1 to 5 mean 1, 2, 4, 8 and 15.
+#max_op_vls: 5
+# Times are 4.096 microseconds * 2^n. The "leaf" keys are for switch ports that face a host.
+#subnet_timeout: 18
+#packet_life_time: 18
+#head_of_queue_lifetime: 18
+#leaf_head_of_queue_lifetime: 16
+# How many packets in a row may outlive that before the VL counts as stalled.
+#vl_stall_count: 7
+#leaf_vl_stall_count: 7
+# Errors that a port puts up with before it sends a trap.
+#local_phy_errors_threshold: 8
+#overrun_errors_threshold: 8
+# 0 sends no vendor SMPs, and FDR10 links then look like QDR.
+#fdr10: 1
+# Never ask hosts to register with the SA again.
+#no_clients_rereg: false
+
+## Quality of service
+
+# Program SL2VL and VL arbitration from the keys below.
+#qos: false
+# 0 to 255: how much high-priority traffic may pass before a low-priority packet.
+#qos_high_limit: ~
+# Up to 64 entries of VL:WEIGHT, such as ["0:64", "1:32"].
+#qos_vlarb_high: ~
+#qos_vlarb_low: ~
+# The VL of each of the 16 SLs, such as [0, 1, 2, 3]. Missing entries are 0, and 15 drops the SL.
+#qos_sl2vl: ~
+# The same for one kind of port, in place of the above. Adapters:
+#qos_ca_high_limit: ~
+#qos_ca_vlarb_high: ~
+#qos_ca_vlarb_low: ~
+#qos_ca_sl2vl: ~
+# Switches' external ports:
+#qos_swe_high_limit: ~
+#qos_swe_vlarb_high: ~
+#qos_swe_vlarb_low: ~
+#qos_swe_sl2vl: ~
+# Switches' port 0:
+#qos_sw0_high_limit: ~
+#qos_sw0_vlarb_high: ~
+#qos_sw0_vlarb_low: ~
+#qos_sw0_sl2vl: ~
+# Routers:
+#qos_rtr_high_limit: ~
+#qos_rtr_vlarb_high: ~
+#qos_rtr_vlarb_low: ~
+#qos_rtr_sl2vl: ~
+
+## The log
+
+# A path, stdout or stderr (restart).
+#log_file: /var/log/opensm.log
+# The sum of 0x01 errors and warnings, 0x02 information, 0x04 detail and 0x08 debugging.
+#log_flags: 0x03

@@ -1,0 +1,6 @@
+weft_library(ctl . USES weft_config weft_control)
+
+add_executable(weftctl main.cpp)
+target_link_libraries(weftctl PRIVATE weft_ctl)
+target_compile_definitions(weftctl PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
+install(TARGETS weftctl)

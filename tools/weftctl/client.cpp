@@ -1,0 +1,109 @@
+#include "tools/weftctl/client.hpp"
+
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include <cstring>
+
+#include "base/text.hpp"
+#include "config/values.hpp"
+#include "control/places.hpp"
+
+namespace weft::ctl {
+namespace {
+
+constexpr timeval kPatience{.tv_sec = 30};
+
+class Connection {
+public:
+    explicit Connection(std::string path)
+        : path_(std::move(path)), descriptor_(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)), error_(connect()) {}
+    Connection(const Connection&) = delete;
+    Connection& operator=(const Connection&) = delete;
+    ~Connection() { close(descriptor_); }
+
+    bool nobody_listens() const { return error_ == ENOENT || error_ == ECONNREFUSED || error_ == ENOTDIR; }
+
+    std::string exchange(const std::string& request) const {
+        if (error_ != 0) give_up(error_);
+        if (send(descriptor_, request.data(), request.size(), MSG_NOSIGNAL) < 0) give_up(errno);
+        std::string answer;
+        std::array<char, 65536> chunk{};
+        while (!answer.ends_with('\n')) {
+            const ssize_t count = recv(descriptor_, chunk.data(), chunk.size(), 0);
+            if (count <= 0) give_up(count == 0 ? ECONNRESET : errno);
+            answer.append(chunk.data(), count);
+        }
+        return answer;
+    }
+
+private:
+    /// Returns the errno, or 0.
+    int connect() const {
+        const control::SocketName name(path_);
+        sockaddr_un address{.sun_family = AF_UNIX};
+        if (name.text().size() >= sizeof address.sun_path) return ENAMETOOLONG;
+        name.text().copy(address.sun_path, sizeof address.sun_path);
+        for (const int direction : {SO_SNDTIMEO, SO_RCVTIMEO})
+            setsockopt(descriptor_, SOL_SOCKET, direction, &kPatience, sizeof kPatience);
+        return ::connect(descriptor_, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0 ? 0 : errno;
+    }
+
+    [[noreturn]] void give_up(int error) const {
+        if (error == EAGAIN) fail("weftd at {} did not answer within {} seconds", path_, kPatience.tv_sec);
+        fail("cannot talk to weftd at {}: {}{}", path_, std::strerror(error),
+             error == EACCES ? "; only its user and group may" : "");
+    }
+
+    std::string path_;
+    int descriptor_;
+    int error_;
+};
+
+std::optional<std::uint64_t> wanted_guid(const ParsedArguments& arguments) {
+    const auto text = arguments.value("guid");
+    if (!text) return std::nullopt;
+    const auto guid = config::parse_hexadecimal(*text);
+    if (!guid) throw UsageError(fmt::format("-g: expected a port GUID in hexadecimal, not {}", quote(*text)));
+    return guid;
+}
+
+std::optional<std::string> live_socket(const control::Places& places, std::optional<std::uint64_t> guid) {
+    places.check_owner();
+    std::vector<std::string> paths = guid ? std::vector{places.socket_path(*guid)} : places.socket_paths();
+    std::erase_if(paths, [](const std::string& path) { return Connection(path).nobody_listens(); });
+    if (paths.size() > 1) fail("several daemons are running; choose one with -g GUID: {}", join(paths, ", "));
+    return paths.empty() ? std::nullopt : std::optional(paths.front());
+}
+
+std::string find_socket(const ParsedArguments& arguments) {
+    if (const auto path = arguments.value("socket")) return *path;
+    const auto guid = wanted_guid(arguments);
+    const bool only_simulation = arguments.has("simulation");
+    const auto real = control::Places::of_real_daemon();
+    const auto simulated = control::Places::of_simulation();
+    if (const auto path = only_simulation ? std::nullopt : live_socket(real, guid)) return *path;
+    if (const auto path = live_socket(simulated, guid)) {
+        if (!only_simulation) fmt::print(stderr, "weftctl: no real weftd is running; this is the simulation\n");
+        return *path;
+    }
+    fail("no weftd{} is listening in {}; if it runs with OSM_CACHE_DIR, set that here too",
+         guid ? fmt::format(" for port {:#018x}", *guid) : "", (only_simulation ? simulated : real).runtime_directory);
+}
+
+}  // namespace
+
+void ask_and_print(const ParsedArguments& arguments, const Json& request, void (*print_text)(const Json&)) {
+    const std::string path = find_socket(arguments);
+    const std::string line = request.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+    const Json answer = Json::parse(Connection(path).exchange(line), nullptr, false);
+    if (answer.contains("error")) throw Error(text_of(answer["error"]));
+    if (!answer.contains("result")) fail("what listens at {} is not weftd", path);
+    if (arguments.has("json"))
+        fmt::print("{}\n", answer["result"].dump(2));
+    else
+        print_text(answer["result"]);
+}
+
+}  // namespace weft::ctl

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+
+#include "base/error.hpp"
+#include "tools/weftctl/commands.hpp"
+
+namespace weft::ctl {
+
+/// A mistake on the command line, which has its own exit status.
+struct UsageError : Error {
+    using Error::Error;
+};
+
+struct Flag {
+    const char* name = nullptr;
+    char letter = 0;
+    bool takes_value = false;
+};
+
+/// A command line taken apart. Flags and operands may come in any order.
+class ParsedArguments {
+public:
+    /// Throws a UsageError for a flag that is not among `flags`.
+    ParsedArguments(Arguments arguments, std::span<const Flag> flags);
+
+    bool has(const std::string& name) const { return values_.contains(name); }
+    std::optional<std::string> value(const std::string& name) const;
+    /// Throws a UsageError that shows `usage` unless there are exactly `count`.
+    const Arguments& operands(std::size_t count, std::string_view usage) const;
+
+private:
+    std::map<std::string, std::string> values_;
+    Arguments operands_;
+};
+
+}  // namespace weft::ctl

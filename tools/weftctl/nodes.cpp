@@ -1,0 +1,55 @@
+#include <algorithm>
+#include <cstring>
+
+#include "base/text.hpp"
+#include "tools/weftctl/client.hpp"
+#include "tools/weftctl/table.hpp"
+
+namespace weft::ctl {
+namespace {
+
+std::string lid_range(const Json& port) {
+    const auto lid = port.at("lid").get<unsigned>();
+    const auto lmc = port.at("lmc").get<unsigned>();
+    return lmc == 0 ? std::to_string(lid) : fmt::format("{}-{}", lid, lid + (1U << lmc) - 1);
+}
+
+Row node_row(const Json& node) {
+    std::vector<std::string> lids;
+    std::vector<std::string> cables;
+    unsigned active = 0;
+    for (const Json& port : node.at("ports")) {
+        if (port.contains("lid")) lids.push_back(lid_range(port));
+        if (!port.contains("peer")) continue;
+        active += port.at("state") == "active" ? 1 : 0;
+        cables.push_back(fmt::format("{} port {} ({})", text_of(port["peer"].at("name")),
+                                     text_of(port["peer"].at("port")), text_of(port.at("link"))));
+    }
+    return {text_of(node.at("name")),
+            text_of(node.at("type")),
+            text_of(node.at("guid")),
+            join(lids, ","),
+            fmt::format("{}/{}", active, text_of(node.at("port_count"))),
+            node.at("type") == "switch" ? "" : join(cables, ", ")};
+}
+
+void print_nodes(const Json& report) {
+    std::vector<Row> rows{{"NAME", "TYPE", "GUID", "LID", "ACTIVE", "CABLED TO"}};
+    for (const Json& node : report.at("nodes")) rows.push_back(node_row(node));
+    // Switches first, and "node2" before "node10".
+    std::stable_sort(rows.begin() + 1, rows.end(), [](const Row& a, const Row& b) {
+        return a[1] != b[1] ? a[1] > b[1] : strverscmp(a[0].c_str(), b[0].c_str()) < 0;
+    });
+    print_table(rows);
+}
+
+}  // namespace
+
+int nodes_command(const Arguments& arguments) {
+    const ParsedArguments parsed(arguments, kClientFlags);
+    parsed.operands(0, "nodes");
+    ask_and_print(parsed, {{"command", "nodes"}}, print_nodes);
+    return 0;
+}
+
+}  // namespace weft::ctl

@@ -1,0 +1,57 @@
+#include "tools/weftctl/client.hpp"
+#include "tools/weftctl/table.hpp"
+
+namespace weft::ctl {
+namespace {
+
+/// Fills `format` with the named fields of `object`.
+template <typename... Names>
+std::string fill(std::string_view format, const Json& object, Names... names) {
+    return fmt::format(fmt::runtime(format), text_of(object.at(names))...);
+}
+
+void add_routing(std::vector<Row>& rows, const Json& routing) {
+    if (!routing.at("engine").is_null())
+        rows.push_back({"Routing", fill(text_of(routing.at("explanation")).empty() ? "{}" : "{}: {}", routing, "engine",
+                                        "explanation")});
+    for (const Json& engine : routing.at("passed_over"))
+        rows.push_back({"Passed over", fill("{}: {}", engine, "engine", "reason")});
+}
+
+void print_status(const Json& status) {
+    const Json& port = status.at("port");
+    std::vector<Row> rows{
+        {"State", text_of(status.at("summary"))},
+        {"Port", fill("{} port {}, GUID {}", port, "device", "port", "guid") +
+                     (port.at("has_link").get<bool>() ? "" : ", no link")},
+        {"Priority", text_of(status.at("priority"))},
+    };
+    if (const Json& fabric = status.at("fabric"); !fabric.is_null())
+        rows.push_back({"Fabric", fill("{} switches, {} adapters, {} routers, {} links", fabric, "switches", "adapters",
+                                       "routers", "links")});
+    add_routing(rows, status.at("routing"));
+    rows.push_back({"Sweeps", text_of(status.at("sweeps"))});
+    if (status.at("sweeps") != 0)
+        rows.back()[1] += fmt::format(", the last in {:.1f} ms", status.at("last_sweep_seconds").get<double>() * 1000);
+    rows.push_back({"SMPs", fill("{} Gets, {} Sets, {} timed out, {} malformed", status.at("smps"), "gets", "sets",
+                                 "timeouts", "malformed")});
+    rows.push_back({"Received", fill("{} traps, {} SA requests", status, "traps", "sa_requests")});
+    for (const Json& peer : status.at("peers"))
+        rows.push_back(
+            {"Other manager", peer.at("answers").get<bool>()
+                                  ? fill("{} ({}): {}, priority {}", peer, "name", "guid", "state", "priority")
+                                  : fill("{} ({}): no answer", peer, "name", "guid")});
+    for (const Json& problem : status.at("problems")) rows.push_back({"Problem", text_of(problem)});
+    print_table(rows);
+}
+
+}  // namespace
+
+int status_command(const Arguments& arguments) {
+    const ParsedArguments parsed(arguments, kClientFlags);
+    parsed.operands(0, "status");
+    ask_and_print(parsed, {{"command", "status"}}, print_status);
+    return 0;
+}
+
+}  // namespace weft::ctl
