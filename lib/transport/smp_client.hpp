@@ -119,8 +119,9 @@ public:
     Batch& operator=(const Batch&) = delete;
     ~Batch() { group_->abandoned = true; }
 
-    void get(const Target& target, SmpAttribute attribute, std::uint32_t modifier, OnReply on_reply) {
-        client_.submit({target, Method::get, attribute, modifier, {}, std::move(on_reply), group_});
+    void get(const Target& target, SmpAttribute attribute, std::uint32_t modifier, OnReply on_reply,
+             const Attribute& data = {}) {
+        client_.submit({target, Method::get, attribute, modifier, data, std::move(on_reply), group_});
     }
     void set(const Target& target, SmpAttribute attribute, std::uint32_t modifier, const Attribute& data,
              OnReply on_reply) {

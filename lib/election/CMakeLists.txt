@@ -1,0 +1,1 @@
+weft_library(election . USES weft_sweep)

@@ -1,0 +1,83 @@
+// Which of a subnet's managers is the master: the SMInfo state machine.
+#pragma once
+
+#include "base/task.hpp"
+#include "election/peer.hpp"
+#include "election/sm_info.hpp"
+#include "sweep/context.hpp"
+
+namespace weft {
+
+class Election {
+public:
+    struct Hooks {
+        /// The state has changed between sweeps, or under one. What is known of the fabric is void.
+        Action start_over;
+        /// Another manager has news: ask them all again.
+        Action look_again;
+    };
+
+    Election(SweepContext& context, Transport& transport, Hooks hooks);
+
+    /// Asks the managers in the model, and settles our state. Those known already are asked only if `ask_all`.
+    Task hold(bool ask_all);
+    /// Answers a Get or Set of SMInfo.
+    void receive(const Address& from, const Mad& request);
+    /// Back to the start, as when our own link is gone.
+    void resign();
+
+    SmState state() const { return state_; }
+    /// A master leaves the fabric alone while a second one has yet to hand over.
+    bool may_write() const { return state_ == SmState::master && !has_rival_; }
+    std::vector<PeerManager> peers() const;
+
+private:
+    struct Peer {
+        std::string name;
+        Target target;
+        Lid lid = 0;
+        SmInfo info;
+        bool answers = false;
+        /// Our own port has it as its master.
+        bool is_named_master = false;
+    };
+
+    SmInfo own_info() const;
+    bool shares_key(const SmInfo& other) const;
+    void ask(Batch& batch, const Peer& peer, std::function<void(const Reply&)> on_reply);
+    void record(Guid guid, const Reply& reply);
+    void report_odd_peers();
+    template <typename Test>
+    const Peer* best_peer(Test test) const;
+
+    void decide_as_newcomer();
+    void decide_as_master();
+    void enter(SmState state);
+    void stand_by(const Peer& leader);
+    void poll_leader();
+    void judge_leader(const Reply& reply);
+    void announce_to(const Peer& master);
+    void command(const Peer& peer, SmCommand what);
+    std::uint16_t obey(SmCommand what, const SmInfo& sender);
+    void notice(const SmInfo& asker);
+
+    SweepContext& context_;
+    Transport& transport_;
+    Hooks hooks_;
+    SmState state_ = SmState::discovering;
+    std::map<Guid, Peer> peers_;
+    bool has_rival_ = false;
+    /// Whom a standby watches.
+    Guid leader_ = 0;
+    unsigned missed_polls_ = 0;
+    /// A leader whose silence has been waited out.
+    Guid given_up_ = 0;
+    /// Who handed over and awaits our acknowledgement.
+    Guid predecessor_ = 0;
+    std::string last_report_;
+    Timer timer_;
+    /// For what no sweep waits for.
+    Batch background_;
+};
+
+}  // namespace weft

@@ -1,0 +1,80 @@
+// The election: what we tell other managers, and what we do when they tell us.
+#include "election/election.hpp"
+
+namespace weft {
+
+void Election::receive(const Address& from, const Mad& request) {
+    const SmInfo sender = SmInfo::decode(request.smp_data());
+    std::uint16_t result = status::kOk;
+    if (request.method() == Method::set)
+        result = obey(SmCommand{request.modifier()}, sender);
+    else if (sender.is_weft)
+        notice(sender);
+    transport_.send(from, request.smp_response(result, own_info().encode()).bytes, {});
+}
+
+std::uint16_t Election::obey(SmCommand what, const SmInfo& sender) {
+    if (!shares_key(sender)) {
+        context_.log(Level::warning, "ignored a command from the subnet manager {:#018x}, which has another sm_key",
+                     sender.guid);
+        return status::kInvalidValue;
+    }
+    if (what == SmCommand::acknowledge) return status::kOk;
+    const auto change = [this](bool allowed, SmState state) {
+        if (!allowed) return state_ == state ? status::kOk : status::kInvalidValue;
+        enter(state);
+        hooks_.start_over();
+        return status::kOk;
+    };
+    if (sender.state != SmState::master) return status::kInvalidValue;
+    switch (what) {
+        case SmCommand::handover:
+            // A Set may arrive twice.
+            if (state_ == SmState::master && predecessor_ == sender.guid) return status::kOk;
+            predecessor_ = sender.guid;
+            peers_.clear();
+            return change(state_ != SmState::not_active, SmState::master);
+        case SmCommand::disable: return change(state_ == SmState::standby, SmState::not_active);
+        case SmCommand::standby: return change(state_ == SmState::not_active, SmState::standby);
+        case SmCommand::discover: return change(state_ == SmState::standby, SmState::discovering);
+        default: return status::kInvalidValue;
+    }
+}
+
+void Election::notice(const SmInfo& asker) {
+    if (state_ != SmState::master) return;
+    const auto known = peers_.find(asker.guid);
+    const bool is_news = known == peers_.end() || !known->second.answers || known->second.info.state != asker.state ||
+                         known->second.info.priority != asker.priority;
+    if (is_news && !timer_.running()) timer_.start(100ms, hooks_.look_again);
+}
+
+/// Trap 144 is how a master is told to look at the managers again.
+void Election::announce_to(const Peer& master) {
+    constexpr unsigned kInformational = 4;
+    const Fabric& fabric = context_.fabric;
+    const Port& own = fabric[fabric.local];
+    if (master.lid == 0 || master.lid > kMaxUnicastLid || own.lid() == 0) return;
+    Attribute notice;
+    notice.set(IB_NOTICE_IS_GENERIC_F, 1);
+    notice.set(IB_NOTICE_TYPE_F, kInformational);
+    notice.set(IB_NOTICE_PRODUCER_F, static_cast<unsigned>(fabric[fabric.local.node].type));
+    notice.set(IB_NOTICE_TRAP_NUMBER_F, trap::kLocalChange);
+    notice.set(IB_NOTICE_ISSUER_LID_F, own.lid());
+    notice.set(IB_NOTICE_DATA_144_LID_F, own.lid());
+    notice.set(IB_NOTICE_DATA_144_CAPMASK_F, own.info[IB_PORT_CAPMASK_F]);
+    Mad mad = Mad::request(MadClass::lid_routed, Method::trap, static_cast<std::uint16_t>(SmpAttribute::notice));
+    mad.set_smp_data(notice);
+    transport_.send({master.lid}, mad.bytes, {});
+}
+
+void Election::command(const Peer& peer, SmCommand what) {
+    background_.set(peer.target, SmpAttribute::sm_info, static_cast<std::uint32_t>(what), own_info().encode(),
+                    [this, name = peer.name](const Reply& reply) {
+                        if (!reply.ok())
+                            context_.log(Level::warning, "the subnet manager on {} did not take part in a handover: {}",
+                                         name, reply.problem());
+                    });
+}
+
+}  // namespace weft

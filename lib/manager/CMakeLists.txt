@@ -1,0 +1,1 @@
+weft_library(manager . USES weft_election weft_sa weft_state weft_router)

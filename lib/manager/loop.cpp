@@ -1,0 +1,207 @@
+#include "manager/loop.hpp"
+
+#include <limits>
+
+namespace weft {
+namespace {
+constexpr auto kReopenInterval = 1s;
+}  // namespace
+
+Manager::Loop::Loop(Surroundings surroundings, Settings settings)
+    : outside_(std::move(surroundings)),
+      log_(outside_.log, outside_.scheduler),
+      smps_(outside_.transport, outside_.scheduler),
+      quarantine_(outside_.scheduler, log_,
+                  [this](const Quarantine::Case& which, unsigned strikes) {
+                      if (election_.may_write()) second_chances_.on_due(which, strikes);
+                  }),
+      context_{fabric_, smps_, outside_.scheduler, quarantine_, log_, nullptr},
+      second_chances_(context_,
+                      [this](Guid node, Depth depth) {
+                          wants_plan_ = true;
+                          request(node, depth);
+                      }),
+      election_(context_, outside_.transport,
+                {[this] { start_over(); },
+                 [this] {
+                     wants_survey_ = true;
+                     request(Depth::poll);
+                 }}),
+      planner_(context_, outside_.store),
+      administration_(outside_.transport),
+      wake_(outside_.scheduler),
+      periodic_(outside_.scheduler),
+      retry_(outside_.scheduler) {
+    adopt(std::move(settings));
+    open_transport();
+    log_(Level::milestone, "Entering DISCOVERING state");
+}
+
+Manager::Loop::~Loop() { outside_.transport.close(); }
+
+void Manager::Loop::adopt(Settings settings) {
+    planner_.use(std::make_shared<const routing::Router>(settings.routing));
+    smps_.set_limits({settings.max_wire_smps ? settings.max_wire_smps : std::numeric_limits<unsigned>::max(),
+                      settings.max_smps_per_device,
+                      {std::chrono::milliseconds(settings.transaction_timeout), settings.transaction_retries}});
+    context_.settings = std::make_shared<const Settings>(std::move(settings));
+    schedule_periodic_sweep();
+}
+
+void Manager::Loop::reload(Settings settings) {
+    adopt(std::move(settings));
+    sweep_everything();
+}
+
+void Manager::Loop::sweep_everything() {
+    wants_full_ = true;
+    request(Depth::everything);
+}
+
+void Manager::Loop::open_transport() {
+    outside_.transport.open({[this](const Message& message) { receive(message); },
+                             [this](const Message& message) { administration_.receive(message); },
+                             [this](const std::string& cause) { lose_transport(cause); }});
+    is_open_ = true;
+    start_over();
+}
+
+void Manager::Loop::lose_transport(const std::string& cause) {
+    const LocalPort port = outside_.transport.local_port();
+    if (std::exchange(is_open_, false))
+        log_(Level::error, "{} port {} is gone: {}; waiting for it to return", port.device, port.number, cause);
+    task_ = {};
+    has_link_ = false;
+    election_.resign();
+    forget_subnet();
+    notify();
+    retry_.start(kReopenInterval, [this] {
+        try {
+            outside_.transport.close();
+            open_transport();
+        } catch (const Error& error) {
+            lose_transport(error.what());
+        }
+    });
+}
+
+void Manager::Loop::receive(const Message& message) {
+    const Mad mad = Mad::from(message.mad);
+    if (mad.method() == Method::trap_repress) return;
+    if (message.timed_out || mad.is_response()) return smps_.receive(message);
+    if (message.mad.size() < kMadSize || !mad.is_smp() || !mad.has_known_version()) return smps_.count_malformed();
+    if (mad.method() == Method::trap) return receive_trap(message.from, mad);
+    if (mad.method() != Method::get && mad.method() != Method::set) return smps_.count_malformed();
+    if (mad.smp_attribute() == SmpAttribute::sm_info) return election_.receive(message.from, mad);
+    outside_.transport.send(message.from, mad.smp_response(status::kUnsupported, {}).bytes, {});
+}
+
+void Manager::Loop::receive_trap(const Address& from, const Mad& trap) {
+    ++traps_;
+    Mad repress = trap;
+    repress.set_method(Method::trap_repress);
+    outside_.transport.send(from, repress.bytes, {});
+
+    const Attribute notice = trap.smp_data();
+    if (trap.smp_attribute() != SmpAttribute::notice || !notice[IB_NOTICE_IS_GENERIC_F]) return;
+    if (election_.state() != SmState::master || !context_.settings->sweep_on_trap) return;
+    const unsigned number = notice[IB_NOTICE_TRAP_NUMBER_F];
+    const PortRef issuer = snapshot_ ? snapshot_->by_lid(notice[IB_NOTICE_ISSUER_LID_F]) : PortRef{};
+    log_(Level::verbose, "trap {} from {}", number,
+         issuer ? snapshot_->fabric().name(issuer) : fmt::format("LID {}", notice[IB_NOTICE_ISSUER_LID_F]));
+    if (number != trap::kLinkStateChange && number != trap::kLocalChange) return;
+    wants_survey_ |= number == trap::kLocalChange;
+    if (issuer)
+        request(snapshot_->fabric()[issuer.node].guid, number == trap::kLocalChange ? Depth::everything : Depth::ports);
+    else
+        request(number == trap::kLocalChange ? Depth::everything : Depth::poll);
+}
+
+void Manager::Loop::request(Guid node, Depth depth) {
+    pending_.add(node, depth);
+    wake();
+}
+
+void Manager::Loop::request(Depth depth) {
+    pending_.add(depth);
+    wake();
+}
+
+/// A sweep that is running looks for more work when it ends.
+void Manager::Loop::wake() {
+    if (!is_open_ || wake_.running() || (task_.running() && !wants_fresh_start_)) return;
+    wake_.start(0s, [this] {
+        task_ = {};
+        if (!is_open_) return;
+        if (std::exchange(wants_fresh_start_, false)) forget_subnet();
+        task_ = sweep();
+        task_.start();
+    });
+}
+
+void Manager::Loop::start_over() {
+    wants_fresh_start_ = true;
+    wake();
+}
+
+void Manager::Loop::forget_subnet() {
+    fabric_ = {};
+    planner_.forget();
+    quarantine_.release_all(Ailment::unusable_peer);
+    wants_full_ = true;
+    subnet_up_ = false;
+    snapshot_ = nullptr;
+    if (election_.state() == SmState::master)
+        administration_.serve({nullptr, context_.settings});
+    else
+        administration_.stop();
+}
+
+void Manager::Loop::schedule_periodic_sweep() {
+    periodic_.stop();
+    if (context_.settings->sweep_interval == 0) return;
+    periodic_.start(std::chrono::seconds(context_.settings->sweep_interval), [this] {
+        schedule_periodic_sweep();
+        if (election_.state() != SmState::master) return;
+        wants_survey_ = true;
+        request(context_.settings->force_heavy_sweep ? Depth::everything : Depth::poll);
+    });
+}
+
+std::string Manager::Loop::summary() const {
+    const LocalPort port = outside_.transport.local_port();
+    if (!has_link_) return fmt::format("waiting for a link on {} port {}", port.device, port.number);
+    if (election_.state() == SmState::not_active) return "disabled by the master";
+    if (election_.state() == SmState::discovering) return "discovering";
+    if (election_.state() == SmState::standby) return "standby";
+    if (!election_.may_write()) return "master, waiting for a second master to hand over";
+    if (!subnet_up_ || !planner_.plan())
+        return snapshot_ && !planner_.plan() ? "master, but no engine can route the fabric" : "master, configuring";
+    const routing::Tables& tables = *planner_.plan()->tables;
+    const auto is_host = [&](PortRef end) { return end.number != 0 && !snapshot_->fabric().is_aggregation_node(end); };
+    return fmt::format("master, subnet up: {} switches, {} hosts, routed by {}", tables.network->switches.size(),
+                       std::ranges::count_if(snapshot_->end_ports(), is_host), tables.engine);
+}
+
+Status Manager::Loop::status() const {
+    Status status{outside_.transport.local_port(),
+                  election_.state(),
+                  context_.settings->sm_priority,
+                  has_link_,
+                  subnet_up_,
+                  summary(),
+                  sweeps_,
+                  last_sweep_,
+                  smps_.counters(),
+                  traps_,
+                  administration_.requests(),
+                  election_.peers(),
+                  planner_.passed_over(),
+                  quarantine_.complaints(),
+                  snapshot_};
+    status.smps.malformed += administration_.malformed();
+    std::ranges::copy(planner_.problems(), std::back_inserter(status.problems));
+    return status;
+}
+
+}  // namespace weft

@@ -1,0 +1,91 @@
+// The inside of the manager. loop.cpp decides when to sweep; sweep.cpp is one sweep, from top to bottom.
+#pragma once
+
+#include "base/summarising_log.hpp"
+#include "election/election.hpp"
+#include "manager/manager.hpp"
+#include "manager/planner.hpp"
+#include "manager/second_chances.hpp"
+#include "sa/server.hpp"
+#include "sweep/discovery.hpp"
+#include "sweep/lft_writer.hpp"
+
+namespace weft {
+
+class Manager::Loop {
+public:
+    Loop(Surroundings surroundings, Settings settings);
+    ~Loop();
+
+    void reload(Settings settings);
+    void sweep_everything();
+    Status status() const;
+    bool idle() const { return !task_.running() && !wake_.running() && pending_.empty(); }
+
+private:
+    /// What one sweep found and did, for the log.
+    struct Report {
+        Time started;
+        bool is_full = false;
+        bool changed = false;
+        std::vector<LinkEvent> links;
+        LftFigures lfts;
+        std::vector<Failure> failures;
+    };
+
+    // When to sweep.
+    void adopt(Settings settings);
+    void open_transport();
+    void lose_transport(const std::string& cause);
+    void receive(const Message& message);
+    void receive_trap(const Address& from, const Mad& trap);
+    void request(Guid node, Depth depth);
+    void request(Depth depth);
+    void wake();
+    void start_over();
+    void forget_subnet();
+    void schedule_periodic_sweep();
+    std::string summary() const;
+
+    // One sweep.
+    Task sweep();
+    Task observe(Report& report);
+    void wait_for_link();
+    Task configure(Report& report);
+    void publish();
+    void announce(const Report& report);
+    void notify() const;
+
+    Surroundings outside_;
+    SummarisingLog log_;
+    Fabric fabric_;
+    SmpClient smps_;
+    Quarantine quarantine_;
+    SweepContext context_;
+    SecondChances second_chances_;
+    Election election_;
+    Planner planner_;
+    sa::Server administration_;
+
+    Scope pending_;
+    /// The next sweep ends with SUBNET UP even if it finds nothing new.
+    bool wants_full_ = true;
+    bool wants_survey_ = false;
+    /// The plan is out of date although the model has not changed.
+    bool wants_plan_ = false;
+    bool wants_fresh_start_ = false;
+    bool is_open_ = false;
+    bool has_link_ = true;
+    bool subnet_up_ = false;
+    std::uint64_t sweeps_ = 0;
+    std::uint64_t traps_ = 0;
+    Duration last_sweep_{};
+    std::shared_ptr<const Snapshot> snapshot_;
+
+    Timer wake_;
+    Timer periodic_;
+    Timer retry_;
+    Task task_;
+};
+
+}  // namespace weft

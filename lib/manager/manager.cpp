@@ -1,0 +1,20 @@
+#include "manager/manager.hpp"
+
+#include "manager/loop.hpp"
+
+namespace weft {
+
+Manager::Manager(Surroundings surroundings, Settings settings)
+    : loop_(std::make_unique<Loop>(std::move(surroundings), std::move(settings))) {}
+
+Manager::~Manager() = default;
+
+void Manager::reload(Settings settings) { loop_->reload(std::move(settings)); }
+
+void Manager::sweep() { loop_->sweep_everything(); }
+
+Status Manager::status() const { return loop_->status(); }
+
+bool Manager::idle() const { return loop_->idle(); }
+
+}  // namespace weft

@@ -1,0 +1,82 @@
+#include "manager/second_chances.hpp"
+
+#include "plan/port_plan.hpp"
+
+namespace weft {
+namespace {
+/// Two failures this close together are no accident.
+constexpr auto kStrikeWindow = 30s;
+/// With `sweep_interval 0` nothing may go on for ever.
+constexpr unsigned kMostUnpromptedTries = 6;
+}  // namespace
+
+void SecondChances::note(const std::vector<Failure>& failures) {
+    const Time now = context_.scheduler.now();
+    std::erase_if(failures_, [&](const auto& entry) {
+        return now - entry.second.second > kStrikeWindow &&
+               !context_.quarantine.holds({entry.first, Ailment::refuses_sets});
+    });
+    for (const Failure& failure : failures) {
+        const NodeId node = context_.fabric.find(failure.place.first);
+        if (node == kNoNode) continue;
+        const bool is_repeat = !failures_.insert_or_assign(failure.place, std::pair{failure, now}).second;
+        const std::string name = failure.place.second == 0 ? "switch " + context_.fabric[node].name()
+                                                           : context_.fabric.name({node, failure.place.second});
+        const std::string what =
+            fmt::format("{} does not take a Set of {} ({})", name, attribute_name(failure.attribute), failure.problem);
+        if (is_repeat)
+            context_.quarantine.hold({failure.place, Ailment::refuses_sets},
+                                     what + ", and is routed around; check its M_Key, or reset it");
+        else
+            context_.log(Level::verbose, "{}; reading it again", what);
+        request_sweep_(failure.place.first, Depth::ports);
+    }
+}
+
+void SecondChances::on_due(const Quarantine::Case& which, unsigned strikes) {
+    const auto& [place, ailment] = which;
+    const PortRef port{context_.fabric.find(place.first), place.second};
+    if (!port || port.number > context_.fabric[port.node].port_count() || ailment == Ailment::unstable)
+        return conclude(which, true);
+    if (context_.settings->sweep_interval == 0 && strikes > kMostUnpromptedTries) return;
+    if (ailment == Ailment::unusable_peer)
+        try_peer(which, port);
+    else
+        try_set(which, port);
+}
+
+void SecondChances::try_peer(const Quarantine::Case& which, PortRef port) {
+    auto target = target_behind(context_.fabric, port);
+    if (!target) return conclude(which, true);
+    // A window of its own, so that a sweep's probes do not queue behind it.
+    target->device -= 2;
+    background_.get(*target, SmpAttribute::node_info, 0,
+                    [this, which](const Reply& reply) { conclude(which, reply.ok()); });
+}
+
+/// Writes back what the device holds, with the attribute that it refused.
+void SecondChances::try_set(const Quarantine::Case& which, PortRef port) {
+    const auto found = failures_.find(which.first);
+    if (found == failures_.end()) return conclude(which, true);
+    const SmpAttribute attribute = found->second.first.attribute;
+    const std::uint32_t wildcards = attribute == SmpAttribute::sl2vl ? kAllInputPorts | kAllOutputPorts : 0;
+    const std::uint32_t modifier = found->second.first.modifier & ~wildcards;
+    const Target target = target_of(context_.fabric, port);
+    background_.get(target, attribute, modifier, [=, this](const Reply& reply) {
+        if (!reply.ok() || !context_.quarantine.holds(which)) return conclude(which, false);
+        Attribute data = reply.data;
+        if (attribute == SmpAttribute::port_info) data = port_info_for_set(data, PortState::unchanged);
+        if (attribute == SmpAttribute::switch_info) data.set(IB_SW_STATE_CHANGE_F, 0);
+        background_.set(target, attribute, modifier, data,
+                        [this, which](const Reply& set) { conclude(which, set.ok()); });
+    });
+}
+
+void SecondChances::conclude(const Quarantine::Case& which, bool recovered) {
+    if (!context_.quarantine.holds(which)) return;
+    if (!recovered) return context_.quarantine.extend(which);
+    context_.quarantine.release(which);
+    request_sweep_(which.first.first, Depth::ports);
+}
+
+}  // namespace weft

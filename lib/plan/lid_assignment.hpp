@@ -1,0 +1,16 @@
+#pragma once
+
+#include "config/settings.hpp"
+#include "fabric/fabric.hpp"
+#include "fabric/lids.hpp"
+
+namespace weft {
+
+/// Gives every end port its LIDs; those for which none is left are absent from the result.
+///
+/// A LID that is in use on a running link stays, and of two such ports the one we remember there keeps it. Then
+/// come remembered LIDs, then what an idle port happens to hold, then the lowest free range. LIDs of absent
+/// ports are given away last. `first_sweep` lets `reassign_lids` and `honor_guid2lid_file` take effect.
+LidMap assign_lids(const Fabric& fabric, const LidMap& remembered, const Settings& settings, bool first_sweep);
+
+}  // namespace weft

@@ -1,0 +1,19 @@
+// What the devices should hold. Nothing in this folder does I/O.
+#pragma once
+
+#include "config/settings.hpp"
+#include "plan/network_builder.hpp"
+
+namespace weft {
+
+struct Plan {
+    std::shared_ptr<const Settings> settings;
+    LidMap lids;
+    std::shared_ptr<const routing::Tables> tables;
+    Lid sm_lid = 0;
+
+    /// WEFT_NONE for a switch that is left out.
+    std::uint32_t number_of(const Node& node) const { return switch_number(*tables->network, node.guid); }
+};
+
+}  // namespace weft

@@ -1,0 +1,1 @@
+weft_library(sa . USES weft_plan weft_transport)

@@ -1,0 +1,109 @@
+// The records that describe devices: ClassPortInfo, NodeRecord and PortInfoRecord.
+#include "sa/query.hpp"
+
+namespace weft::sa {
+namespace {
+
+constexpr std::array<std::uint16_t, 15> kNodeRecordWidths{16, 16, 8, 8, 8, 8, 64, 64, 64, 16, 16, 32, 8, 24, 512};
+
+constexpr std::array<std::uint16_t, 58> kPortInfoRecordWidths{
+    16, 8, 8, 64, 64, 16, 16, 32, 16, 16, 8,  8,  8,  8, 4, 4, 4, 4, 2, 3, 3, 4,  4, 4,  4,  4, 4, 8, 8,
+    8,  4, 4, 3,  5,  4,  1,  1,  1,  1,  16, 16, 16, 8, 1, 2, 5, 3, 5, 4, 4, 16, 8, 24, 16, 4, 4, 3, 5};
+
+/// Any LID of a port's range names it.
+std::vector<PortRef> end_ports_for(const Query& query, const Component& lid) {
+    if (!query.has(lid)) return query.snapshot.end_ports();
+    const PortRef port = query.snapshot.by_lid(query[lid]);
+    return port ? std::vector{port} : std::vector<PortRef>{};
+}
+
+std::array<std::uint8_t, node_record::kSize> make_node_record(const Fabric& fabric, PortRef port) {
+    std::array<std::uint8_t, node_record::kSize> record{};
+    const Node& node = fabric[port.node];
+    Attribute info = node.info;
+    info.set_wide(IB_NODE_PORT_GUID_F, fabric[port].guid);
+    info.set(IB_NODE_LOCAL_PORT_F, port.number);
+    node_record::kLid.write(record, fabric[port].lid());
+    std::copy_n(info.bytes.begin(), node_record::kDescriptionAt - node_record::kNodeInfoAt,
+                record.begin() + node_record::kNodeInfoAt);
+    std::copy_n(node.description.begin(), std::min(node.description.size(), sizeof(Attribute)),
+                record.begin() + node_record::kDescriptionAt);
+    return record;
+}
+
+std::array<std::uint8_t, port_info_record::kSize> make_port_info_record(const Query& query, PortRef port) {
+    constexpr unsigned kUnderstandsExtendedSpeeds = 0x80;
+    constexpr unsigned kQdr = 4;
+    const Fabric& fabric = query.snapshot.fabric();
+    Attribute info = fabric[port].info;
+    if (!query.trusted) info.set_wide(IB_PORT_MKEY_F, 0);
+    const bool is_old_client =
+        !query.has(port_info_record::kOptions) || !(query[port_info_record::kOptions] & kUnderstandsExtendedSpeeds);
+    if (is_old_client && fabric.rate(port).speed >= Speed::fdr) {
+        info.set(IB_PORT_LINK_SPEED_ACTIVE_F, kQdr);
+        for (const auto field : {IB_PORT_LINK_SPEED_SUPPORTED_F, IB_PORT_LINK_SPEED_ENABLED_F})
+            info.set(field, info[field] | kQdr);
+    }
+    std::array<std::uint8_t, port_info_record::kSize> record{};
+    port_info_record::kLid.write(record, fabric[fabric.end_port_of(port)].lid());
+    port_info_record::kPortNumber.write(record, port.number);
+    std::ranges::copy(info.bytes, record.begin() + port_info_record::kPortInfoAt);
+    return record;
+}
+
+}  // namespace
+
+Answer class_port_info(const Query& query) {
+    constexpr std::size_t kSize = 72;
+    constexpr unsigned kCapabilityMaskMatching = 1U << 13;
+    // Full PortInfoRecord, extended speeds, 2x links and HDR.
+    constexpr unsigned kCapabilities2 = 1U << 6 | 1U << 7 | 1U << 13 | 1U << 15;
+    constexpr unsigned kResponseTime = 16;
+    if (query.wants_table) return Answer(kSize).refuse(status::kUnsupported);
+    WireBytes<kSize> info;
+    info.set(IB_CPI_BASEVER_F, 1);
+    info.set(IB_CPI_CLASSVER_F, 2);
+    info.set(IB_CPI_CAPMASK_F, kCapabilityMaskMatching);
+    info.set(IB_CPI_CAPMASK2_F, kCapabilities2);
+    info.set(IB_CPI_RESP_TIME_VALUE_F, kResponseTime);
+    Answer answer(kSize);
+    answer.add(info.bytes);
+    return answer;
+}
+
+Answer node_records(const Query& query) {
+    Answer answer(node_record::kSize);
+    const bool only_guid = query.has(node_record::kPortGuid) && !query.has(node_record::kLid);
+    const auto ports = only_guid ? std::vector{query.snapshot.by_guid(query[node_record::kPortGuid])}
+                                 : end_ports_for(query, node_record::kLid);
+    for (const PortRef port : ports) {
+        if (!port) continue;
+        const auto record = make_node_record(query.snapshot.fabric(), port);
+        if (query.matches(record, kNodeRecordWidths, query.mask & ~node_record::kLid.mask())) answer.add(record);
+    }
+    return answer;
+}
+
+Answer port_info_records(const Query& query) {
+    using namespace port_info_record;
+    constexpr std::uint32_t kMatchCapabilityBits = 1U << 31;
+    const bool by_bits = query.has(kCapabilities) && (query.modifier & kMatchCapabilityBits);
+    const std::uint64_t needed = by_bits ? query[kCapabilities] : 0;
+    const std::uint64_t compared = query.mask & ~(kLid.mask() | kOptions.mask() | (by_bits ? kCapabilities.mask() : 0));
+    const Fabric& fabric = query.snapshot.fabric();
+    Answer answer(kSize);
+    for (const PortRef end_port : end_ports_for(query, kLid)) {
+        const unsigned last = end_port.number == 0 ? fabric[end_port.node].port_count() : end_port.number;
+        for (unsigned number = end_port.number; number <= last; ++number) {
+            const PortRef port{end_port.node, static_cast<std::uint8_t>(number)};
+            if (!fabric[port].known) continue;
+            const auto record = make_port_info_record(query, port);
+            if ((kCapabilities.read(record) & needed) == needed &&
+                query.matches(record, kPortInfoRecordWidths, compared))
+                answer.add(record);
+        }
+    }
+    return answer;
+}
+
+}  // namespace weft::sa

@@ -1,0 +1,67 @@
+#include "sa/query.hpp"
+
+namespace weft::sa {
+namespace {
+
+void make_response(Mad& mad, std::uint16_t status) {
+    constexpr std::size_t kRmppAndKeySize = 20;
+    mad.set(IB_MAD_STATUS_F, status);
+    if (mad.method() == Method::set) mad.set_method(Method::get);
+    mad.set(IB_MAD_RESPONSE_F, 1);
+    std::fill_n(mad.bytes.begin() + kMadHeaderSize, kRmppAndKeySize, 0);
+}
+
+}  // namespace
+
+bool Query::matches(ByteView candidate, std::span<const std::uint16_t> widths, std::uint64_t compared) const {
+    unsigned offset = 0;
+    for (std::size_t bit = 0; bit < widths.size(); offset += widths[bit++]) {
+        if ((compared >> bit & 1) == 0) continue;
+        for (unsigned done = 0; done < widths[bit]; done += 64) {
+            const BitField piece{offset + done, std::min(widths[bit] - done, 64U)};
+            if (piece.read(candidate) != piece.read(record)) return false;
+        }
+    }
+    return true;
+}
+
+void Answer::add(ByteView record) {
+    if (count() == capacity()) {
+        status_ = status::kNoResources;
+        return;
+    }
+    bytes_.insert(bytes_.end(), record.begin(), record.end());
+    bytes_.resize(bytes_.size() + stride_ - record.size());
+}
+
+Answer Answer::refuse(std::uint16_t reason) && {
+    status_ = reason;
+    return std::move(*this);
+}
+
+Bytes Answer::into_reply(const Mad& request) && {
+    const bool is_table = request.method() == Method::get_table;
+    if (status_ == status::kOk && !is_table && count() != 1)
+        status_ = count() == 0 ? status::kNoRecords : status::kTooManyRecords;
+    if (status_ != status::kOk) return error_reply(request, status_);
+    Mad header = request;
+    make_response(header, status::kOk);
+    header.set(IB_SA_ATTROFFS_F, count() == 0 ? 0 : stride_ / 8);
+    if (is_table) {
+        // Also for a short or empty table: without the flag it would be padded with phantom records.
+        header.set(IB_SA_RMPP_VERS_F, 1);
+        header.set(IB_SA_RMPP_TYPE_F, 1);
+        header.set(IB_SA_RMPP_FLAGS_F, kRmppActive);
+    } else {
+        bytes_.resize(kMadSize);
+    }
+    std::copy_n(header.bytes.begin(), kSaHeaderSize, bytes_.begin());
+    return std::move(bytes_);
+}
+
+Bytes error_reply(Mad request, std::uint16_t status) {
+    make_response(request, status);
+    return {request.bytes.begin(), request.bytes.end()};
+}
+
+}  // namespace weft::sa

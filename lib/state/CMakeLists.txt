@@ -1,0 +1,1 @@
+weft_library(state . USES weft_fabric)

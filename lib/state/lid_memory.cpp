@@ -1,0 +1,65 @@
+#include "state/lid_memory.hpp"
+
+#include <map>
+
+namespace weft {
+namespace {
+
+constexpr auto kFileName = "guid2lid";
+
+std::optional<std::pair<Guid, LidRange>> parse_record(std::string_view text) {
+    const auto words = split(text);
+    if (words.size() != 3) return std::nullopt;
+    const auto guid = parse_number(words[0], 16);
+    const auto first = parse_number(words[1]);
+    const auto last = parse_number(words[2]);
+    if (!guid || !first || !last || *first == 0 || *last < *first || *last > kMaxUnicastLid) return std::nullopt;
+    return std::pair{*guid, LidRange{static_cast<Lid>(*first), static_cast<std::uint16_t>(*last - *first + 1)}};
+}
+
+/// Records of other ports stay: another instance may be managing another subnet from the same directory.
+std::string merge(const TextFile& file, const LidMap& assigned) {
+    std::map<Guid, LidRange> records(assigned.begin(), assigned.end());
+    for (const Line& line : file.lines_without_comments())
+        if (const auto record = parse_record(line.text)) records.insert(*record);
+    std::string text;
+    // OpenSM needs the empty line after each record.
+    for (const auto& [guid, range] : records)
+        text += fmt::format("{:#018x} {:#06x} {:#06x}\n\n", guid, range.first, range.first + range.count - 1);
+    return text;
+}
+
+}  // namespace
+
+LidMemory::LidMemory(Store& store, Log& log) : store_(store), log_(log) {
+    try {
+        const TextFile file = store_.read(kFileName);
+        std::vector<Line> damaged;
+        for (const Line& line : file.lines_without_comments()) {
+            if (const auto record = parse_record(line.text))
+                lids_[record->first] = record->second;
+            else
+                damaged.push_back(line);
+        }
+        if (!damaged.empty())
+            log_(Level::warning, "{}; skipped {} such lines",
+                 damaged[0].message("{} is not a port GUID with a first and last LID", quote(damaged[0].text)),
+                 damaged.size());
+    } catch (const Error& error) {
+        log_(Level::warning, "cannot read the remembered LIDs, so ports keep those they have: {}", error.what());
+    }
+}
+
+void LidMemory::remember(const LidMap& assigned) {
+    for (const auto& [guid, range] : assigned) unsaved_ |= std::exchange(lids_[guid], range) != range;
+    if (!unsaved_) return;
+    try {
+        store_.update(kFileName, [&](const TextFile& file) { return merge(file, assigned); });
+        unsaved_ = false;
+    } catch (const Error& error) {
+        log_(Level::warning, "cannot store the LIDs: {}; hosts that are down during a restart may get new ones",
+             error.what());
+    }
+}
+
+}  // namespace weft

@@ -1,0 +1,1 @@
+weft_library(sweep . USES weft_plan weft_transport)

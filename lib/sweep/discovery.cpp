@@ -1,0 +1,156 @@
+#include "sweep/discovery.hpp"
+
+namespace weft {
+
+Discovery::Discovery(SweepContext context, bool is_master)
+    : context_(std::move(context)),
+      fabric_(context_.fabric),
+      is_master_(is_master),
+      is_first_look_(fabric_.nodes.empty()),
+      batch_(context_.smps),
+      reachable_(fabric_.nodes.size(), true) {}
+
+Task Discovery::run(Scope& scope) {
+    // A first look reads everything anyway, and its links are no news.
+    if (is_first_look_) scope = {};
+    read_local_node();
+    co_await batch_.done();
+    end_round();
+    while (findings_.has_link) {
+        take(scope);
+        if (next_round_.empty()) break;
+        start_round();
+        co_await batch_.done();
+        end_round();
+    }
+    scope = {};
+    if (!is_first_look_)
+        for (const PortRef port : new_links_) note_link(port, true);
+    if (!findings_.has_link) {
+        fabric_ = {};
+    } else if (std::ranges::count(reachable_, false) > 0) {
+        reachable_.flip();
+        fabric_.remove(reachable_);
+    }
+}
+
+void Discovery::read_local_node() {
+    const auto read_local_port = [this] {
+        const PortRef local = fabric_.local;
+        findings_.has_link = local.number == 0;
+        if (local.number == 0) {
+            if (is_first_look_) queue(local.node, Depth::everything);
+            return;
+        }
+        read_end_port(local, [this, local] {
+            findings_.has_link = fabric_[local].state() != PortState::down;
+            examine_link(local, Depth::poll);
+        });
+    };
+    if (!is_first_look_) return read_local_port();
+    batch_.get({}, SmpAttribute::node_info, 0, [this, read_local_port](const Reply& reply) {
+        const bool is_switch = static_cast<NodeType>(reply.data[IB_NODE_TYPE_F]) == NodeType::switch_node;
+        const unsigned number = is_switch ? 0 : reply.data[IB_NODE_LOCAL_PORT_F];
+        if (!reply.ok() || number > reply.data[IB_NODE_NPORTS_F] || (number == 0) != is_switch) return;
+        fabric_.local = {fabric_.add(reply.data), static_cast<std::uint8_t>(number)};
+        fabric_[fabric_.local].guid = reply.data.wide(IB_NODE_PORT_GUID_F);
+        reachable_.push_back(true);
+        findings_.changed = true;
+        if (!is_switch) read_description(fabric_.local);
+        read_local_port();
+    });
+}
+
+void Discovery::take(Scope& scope) {
+    if (scope.all) {
+        for (NodeId node = 0; node < fabric_.nodes.size(); ++node)
+            if (fabric_[node].is_switch() || *scope.all == Depth::everything) queue(node, *scope.all);
+    }
+    for (const auto& [guid, depth] : scope.nodes)
+        if (const NodeId node = fabric_.find(guid); node != kNoNode) queue(node, depth);
+    scope = {};
+}
+
+void Discovery::queue(NodeId node, Depth depth) { next_round_[node] = std::max(next_round_[node], depth); }
+
+void Discovery::start_round() {
+    for (const auto& [node, depth] : std::exchange(next_round_, {})) {
+        if (!reachable_[node]) continue;
+        if (fabric_[node].is_switch()) {
+            inspect_switch(node, depth);
+            continue;
+        }
+        for (const PortRef port : fabric_.linked_ports(node)) {
+            read_description(port);
+            read_end_port(port, [this, port, depth = depth] {
+                if (port == fabric_.local) examine_link(port, depth);
+            });
+        }
+    }
+}
+
+void Discovery::end_round() {
+    const std::map<NodeId, Depth> inspected = std::exchange(this_round_, {});
+    // The two ends of a link are read at different times, and the link may have changed in between.
+    for (const PortRef far : std::exchange(found_ends_, {}))
+        if (fabric_[far].peer && fabric_[far].state() == PortState::down) queue(far.node, Depth::ports);
+    if (findings_.changed) renew_routes();
+    for (const auto& [node, route] : silent_) {
+        const auto depth = inspected.find(node);
+        queue(node, depth == inspected.end() ? Depth::ports : std::max(depth->second, Depth::ports));
+        if (reachable_[node] && fabric_[node].route == route) judge_silent_switch(node);
+    }
+    silent_.clear();
+}
+
+/// Blames first the way there, then the last cable, and only then the switch.
+void Discovery::judge_silent_switch(NodeId node) {
+    const std::vector<PortRef> way = ports_towards(fabric_, node);
+    if (way.empty()) {
+        findings_.has_link = false;
+        return;
+    }
+    if (std::ranges::any_of(way, [&](PortRef port) { return silent_.contains(port.node); })) return;
+    const unsigned silences = ++silences_[node];
+    const std::string name = fabric_[node].name();
+    if (silences == 1) {
+        for (const PortRef port : way) queue(port.node, Depth::ports);
+    } else if (silences == 2) {
+        shut_out(way.back(), fmt::format("{} does not answer through {}; check that cable and the switch", name,
+                                         fabric_.name(way.back())));
+    } else {
+        const std::string complaint =
+            fmt::format("switch {} does not answer, and is left out; reset it if this lasts", name);
+        for (const PortRef port : fabric_.linked_ports(node)) {
+            const PortRef peer = fabric_[port].peer;
+            if (peer && peer.node != node && fabric_[peer.node].is_switch()) shut_out(peer, complaint);
+        }
+    }
+}
+
+void Discovery::renew_routes() {
+    std::vector<std::pair<NodeId, Route>> before;
+    if (!batch_.idle())
+        for (const auto& [node, depth] : this_round_) before.emplace_back(node, fabric_[node].route);
+    const std::vector<bool> was_reachable = std::exchange(reachable_, update_routes(fabric_));
+    for (NodeId node = 0; node < reachable_.size(); ++node)
+        if (was_reachable[node] && !reachable_[node]) forget(node);
+    // What is under way over the dead link would only time out.
+    for (const auto& [node, route] : before) {
+        if (reachable_[node] && fabric_[node].route == route) continue;
+        batch_.forget(fabric_[node].guid);
+        batch_.forget(~fabric_[node].guid);
+        queue(node, std::max(this_round_.extract(node).mapped(), Depth::ports));
+    }
+}
+
+/// A device that was out of reach may have been restarted or reprogrammed.
+void Discovery::forget(NodeId node) {
+    for (const PortRef port : fabric_.linked_ports(node)) fabric_.unlink(port);
+    for (Port& port : fabric_[node].ports) port = {};
+    fabric_[node].lft = nullptr;
+    for (unsigned number = 1; number <= fabric_[node].port_count(); ++number)
+        context_.quarantine.release({{fabric_[node].guid, number}, Ailment::unusable_peer});
+}
+
+}  // namespace weft

@@ -1,0 +1,97 @@
+// Brings the model in line with the wire. A cold start is the case where the model is empty.
+//
+// Work goes in rounds. Within one, every answer leads straight to the next questions; between them, silence is
+// judged and routes are renewed. discovery.cpp has the rounds, discovery_devices.cpp reads devices, and
+// discovery_links.cpp finds out what is cabled to what.
+#pragma once
+
+#include "base/task.hpp"
+#include "sweep/context.hpp"
+#include "sweep/scope.hpp"
+
+namespace weft {
+
+struct LinkEvent {
+    bool up;
+    /// "leaf07 port 19 <-> spine02 port 8"
+    std::string name;
+    /// The lower of its two ends.
+    Place place;
+    bool is_trunk;
+};
+
+struct Findings {
+    bool changed = false;
+    /// Our own port answers and has a link, or belongs to a switch.
+    bool has_link = false;
+    std::vector<LinkEvent> links;
+    std::vector<Failure> failures;
+};
+
+class Discovery {
+public:
+    /// Only the master may acknowledge a switch's PortStateChange: that would hide it from anybody else.
+    Discovery(SweepContext context, bool is_master);
+
+    /// Empties `scope`, also of what is added to it meanwhile.
+    Task run(Scope& scope);
+    const Findings& findings() const { return findings_; }
+
+private:
+    // Rounds.
+    void read_local_node();
+    void take(Scope& scope);
+    void queue(NodeId node, Depth depth);
+    void start_round();
+    void end_round();
+    void judge_silent_switch(NodeId node);
+    void renew_routes();
+    void forget(NodeId node);
+
+    // Devices.
+    /// Calls `on_answer` unless the device is silent or refuses, or the model has lost it meanwhile.
+    void ask(PortRef port, SmpAttribute attribute, std::uint32_t modifier,
+             std::function<void(const Attribute&)> on_answer);
+    void inspect_switch(NodeId node, Depth depth);
+    void acknowledge_change(NodeId node, Depth depth);
+    void read_switch_ports(NodeId node, Depth depth);
+    void read_description(PortRef port);
+    void read_end_port(PortRef port, Action then);
+    void read_vendor_speed(PortRef port);
+    void store_port_info(PortRef port, Attribute info);
+
+    // Links.
+    void examine_link(PortRef port, Depth depth);
+    void probe(PortRef via, Action then = {});
+    void identify(PortRef via, const Attribute& node_info);
+    void connect(PortRef via, PortRef far, Guid port_guid, bool is_new_node);
+    void settle_rival_claim(PortRef via, PortRef far);
+    void doubt_link(PortRef via, const std::string& problem);
+    void shut_out(PortRef via, std::string complaint);
+    void lose_link(PortRef port);
+    void note_link(PortRef port, bool up);
+    PortRef owner_of(Guid port_guid);
+
+    SweepContext context_;
+    Fabric& fabric_;
+    bool is_master_;
+    bool is_first_look_;
+    Batch batch_;
+    Findings findings_;
+
+    std::vector<bool> reachable_;
+    std::map<NodeId, Depth> next_round_;
+    std::map<NodeId, Depth> this_round_;
+    /// With the route on which they did not answer.
+    std::map<NodeId, Route> silent_;
+    std::map<NodeId, unsigned> silences_;
+    std::map<PortRef, unsigned> probes_;
+    std::set<PortRef> doubted_links_;
+    /// The far ends of links that were found in this round.
+    std::set<PortRef> found_ends_;
+    /// Reported at the end, when both sides have names.
+    std::vector<PortRef> new_links_;
+    std::unordered_map<Guid, PortRef> port_guids_;
+};
+
+}  // namespace weft

@@ -1,0 +1,164 @@
+// Discovery: finding out what is cabled to what.
+#include "sweep/discovery.hpp"
+
+namespace weft {
+namespace {
+
+/// Per port and sweep. It bounds a sweep even if a device answers differently each time.
+constexpr unsigned kMostProbes = 8;
+
+bool is_plausible(const Attribute& node_info) {
+    const unsigned ports = node_info[IB_NODE_NPORTS_F];
+    const unsigned entry = node_info[IB_NODE_LOCAL_PORT_F];
+    const unsigned type = node_info[IB_NODE_TYPE_F];
+    return type >= 1 && type <= 3 && entry >= 1 && entry <= ports && ports < kNoPort &&
+           node_info.wide(IB_NODE_GUID_F) != 0 && node_info.wide(IB_NODE_PORT_GUID_F) != 0;
+}
+
+}  // namespace
+
+void Discovery::examine_link(PortRef ref, Depth depth) {
+    const Port& port = fabric_[ref];
+    if (port.state() <= PortState::down || found_ends_.contains(ref)) return;
+    const bool is_trusted = port.confirmed || (ref == fabric_.local && port.state() == PortState::active);
+    if (!port.peer || !is_trusted || depth == Depth::everything) probe(ref);
+}
+
+void Discovery::probe(PortRef via, Action then) {
+    if (!reachable_[via.node] || context_.quarantine.holds({context_.place(via), Ailment::unusable_peer})) return;
+    const std::optional<Target> target = target_behind(fabric_, via);
+    if (!target) {
+        if (fabric_[via].peer) return;
+        return shut_out(via, fmt::format("the device behind {} is more than {} hops away, where no SMP can go",
+                                         fabric_.name(via), Route::kMaxHops));
+    }
+    if (++probes_[via] > kMostProbes)
+        return shut_out(via,
+                        fmt::format("the device behind {} keeps changing; check that cable, and for a duplicate GUID",
+                                    fabric_.name(via)));
+    const Route route = fabric_[via.node].route;
+    batch_.get(*target, SmpAttribute::node_info, 0, [=, this](const Reply& reply) {
+        if (!reachable_[via.node]) return;
+        if (fabric_[via.node].route != route) return queue(via.node, Depth::ports);
+        if (!reply.ok()) return doubt_link(via, reply.problem());
+        identify(via, reply.data);
+        if (then) then();
+    });
+}
+
+void Discovery::identify(PortRef via, const Attribute& node_info) {
+    if (!is_plausible(node_info))
+        return shut_out(via, fmt::format("the device behind {} gives an invalid NodeInfo, and is left out; check its "
+                                         "firmware and GUIDs",
+                                         fabric_.name(via)));
+    const Guid guid = node_info.wide(IB_NODE_GUID_F);
+    const Guid port_guid = node_info.wide(IB_NODE_PORT_GUID_F);
+    PortRef far{fabric_.find(guid), static_cast<std::uint8_t>(node_info[IB_NODE_LOCAL_PORT_F])};
+    if (far && fabric_[via].peer == far) return;
+    if (fabric_[via].peer) {
+        lose_link(via);
+        if (!reachable_[via.node]) return;
+    }
+    const PortRef owner = owner_of(port_guid);
+    const auto differs = [&](MAD_FIELDS field) { return fabric_[far.node].info[field] != node_info[field]; };
+    const bool is_impostor = far && (differs(IB_NODE_TYPE_F) || differs(IB_NODE_NPORTS_F) || far == via);
+    if (is_impostor || (owner && (!far || owner != fabric_.end_port_of(far))))
+        return shut_out(via, fmt::format("the device behind {} has GUID {:#018x}, as has {}, and is left out; give one "
+                                         "of them a new GUID",
+                                         fabric_.name(via), is_impostor ? guid : port_guid,
+                                         fabric_[is_impostor ? far.node : owner.node].name()));
+    if (far && fabric_[far].peer) return settle_rival_claim(via, far);
+    if (!far) {
+        far.node = fabric_.add(node_info);
+        reachable_.push_back(false);
+    }
+    connect(via, far, port_guid, !reachable_[far.node]);
+}
+
+void Discovery::connect(PortRef via, PortRef far, Guid port_guid, bool is_new_node) {
+    fabric_.link(via, far);
+    fabric_[fabric_.end_port_of(far)].guid = port_guid;
+    port_guids_[port_guid] = fabric_.end_port_of(far);
+    reachable_[far.node] = true;
+    found_ends_.insert(far);
+    findings_.changed = true;
+    context_.quarantine.release({context_.place(far), Ailment::unusable_peer});
+    new_links_.push_back(via);
+    if (!fabric_[far.node].is_switch()) {
+        if (is_new_node) read_description(far);
+        read_end_port(far, {});
+    } else if (is_new_node) {
+        fabric_[far.node].route = fabric_[via.node].route.then(via.number);
+        inspect_switch(far.node, Depth::everything);
+    }
+}
+
+/// The model has `far` cabled elsewhere. If it still is, there are two devices; otherwise the cable was moved.
+void Discovery::settle_rival_claim(PortRef via, PortRef far) {
+    const PortRef rival = fabric_[far].peer;
+    const PortRef witness = fabric_[rival.node].is_switch() || rival == fabric_.local ? rival : far;
+    queue(via.node, Depth::ports);
+    queue(witness.node, Depth::ports);
+    probe(witness, [=, this] {
+        if (fabric_[far].peer != rival) return;
+        shut_out(via,
+                 fmt::format("duplicate GUID {:#018x}: {} is behind {}, and another device behind {} is left out; "
+                             "give one of them a new GUID",
+                             fabric_[far.node].guid, fabric_[far.node].name(), fabric_.name(rival), fabric_.name(via)));
+    });
+}
+
+/// Silence counts against the far end only if the near end answers and still has the link.
+void Discovery::doubt_link(PortRef via, const std::string& problem) {
+    ask(via, SmpAttribute::port_info, fabric_.port_info_modifier(via), [=, this](const Attribute& info) {
+        const PortRef peer = fabric_[via].peer;
+        store_port_info(via, info);
+        if (fabric_[via].state() <= PortState::down) return;
+        // A running link gets a second chance: dropping it would stop jobs.
+        if (fabric_[via].state() == PortState::active && doubted_links_.insert(via).second) {
+            if (peer && !fabric_[peer.node].is_switch()) queue(peer.node, Depth::ports);
+            return probe(via);
+        }
+        const bool has_name = peer && !fabric_[peer.node].description.empty();
+        shut_out(via, fmt::format("{} behind {} is left out: {}; check that it is running, and its M_Key",
+                                  has_name ? fabric_[peer.node].name() : "the device", fabric_.name(via), problem));
+    });
+}
+
+void Discovery::shut_out(PortRef via, std::string complaint) {
+    context_.quarantine.hold({context_.place(via), Ailment::unusable_peer}, std::move(complaint));
+    findings_.changed = true;
+    if (fabric_[via].peer) lose_link(via);
+}
+
+void Discovery::lose_link(PortRef port) {
+    const PortRef peer = fabric_[port].peer;
+    note_link(port, false);
+    fabric_.unlink(port);
+    found_ends_.erase(port);
+    found_ends_.erase(peer);
+    // The far end must be read again before it is believed.
+    set_state(fabric_[peer].info, PortState::down);
+    findings_.changed = true;
+    if (fabric_[peer.node].is_switch()) queue(peer.node, Depth::ports);
+    renew_routes();
+}
+
+void Discovery::note_link(PortRef port, bool up) {
+    PortRef peer = fabric_[port].peer;
+    if (!peer) return;
+    if (context_.place(peer) < context_.place(port)) std::swap(port, peer);
+    findings_.links.push_back({up, fmt::format("{} <-> {}", fabric_.name(port), fabric_.name(peer)),
+                               context_.place(port), fabric_[port.node].is_switch() && fabric_[peer.node].is_switch()});
+}
+
+PortRef Discovery::owner_of(Guid port_guid) {
+    if (port_guids_.empty())
+        for (const PortRef port : fabric_.end_ports()) port_guids_.emplace(fabric_[port].guid, port);
+    const auto found = port_guids_.find(port_guid);
+    const bool is_current = found != port_guids_.end() && reachable_[found->second.node] &&
+                            fabric_.is_end_port(found->second) && fabric_[found->second].guid == port_guid;
+    return is_current ? found->second : PortRef{};
+}
+
+}  // namespace weft

@@ -1,0 +1,46 @@
+#include "sweep/lft_reader.hpp"
+
+namespace weft {
+namespace {
+
+struct Reading {
+    NodeId node;
+    Bytes row;
+    unsigned next_block = 0;
+    bool failed = false;
+};
+
+void read_next_block(const Fabric& fabric, Batch& batch, Reading& reading) {
+    const unsigned block = reading.next_block++;
+    if (reading.failed || block * kLidsPerBlock >= reading.row.size()) return;
+    batch.get(target_of(fabric, {reading.node, 0}), SmpAttribute::lft, block, [&, block](const Reply& reply) {
+        reading.failed |= !reply.ok();
+        std::ranges::copy(reply.data.bytes, reading.row.begin() + block * kLidsPerBlock);
+        read_next_block(fabric, batch, reading);
+    });
+}
+
+}  // namespace
+
+Task read_running_tables(SweepContext context, Scope& look_again) {
+    Fabric& fabric = context.fabric;
+    std::vector<Reading> readings;
+    for (NodeId id = 0; id < fabric.nodes.size(); ++id) {
+        const Node& node = fabric[id];
+        if (!node.is_switch() || node.lft || !node.has_active_link()) continue;
+        const unsigned top = std::min<unsigned>(node.switch_info[IB_SW_LINEAR_FDB_TOP_F], kMaxUnicastLid);
+        readings.push_back({id, Bytes((top / kLidsPerBlock + 1) * kLidsPerBlock)});
+    }
+    Batch batch(context.smps);
+    for (unsigned lane = 0; lane < context.settings->max_smps_per_device; ++lane)
+        for (Reading& reading : readings) read_next_block(fabric, batch, reading);
+    co_await batch.done();
+    for (Reading& reading : readings) {
+        if (reading.failed)
+            look_again.add(fabric[reading.node].guid, Depth::ports);
+        else
+            fabric[reading.node].lft = std::make_shared<const Bytes>(std::move(reading.row));
+    }
+}
+
+}  // namespace weft

@@ -1,0 +1,111 @@
+#include "sweep/port_writer.hpp"
+
+namespace weft {
+
+Task PortWriter::configure() {
+    for (NodeId node = 0; node < fabric_.nodes.size(); ++node) {
+        for (const PortRef port : writer_.sound_ports(node)) {
+            configure(port);
+            if (!fabric_[port].written.default_pkey && fabric_.is_end_port(port)) write_default_pkey(port);
+        }
+    }
+    co_await writer_.done();
+}
+
+void PortWriter::configure(PortRef ref) {
+    Port& port = fabric_[ref];
+    const std::uint64_t fingerprint = plan_.fingerprint(ref);
+    if (port.written.port_info == fingerprint || restarting_.contains(ref)) return;
+    const Attribute wanted = plan_.wanted(ref);
+    if (wanted == port.info) {
+        port.written.port_info = fingerprint;
+        return;
+    }
+    const auto changes = [&](MAD_FIELDS field) { return wanted[field] != port.info[field]; };
+    Attribute info = port_info_for_set(wanted, PortState::unchanged);
+    if (port.peer && port.state() > PortState::init &&
+        (changes(IB_PORT_NEIGHBOR_MTU_F) || changes(IB_PORT_OPER_VLS_F))) {
+        // These cannot change under traffic. Both ends fall back to Init, and the next sweep sets them up.
+        writer_.context().log(Level::warning, "restarting the link at {} to change its MTU or VLs", fabric_.name(ref));
+        set_state(info, PortState::down);
+        for (const PortRef end : {ref, port.peer}) {
+            restarting_.insert(end);
+            look_again_.add(fabric_[end.node].guid, Depth::ports);
+        }
+        return writer_.set(ref, SmpAttribute::port_info, fabric_.port_info_modifier(ref), info);
+    }
+    // A running host keeps its subscriptions with the manager that it knew, unless it is told to renew them.
+    if (changes(IB_PORT_SMLID_F) && port.state() == PortState::active && ref.number != 0 &&
+        fabric_.can(ref, capability::kClientReregister) && !writer_.plan().settings->no_clients_rereg)
+        info.set(IB_PORT_CLIENT_REREG_F, 1);
+    send(ref, info, fingerprint);
+}
+
+void PortWriter::send(PortRef ref, const Attribute& info, std::uint64_t fingerprint) {
+    writer_.set(ref, SmpAttribute::port_info, fabric_.port_info_modifier(ref), info, [=, this](const Attribute& held) {
+        Port& port = fabric_[ref];
+        const PortState before = port.state();
+        port.info = held;
+        port.info.set(IB_PORT_CLIENT_REREG_F, 0);
+        // A device may not keep every field. Asking it again would not change that.
+        port.written.port_info = fingerprint;
+        if (port.state() >= before) return;
+        // The link has bounced meanwhile. Leave that for discovery to find.
+        set_state(port.info, before);
+        restarting_.insert(ref);
+        look_again_.add(fabric_[ref.node].guid, Depth::ports);
+    });
+}
+
+/// Other keys stay: they are somebody's policy, and running connections refer to their slots.
+void PortWriter::write_default_pkey(PortRef ref) {
+    const unsigned slots = std::min(fabric_[ref.node].info[IB_NODE_PARTITION_CAP_F], kPKeysPerBlock);
+    writer_.get(ref, SmpAttribute::pkey_table, 0, [=, this](Attribute table) {
+        const auto mark_written = [this, ref](const Attribute&) { fabric_[ref].written.default_pkey = true; };
+        const auto first_slot = [&](std::uint16_t membership_masked) {
+            unsigned slot = 0;
+            while (slot < slots && (pkey_slot(slot).read(table.bytes) | kFullMember) != membership_masked) ++slot;
+            return slot;
+        };
+        unsigned slot = first_slot(kDefaultPKey);
+        // A limited member was made so on purpose. Only we must be a full one, to be reachable by all.
+        if (slot < slots && (ref != fabric_.local || pkey_slot(slot).read(table.bytes) == kDefaultPKey))
+            return mark_written(table);
+        if (slot == slots) slot = first_slot(kFullMember);
+        pkey_slot(slot == slots ? 0 : slot).write(table.bytes, kDefaultPKey);
+        writer_.set(ref, SmpAttribute::pkey_table, 0, table, mark_written);
+    });
+}
+
+std::vector<PortRef> PortWriter::ports_to_activate() const {
+    std::vector<PortRef> result;
+    const auto is_ready = [&](PortRef port) { return writer_.is_sound(port) && !restarting_.contains(port); };
+    for (NodeId node = 0; node < fabric_.nodes.size(); ++node) {
+        for (unsigned number = 0; number <= fabric_[node].port_count(); ++number) {
+            const PortRef ref{node, static_cast<std::uint8_t>(number)};
+            const Port& port = fabric_[ref];
+            if ((port.state() != PortState::init && port.state() != PortState::armed) || !is_ready(ref)) continue;
+            if (number == 0 ? fabric_[node].switch_info[IB_SW_ENHANCED_PORT0_F] != 0 : port.peer && is_ready(port.peer))
+                result.push_back(ref);
+        }
+    }
+    return result;
+}
+
+void PortWriter::advance(PortState from, PortState to) {
+    for (const PortRef ref : ports_to_activate()) {
+        const Port& port = fabric_[ref];
+        if (port.state() != from || (port.peer && fabric_[port.peer].state() < from)) continue;
+        if (fabric_[ref.node].is_switch()) look_again_.add(fabric_[ref.node].guid, Depth::poll);
+        send(ref, port_info_for_set(port.info, to), port.written.port_info);
+    }
+}
+
+Task PortWriter::activate() {
+    advance(PortState::init, PortState::armed);
+    co_await writer_.done();
+    advance(PortState::armed, PortState::active);
+    co_await writer_.done();
+}
+
+}  // namespace weft

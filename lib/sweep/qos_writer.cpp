@@ -1,0 +1,147 @@
+#include "sweep/qos_writer.hpp"
+
+#include "base/digest.hpp"
+#include "plan/qos_plan.hpp"
+
+namespace weft {
+namespace {
+
+/// Broad Sets go first and exceptions after, each stage only when the one before has been answered.
+enum class Stage { whole_switch, whole_output, single_pair };
+
+struct MapSet {
+    PortRef blamed;
+    std::uint32_t modifier;
+    std::uint64_t map;
+};
+
+std::uint64_t commonest(const std::vector<std::uint64_t>& maps) {
+    std::map<std::uint64_t, unsigned> counts;
+    for (const std::uint64_t map : maps) ++counts[map];
+    return std::ranges::max_element(counts, {}, [](const auto& count) { return count.second; })->first;
+}
+
+class NodeMaps {
+public:
+    NodeMaps(const Writer& writer, NodeId node)
+        : fabric_(writer.fabric()), node_(node), maps_(fabric_, writer.plan(), node), ports_(writer.sound_ports(node)) {
+        for (const PortRef port : ports_)
+            if (fabric_[port].written.sl2vl != maps_.fingerprint(port.number)) stale_.insert(port.number);
+    }
+
+    bool is_stale() const { return !stale_.empty(); }
+
+    std::vector<MapSet> sets(Stage stage) const {
+        std::vector<MapSet> result;
+        if (!fabric_[node_].is_switch()) {
+            for (const PortRef port : ports_)
+                if (stage == Stage::whole_switch && stale_.contains(port.number) &&
+                    fabric_.can(port, capability::kSlMapping))
+                    result.push_back({port, 0, maps_.map(0, port.number)});
+            return result;
+        }
+        // With a single VL a switch need not have maps.
+        std::vector<PortRef> outputs = ports_;
+        std::erase_if(outputs, [&](PortRef port) {
+            return !has_qos_tables(fabric_, port) ||
+                   (!fabric_.can(port, capability::kSlMapping) && fabric_[port].info[IB_PORT_VL_CAP_F] <= 1);
+        });
+        const std::optional<std::uint64_t> everywhere = map_for_whole_switch(outputs);
+        if (stage == Stage::whole_switch && everywhere)
+            result.push_back({{node_, 0}, kAllInputPorts | kAllOutputPorts, *everywhere});
+        if (stage != Stage::whole_switch)
+            for (const PortRef out : outputs) add_sets_for_output(result, stage, out.number, everywhere);
+        return result;
+    }
+
+    void mark_written() const {
+        for (const std::uint8_t number : stale_) fabric_[node_].ports[number].written.sl2vl = maps_.fingerprint(number);
+    }
+
+private:
+    /// Under traffic, a broad Set would put some pairs on a wrong VL until their exceptions arrive.
+    bool may_generalise(bool is_running) const {
+        return !is_running && fabric_[node_].switch_info[IB_SW_OPT_SLTOVL_MAPPING_F];
+    }
+
+    std::vector<std::uint64_t> column(std::uint8_t out) const {
+        std::vector<std::uint64_t> maps;
+        maps.reserve(ports_.size());
+        for (const PortRef in : ports_) maps.push_back(maps_.map(in.number, out));
+        return maps;
+    }
+
+    std::optional<std::uint64_t> map_for_whole_switch(const std::vector<PortRef>& outputs) const {
+        if (outputs.empty() || stale_.size() != ports_.size()) return std::nullopt;
+        std::vector<std::uint64_t> maps;
+        for (const PortRef out : outputs) std::ranges::copy(column(out.number), std::back_inserter(maps));
+        const bool has_exceptions = std::ranges::count(maps, maps[0]) != std::ssize(maps);
+        if (!may_generalise(has_exceptions && fabric_[node_].has_active_link())) return std::nullopt;
+        return commonest(maps);
+    }
+
+    void add_sets_for_output(std::vector<MapSet>& sets, Stage stage, std::uint8_t out,
+                             std::optional<std::uint64_t> held) const {
+        const std::vector<std::uint64_t> maps = column(out);
+        const std::uint64_t usual = commonest(maps);
+        const bool has_exceptions = std::ranges::count(maps, usual) != std::ssize(maps);
+        const bool is_running =
+            fabric_[node_].ports[out].state() == PortState::active && fabric_[node_].has_active_link();
+        if (stale_.contains(out) && may_generalise(has_exceptions && is_running) && held != usual) {
+            if (stage == Stage::whole_output) sets.push_back({{node_, 0}, kAllInputPorts | out, usual});
+            held = usual;
+        }
+        for (std::size_t i = 0; i < ports_.size() && stage == Stage::single_pair; ++i) {
+            const std::uint8_t in = ports_[i].number;
+            if ((stale_.contains(in) || stale_.contains(out)) && held != maps[i])
+                sets.push_back({{node_, 0}, static_cast<std::uint32_t>(in << 8 | out), maps[i]});
+        }
+    }
+
+    Fabric& fabric_;
+    NodeId node_;
+    NodeVlMaps maps_;
+    std::vector<PortRef> ports_;
+    std::set<std::uint8_t> stale_;
+};
+
+void write_arbitration(Writer& writer, PortRef port) {
+    const auto blocks = arbitration_blocks(writer.fabric(), writer.plan(), port);
+    Digest digest;
+    for (const ArbitrationBlock& block : blocks) digest.add(block.data.bytes);
+    if (std::exchange(writer.fabric()[port].written.vl_arbitration, digest.value()) == digest.value()) return;
+    for (const ArbitrationBlock& block : blocks)
+        writer.set(port, SmpAttribute::vl_arbitration, block.modifier, block.data);
+}
+
+void send(Writer& writer, const std::vector<MapSet>& sets) {
+    for (const auto& [blamed, modifier, map] : sets) {
+        Attribute data;
+        BitField{0, 64}.write(data.bytes, map);
+        if (writer.is_sound(blamed)) writer.set(blamed, SmpAttribute::sl2vl, modifier, data);
+    }
+}
+
+}  // namespace
+
+Task write_qos(Writer& writer) {
+    if (!programs_qos(writer.plan())) co_return;
+    // Bounds the memory of queued Sets on switches that need one per pair of ports.
+    constexpr std::size_t kNodesAtOnce = 256;
+    const NodeId count = writer.fabric().nodes.size();
+    for (NodeId node = 0; node < count;) {
+        std::vector<NodeMaps> stale;
+        for (; node < count && stale.size() < kNodesAtOnce; ++node) {
+            if (NodeMaps maps(writer, node); maps.is_stale()) stale.push_back(std::move(maps));
+            for (const PortRef port : writer.sound_ports(node))
+                if (has_qos_tables(writer.fabric(), port)) write_arbitration(writer, port);
+        }
+        for (const Stage stage : {Stage::whole_switch, Stage::whole_output, Stage::single_pair}) {
+            for (const NodeMaps& maps : stale) send(writer, maps.sets(stage));
+            co_await writer.done();
+        }
+        for (const NodeMaps& maps : stale) maps.mark_written();
+    }
+}
+
+}  // namespace weft

@@ -1,0 +1,56 @@
+// Devices and links that are kept out of the subnet for a while, so that they do not hold the rest back.
+#pragma once
+
+#include <map>
+
+#include "base/log.hpp"
+#include "base/scheduler.hpp"
+#include "plan/network_builder.hpp"
+
+namespace weft {
+
+enum class Ailment {
+    /// What is behind this port does not answer, or answers nonsense. It is not part of the model.
+    unusable_peer,
+    /// This port, or for port 0 the whole switch, does not take Sets. It is not programmed and carries no routes.
+    refuses_sets,
+    /// This link flaps or reports errors. It stays Active but carries no routes, unless it is the only way.
+    unstable,
+};
+
+class Quarantine {
+public:
+    using Case = std::pair<Place, Ailment>;
+    /// Called when a case has served its time, with the number of times in a row that it has been held.
+    /// The callee releases it, extends it, or leaves it to be released by a full sweep.
+    using OnDue = std::function<void(const Case&, unsigned strikes)>;
+
+    Quarantine(Scheduler& scheduler, Log& log, OnDue on_due)
+        : scheduler_(scheduler), log_(log), on_due_(std::move(on_due)) {}
+
+    /// Logs the complaint unless it is already standing. Each hold soon after the last takes twice as long.
+    void hold(const Case& which, std::string complaint);
+    void extend(const Case& which);
+    void release(const Case& which);
+    void release_all(Ailment ailment);
+    bool holds(const Case& which) const;
+
+    Avoided avoided() const;
+    std::vector<std::string> complaints() const;
+
+private:
+    struct Record {
+        explicit Record(Scheduler& scheduler) : timer(scheduler) {}
+        Timer timer;
+        /// Empty after release, while the strikes are still remembered.
+        std::string complaint;
+        unsigned strikes = 0;
+    };
+
+    Scheduler& scheduler_;
+    Log& log_;
+    OnDue on_due_;
+    std::map<Case, Record> records_;
+};
+
+}  // namespace weft
