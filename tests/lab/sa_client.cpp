@@ -1,0 +1,29 @@
+#include "tests/lab/sa_client.hpp"
+
+namespace weft {
+
+SaResponse ask_sa(Lab& lab, sim::Client& client, const Address& to, const SaRequest& request) {
+    std::optional<Message> answer;
+    client.send(to, request.mad.bytes, {100ms, 0}, [&](const Message& message) { answer = message; });
+    if (!lab.clock.run_until([&] { return answer.has_value(); }, 60s) || answer->timed_out) return {};
+    const Mad header = Mad::from(answer->mad);
+    SaResponse response{true, header.status(), {}};
+    const std::size_t stride = header[IB_SA_ATTROFFS_F] * 8;
+    const std::size_t end = header.method() == Method::get_table_response ? answer->mad.size() : kSaHeaderSize + stride;
+    for (std::size_t at = kSaHeaderSize; header.status() == status::kOk && stride && at + stride <= end; at += stride)
+        response.records.emplace_back(answer->mad.begin() + at, answer->mad.begin() + at + stride);
+    return response;
+}
+
+SaResponse ask_sa(Lab& lab, std::string_view host, const SaRequest& request) {
+    sim::Client client(lab.network, lab.end_port(host));
+    return ask_sa(lab, client, client.administrator(), request);
+}
+
+SaRequest path_between(const Lab& lab, std::string_view from, std::string_view to, Method method) {
+    return SaRequest(SaAttribute::path_record, method)
+        .with(path_record::kSourceLid, lab.lid(from))
+        .with(path_record::kDestinationLid, lab.lid(to));
+}
+
+}  // namespace weft

@@ -1,0 +1,1 @@
+weft_test(scenario USES weft_lab)
