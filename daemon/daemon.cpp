@@ -97,6 +97,7 @@ private:
         notifier_.reloading();
         try {
             config::Configuration fresh = config::reload(command_line_, configuration_.settings);
+            if (configuration_.file && !fresh.file) fail("{} has gone", *configuration_.file);
             manager_->reload(fresh.settings);
             configuration_ = std::move(fresh);
             log_.set_flags(configuration_.settings.log_flags);

@@ -36,14 +36,14 @@ const Option* similar_option(std::string_view key) {
     const std::string wanted = lower_case(key);
     const Option* best = nullptr;
     std::size_t best_distance = wanted.size() < 6 ? 2 : 3;
-    for (const Option& option : option_table()) {
-        if (option.flag.name && wanted == option.flag.name) return &option;
-        if (wanted.size() >= option.key.size() + best_distance) continue;
-        if (const std::size_t distance = edit_distance(wanted, option.key); distance < best_distance) {
-            best = &option;
-            best_distance = distance;
+    for (const Option& option : option_table())
+        for (const std::string_view name : {option.key.c_str(), option.flag.name ? option.flag.name : ""}) {
+            if (name.size() < 2 || wanted.size() >= name.size() + best_distance) continue;
+            if (const std::size_t distance = edit_distance(wanted, name); distance < best_distance) {
+                best = &option;
+                best_distance = distance;
+            }
         }
-    }
     return best;
 }
 

@@ -1,0 +1,1 @@
+weft_test(config USES weft_config)

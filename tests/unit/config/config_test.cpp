@@ -1,0 +1,233 @@
+#include <algorithm>
+#include <regex>
+#include <set>
+
+#include "base/text.hpp"
+#include "config/configuration.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/temporary_directory.hpp"
+
+namespace weft::config {
+namespace {
+
+using Words = std::vector<std::string>;
+using Guids = std::vector<std::uint64_t>;
+
+Configuration from_flags(const Words& flags) { return load(parse_command_line(flags), {}); }
+
+struct Site : TemporaryDirectory {
+    Configuration from(const std::string& name, const std::string& text, Words flags = {}) const {
+        flags.insert(flags.end(), {"-F", write(name, text)});
+        return from_flags(flags);
+    }
+    Configuration conf(const std::string& text, const Words& flags = {}) const {
+        return from("opensm.conf", text, flags);
+    }
+    Configuration yaml(const std::string& text) const { return from("weft.yaml", text); }
+};
+
+std::string shown(const Settings& settings) {
+    std::string text;
+    for (const Option& option : option_table())
+        if (option.value.show) text += option.key + " " + option.value.show(settings) + "\n";
+    return text;
+}
+
+std::string warnings_of(const Configuration& configuration) { return join(configuration.warnings, "\n"); }
+
+routing::Option engine_option(const Configuration& configuration, const std::string& key) {
+    const auto& options = configuration.settings.routing.options;
+    const auto found = std::ranges::find(options, key, &routing::Option::key);
+    return found == options.end() ? routing::Option{} : *found;
+}
+
+TEST_CASE("no two options share a key or a flag") {
+    std::set<std::string> seen;
+    for (const Option& option : option_table()) {
+        CAPTURE(option.key);
+        CHECK(seen.insert(option.key).second);
+        if (option.flag.name) CHECK(seen.insert(std::string("--") + option.flag.name).second);
+        if (option.flag.letter) CHECK(seen.insert(std::string("-") + option.flag.letter).second);
+    }
+}
+
+TEST_CASE_METHOD(Site, "the shipped weft.yaml has every working key, at its default") {
+    const std::string shipped = read_text_file(WEFT_SOURCE_DIR "/etc/weft.yaml", kMebibyte).text;
+    const std::string uncommented = std::regex_replace(shipped, std::regex("\n#([a-z])"), "\n$1");
+    const std::string manual = read_text_file(WEFT_SOURCE_DIR "/docs/configuration.md", kMebibyte).text;
+    CHECK(shown(yaml(shipped).settings) == shown(from_flags({}).settings));
+    CHECK(shown(yaml(uncommented).settings) == shown(from_flags({}).settings));
+    for (const Option& option : option_table()) {
+        if (option.value.support != Support::works) continue;
+        CAPTURE(option.key);
+        CHECK(uncommented.find("\n" + option.key + ":") != std::string::npos);
+        if (option.flag.name) CHECK(manual.find(std::string("--") + option.flag.name) != std::string::npos);
+    }
+}
+
+TEST_CASE_METHOD(Site, "flags, opensm.conf and weft.yaml say the same things") {
+    const Settings flags = from_flags({"-g", "2c90300a1", "-p7", "-lmc", "2", "--rout=updn,ftree", "-Q", "-s", "0",
+                                       "-t", "50", "-D", "0x07", "-f", "/a b"})
+                               .settings;
+    CHECK(flags.guid == 0x2c90300a1);
+    CHECK(flags.sm_priority == 7);
+    CHECK(flags.lmc == 2);
+    CHECK(flags.routing.engines == Words{"updn", "ftree"});
+    CHECK(flags.qos);
+    CHECK(flags.sweep_interval == 0);
+    CHECK(flags.transaction_timeout == 50);
+    CHECK(flags.log_flags == 7);
+    CHECK(flags.log_file == "/a b");
+    CHECK(shown(conf("\xef\xbb\xbfguid 0x2c90300a1\r\n\r\n  SM_PRIORITY\t7 # high\r\nlmc 1\r\nlmc 2\r\n"
+                     "routing_engine updn ftree\r\nqos TRUE\r\nsweep_interval 0\r\ntransaction_timeout 50\r\n"
+                     "root_guid_file (null)\r\nlog_flags 07\r\nlog_file \"/a b\"")
+                    .settings) == shown(flags));
+    const std::string as_yaml =
+        "guid: 0x2c90300a1\r\nsm_priority: 7\r\nlmc: 2\r\nrouting_engine: [updn, ftree]\r\nqos: true\r\n"
+        "sweep_interval: 0\r\ntransaction_timeout: 50\r\nroot_guid_file:\r\nlog_flags: 7\r\nlog_file: /a b";
+    CHECK(shown(yaml("\xef\xbb\xbf" + as_yaml).settings) == shown(flags));
+    CHECK(shown(from("weft.conf", as_yaml).settings) == shown(flags));
+    CHECK(shown(conf(shown(flags)).settings) == shown(flags));
+}
+
+TEST_CASE_METHOD(Site, "flags win over the file, and the first default file that exists is read") {
+    CHECK(conf("sm_priority 3", {"-p", "9"}).settings.sm_priority == 9);
+    CHECK(conf("log_flags 3", {"-v", "-v"}).settings.log_flags == 0x0f);
+    const std::string second = write("b.conf", "lmc 1");
+    const Configuration found = load({}, {path() + "/a.yaml", second, write("c.conf", "lmc 2")});
+    CHECK(found.file == second);
+    CHECK(found.settings.lmc == 1);
+    CHECK(found.settings.routing.engines == Words{"ftree", "updn"});
+}
+
+TEST_CASE("a bad flag is named") {
+    const auto [flags, message] = GENERATE(table<Words, std::string>({
+        {{"--prority", "3"}, "did you mean --priority?"},
+        {{"--log"}, "ambiguous"},
+        {{"--once=1"}, "--once takes no value"},
+        {{"-p"}, "'-p' needs a value"},
+        {{"-p", "/a/path"}, "-p (sm_priority): expected a number from 0 to 15, not '/a/path'"},
+        {{"-l", "8"}, "from 0 to 7"},
+        {{"-t", "0"}, "from 1 to"},
+        {{"-s", "-1"}, "'-1'"},
+        {{"-g", "mlx5_0"}, "hexadecimal"},
+        {{"-Q", "stray"}, "unexpected argument 'stray'"},
+        {{"-B"}, "-B is not implemented"},
+        {{"-F", "/nowhere/opensm.conf"}, "/nowhere/opensm.conf: No such file"},
+        {{"-a", "/nowhere/roots"}, "-a (root_guid_file): /nowhere/roots: No such file"},
+    }));
+    CHECK_THROWS_WITH(from_flags(flags), contains(message));
+}
+
+TEST_CASE_METHOD(Site, "a bad file gives its line and the cause") {
+    CHECK_THROWS_WITH(conf("# one\nlmc 9"), contains("opensm.conf:2: lmc: expected a number from 0 to 7"));
+    CHECK_THROWS_WITH(conf("sweep_interval 10s"), contains("'10s'"));
+    CHECK_THROWS_WITH(conf("sweep_interval 99999999999999999999"), contains(":1:"));
+    CHECK_THROWS_WITH(conf("qos maybe"), contains("TRUE or FALSE"));
+    CHECK_THROWS_WITH(conf("lmc = 1"), contains(":1: write 'lmc VALUE'"));
+    CHECK_THROWS_WITH(conf("qos_vlarb_low 0:4,15:1"), contains("'15:1'"));
+    CHECK_THROWS_WITH(conf("qos_sl2vl 0,1,2,3,4,5,6,7,0,1,2,3,4,5,6,7,0"), contains("not 17"));
+    CHECK_THROWS_WITH(conf(std::string(kMebibyte + 1, '#')), contains("limit of 1 MiB"));
+    CHECK_THROWS_WITH(yaml("lmc: 1\nsm_prority: 2"),
+                      contains("weft.yaml:2: unknown key 'sm_prority'; did you mean sm_priority?"));
+    CHECK_THROWS_WITH(yaml("lmc: 1\nlmc: 2"), contains("weft.yaml:2: lmc: already set"));
+    CHECK_THROWS_WITH(yaml("lmc: {a: 1}"), contains("not a map"));
+    CHECK_THROWS_WITH(yaml("lmc 1"), contains("weft.yaml:1: expected lines of 'key: value'"));
+    CHECK_THROWS_WITH(yaml("lmc: 1\n---\nqos: true"), contains("weft.yaml:3:"));
+    CHECK_THROWS_WITH(yaml("qos: true\nlmc: [1"), contains("not valid YAML"));
+    CHECK_THROWS_WITH(yaml("lmc: " + std::string(100000, '[')), contains("not valid YAML"));
+}
+
+TEST_CASE_METHOD(Site, "what Weft will not do is said, once") {
+    const Words before = conf("").warnings;
+    CHECK(conf("m_key 0x0000\nperfmgr FALSE\nforce_log_flush TRUE\nconsole off\nsa_db_file (null)").warnings == before);
+    const Configuration vendor = conf(
+        "routing_engine ar_updn\nhm_num_traps 60\nsweep_intreval 5\nperfmgr TRUE\n"
+        "qos true\nqos_high_limit 3\nvirt_enabled 2\nfdr10 255\n"
+        "max_wire_smps_per_device 3\npartition_config_file " +
+        write("p.conf", ""));
+    CHECK(vendor.settings.routing.engines == Words{"updn"});
+    CHECK(vendor.settings.max_smps_per_device == 3);
+    CHECK_FALSE(vendor.settings.qos);
+    for (const char* said :
+         {"2 unknown keys: 'sweep_intreval' (line 3; did you mean sweep_interval?), 'hm_num_traps'",
+          ":1: routing_engine: adaptive", ":4: perfmgr: this is not implemented", ":5: qos: 'true' counts as FALSE",
+          ":6: qos_high_limit: the qos_ keys have no effect", ":7: virt_enabled", "p.conf is not read"})
+        CHECK_THAT(warnings_of(vendor), contains(said));
+}
+
+TEST_CASE_METHOD(Site, "no message shows a key") {
+    CHECK_THAT(warnings_of(conf("m_key 0x5ec2e7\nmkey=0x5ec2e7\ncc_key 0x5ec2e7")),
+               contains("m_key") && !contains("5ec2e7"));
+    CHECK_THROWS_WITH(conf("sm_key 0x5ec2e7z"), !contains("5ec2e7"));
+    CHECK_THROWS_WITH(conf("sa_key=0x5ec2e7"), !contains("5ec2e7"));
+    CHECK_THROWS_WITH(yaml("lmc: 0\nsm_key:0x5ec2e7"), !contains("5ec2e7"));
+    CHECK_THROWS_WITH(from_flags({"--smkye=0x5ec2e7"}), !contains("5ec2e7"));
+}
+
+TEST_CASE_METHOD(Site, "QoS tables") {
+    const Settings settings =
+        yaml("qos: yes\nqos_ca_vlarb_low: [0:4, 1:255]\nqos_swe_sl2vl: [1, 15]\nqos_high_limit: 255").settings;
+    CHECK(settings.qos_ca.vlarb_low == std::vector<VlWeight>{{0, 4}, {1, 255}});
+    CHECK(settings.qos_swe.sl2vl == std::array<std::uint8_t, 16>{1, 15});
+    CHECK(settings.qos_all.high_limit == 255);
+    CHECK_FALSE(settings.qos_ca.high_limit);
+    CHECK_THROWS_WITH(conf("qos_ca_sl2vl 15,0", {"-Q"}),
+                      contains(":1: qos_ca_sl2vl: VL15 would drop all traffic on SL 0"));
+    CHECK_THROWS_WITH(conf("qos TRUE\nsm_sl 1\nqos_sl2vl 0,15"), contains("SL 1"));
+    CHECK_NOTHROW(conf("qos_sl2vl 15,0"));
+}
+
+TEST_CASE_METHOD(Site, "GUID lists") {
+    const auto roots = [&](const std::string& text) {
+        return engine_option(from_flags({"-a", write("roots", text)}), "root_guid_file").guids;
+    };
+    CHECK(roots("\xef\xbb\xbf# spines\r\n0x0002C90300000001 "
+                "spine1\r\n\r\n\t0002c90300000002#x\r\n0002:c903:0000:0003\n17") ==
+          Guids{0x0002c90300000001, 0x0002c90300000002, 0x0002c90300000003, 17});
+    CHECK_THROWS_WITH(roots("0x1\nspine2"), contains("roots:2: expected one GUID a line"));
+    CHECK_THROWS_WITH(roots("0x1,0x2"), contains("roots:1:"));
+    CHECK_THAT(warnings_of(conf("root_guid_file /nowhere/roots")), contains("routing without it"));
+}
+
+TEST_CASE_METHOD(Site, "engines get their options and files") {
+    const Configuration given = yaml(
+        "plugin_directory: [/a, /b]\nnue_max_num_vls: 0x4\nengine_options: {depth: 3, ports: [1, 2]}\n"
+        "torus_config: " +
+        write("torus", "torus 5 5 5\n"));
+    CHECK(given.settings.routing.directories == Words{"/a", "/b", routing::built_in_engine_directory()});
+    CHECK(engine_option(given, "nue_max_num_vls").value == "4");
+    CHECK(engine_option(given, "depth").value == "3");
+    CHECK(engine_option(given, "ports").value == "1,2");
+    CHECK(engine_option(given, "torus_config").file_text == "torus 5 5 5\n");
+    CHECK_THROWS_WITH(conf("engine_options depth"), contains("NAME=VALUE"));
+    CHECK_THROWS_WITH(conf("engine_options root_guid_file=x"), contains("a key of its own"));
+    CHECK(engine_option(conf("torus_config /nowhere/torus"), "torus_config").key.empty());
+    CHECK_NOTHROW(conf("routing_engine torus-2QoS\ntorus_config /etc/rdma/torus-2QoS.conf"));
+    CHECK_THROWS_WITH(conf("routing_engine torus-2QoS\ntorus_config /nowhere/torus"), contains(":2: torus_config"));
+}
+
+TEST_CASE_METHOD(Site, "a simulation takes neither the site's port nor its log") {
+    const Settings settings = conf("guid 0x5\nlog_file /var/log/site.log", {"--simulate", "x"}).settings;
+    CHECK(settings.guid == 0);
+    CHECK(settings.log_file == "stdout");
+    CHECK(conf("", {"--simulate", "x", "-f", "mine"}).settings.log_file == "mine");
+}
+
+TEST_CASE_METHOD(Site, "a reload keeps the flags, and what needs a restart") {
+    const std::string roots = "root_guid_file " + write("roots", "0x1") + "\n";
+    const CommandLine line = parse_command_line({"-p", "9", "-F", write("opensm.conf", roots + "lmc 1\nsm_sl 2")});
+    const Settings running = load(line).settings;
+    write("opensm.conf", roots + "lmc 2\nsm_priority 1\nsweep_interval 3");
+    const Configuration fresh = reload(line, running);
+    CHECK(fresh.settings.lmc == 1);
+    CHECK(fresh.settings.sm_priority == 9);
+    CHECK(fresh.settings.sweep_interval == 3);
+    CHECK(fresh.settings.sm_sl == 0);
+    CHECK_THAT(warnings_of(fresh), contains("lmc only changes at a restart; it stays 1"));
+    std::filesystem::remove(path() + "/roots");
+    CHECK_THROWS_WITH(reload(line, running), contains("roots: No such file"));
+}
+
+}  // namespace
+}  // namespace weft::config
