@@ -29,8 +29,6 @@ void Result::get_routes(const weft_endpoint& to, InTree& tree, unsigned lid_offs
     for (const SwitchId id : graph_.switch_ids()) tree[id] = next_link(id, to.lid + lid_offset);
 }
 
-void Result::set_multicast_tree(const InTree& tree) { std::ranges::copy(tree, abi_.multicast_parent); }
-
 int call_route(RouteFunction* route, const weft_fabric& fabric, const weft_options& options,
                const weft_previous* previous, weft_routing& routing) {
     try {

@@ -4,6 +4,7 @@
 //     WEFT_ENGINE("name", route)
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 
@@ -45,6 +46,7 @@ private:
 /// By switch, the link that leads towards one root or destination, which itself has WEFT_NONE.
 using InTree = std::vector<LinkId>;
 
+// NOLINTBEGIN(readability-make-member-function-const): the setters change the result through a reference.
 /// See `weft_routing`. Only routes to different LIDs may be set from several threads at once.
 class Result {
 public:
@@ -62,7 +64,7 @@ public:
                      std::uint32_t class_count) {
         abi_.set_vl_maps(abi_.host, port_classes.data(), maps.data(), class_count);
     }
-    void set_multicast_tree(const InTree& tree);
+    void set_multicast_tree(const InTree& tree) { std::ranges::copy(tree, abi_.multicast_parent); }
     void add_root(SwitchId root) { abi_.add_root(abi_.host, root); }
     void explain(const std::string& text) { abi_.explain(abi_.host, text.c_str()); }
     void remember(std::span<const std::uint8_t> memo) { abi_.remember(abi_.host, memo.data(), memo.size()); }
@@ -71,6 +73,7 @@ private:
     const Graph& graph_;
     weft_routing& abi_;
 };
+// NOLINTEND(readability-make-member-function-const)
 
 using RouteFunction = void(const Graph&, const Options&, const Previous&, Result&);
 using CheckFunction = void(const Options&);
