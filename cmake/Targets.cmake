@@ -14,15 +14,15 @@ function(weft_library name folder)
     target_link_libraries(weft_${name} PUBLIC ${arg_USES} PRIVATE ${arg_PRIVATE})
 endfunction()
 
-# weft_plugin(NAME [USES ...]): the folder NAME as the engine NAME.so. Its plugin.cpp holds the entry point;
+# weft_plugin(NAME [USES ...]): the current folder as the engine NAME.so. Its plugin.cpp holds the entry point;
 # any other sources become the library weft_engine_NAME, which other engines may use.
 function(weft_plugin name)
     cmake_parse_arguments(arg "" "" "USES" ${ARGN})
-    add_library(weft_plugin_${name} MODULE ${name}/plugin.cpp)
-    file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+    add_library(weft_plugin_${name} MODULE plugin.cpp)
+    file(GLOB sources CONFIGURE_DEPENDS *.cpp)
     list(LENGTH sources count)
     if(count GREATER 1)
-        weft_library(engine_${name} ${name} USES weft_graph ${arg_USES})
+        weft_library(engine_${name} . USES weft_graph ${arg_USES})
         target_link_libraries(weft_plugin_${name} PRIVATE weft_engine_${name})
     endif()
     target_link_libraries(weft_plugin_${name} PRIVATE weft_graph ${arg_USES})

@@ -1,4 +1,3 @@
 add_custom_target(weft_plugins ALL)
 
-weft_plugin(ftree)
-weft_plugin(updn)
+weft_add_subfolders()
