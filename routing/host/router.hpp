@@ -20,6 +20,10 @@ struct RouterSettings {
     /// Where engines are looked up by name, first to last.
     std::vector<std::string> directories;
     std::vector<Option> options;
+    /// Keep an engine whose only fault is a credit loop.
+    bool allow_credit_loops = false;
+    /// A bit for each SL that the configured maps drop. It matters to engines that bring no maps.
+    std::uint16_t dropped_sls = 0;
 };
 
 struct PassedOver {
@@ -31,18 +35,29 @@ struct Outcome {
     /// Null if no engine succeeded.
     std::shared_ptr<const Tables> tables;
     std::vector<PassedOver> passed_over;
+    /// Whether earlier routes were kept, and only those that were broken or missing have changed.
+    bool mended = false;
+    /// Why routes that might have been kept were not.
+    std::string note;
 };
 
 class Engine;
 
-/// The configured engines, tried in order.
+/// The configured engines, tried in order, and last `auto`. Every result is proved. No method does I/O, and each may
+/// run on any thread.
 class Router {
 public:
     /// Loads every engine and lets it check the options. Throws an Error with the cause.
     explicit Router(RouterSettings settings);
 
-    /// Does no I/O, and may run on any thread. `previous` may be null.
+    /// `previous` may be null.
     Outcome route(const std::shared_ptr<const Network>& network, const Tables* previous) const;
+    /// Follows a change of the network and moves as few routes as it can. New links and switches are routed anew.
+    Outcome follow(const std::shared_ptr<const Network>& network, const Tables& previous) const;
+    /// Keeps the tables of a running fabric if they can be proved. `held_lfts` is by switch: rows of any length, or
+    /// null for an idle switch. `stored` may be null; only its engine, explanation, memo and class_count are read.
+    Outcome adopt(const std::shared_ptr<const Network>& network, std::vector<Row> held_lfts,
+                  const Tables* stored) const;
     /// Changes when the engines, their options or the files behind them do.
     std::uint64_t fingerprint() const;
 
