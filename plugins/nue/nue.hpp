@@ -1,0 +1,12 @@
+// Nue: cheapest paths that are found together with the proof that they have no credit loop. They need not be shortest.
+#pragma once
+
+#include "routing/graph/engine_api.hpp"
+
+namespace weft::routing {
+
+/// Routes any connected graph on at most `vls` VLs, or with 0 on all that every link has, and sets the multicast tree
+/// and the explanation. With one VL it sets no SLs or maps. Management traffic has no credit loop either.
+void route_nue(const Graph& graph, unsigned vls, Result& result);
+
+}  // namespace weft::routing

@@ -1,0 +1,89 @@
+#include "plugins/nue/tree_search.hpp"
+
+#include <utility>
+
+namespace weft::routing {
+namespace {
+
+/// After this many searches for one destination, it is routed on the escape tree alone.
+constexpr unsigned kMostSearches = 16;
+
+}  // namespace
+
+TreeSearch::TreeSearch(const Graph& graph, const PairLayers& pair_layers, InTree escape)
+    : graph_(graph), pair_layers_(pair_layers), turns_(graph), escape_(std::move(escape)) {
+    AcyclicTurns reserved(turns_);
+    reserved.reserve_tree(escape_);
+    layers_ = std::vector(pair_layers.count(), reserved);
+}
+
+const InTree& TreeSearch::find(SwitchId target, std::span<const float> costs) {
+    target_ = target;
+    aim_escape_tree();
+    pinned_.assign(graph_.switches.size(), false);
+    pinned_[target] = true;
+    for (unsigned searches = 1; !grow(costs); ++searches) {
+        for (const SwitchId id : graph_.switch_ids()) {
+            // Those farther out may only be stranded behind this one.
+            const bool at_edge = !joined_[id] && joined_[graph_.links[escape_[id]].to];
+            if (at_edge || searches == kMostSearches) pin(id);
+        }
+    }
+    return tree_;
+}
+
+/// Turns round the links between the target and the former root.
+void TreeSearch::aim_escape_tree() {
+    for (LinkId link = std::exchange(escape_[target_], WEFT_NONE); link != WEFT_NONE;)
+        link = std::exchange(escape_[graph_.links[link].to], graph_.links[link].reverse);
+}
+
+void TreeSearch::pin(SwitchId id) {
+    for (; !pinned_[id]; id = graph_.links[escape_[id]].to) pinned_[id] = true;
+}
+
+/// Returns whether every switch has joined the tree.
+bool TreeSearch::grow(std::span<const float> costs) {
+    tree_.assign(graph_.switches.size(), WEFT_NONE);
+    joined_.assign(graph_.switches.size(), false);
+    order_.clear();
+    offers_.clear();
+    join(target_, 0, costs);
+    while (!offers_.empty() && order_.size() < tree_.size()) {
+        std::ranges::pop_heap(offers_, std::greater());
+        const Offer offer = offers_.back();
+        offers_.pop_back();
+        const SwitchId id = graph_.links[offer.link].from;
+        if (joined_[id] || !admit(offer.link)) continue;
+        tree_[id] = offer.link;
+        join(id, offer.cost, costs);
+    }
+    return order_.size() == tree_.size();
+}
+
+void TreeSearch::join(SwitchId id, float cost, std::span<const float> costs) {
+    joined_[id] = true;
+    order_.push_back(id);
+    for (const LinkId out : graph_.links_from(id)) {
+        const SwitchId neighbour = graph_.links[out].to;
+        const LinkId in = graph_.links[out].reverse;
+        if (joined_[neighbour] || (pinned_[neighbour] && escape_[neighbour] != in)) continue;
+        offers_.push_back({cost + costs[in], in});
+        std::ranges::push_heap(offers_, std::greater());
+    }
+}
+
+/// Adds the turns of the path that starts with `link` to its layer, if they fit.
+bool TreeSearch::admit(LinkId link) {
+    const unsigned layer = pair_layers_.of(target_, graph_.links[link].from);
+    path_.clear();
+    for (SwitchId at = graph_.links[link].to; at != target_; at = graph_.links[link].to) {
+        path_.push_back({link, tree_[at]});
+        // The rest is the path of `at`, which this layer then has already.
+        if (pair_layers_.of(target_, at) == layer) break;
+        link = tree_[at];
+    }
+    return layers_[layer].try_add(path_);
+}
+
+}  // namespace weft::routing

@@ -1,0 +1,48 @@
+// Dijkstra's search from a destination, taking a link only if the turns of the path leave its layer without a cycle.
+//
+// That can strand a switch. So the turns of one spanning tree, the escape tree, are reserved in every layer. The way
+// of a stranded switch along that tree is pinned, and the search starts again around what is pinned.
+#pragma once
+
+#include "routing/graph/acyclic_turns.hpp"
+#include "routing/graph/layers.hpp"
+
+namespace weft::routing {
+
+class TreeSearch {
+public:
+    TreeSearch(const Graph& graph, const PairLayers& pair_layers, InTree escape);
+
+    /// Finds routes from every switch, given a positive cost for each link. Their turns stay in the layers.
+    const InTree& find(SwitchId target, std::span<const float> costs);
+    /// The switches of the last tree, each after the one that it forwards to.
+    const std::vector<SwitchId>& order() const { return order_; }
+
+private:
+    struct Offer {
+        float cost;
+        LinkId link;
+        auto operator<=>(const Offer&) const = default;
+    };
+    bool grow(std::span<const float> costs);
+    void join(SwitchId id, float cost, std::span<const float> costs);
+    bool admit(LinkId link);
+    void aim_escape_tree();
+    void pin(SwitchId id);
+
+    const Graph& graph_;
+    const PairLayers& pair_layers_;
+    TurnGraph turns_;
+    std::vector<AcyclicTurns> layers_;
+    /// Directed towards the target.
+    InTree escape_;
+
+    SwitchId target_ = 0;
+    InTree tree_;
+    std::vector<std::uint8_t> pinned_, joined_;
+    std::vector<SwitchId> order_;
+    std::vector<Offer> offers_;
+    std::vector<AcyclicTurns::Turn> path_;
+};
+
+}  // namespace weft::routing
