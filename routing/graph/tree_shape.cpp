@@ -58,4 +58,12 @@ TreeShape find_tree_shape(const Graph& graph, const Options& options) {
     return shape;
 }
 
+TreeShape rank_any_graph(const Graph& graph, const Options& options) {
+    TreeShape shape = find_tree_shape(graph, options);
+    if (shape.roots_given || shape.objection.empty()) return shape;
+    shape.orientation = orient_from_root(graph, find_centre(graph));
+    shape.description = "not a tree; ranked from the most central switch";
+    return shape;
+}
+
 }  // namespace weft::routing

@@ -19,4 +19,7 @@ struct TreeShape {
 /// Ranks from the switches of `root_guid_file` or, if the fabric has none of them, by closeness to the hosts.
 TreeShape find_tree_shape(const Graph& graph, const Options& options);
 
+/// An orientation for any graph: the tree's if it is one or its roots are given, else from the most central switch.
+TreeShape rank_any_graph(const Graph& graph, const Options& options);
+
 }  // namespace weft::routing

@@ -23,6 +23,7 @@ public:
     NextHopRule rule() const {
         return [this](SwitchId target) { return hops_to(target); };
     }
+    const InTree& multicast() const { return multicast_; }
     /// Sets the roots, the multicast tree and the explanation, which starts with `description`.
     void describe(const std::string& description, Result& result) const;
 

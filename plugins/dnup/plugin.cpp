@@ -1,0 +1,21 @@
+// Up*/down* without roots: the farther a switch is from the nearest host, the higher it stands.
+#include "routing/graph/balancer.hpp"
+#include "routing/graph/distances.hpp"
+#include "routing/graph/up_down.hpp"
+
+namespace weft::routing {
+namespace {
+
+void route(const Graph& graph, const Options& options, const Previous& /*previous*/, Result& result) {
+    std::vector<std::uint32_t> rank = distances_from(graph, graph.switches_with_hosts());
+    const std::uint32_t top = std::ranges::max(rank);
+    for (std::uint32_t& height : rank) height = top - height;
+    const UpDown paths(orient_by_rank(graph, rank));
+    route_balanced(graph, options, paths.rule(), result);
+    paths.describe("ranked upwards from the hosts", result);
+}
+
+}  // namespace
+}  // namespace weft::routing
+
+WEFT_ENGINE("dnup", weft::routing::route)

@@ -1,0 +1,15 @@
+#include "plugins/dragonfly/dragonfly.hpp"
+
+namespace weft::routing {
+namespace {
+
+void route(const Graph& graph, const Options& options, const Previous& /*previous*/, Result& result) {
+    const auto groups = find_groups(graph);
+    if (!groups) fail("not a dragonfly: found no full meshes or two-level trees that are cabled to each other");
+    route_dragonfly(graph, *groups, options, result);
+}
+
+}  // namespace
+}  // namespace weft::routing
+
+WEFT_ENGINE("dragonfly", weft::routing::route)

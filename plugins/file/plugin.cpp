@@ -1,0 +1,74 @@
+// The tables of `lfts_file`. The proof decides whether they are complete and safe.
+#include <unordered_map>
+
+#include "plugins/file/lft_dump.hpp"
+#include "routing/graph/tree_shape.hpp"
+#include "routing/graph/up_down.hpp"
+
+namespace weft::routing {
+namespace {
+
+std::optional<TextFile> lfts_file(const Options& options) {
+    const weft_option* option = options.find("lfts_file");
+    if (!option || !option->file_text) return std::nullopt;
+    return TextFile{option->value, option->file_text};
+}
+
+class TableLoader {
+public:
+    TableLoader(const Graph& graph, const std::string& file) : graph_(graph), file_(file) {
+        for (const weft_endpoint& endpoint : graph.endpoints) endpoints_[endpoint.guid] = &endpoint;
+    }
+
+    void load(const DumpedTable& table, const weft_switch& node, std::span<std::uint8_t> lft) const {
+        std::ranges::fill(lft, WEFT_NO_PORT);
+        // Entries that name their port come last, so that they win over a stale LID.
+        for (const bool named : {false, true}) {
+            for (const DumpedEntry& entry : table.entries) {
+                if (named != (entry.port_guid != 0) || entry.port == WEFT_NO_PORT) continue;
+                if (entry.port > node.port_count)
+                    fail("{}:{}: {} has no port {}", file_, entry.line, node.name, entry.port);
+                if (const unsigned lid = current_lid(entry); lid != 0 && lid < graph_.lid_limit) lft[lid] = entry.port;
+            }
+        }
+    }
+
+private:
+    /// 0 if the entry's port is gone.
+    unsigned current_lid(const DumpedEntry& entry) const {
+        if (entry.port_guid == 0) return entry.lid;
+        const auto found = endpoints_.find(entry.port_guid);
+        return found == endpoints_.end() ? 0 : found->second->lid + entry.lid % found->second->lid_count;
+    }
+
+    const Graph& graph_;
+    const std::string& file_;
+    std::unordered_map<std::uint64_t, const weft_endpoint*> endpoints_;
+};
+
+void route(const Graph& graph, const Options& options, const Previous& /*previous*/, Result& result) {
+    const auto file = lfts_file(options);
+    if (!file) fail("there is no lfts_file to read");
+    const TableLoader loader(graph, file->name);
+    std::vector<bool> loaded(graph.switches.size());
+    for (const DumpedTable& table : read_lft_dump(*file)) {
+        const SwitchId id = graph.find_switch(table.switch_guid);
+        if (id == WEFT_NONE) continue;
+        loader.load(table, graph.switches[id], result.lft(id));
+        loaded[id] = true;
+    }
+    for (const SwitchId id : graph.switch_ids())
+        if (!loaded[id])
+            fail("{} has no table for {} ({:#018x})", file->name, graph.switches[id].name, graph.switches[id].guid);
+    result.set_multicast_tree(UpDown(rank_any_graph(graph, options).orientation).multicast());
+    result.explain(fmt::format("the tables of {}", file->name));
+}
+
+void check(const Options& options) {
+    if (const auto file = lfts_file(options)) read_lft_dump(*file);
+}
+
+}  // namespace
+}  // namespace weft::routing
+
+WEFT_ENGINE("file", weft::routing::route, weft::routing::check)
