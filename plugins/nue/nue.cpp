@@ -17,13 +17,13 @@ constexpr std::size_t kEffort = 100'000'000;
 constexpr float kLoadCost = 0.25F;
 constexpr float kSiblingCost = 0.75F;
 
-/// A pair's layer follows from its two GUIDs alone, so no fault changes it.
+/// A pair's layer follows from its higher GUID alone, so no fault changes it, and much of each tree is in one layer.
 PairLayers scatter_pairs(const Graph& graph, unsigned count) {
     std::vector<unsigned> shares;
     for (const weft_switch& node : graph.switches) shares.push_back(std::mt19937_64(node.guid)() % count);
     PairLayers layers(graph);
     for (const SwitchId a : graph.switch_ids())
-        for (SwitchId b = 0; count > 1 && b < a; ++b) layers.set(a, b, (shares[a] + shares[b]) % count);
+        for (SwitchId b = 0; count > 1 && b < a; ++b) layers.set(a, b, shares[a]);
     return layers;
 }
 
@@ -107,7 +107,7 @@ unsigned most_host_lids(const Graph& graph) {
 }  // namespace
 
 void route_nue(const Graph& graph, unsigned vls, Result& result) {
-    const Lanes lanes{0, vls == 0 ? common_vls(graph) : std::min(vls, common_vls(graph))};
+    const Lanes lanes = lanes_up_to(graph, vls);
     const SwitchId root = find_centre(graph);
     const InTree escape = spanning_tree(graph, root);
     const PairLayers layers = scatter_pairs(graph, lanes.count);

@@ -111,6 +111,28 @@ private:
     std::vector<std::uint32_t> flows_;
 };
 
+/// Gives the hosts of a tree different cables where several join the same two switches.
+void spread_over_trunks(const Graph& graph, const SharedTree& tree, const Previous& previous, Result& result) {
+    std::vector<std::uint8_t> ports;
+    for (const LinkId chosen : tree.links) {
+        if (chosen == WEFT_NONE) continue;
+        const weft_link& link = graph.links[chosen];
+        ports.clear();
+        for (const LinkId other : graph.links_from(link.from))
+            if (graph.links[other].to == link.to && graph.links[other].mbps >= link.mbps)
+                ports.push_back(graph.links[other].port);
+        if (ports.size() == 1) continue;
+        const auto old = previous.lft(link.from);
+        std::size_t next = std::ranges::find(ports, link.port) - ports.begin();
+        for (const weft_endpoint* host : tree.endpoints) {
+            if (!is_host(*host)) continue;
+            const std::uint8_t port = ports[next++ % ports.size()];
+            const bool keep = host->lid < old.size() && std::ranges::count(ports, old[host->lid]) > 0;
+            std::ranges::fill(result.lft(link.from).subspan(host->lid, host->lid_count), keep ? old[host->lid] : port);
+        }
+    }
+}
+
 /// The nth LID of a port leaves each switch by the nth candidate after that of the first.
 void spread_further_lids(const Graph& graph, const SharedTree& tree, const Previous& previous, Result& result) {
     const NextHops hops = shortest_hops(graph, tree.target());
@@ -119,7 +141,8 @@ void spread_further_lids(const Graph& graph, const SharedTree& tree, const Previ
         for (unsigned offset = 1; is_host(*endpoint) && offset < endpoint->lid_count; ++offset) {
             for (const SwitchId id : hops.order()) {
                 const auto candidates = hops.from(id);
-                const auto first = std::ranges::find(candidates, tree.links[id], &Hop::link) - candidates.begin();
+                const LinkId taken = result.next_link(id, endpoint->lid);
+                const auto first = std::ranges::find(candidates, taken, &Hop::link) - candidates.begin();
                 const LinkId old = kept_link(graph, previous, hops, id, endpoint->lid + offset);
                 links[id] = old != WEFT_NONE ? old : candidates[(first + offset) % candidates.size()].link;
             }
@@ -150,6 +173,7 @@ void route_shortest(const Graph& graph, PathStyle style, const Previous& previou
         for (const weft_endpoint* endpoint : tree.endpoints)
             for (unsigned offset = 0; offset < endpoint->lid_count; ++offset)
                 result.set_routes(*endpoint, tree.links, offset);
+        spread_over_trunks(graph, tree, previous, result);
         if (spread) spread_further_lids(graph, tree, previous, result);
     }
 }
@@ -165,7 +189,7 @@ void share_host_routes(const Graph& graph, Result& result) {
     }
 }
 
-void route_switches_in_layers(const Graph& graph, Lanes lanes, const Previous& previous, Result& result) {
+bool try_switches_in_layers(const Graph& graph, Lanes lanes, const Previous& previous, Result& result) {
     const auto fits = [&](PathStyle style, const Previous& kept) {
         route_shortest(graph, style, kept, result);
         return assign_layers(graph, lanes, kept, "one tree of shortest paths per switch", result);
@@ -175,8 +199,11 @@ void route_switches_in_layers(const Graph& graph, Lanes lanes, const Previous& p
                fits({.balanced = true}, kept);
     };
     const Previous nothing(nullptr);
-    if (!previous.memo().empty() && fits_balanced(previous)) return;
-    if (fits_balanced(nothing) || fits({}, nothing)) return;
+    return (!previous.memo().empty() && fits_balanced(previous)) || fits_balanced(nothing) || fits({}, nothing);
+}
+
+void route_switches_in_layers(const Graph& graph, Lanes lanes, const Previous& previous, Result& result) {
+    if (try_switches_in_layers(graph, lanes, previous, result)) return;
     fail("shortest paths need more VLs than the {} that every link can give them; nue works with any number",
          lanes.count);
 }

@@ -20,7 +20,9 @@ void route_shortest(const Graph& graph, PathStyle style, const Previous& previou
 /// Gives the management LIDs of each switch the routes of its first host, so that they add no turns.
 void share_host_routes(const Graph& graph, Result& result);
 
-/// Routes with one tree per switch, in the best style that fits the lanes. Throws if none does.
+/// Routes with one tree per switch, in the best style that fits the lanes. Returns whether any does.
+bool try_switches_in_layers(const Graph& graph, Lanes lanes, const Previous& previous, Result& result);
+/// The same, but throws if none does.
 void route_switches_in_layers(const Graph& graph, Lanes lanes, const Previous& previous, Result& result);
 
 }  // namespace weft::routing

@@ -159,6 +159,10 @@ unsigned common_vls(const Graph& graph) {
     return std::max(vls, 1U);
 }
 
+Lanes lanes_up_to(const Graph& graph, unsigned limit) {
+    return {0, std::min(limit == 0 ? kMostDataVls : limit, common_vls(graph))};
+}
+
 unsigned vl_option(const Options& options, std::string_view key, unsigned otherwise) {
     const weft_option* option = options.find(key);
     if (!option) return otherwise;

@@ -14,6 +14,8 @@ struct Lanes {
 
 /// The data VLs that every link has.
 unsigned common_vls(const Graph& graph);
+/// From VL 0, at most `limit` of those, or all if it is 0.
+Lanes lanes_up_to(const Graph& graph, unsigned limit);
 /// Throws unless the option is unset or a number from 0 to 15.
 unsigned vl_option(const Options& options, std::string_view key, unsigned otherwise);
 
