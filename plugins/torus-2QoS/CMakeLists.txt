@@ -1,0 +1,1 @@
+weft_plugin(torus-2QoS)
