@@ -73,8 +73,11 @@ private:
     std::vector<Hop> scratch_;
 };
 
-/// The routes to a central switch, the first whose turns are safe together with `unicast`.
-std::optional<InTree> find_multicast_tree(const Graph& graph, const NextHopRule& rule, const LaneTurns& unicast) {
+/// The routes to a central switch, the first whose turns are safe together with unicast. Nothing if there is
+/// none, or unicast itself is not safe.
+std::optional<InTree> find_safe_multicast_tree(const Graph& graph, const NextHopRule& rule, LaneTurns unicast) {
+    for (const SwitchId target : graph.switches_with_hosts()) unicast.add_paths_from_hosts(rule(target));
+    if (unicast.has_cycle()) return std::nullopt;
     const auto remoteness = remoteness_from(graph, graph.switches_with_hosts());
     const Ids all = graph.switch_ids();
     std::vector<SwitchId> roots(all.begin(), all.end());
@@ -102,15 +105,17 @@ std::optional<InTree> find_multicast_tree(const Graph& graph, const NextHopRule&
 void route_dragonfly(const Graph& graph, const Groups& groups, const Options& options, Result& result) {
     const NextHopRule rule = [&](SwitchId target) { return HopFinder(graph, groups, target).find(); };
     const TurnGraph turns(graph);
-    LaneTurns unicast(turns, groups);
-    for (const SwitchId target : graph.switches_with_hosts()) unicast.add_paths_from_hosts(rule(target));
-    const auto multicast = unicast.has_cycle() ? std::nullopt : find_multicast_tree(graph, rule, unicast);
+    // Dragonfly+ needs the second lane only for detours.
+    auto multicast = groups.are_trees ? find_safe_multicast_tree(graph, rule, {turns, groups, false}) : std::nullopt;
+    const bool two_lanes = !multicast;
+    if (two_lanes) multicast = find_safe_multicast_tree(graph, rule, {turns, groups, true});
     if (!multicast) refuse(graph, groups);
 
     route_balanced(graph, options, rule, result);
-    set_lanes(graph, groups, result);
+    if (two_lanes) set_lanes(graph, groups, result);
     result.set_multicast_tree(*multicast);
-    result.explain(fmt::format("{} of {} groups", groups.are_trees ? "Dragonfly+" : "Dragonfly", groups.count()));
+    result.explain(fmt::format("{} of {} groups, on {}", groups.are_trees ? "Dragonfly+" : "Dragonfly", groups.count(),
+                               two_lanes ? "2 VLs" : "1 VL"));
 }
 
 }  // namespace weft::routing

@@ -12,7 +12,7 @@ using Switches = std::vector<SwitchId>;
 /// By switch, sorted and without repeats.
 using Neighbours = std::vector<Switches>;
 
-/// A dragonfly may lack the cables between one pair of groups in this many.
+/// A dragonfly may lack the cables between one pair in this many: of groups, or of the switches of a mesh.
 constexpr std::size_t kPairsPerGap = 5;
 constexpr std::size_t kSmallestMesh = 3;
 
@@ -140,6 +140,16 @@ bool are_even(const Groups& groups) {
     return smallest->size() >= kSmallestMesh && smallest->size() * 3 > largest->size() * 2;
 }
 
+bool are_meshes(const Neighbours& neighbours, const Groups& groups) {
+    std::size_t pairs = 0;
+    std::size_t linked = 0;
+    for (SwitchId id = 0; id < neighbours.size(); ++id) {
+        pairs += groups.members[groups.of[id]].size() - 1;
+        linked += std::ranges::count(neighbours[id], groups.of[id], [&](SwitchId peer) { return groups.of[peer]; });
+    }
+    return (pairs - linked) * kPairsPerGap <= pairs;
+}
+
 }  // namespace
 
 std::optional<Groups> find_tree_groups(const Graph& graph) {
@@ -169,14 +179,15 @@ std::optional<Groups> find_meshed_groups(const Graph& graph) {
     for (std::size_t first = 0; first < cables.size(); ++first) {
         if (first > 0 && cables[first].triangles == cables[first - 1].triangles) continue;
         auto groups = grow_meshes(neighbours, std::span(cables).subspan(first));
-        if (groups && are_even(*groups)) return groups;
+        if (groups && are_even(*groups) && are_meshes(neighbours, *groups)) return groups;
     }
     return std::nullopt;
 }
 
 std::optional<Groups> find_groups(const Graph& graph) {
-    auto groups = find_meshed_groups(graph);
-    return groups ? groups : find_tree_groups(graph);
+    // The other way round, a plane of spines with a leaf for each would pass for a mesh.
+    auto groups = find_tree_groups(graph);
+    return groups ? groups : find_meshed_groups(graph);
 }
 
 }  // namespace weft::routing

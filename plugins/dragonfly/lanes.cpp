@@ -5,7 +5,6 @@
 namespace weft::routing {
 
 void set_lanes(const Graph& graph, const Groups& groups, Result& result) {
-    if (groups.are_trees) return;
     enum PortClass : std::uint8_t { kEndpoint, kLocal, kGlobal, kClassCount };
     std::vector<std::uint8_t> classes;
     for (const weft_link& link : graph.links) classes.push_back(groups.is_global(link) ? kGlobal : kLocal);
@@ -14,13 +13,12 @@ void set_lanes(const Graph& graph, const Groups& groups, Result& result) {
     result.set_vl_maps(classes, maps, kClassCount);
 }
 
-LaneTurns::LaneTurns(const TurnGraph& turns, const Groups& groups)
-    : turns_(turns), graph_(turns.graph()), groups_(groups), used_(turns.size() * 2) {}
+LaneTurns::LaneTurns(const TurnGraph& turns, const Groups& groups, bool two_lanes)
+    : turns_(turns), graph_(turns.graph()), groups_(groups), two_lanes_(two_lanes), used_(turns.size() * 2) {}
 
 LaneTurns::Channel LaneTurns::channel_after(LinkId in, LinkId out) const {
     const weft_link& next = graph_.links[out];
-    return out * 2 +
-           (!groups_.are_trees && groups_.is_global(graph_.links[in]) && !groups_.is_global(next) && next.vls > 1);
+    return out * 2 + (two_lanes_ && groups_.is_global(graph_.links[in]) && !groups_.is_global(next) && next.vls > 1);
 }
 
 void LaneTurns::spread(const std::vector<std::vector<LinkId>>& links_by_switch) {

@@ -6,13 +6,14 @@
 
 namespace weft::routing {
 
-/// Sets the maps, which are alike for all SLs. Dragonfly+ needs none.
+/// Sets the maps, which are alike for all SLs.
 void set_lanes(const Graph& graph, const Groups& groups, Result& result);
 
 /// The turns that traffic between hosts takes, by VL. Intact, they have no cycle; detours may close one.
 class LaneTurns {
 public:
-    LaneTurns(const TurnGraph& turns, const Groups& groups);
+    /// Without `two_lanes`, everything stays on VL 0.
+    LaneTurns(const TurnGraph& turns, const Groups& groups, bool two_lanes);
 
     void add_paths_from_hosts(const NextHops& hops);
     void add_broadcast(const InTree& tree);
@@ -30,6 +31,7 @@ private:
     const TurnGraph& turns_;
     const Graph& graph_;
     const Groups& groups_;
+    bool two_lanes_;
     std::vector<bool> used_;
 };
 

@@ -1,0 +1,1 @@
+weft_plugin(auto USES weft_engine_dragonfly weft_engine_ftree weft_engine_nue)

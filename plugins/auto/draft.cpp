@@ -1,0 +1,43 @@
+#include "plugins/auto/draft.hpp"
+
+namespace weft::routing {
+
+Draft::Draft(const Graph& graph)
+    : graph_(graph),
+      lfts_(graph.switches.size(), std::vector<std::uint8_t>(graph.lid_limit, WEFT_NO_PORT)),
+      multicast_(graph.switches.size(), WEFT_NONE),
+      result_(graph, abi_) {
+    for (auto& lft : lfts_) rows_.push_back(lft.data());
+    abi_ = {sizeof abi_, this, rows_.data(), multicast_.data()};
+    abi_.path_sls = [](void*, std::uint32_t) -> std::uint8_t* { fail("a draft cannot use SLs"); };
+    abi_.set_vl_maps = [](void*, const std::uint8_t*, const weft_vl_map*, std::uint32_t) {
+        fail("a draft cannot use VLs");
+    };
+    abi_.add_root = [](void* draft, SwitchId root) { static_cast<Draft*>(draft)->roots_.push_back(root); };
+    abi_.explain = [](void* draft, const char* text) { static_cast<Draft*>(draft)->explanation_ = text; };
+    abi_.remember = [](void*, const std::uint8_t*, std::size_t) {};
+}
+
+float Draft::worst_strain() const {
+    std::vector<std::uint64_t> pairs(graph_.links.size());
+    for (const weft_endpoint& to : graph_.endpoints) {
+        if (!is_host(to)) continue;
+        for (const SwitchId source : graph_.switches_with_hosts())
+            for (LinkId link = result_.next_link(source, to.lid); link != WEFT_NONE;
+                 link = result_.next_link(graph_.links[link].to, to.lid))
+                pairs[link] += graph_.hosts()[source];
+    }
+    float worst = 0;
+    for (const LinkId link : graph_.link_ids())
+        worst = std::max(worst, static_cast<float>(pairs[link]) * graph_.slowness(link));
+    return worst;
+}
+
+void Draft::submit(std::string_view preface, Result& result) const {
+    for (const SwitchId id : graph_.switch_ids()) std::ranges::copy(lfts_[id], result.lft(id).begin());
+    result.set_multicast_tree(multicast_);
+    for (const SwitchId root : roots_) result.add_root(root);
+    result.explain(fmt::format("{}{}", preface, explanation_));
+}
+
+}  // namespace weft::routing

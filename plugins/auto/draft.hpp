@@ -1,0 +1,32 @@
+#pragma once
+
+#include "routing/graph/engine_api.hpp"
+
+namespace weft::routing {
+
+/// A routing on one VL that the host does not see, so that it can be compared with another first.
+class Draft {
+public:
+    explicit Draft(const Graph& graph);
+    Draft(const Draft&) = delete;
+    Draft& operator=(const Draft&) = delete;
+
+    /// Takes no SLs, maps or memo.
+    Result& result() { return result_; }
+    /// The most host pairs on a link, as if it were of the fastest kind.
+    float worst_strain() const;
+    /// The explanation is put after `preface`.
+    void submit(std::string_view preface, Result& result) const;
+
+private:
+    const Graph& graph_;
+    std::vector<std::vector<std::uint8_t>> lfts_;
+    std::vector<std::uint8_t*> rows_;
+    InTree multicast_;
+    std::vector<SwitchId> roots_;
+    std::string explanation_;
+    weft_routing abi_{};
+    Result result_;
+};
+
+}  // namespace weft::routing
