@@ -34,13 +34,13 @@ ParsedArguments::ParsedArguments(Arguments arguments, std::span<const Flag> flag
         if (code == kOperand)
             operands_.emplace_back(optarg);
         else
-            values_[std::ranges::find(names, code, &option::val)->name] = optarg ? optarg : "";
+            values_[std::ranges::find(names, code, &option::val)->name].emplace_back(optarg ? optarg : "");
     }
     operands_.insert(operands_.end(), arguments.begin() + optind, arguments.end());
 }
 
 std::optional<std::string> ParsedArguments::value(const std::string& name) const {
-    return has(name) ? std::optional(values_.at(name)) : std::nullopt;
+    return has(name) ? std::optional(values_.at(name).back()) : std::nullopt;
 }
 
 const Arguments& ParsedArguments::operands(std::size_t count, std::string_view usage) const {

@@ -27,12 +27,14 @@ public:
     ParsedArguments(Arguments arguments, std::span<const Flag> flags);
 
     bool has(const std::string& name) const { return values_.contains(name); }
+    /// The last, if the flag was repeated.
     std::optional<std::string> value(const std::string& name) const;
+    Arguments values(const std::string& name) const { return has(name) ? values_.at(name) : Arguments{}; }
     /// Throws a UsageError that shows `usage` unless there are exactly `count`.
     const Arguments& operands(std::size_t count, std::string_view usage) const;
 
 private:
-    std::map<std::string, std::string> values_;
+    std::map<std::string, Arguments> values_;
     Arguments operands_;
 };
 

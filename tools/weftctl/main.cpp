@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "tools/weftctl/flags.hpp"
+#include "tools/weftctl/route.hpp"
 
 namespace weft::ctl {
 namespace {
@@ -21,6 +22,7 @@ constexpr std::array kCommands{
     Command{"status", "", "the manager's state, routing and problems", status_command},
     Command{"nodes", "", "every switch, adapter and router", nodes_command},
     Command{"path", "FROM TO", "the route between two names, GUIDs or LIDs", path_command},
+    Command{"route", "", "how a topology would be routed, and the proof", route_command, kRouteHelp},
 };
 
 constexpr std::string_view kClientHelp = R"(  --json           print JSON
