@@ -58,10 +58,16 @@ public:
     /// null for an idle switch. `stored` may be null; only its engine, explanation, memo and class_count are read.
     Outcome adopt(const std::shared_ptr<const Network>& network, std::vector<Row> held_lfts,
                   const Tables* stored) const;
-    /// Changes when the engines, their options or the files behind them do.
+    /// Changes when the engines, their options, the files behind them or the terms of the proof do.
     std::uint64_t fingerprint() const;
 
 private:
+    /// Null if it is not one of ours.
+    const Engine* find_engine(const std::string& name) const;
+    /// Throws an Error if the engine refuses the network, or its result is malformed or fails the proof.
+    std::shared_ptr<const Tables> run(const Engine& engine, const std::shared_ptr<const Network>& network,
+                                      const Tables* previous) const;
+
     RouterSettings settings_;
     std::vector<std::shared_ptr<const Engine>> engines_;
 };

@@ -40,4 +40,7 @@ Proof prove(const routing::Tables& tables, const Options& options = {});
 Proof prove_change(const routing::Tables& tables, const routing::Tables& previous, const Renumbering& change,
                    const Options& options = {});
 
+/// Attaches the verdict and evidence to the tables. Throws an Error with the witness if the proof has failed.
+void certify(routing::Tables& tables, Proof proof, bool allow_credit_loops = false);
+
 }  // namespace weft::proof

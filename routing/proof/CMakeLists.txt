@@ -1,0 +1,1 @@
+weft_library(proof . USES weft_graph PRIVATE TBB::tbb)

@@ -1,0 +1,63 @@
+#include "routing/proof/dependency_set.hpp"
+
+#include <algorithm>
+
+namespace weft::proof {
+
+DependencySet::DependencySet(std::shared_ptr<const Wiring> wiring, unsigned vls)
+    : wiring_(std::move(wiring)), vl_bits_(std::countr_zero(std::bit_ceil(vls))) {
+    unsigned highest_port = 0;
+    for (const weft_link& link : wiring_->links) highest_port = std::max<unsigned>(highest_port, link.port);
+    words_per_lane_ = (highest_port << vl_bits_) / kWordBits + 1;
+    words_.resize(lane_count() * words_per_lane_);
+}
+
+void DependencySet::remove(Dependency edge) {
+    const Bit bit = locate(edge.from, port_of(edge.to), edge.to.vl);
+    words_[bit.word] &= ~bit.mask;
+}
+
+void DependencySet::add_all(const DependencySet& other) {
+    std::ranges::transform(words_, other.words_, words_.begin(), std::bit_or());
+}
+
+std::vector<Dependency> DependencySet::edges() const {
+    std::vector<Dependency> all;
+    for (std::uint32_t from = 0; from < lane_count(); ++from)
+        for_each_successor(from, [&](std::uint32_t to) { all.push_back({lane(from), lane(to)}); });
+    return all;
+}
+
+void DependencySet::remove_turns_to(SwitchId at, std::uint8_t port) {
+    if ((unsigned{port} << vl_bits_) / kWordBits >= words_per_lane_) return;
+    for (const LinkId back : wiring_->links_from(at))
+        for (Lane from{wiring_->links[back].reverse, 0}; from.vl < vls(); ++from.vl)
+            for (unsigned vl = 0; vl < vls(); ++vl) {
+                const Bit bit = locate(from, port, vl);
+                words_[bit.word] &= ~bit.mask;
+            }
+}
+
+DependencySet DependencySet::carried_over(const Renumbering& change) const {
+    DependencySet carried(change.after, vls());
+    const std::size_t common_words = std::min(words_per_lane_, carried.words_per_lane_);
+    for (std::uint32_t from = 0; from < lane_count(); ++from) {
+        const Lane now{change.links[lane(from).link], lane(from).vl};
+        if (now.link == WEFT_NONE) continue;
+        std::copy_n(&words_[from * words_per_lane_], common_words,
+                    &carried.words_[carried.number(now) * carried.words_per_lane_]);
+    }
+    for (const LinkId lost : change.lost_links) {
+        const weft_link& link = wiring_->links[lost];
+        if (change.switches[link.from] != WEFT_NONE) carried.remove_turns_to(change.switches[link.from], link.port);
+    }
+    return carried;
+}
+
+DependencySet DependencySet::widened(unsigned vls) const {
+    DependencySet wider(wiring_, vls);
+    for (const Dependency edge : edges()) wider.add(edge);
+    return wider;
+}
+
+}  // namespace weft::proof

@@ -1,0 +1,112 @@
+#include "routing/proof/route_tree.hpp"
+
+#include <fmt/format.h>
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+
+namespace weft::proof {
+namespace {
+
+/// Tables are stored by switch and walked by LID, so they are transposed a cache line's worth of LIDs at a time.
+constexpr std::size_t kLidsAtOnce = 64;
+
+void visit_batch(const routing::Graph& graph, const std::vector<routing::Row>& lfts, std::span<const Destination> batch,
+                 const std::function<void(const RouteTree&)>& visit) {
+    // An odd number of cache lines, or the columns of 4,096 switches would all compete for one set of the cache.
+    const std::size_t stride = ((lfts.size() / kLidsAtOnce + 1) | 1) * kLidsAtOnce;
+    std::vector<std::uint8_t> columns(batch.size() * stride);
+    for (std::size_t id = 0; id < lfts.size(); ++id) {
+        const std::uint8_t* row = lfts[id]->data();
+        std::uint8_t* entry = &columns[id];
+        for (std::size_t n = 0; n < batch.size(); ++n) entry[n * stride] = row[batch[n].lid];
+    }
+    RouteTree tree(graph);
+    for (std::size_t n = 0; n < batch.size(); ++n) {
+        tree.trace(batch[n], &columns[n * stride]);
+        visit(tree);
+    }
+}
+
+}  // namespace
+
+RouteTree::RouteTree(const routing::Graph& graph)
+    : graph_(graph),
+      nowhere_(graph.switches.size()),
+      links_(nowhere_),
+      next_(nowhere_),
+      children_(nowhere_ + 1),
+      order_(nowhere_ + 1) {}
+
+void RouteTree::trace(Destination destination, const std::uint8_t* ports) {
+    destination_ = destination;
+    ports_ = ports;
+    std::ranges::fill(children_, 0);
+    const SwitchId nowhere = nowhere_;
+    for (SwitchId id = 0; id < nowhere; ++id) {
+        const LinkId link = graph_.link_at(id, ports[id]);
+        const SwitchId next = link == WEFT_NONE ? nowhere : graph_.links[link].to;
+        links_[id] = link;
+        next_[id] = next;
+        ++children_[next];
+    }
+    const bool ends_only_at_target = children_[nowhere] == 1 && ports[target()] == destination.endpoint->port;
+    sort_leaves_first();
+    cut_off_.clear();
+    if (!ends_only_at_target || order_size_ + 1 < nowhere) drop_cut_off();
+}
+
+/// Leaves out the target and the switches on loops. There are no branches here, since they would be hard to predict.
+void RouteTree::sort_leaves_first() {
+    ++children_[target()];
+    ++children_[nowhere_];
+    const SwitchId count = nowhere_;
+    std::size_t size = 0;
+    for (SwitchId id = 0; id < count; ++id) {
+        order_[size] = id;
+        size += children_[id] == 0;
+    }
+    for (std::size_t done = 0; done < size; ++done) {
+        const SwitchId parent = next_[order_[done]];
+        order_[size] = parent;
+        size += --children_[parent] == 0;
+    }
+    order_size_ = size;
+}
+
+void RouteTree::drop_cut_off() {
+    std::vector<std::uint8_t> arrives(nowhere_ + 1);
+    arrives[target()] = ports_[target()] == destination_.endpoint->port;
+    for (std::size_t n = order_size_; n-- > 0;) arrives[order_[n]] = arrives[next_[order_[n]]];
+    for (const SwitchId id : graph_.switch_ids())
+        if (!arrives[id]) cut_off_.push_back(id);
+    const auto end =
+        std::remove_if(order_.begin(), order_.begin() + order_size_, [&](SwitchId id) { return !arrives[id]; });
+    order_size_ = end - order_.begin();
+}
+
+std::string RouteTree::describe_fault() const {
+    const auto name = [&](SwitchId id) { return graph_.switches[id].name; };
+    const std::string pair = fmt::format("{} cannot reach {} (LID {})", name(cut_off_.front()),
+                                         destination_.endpoint->name, destination_.lid);
+    std::vector<bool> seen(nowhere_);
+    SwitchId at = cut_off_.front();
+    for (; next_[at] != nowhere_ && !seen[at]; at = next_[at]) seen[at] = true;
+    if (ports_[at] == WEFT_NO_PORT) return fmt::format("{}: {} has no route to it", pair, name(at));
+    if (next_[at] == nowhere_)
+        return fmt::format("{}: {} sends it to port {}, which does not lead there", pair, name(at), ports_[at]);
+    std::string loop = fmt::format("{} port {}", name(at), ports_[at]);
+    for (SwitchId id = next_[at]; id != at; id = next_[id]) loop += fmt::format(" -> {} port {}", name(id), ports_[id]);
+    return fmt::format("{}: the route loops through {}", pair, loop);
+}
+
+void for_each_tree(const routing::Graph& graph, const std::vector<routing::Row>& lfts,
+                   std::span<const Destination> destinations, const std::function<void(const RouteTree&)>& visit) {
+    const std::size_t batches = (destinations.size() + kLidsAtOnce - 1) / kLidsAtOnce;
+    tbb::parallel_for(std::size_t{0}, batches, [&](std::size_t batch) {
+        const auto rest = destinations.subspan(batch * kLidsAtOnce);
+        visit_batch(graph, lfts, rest.first(std::min(rest.size(), kLidsAtOnce)), visit);
+    });
+}
+
+}  // namespace weft::proof
