@@ -4,6 +4,7 @@
 #include "plugins/ftree/fat_tree.hpp"
 #include "plugins/nue/nue.hpp"
 #include "routing/graph/balancer.hpp"
+#include "routing/graph/grid_routing.hpp"
 #include "routing/graph/up_down.hpp"
 
 namespace weft::routing {
@@ -33,16 +34,20 @@ void route_any_graph(const Graph& graph, const Options& options, const TreeShape
 
 void route(const Graph& graph, const Options& options, const Previous& /*previous*/, Result& result) {
     const TreeShape shape = rank_any_graph(graph, options);
-    std::string finding = "irregular fabric";
+    std::string finding = "no tree, dragonfly or grid that SL 0 can serve";
     if (const auto groups = find_dragonfly(graph, shape)) {
         try {
             return route_dragonfly(graph, *groups, options, result);
         } catch (const Error& refusal) {
-            finding = fmt::format("dragonfly without minimal routes ({})", refusal.what());
+            finding = fmt::format("a dragonfly, but {}", refusal.what());
         }
     }
     if (shape.objection.empty()) return route_fat_tree(shape, options, result);
-    route_any_graph(graph, options, shape, finding, result);
+    try {
+        route_grid_on_sl0(graph, result);
+    } catch (const Error&) {
+        route_any_graph(graph, options, shape, finding, result);
+    }
 }
 
 }  // namespace

@@ -96,7 +96,7 @@ std::optional<InTree> find_safe_multicast_tree(const Graph& graph, const NextHop
 [[noreturn]] void refuse(const Graph& graph, const Groups& groups) {
     for (const weft_link& link : graph.links)
         if (!groups.are_trees && !groups.is_global(link) && link.vls < 2)
-            fail("a dragonfly needs two VLs, but {} port {} has one", graph.switches[link.from].name, link.port);
+            fail("minimal routes need two VLs, and {} port {} has one", graph.switches[link.from].name, link.port);
     fail("too many cables are missing: the detours around them could form a credit loop");
 }
 
