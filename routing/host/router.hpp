@@ -67,6 +67,9 @@ private:
     /// Throws an Error if the engine refuses the network, or its result is malformed or fails the proof.
     std::shared_ptr<const Tables> run(const Engine& engine, const std::shared_ptr<const Network>& network,
                                       const Tables* previous) const;
+    /// Adopts tables that need SLs or maps, which only their engine can supply. Throws an Error with the cause.
+    Outcome resume(const std::shared_ptr<const Network>& network, const std::vector<Row>& held_lfts,
+                   const Tables& stored) const;
 
     RouterSettings settings_;
     std::vector<std::shared_ptr<const Engine>> engines_;

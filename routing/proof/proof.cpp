@@ -14,17 +14,6 @@ using routing::Tables;
 
 constexpr std::size_t kLongestWitness = 24;
 
-std::string describe_cycle(const DependencySet& edges) {
-    const std::vector<Lane> cycle = find_cycle(edges);
-    std::vector<std::string> steps;
-    for (const Lane lane : std::span(cycle).first(std::min(cycle.size(), kLongestWitness))) {
-        const weft_link& link = edges.wiring()->links[lane.link];
-        steps.push_back(fmt::format("{} port {} VL {}", edges.wiring()->switches[link.from].name, link.port, lane.vl));
-    }
-    if (cycle.size() > steps.size()) steps.push_back(fmt::format("{} more", cycle.size() - steps.size()));
-    return fmt::format("{}", fmt::join(steps, " -> "));
-}
-
 Proof conclude(Traffic traffic) {
     if (!traffic.fault.empty()) return {std::move(traffic.fault)};
     routing::Verdict verdict{.sls = traffic.sls, .vls = traffic.vls};
@@ -88,6 +77,17 @@ Proof prove_changed_lids(const Tables& tables, const Tables& previous, const Ren
 }
 
 }  // namespace
+
+std::string describe_cycle(const DependencySet& edges) {
+    const std::vector<Lane> cycle = find_cycle(edges);
+    std::vector<std::string> steps;
+    for (const Lane lane : std::span(cycle).first(std::min(cycle.size(), kLongestWitness))) {
+        const weft_link& link = edges.wiring()->links[lane.link];
+        steps.push_back(fmt::format("{} port {} VL {}", edges.wiring()->switches[link.from].name, link.port, lane.vl));
+    }
+    if (cycle.size() > steps.size()) steps.push_back(fmt::format("{} more", cycle.size() - steps.size()));
+    return fmt::format("{}", fmt::join(steps, " -> "));
+}
 
 Proof prove(const Tables& tables, const Options& options) {
     return prove_all(std::make_shared<const Wiring>(tables.network), tables, options);

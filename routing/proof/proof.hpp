@@ -32,6 +32,9 @@ struct Proof {
     bool holds() const { return fault.empty() && verdict.credit_loop.empty(); }
 };
 
+/// One of the cycles, in names. Empty if there is none.
+std::string describe_cycle(const DependencySet& edges);
+
 /// The result does not depend on the number of threads.
 Proof prove(const routing::Tables& tables, const Options& options = {});
 

@@ -1,0 +1,88 @@
+// The ways in which a Router keeps routes that are already in use.
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "routing/host/engine.hpp"
+#include "routing/host/history.hpp"
+#include "routing/host/router.hpp"
+#include "routing/proof/proof.hpp"
+#include "routing/repair/draft.hpp"
+#include "routing/repair/repair.hpp"
+
+namespace weft::routing {
+namespace {
+
+/// Whether the gain in balance is worth moving routes for: a tenth of the worst load.
+bool clearly_beats(const Tables& fresh, const Tables& kept) {
+    return fresh.verdict.worst_link_load * 10 < kept.verdict.worst_link_load * 9;
+}
+
+Outcome keep(Tables tables) { return {.tables = std::make_shared<const Tables>(std::move(tables)), .mended = true}; }
+
+}  // namespace
+
+Outcome Router::follow(const std::shared_ptr<const Network>& network, const Tables& previous) const {
+    if (!previous.is_plain() || !previous.evidence || network->switches.empty()) return route(network, &previous);
+    const proof::Renumbering change(previous.evidence->wiring, std::make_shared<const proof::Wiring>(network));
+    if (change.has_new_paths) return route(network, &previous);
+
+    std::optional<Outcome> fresh;
+    if (!change.arrived.empty()) {
+        fresh = route(network, &previous);
+        if (!fresh->tables || !fresh->tables->is_plain()) return *fresh;
+    }
+    std::string note = "new routes are much better balanced";
+    try {
+        Tables tables = repair::mend(previous, change, fresh ? fresh->tables.get() : nullptr);
+        proof::certify(tables, proof::prove_change(tables, previous, change, {settings_.dropped_sls}));
+        if (!fresh || !clearly_beats(*fresh->tables, tables)) return keep(std::move(tables));
+    } catch (const Error& failure) {
+        note = fmt::format("the routes could not be mended: {}", failure.what());
+    }
+    Outcome outcome = fresh ? std::move(*fresh) : route(network, &previous);
+    outcome.note = std::move(note);
+    return outcome;
+}
+
+Outcome Router::adopt(const std::shared_ptr<const Network>& network, std::vector<Row> held_lfts,
+                      const Tables* stored) const {
+    held_lfts.resize(network->switches.size());
+    if (std::ranges::count(held_lfts, nullptr) == std::ssize(held_lfts)) return route(network, nullptr);
+    try {
+        if (stored && stored->class_count > 0) return resume(network, held_lfts, *stored);
+        Tables tables = repair::complete(network, std::move(held_lfts));
+        proof::certify(tables, proof::prove(tables, {settings_.dropped_sls}));
+        tables.adopted = true;
+        tables.engine = stored ? stored->engine : engines_.front()->name();
+        if (stored) {
+            tables.explanation = stored->explanation;
+            tables.memo = stored->memo;
+        }
+        return keep(std::move(tables));
+    } catch (const Error& failure) {
+        Outcome outcome = route(network, nullptr);
+        outcome.note = fmt::format("the tables on the fabric cannot be kept: {}", failure.what());
+        return outcome;
+    }
+}
+
+Outcome Router::resume(const std::shared_ptr<const Network>& network, const std::vector<Row>& held_lfts,
+                       const Tables& stored) const {
+    const Engine* engine = find_engine(stored.engine);
+    if (!engine) fail("their engine, {}, is no longer configured", stored.engine);
+    Tables held{.network = network,
+                .lfts = repair::Draft(held_lfts, network->lid_limit).rows(),
+                .memo = stored.memo,
+                .engine = stored.engine};
+    for (std::size_t id = 0; id < held_lfts.size(); ++id)
+        if (!held_lfts[id]) held.lfts[id] = nullptr;
+    Tables tables = *run(*engine, network, &held);
+    // Rows with the same entries are shared, so equal pointers mean that nothing moves.
+    tables.adopted = tables.lfts == held.lfts;
+    const bool kept = tables.adopted;
+    return {.tables = std::make_shared<const Tables>(std::move(tables)),
+            .mended = kept,
+            .note = kept ? "" : fmt::format("{} changes some of the routes on the fabric", stored.engine)};
+}
+
+}  // namespace weft::routing

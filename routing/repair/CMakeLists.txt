@@ -1,0 +1,1 @@
+weft_library(repair . USES weft_proof)

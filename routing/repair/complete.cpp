@@ -1,0 +1,47 @@
+#include "base/error.hpp"
+#include "routing/proof/proof.hpp"
+#include "routing/repair/mender.hpp"
+#include "routing/repair/multicast_tree.hpp"
+#include "routing/repair/repair.hpp"
+
+namespace weft::repair {
+namespace {
+
+/// With more than one route in this many broken, an engine does better than mending.
+constexpr std::uint64_t kTolerableDamage = 4;
+
+void refuse_ruins(const routing::Graph& graph, const std::vector<proof::Gap>& gaps) {
+    std::uint64_t broken = 0;
+    for (const proof::Gap& gap : gaps)
+        if (gap.destination.counts_as_load())
+            for (const SwitchId id : gap.cut_off) broken += graph.hosts()[id];
+    const std::uint64_t all = std::uint64_t{graph.host_count()} * graph.host_count();
+    if (broken * kTolerableDamage > all) fail("{}% of the routes between hosts do not arrive", 100 * broken / all);
+}
+
+}  // namespace
+
+routing::Tables complete(const std::shared_ptr<const routing::Network>& network, std::vector<routing::Row> held_lfts) {
+    const auto wiring = std::make_shared<const proof::Wiring>(network);
+    Draft draft(std::move(held_lfts), network->lid_limit);
+    const std::vector<proof::Destination> by_lid = proof::destinations_by_lid(*wiring);
+    for (const SwitchId id : wiring->switch_ids())
+        for (std::size_t lid = 0; lid < by_lid.size(); ++lid)
+            if (!by_lid[lid].endpoint) draft.set(id, lid, WEFT_NO_PORT);
+
+    routing::Tables tables{.network = network, .lfts = draft.rows()};
+    proof::Traffic traffic = proof::no_traffic(wiring, tables);
+    std::vector<proof::Gap> gaps;
+    proof::add_routes(traffic, tables, proof::all_destinations(*wiring), 0, &gaps);
+    refuse_ruins(*wiring, gaps);
+    std::optional<proof::DependencyGraph> dependencies = proof::DependencyGraph::from(traffic.between_hosts);
+    if (!dependencies) fail("on one VL there is a credit loop: {}", proof::describe_cycle(traffic.between_hosts));
+
+    traffic.management.add_all(traffic.between_hosts);
+    Mender(draft, *dependencies, std::move(traffic.management), std::move(traffic.loads)).mend(gaps);
+    tables.lfts = draft.rows();
+    tables.multicast_parent = choose_multicast_tree(*dependencies, {}, WEFT_NONE, {}).parents;
+    return tables;
+}
+
+}  // namespace weft::repair

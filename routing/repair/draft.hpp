@@ -1,0 +1,27 @@
+// Forwarding tables under repair. A row stays shared with the tables it came from until one of its entries changes.
+#pragma once
+
+#include "routing/host/tables.hpp"
+
+namespace weft::repair {
+
+class Draft {
+public:
+    /// Rows may be null or of any length. What they lack of `lid_limit` is filled with WEFT_NO_PORT.
+    Draft(std::vector<routing::Row> rows, std::uint32_t lid_limit);
+
+    std::uint8_t port(std::uint32_t id, std::uint16_t lid) const { return (*rows_[id])[lid]; }
+    void set(std::uint32_t id, std::uint16_t lid, std::uint8_t port);
+    void clear(std::uint16_t lid);
+    /// Those that the draft has changed go on changing with it.
+    const std::vector<routing::Row>& rows() const { return rows_; }
+
+private:
+    std::vector<std::uint8_t>& own(std::uint32_t id);
+
+    std::vector<routing::Row> rows_;
+    /// Null while a row is shared.
+    std::vector<std::vector<std::uint8_t>*> owned_;
+};
+
+}  // namespace weft::repair
