@@ -75,8 +75,8 @@ TEST_CASE("random graphs are routed without a fault, before and after damage") {
         Cabling cabling = random_graph(random);
         cabling.lmc = seed % 5 == 0;
         cabling.aggregation_nodes = seed % 7 == 0;
-        CHECK(layered_fault(route("nue", cabling), true) == "");
-        CHECK(layered_fault(route("nue", cabling, {option("nue_max_num_vls", std::to_string(seed % 4))})) == "");
+        CHECK(layered_fault(route("nue", cabling), true).empty());
+        CHECK(layered_fault(route("nue", cabling, {option("nue_max_num_vls", std::to_string(seed % 4))})).empty());
         Cabling damaged = cabling;
         damaged.cut(3, random);
         for (const char* engine : {"lash", "dfsssp"}) {
@@ -85,8 +85,8 @@ TEST_CASE("random graphs are routed without a fault, before and after damage") {
             const auto after = load({engine}).route(damaged.build(), &before).tables;
             REQUIRE(after);
             CHECK(after->engine == engine);
-            CHECK(layered_fault(before) == "");
-            CHECK(layered_fault(*after) == "");
+            CHECK(layered_fault(before).empty());
+            CHECK(layered_fault(*after).empty());
             CHECK(measure(*after).stretch == Approx(1));
         }
     }
@@ -97,18 +97,18 @@ TEST_CASE("nue uses one VL unless it is given more, which shorten its paths") {
     const Tables all = route("nue", torus(7), {option("nue_max_num_vls", "0")});
     CHECK(one.path_sls.empty());
     CHECK(one.vl_maps.empty());
-    CHECK(layered_fault(one, true) == "");
-    CHECK(layered_fault(all) == "");
+    CHECK(layered_fault(one, true).empty());
+    CHECK(layered_fault(all).empty());
     const Tables two = route("nue", torus(12), {option("nue_max_num_vls", "2")});
     CHECK_THAT(two.explanation, contains("close no credit loop, on 2 VLs"));
-    CHECK(layered_fault(two, true) == "");
+    CHECK(layered_fault(two, true).empty());
     CHECK(measure(all).stretch < measure(one).stretch);
     CHECK_THROWS_WITH(load({"nue"}, {option("nue_max_num_vls", "many")}), contains("from 0 to 15"));
 }
 
 TEST_CASE("lash stays at or above lash_start_vl, and refuses if too few VLs are left") {
     const Tables tables = route("lash", ring(8), {option("lash_start_vl", "5")});
-    CHECK(layered_fault(tables) == "");
+    CHECK(layered_fault(tables).empty());
     for (unsigned sl = 0; sl < WEFT_SLS; ++sl) CHECK((vl_of(tables, sl) >= 5 && vl_of(tables, sl) < 8));
     const auto refusal = [](const std::string& first) {
         return load({"lash"}, {option("lash_start_vl", first)})
@@ -183,7 +183,7 @@ TEST_CASE("field case: a 13-switch mesh under lash loses links and switches duri
     Settings settings = lab_settings({"lash", "no_fallback"});
     settings.qos = true;
     const ManagerHost& sm = lab.bring_up(settings);
-    REQUIRE(lab.faults() == "");
+    REQUIRE(lab.faults().empty());
     const auto any_switch = [&] { return fmt::format("sw{}", 1 + random() % (kMeshSwitches - 1)); };
     const auto run_into_sweep = [&] {
         const auto sent = [&] { return sm->status().smps.gets + sm->status().smps.sets; };
@@ -198,7 +198,7 @@ TEST_CASE("field case: a 13-switch mesh under lash loses links and switches duri
         lab.cut(any_switch(), 2 + random() % 4);
         lab.run_for(15s);
         lab.run_until_quiet();
-        CHECK(lab.faults() == "");
+        CHECK(lab.faults().empty());
     }
     CHECK(sm.log.count("lash tables configured") > 0);
 }
