@@ -3,8 +3,8 @@
 #include <boost/pending/disjoint_sets.hpp>
 
 #include <algorithm>
+#include <array>
 #include <map>
-#include <numeric>
 #include <optional>
 #include <set>
 
@@ -16,7 +16,10 @@ namespace {
 /// Damage misleads the survey only near itself, so a few starting points are enough.
 constexpr std::size_t kMostSurveys = 512;
 constexpr std::size_t kMostAttempts = 16;
+constexpr unsigned kMostGuessedGaps = 3;
 constexpr std::string_view kNoGrid = "not a torus, mesh or hypercube";
+
+using Square = std::array<SwitchId, 4>;
 
 /// Tells going straight on from turning. Opposite sides of a square of links are parallel, and its adjacent sides
 /// cross. What one square shows holds for all links parallel to its sides, which bridges the gaps that faults leave.
@@ -27,20 +30,26 @@ public:
         for (const SwitchId id : graph.switch_ids())
             if (neighbours[id].size() > kMostNeighbours)
                 fail("{}: {} has links to {} switches", kNoGrid, graph.switches[id].name, neighbours[id].size());
-        std::vector<std::pair<std::size_t, std::size_t>> corners;
         for (const SwitchId id : graph.switch_ids()) {
             for (const auto& [far, via] : two_steps_from(id)) {
                 if (via.size() > 2)
                     fail("{}: {} and {} have {} neighbours in common", kNoGrid, graph.switches[id].name,
                          graph.switches[far].name, via.size());
+                // The sides of a triangle are one ring of 3.
+                if (std::ranges::binary_search(neighbours[id], far))
+                    parallel_.union_set(edge(id, far), edge(id, via[0]));
                 if (via.size() < 2) continue;
                 parallel_.union_set(edge(id, via[0]), edge(via[1], far));
                 parallel_.union_set(edge(id, via[1]), edge(via[0], far));
-                corners.emplace_back(edge(id, via[0]), edge(id, via[1]));
+                squares_.push_back({id, far, via[0], via[1]});
             }
         }
-        for (const auto& [one, other] : corners) crossing_.insert(families(one, other));
+        for (const auto& [corner, far, left, right] : squares_)
+            crossing_.insert(families(edge(corner, left), edge(corner, right)));
     }
+
+    /// Each starts with two opposite corners, and is listed once for each diagonal.
+    const std::vector<Square>& squares() const { return squares_; }
 
     /// The neighbours of `at` that are no turn for a packet from `from`.
     std::vector<SwitchId> straight_on(SwitchId from, SwitchId at) {
@@ -74,6 +83,7 @@ private:
     const Neighbours& neighbours_;
     boost::disjoint_sets_with_storage<> parallel_;
     std::set<std::pair<std::size_t, std::size_t>> crossing_;
+    std::vector<Square> squares_;
 };
 
 using Row = std::vector<SwitchId>;
@@ -122,7 +132,29 @@ std::optional<Layout> survey(Bearings& bearings, const Neighbours& neighbours, S
     return layout;
 }
 
-/// The smallest shapes come first.
+/// In two dimensions a few faults can blur every row, but there are also few shapes of the right size to try.
+std::vector<Layout> guess_planes(const std::vector<Square>& squares, const Neighbours& neighbours) {
+    const unsigned count = neighbours.size();
+    if (squares.size() < count / 2 || count > kMostPlaces - kMostGuessedGaps ||
+        std::ranges::any_of(neighbours, [](const auto& list) { return list.size() > 4; }))
+        return {};
+    std::vector<Layout> seeds;
+    for (unsigned size = count; size <= count + kMostGuessedGaps; ++size) {
+        for (unsigned width = 3; width <= size / 3; ++width) {
+            if (size % width != 0) continue;
+            Layout& seed = seeds.emplace_back(
+                Layout{Shape({{width, true}, {size / width, true}}), std::vector<Place>(count, WEFT_NONE)});
+            const auto [corner, far, left, right] = squares.front();
+            seed.places[corner] = 0;
+            seed.places[left] = seed.shape.step(0, forward(0));
+            seed.places[right] = seed.shape.step(0, forward(1));
+            seed.places[far] = seed.shape.step(seed.places[left], forward(1));
+        }
+    }
+    return seeds;
+}
+
+/// The likeliest shapes come first.
 std::vector<Layout> survey_all(const Graph& graph) {
     const Neighbours neighbours = find_neighbours(graph);
     Bearings bearings(graph, neighbours);
@@ -134,6 +166,7 @@ std::vector<Layout> survey_all(const Graph& graph) {
         if (auto seed = survey(bearings, neighbours, start)) seeds.push_back(std::move(*seed));
     std::ranges::stable_sort(seeds, {}, [](const Layout& seed) { return seed.shape.place_count(); });
     seeds.resize(std::min(seeds.size(), kMostAttempts));
+    std::ranges::move(guess_planes(bearings.squares(), neighbours), std::back_inserter(seeds));
     return seeds;
 }
 

@@ -15,25 +15,26 @@ public:
     /// Unicast enters a row that lacks a switch by turning back. If multicast followed that row, it could carry the
     /// dependency on to the root and round the gap. With `avoid_gaps`, such a row's switches hang on from the side.
     InTree build(bool avoid_gaps) && {
+        unsigned last = 0;
+        for (const unsigned dimension : grid_.shape.dimensions())
+            if (grid_.shape.axes()[dimension].radix > 1) last = dimension;
         for (const unsigned dimension : grid_.shape.dimensions()) {
-            const bool is_last = grid_.shape.place_count() == places_up_to(dimension);
             for (const SwitchId start : std::vector(members_)) {
-                if (avoid_gaps && is_last && row_has_gap(start, dimension)) continue;
+                if (avoid_gaps && dimension == last && row_has_gap(start, dimension)) continue;
                 grow(start, forward(dimension));
                 grow(start, backward(dimension));
             }
         }
-        // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile.
-        for (std::size_t next = 0; next < members_.size(); ++next)
-            for (const Direction direction : grid_.shape.directions()) attach(members_[next], direction);
+        attach_rest({0U, forward(last)});
+        attach_rest(grid_.shape.directions());
         return std::move(tree_);
     }
 
 private:
-    std::uint32_t places_up_to(unsigned last) const {
-        std::uint32_t count = 1;
-        for (unsigned dimension = 0; dimension <= last; ++dimension) count *= grid_.shape.axes()[dimension].radix;
-        return count;
+    void attach_rest(Ids directions) {
+        // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile.
+        for (std::size_t next = 0; next < members_.size(); ++next)
+            for (const Direction direction : directions) attach(members_[next], direction);
     }
 
     bool row_has_gap(SwitchId id, unsigned dimension) const {
