@@ -1,0 +1,1 @@
+weft_library(transition . USES weft_proof)

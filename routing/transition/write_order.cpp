@@ -1,0 +1,202 @@
+#include "routing/transition/write_order.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "routing/proof/proof.hpp"
+
+namespace weft::routing {
+namespace {
+
+std::uint8_t entry(const Row& row, std::size_t lid) { return lid < row->size() ? (*row)[lid] : WEFT_NO_PORT; }
+
+}  // namespace
+
+/// Orders the entries of one LID at a time.
+class LidOrder {
+public:
+    explicit LidOrder(WriteOrder& order)
+        : order_(order),
+          tables_(*order.wanted_),
+          graph_(*tables_.evidence->wiring),
+          destinations_(proof::destinations_by_lid(graph_)),
+          dependencies_(tables_.evidence->dependencies),
+          sls_(tables_.class_count > 0 && !tables_.path_sls.empty() ? WEFT_SLS : 1),
+          entries_(graph_.switches.size()),
+          visits_(graph_.links.size() * 2 * sls_) {}
+
+    void add(std::uint32_t lid) {
+        lid_ = lid;
+        load_entries();
+        // Hosts may still be sending to a LID that has gone.
+        const bool is_assigned = lid < destinations_.size() && destinations_[lid].endpoint;
+        if (!is_assigned || destinations_[lid].is_host()) follow_host_traffic();
+        last_stage_in_use_ = 0;
+        for (const bool in_use : {true, false})
+            for (const SwitchId id : graph_.switch_ids())
+                if (entries_[id].in_use == in_use) settle(id);
+    }
+
+private:
+    struct Entry {
+        LinkId before, after;
+        bool changes;
+        bool cleared_first;
+        /// By host traffic, under the new routing and under the old.
+        bool in_use = false, was_in_use = false;
+        /// The stage after which the whole path from here is new; -1 until known.
+        int ready = -1;
+    };
+    struct Visit {
+        std::uint32_t lid = WEFT_NONE;
+        std::uint16_t vls = 0;
+    };
+
+    void load_entries() {
+        for (const SwitchId id : graph_.switch_ids()) {
+            const std::uint8_t wanted = entry(tables_.lfts[id], lid_);
+            const Row& row = order_.held_.lfts[id];
+            const std::uint8_t held = row ? entry(row, lid_) : wanted;
+            const LinkId before = graph_.link_at(id, held);
+            // Opening a link must not bring a stale route to life.
+            const bool is_stale = row && before != WEFT_NONE && order_.held_.closed[before];
+            entries_[id] = {is_stale ? WEFT_NONE : before, graph_.link_at(id, wanted), held != wanted || is_stale,
+                            is_stale};
+        }
+    }
+
+    void follow_host_traffic() {
+        for (const SwitchId source : graph_.switches_with_hosts()) {
+            for (SwitchId at = source; !std::exchange(entries_[at].in_use, true) && entries_[at].after != WEFT_NONE;)
+                at = graph_.links[entries_[at].after].to;
+        }
+        turns_.clear();
+        for (const SwitchId source : graph_.switches_with_hosts()) {
+            const bool has_sl = sls_ > 1 && lid_ < graph_.lid_limit;
+            if (order_.held_.lfts[source])
+                follow(source, std::nullopt, has_sl ? tables_.path_sl(source, lid_) : 0, false);
+        }
+        if (!dependencies_ || dependencies_->try_add(turns_)) return;
+        ++order_.paused_lids_;
+        for (Entry& one : entries_) one.cleared_first |= one.changes && one.in_use;
+    }
+
+    /// Collects the turns of every path that a packet could take from here while the entries change.
+    void follow(SwitchId at, std::optional<proof::Lane> from, unsigned sl, bool is_new) {
+        Entry& here = entries_[at];
+        here.was_in_use |= !is_new;
+        if (!is_new) take(here.before, from, sl, false);
+        if (is_new || (here.changes && here.in_use)) take(here.after, from, sl, true);
+    }
+
+    void take(LinkId link, std::optional<proof::Lane> from, unsigned sl, bool is_new) {
+        if (link == WEFT_NONE) return;
+        const proof::Lane lane{link, vl_of(from, link, sl)};
+        if (lane.vl == 15) return;
+        if (from) turns_.push_back({*from, lane});
+        Visit& visit = visits_[(link * 2 + is_new) * sls_ + sl];
+        if (visit.lid != lid_) visit = {lid_, 0};
+        if (visit.vls >> lane.vl & 1) return;
+        visit.vls |= 1U << lane.vl;
+        if (dependencies_ && lane.vl >= dependencies_->edges().vls())
+            dependencies_ = proof::DependencyGraph::from(dependencies_->edges().widened(lane.vl + 1));
+        follow(graph_.links[link].to, lane, sl, is_new);
+    }
+
+    std::uint8_t vl_of(std::optional<proof::Lane> from, LinkId link, unsigned sl) const {
+        if (tables_.class_count == 0) return 0;
+        const unsigned in = from ? tables_.port_classes[graph_.links[from->link].reverse] : 0;
+        return wrap_vl(tables_.vl_maps[in * tables_.class_count + tables_.port_classes[link]].vl[sl],
+                       graph_.links[link].vls);
+    }
+
+    int settle(SwitchId id) {
+        Entry& here = entries_[id];
+        if (here.ready >= 0) return here.ready;
+        here.ready = 0;
+        if (here.after != WEFT_NONE) here.ready = settle(graph_.links[here.after].to);
+        if (!here.changes) return here.ready;
+        // An entry that host traffic is leaving waits until it has left. Its new turn then concerns nobody.
+        if (here.was_in_use && !here.in_use) here.ready = std::max(here.ready, last_stage_in_use_);
+        here.ready = std::min(here.ready + 1, WriteOrder::kClearedFirst - 1);
+        if (here.in_use) last_stage_in_use_ = std::max(last_stage_in_use_, here.ready);
+        std::vector<std::uint8_t>& stages = order_.stages_[id];
+        stages.resize(order_.row_length_);
+        stages[lid_] = here.ready | (here.cleared_first ? WriteOrder::kClearedFirst : 0);
+        order_.stage_count_ = std::max<unsigned>(order_.stage_count_, here.ready + 1);
+        return here.ready;
+    }
+
+    WriteOrder& order_;
+    const Tables& tables_;
+    const Graph& graph_;
+    std::vector<proof::Destination> destinations_;
+    /// Nothing where the new routing is allowed to have a credit loop.
+    std::optional<proof::DependencyGraph> dependencies_;
+    unsigned sls_;
+    std::uint32_t lid_ = 0;
+    int last_stage_in_use_ = 0;
+    std::vector<Entry> entries_;
+    /// By link, whether the packet has met a new entry, and SL.
+    std::vector<Visit> visits_;
+    std::vector<proof::Dependency> turns_;
+};
+
+WriteOrder::WriteOrder(std::shared_ptr<const Tables> wanted, Holdings held)
+    : wanted_(std::move(wanted)), held_(std::move(held)), stages_(held_.lfts.size()) {
+    for (std::size_t id = 0; id < held_.lfts.size(); ++id)
+        row_length_ = std::max({row_length_, wanted_->lfts[id]->size(), held_.lfts[id] ? held_.lfts[id]->size() : 0});
+    const std::vector<std::uint32_t> lids = changed_lids();
+    if (lids.empty()) return;
+    LidOrder order(*this);
+    for (const std::uint32_t lid : lids) order.add(lid);
+}
+
+std::vector<std::uint32_t> WriteOrder::changed_lids() const {
+    std::vector<bool> changed(row_length_);
+    for (std::size_t id = 0; id < held_.lfts.size(); ++id) {
+        const Row& held = held_.lfts[id];
+        const Row& wanted = wanted_->lfts[id];
+        if (!held || held == wanted) continue;
+        constexpr std::size_t kStride = 64;
+        const std::size_t common = std::min(held->size(), wanted->size());
+        for (std::size_t first = 0; first < row_length_; first += kStride) {
+            const std::size_t end = std::min(first + kStride, row_length_);
+            if (end <= common && std::equal(held->begin() + first, held->begin() + end, wanted->begin() + first))
+                continue;
+            for (std::size_t lid = first; lid < end; ++lid)
+                if (entry(held, lid) != entry(wanted, lid)) changed[lid] = true;
+        }
+    }
+    std::vector<std::uint32_t> lids;
+    for (std::uint32_t lid = 0; lid < row_length_; ++lid)
+        if (changed[lid]) lids.push_back(lid);
+    return lids;
+}
+
+std::vector<Row> WriteOrder::rows_after(unsigned stage) const {
+    std::vector<Row> rows(stages_.size());
+    for (std::size_t id = 0; id < stages_.size(); ++id) {
+        const std::vector<std::uint8_t>& stages = stages_[id];
+        const auto occurs = [&](unsigned mark) {
+            return !stages.empty() && std::memchr(stages.data(), mark, stages.size());
+        };
+        const bool changes = stage == 0
+                                 ? std::ranges::any_of(stages, [](std::uint8_t mark) { return mark >= kClearedFirst; })
+                                 : occurs(stage) || occurs(stage | kClearedFirst);
+        if (!changes) continue;
+        std::vector<std::uint8_t> row = *held_.lfts[id];
+        row.resize(row_length_, WEFT_NO_PORT);
+        for (std::size_t lid = 0; lid < row_length_; ++lid) {
+            if (stages[lid] == 0) continue;
+            if (static_cast<unsigned>(stages[lid] & ~kClearedFirst) <= stage)
+                row[lid] = entry(wanted_->lfts[id], lid);
+            else if (stages[lid] & kClearedFirst)
+                row[lid] = WEFT_NO_PORT;
+        }
+        rows[id] = std::make_shared<const std::vector<std::uint8_t>>(std::move(row));
+    }
+    return rows;
+}
+
+}  // namespace weft::routing

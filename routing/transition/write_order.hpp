@@ -1,0 +1,50 @@
+// The order in which to go from the tables that the switches hold to new ones, such that no mixture on the way has
+// a forwarding loop or a credit loop.
+//
+// An entry changes only after every changed entry further along its new path, so a packet follows old entries, makes
+// one turn, and then follows only new ones. That rules out forwarding loops. The turns of all such paths are added
+// to the new routing's dependency graph. A LID whose turns would close a cycle has its changing entries cleared first.
+#pragma once
+
+#include "routing/host/tables.hpp"
+
+namespace weft::routing {
+
+struct Holdings {
+    /// By switch, of any length. Null for a switch that already has its new row.
+    std::vector<Row> lfts;
+    /// By link: it passes no traffic yet, and will be opened after stage 0.
+    std::vector<bool> closed;
+};
+
+class WriteOrder {
+public:
+    WriteOrder() = default;
+    /// `wanted` has been proved.
+    WriteOrder(std::shared_ptr<const Tables> wanted, Holdings held);
+
+    /// Stage 0 only clears entries, and the fabric must drain after it. Within a stage any order will do.
+    unsigned stage_count() const { return stage_count_; }
+    /// By switch, the rows after a stage; null where that stage changes nothing.
+    std::vector<Row> rows_after(unsigned stage) const;
+    /// How many LIDs lose working routes in stage 0.
+    std::size_t paused_lids() const { return paused_lids_; }
+
+private:
+    friend class LidOrder;
+
+    /// Marks an entry that is cleared in stage 0. The other bits are the stage that gives it its new value.
+    static constexpr std::uint8_t kClearedFirst = 0x80;
+
+    std::vector<std::uint32_t> changed_lids() const;
+
+    std::shared_ptr<const Tables> wanted_;
+    Holdings held_;
+    std::size_t row_length_ = 0;
+    /// By switch and LID. Empty for a switch that does not change.
+    std::vector<std::vector<std::uint8_t>> stages_;
+    unsigned stage_count_ = 1;
+    std::size_t paused_lids_ = 0;
+};
+
+}  // namespace weft::routing
