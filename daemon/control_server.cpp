@@ -60,7 +60,8 @@ private:
                     request = request_.substr(0, request_.find('\n')), status = server_.status_()]() mutable {
                        // The connection goes back with the answer, so that it ends on the loop.
                        asio::post(loop, [self = std::move(keep), answer = control::answer(request, status)]() mutable {
-                           self->send(std::move(answer));
+                           self->server_.obey_(answer.order);
+                           self->send(std::move(answer.line));
                        });
                    });
     }
@@ -78,8 +79,9 @@ private:
     std::string answer_;
 };
 
-ControlServer::ControlServer(asio::io_context& io, std::string path, std::function<Status()> status)
-    : path_(std::move(path)), status_(std::move(status)), acceptor_(io), pause_(io) {
+ControlServer::ControlServer(asio::io_context& io, std::string path, std::function<Status()> status,
+                             std::function<void(control::Order)> obey)
+    : path_(std::move(path)), status_(std::move(status)), obey_(std::move(obey)), acceptor_(io), pause_(io) {
     try {
         listen();
     } catch (const boost::system::system_error& error) {

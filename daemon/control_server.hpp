@@ -9,7 +9,7 @@
 
 #include <deque>
 
-#include "manager/status.hpp"
+#include "control/commands.hpp"
 
 namespace weft {
 
@@ -17,7 +17,8 @@ class ControlServer {
 public:
     /// Replaces whatever is at `path`, so hold the port's lock first. Throws an Error if it cannot listen.
     /// The loop must have stopped for good before this is destroyed.
-    ControlServer(boost::asio::io_context& io, std::string path, std::function<Status()> status);
+    ControlServer(boost::asio::io_context& io, std::string path, std::function<Status()> status,
+                  std::function<void(control::Order)> obey);
     ~ControlServer();
 
 private:
@@ -28,6 +29,7 @@ private:
 
     std::string path_;
     std::function<Status()> status_;
+    std::function<void(control::Order)> obey_;
     boost::asio::local::stream_protocol::acceptor acceptor_;
     boost::asio::steady_timer pause_;
     /// Oldest first.

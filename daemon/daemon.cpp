@@ -6,6 +6,7 @@
 #include "control/places.hpp"
 #include "daemon/asio_scheduler.hpp"
 #include "daemon/backend.hpp"
+#include "daemon/background_store.hpp"
 #include "daemon/control_server.hpp"
 #include "daemon/daemon_log.hpp"
 #include "daemon/notifier.hpp"
@@ -25,7 +26,7 @@ public:
           configuration_(config::load(command_line)),
           log_(configuration_.settings.log_file, configuration_.settings.log_flags),
           places_(command_line.simulate ? control::Places::of_simulation() : control::Places::of_real_daemon()),
-          store_(places_.state_directory) {}
+          store_(places_.state_directory, log_) {}
 
     int run() {
         try {
@@ -67,7 +68,12 @@ private:
 
     void open_control_socket(const std::string& path) {
         try {
-            control_.emplace(io_, path, [this] { return manager_->status(); });
+            control_.emplace(
+                io_, path, [this] { return manager_->status(); },
+                [this](control::Order order) {
+                    if (order == control::Order::sweep) manager_->sweep();
+                    if (order == control::Order::reroute) manager_->reroute();
+                });
             log_(Level::verbose, "control socket: {}", path);
         } catch (const Error& error) {
             log_.announce(Level::warning, fmt::format("{}; weftctl will not reach this daemon", error.what()));
@@ -77,7 +83,7 @@ private:
     void follow_manager() {
         const Status status = manager_->status();
         notifier_.status(status.summary);
-        if (command_line_.once && status.state == SmState::master && status.sweeps > 0) stop(status.subnet_up ? 0 : 1);
+        if (command_line_.once && status.state == SmState::master && status.settled) stop(status.subnet_up ? 0 : 1);
     }
 
     void await_signal() {
@@ -119,6 +125,7 @@ private:
         control_.reset();
         manager_.reset();
         transport_->close();
+        store_.finish();
         log_(Level::milestone, "Exiting SM");
         // An engine cannot be interrupted, and what it is working out is of no use now.
         if (!scheduler_.finish_work(kPatienceAtExit)) std::_Exit(exit_status_);
@@ -135,7 +142,7 @@ private:
     config::Configuration configuration_;
     DaemonLog log_;
     control::Places places_;
-    DirectoryStore store_;
+    BackgroundStore store_;
     AsioScheduler scheduler_{io_};
     Notifier notifier_{scheduler_};
     std::optional<PortLock> lock_;

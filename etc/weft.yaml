@@ -25,6 +25,13 @@
 # The key between managers, and the key of trusted SA requests. If you set them, let only root read this file.
 #sm_key: 1
 #sa_key: 1
+# The key that protects ports; 0 for none. Level 0 guards Sets, 1 also hides the key, and 2 or 3 also guard Gets.
+#m_key: 0
+#m_key_protection_level: 0
+# Seconds after a wrong key until a port that hears no right one drops its protection; 0 for never.
+#m_key_lease_period: 0
+# Also try the keys that guid2mkey remembers.
+#m_key_lookup: true
 # A standby polls the master this often, in milliseconds, and lets it miss this many polls.
 #sminfo_polling_timeout: 10000
 #polling_retry_number: 4
@@ -47,7 +54,9 @@
 ## Routing
 
 # Engines to try, in order: names, or paths of shared objects.
-#routing_engine: [ftree, updn]
+#routing_engine: [auto]
+# Keep an engine whose routing can deadlock, with a warning, in place of trying the next.
+#allow_credit_loops: false
 # Folders that are searched for engines before Weft's own.
 #plugin_directory: []
 # Settings of other people's engines, such as {depth: 3}.
@@ -82,6 +91,8 @@
 #fdr10: 1
 # Never ask hosts to register with the SA again.
 #no_clients_rereg: false
+# Disable a switch port after 250 error traps in a row.
+#babbling_port_policy: false
 
 ## Quality of service
 

@@ -91,7 +91,7 @@ void complete_routing(Settings& settings, const Assignments& assignments, const 
     routing::RouterSettings& routing = settings.routing;
     if (const Assignment* origin = last_assignment(assignments, "routing_engine"))
         replace_adaptive_engines(routing.engines, *origin, warnings);
-    if (routing.engines.empty()) routing.engines = {"ftree", "updn"};
+    if (routing.engines.empty()) routing.engines = {"auto"};
     routing.directories = settings.plugin_directory;
     routing.directories.push_back(routing::built_in_engine_directory());
 

@@ -26,6 +26,10 @@ Table identity() {
         {"sm_sl", number(&S::sm_sl, 0, 15), "the SL on which ports reach the manager", {0, "sm_sl", "SL"}},
         {"sm_key", hexadecimal(&S::sm_key, Kind::secret), "the key between managers", {'k', "smkey", "KEY"}},
         {"sa_key", hexadecimal(&S::sa_key, Kind::secret), "the key of trusted SA requests"},
+        {"m_key", hexadecimal(&S::m_key, Kind::secret), "the key that protects ports from other managers"},
+        {"m_key_protection_level", number(&S::m_key_protection_level, 0, 3), "0 guards Sets, 1 hides the key, 2 guards Gets"},
+        {"m_key_lease_period", number(&S::m_key_lease_period, 0, 65535), "seconds until an abandoned port drops its protection"},
+        {"m_key_lookup", boolean(&S::m_key_lookup), "also try the keys in guid2mkey"},
         {"sminfo_polling_timeout", number(&S::sminfo_polling_timeout, 1, kAny), "milliseconds between polls of the master"},
         {"polling_retry_number", number(&S::polling_retry_number, 0, kAny), "polls that a master may miss"},
     };
@@ -56,6 +60,7 @@ Table ports() {
         {"overrun_errors_threshold", number(&S::overrun_errors_threshold, 0, 15), "OverrunErrors"},
         {"fdr10", fdr10_mode(), "0 sends no vendor SMPs"},
         {"no_clients_rereg", boolean(&S::no_clients_rereg), "never ask hosts to register again"},
+        {"babbling_port_policy", boolean(&S::babbling_port_policy), "disable a port that floods us with error traps"},
         {"qos", boolean(&S::qos), "program SL2VL and VL arbitration", {'Q', "qos"}},
     };
 }
@@ -76,7 +81,8 @@ Option engine_input(const char* key, Kind kind, char letter, std::string_view he
 
 Table routing_and_log() {
     return {
-        {"routing_engine", engine_list(), "engines to try, in order (ftree,updn)", {'R', "routing_engine", "LIST"}},
+        {"routing_engine", engine_list(), "engines to try, in order (auto)", {'R', "routing_engine", "LIST"}},
+        {"allow_credit_loops", boolean(&S::allow_credit_loops), "keep a routing that can deadlock", {0, "allow_credit_loops"}},
         {"plugin_directory", plugin_directories(), "where to look for engines first", {0, "plugin_directory", "DIR"}},
         {"engine_options", free_engine_options(), "settings of other people's engines", {0, "engine_options", "K=V,..."}},
         engine_input("root_guid_file", Kind::guid_file, 'a', "GUIDs of the root switches"),
@@ -94,10 +100,6 @@ Table routing_and_log() {
 
 Table missing_policy() {
     return {
-        {"m_key", not_implemented("0", Kind::secret), "ports are not protected, and those with an M_Key may not answer"},
-        {"m_key_protection_level", not_implemented("0")},
-        {"m_key_lease_period", not_implemented("0")},
-        {"m_key_lookup", not_implemented("TRUE")},
         {"partition_config_file", file_not_read("/etc/opensm/partitions.conf"), "only the default partition is set up", {'P', "Pconfig", "FILE"}},
         {"part_enforce", not_implemented("both"), {}, {'Z', "part_enforce", "MODE"}},
         {"no_partition_enforcement", not_implemented("FALSE"), {}, {'N', "no_part_enforce"}},
@@ -109,7 +111,6 @@ Table missing_policy() {
         {"force_link_speed_ext", not_implemented("31|0"), "links keep their speed"},
         {"force_link_width", not_implemented("255|0"), "links keep their width"},
         {"use_mfttop", not_implemented("TRUE")},
-        {"babbling_port_policy", not_implemented("FALSE")},
         {"ignore_other_sm", not_implemented("FALSE"), "Weft stays standby beside another master"},
         {"sm_inactive", not_implemented("FALSE"), "Weft starts as an active manager", {'I', "inactive"}},
         {"disable_multicast", not_implemented("FALSE")},

@@ -37,6 +37,10 @@ struct Settings {
     unsigned sm_sl = 0;
     std::uint64_t sm_key = 1;
     std::uint64_t sa_key = 1;
+    std::uint64_t m_key = 0;
+    unsigned m_key_protection_level = 0;
+    unsigned m_key_lease_period = 0;
+    bool m_key_lookup = true;
     unsigned sminfo_polling_timeout = 10000;
     unsigned polling_retry_number = 4;
 
@@ -61,6 +65,7 @@ struct Settings {
     /// 0: send no vendor SMPs.
     unsigned fdr10 = 1;
     bool no_clients_rereg = false;
+    bool babbling_port_policy = false;
 
     bool qos = false;
     QosSettings qos_all;
@@ -74,6 +79,8 @@ struct Settings {
     /// As configured. Loading merges these two into `routing`.
     std::vector<std::string> plugin_directory;
     std::vector<routing::Option> engine_options;
+
+    bool allow_credit_loops = false;
 
     std::string log_file = "/var/log/opensm.log";
     unsigned log_flags = 0x03;

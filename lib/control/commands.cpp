@@ -24,11 +24,19 @@ const Snapshot& subnet_of(const Status& status) {
 struct Command {
     std::string_view name;
     Json (*run)(const Json& request, const Status& status);
+    Order order = Order::none;
 };
+
+Json accept_as_master(const Json& /*request*/, const Status& status) {
+    if (status.state != SmState::master) fail("this manager is not the master ({})", status.summary);
+    return {{"started", true}};
+}
 
 constexpr std::array kCommands{
     Command{"status", [](const Json&, const Status& status) { return status_report(status); }},
     Command{"nodes", [](const Json&, const Status& status) { return nodes_report(subnet_of(status).fabric()); }},
+    Command{"sweep", accept_as_master, Order::sweep},
+    Command{"reroute", accept_as_master, Order::reroute},
     Command{"path",
             [](const Json& request, const Status& status) {
                 const std::string from = text_field(request, "from");
@@ -44,16 +52,16 @@ std::string as_line(const char* field, Json value) {
 
 }  // namespace
 
-std::string answer(std::string_view request, const Status& status) {
+Answer answer(std::string_view request, const Status& status) {
     try {
         const Json parsed = Json::parse(request, nullptr, false);
         if (!parsed.is_object()) fail("a request is one line that holds a JSON object");
         const std::string name = text_field(parsed, "command");
         const auto* command = std::ranges::find(kCommands, name, &Command::name);
         if (command == kCommands.end()) fail("unknown command {}", quote(name));
-        return as_line("result", command->run(parsed, status));
+        return {as_line("result", command->run(parsed, status)), command->order};
     } catch (const std::exception& error) {
-        return error_answer(error.what());
+        return {error_answer(error.what())};
     }
 }
 

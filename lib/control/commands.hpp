@@ -8,8 +8,16 @@ namespace weft::control {
 
 constexpr std::size_t kLongestRequest = 4096;
 
-/// Takes anything. It reads only `status`, so it may run on any thread.
-std::string answer(std::string_view request, const Status& status);
+/// What a request may ask the manager to do.
+enum class Order { none, sweep, reroute };
+
+struct Answer {
+    std::string line;
+    Order order = Order::none;
+};
+
+/// Takes anything. It reads only `status`, so it may run on any thread; the caller carries out the order.
+Answer answer(std::string_view request, const Status& status);
 std::string error_answer(std::string_view cause);
 
 }  // namespace weft::control

@@ -49,13 +49,25 @@ Json counts(const Fabric& fabric) {
             {"links", link_ends / 2}};
 }
 
+Json proof_report(const routing::Verdict& verdict) {
+    return {{"credit_loop", verdict.credit_loop.empty() ? Json() : Json(verdict.credit_loop)},
+            {"management_routes_safe", verdict.management_is_safe},
+            {"worst_link_load", verdict.worst_link_load}};
+}
+
 Json routing_report(const Status& status) {
     Json passed_over = Json::array();
     for (const auto& [engine, reason] : status.passed_over)
         passed_over.push_back({{"engine", engine}, {"reason", reason}});
     const routing::Tables* tables = status.snapshot ? status.snapshot->tables().get() : nullptr;
+    Json roots = Json::array();
+    for (std::size_t i = 0; tables && i < tables->roots.size(); ++i)
+        roots.push_back(tables->network->switches[tables->roots[i]].name);
     return {{"engine", tables ? Json(tables->engine) : Json()},
             {"explanation", tables ? tables->explanation : ""},
+            {"roots", std::move(roots)},
+            {"adopted", tables && tables->adopted},
+            {"proof", tables ? proof_report(tables->verdict) : Json()},
             {"passed_over", std::move(passed_over)}};
 }
 

@@ -4,13 +4,19 @@
 namespace weft {
 
 void Election::receive(const Address& from, const Mad& request) {
+    // The driver leaves SMInfo to us, and with it the check of the M_Key.
+    const Settings& settings = *context_.settings;
+    const bool has_m_key = settings.m_key == 0 || request.wide(IB_MAD_MKEY_F) == settings.m_key;
+    if (!has_m_key && (request.method() == Method::set || settings.m_key_protection_level >= 2)) return;
     const SmInfo sender = SmInfo::decode(request.smp_data());
     std::uint16_t result = status::kOk;
     if (request.method() == Method::set)
         result = obey(SmCommand{request.modifier()}, sender);
     else if (sender.is_weft)
         notice(sender);
-    transport_.send(from, request.smp_response(result, own_info().encode()).bytes, {});
+    SmInfo own = own_info();
+    if (!has_m_key && settings.m_key_protection_level > 0) own.key = 0;
+    transport_.send(from, request.smp_response(result, own.encode()).bytes, {});
 }
 
 std::uint16_t Election::obey(SmCommand what, const SmInfo& sender) {
@@ -69,7 +75,10 @@ void Election::announce_to(const Peer& master) {
 }
 
 void Election::command(const Peer& peer, SmCommand what) {
-    background_.set(peer.target, SmpAttribute::sm_info, static_cast<std::uint32_t>(what), own_info().encode(),
+    // An acknowledgement speaks for the standby that we were.
+    SmInfo sender = own_info();
+    if (what == SmCommand::acknowledge) sender.state = SmState::standby;
+    background_.set(peer.target, SmpAttribute::sm_info, static_cast<std::uint32_t>(what), sender.encode(),
                     [this, name = peer.name](const Reply& reply) {
                         if (!reply.ok())
                             context_.log(Level::warning, "the subnet manager on {} did not take part in a handover: {}",

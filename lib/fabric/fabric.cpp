@@ -66,6 +66,11 @@ bool Fabric::is_end_port(PortRef port) const {
     return nodes[port.node].is_switch() ? port.number == 0 : (*this)[port].peer || port == local;
 }
 
+bool Fabric::is_trunk(PortRef port) const {
+    const PortRef peer = (*this)[port].peer;
+    return peer && nodes[port.node].is_switch() && nodes[peer.node].is_switch();
+}
+
 std::vector<PortRef> Fabric::end_ports() const {
     std::vector<PortRef> result;
     for (NodeId id = 0; id < nodes.size(); ++id) {

@@ -39,6 +39,8 @@ struct Port {
     Attribute info;
     /// Of an end port: one of an adapter or router, or a switch's port 0.
     Guid guid = 0;
+    /// Of an end port: the M_Key that it answers to, as far as we know.
+    std::uint64_t m_key = 0;
     PortRef peer;
     Written written;
     /// `info` has been read.
@@ -95,6 +97,8 @@ public:
     /// The port that holds the LID, capabilities and M_Key that apply to `port`.
     PortRef end_port_of(PortRef port) const { return nodes[port.node].is_switch() ? PortRef{port.node, 0} : port; }
     bool is_end_port(PortRef port) const;
+    /// Whether the port has a cable between two switches.
+    bool is_trunk(PortRef port) const;
     /// All ports that get a LID.
     std::vector<PortRef> end_ports() const;
     /// Every port of `node` that has a cable with a known peer.

@@ -63,6 +63,8 @@ std::string attribute_name(SmpAttribute attribute) {
 }
 
 std::string status_text(std::uint16_t status) {
+    // libibumad names only the bits that all classes share.
+    if ((status & 0x1f) == 0) return fmt::format("status {:#06x}", status);
     return fmt::format("status {:#06x} ({})", status, umad_common_mad_status_str(htobe16(status)));
 }
 

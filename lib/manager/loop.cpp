@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include "plan/qos_plan.hpp"
+
 namespace weft {
 namespace {
 constexpr auto kReopenInterval = 1s;
@@ -15,19 +17,22 @@ Manager::Loop::Loop(Surroundings surroundings, Settings settings)
                   [this](const Quarantine::Case& which, unsigned strikes) {
                       if (election_.may_write()) second_chances_.on_due(which, strikes);
                   }),
-      context_{fabric_, smps_, outside_.scheduler, quarantine_, log_, nullptr},
+      keys_(outside_.store, log_),
+      context_{fabric_, smps_, outside_.scheduler, quarantine_, keys_, log_, nullptr},
       second_chances_(context_,
                       [this](Guid node, Depth depth) {
                           wants_plan_ = true;
                           request(node, depth);
                       }),
+      link_watch_(context_),
+      reregistration_(context_, [this] { return !task_.running() && election_.may_write(); }),
       election_(context_, outside_.transport,
                 {[this] { start_over(); },
                  [this] {
                      wants_survey_ = true;
                      request(Depth::poll);
                  }}),
-      planner_(context_, outside_.store),
+      planner_(context_, outside_.store, outside_.transport.local_port().guid),
       administration_(outside_.transport),
       wake_(outside_.scheduler),
       periodic_(outside_.scheduler),
@@ -40,6 +45,8 @@ Manager::Loop::Loop(Surroundings surroundings, Settings settings)
 Manager::Loop::~Loop() { outside_.transport.close(); }
 
 void Manager::Loop::adopt(Settings settings) {
+    settings.routing.dropped_sls = ~deliverable_sls(settings);
+    settings.routing.allow_credit_loops = settings.allow_credit_loops;
     planner_.use(std::make_shared<const routing::Router>(settings.routing));
     smps_.set_limits({settings.max_wire_smps ? settings.max_wire_smps : std::numeric_limits<unsigned>::max(),
                       settings.max_smps_per_device,
@@ -56,6 +63,12 @@ void Manager::Loop::reload(Settings settings) {
 void Manager::Loop::sweep_everything() {
     wants_full_ = true;
     request(Depth::everything);
+}
+
+void Manager::Loop::reroute() {
+    planner_.demand_fresh_routing();
+    wants_full_ = true;
+    request(Depth::poll);
 }
 
 void Manager::Loop::open_transport() {
@@ -83,38 +96,6 @@ void Manager::Loop::lose_transport(const std::string& cause) {
             lose_transport(error.what());
         }
     });
-}
-
-void Manager::Loop::receive(const Message& message) {
-    const Mad mad = Mad::from(message.mad);
-    if (mad.method() == Method::trap_repress) return;
-    if (message.timed_out || mad.is_response()) return smps_.receive(message);
-    if (message.mad.size() < kMadSize || !mad.is_smp() || !mad.has_known_version()) return smps_.count_malformed();
-    if (mad.method() == Method::trap) return receive_trap(message.from, mad);
-    if (mad.method() != Method::get && mad.method() != Method::set) return smps_.count_malformed();
-    if (mad.smp_attribute() == SmpAttribute::sm_info) return election_.receive(message.from, mad);
-    outside_.transport.send(message.from, mad.smp_response(status::kUnsupported, {}).bytes, {});
-}
-
-void Manager::Loop::receive_trap(const Address& from, const Mad& trap) {
-    ++traps_;
-    Mad repress = trap;
-    repress.set_method(Method::trap_repress);
-    outside_.transport.send(from, repress.bytes, {});
-
-    const Attribute notice = trap.smp_data();
-    if (trap.smp_attribute() != SmpAttribute::notice || !notice[IB_NOTICE_IS_GENERIC_F]) return;
-    if (election_.state() != SmState::master || !context_.settings->sweep_on_trap) return;
-    const unsigned number = notice[IB_NOTICE_TRAP_NUMBER_F];
-    const PortRef issuer = snapshot_ ? snapshot_->by_lid(notice[IB_NOTICE_ISSUER_LID_F]) : PortRef{};
-    log_(Level::verbose, "trap {} from {}", number,
-         issuer ? snapshot_->fabric().name(issuer) : fmt::format("LID {}", notice[IB_NOTICE_ISSUER_LID_F]));
-    if (number != trap::kLinkStateChange && number != trap::kLocalChange) return;
-    wants_survey_ |= number == trap::kLocalChange;
-    if (issuer)
-        request(snapshot_->fabric()[issuer.node].guid, number == trap::kLocalChange ? Depth::everything : Depth::ports);
-    else
-        request(number == trap::kLocalChange ? Depth::everything : Depth::poll);
 }
 
 void Manager::Loop::request(Guid node, Depth depth) {
@@ -147,6 +128,9 @@ void Manager::Loop::start_over() {
 void Manager::Loop::forget_subnet() {
     fabric_ = {};
     planner_.forget();
+    reregistration_.stop();
+    quarantine_.release_all(Ailment::refuses_sets);
+    quarantine_.release_all(Ailment::unstable);
     quarantine_.release_all(Ailment::unusable_peer);
     wants_full_ = true;
     subnet_up_ = false;
@@ -164,6 +148,7 @@ void Manager::Loop::schedule_periodic_sweep() {
         schedule_periodic_sweep();
         if (election_.state() != SmState::master) return;
         wants_survey_ = true;
+        wants_audit_ = true;
         request(context_.settings->force_heavy_sweep ? Depth::everything : Depth::poll);
     });
 }
@@ -178,9 +163,15 @@ std::string Manager::Loop::summary() const {
     if (!subnet_up_ || !planner_.plan())
         return snapshot_ && !planner_.plan() ? "master, but no engine can route the fabric" : "master, configuring";
     const routing::Tables& tables = *planner_.plan()->tables;
-    const auto is_host = [&](PortRef end) { return end.number != 0 && !snapshot_->fabric().is_aggregation_node(end); };
-    return fmt::format("master, subnet up: {} switches, {} hosts, routed by {}", tables.network->switches.size(),
-                       std::ranges::count_if(snapshot_->end_ports(), is_host), tables.engine);
+    const auto is_host = [](const weft_endpoint& end) { return end.kind == WEFT_HOST || end.kind == WEFT_ROUTER; };
+    const std::size_t problems = quarantine_.complaints().size() + planner_.problems().size();
+    // Two hosts on one cable need no routes.
+    const std::size_t hosts = tables.network->switches.empty() && snapshot_ && snapshot_->fabric().nodes.size() <= 2
+                                  ? snapshot_->end_ports().size()
+                                  : std::ranges::count_if(tables.network->endpoints, is_host);
+    return fmt::format("master, subnet up: {} switches, {} hosts, routed by {}{}", tables.network->switches.size(),
+                       hosts, tables.engine,
+                       problems == 0 ? "" : fmt::format(", with {} problem{}", problems, problems == 1 ? "" : "s"));
 }
 
 Status Manager::Loop::status() const {
@@ -199,6 +190,7 @@ Status Manager::Loop::status() const {
                   planner_.passed_over(),
                   quarantine_.complaints(),
                   snapshot_};
+    status.settled = pending_.empty() && !wants_fresh_start_ && sweeps_ > 0;
     status.smps.malformed += administration_.malformed();
     std::ranges::copy(planner_.problems(), std::back_inserter(status.problems));
     return status;

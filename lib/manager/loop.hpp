@@ -1,12 +1,16 @@
-// The inside of the manager. loop.cpp decides when to sweep; sweep.cpp is one sweep, from top to bottom.
+// The inside of the manager. loop.cpp decides when to sweep, inbox.cpp takes what arrives unasked, and sweep.cpp is
+// one sweep from top to bottom.
 #pragma once
 
 #include "base/summarising_log.hpp"
 #include "election/election.hpp"
+#include "manager/link_watch.hpp"
 #include "manager/manager.hpp"
 #include "manager/planner.hpp"
+#include "manager/reregistration.hpp"
 #include "manager/second_chances.hpp"
 #include "sa/server.hpp"
+#include "sweep/audit.hpp"
 #include "sweep/discovery.hpp"
 #include "sweep/lft_writer.hpp"
 
@@ -19,8 +23,9 @@ public:
 
     void reload(Settings settings);
     void sweep_everything();
+    void reroute();
     Status status() const;
-    bool idle() const { return !task_.running() && !wake_.running() && pending_.empty(); }
+    bool idle() const { return !task_.running() && !wake_.running() && pending_.empty() && reregistration_.idle(); }
 
 private:
     /// What one sweep found and did, for the log.
@@ -39,6 +44,7 @@ private:
     void lose_transport(const std::string& cause);
     void receive(const Message& message);
     void receive_trap(const Address& from, const Mad& trap);
+    void act_on_trap(const Attribute& notice, PortRef issuer);
     void request(Guid node, Depth depth);
     void request(Depth depth);
     void wake();
@@ -52,7 +58,9 @@ private:
     Task observe(Report& report);
     void wait_for_link();
     Task configure(Report& report);
-    void publish();
+    Task apply(Writer& writer, Report& report);
+    Task await_restarted_links(std::vector<PortRef> ports);
+    void publish(PortState least_state = PortState::active);
     void announce(const Report& report);
     void notify() const;
 
@@ -61,8 +69,12 @@ private:
     Fabric fabric_;
     SmpClient smps_;
     Quarantine quarantine_;
+    KeyMemory keys_;
     SweepContext context_;
     SecondChances second_chances_;
+    LinkWatch link_watch_;
+    Reregistration reregistration_;
+    Audit audit_;
     Election election_;
     Planner planner_;
     sa::Server administration_;
@@ -71,6 +83,7 @@ private:
     /// The next sweep ends with SUBNET UP even if it finds nothing new.
     bool wants_full_ = true;
     bool wants_survey_ = false;
+    bool wants_audit_ = false;
     /// The plan is out of date although the model has not changed.
     bool wants_plan_ = false;
     bool wants_fresh_start_ = false;

@@ -13,6 +13,8 @@ void Manager::reload(Settings settings) { loop_->reload(std::move(settings)); }
 
 void Manager::sweep() { loop_->sweep_everything(); }
 
+void Manager::reroute() { loop_->reroute(); }
+
 Status Manager::status() const { return loop_->status(); }
 
 bool Manager::idle() const { return loop_->idle(); }

@@ -28,6 +28,8 @@ public:
     void reload(Settings settings);
     /// Reads the whole fabric again, and writes what differs.
     void sweep();
+    /// Drops the routes that were mended or adopted, and has the engines start afresh.
+    void reroute();
     Status status() const;
     /// No sweep is running or about to.
     bool idle() const;

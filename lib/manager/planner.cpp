@@ -1,5 +1,6 @@
 #include "manager/planner.hpp"
 
+#include "manager/routing_report.hpp"
 #include "plan/lid_assignment.hpp"
 
 namespace weft {
@@ -21,7 +22,7 @@ bool is_same(const routing::Network& a, const routing::Network& b) {
 }  // namespace
 
 void Planner::use(std::shared_ptr<const routing::Router> router) {
-    must_reroute_ |= router_ && router_->fingerprint() != router->fingerprint();
+    must_reroute_ |= tables_ && fingerprint_ != router->fingerprint();
     router_ = std::move(router);
 }
 
@@ -29,34 +30,119 @@ void Planner::forget() {
     tables_ = nullptr;
     plan_.reset();
     passed_over_.clear();
-    problems_.clear();
+    misfits_.clear();
+    advice_ = nullptr;
+    must_reroute_ = false;
 }
 
 Task Planner::update() {
     const Fabric& fabric = context_.fabric;
-    Plan plan{context_.settings, assign_lids(fabric, memory_.lids(), *context_.settings, is_first_)};
+    Plan plan{context_.settings, assign_lids(fabric, lid_memory_.lids(), *context_.settings, is_first_)};
     is_first_ = false;
-    memory_.remember(plan.lids);
+    lid_memory_.remember(plan.lids);
     plan.sm_lid = plan.lids[fabric[fabric.local].guid].first;
-    const auto network = build_network(fabric, plan.lids, plan.settings->max_op_vls, find_misfits(plan.lids));
+    const Avoided avoided = find_misfits(plan.lids);
+    plan.avoids_any = !avoided.nodes.empty() || !avoided.links.empty();
+    const auto network = build_network(fabric, plan.lids, plan.settings->max_op_vls, avoided);
 
-    rerouted_ = std::exchange(must_reroute_, false) || !tables_ || !is_same(*tables_->network, *network);
+    rerouted_ = must_reroute_ || !tables_ || !is_same(*tables_->network, *network);
     if (rerouted_) {
         const auto outcome = std::make_shared<routing::Outcome>();
-        Offload routing(context_.scheduler, [outcome, network, router = router_, previous = tables_] {
-            *outcome = router->route(network, previous.get());
-        });
+        const std::uint64_t fingerprint = router_->fingerprint();
+        Offload routing(context_.scheduler, [outcome, job = routing_job(network)] { *outcome = job(); });
+        const bool was_demanded = std::exchange(must_reroute_, false);
         co_await routing;
+        if (outcome->tables) is_foreign_ &= outcome->tables->adopted || outcome->mended;
         report(*outcome);
         if (!outcome->tables) {
             plan_.reset();
-            must_reroute_ = true;
+            must_reroute_ |= was_demanded;
             co_return;
         }
-        tables_ = outcome->tables;
+        const bool is_takeover = !std::exchange(tables_, outcome->tables);
+        fingerprint_ = fingerprint;
+        must_reroute_ |= fingerprint_ != router_->fingerprint();
+        if (!outcome->mended) advice_ = nullptr;
+        wants_comparison_ |= is_takeover && tables_->adopted;
     }
     plan.tables = tables_;
     plan_ = std::move(plan);
+}
+
+Planner::Job Planner::routing_job(const NetworkPtr& network) {
+    if (!tables_ && !must_reroute_) return takeover_job(network);
+    return [network, router = router_, previous = tables_, afresh = must_reroute_] {
+        return afresh ? router->route(network, previous.get()) : router->follow(network, *previous);
+    };
+}
+
+bool Planner::runs_on_our_tables() const {
+    const Fabric& fabric = context_.fabric;
+    return routing_memory_.record() && std::ranges::all_of(fabric.nodes, [&](const Node& node) {
+               return !node.lft || node.ports[0].info[IB_PORT_SMLID_F] == fabric[fabric.local].lid();
+           });
+}
+
+Planner::Job Planner::takeover_job(const NetworkPtr& network) {
+    const Fabric& fabric = context_.fabric;
+    std::vector<routing::Row> held;
+    for (const weft_switch& entry : network->switches) {
+        const Node& node = fabric[fabric.find(entry.guid)];
+        const std::size_t visible =
+            node.lft ? std::min<std::size_t>(node.lft->size(), node.switch_info[IB_SW_LINEAR_FDB_TOP_F] + 1) : 0;
+        held.push_back(node.lft ? std::make_shared<const Bytes>(node.lft->begin(), node.lft->begin() + visible)
+                                : nullptr);
+    }
+    const std::optional<RoutingRecord>& record = routing_memory_.record();
+    const bool is_running = std::ranges::any_of(held, [](const routing::Row& row) { return row != nullptr; });
+    const bool settings_differ = record && record->fingerprint != router_->fingerprint();
+    if (is_running && settings_differ)
+        context_.log(Level::info, "routing anew: the engines or their options are not those of the last run");
+    if (!is_running || settings_differ) return [network, router = router_] { return router->route(network, nullptr); };
+
+    const bool is_ours = runs_on_our_tables();
+    is_foreign_ = !is_ours || record->is_foreign;
+    std::shared_ptr<routing::Tables> stored;
+    // An engine's memo also fits tables that a second manager with the same settings has kept up.
+    if (record && (is_ours || record->uses_lanes)) {
+        stored = std::make_shared<routing::Tables>();
+        stored->engine = record->engine;
+        stored->explanation = record->explanation;
+        stored->memo = record->memo;
+        stored->class_count = record->uses_lanes;
+    }
+    return [network, router = router_, held, stored] { return router->adopt(network, held, stored.get()); };
+}
+
+void Planner::store() {
+    routing_memory_.remember({fingerprint_, tables_->engine, tables_->explanation,
+                              tables_->class_count > 0 || !tables_->path_sls.empty(), is_foreign_, tables_->memo});
+    if (std::exchange(wants_comparison_, false)) compare_with_fresh_routing();
+}
+
+void Planner::compare_with_fresh_routing() {
+    advice_ = std::make_shared<std::string>();
+    const auto fresh = std::make_shared<std::uint64_t>(0);
+    context_.scheduler.offload(
+        [fresh, router = router_, network = tables_->network] {
+            if (const auto tables = router->route(network, nullptr).tables) *fresh = tables->verdict.worst_link_load;
+        },
+        [fresh, advice = advice_, kept = tables_->verdict.worst_link_load] {
+            if (*fresh > 0 && *fresh * 5 <= kept * 4)
+                *advice = fmt::format(
+                    "the routes that were kept put {} host pairs on one link; weftctl reroute would "
+                    "lower that to {}",
+                    kept, *fresh);
+        });
+}
+
+std::vector<std::string> Planner::problems() const {
+    std::vector<std::string> result = misfits_;
+    if (advice_ && !advice_->empty()) result.push_back(*advice_);
+    if (tables_ && !tables_->verdict.credit_loop.empty())
+        result.push_back("the routing can deadlock, and runs under allow_credit_loops: " +
+                         tables_->verdict.credit_loop);
+    return result;
 }
 
 Avoided Planner::find_misfits(const LidMap& lids) {
@@ -84,27 +170,15 @@ Avoided Planner::find_misfits(const LidMap& lids) {
             fmt::format("the subnet is out of LIDs, so {} ports are left out, among them {}; lower lmc, "
                         "or split the subnet",
                         without_lid.size(), fabric.name(without_lid[0])));
-    report(std::move(problems));
+    for (const std::string& problem : problems)
+        if (std::ranges::count(misfits_, problem) == 0) context_.log(Level::error, "{}", problem);
+    misfits_ = std::move(problems);
     return avoided;
 }
 
-void Planner::report(std::vector<std::string> problems) {
-    for (const std::string& problem : problems)
-        if (std::ranges::count(problems_, problem) == 0) context_.log(Level::error, "{}", problem);
-    problems_ = std::move(problems);
-}
-
 void Planner::report(const routing::Outcome& outcome) {
-    passed_over_ = outcome.passed_over;
-    for (const auto& [engine, reason] : passed_over_)
-        context_.log(Level::warning, "routing engine {} passed over: {}", engine, reason);
-    if (!outcome.tables)
-        context_.log(Level::error,
-                     "no routing engine can route this fabric, so its tables stay as they are; "
-                     "mend the fabric or change routing_engine");
-    else if (!tables_ || tables_->engine != outcome.tables->engine ||
-             tables_->explanation != outcome.tables->explanation)
-        context_.log(Level::info, "routing with {}: {}", outcome.tables->engine, outcome.tables->explanation);
+    if (!outcome.mended) passed_over_ = outcome.passed_over;
+    report_routing(context_.log, outcome, tables_.get(), is_foreign_);
 }
 
 }  // namespace weft

@@ -3,6 +3,7 @@
 #include "base/task.hpp"
 #include "plan/plan.hpp"
 #include "state/lid_memory.hpp"
+#include "state/routing_memory.hpp"
 #include "sweep/context.hpp"
 
 namespace weft {
@@ -10,35 +11,53 @@ namespace weft {
 /// Makes the plan for the model, with the routing done off the loop.
 class Planner {
 public:
-    Planner(SweepContext& context, Store& store) : context_(context), memory_(store, context.log) {}
+    Planner(SweepContext& context, Store& store, Guid local_port)
+        : context_(context), lid_memory_(store, context.log), routing_memory_(store, context.log, local_port) {}
 
     void use(std::shared_ptr<const routing::Router> router);
+    void demand_fresh_routing() { must_reroute_ = true; }
     /// We are no longer the one who programs the fabric.
     void forget();
     Task update();
+    /// The plan is on the wire.
+    void store();
 
     /// Nothing if no engine could route the fabric as it is.
     const std::optional<Plan>& plan() const { return plan_; }
     /// The last update produced new tables.
     bool rerouted() const { return rerouted_; }
     const std::vector<routing::PassedOver>& passed_over() const { return passed_over_; }
-    const std::vector<std::string>& problems() const { return problems_; }
+    std::vector<std::string> problems() const;
 
 private:
+    using NetworkPtr = std::shared_ptr<const routing::Network>;
+    using Job = std::function<routing::Outcome()>;
+
+    Job routing_job(const NetworkPtr& network);
+    Job takeover_job(const NetworkPtr& network);
+    bool runs_on_our_tables() const;
+    void compare_with_fresh_routing();
     Avoided find_misfits(const LidMap& lids);
-    void report(std::vector<std::string> problems);
     void report(const routing::Outcome& outcome);
 
     SweepContext& context_;
-    LidMemory memory_;
+    LidMemory lid_memory_;
+    RoutingMemory routing_memory_;
     std::shared_ptr<const routing::Router> router_;
     std::shared_ptr<const routing::Tables> tables_;
     std::optional<Plan> plan_;
     bool is_first_ = true;
     bool must_reroute_ = false;
     bool rerouted_ = false;
+    bool wants_comparison_ = false;
+    /// The routes are another manager's, or mended from those.
+    bool is_foreign_ = false;
+    /// Of the router that the tables go back to.
+    std::uint64_t fingerprint_ = 0;
     std::vector<routing::PassedOver> passed_over_;
-    std::vector<std::string> problems_;
+    std::vector<std::string> misfits_;
+    /// Filled in later, if a fresh routing would clearly beat the adopted one.
+    std::shared_ptr<std::string> advice_;
 };
 
 }  // namespace weft

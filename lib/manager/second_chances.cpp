@@ -40,13 +40,14 @@ void SecondChances::on_due(const Quarantine::Case& which, unsigned strikes) {
         return conclude(which, true);
     if (context_.settings->sweep_interval == 0 && strikes > kMostUnpromptedTries) return;
     if (ailment == Ailment::unusable_peer)
-        try_peer(which, port);
+        try_peer(which, port, strikes);
     else
         try_set(which, port);
 }
 
-void SecondChances::try_peer(const Quarantine::Case& which, PortRef port) {
-    auto target = target_behind(context_.fabric, port);
+void SecondChances::try_peer(const Quarantine::Case& which, PortRef port, unsigned strikes) {
+    const std::vector<std::uint64_t> keys = context_.keys_behind(port);
+    auto target = target_behind(context_.fabric, port, keys[strikes % keys.size()]);
     if (!target) return conclude(which, true);
     // A window of its own, so that a sweep's probes do not queue behind it.
     target->device -= 2;

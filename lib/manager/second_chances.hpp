@@ -18,7 +18,7 @@ public:
     void on_due(const Quarantine::Case& which, unsigned strikes);
 
 private:
-    void try_peer(const Quarantine::Case& which, PortRef port);
+    void try_peer(const Quarantine::Case& which, PortRef port, unsigned strikes);
     void try_set(const Quarantine::Case& which, PortRef port);
     void conclude(const Quarantine::Case& which, bool recovered);
 

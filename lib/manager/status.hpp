@@ -28,6 +28,8 @@ struct Status {
     std::vector<std::string> problems;
     /// Null before the first sweep has ended.
     std::shared_ptr<const Snapshot> snapshot;
+    /// A sweep has ended and left nothing for another to do.
+    bool settled = false;
 };
 
 }  // namespace weft

@@ -1,13 +1,16 @@
 // One sweep. Cold start, repair, reload, restart and takeover all take this path.
 #include "manager/loop.hpp"
 #include "sweep/lft_reader.hpp"
+#include "sweep/link_restarter.hpp"
 #include "sweep/port_writer.hpp"
 #include "sweep/qos_writer.hpp"
+#include "sweep/route_mover.hpp"
 
 namespace weft {
 namespace {
 /// The kernel does not tell umad about link changes. These polls stay inside our own adapter.
 constexpr auto kLinkPollInterval = 1s;
+constexpr auto kTrainingTime = 5s;
 constexpr std::size_t kMostLinksLogged = 16;
 }  // namespace
 
@@ -21,6 +24,8 @@ Task Manager::Loop::sweep() {
     const bool could_write = election_.may_write();
     // What we knew is worthless once somebody else has been in charge.
     if (!could_write) fabric_ = {};
+    const bool audits = std::exchange(wants_audit_, false);
+    if (audits) audit_.choose_devices(fabric_, pending_);
     co_await observe(report);
     if (!has_link_) co_return wait_for_link();
 
@@ -37,23 +42,26 @@ Task Manager::Loop::sweep() {
     if (!election_.may_write()) {
         subnet_up_ = false;
         planner_.forget();
+        reregistration_.stop();
         publish();
-    } else if (report.changed) {
-        co_await configure(report);
+    } else {
+        if (audits && !report.changed) co_await audit_.read_tables(context_, report.changed);
+        if (report.changed) co_await configure(report);
     }
 
     ++sweeps_;
     last_sweep_ = outside_.scheduler.now() - report.started;
     second_chances_.note(report.failures);
     notify();
-    if (!pending_.empty()) retry_.start(0s, [this] { wake(); });
+    if (!pending_.empty() && !wake_.running()) retry_.start(0s, [this] { wake(); });
 }
 
 Task Manager::Loop::observe(Report& report) {
-    Discovery discovery(context_, election_.may_write());
+    Discovery discovery(context_, outside_.transport.local_port().guid, election_.may_write());
     co_await discovery.run(pending_);
     const Findings& findings = discovery.findings();
     report.changed |= findings.changed;
+    link_watch_.note(findings.links);
     std::ranges::copy(findings.links, std::back_inserter(report.links));
     std::ranges::copy(findings.failures, std::back_inserter(report.failures));
     if (std::exchange(has_link_, findings.has_link) == findings.has_link) co_return;
@@ -72,43 +80,78 @@ void Manager::Loop::wait_for_link() {
     retry_.start(kLinkPollInterval, [this] { wake(); });
 }
 
-/// A switch gets its tables before its links are armed, and the SA knows of a host before the host can ask.
 Task Manager::Loop::configure(Report& report) {
-    co_await read_running_tables(context_, pending_);
-    co_await planner_.update();
+    std::vector<Failure> unread;
+    co_await read_running_tables(context_, unread);
+    std::ranges::copy(unread, std::back_inserter(report.failures));
+    if (unread.empty()) co_await planner_.update();
+    const bool was_up = std::exchange(subnet_up_, subnet_up_ && planner_.plan());
+    if (!unread.empty()) co_return;
     if (!planner_.plan()) {
-        subnet_up_ = false;
         publish();
-        log_(Level::milestone, "Errors during initialization");
+        log_(was_up || report.is_full ? Level::milestone : Level::error, "Errors during initialization");
         co_return;
     }
     const Plan plan = *planner_.plan();
+    // Tables that were found running have been proved, so hosts need not wait for the rest.
+    if (!snapshot_ && plan.tables->adopted) publish();
     Writer writer(context_, plan);
-    PortWriter ports(writer, pending_);
-    LftWriter lfts(writer);
-    co_await ports.configure();
-    co_await write_qos(writer);
-    co_await lfts.prepare();
-    co_await lfts.write(plan.tables->lfts);
-    if (!ports.ports_to_activate().empty()) {
-        publish();
-        co_await ports.activate();
-    }
-    publish();
-    report.lfts = lfts.figures();
+    std::vector<PortRef> restarted;
+    co_await restart_links(writer, restarted);
+    if (restarted.empty())
+        co_await apply(writer, report);
+    else
+        co_await await_restarted_links(restarted);
     std::ranges::copy(writer.failures(), std::back_inserter(report.failures));
-    // After a failure the device is read again at once, and then either works or is left out.
-    const bool was_up = std::exchange(subnet_up_, writer.failures().empty() && !ports.restarts_links());
     report.is_full |= !was_up;
     announce(report);
 }
 
-void Manager::Loop::publish() {
+/// An idle switch gets its tables before its links are armed, a link is Active before routes move onto it, and the
+/// SA knows of a host before the host can ask.
+Task Manager::Loop::apply(Writer& writer, Report& report) {
+    PortWriter ports(writer, pending_);
+    RouteMover routes(writer);
+    co_await ports.configure();
+    keys_.remember(fabric_);
+    co_await write_qos(writer);
+    co_await routes.prepare();
+    std::vector<PortRef> trunks;
+    std::vector<PortRef> ends;
+    for (const PortRef port : ports.ports_to_activate()) (fabric_.is_trunk(port) ? trunks : ends).push_back(port);
+    if (!writer.switches_failed()) co_await ports.activate(std::move(trunks));
+    co_await routes.move();
+    if (!writer.switches_failed() && !ends.empty()) {
+        publish(PortState::init);
+        co_await ports.activate(std::move(ends));
+    }
+    // After a failure the device is read again at once, and then either works or is left out.
+    subnet_up_ = writer.failures().empty() && !ports.saw_bounce();
+    wants_plan_ |= !subnet_up_;
+    if (!writer.switches_failed()) publish();
+    planner_.store();
+    reregistration_.add(ports.to_reregister());
+    report.lfts = routes.figures();
+}
+
+Task Manager::Loop::await_restarted_links(std::vector<PortRef> ports) {
+    subnet_up_ = false;
+    wants_plan_ = true;
+    for (const PortRef port : ports) pending_.add(fabric_[port.node].guid, Depth::ports);
+    if (std::ranges::none_of(ports, [&](PortRef port) { return fabric_.is_trunk(port) || port == fabric_.local; }))
+        co_return;
+    // Looking at once would find the subnet in pieces, and route each of them.
+    Pause training(outside_.scheduler, kTrainingTime);
+    co_await training;
+    start_over();
+}
+
+void Manager::Loop::publish(PortState least_state) {
     const std::optional<Plan>& plan = planner_.plan();
     const bool is_master = election_.state() == SmState::master;
     // Where no engine can route, the old tables are still in force.
     auto tables = plan ? plan->tables : is_master && snapshot_ ? snapshot_->tables() : nullptr;
-    snapshot_ = std::make_shared<const Snapshot>(fabric_, tables);
+    snapshot_ = std::make_shared<const Snapshot>(fabric_, tables, least_state);
     if (is_master)
         administration_.serve({tables ? snapshot_ : nullptr, context_.settings});
     else
@@ -126,8 +169,10 @@ void Manager::Loop::announce(const Report& report) {
     const std::string& engine = planner_.plan()->tables->engine;
     if (report.is_full) log_(Level::info, "{}; the sweep took {:.0f} ms", summary(), elapsed);
     if (report.is_full || planner_.rerouted()) {
-        log_(Level::milestone, "{} tables configured on all switches", engine);
-        log_(Level::milestone, "SUBNET UP");
+        // As mere information these are summarised, so a flapping host cannot fill the log.
+        const Level level = report.is_full ? Level::milestone : Level::info;
+        log_(level, "{} tables configured on all switches", engine);
+        log_(level, "SUBNET UP");
     }
 }
 

@@ -11,6 +11,8 @@ struct Plan {
     LidMap lids;
     std::shared_ptr<const routing::Tables> tables;
     Lid sm_lid = 0;
+    /// Some link or switch of the model is not in the routed network.
+    bool avoids_any = false;
 
     /// WEFT_NONE for a switch that is left out.
     std::uint32_t number_of(const Node& node) const { return switch_number(*tables->network, node.guid); }

@@ -11,13 +11,13 @@ PortPlan::PortPlan(const Fabric& fabric, const Plan& plan) : fabric_(fabric), pl
     const Settings& s = settings_;
     Digest digest;
     for (const unsigned value :
-         {s.max_op_vls, s.subnet_timeout, s.head_of_queue_lifetime, s.leaf_head_of_queue_lifetime, s.vl_stall_count,
-          s.leaf_vl_stall_count, s.local_phy_errors_threshold, s.overrun_errors_threshold,
-          unsigned{programs_qos(plan)}})
+         {s.m_key_protection_level, s.m_key_lease_period, s.max_op_vls, s.subnet_timeout, s.head_of_queue_lifetime,
+          s.leaf_head_of_queue_lifetime, s.vl_stall_count, s.leaf_vl_stall_count, s.local_phy_errors_threshold,
+          s.overrun_errors_threshold, unsigned{programs_qos(plan)}})
         digest.add(value);
     for (const QosSettings* group : {&s.qos_all, &s.qos_ca, &s.qos_swe, &s.qos_sw0, &s.qos_rtr})
         digest.add(s.qos && group->high_limit ? *group->high_limit + 1U : 0U);
-    settings_fingerprint_ = digest.add(s.subnet_prefix).value() | 1;
+    settings_fingerprint_ = digest.add(s.subnet_prefix).add(s.m_key).value() | 1;
 }
 
 std::uint64_t PortPlan::fingerprint(PortRef port) const {
@@ -50,6 +50,9 @@ void PortPlan::set_address(PortRef port, Attribute& info) const {
     info.set(IB_PORT_SMLID_F, plan_.sm_lid);
     info.set(IB_PORT_SMSL_F, sl_to_manager(port));
     info.set(IB_PORT_SUBN_TIMEOUT_F, settings_.subnet_timeout);
+    info.set_wide(IB_PORT_MKEY_F, settings_.m_key);
+    info.set(IB_PORT_MKEY_PROT_BITS_F, settings_.m_key_protection_level);
+    info.set(IB_PORT_MKEY_LEASE_F, settings_.m_key_lease_period);
 }
 
 void PortPlan::set_link(PortRef port, Attribute& info) const {
@@ -62,7 +65,7 @@ void PortPlan::set_link(PortRef port, Attribute& info) const {
     info.set(IB_PORT_OVERRUN_ERR_F, settings_.overrun_errors_threshold);
     const Node& node = fabric_[port.node];
     if (node.type == NodeType::adapter) return;
-    const bool is_trunk = node.is_switch() && fabric_[peer.node].is_switch();
+    const bool is_trunk = fabric_.is_trunk(port);
     info.set(IB_PORT_HOQ_LIFE_F, is_trunk ? settings_.head_of_queue_lifetime : settings_.leaf_head_of_queue_lifetime);
     if (!node.is_switch()) return;
     info.set(IB_PORT_VL_STALL_COUNT_F, is_trunk ? settings_.vl_stall_count : settings_.leaf_vl_stall_count);

@@ -20,8 +20,11 @@ void narrow_mtu(Path& path, const Port& port) {
 
 }  // namespace
 
-Snapshot::Snapshot(Fabric fabric, std::shared_ptr<const routing::Tables> tables)
-    : fabric_(std::move(fabric)), tables_(std::move(tables)), switch_numbers_(fabric_.nodes.size(), WEFT_NONE) {
+Snapshot::Snapshot(Fabric fabric, std::shared_ptr<const routing::Tables> tables, PortState least_state)
+    : fabric_(std::move(fabric)),
+      tables_(std::move(tables)),
+      least_state_(least_state),
+      switch_numbers_(fabric_.nodes.size(), WEFT_NONE) {
     std::vector<std::pair<Lid, PortRef>> ports;
     for (const PortRef port : fabric_.end_ports()) ports.emplace_back(fabric_[port].lid(), port);
     // Of two ports with one LID, the one that we set up is the one that the routes lead to.
@@ -49,7 +52,7 @@ PortRef Snapshot::by_guid(Guid port_guid) const {
 
 std::optional<Path> Snapshot::path(PortRef from, Lid to) const {
     const PortRef target = by_lid(to);
-    if (!target) return std::nullopt;
+    if (!target || (from.number != 0 && fabric_[from].state() < least_state_)) return std::nullopt;
     Path path{{}, 5, std::numeric_limits<unsigned>::max(), 0};
     narrow_mtu(path, fabric_[from]);
     narrow_mtu(path, fabric_[target]);
@@ -62,6 +65,7 @@ std::optional<Path> Snapshot::path(PortRef from, Lid to) const {
         path.hops.push_back({at.node, at.number, out.number});
         at = out.number == 0 ? out : fabric_[out].peer;
         if (out.number == 0) continue;
+        if (fabric_[out].state() < least_state_) return std::nullopt;
         narrow_mtu(path, fabric_[out]);
         path.mbps = std::min(path.mbps, fabric_.rate(out).mbps());
     }

@@ -23,8 +23,8 @@ struct Path {
 /// The subnet as it was after a sweep. It never changes, so any thread may read it.
 class Snapshot {
 public:
-    /// `tables` is null where nothing has been routed.
-    Snapshot(Fabric fabric, std::shared_ptr<const routing::Tables> tables);
+    /// `tables` is null where nothing has been routed. Paths use only links that are at least in `least_state`.
+    Snapshot(Fabric fabric, std::shared_ptr<const routing::Tables> tables, PortState least_state = PortState::active);
 
     const Fabric& fabric() const { return fabric_; }
     const std::shared_ptr<const routing::Tables>& tables() const { return tables_; }
@@ -38,6 +38,7 @@ public:
 private:
     Fabric fabric_;
     std::shared_ptr<const routing::Tables> tables_;
+    PortState least_state_;
     std::vector<PortRef> end_ports_;
     std::vector<PortRef> by_lid_;
     std::unordered_map<Guid, PortRef> by_guid_;

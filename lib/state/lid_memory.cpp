@@ -54,7 +54,7 @@ void LidMemory::remember(const LidMap& assigned) {
     for (const auto& [guid, range] : assigned) unsaved_ |= std::exchange(lids_[guid], range) != range;
     if (!unsaved_) return;
     try {
-        store_.update(kFileName, [&](const TextFile& file) { return merge(file, assigned); });
+        store_.update(kFileName, [assigned](const TextFile& file) { return merge(file, assigned); });
         unsaved_ = false;
     } catch (const Error& error) {
         log_(Level::warning, "cannot store the LIDs: {}; hosts that are down during a restart may get new ones",

@@ -11,7 +11,8 @@ namespace weft {
 /// Small named files that outlive the daemon. Both calls throw an Error that names file and cause.
 class Store {
 public:
-    /// Gets the present content, which is empty if there is none, and returns the new one.
+    /// Gets the present content, which is empty if there is none, and returns the new one. It owns what it
+    /// uses, since it may be run later.
     using Edit = std::function<std::string(const TextFile&)>;
 
     virtual ~Store() = default;

@@ -1,1 +1,1 @@
-weft_library(sweep . USES weft_plan weft_transport)
+weft_library(sweep . USES weft_plan weft_state weft_transition weft_transport)

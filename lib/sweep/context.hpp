@@ -1,6 +1,7 @@
 #pragma once
 
 #include "config/settings.hpp"
+#include "state/key_memory.hpp"
 #include "sweep/quarantine.hpp"
 #include "sweep/routes.hpp"
 
@@ -12,10 +13,15 @@ struct SweepContext {
     SmpClient& smps;
     Scheduler& scheduler;
     Quarantine& quarantine;
+    const KeyMemory& keys;
     Log& log;
     std::shared_ptr<const Settings> settings;
 
     Place place(PortRef port) const { return {fabric[port.node].guid, port.number}; }
+    /// The M_Keys to try on whatever is behind this port, the likeliest first.
+    std::vector<std::uint64_t> keys_behind(PortRef port) const;
+    /// The same for a port whose GUID is known.
+    std::vector<std::uint64_t> keys_of(Guid port_guid) const;
 };
 
 /// A Set that did not take.

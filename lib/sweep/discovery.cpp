@@ -1,10 +1,15 @@
 #include "sweep/discovery.hpp"
 
 namespace weft {
+namespace {
+/// Faults that arrive together are handled together, but a stream of traps must not put the repair off for ever.
+constexpr unsigned kRoundsOpenToNews = 3;
+}  // namespace
 
-Discovery::Discovery(SweepContext context, bool is_master)
+Discovery::Discovery(SweepContext context, Guid local_port, bool is_master)
     : context_(std::move(context)),
       fabric_(context_.fabric),
+      local_port_(local_port),
       is_master_(is_master),
       is_first_look_(fabric_.nodes.empty()),
       batch_(context_.smps),
@@ -12,52 +17,60 @@ Discovery::Discovery(SweepContext context, bool is_master)
 
 Task Discovery::run(Scope& scope) {
     // A first look reads everything anyway, and its links are no news.
-    if (is_first_look_) scope = {};
-    read_local_node();
+    if (is_first_look_) {
+        scope = {};
+        read_local_node();
+    } else {
+        read_local_port();
+    }
     co_await batch_.done();
     end_round();
-    while (findings_.has_link) {
-        take(scope);
+    for (unsigned round = 0; findings_.has_link; ++round) {
+        if (round < kRoundsOpenToNews) take(scope);
         if (next_round_.empty()) break;
         start_round();
         co_await batch_.done();
         end_round();
     }
-    scope = {};
     if (!is_first_look_)
         for (const PortRef port : new_links_) note_link(port, true);
     if (!findings_.has_link) {
         fabric_ = {};
+        scope = {};
     } else if (std::ranges::count(reachable_, false) > 0) {
         reachable_.flip();
         fabric_.remove(reachable_);
     }
 }
 
-void Discovery::read_local_node() {
-    const auto read_local_port = [this] {
-        const PortRef local = fabric_.local;
-        findings_.has_link = local.number == 0;
-        if (local.number == 0) {
-            if (is_first_look_) queue(local.node, Depth::everything);
-            return;
-        }
-        read_end_port(local, [this, local] {
-            findings_.has_link = fabric_[local].state() != PortState::down;
-            examine_link(local, Depth::poll);
-        });
-    };
-    if (!is_first_look_) return read_local_port();
-    batch_.get({}, SmpAttribute::node_info, 0, [this, read_local_port](const Reply& reply) {
+void Discovery::read_local_node(std::size_t attempt) {
+    const std::vector<std::uint64_t> keys = context_.keys_of(local_port_);
+    if (attempt == keys.size()) return;
+    batch_.get({{}, 0, keys[attempt]}, SmpAttribute::node_info, 0, [=, this](const Reply& reply) {
+        if (!reply.ok()) return read_local_node(attempt + 1);
         const bool is_switch = static_cast<NodeType>(reply.data[IB_NODE_TYPE_F]) == NodeType::switch_node;
         const unsigned number = is_switch ? 0 : reply.data[IB_NODE_LOCAL_PORT_F];
-        if (!reply.ok() || number > reply.data[IB_NODE_NPORTS_F] || (number == 0) != is_switch) return;
+        if (number > reply.data[IB_NODE_NPORTS_F] || (number == 0) != is_switch) return;
         fabric_.local = {fabric_.add(reply.data), static_cast<std::uint8_t>(number)};
         fabric_[fabric_.local].guid = reply.data.wide(IB_NODE_PORT_GUID_F);
+        fabric_[fabric_.local].m_key = keys[attempt];
         reachable_.push_back(true);
         findings_.changed = true;
-        if (!is_switch) read_description(fabric_.local);
+        if (is_switch)
+            queue(fabric_.local.node, Depth::everything);
+        else
+            read_description(fabric_.local);
         read_local_port();
+    });
+}
+
+void Discovery::read_local_port() {
+    const PortRef local = fabric_.local;
+    findings_.has_link = local.number == 0;
+    if (local.number == 0) return;
+    read_end_port(local, [this, local] {
+        findings_.has_link = fabric_[local].state() != PortState::down;
+        examine_link(local, Depth::poll);
     });
 }
 

@@ -31,15 +31,16 @@ struct Findings {
 class Discovery {
 public:
     /// Only the master may acknowledge a switch's PortStateChange: that would hide it from anybody else.
-    Discovery(SweepContext context, bool is_master);
+    Discovery(SweepContext context, Guid local_port, bool is_master);
 
-    /// Empties `scope`, also of what is added to it meanwhile.
+    /// Takes what is in `scope`, and what is added to it soon after.
     Task run(Scope& scope);
     const Findings& findings() const { return findings_; }
 
 private:
     // Rounds.
-    void read_local_node();
+    void read_local_node(std::size_t attempt = 0);
+    void read_local_port();
     void take(Scope& scope);
     void queue(NodeId node, Depth depth);
     void start_round();
@@ -58,13 +59,15 @@ private:
     void read_description(PortRef port);
     void read_end_port(PortRef port, Action then);
     void read_vendor_speed(PortRef port);
+    bool learn_key(PortRef port, const Attribute& info);
     void store_port_info(PortRef port, Attribute info);
 
     // Links.
     void examine_link(PortRef port, Depth depth);
-    void probe(PortRef via, Action then = {});
-    void identify(PortRef via, const Attribute& node_info);
-    void connect(PortRef via, PortRef far, Guid port_guid, bool is_new_node);
+    /// Each attempt uses the next M_Key.
+    void probe(PortRef via, Action then = {}, std::size_t attempt = 0);
+    void identify(PortRef via, const Attribute& node_info, std::uint64_t m_key);
+    void connect(PortRef via, PortRef far, Guid port_guid, std::uint64_t m_key);
     void settle_rival_claim(PortRef via, PortRef far);
     void doubt_link(PortRef via, const std::string& problem);
     void shut_out(PortRef via, std::string complaint);
@@ -74,6 +77,7 @@ private:
 
     SweepContext context_;
     Fabric& fabric_;
+    Guid local_port_;
     bool is_master_;
     bool is_first_look_;
     Batch batch_;
@@ -87,6 +91,7 @@ private:
     std::map<NodeId, unsigned> silences_;
     std::map<PortRef, unsigned> probes_;
     std::set<PortRef> doubted_links_;
+    std::map<PortRef, std::size_t> keys_tried_;
     /// The far ends of links that were found in this round.
     std::set<PortRef> found_ends_;
     /// Reported at the end, when both sides have names.

@@ -94,6 +94,7 @@ void Discovery::read_description(PortRef port) {
 void Discovery::read_end_port(PortRef port, Action then) {
     const std::uint32_t modifier = fabric_.port_info_modifier(port);
     ask(port, SmpAttribute::port_info, modifier, [=, this](const Attribute& info) {
+        if (!learn_key(port, info)) return read_end_port(port, then);
         if (port.number == 0 && fabric_[port].known && info[IB_PORT_LID_F] != fabric_[port].lid())
             void_tables(fabric_[port.node]);
         store_port_info(port, info);
@@ -102,6 +103,22 @@ void Discovery::read_end_port(PortRef port, Action then) {
         if (may_hide_speed) return read_end_port(port, then);
         if (then) then();
     });
+}
+
+/// Below protection level 2 a wrong key is answered too. Returns false if another is worth trying.
+bool Discovery::learn_key(PortRef ref, const Attribute& info) {
+    Port& port = fabric_[ref];
+    const std::uint64_t shown = info.wide(IB_PORT_MKEY_F);
+    if (shown != 0 || info[IB_PORT_MKEY_PROT_BITS_F] != 1) {
+        port.m_key = shown;
+        return true;
+    }
+    const std::vector<std::uint64_t> keys = context_.keys_of(port.guid);
+    std::size_t& tried = keys_tried_[ref];
+    while (tried < keys.size() && keys[tried] == port.m_key) ++tried;
+    if (tried == keys.size()) return true;
+    port.m_key = keys[tried++];
+    return false;
 }
 
 void Discovery::store_port_info(PortRef ref, Attribute info) {

@@ -24,15 +24,18 @@ void Discovery::examine_link(PortRef ref, Depth depth) {
     if (!port.peer || !is_trusted || depth == Depth::everything) probe(ref);
 }
 
-void Discovery::probe(PortRef via, Action then) {
+void Discovery::probe(PortRef via, Action then, std::size_t attempt) {
     if (!reachable_[via.node] || context_.quarantine.holds({context_.place(via), Ailment::unusable_peer})) return;
-    const std::optional<Target> target = target_behind(fabric_, via);
+    const std::vector<std::uint64_t> keys = context_.keys_behind(via);
+    const std::uint64_t key = keys[std::min(attempt, keys.size() - 1)];
+    const bool has_more_keys = attempt + 1 < keys.size();
+    const std::optional<Target> target = target_behind(fabric_, via, key);
     if (!target) {
         if (fabric_[via].peer) return;
         return shut_out(via, fmt::format("the device behind {} is more than {} hops away, where no SMP can go",
                                          fabric_.name(via), Route::kMaxHops));
     }
-    if (++probes_[via] > kMostProbes)
+    if (attempt == 0 && ++probes_[via] > kMostProbes)
         return shut_out(via,
                         fmt::format("the device behind {} keeps changing; check that cable, and for a duplicate GUID",
                                     fabric_.name(via)));
@@ -40,13 +43,14 @@ void Discovery::probe(PortRef via, Action then) {
     batch_.get(*target, SmpAttribute::node_info, 0, [=, this](const Reply& reply) {
         if (!reachable_[via.node]) return;
         if (fabric_[via.node].route != route) return queue(via.node, Depth::ports);
+        if (!reply.answered && has_more_keys) return probe(via, then, attempt + 1);
         if (!reply.ok()) return doubt_link(via, reply.problem());
-        identify(via, reply.data);
+        identify(via, reply.data, key);
         if (then) then();
     });
 }
 
-void Discovery::identify(PortRef via, const Attribute& node_info) {
+void Discovery::identify(PortRef via, const Attribute& node_info, std::uint64_t m_key) {
     if (!is_plausible(node_info))
         return shut_out(via, fmt::format("the device behind {} gives an invalid NodeInfo, and is left out; check its "
                                          "firmware and GUIDs",
@@ -54,7 +58,10 @@ void Discovery::identify(PortRef via, const Attribute& node_info) {
     const Guid guid = node_info.wide(IB_NODE_GUID_F);
     const Guid port_guid = node_info.wide(IB_NODE_PORT_GUID_F);
     PortRef far{fabric_.find(guid), static_cast<std::uint8_t>(node_info[IB_NODE_LOCAL_PORT_F])};
-    if (far && fabric_[via].peer == far) return;
+    if (far && fabric_[via].peer == far) {
+        fabric_[fabric_.end_port_of(far)].m_key = m_key;
+        return;
+    }
     if (fabric_[via].peer) {
         lose_link(via);
         if (!reachable_[via.node]) return;
@@ -72,10 +79,12 @@ void Discovery::identify(PortRef via, const Attribute& node_info) {
         far.node = fabric_.add(node_info);
         reachable_.push_back(false);
     }
-    connect(via, far, port_guid, !reachable_[far.node]);
+    connect(via, far, port_guid, m_key);
 }
 
-void Discovery::connect(PortRef via, PortRef far, Guid port_guid, bool is_new_node) {
+void Discovery::connect(PortRef via, PortRef far, Guid port_guid, std::uint64_t m_key) {
+    const bool is_new_node = !reachable_[far.node];
+    if (is_new_node || !fabric_[far.node].is_switch()) fabric_[fabric_.end_port_of(far)].m_key = m_key;
     fabric_.link(via, far);
     fabric_[fabric_.end_port_of(far)].guid = port_guid;
     port_guids_[port_guid] = fabric_.end_port_of(far);
@@ -149,7 +158,7 @@ void Discovery::note_link(PortRef port, bool up) {
     if (!peer) return;
     if (context_.place(peer) < context_.place(port)) std::swap(port, peer);
     findings_.links.push_back({up, fmt::format("{} <-> {}", fabric_.name(port), fabric_.name(peer)),
-                               context_.place(port), fabric_[port.node].is_switch() && fabric_[peer.node].is_switch()});
+                               context_.place(port), fabric_.is_trunk(port)});
 }
 
 PortRef Discovery::owner_of(Guid port_guid) {

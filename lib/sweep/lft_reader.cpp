@@ -7,14 +7,14 @@ struct Reading {
     NodeId node;
     Bytes row;
     unsigned next_block = 0;
-    bool failed = false;
+    std::string problem;
 };
 
 void read_next_block(const Fabric& fabric, Batch& batch, Reading& reading) {
     const unsigned block = reading.next_block++;
-    if (reading.failed || block * kLidsPerBlock >= reading.row.size()) return;
+    if (!reading.problem.empty() || block * kLidsPerBlock >= reading.row.size()) return;
     batch.get(target_of(fabric, {reading.node, 0}), SmpAttribute::lft, block, [&, block](const Reply& reply) {
-        reading.failed |= !reply.ok();
+        if (!reply.ok()) reading.problem = reply.problem();
         std::ranges::copy(reply.data.bytes, reading.row.begin() + block * kLidsPerBlock);
         read_next_block(fabric, batch, reading);
     });
@@ -22,12 +22,13 @@ void read_next_block(const Fabric& fabric, Batch& batch, Reading& reading) {
 
 }  // namespace
 
-Task read_running_tables(SweepContext context, Scope& look_again) {
+Task read_running_tables(SweepContext context, std::vector<Failure>& failures) {
     Fabric& fabric = context.fabric;
     std::vector<Reading> readings;
     for (NodeId id = 0; id < fabric.nodes.size(); ++id) {
         const Node& node = fabric[id];
         if (!node.is_switch() || node.lft || !node.has_active_link()) continue;
+        if (context.quarantine.holds({{node.guid, 0}, Ailment::refuses_sets})) continue;
         const unsigned top = std::min<unsigned>(node.switch_info[IB_SW_LINEAR_FDB_TOP_F], kMaxUnicastLid);
         readings.push_back({id, Bytes((top / kLidsPerBlock + 1) * kLidsPerBlock)});
     }
@@ -36,8 +37,8 @@ Task read_running_tables(SweepContext context, Scope& look_again) {
         for (Reading& reading : readings) read_next_block(fabric, batch, reading);
     co_await batch.done();
     for (Reading& reading : readings) {
-        if (reading.failed)
-            look_again.add(fabric[reading.node].guid, Depth::ports);
+        if (!reading.problem.empty())
+            failures.push_back({context.place({reading.node, 0}), SmpAttribute::lft, 0, reading.problem});
         else
             fabric[reading.node].lft = std::make_shared<const Bytes>(std::move(reading.row));
     }

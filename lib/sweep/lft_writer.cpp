@@ -42,7 +42,7 @@ Task LftWriter::prepare() {
                             blocks_up_to(top_of(node)), blocks_up_to(wanted_top(node))});
     }
     co_await write(std::move(clearing));
-    figures_ = {};
+
     for (const NodeId id : planned_switches())
         if (writer_.is_sound({id, 0})) write_switch_info(id);
     co_await writer_.done();

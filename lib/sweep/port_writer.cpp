@@ -3,6 +3,10 @@
 namespace weft {
 
 Task PortWriter::configure() {
+    // A new M_Key goes first and alone: whatever was queued behind it would carry the old one.
+    for (const PortRef port : fabric_.end_ports())
+        if (fabric_[port].m_key != writer_.plan().settings->m_key && writer_.is_sound(port)) configure(port);
+    co_await writer_.done();
     for (NodeId node = 0; node < fabric_.nodes.size(); ++node) {
         for (const PortRef port : writer_.sound_ports(node)) {
             configure(port);
@@ -15,7 +19,7 @@ Task PortWriter::configure() {
 void PortWriter::configure(PortRef ref) {
     Port& port = fabric_[ref];
     const std::uint64_t fingerprint = plan_.fingerprint(ref);
-    if (port.written.port_info == fingerprint || restarting_.contains(ref)) return;
+    if (port.written.port_info == fingerprint) return;
     const Attribute wanted = plan_.wanted(ref);
     if (wanted == port.info) {
         port.written.port_info = fingerprint;
@@ -23,21 +27,13 @@ void PortWriter::configure(PortRef ref) {
     }
     const auto changes = [&](MAD_FIELDS field) { return wanted[field] != port.info[field]; };
     Attribute info = port_info_for_set(wanted, PortState::unchanged);
-    if (port.peer && port.state() > PortState::init &&
-        (changes(IB_PORT_NEIGHBOR_MTU_F) || changes(IB_PORT_OPER_VLS_F))) {
-        // These cannot change under traffic. Both ends fall back to Init, and the next sweep sets them up.
-        writer_.context().log(Level::warning, "restarting the link at {} to change its MTU or VLs", fabric_.name(ref));
-        set_state(info, PortState::down);
-        for (const PortRef end : {ref, port.peer}) {
-            restarting_.insert(end);
-            look_again_.add(fabric_[end.node].guid, Depth::ports);
-        }
-        return writer_.set(ref, SmpAttribute::port_info, fabric_.port_info_modifier(ref), info);
-    }
+    // A running link that could not be restarted keeps the values that it has.
+    if (port.peer && port.state() > PortState::init)
+        for (const auto field : {IB_PORT_NEIGHBOR_MTU_F, IB_PORT_OPER_VLS_F}) info.set(field, port.info[field]);
     // A running host keeps its subscriptions with the manager that it knew, unless it is told to renew them.
     if (changes(IB_PORT_SMLID_F) && port.state() == PortState::active && ref.number != 0 &&
         fabric_.can(ref, capability::kClientReregister) && !writer_.plan().settings->no_clients_rereg)
-        info.set(IB_PORT_CLIENT_REREG_F, 1);
+        to_reregister_.push_back(writer_.context().place(ref));
     send(ref, info, fingerprint);
 }
 
@@ -47,12 +43,17 @@ void PortWriter::send(PortRef ref, const Attribute& info, std::uint64_t fingerpr
         const PortState before = port.state();
         port.info = held;
         port.info.set(IB_PORT_CLIENT_REREG_F, 0);
+        if (fabric_.is_end_port(ref)) {
+            // The answer may hide the key, and later Sets are made from this copy.
+            port.m_key = info.wide(IB_PORT_MKEY_F);
+            port.info.set_wide(IB_PORT_MKEY_F, port.m_key);
+        }
         // A device may not keep every field. Asking it again would not change that.
         port.written.port_info = fingerprint;
         if (port.state() >= before) return;
         // The link has bounced meanwhile. Leave that for discovery to find.
         set_state(port.info, before);
-        restarting_.insert(ref);
+        bounced_.insert(ref);
         look_again_.add(fabric_[ref.node].guid, Depth::ports);
     });
 }
@@ -77,9 +78,11 @@ void PortWriter::write_default_pkey(PortRef ref) {
     });
 }
 
+bool PortWriter::is_ready(PortRef port) const { return writer_.is_sound(port) && !bounced_.contains(port); }
+
 std::vector<PortRef> PortWriter::ports_to_activate() const {
     std::vector<PortRef> result;
-    const auto is_ready = [&](PortRef port) { return writer_.is_sound(port) && !restarting_.contains(port); };
+
     for (NodeId node = 0; node < fabric_.nodes.size(); ++node) {
         for (unsigned number = 0; number <= fabric_[node].port_count(); ++number) {
             const PortRef ref{node, static_cast<std::uint8_t>(number)};
@@ -92,19 +95,19 @@ std::vector<PortRef> PortWriter::ports_to_activate() const {
     return result;
 }
 
-void PortWriter::advance(PortState from, PortState to) {
-    for (const PortRef ref : ports_to_activate()) {
+void PortWriter::advance(const std::vector<PortRef>& ports, PortState from, PortState to) {
+    for (const PortRef ref : ports) {
         const Port& port = fabric_[ref];
-        if (port.state() != from || (port.peer && fabric_[port.peer].state() < from)) continue;
+        if (!is_ready(ref) || port.state() != from || (port.peer && fabric_[port.peer].state() < from)) continue;
         if (fabric_[ref.node].is_switch()) look_again_.add(fabric_[ref.node].guid, Depth::poll);
         send(ref, port_info_for_set(port.info, to), port.written.port_info);
     }
 }
 
-Task PortWriter::activate() {
-    advance(PortState::init, PortState::armed);
+Task PortWriter::activate(std::vector<PortRef> ports) {
+    advance(ports, PortState::init, PortState::armed);
     co_await writer_.done();
-    advance(PortState::armed, PortState::active);
+    advance(ports, PortState::armed, PortState::active);
     co_await writer_.done();
 }
 

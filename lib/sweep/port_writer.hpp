@@ -17,22 +17,25 @@ public:
     Task configure();
     /// Links whose two ends are sound and not yet Active, and enhanced ports 0.
     std::vector<PortRef> ports_to_activate() const;
-    Task activate();
-    /// Some link has to come back to Init before it can be set up.
-    bool restarts_links() const { return !restarting_.empty(); }
+    Task activate(std::vector<PortRef> ports);
+    /// Some link has bounced under our hands.
+    bool saw_bounce() const { return !bounced_.empty(); }
+    /// Running hosts that had another manager.
+    const std::vector<Place>& to_reregister() const { return to_reregister_; }
 
 private:
     void configure(PortRef port);
     void write_default_pkey(PortRef port);
     void send(PortRef port, const Attribute& info, std::uint64_t fingerprint);
-    void advance(PortState from, PortState to);
+    bool is_ready(PortRef port) const;
+    void advance(const std::vector<PortRef>& ports, PortState from, PortState to);
 
     Writer& writer_;
     Fabric& fabric_;
     PortPlan plan_;
     Scope& look_again_;
-    /// Ports of links that were taken down to change their MTU or VLs.
-    std::set<PortRef> restarting_;
+    std::set<PortRef> bounced_;
+    std::vector<Place> to_reregister_;
 };
 
 }  // namespace weft

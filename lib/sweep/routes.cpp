@@ -24,17 +24,18 @@ std::vector<bool> update_routes(Fabric& fabric) {
 Target target_of(const Fabric& fabric, PortRef port) {
     const Node& node = fabric[port.node];
     const PortRef peer = fabric[port].peer;
+    const std::uint64_t key = fabric[fabric.end_port_of(port)].m_key;
     if (node.is_switch() || port == fabric.local || !peer || !fabric[peer.node].route.can_grow())
-        return {node.route, node.guid};
-    return {fabric[peer.node].route.then(peer.number), node.guid};
+        return {node.route, node.guid, key};
+    return {fabric[peer.node].route.then(peer.number), node.guid, key};
 }
 
-std::optional<Target> target_behind(const Fabric& fabric, PortRef port) {
+std::optional<Target> target_behind(const Fabric& fabric, PortRef port, std::uint64_t m_key) {
     const Node& node = fabric[port.node];
     if (!node.route.can_grow()) return std::nullopt;
     const PortRef peer = fabric[port].peer;
     // Unknown neighbours share a window, since several cables may lead to the same one.
-    return Target{node.route.then(port.number), peer ? fabric[peer.node].guid : ~node.guid, 0, true};
+    return Target{node.route.then(port.number), peer ? fabric[peer.node].guid : ~node.guid, m_key, true};
 }
 
 std::vector<PortRef> ports_towards(const Fabric& fabric, NodeId node) {

@@ -13,7 +13,7 @@ std::vector<bool> update_routes(Fabric& fabric);
 Target target_of(const Fabric& fabric, PortRef port);
 
 /// Whatever is at the far end of this port's cable. Nothing if that is beyond the longest directed route.
-std::optional<Target> target_behind(const Fabric& fabric, PortRef port);
+std::optional<Target> target_behind(const Fabric& fabric, PortRef port, std::uint64_t m_key);
 
 /// The ports by which an SMP to this switch leaves each node on its way.
 std::vector<PortRef> ports_towards(const Fabric& fabric, NodeId node);

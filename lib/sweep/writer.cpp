@@ -39,6 +39,7 @@ OnReply Writer::handler(PortRef blamed, SmpAttribute attribute, std::uint32_t mo
         const PortRef culprit = reply.answered ? blamed : fabric().end_port_of(blamed);
         if (is_sound(culprit)) failures_.push_back({context_.place(culprit), attribute, modifier, reply.problem()});
         unsound_.insert(culprit);
+        switches_failed_ |= culprit.number == 0 || fabric().is_trunk(culprit);
     };
 }
 

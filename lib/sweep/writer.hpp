@@ -27,6 +27,8 @@ public:
     const SweepContext& context() const { return context_; }
     Fabric& fabric() const { return context_.fabric; }
     const Plan& plan() const { return plan_; }
+    /// A switch, or a link between two, has failed a Set: the routes cannot be relied on.
+    bool switches_failed() const { return switches_failed_; }
     const std::vector<Failure>& failures() const { return failures_; }
 
 private:
@@ -38,6 +40,7 @@ private:
     std::vector<bool> unplanned_;
     std::set<PortRef> unsound_;
     std::vector<Failure> failures_;
+    bool switches_failed_ = false;
 };
 
 }  // namespace weft

@@ -88,6 +88,8 @@ TEST_CASE("ports get the configured values, and a change of VLs restarts the lin
     sm.reload();
     lab.run_for(60s);
     CHECK(host[IB_PORT_OPER_VLS_F] == 2);
+    CHECK(sm->status().smps.timeouts == 0);
+    CHECK(sm.log.count("restarted links") == 1);
     CHECK(lab.faults() == "");
 }
 

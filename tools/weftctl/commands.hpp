@@ -12,5 +12,7 @@ using Arguments = std::vector<std::string>;
 int status_command(const Arguments& arguments);
 int nodes_command(const Arguments& arguments);
 int path_command(const Arguments& arguments);
+int sweep_command(const Arguments& arguments);
+int reroute_command(const Arguments& arguments);
 
 }  // namespace weft::ctl

@@ -22,6 +22,8 @@ constexpr std::array kCommands{
     Command{"status", "", "the manager's state, routing and problems", status_command},
     Command{"nodes", "", "every switch, adapter and router", nodes_command},
     Command{"path", "FROM TO", "the route between two names, GUIDs or LIDs", path_command},
+    Command{"sweep", "", "read the whole fabric again, and write what differs", sweep_command},
+    Command{"reroute", "", "drop mended and adopted routes, and route afresh", reroute_command},
     Command{"route", "", "how a topology would be routed, and the proof", route_command, kRouteHelp},
 };
 
@@ -33,8 +35,8 @@ constexpr std::string_view kClientHelp = R"(  --json           print JSON
 
 void print_help(const Command* command) {
     if (command) {
-        fmt::print("Usage: weftctl {} [FLAG]... {}\nShows {}.\n\n{}", command->name, command->operands,
-                   command->summary, command->own_flags.empty() ? kClientHelp : command->own_flags);
+        fmt::print("Usage: weftctl {} [FLAG]... {}\n  {}\n\n{}", command->name, command->operands, command->summary,
+                   command->own_flags.empty() ? kClientHelp : command->own_flags);
         return;
     }
     fmt::print("Usage: weftctl COMMAND [FLAG]...\n\n");

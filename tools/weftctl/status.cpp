@@ -10,10 +10,29 @@ std::string fill(std::string_view format, const Json& object, Names... names) {
     return fmt::format(fmt::runtime(format), text_of(object.at(names))...);
 }
 
+std::string some_of(const Json& names) {
+    constexpr std::size_t kMostShown = 4;
+    std::string text;
+    for (std::size_t i = 0; i < std::min(names.size(), kMostShown); ++i) text += (i ? ", " : "") + text_of(names[i]);
+    return names.size() > kMostShown ? fmt::format("{}, and {} more", text, names.size() - kMostShown) : text;
+}
+
+std::string proof_text(const Json& proof) {
+    const char* verdict = !proof.at("credit_loop").is_null() ? "CAN DEADLOCK"
+                          : proof.at("management_routes_safe").get<bool>()
+                              ? "no credit loop"
+                              : "no credit loop between hosts; routes to switches may form one";
+    return verdict + fill("; at most {} host pairs on a link", proof, "worst_link_load");
+}
+
 void add_routing(std::vector<Row>& rows, const Json& routing) {
     if (!routing.at("engine").is_null())
         rows.push_back({"Routing", fill(text_of(routing.at("explanation")).empty() ? "{}" : "{}: {}", routing, "engine",
                                         "explanation")});
+    if (routing.value("adopted", false)) rows.back()[1] += " (kept from the running fabric)";
+    if (const Json roots = routing.value("roots", Json()); !roots.empty()) rows.push_back({"Roots", some_of(roots)});
+    if (const Json proof = routing.value("proof", Json()); !proof.is_null())
+        rows.push_back({"Proof", proof_text(proof)});
     for (const Json& engine : routing.at("passed_over"))
         rows.push_back({"Passed over", fill("{}: {}", engine, "engine", "reason")});
 }

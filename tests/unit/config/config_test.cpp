@@ -97,7 +97,7 @@ TEST_CASE_METHOD(Site, "flags win over the file, and the first default file that
     const Configuration found = load({}, {path() + "/a.yaml", second, write("c.conf", "lmc 2")});
     CHECK(found.file == second);
     CHECK(found.settings.lmc == 1);
-    CHECK(found.settings.routing.engines == Words{"ftree", "updn"});
+    CHECK(found.settings.routing.engines == Words{"auto"});
 }
 
 TEST_CASE("a bad flag is named") {
@@ -158,7 +158,7 @@ TEST_CASE_METHOD(Site, "what Weft will not do is said, once") {
 
 TEST_CASE_METHOD(Site, "no message shows a key") {
     CHECK_THAT(warnings_of(conf("m_key 0x5ec2e7\nmkey=0x5ec2e7\ncc_key 0x5ec2e7")),
-               contains("m_key") && !contains("5ec2e7"));
+               contains("cc_key") && !contains("5ec2e7"));
     CHECK_THROWS_WITH(conf("sm_key 0x5ec2e7z"), !contains("5ec2e7"));
     CHECK_THROWS_WITH(conf("sa_key=0x5ec2e7"), !contains("5ec2e7"));
     CHECK_THROWS_WITH(yaml("lmc: 0\nsm_key:0x5ec2e7"), !contains("5ec2e7"));

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <boost/asio/thread_pool.hpp>
+
+#include <map>
+
+#include "base/log.hpp"
+#include "state/store.hpp"
+
+namespace weft {
+
+/// Writes on a thread of its own, so that a slow disk or a held lock delays neither a repair nor an answer to a
+/// standby. A failed update is logged, and tried again with the next one and at exit.
+class BackgroundStore final : public Store {
+public:
+    BackgroundStore(std::string directory, Log& log) : files_(std::move(directory)), log_(log) {}
+
+    TextFile read(const std::string& name) const override { return files_.read(name); }
+    void update(const std::string& name, const Edit& edit) override;
+    /// Waits for the updates so far, and takes no more.
+    void finish();
+
+private:
+    void write_unsaved();
+
+    DirectoryStore files_;
+    Log& log_;
+    /// The writer's alone.
+    std::map<std::string, Edit> unsaved_;
+    std::string last_error_;
+    boost::asio::thread_pool writer_{1};
+};
+
+}  // namespace weft

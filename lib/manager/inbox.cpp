@@ -1,0 +1,57 @@
+// What arrives unasked: traps, and requests of other managers.
+#include "manager/loop.hpp"
+
+namespace weft {
+
+void Manager::Loop::receive(const Message& message) {
+    const Mad mad = Mad::from(message.mad);
+    if (mad.method() == Method::trap_repress) return;
+    if (message.timed_out || mad.is_response()) return smps_.receive(message);
+    if (message.mad.size() < kMadSize || !mad.is_smp() || !mad.has_known_version()) return smps_.count_malformed();
+    if (mad.method() == Method::trap) return receive_trap(message.from, mad);
+    if (mad.method() != Method::get && mad.method() != Method::set) return smps_.count_malformed();
+    if (mad.smp_attribute() == SmpAttribute::sm_info) return election_.receive(message.from, mad);
+    outside_.transport.send(message.from, mad.smp_response(status::kUnsupported, {}).bytes, {});
+}
+
+void Manager::Loop::receive_trap(const Address& from, const Mad& trap) {
+    ++traps_;
+    const Attribute notice = trap.smp_data();
+    const Lid lid = notice[IB_NOTICE_ISSUER_LID_F];
+    const PortRef issuer = snapshot_ ? snapshot_->by_lid(lid) : PortRef{};
+    Mad repress = trap;
+    repress.set_method(Method::trap_repress);
+    // Anybody can send a trap, so the key goes only to the LID of the port that has it.
+    const bool is_genuine = issuer && snapshot_->by_lid(from.lid) == issuer;
+    repress.set_wide(IB_MAD_MKEY_F, is_genuine ? snapshot_->fabric()[issuer].m_key : 0);
+    outside_.transport.send(from, repress.bytes, {});
+
+    if (trap.smp_attribute() != SmpAttribute::notice || !notice[IB_NOTICE_IS_GENERIC_F]) return;
+    log_(Level::verbose, "trap {} from {}", notice[IB_NOTICE_TRAP_NUMBER_F],
+         issuer ? snapshot_->fabric().name(issuer) : fmt::format("LID {}", lid));
+    if (election_.state() == SmState::master && context_.settings->sweep_on_trap) act_on_trap(notice, issuer);
+}
+
+/// `issuer` is a port of the snapshot, if that knows it.
+void Manager::Loop::act_on_trap(const Attribute& notice, PortRef issuer) {
+    const unsigned number = notice[IB_NOTICE_TRAP_NUMBER_F];
+    const Guid node = issuer ? snapshot_->fabric()[issuer.node].guid : 0;
+    if (number == trap::kLinkStateChange) return issuer ? request(node, Depth::ports) : request(Depth::poll);
+    if (number == trap::kLocalChange) {
+        wants_survey_ = true;
+        return issuer ? request(node, Depth::everything) : request(Depth::poll);
+    }
+    if (!issuer || !election_.may_write()) return;
+    if (number == trap::kBadMKey) {
+        log_(Level::warning, "somebody showed {} a wrong M_Key; look for a stray manager or tool",
+             snapshot_->fabric().name(issuer));
+        request(node, Depth::poll);  // Any SMP with the right key stops the lease from running out.
+    } else if (number >= trap::kLinkIntegrity && number <= trap::kFlowControlWatchdog) {
+        const std::uint8_t port = issuer.number != 0 ? issuer.number : trap::kPortNumber.read(notice.bytes);
+        if (!link_watch_.note_error_trap({node, port}, number)) return;
+        wants_plan_ = true;
+        request(node, Depth::poll);
+    }
+}
+
+}  // namespace weft

@@ -1,0 +1,60 @@
+#include "manager/link_watch.hpp"
+
+#include "plan/port_plan.hpp"
+
+namespace weft {
+namespace {
+constexpr unsigned kLossesThatMakeAFlap = 3;
+constexpr auto kLossGap = 5min;
+constexpr unsigned kTrapsToHold = 10;
+constexpr unsigned kTrapsToDisable = 250;
+constexpr auto kTrapGap = 5s;
+}  // namespace
+
+unsigned LinkWatch::extend(std::map<Place, Streak>& streaks, Place place, Duration gap) {
+    const Time now = context_.scheduler.now();
+    std::erase_if(streaks, [&](const auto& entry) { return now - entry.second.last > gap; });
+    streaks[place].last = now;
+    return ++streaks[place].count;
+}
+
+void LinkWatch::note(const std::vector<LinkEvent>& events) {
+    for (const LinkEvent& event : events) {
+        if (event.up || !event.is_trunk) continue;
+        const Quarantine::Case which{event.place, Ailment::unstable};
+        if (extend(losses_, event.place, kLossGap) >= kLossesThatMakeAFlap || context_.quarantine.holds(which))
+            context_.quarantine.hold(
+                which,
+                fmt::format("link {} flaps, and carries no routes until it is quiet; replace the cable", event.name));
+    }
+}
+
+bool LinkWatch::note_error_trap(Place place, unsigned number) {
+    const Fabric& fabric = context_.fabric;
+    const PortRef port{fabric.find(place.first), place.second};
+    if (!port || port.number == 0 || port.number > fabric[port.node].port_count()) return false;
+    const unsigned count = extend(traps_, place, kTrapGap);
+    if (count < kTrapsToHold) return false;
+    const bool was_held = context_.quarantine.holds({place, Ailment::unstable});
+    context_.quarantine.hold({place, Ailment::unstable},
+                             fmt::format("{} keeps reporting link errors, and carries no routes until it is quiet, "
+                                         "unless it is the only way; check the cable",
+                                         fabric.name(port)));
+    context_.log(Level::verbose, "trap {} about {}", number, fabric.name(port));
+    if (count == kTrapsToDisable && context_.settings->babbling_port_policy) disable(port);
+    return !was_held;
+}
+
+void LinkWatch::disable(PortRef port) {
+    const Fabric& fabric = context_.fabric;
+    // Without our own link nobody could enable it again.
+    if (!fabric[port.node].is_switch() || fabric[port].peer == fabric.local) return;
+    context_.log(Level::error, "disabling {} under babbling_port_policy; enable it with ibportstate when it is mended",
+                 fabric.name(port));
+    Attribute info = port_info_for_set(fabric[port].info, PortState::unchanged);
+    info.set(IB_PORT_PHYS_STATE_F, physical::kDisabled);
+    background_.set(target_of(fabric, port), SmpAttribute::port_info, fabric.port_info_modifier(port), info,
+                    [](const Reply&) {});
+}
+
+}  // namespace weft

@@ -1,0 +1,84 @@
+#include "manager/routing_report.hpp"
+
+#include "base/text.hpp"
+#include "plan/network_builder.hpp"
+#include "routing/proof/proof.hpp"
+
+namespace weft {
+namespace {
+
+/// Between hosts that are in both.
+bool changes_path_sls(const routing::Tables& before, const routing::Tables& after) {
+    if (before.path_sls.empty() && after.path_sls.empty()) return false;
+    std::vector<Guid> owners(before.network->lid_limit);
+    for (const weft_endpoint& port : before.network->endpoints)
+        std::fill_n(&owners[port.lid], port.lid_count, port.guid);
+    for (std::uint32_t source = 0; source < after.network->switches.size(); ++source) {
+        const std::uint32_t old_source = switch_number(*before.network, after.network->switches[source].guid);
+        if (old_source == WEFT_NONE || after.network->switches[source].endpoint_count == 1) continue;
+        for (const weft_endpoint& port : after.network->endpoints) {
+            const bool counts = port.kind != WEFT_SWITCH && port.lid < owners.size() && owners[port.lid] == port.guid;
+            if (counts && before.path_sl(old_source, port.lid) != after.path_sl(source, port.lid)) return true;
+        }
+    }
+    return false;
+}
+
+/// Routes that were safe on one VL stay so under any maps.
+bool changes_lanes(const routing::Tables& before, const routing::Tables& after) {
+    if (before.class_count == 0) return false;
+    const auto is_same = [](const weft_vl_map& a, const weft_vl_map& b) { return std::ranges::equal(a.vl, b.vl); };
+    if (!std::ranges::equal(before.vl_maps, after.vl_maps, is_same)) return true;
+    if (!before.evidence || !after.evidence) return false;
+    const proof::Renumbering change(before.evidence->wiring, after.evidence->wiring);
+    for (std::size_t link = 0; link < change.links.size(); ++link)
+        if (change.links[link] != WEFT_NONE && before.port_classes[link] != after.port_classes[change.links[link]])
+            return true;
+    return false;
+}
+
+std::string disruption(const routing::Outcome& outcome, const routing::Tables* previous) {
+    if (!previous) return outcome.note.empty() ? "" : "the running tables are not kept: " + outcome.note;
+    if (!previous->verdict.credit_loop.empty()) return "the old tables could deadlock";
+    if (changes_path_sls(*previous, *outcome.tables)) return "path SLs change, and open connections keep the old ones";
+    return changes_lanes(*previous, *outcome.tables) ? "the SL2VL maps change" : "";
+}
+
+std::string roots_text(const routing::Tables& tables) {
+    constexpr std::size_t kMostNamed = 4;
+    std::vector<std::string> names;
+    for (std::size_t i = 0; i < std::min(tables.roots.size(), kMostNamed); ++i)
+        names.emplace_back(tables.network->switches[tables.roots[i]].name);
+    if (tables.roots.size() > kMostNamed) names.push_back(fmt::format("and {} more", tables.roots.size() - kMostNamed));
+    return join(names, ", ");
+}
+
+}  // namespace
+
+void report_routing(Log& log, const routing::Outcome& outcome, const routing::Tables* previous, bool is_foreign) {
+    for (const auto& [engine, reason] : outcome.passed_over)
+        log(Level::warning, "routing engine {} passed over: {}", engine, reason);
+    if (!outcome.tables)
+        return log(Level::error,
+                   "no routing engine can route this fabric, so its tables stay as they are; mend the "
+                   "fabric or change routing_engine");
+    const routing::Tables& tables = *outcome.tables;
+    if (previous && !outcome.note.empty()) log(Level::info, "routing anew: {}", outcome.note);
+    if (const std::string reason = disruption(outcome, previous); !reason.empty())
+        log(Level::warning, "disruptive change: {}", reason);
+    if (!tables.verdict.credit_loop.empty())
+        log(Level::warning, "{} can deadlock, and is kept under allow_credit_loops: {}", tables.engine,
+            tables.verdict.credit_loop);
+    if (!previous && tables.adopted) {
+        log(Level::info, "{}; they pass the proof, with at most {} host pairs on a link",
+            is_foreign ? "adopted the running tables of another manager" : "kept the running tables of the last run",
+            tables.verdict.worst_link_load);
+    } else if (!previous || !outcome.mended) {
+        log(Level::info, "routing with {}: {}{}{}; proved, with at most {} host pairs on a link{}", tables.engine,
+            tables.explanation, tables.roots.empty() ? "" : ", rooted at ", roots_text(tables),
+            tables.verdict.worst_link_load,
+            tables.verdict.management_is_safe ? "" : ", but routes to switches may form a credit loop");
+    }
+}
+
+}  // namespace weft

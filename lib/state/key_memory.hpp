@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+
+#include "base/log.hpp"
+#include "fabric/fabric.hpp"
+#include "state/store.hpp"
+
+namespace weft {
+
+/// The M_Key of each port, in OpenSM's `guid2mkey`. A protected port does not say who it is until it is shown its
+/// key, so OpenSM's `neighbors` keeps who was last seen behind each cable. Trouble with the files is only a warning.
+class KeyMemory {
+public:
+    KeyMemory(Store& store, Log& log);
+
+    std::optional<std::uint64_t> key_of(Guid port_guid) const;
+    /// The key of whoever was behind this port of the device with this port GUID.
+    std::optional<std::uint64_t> key_behind(Guid port_guid, std::uint8_t number) const;
+    /// Writes nothing on a subnet that has never had a key.
+    void remember(const Fabric& fabric);
+
+private:
+    using End = std::pair<Guid, unsigned>;
+
+    void save(const std::map<Guid, std::uint64_t>& keys, const std::map<End, End>& neighbours);
+
+    Store& store_;
+    Log& log_;
+    std::map<Guid, std::uint64_t> keys_;
+    std::map<End, End> neighbours_;
+    bool has_seen_keys_ = false;
+    bool unsaved_ = false;
+};
+
+}  // namespace weft
