@@ -1,0 +1,10 @@
+add_executable(torture main.cpp referee.cpp schedule.cpp)
+set_target_properties(torture PROPERTIES OUTPUT_NAME weft-torture RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+target_link_libraries(torture PRIVATE weft_lab)
+
+add_test(NAME torture COMMAND torture 1 130)
+# The checks must be able to fail.
+foreach(symptom IN ITEMS circulates credit)
+    add_test(NAME torture_sees_${symptom} COMMAND torture --break-order 1 40)
+    set_tests_properties(torture_sees_${symptom} PROPERTIES PASS_REGULAR_EXPRESSION "after a Set[^\n]*${symptom}")
+endforeach()

@@ -1,0 +1,81 @@
+#include "tests/torture/referee.hpp"
+
+#include "tests/lab/inspection.hpp"
+
+namespace weft {
+
+Referee::Referee(Lab& lab, bool breaks_order, std::uint64_t seed)
+    : lab_(lab), breaks_order_(breaks_order), random_(seed) {
+    lab.network.filter([this](PortRef, PortRef to, Mad& mad) {
+        see(to, mad);
+        return true;
+    });
+    lab.network.on_set(
+        [this](NodeId node, SmpAttribute what, std::uint32_t modifier) { after_set(node, what, modifier); });
+}
+
+void Referee::see(PortRef to, Mad& mad) {
+    if (!mad.is_smp() || mad.method() != Method::set || mad.smp_attribute() != SmpAttribute::lft) return;
+    Sent& last = blocks_[{to.node, mad.modifier()}];
+    if (mad.tid() >> 32 != last.tid >> 32 || mad.tid() > last.tid) last = {mad.tid(), mad.smp_data()};
+    if (!breaks_order_ || !lab_.fabric()[to.node].has_active_link()) return;
+    mad.set_method(Method::get);
+    lab_.clock.after(1us * (random_() % 50'000), [this, node = to.node, block = mad.modifier()] {
+        const Attribute& data = blocks_.at({node, block}).data;
+        for (unsigned i = 0; i < kLidsPerBlock; ++i)
+            lab_.network.set_forward(node, block * kLidsPerBlock + i, data.bytes.at(i));
+        check(node);
+    });
+}
+
+void Referee::after_set(NodeId node, SmpAttribute attribute, std::uint32_t modifier) {
+    const Node& device = lab_.fabric()[node];
+    if (attribute == SmpAttribute::lft) {
+        const Attribute& data = blocks_.at({node, modifier}).data;
+        for (unsigned lid = modifier * kLidsPerBlock, i = 0; i < kLidsPerBlock; ++i, ++lid)
+            saw_overtaken_set_ |= lid > 0 && lid <= device.switch_info[IB_SW_LINEAR_FDB_TOP_F] &&
+                                  lab_.network.forward(node, lid) != data.bytes.at(i);
+    }
+    // Only these can change where a packet goes, or in which lane.
+    const bool steers = attribute == SmpAttribute::lft || attribute == SmpAttribute::sl2vl ||
+                        attribute == SmpAttribute::switch_info || attribute == SmpAttribute::port_info;
+    if (steers && device.has_active_link()) check(node);
+}
+
+Referee::Witness& Referee::witness(const ManagerHost& host) {
+    constexpr auto kDisruptionLasts = 30s;
+    Witness& known = witnesses_[&host];
+    if (host.log.text.find("disruptive change", std::exchange(known.log_read, host.log.text.size())) !=
+        std::string::npos)
+        known.disruptive_until = lab_.clock.now() + kDisruptionLasts;
+    if (const auto snapshot = host->status().snapshot; snapshot && snapshot->tables())
+        known.tables = snapshot->tables();
+    return known;
+}
+
+void Referee::check(NodeId node) {
+    if (saw_overtaken_set_ || !violation_.empty()) return;
+    const Fabric& fabric = lab_.fabric();
+    const Inspection inspection(lab_.network, fabric[node].is_switch() ? PortRef{node, 0} : PortRef{node, 1});
+    std::vector<const ManagerHost*> masters;
+    for (const ManagerHost& host : lab_.managers)
+        if (std::ranges::count(inspection.end_ports(), host.port) && host.is_master()) masters.push_back(&host);
+    if (masters.empty()) return;
+    ++checks_;
+    const Witness& master = witness(*masters.front());
+    const bool is_disputed = masters.size() > 1;
+    const std::string forwarding = inspection.forwarding_loop();
+    has_excused_forwarding_loop_ = !forwarding.empty() && (has_excused_forwarding_loop_ || is_disputed);
+    const std::string credit = inspection.credit_loop(sls_of(lab_.network, master.tables));
+    // A new master does not know the SLs in use until it has published its own.
+    const bool sls_unknown = !(*masters.front())->status().snapshot && lab_.managers.front().settings.qos;
+    has_excused_credit_loop_ = !credit.empty() && (has_excused_credit_loop_ || is_disputed || sls_unknown ||
+                                                   lab_.clock.now() <= master.disruptive_until);
+    const std::string found =
+        (has_excused_forwarding_loop_ ? "" : forwarding) + (has_excused_credit_loop_ ? "" : credit);
+    if (!found.empty())
+        violation_ =
+            fmt::format("after a Set on {} at {:.4f} s: {}", fabric[node].name(), in_seconds(lab_.clock.now()), found);
+}
+
+}  // namespace weft

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <random>
+
+#include "tests/lab/lab.hpp"
+
+namespace weft {
+
+/// Checks the promises of the safe order after every Set, from the simulated devices alone.
+class Referee {
+public:
+    /// With `breaks_order`, table blocks are acknowledged at once and take effect later, in random order.
+    Referee(Lab& lab, bool breaks_order, std::uint64_t seed);
+
+    /// The first broken promise, or nothing.
+    const std::string& violation() const { return violation_; }
+    /// The wire let an earlier Set of a block land after a later one. No order of writing survives that, so the
+    /// promises are not checked from then on.
+    bool saw_overtaken_set() const { return saw_overtaken_set_; }
+    unsigned checks() const { return checks_; }
+
+private:
+    struct Sent {
+        std::uint64_t tid = 0;
+        Attribute data;
+    };
+    struct Witness {
+        std::shared_ptr<const routing::Tables> tables;
+        std::size_t log_read = 0;
+        Time disruptive_until{-1};
+    };
+
+    void see(PortRef to, Mad& mad);
+    void after_set(NodeId node, SmpAttribute attribute, std::uint32_t modifier);
+    void check(NodeId node);
+    Witness& witness(const ManagerHost& host);
+
+    Lab& lab_;
+    bool breaks_order_;
+    std::mt19937_64 random_;
+    std::map<std::pair<NodeId, std::uint32_t>, Sent> blocks_;
+    std::map<const ManagerHost*, Witness> witnesses_;
+    /// A loop that an excused change has made is not the fault of the Sets that follow.
+    bool has_excused_credit_loop_ = false;
+    bool has_excused_forwarding_loop_ = false;
+    bool saw_overtaken_set_ = false;
+    unsigned checks_ = 0;
+    std::string violation_;
+};
+
+}  // namespace weft

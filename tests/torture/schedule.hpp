@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace weft {
+
+struct ScheduleResult {
+    /// The fabric, engine and number of managers.
+    std::string setting;
+    /// Empty if all went well.
+    std::string failure;
+    unsigned checks = 0;
+    bool saw_overtaken_set = false;
+};
+
+/// Plays the faults that `seed` stands for, lets the fabric come to rest, and judges it.
+ScheduleResult play_schedule(std::uint64_t seed, bool breaks_order);
+
+}  // namespace weft
