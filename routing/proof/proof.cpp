@@ -1,6 +1,7 @@
 #include "routing/proof/proof.hpp"
 
 #include <fmt/format.h>
+#include <tbb/parallel_invoke.h>
 
 #include <algorithm>
 
@@ -17,10 +18,11 @@ constexpr std::size_t kLongestWitness = 24;
 Proof conclude(Traffic traffic) {
     if (!traffic.fault.empty()) return {std::move(traffic.fault)};
     routing::Verdict verdict{.sls = traffic.sls, .vls = traffic.vls};
-    std::optional<DependencyGraph> dependencies = DependencyGraph::from(traffic.between_hosts);
-    if (!dependencies) verdict.credit_loop = describe_cycle(traffic.between_hosts);
     traffic.management.add_all(traffic.between_hosts);
-    verdict.management_is_safe = dependencies && DependencyGraph::from(traffic.management);
+    std::optional<DependencyGraph> dependencies;
+    tbb::parallel_invoke([&] { dependencies = DependencyGraph::from(traffic.between_hosts); },
+                         [&] { verdict.management_is_safe = find_cycle(traffic.management).empty(); });
+    if (!dependencies) verdict.credit_loop = describe_cycle(traffic.between_hosts);
     if (!traffic.loads.empty()) verdict.worst_link_load = std::ranges::max(traffic.loads);
     Evidence evidence{traffic.between_hosts.wiring(), std::move(dependencies), std::move(traffic.management),
                       std::move(traffic.loads)};
@@ -68,11 +70,12 @@ Proof prove_changed_lids(const Tables& tables, const Tables& previous, const Ren
     std::erase_if(after, [&](const Destination& to) { return !changed[to.lid]; });
 
     const Evidence& known = *previous.evidence;
-    std::vector<std::uint64_t> loads = link_loads(*change.before, previous, before);
-    std::ranges::transform(known.link_loads, loads, loads.begin(), std::minus());
     Traffic traffic{known.dependencies->edges().carried_over(change), known.with_management.carried_over(change),
-                    change.carry(loads)};
-    add_routes(traffic, tables, after, options.dropped_sls);
+                    change.carry(known.link_loads)};
+    std::vector<std::uint64_t> withdrawn;
+    tbb::parallel_invoke([&] { withdrawn = change.carry(link_loads(*change.before, previous, before)); },
+                         [&] { add_routes(traffic, tables, after, options.dropped_sls); });
+    std::ranges::transform(traffic.loads, withdrawn, traffic.loads.begin(), std::minus());
     return conclude(std::move(traffic));
 }
 

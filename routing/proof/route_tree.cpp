@@ -10,6 +10,13 @@ namespace {
 
 /// Tables are stored by switch and walked by LID, so they are transposed a cache line's worth of LIDs at a time.
 constexpr std::size_t kLidsAtOnce = 64;
+constexpr std::size_t kRowsAhead = 4;
+
+/// Rows lie far apart, so the processor cannot guess which memory is next.
+void prefetch(const std::vector<std::uint8_t>& row, std::span<const Destination> batch) {
+    for (std::size_t n = 0; n < batch.size(); n += 4) __builtin_prefetch(&row[batch[n].lid]);
+    __builtin_prefetch(&row[batch.back().lid]);
+}
 
 void visit_batch(const routing::Graph& graph, const std::vector<routing::Row>& lfts, std::span<const Destination> batch,
                  const std::function<void(const RouteTree&)>& visit) {
@@ -19,6 +26,7 @@ void visit_batch(const routing::Graph& graph, const std::vector<routing::Row>& l
     for (std::size_t id = 0; id < lfts.size(); ++id) {
         const std::uint8_t* row = lfts[id]->data();
         std::uint8_t* entry = &columns[id];
+        if (id + kRowsAhead < lfts.size()) prefetch(*lfts[id + kRowsAhead], batch);
         for (std::size_t n = 0; n < batch.size(); ++n) entry[n * stride] = row[batch[n].lid];
     }
     RouteTree tree(graph);
@@ -45,11 +53,11 @@ void RouteTree::trace(Destination destination, const std::uint8_t* ports) {
     const SwitchId nowhere = nowhere_;
     for (SwitchId id = 0; id < nowhere; ++id) {
         const LinkId link = graph_.link_at(id, ports[id]);
-        const SwitchId next = link == WEFT_NONE ? nowhere : graph_.links[link].to;
         links_[id] = link;
-        next_[id] = next;
-        ++children_[next];
+        next_[id] = link == WEFT_NONE ? nowhere : graph_.links[link].to;
     }
+    // In a loop of its own, or each look-up above would wait for the address of this store.
+    for (const SwitchId next : next_) ++children_[next];
     const bool ends_only_at_target = children_[nowhere] == 1 && ports[target()] == destination.endpoint->port;
     sort_leaves_first();
     cut_off_.clear();

@@ -16,12 +16,9 @@ public:
 
     void follow(const RouteTree& tree) {
         senders_ = graph_.hosts();
-        const std::uint64_t weight = tree.destination().counts_as_load();
-        for (const SwitchId id : tree.order()) {
-            const std::uint32_t senders = senders_[id];
-            senders_[tree.next(id)] += senders;
-            loads_[tree.link(id)] += weight * senders;
-        }
+        for (const SwitchId id : tree.order()) senders_[tree.next(id)] += senders_[id];
+        if (!tree.destination().counts_as_load()) return;
+        for (const SwitchId id : tree.order()) loads_[tree.link(id)] += senders_[id];
     }
     bool carries_hosts(SwitchId id) const { return senders_[id] > 0; }
     void add_loads_to(std::vector<std::uint64_t>& total) const {
@@ -31,7 +28,8 @@ public:
 private:
     const routing::Graph& graph_;
     std::vector<std::uint32_t> senders_;
-    std::vector<std::uint64_t> loads_;
+    /// Even the square of the number of LIDs fits.
+    std::vector<std::uint32_t> loads_;
 };
 
 /// What one thread has found.

@@ -34,7 +34,7 @@ void Mender::mend(const std::vector<proof::Gap>& gaps) {
             for (const SwitchId source : nearest_first)
                 if (graph_.hosts()[source] > 0) connect(source, true);
         for (const SwitchId source : nearest_first)
-            if (cut_off_[source]) connect(source, false);
+            if (cut_off_[source] && !keep_entry(source)) connect(source, false);
     }
 }
 
@@ -70,6 +70,17 @@ void Mender::estimate_hops(const std::vector<SwitchId>& cut_off) {
             if (const SwitchId next = graph_.links[link].to; cut_off_[next] && hops + 1 < hops_[next])
                 nearest.emplace(hops_[next] = hops + 1, next);
     }
+}
+
+/// The usual case, in which no search could find anything better.
+bool Mender::keep_entry(SwitchId id) {
+    const LinkId link = link_from(id);
+    if (link == WEFT_NONE) return false;
+    const SwitchId next = graph_.links[link].to;
+    if (cut_off_[next] || (hops_from(next) > 0 && !known_turns_.contains(turn(link, link_from(next))))) return false;
+    cut_off_[id] = false;
+    hops_[id] = hops_[next] + 1;
+    return true;
 }
 
 void Mender::connect(SwitchId source, bool for_hosts) {

@@ -39,6 +39,7 @@ private:
     void start(const proof::Gap& gap);
     void estimate_hops(const std::vector<SwitchId>& cut_off);
     std::uint32_t hops_from(SwitchId id);
+    bool keep_entry(SwitchId id);
     void connect(SwitchId source, bool for_hosts);
     Answer search(SwitchId source, bool for_hosts);
     void extend(SwitchId source, std::uint32_t step, bool for_hosts);
