@@ -127,7 +127,7 @@ Router load(std::vector<std::string> engines, std::vector<Option> options) {
 }
 
 Tables route(const std::string& engine, const Cabling& cabling, std::vector<Option> options) {
-    const Outcome outcome = load({engine}, std::move(options)).route(cabling.build(), nullptr);
+    const Outcome outcome = load({engine, "no_fallback"}, std::move(options)).route(cabling.build(), nullptr);
     if (!outcome.tables) throw Error(outcome.passed_over.at(0).reason);
     return *outcome.tables;
 }

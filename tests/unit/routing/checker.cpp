@@ -52,9 +52,11 @@ std::optional<Path> trace(const Tables& tables, std::uint32_t from_switch, const
     for (std::uint32_t at = from_switch; path.size() < network.switches.size(); at = network.links[path.back()].to) {
         const unsigned port = tables.lfts[at]->at(to.lid + lid_offset);
         if (at == to.attached_to && port == to.port) return path;
-        // A Cabling gives its first ports to the links.
-        if (port == 0 || port > network.switches[at].link_count) break;
-        path.push_back(network.switches[at].first_link + port - 1);
+        const auto first = network.links.begin() + network.switches[at].first_link;
+        const auto end = first + network.switches[at].link_count;
+        const auto link = std::ranges::find(first, end, port, &weft_link::port);
+        if (link == end) break;
+        path.push_back(link - network.links.begin());
     }
     return std::nullopt;
 }

@@ -22,7 +22,7 @@ unsigned worst_load(const Tables& tables, unsigned lid_offset = 0) {
 
 void check_with_both_engines(const Cabling& cabling, const std::vector<Option>& options = {}) {
     CHECK(find_fault(route("updn", cabling, options)).empty());
-    const Outcome outcome = load({"ftree"}, options).route(cabling.build(), nullptr);
+    const Outcome outcome = load({"ftree", "no_fallback"}, options).route(cabling.build(), nullptr);
     if (outcome.tables)
         CHECK(find_fault(*outcome.tables).empty());
     else

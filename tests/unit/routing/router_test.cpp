@@ -24,7 +24,7 @@ TEST_CASE("an engine that cannot be used is refused with the cause") {
     CHECK_THROWS_WITH(load({directory.write("text.so", "not a library")}), contains("cannot load"));
 }
 
-TEST_CASE("a malformed result is passed over for the next engine") {
+TEST_CASE("a malformed or unsound result is passed over for the next engine") {
     const auto [word, cause] = GENERATE(table<std::string, std::string>({
         {"refuse", "one\\x0atwo"},
         {"port", "LID 3 to switch1 port 77"},
@@ -36,6 +36,11 @@ TEST_CASE("a malformed result is passed over for the next engine") {
         {"root", "switch 99 as a root"},
         {"parent", "leaves switch1"},
         {"cycle", "cycle"},
+        {"hole", "switch1 cannot reach endpoint (LID 1): switch1 has no route"},
+        {"astray", "switch0 sends it to port"},
+        {"loop", "loops through switch1 port"},
+        {"drop", "SL 0 is mapped to VL15"},
+        {"clockwise", "credit loop: switch"},
     }));
     const Outcome outcome = load({"scripted", "no_fallback", "updn"}, script(word)).route(ring(3).build(), nullptr);
     REQUIRE(outcome.passed_over.size() == 1);
@@ -43,6 +48,46 @@ TEST_CASE("a malformed result is passed over for the next engine") {
     CHECK_THAT(outcome.passed_over[0].reason, contains(cause));
     REQUIRE(outcome.tables);
     CHECK(outcome.tables->engine == "updn");
+}
+
+TEST_CASE("auto is the last resort, unless that is forbidden") {
+    const auto network = ring(4).build();
+    const Outcome outcome = load({"scripted"}, script("clockwise")).route(network, nullptr);
+    REQUIRE(outcome.tables);
+    CHECK(outcome.tables->engine == "auto");
+    CHECK_FALSE(load({"scripted", "No_Fallback"}, script("clockwise")).route(network, nullptr).tables);
+}
+
+TEST_CASE("an operator may allow a credit loop, but no other fault") {
+    const auto run = [](const std::string& word) {
+        const Router router({{"scripted", "no_fallback"}, {WEFT_TEST_ENGINE_DIR}, script(word), true});
+        return router.route(ring(4).build(), nullptr).tables;
+    };
+    const auto tables = run("clockwise");
+    REQUIRE(tables);
+    for (const char* name : {"switch0 port", "switch1 port", "switch2 port", "switch3 port"})
+        CHECK_THAT(tables->verdict.credit_loop, contains(name));
+    CHECK_FALSE(run("hole"));
+}
+
+TEST_CASE("SLs that the configuration drops count only against an engine without maps") {
+    const Router router(
+        {.engines = {"updn", "scripted"}, .directories = {WEFT_TEST_ENGINE_DIR, WEFT_PLUGIN_DIR}, .dropped_sls = 1});
+    const Outcome outcome = router.route(ring(3).build(), nullptr);
+    CHECK_THAT(outcome.passed_over.at(0).reason, contains("SL 0 is mapped to VL15"));
+    CHECK(outcome.tables->engine == "scripted");
+}
+
+TEST_CASE("tables with SLs are adopted through their engine, and are never mended") {
+    const Router router = load({"updn", "scripted"});
+    const Tables first = route("scripted", ring(3));
+    const Tables stored{.class_count = 1, .memo = first.memo, .engine = "scripted"};
+    const Outcome outcome = router.adopt(ring(3).build(), first.lfts, &stored);
+    CHECK(outcome.tables->adopted);
+    CHECK(outcome.tables->path_sl(1, 1) == 5);
+    CHECK(outcome.tables->memo == std::vector<std::uint8_t>{2, 0, 1, 2});
+    CHECK_THAT(load({"updn"}).adopt(ring(3).build(), first.lfts, &stored).note, contains("no longer configured"));
+    CHECK_FALSE(router.follow(ring(3).build(), first).mended);
 }
 
 TEST_CASE("SLs and VL maps come through") {
@@ -59,13 +104,10 @@ TEST_CASE("an engine sees its own earlier rows under today's switch numbers") {
     Cabling moved = ring(3);
     ++moved.first_guid;
     const auto second = router.route(moved.build(), &first).tables;
-    CHECK(second->lfts[0]->at(1) == 1);
-    CHECK(second->lfts[1]->at(1) == 2);
-    CHECK(second->lfts[2]->at(1) == WEFT_NO_PORT);
-    CHECK(second->memo.at(0) == 2);
+    CHECK(second->memo == std::vector<std::uint8_t>{2, 1, 2, WEFT_NO_PORT});
 
     const Tables foreign = route("updn", ring(3));
-    CHECK(router.route(ring(3).build(), &foreign).tables->lfts[0]->at(1) == WEFT_NO_PORT);
+    CHECK(router.route(ring(3).build(), &foreign).tables->memo.at(1) == WEFT_NO_PORT);
 }
 
 TEST_CASE("the same fabric gets the same rows, shared with the earlier tables") {

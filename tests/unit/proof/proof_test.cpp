@@ -1,0 +1,152 @@
+#include "routing/proof/proof.hpp"
+
+#include <tbb/global_control.h>
+
+#include "tests/support/catch.hpp"
+#include "tests/unit/proof/slow_proof.hpp"
+#include "tests/unit/routing/cabling.hpp"
+
+namespace weft::routing {
+namespace {
+
+SlowEdges plain_edges(const std::vector<proof::Dependency>& edges) {
+    SlowEdges all;
+    for (const auto [from, to] : edges) all.insert({{from.link, from.vl}, {to.link, to.vl}});
+    return all;
+}
+
+std::shared_ptr<const Network> with_random_vls(const Network& original, std::mt19937& random) {
+    auto network = std::make_shared<Network>();
+    network->switches = original.switches;
+    network->links = original.links;
+    network->endpoints = original.endpoints;
+    network->lid_limit = original.lid_limit;
+    for (weft_link& link : network->links) link.vls = std::array{1, 2, 4, 8, 15}[random() % 5];
+    return network;
+}
+
+/// Sends some entries over another link, which may well work, and now and then to any port at all.
+void disturb(Tables& tables, std::mt19937& random) {
+    const Network& network = *tables.network;
+    for (unsigned count = random() % 6; count > 0 && !network.links.empty(); --count) {
+        const weft_link& link = network.links[random() % network.links.size()];
+        std::vector<std::uint8_t> row = *tables.lfts[link.from];
+        row[random() % row.size()] = random() % 10 ? link.port : random();
+        tables.lfts[link.from] = std::make_shared<const std::vector<std::uint8_t>>(row);
+    }
+}
+
+/// Sends about half of the LIDs the same way round a ring.
+void turn_clockwise(Tables& tables, std::mt19937& random) {
+    const Network& network = *tables.network;
+    for (const weft_endpoint& to : network.endpoints) {
+        if (random() % 2) continue;
+        for (const weft_link& link : network.links) {
+            if (link.from == to.attached_to || link.to != (link.from + 1) % network.switches.size()) continue;
+            std::vector<std::uint8_t> row = *tables.lfts[link.from];
+            row[to.lid] = link.port;
+            tables.lfts[link.from] = std::make_shared<const std::vector<std::uint8_t>>(row);
+        }
+    }
+}
+
+void add_sls(Tables& tables, std::mt19937& random) {
+    const unsigned sls = 1 + random() % WEFT_SLS;
+    for (std::size_t id = 0; id < tables.lfts.size(); ++id) {
+        std::vector<std::uint8_t> row(tables.network->lid_limit);
+        for (std::uint8_t& sl : row) sl = random() % sls;
+        tables.path_sls.push_back(random() % 8 ? std::make_shared<const std::vector<std::uint8_t>>(row) : nullptr);
+    }
+}
+
+void add_maps(Tables& tables, std::mt19937& random) {
+    tables.class_count = 1 + random() % 4;
+    for (std::size_t n = 0; n < tables.network->links.size(); ++n)
+        tables.port_classes.push_back(random() % tables.class_count);
+    tables.vl_maps.resize(tables.class_count * tables.class_count);
+    const unsigned vls = 1 + random() % 15;
+    for (weft_vl_map& map : tables.vl_maps)
+        for (std::uint8_t& vl : map.vl) vl = random() % 150 ? random() % vls : 15;
+}
+
+void check_same(const proof::Proof& fast, const SlowProof& slow) {
+    CHECK(fast.verdict.credit_loop.empty() == !has_cycle(slow.between_hosts));
+    CHECK(fast.verdict.management_is_safe == !has_cycle(slow.with_management));
+    CHECK(fast.verdict.sls == slow.sls);
+    CHECK(fast.verdict.vls == slow.vls);
+    CHECK(fast.evidence->link_loads == slow.loads);
+    CHECK((plain_edges(fast.evidence->with_management.edges()) == slow.with_management));
+    if (fast.holds()) CHECK((plain_edges(fast.evidence->dependencies->edges().edges()) == slow.between_hosts));
+}
+
+TEST_CASE("the proof agrees with a slow one, on sound tables and on broken ones") {
+    unsigned faults = 0, credit_loops = 0, only_management = 0, sound = 0;
+    for (unsigned seed = 0; seed < 300; ++seed) {
+        CAPTURE(seed);
+        std::mt19937 random(seed);
+        Cabling cabling = seed % 4 ? random_graph(random) : ring(4 + random() % 4);
+        cabling.lmc = seed % 11 == 0;
+        cabling.aggregation_nodes = seed % 7 == 0;
+        Tables tables = route("updn", cabling);
+        const auto owner_of_names = tables.network;
+        tables.network = with_random_vls(*owner_of_names, random);
+        (seed % 4 ? disturb : turn_clockwise)(tables, random);
+        if (random() % 2) add_sls(tables, random);
+        if (random() % 2) add_maps(tables, random);
+        const std::uint16_t dropped_sls = random() % 4 ? 0 : 1 << random() % WEFT_SLS;
+
+        const proof::Proof fast = proof::prove(tables, {dropped_sls});
+        const SlowProof slow = prove_slowly(tables, dropped_sls);
+        REQUIRE(fast.fault.empty() == slow.all_arrive);
+        if (slow.all_arrive) check_same(fast, slow);
+        ++(!slow.all_arrive                  ? faults
+           : !fast.holds()                   ? credit_loops
+           : fast.verdict.management_is_safe ? sound
+                                             : only_management);
+
+        const tbb::global_control one_thread(tbb::global_control::max_allowed_parallelism, 1);
+        const proof::Proof alone = proof::prove(tables, {dropped_sls});
+        CHECK((alone.fault == fast.fault && alone.verdict == fast.verdict));
+    }
+    CAPTURE(faults, credit_loops, only_management, sound);
+    CHECK(std::min({faults, credit_loops, only_management, sound}) >= 5);
+}
+
+proof::Dependency random_turn(const Graph& graph, std::mt19937& random) {
+    const LinkId in = random() % graph.links.size();
+    const Ids outs = graph.links_from(graph.links[in].to);
+    const auto vl = [&] { return static_cast<std::uint8_t>(random() % 8 ? 0 : random() % 3); };
+    return {{in, vl()}, {outs[random() % outs.size()], vl()}};
+}
+
+TEST_CASE("a dependency graph takes a set of edges exactly when it stays acyclic, and a witness is a cycle") {
+    for (unsigned seed = 0; seed < 12; ++seed) {
+        CAPTURE(seed);
+        std::mt19937 random(seed);
+        const auto wiring = std::make_shared<const proof::Wiring>(two_level_tree(4, 1, 3).build());
+        proof::DependencyGraph graph = *proof::DependencyGraph::from({wiring, 1});
+        proof::DependencySet offered(wiring, 3);
+        SlowEdges taken;
+        for (unsigned step = 0; step < 80; ++step) {
+            const std::vector edges{random_turn(*wiring, random), random_turn(*wiring, random)};
+            for (const proof::Dependency edge : edges) offered.add(edge);
+            SlowEdges trial = taken;
+            trial.merge(plain_edges(edges));
+            const bool acyclic = !has_cycle(trial);
+            REQUIRE(graph.allows(edges) == acyclic);
+            REQUIRE(graph.try_add(edges) == acyclic);
+            if (acyclic) taken = trial;
+            REQUIRE((plain_edges(graph.edges().edges()) == taken));
+            if (step % 16 == 0) graph = graph.carried_over(wiring->network);
+        }
+        const std::vector<proof::Lane> cycle = proof::find_cycle(offered);
+        REQUIRE_FALSE(cycle.empty());
+        for (std::size_t n = 0; n < cycle.size(); ++n) {
+            const proof::Dependency edge{cycle[n], cycle[(n + 1) % cycle.size()]};
+            CHECK((offered.contains(edge) && wiring->links[edge.from.link].to == wiring->links[edge.to.link].from));
+        }
+    }
+}
+
+}  // namespace
+}  // namespace weft::routing
