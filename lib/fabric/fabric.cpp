@@ -71,6 +71,11 @@ bool Fabric::is_trunk(PortRef port) const {
     return peer && nodes[port.node].is_switch() && nodes[peer.node].is_switch();
 }
 
+bool Fabric::is_running(PortRef end_port) const {
+    const Node& node = nodes[end_port.node];
+    return node.is_switch() ? node.has_active_link() : (*this)[end_port].state() == PortState::active;
+}
+
 std::vector<PortRef> Fabric::end_ports() const {
     std::vector<PortRef> result;
     for (NodeId id = 0; id < nodes.size(); ++id) {

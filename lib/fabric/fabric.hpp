@@ -99,6 +99,8 @@ public:
     bool is_end_port(PortRef port) const;
     /// Whether the port has a cable between two switches.
     bool is_trunk(PortRef port) const;
+    /// Whether traffic may be flowing to this end port.
+    bool is_running(PortRef end_port) const;
     /// All ports that get a LID.
     std::vector<PortRef> end_ports() const;
     /// Every port of `node` that has a cable with a known peer.

@@ -7,6 +7,8 @@
 namespace weft {
 namespace {
 constexpr auto kReopenInterval = 1s;
+/// A standby reads the whole fabric now and then, to know the LIDs of ports that will be down when it takes over.
+constexpr unsigned kSweepsPerStandbyLook = 30;
 }  // namespace
 
 Manager::Loop::Loop(Surroundings surroundings, Settings settings)
@@ -146,7 +148,12 @@ void Manager::Loop::schedule_periodic_sweep() {
     if (context_.settings->sweep_interval == 0) return;
     periodic_.start(std::chrono::seconds(context_.settings->sweep_interval), [this] {
         schedule_periodic_sweep();
-        if (election_.state() != SmState::master) return;
+        if (election_.state() != SmState::master) {
+            if (election_.state() == SmState::standby && standby_ticks_++ % kSweepsPerStandbyLook == 0)
+                request(Depth::poll);
+            return;
+        }
+        standby_ticks_ = 0;
         wants_survey_ = true;
         wants_audit_ = true;
         request(context_.settings->force_heavy_sweep ? Depth::everything : Depth::poll);

@@ -90,6 +90,7 @@ private:
     bool is_open_ = false;
     bool has_link_ = true;
     bool subnet_up_ = false;
+    unsigned standby_ticks_ = 0;
     std::uint64_t sweeps_ = 0;
     std::uint64_t traps_ = 0;
     Duration last_sweep_{};

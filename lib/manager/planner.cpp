@@ -35,6 +35,17 @@ void Planner::forget() {
     must_reroute_ = false;
 }
 
+void Planner::watch() {
+    const Fabric& fabric = context_.fabric;
+    LidMap seen;
+    for (const PortRef ref : fabric.end_ports()) {
+        const Port& port = fabric[ref];
+        if (fabric.is_running(ref) && port.lid() != 0 && port.lid() + port.lid_count() <= kMaxUnicastLid + 1U)
+            seen[port.guid] = {port.lid(), static_cast<std::uint16_t>(port.lid_count())};
+    }
+    lid_memory_.remember(seen);
+}
+
 Task Planner::update() {
     const Fabric& fabric = context_.fabric;
     Plan plan{context_.settings, assign_lids(fabric, lid_memory_.lids(), *context_.settings, is_first_)};
@@ -179,6 +190,16 @@ Avoided Planner::find_misfits(const LidMap& lids) {
 void Planner::report(const routing::Outcome& outcome) {
     if (!outcome.mended) passed_over_ = outcome.passed_over;
     report_routing(context_.log, outcome, tables_.get(), is_foreign_);
+    if (tables_ && outcome.tables && outcome.tables->class_count > 0 && gains_running_switch(*outcome.tables->network))
+        context_.log(Level::warning,
+                     "disruptive change: running switches have joined, and their hosts may use other SLs");
+}
+
+bool Planner::gains_running_switch(const routing::Network& network) const {
+    return std::ranges::any_of(network.switches, [&](const weft_switch& entry) {
+        return switch_number(*tables_->network, entry.guid) == WEFT_NONE &&
+               context_.fabric[context_.fabric.find(entry.guid)].has_active_link();
+    });
 }
 
 }  // namespace weft

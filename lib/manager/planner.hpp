@@ -18,6 +18,8 @@ public:
     void demand_fresh_routing() { must_reroute_ = true; }
     /// We are no longer the one who programs the fabric.
     void forget();
+    /// While another manager is in charge: notes the LIDs that it gave out, for the day that we take over.
+    void watch();
     Task update();
     /// The plan is on the wire.
     void store();
@@ -39,6 +41,7 @@ private:
     void compare_with_fresh_routing();
     Avoided find_misfits(const LidMap& lids);
     void report(const routing::Outcome& outcome);
+    bool gains_running_switch(const routing::Network& network) const;
 
     SweepContext& context_;
     LidMemory lid_memory_;

@@ -38,7 +38,7 @@ bool changes_lanes(const routing::Tables& before, const routing::Tables& after) 
 }
 
 std::string disruption(const routing::Outcome& outcome, const routing::Tables* previous) {
-    if (!previous) return outcome.note.empty() ? "" : "the running tables are not kept: " + outcome.note;
+    if (!previous) return outcome.note;
     if (!previous->verdict.credit_loop.empty()) return "the old tables could deadlock";
     if (changes_path_sls(*previous, *outcome.tables)) return "path SLs change, and open connections keep the old ones";
     return changes_lanes(*previous, *outcome.tables) ? "the SL2VL maps change" : "";
@@ -73,7 +73,7 @@ void report_routing(Log& log, const routing::Outcome& outcome, const routing::Ta
         log(Level::info, "{}; they pass the proof, with at most {} host pairs on a link",
             is_foreign ? "adopted the running tables of another manager" : "kept the running tables of the last run",
             tables.verdict.worst_link_load);
-    } else if (!previous || !outcome.mended) {
+    } else if ((!previous || !outcome.mended) && !tables.network->switches.empty()) {
         log(Level::info, "routing with {}: {}{}{}; proved, with at most {} host pairs on a link{}", tables.engine,
             tables.explanation, tables.roots.empty() ? "" : ", rooted at ", roots_text(tables),
             tables.verdict.worst_link_load,

@@ -42,6 +42,7 @@ Task Manager::Loop::sweep() {
     if (!election_.may_write()) {
         subnet_up_ = false;
         planner_.forget();
+        planner_.watch();
         reregistration_.stop();
         publish();
     } else {

@@ -24,8 +24,7 @@ std::vector<Applicant> applicants_of(const Fabric& fabric, const LidMap& remembe
         const bool takes_lmc = !node.is_switch() || (settings.lmc_esp0 && node.switch_info[IB_SW_ENHANCED_PORT0_F]);
         const auto memory = remembered.find(port.guid);
         result.push_back({port.guid, takes_lmc ? 1U << settings.lmc : 1U, port.lid(),
-                          memory == remembered.end() ? Lid{0} : memory->second.first,
-                          node.is_switch() ? node.has_active_link() : port.state() == PortState::active,
+                          memory == remembered.end() ? Lid{0} : memory->second.first, fabric.is_running(ref),
                           ref == fabric.local});
     }
     std::ranges::sort(result, {}, [](const Applicant& a) { return std::pair{!a.is_local, a.guid}; });

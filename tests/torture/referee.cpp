@@ -36,6 +36,11 @@ void Referee::after_set(NodeId node, SmpAttribute attribute, std::uint32_t modif
             saw_overtaken_set_ |= lid > 0 && lid <= device.switch_info[IB_SW_LINEAR_FDB_TOP_F] &&
                                   lab_.network.forward(node, lid) != data.bytes.at(i);
     }
+    if (attribute == SmpAttribute::port_info && std::ranges::count_if(lab_.managers, &ManagerHost::is_master) > 1) {
+        std::set<Lid> lids;
+        for (const PortRef port : lab_.as_built.end_ports())
+            if (const Lid lid = lab_.fabric()[port].lid()) saw_lid_clash_ |= !lids.insert(lid).second;
+    }
     // Only these can change where a packet goes, or in which lane.
     const bool steers = attribute == SmpAttribute::lft || attribute == SmpAttribute::sl2vl ||
                         attribute == SmpAttribute::switch_info || attribute == SmpAttribute::port_info;
@@ -48,8 +53,13 @@ Referee::Witness& Referee::witness(const ManagerHost& host) {
     if (host.log.text.find("disruptive change", std::exchange(known.log_read, host.log.text.size())) !=
         std::string::npos)
         known.disruptive_until = lab_.clock.now() + kDisruptionLasts;
-    if (const auto snapshot = host->status().snapshot; snapshot && snapshot->tables())
-        known.tables = snapshot->tables();
+    const auto snapshot = host->status().snapshot;
+    if (!snapshot || !snapshot->tables() || snapshot->tables() == known.tables) return known;
+    known.tables = snapshot->tables();
+    const routing::Network& network = *known.tables->network;
+    for (std::uint32_t source = 0; source < network.switches.size(); ++source)
+        for (const weft_endpoint& to : network.endpoints)
+            sls_[{network.switches[source].guid, to.lid}] = known.tables->path_sl(source, to.lid);
     return known;
 }
 
@@ -66,11 +76,12 @@ void Referee::check(NodeId node) {
     const bool is_disputed = masters.size() > 1;
     const std::string forwarding = inspection.forwarding_loop();
     has_excused_forwarding_loop_ = !forwarding.empty() && (has_excused_forwarding_loop_ || is_disputed);
-    const std::string credit = inspection.credit_loop(sls_of(lab_.network, master.tables));
-    // A new master does not know the SLs in use until it has published its own.
-    const bool sls_unknown = !(*masters.front())->status().snapshot && lab_.managers.front().settings.qos;
-    has_excused_credit_loop_ = !credit.empty() && (has_excused_credit_loop_ || is_disputed || sls_unknown ||
-                                                   lab_.clock.now() <= master.disruptive_until);
+    const std::string credit = inspection.credit_loop([&](PortRef from, Lid to) {
+        return sls_[{fabric[fabric[from].peer.node].guid, to}];
+    });
+
+    has_excused_credit_loop_ =
+        !credit.empty() && (has_excused_credit_loop_ || is_disputed || lab_.clock.now() <= master.disruptive_until);
     const std::string found =
         (has_excused_forwarding_loop_ ? "" : forwarding) + (has_excused_credit_loop_ ? "" : credit);
     if (!found.empty())

@@ -17,6 +17,8 @@ public:
     /// The wire let an earlier Set of a block land after a later one. No order of writing survives that, so the
     /// promises are not checked from then on.
     bool saw_overtaken_set() const { return saw_overtaken_set_; }
+    /// Two managers, each in its own part of the fabric, gave out one LID.
+    bool saw_lid_clash() const { return saw_lid_clash_; }
     unsigned checks() const { return checks_; }
 
 private:
@@ -40,10 +42,13 @@ private:
     std::mt19937_64 random_;
     std::map<std::pair<NodeId, std::uint32_t>, Sent> blocks_;
     std::map<const ManagerHost*, Witness> witnesses_;
+    /// By source switch and LID, the SL last given out. Hosts that a manager loses sight of keep using it.
+    std::map<std::pair<Guid, Lid>, unsigned> sls_;
     /// A loop that an excused change has made is not the fault of the Sets that follow.
     bool has_excused_credit_loop_ = false;
     bool has_excused_forwarding_loop_ = false;
     bool saw_overtaken_set_ = false;
+    bool saw_lid_clash_ = false;
     unsigned checks_ = 0;
     std::string violation_;
 };

@@ -125,7 +125,7 @@ private:
         if (const auto masters = std::ranges::count_if(lab_.managers, &ManagerHost::is_master); masters != 1)
             return fmt::format("{} masters in the end. ", masters);
         for (const auto& [port, lid] : present_lids())
-            if (lid != lids_before.at(port))
+            if (lid != lids_before.at(port) && !referee_.saw_lid_clash())
                 return fmt::format("{} went from LID {} to {}. ", lab_.fabric().name(port), lids_before.at(port), lid);
         return lab_.faults();
     }
