@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "config/configuration.hpp"
+#include "plan/qos_plan.hpp"
 #include "routing/host/engine.hpp"
 #include "tools/weftctl/route_report.hpp"
 
@@ -20,8 +21,11 @@ Settings load_settings(const ParsedArguments& parsed) {
     line.config_file = parsed.value("config");
     config::Configuration configuration = config::load(line, {});
     for (const std::string& warning : configuration.warnings) fmt::print(stderr, "weftctl: warning: {}\n", warning);
-    if (engine) configuration.settings.routing.engines.emplace_back("no_fallback");
-    return std::move(configuration.settings);
+    Settings& settings = configuration.settings;
+    settings.routing.dropped_sls = ~deliverable_sls(settings);
+    settings.routing.allow_credit_loops = settings.allow_credit_loops;
+    if (engine) settings.routing.engines.emplace_back("no_fallback");
+    return std::move(settings);
 }
 
 std::vector<Trial> try_every_engine(const Subject& subject, routing::RouterSettings settings) {
