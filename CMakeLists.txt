@@ -18,7 +18,7 @@ add_subdirectory(tools)
 add_subdirectory(systemd)
 
 install(FILES README.md LICENSE etc/weft.yaml TYPE DOC)
-install(DIRECTORY docs TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC)
 
 if(BUILD_TESTING)
     enable_testing()

@@ -20,3 +20,7 @@ function(weft_test name)
 endfunction()
 
 weft_add_subfolders()
+
+# Compiled here too, so that it meets the same warnings and linter as the rest.
+add_library(weft_example_engine OBJECT ${PROJECT_SOURCE_DIR}/examples/engine/spanning_tree.c)
+target_link_libraries(weft_example_engine PRIVATE weft_abi)

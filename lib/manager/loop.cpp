@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "plan/qos_plan.hpp"
+#include "plan/router_settings.hpp"
 
 namespace weft {
 namespace {
@@ -47,9 +47,7 @@ Manager::Loop::Loop(Surroundings surroundings, Settings settings)
 Manager::Loop::~Loop() { outside_.transport.close(); }
 
 void Manager::Loop::adopt(Settings settings) {
-    settings.routing.dropped_sls = ~deliverable_sls(settings);
-    settings.routing.allow_credit_loops = settings.allow_credit_loops;
-    planner_.use(std::make_shared<const routing::Router>(settings.routing));
+    planner_.use(std::make_shared<const routing::Router>(router_settings(settings)));
     smps_.set_limits({settings.max_wire_smps ? settings.max_wire_smps : std::numeric_limits<unsigned>::max(),
                       settings.max_smps_per_device,
                       {std::chrono::milliseconds(settings.transaction_timeout), settings.transaction_retries}});

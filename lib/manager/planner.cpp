@@ -176,6 +176,12 @@ Avoided Planner::find_misfits(const LidMap& lids) {
                             "{}; replace it, or lower lmc",
                             node.name(), capacity, top));
     }
+    for (const routing::Option& option : context_.settings->routing.options) {
+        const auto is_present = [&](Guid guid) { return fabric.find(guid) != kNoNode || lids.contains(guid); };
+        if (!option.guids.empty() && std::ranges::none_of(option.guids, is_present))
+            problems.push_back(
+                fmt::format("{} has no effect: none of the GUIDs in {} is in this subnet", option.key, option.value));
+    }
     if (!without_lid.empty())
         problems.push_back(
             fmt::format("the subnet is out of LIDs, so {} ports are left out, among them {}; lower lmc, "

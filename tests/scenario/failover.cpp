@@ -1,4 +1,5 @@
 // Restarts, keys, and several managers.
+#include "election/sm_info.hpp"
 #include "tests/lab/sa_client.hpp"
 #include "tests/support/catch.hpp"
 #include "topology/builder.hpp"
@@ -169,6 +170,26 @@ TEST_CASE("a master that is not Weft gets OpenSM's patience") {
     first.transport().freeze();
     CHECK(!lab.clock.run_until([&] { return second.is_master(); }, 40s));
     CHECK(lab.clock.run_until([&] { return second.is_master(); }, 25s));
+}
+
+TEST_CASE("a standby obeys disable and standby, but only with the right SM_Key") {
+    Lab lab(kTree);
+    lab.bring_up(with_priority(9));
+    const ManagerHost& standby = lab.start_manager("node7");
+    lab.run_until_quiet();
+    sim::Client tool(lab.network, lab.end_port("node3"));
+    const auto state_after = [&](SmCommand command, std::uint64_t key) {
+        Mad mad = Mad::request(MadClass::lid_routed, Method::set, static_cast<std::uint16_t>(SmpAttribute::sm_info),
+                               static_cast<std::uint32_t>(command));
+        mad.set_smp_data(SmInfo{.guid = 7, .key = key, .state = SmState::master}.encode());
+        tool.send({lab.lid("node7")}, mad.bytes, {100ms, 0}, [](const Message&) {});
+        lab.run_for(20s);
+        return standby->status().state;
+    };
+    CHECK(state_after(SmCommand::disable, 2) == SmState::standby);
+    CHECK(state_after(SmCommand::disable, 1) == SmState::not_active);
+    CHECK(state_after(SmCommand::handover, 1) == SmState::not_active);
+    CHECK(state_after(SmCommand::standby, 1) == SmState::standby);
 }
 
 TEST_CASE("field case: two hundred handovers at varied moments") {

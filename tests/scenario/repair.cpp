@@ -280,6 +280,13 @@ TEST_CASE("field case: the operator can tell which engine is in effect, and why"
     }
 }
 
+TEST_CASE("a list of GUIDs from another fabric is pointed out") {
+    Lab lab(kTree);
+    Settings settings = lab_settings();
+    settings.routing.options.push_back({"root_guid_file", "roots.txt", "0x1234", {0x1234}});
+    CHECK_THAT(lab.bring_up(settings)->status().problems.at(0), contains("none of the GUIDs in roots.txt"));
+}
+
 TEST_CASE("a switch whose table is too small is named and left out") {
     Lab lab(kTree);
     lab.network.mutable_fabric()[lab.node("spine2")].switch_info.set(IB_SW_LINEAR_FDB_CAP_F, 8);

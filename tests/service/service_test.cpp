@@ -226,6 +226,21 @@ TEST_CASE_METHOD(Host, "weftctl shows the subnet") {
     check_refusal(ctl({"stats"}), "unknown command");
 }
 
+TEST_CASE_METHOD(Host, "weftctl has the master sweep and reroute") {
+    bring_up();
+    const std::string order = GENERATE("sweep", "reroute");
+    // Bringing the subnet up is one sweep, and confirming its links another.
+    const auto reaches_sweep = [&](int count) {
+        for (int tries = 0; tries < 500; ++tries)
+            if (ask({"status"})["sweeps"] == count) return true;
+        return false;
+    };
+    REQUIRE(reaches_sweep(2));
+    CHECK(ask({order})["started"] == true);
+    CHECK(reaches_sweep(3));
+    CHECK(ask({"status"})["routing"]["proof"]["credit_loop"].is_null());
+}
+
 TEST_CASE_METHOD(Host, "weftctl tells daemons apart by GUID") {
     bring_up();
     const std::string other = ask({"path", "node0", "node7"})["destination"]["guid"];

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "config/configuration.hpp"
-#include "plan/qos_plan.hpp"
+#include "plan/router_settings.hpp"
 #include "routing/host/engine.hpp"
 #include "tools/weftctl/route_report.hpp"
 
@@ -22,8 +22,7 @@ Settings load_settings(const ParsedArguments& parsed) {
     config::Configuration configuration = config::load(line, {});
     for (const std::string& warning : configuration.warnings) fmt::print(stderr, "weftctl: warning: {}\n", warning);
     Settings& settings = configuration.settings;
-    settings.routing.dropped_sls = ~deliverable_sls(settings);
-    settings.routing.allow_credit_loops = settings.allow_credit_loops;
+    settings.routing = router_settings(settings);
     if (engine) settings.routing.engines.emplace_back("no_fallback");
     return std::move(settings);
 }

@@ -1,0 +1,1 @@
+weft_test(core USES weft_state)
