@@ -11,6 +11,12 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
+# Most of a source's cost, to the compiler and to clang-tidy, is in library headers, so a folder is one unit.
+option(CMAKE_UNITY_BUILD "Compile the sources of each folder together" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+# GCC takes an included source for a header.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 if(WEFT_WERROR)
     add_compile_options(-Werror)

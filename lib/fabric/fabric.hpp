@@ -27,12 +27,19 @@ struct PortRef {
 /// A switch's output port by destination LID. Rows are shared until they change.
 using LftRow = std::shared_ptr<const Bytes>;
 
+/// A port's P_Keys by index, without the zeros at the end. Equal tables are shared.
+using PKeyTable = std::shared_ptr<const std::vector<std::uint16_t>>;
+
 /// Fingerprints of what we last wrote to a port, so that it is not written again.
 struct Written {
     std::uint64_t port_info = 0;
     std::uint64_t sl2vl = 0;
     std::uint64_t vl_arbitration = 0;
     bool default_pkey = false;
+    /// Of an end port: its alias GUIDs.
+    std::uint64_t guids = 0;
+    /// Of a switch's port 0: what we remember of its multicast table is still true.
+    bool mft = false;
 };
 
 struct Port {
@@ -42,6 +49,8 @@ struct Port {
     /// Of an end port: the M_Key that it answers to, as far as we know.
     std::uint64_t m_key = 0;
     PortRef peer;
+    /// Null while unknown.
+    PKeyTable pkeys;
     Written written;
     /// `info` has been read.
     bool known = false;

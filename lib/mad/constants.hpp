@@ -29,6 +29,7 @@ constexpr std::uint32_t kSlMapping = 1U << 6;
 constexpr std::uint32_t kExtendedSpeeds = 1U << 14;
 constexpr std::uint32_t kMask2 = 1U << 15;
 constexpr std::uint32_t kClientReregister = 1U << 25;
+constexpr std::uint32_t kMulticastTop = 1U << 30;
 // In CapabilityMask2.
 constexpr std::uint32_t kWidth2x = 1U << 4;
 constexpr std::uint32_t kHdr = 1U << 5;
@@ -36,11 +37,16 @@ constexpr std::uint32_t kNdr = 1U << 10;
 }  // namespace capability
 
 namespace trap {
+constexpr unsigned kInService = 64;
+constexpr unsigned kOutOfService = 65;
+constexpr unsigned kGroupCreated = 66;
+constexpr unsigned kGroupDeleted = 67;
 constexpr unsigned kLinkStateChange = 128;
 constexpr unsigned kLinkIntegrity = 129;
 constexpr unsigned kFlowControlWatchdog = 131;
 constexpr unsigned kLocalChange = 144;
 constexpr unsigned kBadMKey = 256;
+constexpr unsigned kBadSwitchPKey = 259;
 /// The port that traps 129 to 131 complain about.
 constexpr BitField kPortNumber{112, 8};
 }  // namespace trap
@@ -57,6 +63,11 @@ constexpr std::uint16_t kFullMember = 0x8000;
 constexpr std::uint32_t kGeneralQKey = 0x80010000;
 constexpr unsigned kLidsPerBlock = 64;
 constexpr unsigned kPKeysPerBlock = 32;
+constexpr unsigned kGuidsPerBlock = 8;
+constexpr Lid kFirstMulticastLid = 0xc000;
+constexpr unsigned kMlidsPerBlock = 32;
+/// An MFT entry is a mask of this many ports; the top four bits of the modifier say which.
+constexpr unsigned kPortsPerMask = 16;
 constexpr std::uint8_t kNoPort = 255;
 constexpr unsigned kManagementVl = 15;
 

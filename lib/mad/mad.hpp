@@ -17,12 +17,14 @@ enum class Method : std::uint8_t {
     get = 0x01,
     set = 0x02,
     trap = 0x05,
+    report = 0x06,
     trap_repress = 0x07,
     get_table = 0x12,
     get_trace_table = 0x13,
     get_multi = 0x14,
     remove = 0x15,
     get_response = 0x81,
+    report_response = 0x86,
     get_table_response = 0x92,
 };
 
@@ -31,6 +33,7 @@ enum class SmpAttribute : std::uint16_t {
     node_description = 0x10,
     node_info = 0x11,
     switch_info = 0x12,
+    guid_info = 0x14,
     port_info = 0x15,
     pkey_table = 0x16,
     sl2vl = 0x17,

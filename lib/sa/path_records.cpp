@@ -1,4 +1,5 @@
 // PathRecord: nothing is stored per pair of ports. Each answer follows the programmed tables.
+#include "mad/gid.hpp"
 #include "plan/qos_plan.hpp"
 #include "sa/query.hpp"
 
@@ -6,8 +7,6 @@ namespace weft::sa {
 namespace {
 
 using namespace path_record;
-
-constexpr std::uint64_t kLinkLocalPrefix = 0xfe80000000000000;
 
 /// One end of the paths that a query asks for.
 struct End {

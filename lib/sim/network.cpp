@@ -29,7 +29,7 @@ Attribute Network::vl_arbitration(PortRef port, unsigned block) const {
 
 const std::vector<std::uint16_t>& Network::pkeys(PortRef port) const { return world_->memory(port).pkeys; }
 
-Gid Network::gid(PortRef port) const { return world_->gid(port); }
+GidBytes Network::gid(PortRef port) const { return world_->gid(port); }
 
 std::optional<std::vector<PortRef>> Network::multicast_receivers(PortRef source, Lid mlid) const {
     return sim::multicast_receivers(*world_, source, mlid);

@@ -8,7 +8,7 @@
 namespace weft::sim {
 
 struct World;
-using Gid = std::array<std::uint8_t, 16>;
+using GidBytes = std::array<std::uint8_t, 16>;
 
 /// Called after a Set has taken effect, before its reply leaves. It may cause faults.
 using SetHook = std::function<void(NodeId node, SmpAttribute attribute, std::uint32_t modifier)>;
@@ -36,7 +36,7 @@ public:
     Attribute vl_arbitration(PortRef port, unsigned block) const;
     /// Entries past the end of this are 0.
     const std::vector<std::uint16_t>& pkeys(PortRef port) const;
-    Gid gid(PortRef port) const;
+    GidBytes gid(PortRef port) const;
     /// The end ports that the MFTs deliver to, in order, once for each copy. Null if the packet would circulate.
     std::optional<std::vector<PortRef>> multicast_receivers(PortRef source, Lid mlid) const;
 

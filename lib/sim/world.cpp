@@ -30,9 +30,9 @@ bool World::answers_to(PortRef end_port, Lid lid) const {
     return lid != 0 && lid <= kMaxUnicastLid && (lid ^ port.lid()) < port.lid_count();
 }
 
-Gid World::gid(PortRef port) const {
+GidBytes World::gid(PortRef port) const {
     const Port& end_port = fabric[fabric.end_port_of(port)];
-    Gid gid{};
+    GidBytes gid{};
     BitField{0, 64}.write(gid, end_port.info.wide(IB_PORT_GID_PREFIX_F));
     BitField{64, 64}.write(gid, end_port.guid);
     return gid;

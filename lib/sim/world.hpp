@@ -97,7 +97,7 @@ struct World {
     bool holds_lid(PortRef port) const { return fabric[port.node].is_switch() == (port.number == 0); }
     bool is_base_port_0(PortRef port) const;
     bool answers_to(PortRef end_port, Lid lid) const;
-    Gid gid(PortRef port) const;
+    GidBytes gid(PortRef port) const;
 
     std::uint8_t forward(NodeId node, Lid lid) const;
     /// Copies the row first if anyone else holds it.

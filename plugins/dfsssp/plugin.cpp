@@ -6,7 +6,7 @@ namespace weft::routing {
 namespace {
 
 void route(const Graph& graph, const Options& options, const Previous& previous, Result& result) {
-    const Lanes lanes{0, common_vls(graph)};
+    const LaneRange lanes{0, common_vls(graph)};
     if (previous.memo().empty()) {
         route_balanced(
             graph, options, [&](SwitchId target) { return shortest_hops(graph, target); }, result);

@@ -107,7 +107,7 @@ unsigned most_host_lids(const Graph& graph) {
 }  // namespace
 
 void route_nue(const Graph& graph, unsigned vls, Result& result) {
-    const Lanes lanes = lanes_up_to(graph, vls);
+    const LaneRange lanes = lanes_up_to(graph, vls);
     const SwitchId root = find_centre(graph);
     const InTree escape = spanning_tree(graph, root);
     const PairLayers layers = scatter_pairs(graph, lanes.count);

@@ -9,7 +9,7 @@ namespace {
 
 constexpr unsigned kMostPasses = 12;
 /// Trees times links, summed over the passes.
-constexpr std::size_t kEffort = 100'000'000;
+constexpr std::size_t kLayeringEffort = 100'000'000;
 /// A move must gain more than rounding could.
 constexpr double kLeastGain = 1e-9;
 
@@ -162,7 +162,7 @@ void route_shortest(const Graph& graph, PathStyle style, const Previous& previou
     Leveller leveller(graph, previous);
     for (SharedTree& tree : trees) leveller.start(tree);
     const std::size_t passes =
-        std::min<std::size_t>(kMostPasses, kEffort / (trees.size() * graph.links.size() + 1) + 1);
+        std::min<std::size_t>(kMostPasses, kLayeringEffort / (trees.size() * graph.links.size() + 1) + 1);
     bool changed = style.balanced;
     for (std::size_t pass = 0; changed && pass < passes; ++pass) {
         changed = false;
@@ -189,7 +189,7 @@ void share_host_routes(const Graph& graph, Result& result) {
     }
 }
 
-bool try_switches_in_layers(const Graph& graph, Lanes lanes, const Previous& previous, Result& result) {
+bool try_switches_in_layers(const Graph& graph, LaneRange lanes, const Previous& previous, Result& result) {
     const auto fits = [&](PathStyle style, const Previous& kept) {
         route_shortest(graph, style, kept, result);
         return assign_layers(graph, lanes, kept, "one tree of shortest paths per switch", result);
@@ -202,7 +202,7 @@ bool try_switches_in_layers(const Graph& graph, Lanes lanes, const Previous& pre
     return (!previous.memo().empty() && fits_balanced(previous)) || fits_balanced(nothing) || fits({}, nothing);
 }
 
-void route_switches_in_layers(const Graph& graph, Lanes lanes, const Previous& previous, Result& result) {
+void route_switches_in_layers(const Graph& graph, LaneRange lanes, const Previous& previous, Result& result) {
     if (try_switches_in_layers(graph, lanes, previous, result)) return;
     fail("shortest paths need more VLs than the {} that every link can give them; nue works with any number",
          lanes.count);

@@ -21,8 +21,8 @@ void route_shortest(const Graph& graph, PathStyle style, const Previous& previou
 void share_host_routes(const Graph& graph, Result& result);
 
 /// Routes with one tree per switch, in the best style that fits the lanes. Returns whether any does.
-bool try_switches_in_layers(const Graph& graph, Lanes lanes, const Previous& previous, Result& result);
+bool try_switches_in_layers(const Graph& graph, LaneRange lanes, const Previous& previous, Result& result);
 /// The same, but throws if none does.
-void route_switches_in_layers(const Graph& graph, Lanes lanes, const Previous& previous, Result& result);
+void route_switches_in_layers(const Graph& graph, LaneRange lanes, const Previous& previous, Result& result);
 
 }  // namespace weft::routing

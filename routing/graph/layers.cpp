@@ -159,7 +159,7 @@ unsigned common_vls(const Graph& graph) {
     return std::max(vls, 1U);
 }
 
-Lanes lanes_up_to(const Graph& graph, unsigned limit) {
+LaneRange lanes_up_to(const Graph& graph, unsigned limit) {
     return {0, std::min(limit == 0 ? kMostDataVls : limit, common_vls(graph))};
 }
 
@@ -192,7 +192,7 @@ void PairLayers::set(SwitchId a, SwitchId b, unsigned layer) {
     count_ = std::max(count_, layer + 1);
 }
 
-void PairLayers::publish(Lanes lanes, Result& result) const {
+void PairLayers::publish(LaneRange lanes, Result& result) const {
     if (count_ == 1 && lanes.first == 0) return;
     for (const SwitchId source : graph_->switch_ids()) {
         const auto sls = result.path_sls(source);
@@ -205,7 +205,7 @@ void PairLayers::publish(Lanes lanes, Result& result) const {
     result.set_vl_maps(std::vector<std::uint8_t>(graph_->links.size() + 1), {&map, 1}, 1);
 }
 
-bool assign_layers(const Graph& graph, Lanes lanes, const Previous& previous, std::string_view description,
+bool assign_layers(const Graph& graph, LaneRange lanes, const Previous& previous, std::string_view description,
                    Result& result) {
     const SwitchId root = multicast_root(graph, previous);
     const InTree multicast = spanning_tree(graph, root);

@@ -7,7 +7,7 @@
 namespace weft::routing {
 
 /// The VLs that layers may use. Layer n has SL n and VL `first` + n.
-struct Lanes {
+struct LaneRange {
     unsigned first = 0;
     unsigned count = 1;
 };
@@ -15,7 +15,7 @@ struct Lanes {
 /// The data VLs that every link has.
 unsigned common_vls(const Graph& graph);
 /// From VL 0, at most `limit` of those, or all if it is 0.
-Lanes lanes_up_to(const Graph& graph, unsigned limit);
+LaneRange lanes_up_to(const Graph& graph, unsigned limit);
 /// Throws unless the option is unset or a number from 0 to 15.
 unsigned vl_option(const Options& options, std::string_view key, unsigned otherwise);
 
@@ -31,7 +31,7 @@ public:
     void set(SwitchId a, SwitchId b, unsigned layer);
     unsigned count() const { return count_; }
     /// Sets the path SLs and VL maps, unless everything is on VL 0.
-    void publish(Lanes lanes, Result& result) const;
+    void publish(LaneRange lanes, Result& result) const;
 
 private:
     const Graph* graph_;
@@ -41,7 +41,7 @@ private:
 
 /// Puts the routes that `result` has into layers, keeping the SLs of `previous` where they still fit, and sets the
 /// SLs, VL maps, multicast tree and explanation. Returns false, and sets nothing, if the hosts need more lanes.
-bool assign_layers(const Graph& graph, Lanes lanes, const Previous& previous, std::string_view description,
+bool assign_layers(const Graph& graph, LaneRange lanes, const Previous& previous, std::string_view description,
                    Result& result);
 
 }  // namespace weft::routing

@@ -4,7 +4,7 @@
 namespace weft::sim {
 namespace {
 
-const Mad kProbe = smp(kSwitch1, Method::get, SmpAttribute::node_info);
+const Mad kOwnPortProbe = smp(kSwitch1, Method::get, SmpAttribute::node_info);
 
 TEST_CASE("Virtual time runs actions in order and stops where asked") {
     VirtualClock clock;
@@ -36,7 +36,7 @@ TEST_CASE("A late loop causes no simulated timeout") {
     Network network(ring(), scheduler);
     Client client(network, kHost0);
     std::optional<Message> answer;
-    REQUIRE_FALSE(client.send({}, kProbe.bytes, kPatience, [&](const Message& message) { answer = message; }));
+    REQUIRE_FALSE(client.send({}, kOwnPortProbe.bytes, kPatience, [&](const Message& message) { answer = message; }));
     REQUIRE(scheduler.clock.run_until([&] { return answer.has_value(); }, 2s));
     CHECK_FALSE(answer->timed_out);
     CHECK(network.counters(kSwitch1).gets == 1);
@@ -50,14 +50,14 @@ TEST_CASE("A port has one manager, and IsSM lasts as long as it does") {
     CHECK(is_sm());
     bench.transport.close();
     CHECK_FALSE(is_sm());
-    CHECK(bench.send(kProbe) == std::errc::no_such_device);
+    CHECK(bench.send(kOwnPortProbe) == std::errc::no_such_device);
 
     rival->refuse_registration(EPROTONOSUPPORT);
     CHECK_THROWS_WITH(rival->open({}), contains("no QP0"));
     rival->refuse_registration(0);
     rival->open({});
     CHECK(is_sm());
-    REQUIRE_FALSE(rival->send({}, kProbe.bytes, kPatience));
+    REQUIRE_FALSE(rival->send({}, kOwnPortProbe.bytes, kPatience));
     rival.reset();
     bench.clock.run_for(1s);
     CHECK_FALSE(is_sm());
@@ -70,13 +70,13 @@ TEST_CASE("A lost device is reported, and must be opened again") {
     CHECK(bench.losses.empty());
     bench.clock.run_for(1ms);
     CHECK(bench.losses.size() == 1);
-    CHECK(bench.send(kProbe) == std::errc::io_error);
+    CHECK(bench.send(kOwnPortProbe) == std::errc::io_error);
     bench.transport.close();
     CHECK_THROWS_WITH(bench.transport.open({}), contains("cannot open the umad device"));
     unloads_driver ? bench.transport.restore_device() : bench.network.power_on(kHost0.node);
     bench.transport.open(bench.receiver());
     bench.clock.run_for(3s);
-    CHECK(bench.status_of(kProbe) == status::kOk);
+    CHECK(bench.status_of(kOwnPortProbe) == status::kOk);
 }
 
 TEST_CASE("Method masks filter requests, and the kernel refuses an unclaimed Get") {
@@ -101,7 +101,7 @@ TEST_CASE("A dead path costs every retry, and its notice is only a header") {
     bench.network.behaviour(kSwitch1).silent = true;
     std::vector<std::uint64_t> copies;
     bench.network.filter([&](PortRef, PortRef, Mad& mad) { return copies.push_back(mad.tid()), true; });
-    REQUIRE_FALSE(bench.send(kProbe));
+    REQUIRE_FALSE(bench.send(kOwnPortProbe));
     REQUIRE(bench.clock.run_until([&] { return !bench.answers.empty(); }, 1s));
     CHECK(bench.clock.now() == 300ms);
     CHECK(bench.answers[0].timed_out);
@@ -112,14 +112,14 @@ TEST_CASE("A dead path costs every retry, and its notice is only a header") {
     CHECK(copies == std::vector(3, tid));
 
     bench.network.conditions().missing_timeout_notice = 1;
-    REQUIRE_FALSE(bench.send(kProbe));
+    REQUIRE_FALSE(bench.send(kOwnPortProbe));
     bench.clock.run_for(10s);
     CHECK(bench.answers.size() == 1);
 }
 
 TEST_CASE("The timeout alone says whether an answer is expected") {
     Bench bench;
-    REQUIRE_FALSE(bench.send(kProbe, {}, {}));
+    REQUIRE_FALSE(bench.send(kOwnPortProbe, {}, {}));
     bench.clock.run_for(1s);
     CHECK(bench.network.counters(kSwitch1).gets == 1);
     CHECK(bench.answers.empty());
@@ -146,7 +146,7 @@ TEST_CASE("A Set whose reply is lost runs twice, and a late answer is discarded"
     CHECK(executions == 2);
 
     bench.network.conditions().delay = 1;
-    CHECK(bench.status_of(kProbe) == kNoAnswer);
+    CHECK(bench.status_of(kOwnPortProbe) == kNoAnswer);
     bench.clock.run_for(10s);
     CHECK(bench.network.counters(kSwitch1).gets == 3);
     CHECK(bench.answers.empty());
@@ -154,12 +154,12 @@ TEST_CASE("A Set whose reply is lost runs twice, and a late answer is discarded"
 
 TEST_CASE("A live TID cannot be used again, even at the moment of its answer") {
     Bench bench;
-    REQUIRE_FALSE(bench.transport.send({}, kProbe.bytes, kPatience));
-    CHECK(bench.transport.send({}, kProbe.bytes, kPatience) == std::errc::invalid_argument);
+    REQUIRE_FALSE(bench.transport.send({}, kOwnPortProbe.bytes, kPatience));
+    CHECK(bench.transport.send({}, kOwnPortProbe.bytes, kPatience) == std::errc::invalid_argument);
     REQUIRE(bench.clock.run_until([&] { return !bench.answers.empty(); }, 1s));
-    CHECK(bench.transport.send({}, kProbe.bytes, kPatience) == std::errc::invalid_argument);
+    CHECK(bench.transport.send({}, kOwnPortProbe.bytes, kPatience) == std::errc::invalid_argument);
     bench.clock.run_for(1ms);
-    CHECK_FALSE(bench.transport.send({}, kProbe.bytes, kPatience));
+    CHECK_FALSE(bench.transport.send({}, kOwnPortProbe.bytes, kPatience));
 }
 
 /// Which requests were answered, in order of arrival, and how often the switch was asked.
@@ -167,7 +167,7 @@ std::vector<std::uint64_t> noisy_run(std::uint64_t seed) {
     Bench bench(ring(), seed);
     bench.network.conditions() = {.loss = 0.1, .repeat = 0.2, .reorder = 0.5};
     for (int count = 0; count < 100; ++count) {
-        bench.send(kProbe, {}, {100ms, 0});
+        bench.send(kOwnPortProbe, {}, {100ms, 0});
         bench.clock.run_for(200us);
     }
     bench.clock.run_for(50ms);
@@ -203,7 +203,7 @@ TEST_CASE("A directed route starts at our own port, crosses only switches, and h
     CHECK(answer.smp_data().wide(IB_NODE_GUID_F) == bench.network.fabric()[kSwitch2].guid);
     mad.set(IB_DRSMP_HOPCNT_F, 64);
     CHECK(bench.send(mad) == std::errc::invalid_argument);
-    mad = kProbe;
+    mad = kOwnPortProbe;
     mad.set(IB_DRSMP_HOPPTR_F, 1);
     CHECK(bench.send(mad) == std::errc::invalid_argument);
 }
