@@ -6,14 +6,15 @@
 namespace weft::sim {
 namespace {
 
-const Mad kProbe = lid_routed_get(SmpAttribute::node_info);
+const Mad kRoutedProbe = lid_routed_get(SmpAttribute::node_info);
 const Address kToHost1{lid_of(kHost1.node)};
 
 TEST_CASE("LID-routed SMPs follow the tables over links in Init") {
     Bench bench;
-    CHECK(bench.status_of(kProbe, kToHost1) == kNoAnswer);
+    CHECK(bench.status_of(kRoutedProbe, kToHost1) == kNoAnswer);
     bench.address();
-    CHECK(bench.ask(kProbe, kToHost1).smp_data().wide(IB_NODE_GUID_F) == bench.network.fabric()[kHost1.node].guid);
+    CHECK(bench.ask(kRoutedProbe, kToHost1).smp_data().wide(IB_NODE_GUID_F) ==
+          bench.network.fabric()[kHost1.node].guid);
 
     SECTION("beyond LinearFDBTop") {
         REQUIRE(bench.set_switch(kSwitch0, {{IB_SW_LINEAR_FDB_TOP_F, kToHost1.lid - 1}}) == 0);
@@ -28,7 +29,7 @@ TEST_CASE("LID-routed SMPs follow the tables over links in Init") {
     }
     SECTION("with no way back") { bench.network.set_forward(kSwitch1, lid_of(kHost0.node), 4); }
     SECTION("over a cut cable") { bench.network.cut({kSwitch0, 2}); }
-    CHECK(bench.status_of(kProbe, kToHost1) == kNoAnswer);
+    CHECK(bench.status_of(kRoutedProbe, kToHost1) == kNoAnswer);
 }
 
 TEST_CASE("A copy of the fabric keeps the tables of its moment") {
@@ -65,7 +66,7 @@ TEST_CASE("Queries need a working lane, and SMPs do not") {
         REQUIRE(bench.set(kSwitch1, SmpAttribute::vl_arbitration, 0x10003, only_vl_0) == 0);
     }
     CHECK_FALSE(bench.is_answered(client, client.administrator()));
-    CHECK(bench.status_of(kProbe, kToHost1) == status::kOk);
+    CHECK(bench.status_of(kRoutedProbe, kToHost1) == status::kOk);
     bench.network.behaviour(kSwitch1).checks_lanes = false;
     CHECK(bench.is_answered(client, client.administrator()));
 }
