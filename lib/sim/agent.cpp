@@ -53,6 +53,7 @@ Outcome access_attribute(World& world, SmpAttribute attribute, const Access& acc
         case SmpAttribute::switch_info: return access_switch_info(world, access);
         case SmpAttribute::port_info: return access_port_info(world, access);
         case SmpAttribute::pkey_table: return access_pkeys(world, access);
+        case SmpAttribute::guid_info: return access_guids(world, access);
         case SmpAttribute::sl2vl: return access_sl2vl(world, access);
         case SmpAttribute::vl_arbitration: return access_vl_arbitration(world, access);
         case SmpAttribute::lft: return access_lft(world, access);

@@ -28,12 +28,10 @@ Outcome access_mellanox_port_info(World& world, const Access& access);
 Outcome access_lft(World& world, const Access& access);
 Outcome access_mft(World& world, const Access& access);
 Outcome access_pkeys(World& world, const Access& access);
+Outcome access_guids(World& world, const Access& access);
 Outcome access_sl2vl(World& world, const Access& access);
 Outcome access_vl_arbitration(World& world, const Access& access);
 
-constexpr Lid kFirstMlid = 0xc000;
-constexpr unsigned kMlidsPerBlock = 32;
-constexpr unsigned kPortsPerMask = 16;
 constexpr unsigned kMftPositionShift = 28;
 constexpr unsigned kArbitrationEntriesPerBlock = 32;
 

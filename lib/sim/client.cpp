@@ -1,5 +1,6 @@
 #include "sim/client.hpp"
 
+#include "base/error.hpp"
 #include "sim/endpoint.hpp"
 
 namespace weft::sim {
@@ -8,13 +9,18 @@ constexpr BitField kTid{64, 64};
 }  // namespace
 
 Client::Client(Network& network, PortRef port, std::uint32_t qp)
-    : fabric_(network.fabric()), port_(port), endpoint_(std::make_unique<Endpoint>(*network.world_, port, qp)) {}
+    : fabric_(network.fabric()), port_(port), endpoint_(std::make_unique<Endpoint>(network, port, qp)) {}
 
 Client::~Client() = default;
 
 Address Client::administrator() const {
     const Attribute& info = fabric_[port_].info;
     return {static_cast<Lid>(info[IB_PORT_SMLID_F]), 1, static_cast<std::uint8_t>(info[IB_PORT_SMSL_F])};
+}
+
+void Client::listen(OnAnswer on_report) {
+    if (!endpoint_->claim({Claim::of(MadClass::administration, {Method::report})}, std::move(on_report)))
+        fail("{}: a program already listens for Reports on this QP", fabric_.name(port_));
 }
 
 std::error_code Client::send(const Address& to, ByteView mad, Patience patience, OnAnswer on_answer) {

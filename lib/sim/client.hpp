@@ -25,6 +25,9 @@ public:
     /// A TID of 0 is replaced by a fresh one. `on_answer` is called once, later, unless the send fails, the timeout
     /// is 0, or the client is destroyed first.
     std::error_code send(const Address& to, ByteView mad, Patience patience, OnAnswer on_answer);
+    /// Claims the SA Reports that come to this port and QP, which only one client can. Answer each with `send`, to
+    /// its sender and without a timeout.
+    void listen(OnAnswer on_report);
 
 private:
     const Fabric& fabric_;

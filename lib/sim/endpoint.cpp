@@ -37,20 +37,6 @@ Bytes contents(const Packet& packet) {
     return bytes;
 }
 
-bool is_claimed_by_manager(const Mad& mad) {
-    const auto is_one_of = [&](std::initializer_list<Method> methods) {
-        return mad.has_known_version() && std::ranges::find(methods, mad.method()) != methods.end();
-    };
-    switch (mad.mad_class()) {
-        case MadClass::directed: return is_one_of({Method::get, Method::set});
-        case MadClass::lid_routed: return is_one_of({Method::get, Method::set, Method::trap});
-        case MadClass::administration:
-            return is_one_of({Method::get, Method::set, Method::get_table, Method::get_trace_table, Method::get_multi,
-                              Method::remove});
-        default: return false;
-    }
-}
-
 bool is_addressed_as_answer(const Packet& request, const Address& from, const Packet& response) {
     if (request.mad.mad_class() == MadClass::directed) return true;
     if (response.source_lid != request.destination_lid || response.destination_lid != request.source_lid) return false;
@@ -61,8 +47,22 @@ bool is_addressed_as_answer(const Packet& request, const Address& from, const Pa
 
 }  // namespace
 
-Endpoint::Endpoint(World& world, PortRef port, std::uint32_t qp)
-    : world_(world), port_(port), qp_(qp), agent_(++world.last_agent) {
+Claim Claim::of(MadClass mad_class, std::initializer_list<Method> methods) {
+    Claim claim{mad_class, static_cast<std::uint8_t>(Mad::request(mad_class, Method::get, 0)[IB_MAD_CLASSVER_F])};
+    for (const Method method : methods) claim.methods.set(static_cast<std::size_t>(method));
+    return claim;
+}
+
+bool Claim::covers(const Mad& mad) const {
+    return mad.mad_class() == mad_class && mad[IB_MAD_CLASSVER_F] == version && methods[mad[IB_MAD_METHOD_F]];
+}
+
+bool Claim::overlaps(const Claim& other) const {
+    return mad_class == other.mad_class && version == other.version && (methods & other.methods).any();
+}
+
+Endpoint::Endpoint(Network& network, PortRef port, std::uint32_t qp)
+    : world_(*network.world_), port_(port), qp_(qp), agent_(++world_.last_agent) {
     world_.endpoints.emplace(agent_, this);
 }
 
@@ -71,21 +71,38 @@ Endpoint::~Endpoint() {
     world_.endpoints.erase(agent_);
 }
 
-void Endpoint::manage(Deliver on_request, Action on_loss) {
+bool Endpoint::claim(std::initializer_list<Claim> claims, Deliver on_request) {
+    std::vector<Endpoint*>& listeners = world_.hardware(port_).listeners;
+    for (const Endpoint* listener : listeners) {
+        for (const Claim& held : listener->claims_) {
+            const auto clashes = [&](const Claim& wanted) { return wanted.overlaps(held); };
+            if (listener->qp_ == qp_ && std::ranges::any_of(claims, clashes)) return false;
+        }
+    }
+    if (claims_.empty()) listeners.push_back(this);
+    claims_.insert(claims_.end(), claims);
     on_request_ = std::move(on_request);
-    on_loss_ = std::move(on_loss);
-    world_.hardware(port_).manager = this;
-    show_is_sm(true);
+    return true;
 }
 
-void Endpoint::lose_device() {
+bool Endpoint::hold_is_sm() {
+    if (world_.hardware(port_).manager) return false;
+    world_.hardware(port_).manager = this;
+    show_is_sm(true);
+    return true;
+}
+
+void Endpoint::power_lost(NodeId node) {
+    if (node != port_.node || !on_loss_) return;
     resign();
-    if (const Action on_loss = std::exchange(on_loss_, {})) on_loss();
+    std::exchange(on_loss_, {})();
 }
 
 void Endpoint::resign() {
     while (!transactions_.empty()) finish(transactions_.begin()->first);
-    if (!std::exchange(on_request_, {})) return;
+    claims_.clear();
+    std::erase(world_.hardware(port_).listeners, this);
+    if (!is_manager()) return;
     world_.hardware(port_).manager = nullptr;
     show_is_sm(false);
 }
@@ -177,8 +194,9 @@ Endpoint::Transaction Endpoint::finish(const Key& key) {
 }
 
 bool Endpoint::listens_for(PortRef port, const Packet& packet) const {
+    const auto covers = [&](const Claim& claim) { return claim.covers(packet.mad); };
     return port == port_ && packet.destination_qp == (packet.mad.is_smp() ? 0 : qp_) &&
-           (packet.mad.is_response() || is_claimed_by_manager(packet.mad));
+           (packet.mad.is_response() || std::ranges::any_of(claims_, covers));
 }
 
 void Endpoint::receive(const Address& from, const Packet& packet) {

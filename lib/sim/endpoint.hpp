@@ -1,6 +1,7 @@
 // The kernel's MAD layer, as one program on one port sees it: TIDs, retries, matching, and tables.
 #pragma once
 
+#include <bitset>
 #include <tuple>
 
 #include "sim/packet.hpp"
@@ -8,19 +9,33 @@
 
 namespace weft::sim {
 
+/// The requests that a program wants to be given.
+struct Claim {
+    MadClass mad_class;
+    std::uint8_t version;
+    std::bitset<128> methods;
+
+    static Claim of(MadClass mad_class, std::initializer_list<Method> methods);
+    bool covers(const Mad& mad) const;
+    bool overlaps(const Claim& other) const;
+};
+
 class Endpoint {
 public:
     using Deliver = std::function<void(const Message&)>;
 
-    Endpoint(World& world, PortRef port, std::uint32_t qp);
+    Endpoint(Network& network, PortRef port, std::uint32_t qp);
     Endpoint(const Endpoint&) = delete;
     Endpoint& operator=(const Endpoint&) = delete;
     ~Endpoint();
 
-    /// Claims a manager's classes and methods, and sets IsSM. The port must have no manager yet.
-    void manage(Deliver on_request, Action on_loss);
-    /// Gives up the claim, because the device has gone.
-    void lose_device();
+    /// Adds to this program's claims. False, and nothing changes, if one is taken on this port and QP.
+    bool claim(std::initializer_list<Claim> claims, Deliver on_request);
+    /// Sets IsSM for as long as this object lives. False if another program has.
+    bool hold_is_sm();
+    /// `on_loss` is called if the node loses power, which ends claims and transactions. It may destroy this object.
+    void watch_device(Action on_loss) { on_loss_ = std::move(on_loss); }
+    void power_lost(NodeId node);
 
     /// `on_answer` gets the response or the timeout notice. It may destroy this object.
     std::error_code send(const Address& to, ByteView bytes, Patience patience, Deliver on_answer);
@@ -45,7 +60,7 @@ private:
     };
 
     static Key key_of(const Packet& packet);
-    bool is_manager() const { return static_cast<bool>(on_request_); }
+    bool is_manager() const { return world_.hardware(port_).manager == this; }
     void resign();
     void show_is_sm(bool is_sm);
     std::optional<Packet> wrap(const Address& to, ByteView bytes) const;
@@ -59,6 +74,7 @@ private:
     PortRef port_;
     std::uint32_t qp_;
     std::uint32_t agent_;
+    std::vector<Claim> claims_;
     Deliver on_request_;
     Action on_loss_;
     std::map<Key, Transaction> transactions_;

@@ -29,6 +29,8 @@ Attribute Network::vl_arbitration(PortRef port, unsigned block) const {
 
 const std::vector<std::uint16_t>& Network::pkeys(PortRef port) const { return world_->memory(port).pkeys; }
 
+std::vector<Guid> Network::guids(PortRef port) const { return world_->guids(port); }
+
 GidBytes Network::gid(PortRef port) const { return world_->gid(port); }
 
 std::optional<std::vector<PortRef>> Network::multicast_receivers(PortRef source, Lid mlid) const {

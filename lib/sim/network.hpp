@@ -36,6 +36,8 @@ public:
     Attribute vl_arbitration(PortRef port, unsigned block) const;
     /// Entries past the end of this are 0.
     const std::vector<std::uint16_t>& pkeys(PortRef port) const;
+    /// GUIDInfo by slot: GUIDCap entries, the port's own first, and 0 where a slot is empty.
+    std::vector<Guid> guids(PortRef port) const;
     GidBytes gid(PortRef port) const;
     /// The end ports that the MFTs deliver to, in order, once for each copy. Null if the packet would circulate.
     std::optional<std::vector<PortRef>> multicast_receivers(PortRef source, Lid mlid) const;
@@ -84,7 +86,7 @@ public:
 
 private:
     friend class SimTransport;
-    friend class Client;
+    friend class Endpoint;
 
     std::unique_ptr<World> world_;
 };

@@ -7,7 +7,7 @@ bool is_valid_switch_info(const Attribute& held, const Attribute& wanted, const 
     const unsigned multicast_top = wanted[IB_SW_MCAST_FDB_TOP_F];
     if (behaviour.rejects_multicast_top && multicast_top != held[IB_SW_MCAST_FDB_TOP_F]) return false;
     return !behaviour.checks_table_bounds || (wanted[IB_SW_LINEAR_FDB_TOP_F] < held[IB_SW_LINEAR_FDB_CAP_F] &&
-                                              multicast_top < kFirstMlid + held[IB_SW_MCAST_FDB_CAP_F]);
+                                              multicast_top < kFirstMulticastLid + held[IB_SW_MCAST_FDB_CAP_F]);
 }
 
 }  // namespace

@@ -1,13 +1,12 @@
 #include "sim/power.hpp"
 
+#include "mad/gid.hpp"
 #include "sim/endpoint.hpp"
 #include "sim/links.hpp"
 #include "sim/traps.hpp"
 
 namespace weft::sim {
 namespace {
-
-constexpr std::uint64_t kLinkLocalPrefix = 0xfe80000000000000;
 
 /// Everything but the LIDs, which a topology may preset.
 void reset_port(World& world, PortRef port) {
@@ -85,8 +84,13 @@ void power_off(World& world, NodeId node) {
     device.backlog = 0;
     device.idle_at = {};
     forget_traps(world, node);
+    // A program that hears of it may close any of its endpoints.
+    for (auto next = world.endpoints.begin(); next != world.endpoints.end();) {
+        const auto [agent, endpoint] = *next;
+        endpoint->power_lost(node);
+        next = world.endpoints.upper_bound(agent);
+    }
     for (const PortRef port : world.ports_of(node)) {
-        if (Endpoint* manager = world.hardware(port).manager) manager->lose_device();
         drop_link(world, port);
         reset_port(world, port);
         forget_addresses_and_rates(world.fabric[port].info);

@@ -12,7 +12,8 @@ constexpr std::size_t kMostUnread = 200'000;
 }  // namespace
 
 SimTransport::SimTransport(Network& network, PortRef port)
-    : world_(*network.world_),
+    : network_(network),
+      world_(*network.world_),
       port_(port),
       reader_(world_.events.scheduler()),
       loss_notice_(world_.events.scheduler()) {}
@@ -24,14 +25,23 @@ LocalPort SimTransport::local_port() const { return {"sim0", port_.number, world
 void SimTransport::open(Receiver receiver) {
     if (removed_ || !world_.devices[port_.node].powered)
         refuse("open the umad device", ENODEV, "the simulated device has gone");
-    if (const int error = world_.hardware(port_).manager ? EINVAL : refusal_)
+    auto endpoint = std::make_unique<Endpoint>(network_, port_, 1);
+    const bool is_free = endpoint->claim(
+        {Claim::of(MadClass::directed, {Method::get, Method::set}),
+         Claim::of(MadClass::lid_routed, {Method::get, Method::set, Method::trap}),
+         Claim::of(MadClass::administration, {Method::get, Method::set, Method::get_table, Method::get_trace_table,
+                                              Method::get_multi, Method::remove})},
+        [this](const Message& message) { receive(message); });
+    if (const int error = is_free ? refusal_ : EINVAL)
         refuse("register for SMPs", error,
                error == EPROTONOSUPPORT ? "this port has no QP0, as on a virtual function: choose another with -g"
                                         : "is another subnet manager running on this port?");
+    if (!endpoint->hold_is_sm())
+        refuse("open the issm device", EAGAIN, "another subnet manager is running on this port");
     close();
     receiver_ = std::make_shared<const Receiver>(std::move(receiver));
-    endpoint_ = std::make_unique<Endpoint>(world_, port_, 1);
-    endpoint_->manage([this](const Message& message) { receive(message); }, [this] { lose_device(); });
+    endpoint_ = std::move(endpoint);
+    endpoint_->watch_device([this] { lose_device(); });
 }
 
 void SimTransport::close() {

@@ -42,6 +42,7 @@ private:
     void lose_device();
     [[noreturn]] void refuse(std::string_view what, int error, std::string_view advice) const;
 
+    Network& network_;
     World& world_;
     PortRef port_;
     std::unique_ptr<Endpoint> endpoint_;

@@ -81,6 +81,21 @@ Outcome access_pkeys(World& world, const Access& access) {
     return outcome;
 }
 
+Outcome access_guids(World& world, const Access& access) {
+    const PortRef port = world.fabric.end_port_of(access.entry);
+    std::vector<Guid> guids = world.guids(port);
+    const std::size_t first = std::size_t{access.modifier} * kGuidsPerBlock;
+    if (first >= guids.size()) return out_of_bounds(world, access);
+    Outcome outcome;
+    for (unsigned slot = 0; slot < kGuidsPerBlock && first + slot < guids.size(); ++slot) {
+        const BitField field{slot * 64, 64};
+        if (access.written && first + slot != 0) guids[first + slot] = field.read(access.written->bytes);
+        field.write(outcome.data.bytes, guids[first + slot]);
+    }
+    if (access.written) world.memory(port).guids = std::move(guids);
+    return outcome;
+}
+
 Outcome access_sl2vl(World& world, const Access& access) {
     const Node& node = world.fabric[access.entry.node];
     if (!node.is_switch()) {

@@ -37,8 +37,8 @@ Dependencies all_to_all(const World& world, const PathSl& sl_of) {
 
 bool is_in_group(const World& world, PortRef port, Lid mlid) {
     const unsigned top = world.fabric[port.node].switch_info[IB_SW_MCAST_FDB_TOP_F];
-    if (mlid < kFirstMlid || (top != 0 && mlid > top)) return false;
-    const unsigned index = mlid - kFirstMlid;
+    if (mlid < kFirstMulticastLid || (top != 0 && mlid > top)) return false;
+    const unsigned index = mlid - kFirstMulticastLid;
     const auto& mft = world.devices[port.node].mft;
     const auto block = mft.find(port.number / kPortsPerMask << kMftPositionShift | index / kMlidsPerBlock);
     const BitField mask{index % kMlidsPerBlock * kPortsPerMask, kPortsPerMask};

@@ -18,6 +18,13 @@ Endpoint* find_endpoint(const World& world, std::uint32_t agent) {
     return found == world.endpoints.end() ? nullptr : found->second;
 }
 
+std::optional<std::uint8_t> find_gid(const World& world, PortRef port, const GidBytes& gid) {
+    if (gid == GidBytes{}) return std::nullopt;
+    for (std::size_t slot = 0, count = world.guids(port).size(); slot < count; ++slot)
+        if (world.gid(port, slot) == gid) return slot;
+    return std::nullopt;
+}
+
 /// The sender's address as the receiver sees it, or nothing if the port discards the packet.
 std::optional<Address> admit(World& world, PortRef port, const Packet& packet) {
     Address from{packet.source_lid, packet.source_qp, packet.sl};
@@ -32,19 +39,24 @@ std::optional<Address> admit(World& world, PortRef port, const Packet& packet) {
         return std::nullopt;
     }
     if (packet.global) {
-        if (packet.global->gid != world.gid(port)) return std::nullopt;
+        const std::optional<std::uint8_t> slot = find_gid(world, port, packet.global->gid);
+        if (!slot) return std::nullopt;
         from.global = packet.global;
-        from.global->gid = world.gid(packet.origin);
-        from.global->gid_index = 0;
+        from.global->gid = world.gid(packet.origin, packet.global->gid_index);
+        from.global->gid_index = *slot;
     }
     return from;
 }
 
 /// Responses find their program by TID, and requests by registration.
 Endpoint* addressee(World& world, PortRef port, const Packet& packet) {
-    Endpoint* endpoint =
-        packet.mad.is_response() ? find_endpoint(world, packet.mad.tid() >> 32) : world.hardware(port).manager;
-    return endpoint && endpoint->listens_for(port, packet) ? endpoint : nullptr;
+    if (packet.mad.is_response()) {
+        Endpoint* asker = find_endpoint(world, packet.mad.tid() >> 32);
+        return asker && asker->listens_for(port, packet) ? asker : nullptr;
+    }
+    for (Endpoint* listener : world.hardware(port).listeners)
+        if (listener->listens_for(port, packet)) return listener;
+    return nullptr;
 }
 
 /// A table gets through only if its acknowledgements find their way back.
@@ -115,7 +127,10 @@ Packet reply_to(const World& world, PortRef entry, const Packet& request, const 
     const std::optional<std::uint16_t> index = find_pkey(world, reply.origin, request.pkey);
     reply.pkey = index ? world.memory(reply.origin).pkeys[*index] : request.pkey;
     reply.global = request.global;
-    if (reply.global) reply.global->gid = world.gid(request.origin);
+    if (reply.global) {
+        reply.global->gid = world.gid(request.origin, request.global->gid_index);
+        reply.global->gid_index = find_gid(world, reply.origin, request.global->gid).value_or(0);
+    }
     return reply;
 }
 

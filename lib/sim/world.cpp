@@ -30,11 +30,20 @@ bool World::answers_to(PortRef end_port, Lid lid) const {
     return lid != 0 && lid <= kMaxUnicastLid && (lid ^ port.lid()) < port.lid_count();
 }
 
-GidBytes World::gid(PortRef port) const {
-    const Port& end_port = fabric[fabric.end_port_of(port)];
+std::vector<Guid> World::guids(PortRef end_port) const {
+    std::vector<Guid> table = memory(end_port).guids;
+    table.resize(std::max(1U, fabric[end_port].info[IB_PORT_GUID_CAP_F]));
+    table[0] = fabric[end_port].guid;
+    return table;
+}
+
+GidBytes World::gid(PortRef port, unsigned slot) const {
+    const PortRef end_port = fabric.end_port_of(port);
+    const std::vector<Guid> table = guids(end_port);
     GidBytes gid{};
-    BitField{0, 64}.write(gid, end_port.info.wide(IB_PORT_GID_PREFIX_F));
-    BitField{64, 64}.write(gid, end_port.guid);
+    if (slot >= table.size() || table[slot] == 0) return gid;
+    BitField{0, 64}.write(gid, fabric[end_port].info.wide(IB_PORT_GID_PREFIX_F));
+    BitField{64, 64}.write(gid, table[slot]);
     return gid;
 }
 

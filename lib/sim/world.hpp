@@ -15,6 +15,8 @@ class Endpoint;
 /// What a port holds beyond PortInfo, and loses with the power.
 struct PortMemory {
     std::vector<std::uint16_t> pkeys{kDefaultPKey};
+    /// Empty until written.
+    std::vector<Guid> guids;
     /// By block.
     std::map<unsigned, Attribute> vl_arbitration;
     /// Set while the M_Key lease is running out.
@@ -24,8 +26,10 @@ struct PortMemory {
 
 struct PortHardware {
     PortMemory memory;
-    /// The program that holds the manager's registrations and IsSM.
+    /// The program that holds IsSM.
     Endpoint* manager = nullptr;
+    /// The programs that have claimed requests.
+    std::vector<Endpoint*> listeners;
     unsigned reregistrations = 0;
     bool supports_fdr10 = false;
 };
@@ -97,7 +101,9 @@ struct World {
     bool holds_lid(PortRef port) const { return fabric[port.node].is_switch() == (port.number == 0); }
     bool is_base_port_0(PortRef port) const;
     bool answers_to(PortRef end_port, Lid lid) const;
-    GidBytes gid(PortRef port) const;
+    std::vector<Guid> guids(PortRef end_port) const;
+    /// Zeros if the slot is empty.
+    GidBytes gid(PortRef port, unsigned slot = 0) const;
 
     std::uint8_t forward(NodeId node, Lid lid) const;
     /// Copies the row first if anyone else holds it.

@@ -9,6 +9,7 @@ constexpr std::uint64_t kDefaultGidPrefix = 0xfe80000000000000;
 constexpr unsigned kArbitrationEntries = 8;
 constexpr unsigned kSwitchPKeys = 8;
 constexpr unsigned kAdapterPKeys = 128;
+constexpr unsigned kAdapterGuids = 32;
 constexpr unsigned kEnforcedPKeys = 32;
 constexpr unsigned kMulticastLids = 16383;
 /// 4.096 us * 2^16, about a quarter of a second.
@@ -48,6 +49,7 @@ struct Capabilities {
 Capabilities capabilities_of(NodeType type, Speed speed, bool width_2x) {
     Capabilities result;
     if (type == NodeType::adapter) result.mask |= capability::kClientReregister;
+    if (type == NodeType::switch_node) result.mask |= capability::kMulticastTop;
     if (speed >= Speed::fdr) result.mask |= capability::kExtendedSpeeds;
     if (speed >= Speed::hdr || width_2x) result.mask2 |= capability::kWidth2x;
     if (speed >= Speed::hdr) result.mask2 |= capability::kHdr;
@@ -73,11 +75,11 @@ void power_on_port(Port& port, const DeviceSpec& spec, LinkRate rate, bool up) {
     info.set(IB_PORT_VL_ARBITRATION_LOW_CAP_F, kArbitrationEntries);
 }
 
-void power_on_end_port(Attribute& info, Capabilities capabilities) {
+void power_on_end_port(Attribute& info, NodeType type, Capabilities capabilities) {
     info.set(IB_PORT_CAPMASK_F, capabilities.mask);
     info.set(IB_PORT_CAPMASK2_F, capabilities.mask2);
     info.set_wide(IB_PORT_GID_PREFIX_F, kDefaultGidPrefix);
-    info.set(IB_PORT_GUID_CAP_F, 1);
+    info.set(IB_PORT_GUID_CAP_F, type == NodeType::adapter ? kAdapterGuids : 1);
     info.set(IB_PORT_RESP_TIME_VAL_F, kResponseTime);
 }
 
@@ -115,7 +117,7 @@ void power_on(Node& node, const DeviceSpec& spec, std::span<const LinkRate> rate
         Port& port = node.ports[number];
         power_on_port(port, spec, port.peer ? rates[number] : best, port.peer || number == 0);
         port.info.set(IB_PORT_LOCAL_PORT_F, number);
-        if (number == 0 || !node.is_switch()) power_on_end_port(port.info, capabilities);
+        if (number == 0 || !node.is_switch()) power_on_end_port(port.info, node.type, capabilities);
     }
     if (!node.is_switch()) return;
     node.switch_info = cold_switch_info(spec);

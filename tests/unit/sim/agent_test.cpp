@@ -259,6 +259,21 @@ TEST_CASE("Tables end at their capacity") {
     CHECK(bench.set(kSwitch1, SmpAttribute::lft, 2) == kOk);
 }
 
+TEST_CASE("GUIDInfo keeps the port's own GUID, ends at GUIDCap and is lost with the power") {
+    Bench bench;
+    const Guid own = bench.network.fabric()[kHost1].guid;
+    CHECK(bench.set(kHost1.node, SmpAttribute::guid_info, 0, filled(0x11)) == kOk);
+    CHECK(bench.set(kHost1.node, SmpAttribute::guid_info, 3, filled(0x22)) == kOk);
+    CHECK(bench.set(kHost1.node, SmpAttribute::guid_info, 4) == kInvalidValue);
+    CHECK(bench.get(kHost1.node, SmpAttribute::guid_info, 3) == filled(0x22));
+    const std::vector<Guid> guids = bench.network.guids(kHost1);
+    REQUIRE(guids.size() == 32);
+    CHECK(std::tie(guids[0], guids[7], guids[8]) == std::tuple<Guid, Guid, Guid>{own, 0x1111111111111111, 0});
+    CHECK(bench.network.guids({kSwitch1, 0}).size() == 1);
+    bench.network.reboot(kHost1.node);
+    CHECK(std::ranges::count(bench.network.guids(kHost1), 0) == 31);
+}
+
 TEST_CASE("SL2VL wildcards need the capability") {
     Bench bench;
     CHECK(bench.set(kSwitch1, SmpAttribute::sl2vl, kAllInputPorts | kAllOutputPorts, filled(0x11)) == kOk);

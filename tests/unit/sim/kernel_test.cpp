@@ -319,6 +319,36 @@ TEST_CASE("A table for a vanished client stalls, blocks its duplicate, and times
     CHECK(Mad::from(bench.answers[0].mad).method() == Method::get_table_response);
 }
 
+TEST_CASE("A Report reaches the client that listens on its QP, and is repeated until it is answered") {
+    Bench bench;
+    bench.activate();
+    Client client(bench.network, kHost1, 7);
+    unsigned copies = 0;
+    client.listen([&](const Message& report) {
+        Mad response = Mad::from(report.mad);
+        response.set_method(Method::report_response);
+        if (++copies == 2) CHECK_FALSE(client.send(report.from, response.bytes, {}, {}));
+    });
+    CHECK_THROWS(Client(bench.network, kHost1, 7).listen({}));
+    const auto [qp, answered] = GENERATE(table<unsigned, bool>({{7, true}, {1, false}}));
+    REQUIRE_FALSE(bench.send(sa_query(Method::report), {lid_of(kHost1.node), qp}));
+    bench.clock.run_for(1s);
+    CHECK(copies == (answered ? 2 : 0));
+    REQUIRE(bench.answers.size() == 1);
+    CHECK(bench.answers[0].timed_out == !answered);
+}
+
+TEST_CASE("A manager gets a table from another manager") {
+    Bench bench;
+    bench.activate();
+    SimTransport peer(bench.network, kHost1);
+    peer.open({{}, [&](const Message& request) { CHECK_FALSE(peer.send(request.from, table_for(request, 999), {})); }});
+    REQUIRE_FALSE(bench.send(sa_query(Method::get_table), {lid_of(kHost1.node), 1}));
+    bench.clock.run_for(1s);
+    REQUIRE(bench.answers.size() == 1);
+    CHECK(bench.answers[0].mad.size() == kSaHeaderSize + 999);
+}
+
 TEST_CASE("A frozen manager finds a client's repeated queries waiting, in order") {
     Bench bench;
     bench.activate();
