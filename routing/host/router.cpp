@@ -67,6 +67,8 @@ std::shared_ptr<const Tables> Router::run(const Engine& engine, const std::share
     tables.engine = engine.name();
     history.share_unchanged_rows(tables);
     proof::certify(tables, proof::prove(tables, {settings_.dropped_sls}), settings_.allow_credit_loops);
+    for (unsigned sl = 0; sl < WEFT_SLS; ++sl)
+        if (tables.level(sl) != sl) tables.refused_sls |= settings_.policy_sls & 1U << sl;
     return std::make_shared<const Tables>(std::move(tables));
 }
 

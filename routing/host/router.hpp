@@ -24,6 +24,9 @@ struct RouterSettings {
     bool allow_credit_loops = false;
     /// A bit for each SL that the configured maps drop. It matters to engines that bring no maps.
     std::uint16_t dropped_sls = 0;
+    /// A bit for each SL that partitions or the QoS policy can ask for. Every routing grants all that it safely can, so
+    /// this changes neither routes nor the fingerprint, only `Tables::refused_sls`.
+    std::uint16_t policy_sls = 0;
 };
 
 struct PassedOver {

@@ -13,6 +13,9 @@ namespace weft::routing {
 /// One byte per LID, shared between routings and snapshots until it changes.
 using Row = std::shared_ptr<const std::vector<std::uint8_t>>;
 
+/// Where the engine gives paths their SLs, the one bit that a QoS policy may add.
+constexpr unsigned kUpperLevel = 8;
+
 /// What the proof found in tables whose routes all arrive.
 struct Verdict {
     /// A cycle in the traffic between hosts and routers, in names. Empty if there is none.
@@ -23,6 +26,8 @@ struct Verdict {
     std::uint64_t worst_link_load = 0;
     /// A bit for each SL and VL that some route uses.
     std::uint16_t sls = 0, vls = 0;
+    /// A bit for each QoS level that is as safe as level 0: see routing/proof/levels.hpp.
+    std::uint16_t levels = 1;
     bool operator==(const Verdict&) const = default;
 };
 
@@ -44,6 +49,8 @@ struct Tables {
     /// Whether the routes were found on a running fabric, and not computed here.
     bool adopted = false;
     Verdict verdict;
+    /// A bit for each of the Router's `policy_sls` that paths do not get.
+    std::uint16_t refused_sls = 0;
     /// The dependency graph and link loads behind the verdict. Set in all tables that a Router returns.
     std::shared_ptr<const proof::Evidence> evidence;
 
@@ -51,6 +58,29 @@ struct Tables {
     bool is_plain() const { return path_sls.empty() && class_count == 0 && verdict.credit_loop.empty(); }
     std::uint8_t path_sl(std::uint32_t source_switch, std::uint16_t lid) const {
         return path_sls.empty() || !path_sls[source_switch] ? 0 : (*path_sls[source_switch])[lid];
+    }
+    /// The SL of a path whose policy asks for `wanted`.
+    std::uint8_t path_sl(std::uint32_t source_switch, std::uint16_t lid, unsigned wanted) const {
+        return path_sl(source_switch, lid) | level(wanted);
+    }
+    /// Whether a client that names `sl` may have it.
+    bool allows_sl(std::uint32_t source_switch, std::uint16_t lid, unsigned sl) const {
+        return path_sl(source_switch, lid, sl) == sl;
+    }
+    /// The SL of a group that asks for `wanted`. They are equal exactly if multicast on `wanted` is proved.
+    std::uint8_t multicast_sl(unsigned wanted) const {
+        return class_count == 0 ? wanted % WEFT_SLS : base_multicast_sl() | level(wanted);
+    }
+    /// The lowest SL on which the engine's maps let hosts send.
+    std::uint8_t base_multicast_sl() const {
+        for (unsigned sl = 0; sl < WEFT_SLS && class_count > 0; ++sl)
+            if (vl_maps[0].vl[sl] != 15) return sl;
+        return 0;
+    }
+    /// The bits of `wanted` that are granted.
+    std::uint8_t level(unsigned wanted) const {
+        const unsigned bits = wanted & (path_sls.empty() ? WEFT_SLS - 1 : kUpperLevel);
+        return (path_sls.empty() && class_count == 0) || (verdict.levels >> bits & 1) ? bits : 0;
     }
 };
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "routing/proof/levels.hpp"
 #include "routing/proof/traffic.hpp"
 
 namespace weft::proof {
@@ -109,6 +110,7 @@ void certify(Tables& tables, Proof proof, bool allow_credit_loops) {
     if (!proof.fault.empty()) throw Error(proof.fault);
     if (!proof.holds() && !allow_credit_loops) fail("there is a credit loop: {}", proof.verdict.credit_loop);
     tables.verdict = std::move(proof.verdict);
+    tables.verdict.levels = find_safe_levels(tables, tables.verdict.sls);
     tables.evidence = std::move(proof.evidence);
 }
 
