@@ -19,6 +19,15 @@ bool clearly_beats(const Tables& fresh, const Tables& kept) {
 
 Outcome keep(Tables tables) { return {.tables = std::make_shared<const Tables>(std::move(tables)), .mended = true}; }
 
+/// By switch, its uplink if that still exists.
+std::vector<LinkId> find_links(const Network& network, const std::vector<Uplink>& uplinks) {
+    const Graph graph(network.view());
+    std::vector<LinkId> links(graph.switches.size(), WEFT_NONE);
+    for (const auto [guid, port] : uplinks)
+        if (const SwitchId id = graph.find_switch(guid); id != WEFT_NONE) links[id] = graph.link_at(id, port);
+    return links;
+}
+
 }  // namespace
 
 Outcome Router::follow(const std::shared_ptr<const Network>& network, const Tables& previous) const {
@@ -34,7 +43,7 @@ Outcome Router::follow(const std::shared_ptr<const Network>& network, const Tabl
     std::string note = "new routes are much better balanced";
     try {
         Tables tables = repair::mend(previous, change, fresh ? fresh->tables.get() : nullptr);
-        proof::certify(tables, proof::prove_change(tables, previous, change, {settings_.dropped_sls}));
+        conclude(tables, proof::prove_change(tables, previous, change, {settings_.dropped_sls}), false);
         if (!fresh || !clearly_beats(*fresh->tables, tables)) return keep(std::move(tables));
     } catch (const Error& failure) {
         note = fmt::format("the routes could not be mended: {}", failure.what());
@@ -44,14 +53,19 @@ Outcome Router::follow(const std::shared_ptr<const Network>& network, const Tabl
     return outcome;
 }
 
-Outcome Router::adopt(const std::shared_ptr<const Network>& network, std::vector<Row> held_lfts,
-                      const Tables* stored) const {
+Outcome Router::adopt(const std::shared_ptr<const Network>& network, std::vector<Row> held_lfts, const Tables* stored,
+                      const std::vector<Uplink>& last_tree) const {
     held_lfts.resize(network->switches.size());
     if (std::ranges::count(held_lfts, nullptr) == std::ssize(held_lfts)) return route(network, nullptr);
+    std::optional<Outcome> fresh;
     try {
         if (stored && stored->class_count > 0) return resume(network, held_lfts, *stored);
         Tables tables = repair::complete(network, std::move(held_lfts));
-        proof::certify(tables, proof::prove(tables, {settings_.dropped_sls}));
+        proof::Proof routes = proof::prove(tables, {settings_.dropped_sls});
+        if (last_tree.empty()) fresh = route(network, nullptr);
+        tables.multicast_parent =
+            fresh && fresh->tables ? fresh->tables->multicast_parent : find_links(*network, last_tree);
+        conclude(tables, std::move(routes), false);
         tables.adopted = true;
         tables.engine = stored ? stored->engine : engines_.front()->name();
         if (stored) {
@@ -60,7 +74,7 @@ Outcome Router::adopt(const std::shared_ptr<const Network>& network, std::vector
         }
         return keep(std::move(tables));
     } catch (const Error& failure) {
-        Outcome outcome = route(network, nullptr);
+        Outcome outcome = fresh ? std::move(*fresh) : route(network, nullptr);
         outcome.note = fmt::format("the tables on the fabric cannot be kept: {}", failure.what());
         return outcome;
     }

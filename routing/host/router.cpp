@@ -9,6 +9,7 @@
 #include "routing/host/engine.hpp"
 #include "routing/host/history.hpp"
 #include "routing/proof/proof.hpp"
+#include "routing/repair/multicast_tree.hpp"
 
 namespace weft::routing {
 namespace {
@@ -66,10 +67,15 @@ std::shared_ptr<const Tables> Router::run(const Engine& engine, const std::share
     Tables tables = std::move(collector).finish();
     tables.engine = engine.name();
     history.share_unchanged_rows(tables);
-    proof::certify(tables, proof::prove(tables, {settings_.dropped_sls}), settings_.allow_credit_loops);
+    conclude(tables, proof::prove(tables, {settings_.dropped_sls}), settings_.allow_credit_loops);
+    return std::make_shared<const Tables>(std::move(tables));
+}
+
+void Router::conclude(Tables& tables, proof::Proof routes, bool allow_credit_loops) const {
+    if (routes.fault.empty()) repair::fit_multicast_tree(tables, *routes.evidence);
+    proof::certify(tables, std::move(routes), allow_credit_loops);
     for (unsigned sl = 0; sl < WEFT_SLS; ++sl)
         if (tables.level(sl) != sl) tables.refused_sls |= settings_.policy_sls & 1U << sl;
-    return std::make_shared<const Tables>(std::move(tables));
 }
 
 Outcome Router::route(const std::shared_ptr<const Network>& network, const Tables* previous) const {

@@ -4,6 +4,10 @@
 
 #include "routing/host/tables.hpp"
 
+namespace weft::proof {
+struct Proof;
+}
+
 namespace weft::routing {
 
 /// See `weft_option`.
@@ -59,8 +63,9 @@ public:
     Outcome follow(const std::shared_ptr<const Network>& network, const Tables& previous) const;
     /// Keeps the tables of a running fabric if they can be proved. `held_lfts` is by switch: rows of any length, or
     /// null for an idle switch. `stored` may be null; only its engine, explanation, memo and class_count are read.
-    Outcome adopt(const std::shared_ptr<const Network>& network, std::vector<Row> held_lfts,
-                  const Tables* stored) const;
+    /// The multicast tree keeps what it can of `last_tree`. Without one, the engines have to run to name theirs.
+    Outcome adopt(const std::shared_ptr<const Network>& network, std::vector<Row> held_lfts, const Tables* stored,
+                  const std::vector<Uplink>& last_tree = {}) const;
     /// Changes when the engines, their options, the files behind them or the terms of the proof do.
     std::uint64_t fingerprint() const;
 
@@ -70,6 +75,8 @@ private:
     /// Throws an Error if the engine refuses the network, or its result is malformed or fails the proof.
     std::shared_ptr<const Tables> run(const Engine& engine, const std::shared_ptr<const Network>& network,
                                       const Tables* previous) const;
+    /// Fits the multicast tree to the proved routes, and certifies the whole. Throws an Error with the witness.
+    void conclude(Tables& tables, proof::Proof routes, bool allow_credit_loops) const;
     /// Adopts tables that need SLs or maps, which only their engine can supply. Throws an Error with the cause.
     Outcome resume(const std::shared_ptr<const Network>& network, const std::vector<Row>& held_lfts,
                    const Tables& stored) const;

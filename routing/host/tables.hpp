@@ -18,7 +18,7 @@ constexpr unsigned kUpperLevel = 8;
 
 /// What the proof found in tables whose routes all arrive.
 struct Verdict {
-    /// A cycle in the traffic between hosts and routers, in names. Empty if there is none.
+    /// A cycle in the unicast and multicast between hosts and routers, in names. Empty if there is none.
     std::string credit_loop;
     /// Whether there is none either with the routes from and to switches and aggregation nodes.
     bool management_is_safe = false;
@@ -31,6 +31,13 @@ struct Verdict {
     bool operator==(const Verdict&) const = default;
 };
 
+/// A switch and its port towards the root of the multicast tree: a form that outlasts the numbers of a network.
+struct Uplink {
+    std::uint64_t switch_guid = 0;
+    std::uint8_t port = 0;
+    bool operator==(const Uplink&) const = default;
+};
+
 /// What an engine made of a network. The fields mean what they do in `weft_routing`.
 struct Tables {
     std::shared_ptr<const Network> network;
@@ -41,6 +48,7 @@ struct Tables {
     std::uint32_t class_count = 0;
     std::vector<std::uint8_t> port_classes;
     std::vector<weft_vl_map> vl_maps;
+    /// One spanning tree in all tables that a Router returns.
     std::vector<std::uint32_t> multicast_parent;
     std::vector<std::uint32_t> roots;
     std::vector<std::uint8_t> memo;
@@ -70,6 +78,13 @@ struct Tables {
     /// The SL of a group that asks for `wanted`. They are equal exactly if multicast on `wanted` is proved.
     std::uint8_t multicast_sl(unsigned wanted) const {
         return class_count == 0 ? wanted % WEFT_SLS : base_multicast_sl() | level(wanted);
+    }
+    std::vector<Uplink> multicast_uplinks() const {
+        std::vector<Uplink> uplinks;
+        for (const std::uint32_t up : multicast_parent)
+            if (up != WEFT_NONE)
+                uplinks.push_back({network->switches[network->links[up].from].guid, network->links[up].port});
+        return uplinks;
     }
     /// The lowest SL on which the engine's maps let hosts send.
     std::uint8_t base_multicast_sl() const {

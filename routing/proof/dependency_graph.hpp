@@ -17,6 +17,10 @@ public:
     bool try_add(std::span<const Dependency> edges);
     /// Whether `try_add` would succeed.
     bool allows(std::span<const Dependency> edges);
+    /// Whether the edge runs along the present order. Any number of such edges close no cycle.
+    bool is_in_order(Dependency edge) const {
+        return ranks_[edges_.number(edge.from)] < ranks_[edges_.number(edge.to)];
+    }
     const DependencySet& edges() const { return edges_; }
 
     /// The edges whose links remain in a later network, by their numbers there.

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "routing/proof/broadcast.hpp"
 #include "routing/proof/levels.hpp"
 #include "routing/proof/traffic.hpp"
 
@@ -107,6 +108,11 @@ Proof prove_change(const Tables& tables, const Tables& previous, const Renumberi
 }
 
 void certify(Tables& tables, Proof proof, bool allow_credit_loops) {
+    if (proof.holds()) {
+        MulticastFinding multicast = check_multicast(tables, *proof.evidence->dependencies);
+        proof.fault = std::move(multicast.fault);
+        proof.verdict.credit_loop = std::move(multicast.credit_loop);
+    }
     if (!proof.fault.empty()) throw Error(proof.fault);
     if (!proof.holds() && !allow_credit_loops) fail("there is a credit loop: {}", proof.verdict.credit_loop);
     tables.verdict = std::move(proof.verdict);

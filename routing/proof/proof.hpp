@@ -14,7 +14,7 @@ struct Options {
 /// What the proof learnt about the traffic. After a repair the dependencies may include some that are no longer used.
 struct Evidence {
     std::shared_ptr<const Wiring> wiring;
-    /// Of traffic between hosts and routers; nothing if that has a credit loop. Without maps of the engine's own all
+    /// Of unicast between hosts and routers; nothing if that has a credit loop. Without maps of the engine's own all
     /// traffic counts as VL 0, which is safe whatever the configured maps are.
     std::optional<DependencyGraph> dependencies;
     /// The same with the routes from and to switches and aggregation nodes. It may have cycles.
@@ -43,7 +43,8 @@ Proof prove(const routing::Tables& tables, const Options& options = {});
 Proof prove_change(const routing::Tables& tables, const routing::Tables& previous, const Renumbering& change,
                    const Options& options = {});
 
-/// Attaches the verdict and evidence to the tables. Throws an Error with the witness if the proof has failed.
+/// Completes the proof of the routes with that of the multicast tree and the QoS levels, and attaches the verdict and
+/// evidence to the tables. Throws an Error with the witness if the proof has failed.
 void certify(routing::Tables& tables, Proof proof, bool allow_credit_loops = false);
 
 }  // namespace weft::proof

@@ -1,7 +1,6 @@
 #include "base/error.hpp"
 #include "routing/proof/proof.hpp"
 #include "routing/repair/mender.hpp"
-#include "routing/repair/multicast_tree.hpp"
 #include "routing/repair/repair.hpp"
 
 namespace weft::repair {
@@ -40,7 +39,6 @@ routing::Tables complete(const std::shared_ptr<const routing::Network>& network,
     traffic.management.add_all(traffic.between_hosts);
     Mender(draft, *dependencies, std::move(traffic.management), std::move(traffic.loads)).mend(gaps);
     tables.lfts = draft.rows();
-    tables.multicast_parent = choose_multicast_tree(*dependencies, {}, WEFT_NONE, {}).parents;
     return tables;
 }
 

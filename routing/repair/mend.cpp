@@ -1,9 +1,8 @@
 #include <algorithm>
 
-#include "base/error.hpp"
+#include "routing/proof/broadcast.hpp"
 #include "routing/proof/proof.hpp"
 #include "routing/repair/mender.hpp"
-#include "routing/repair/multicast_tree.hpp"
 #include "routing/repair/repair.hpp"
 
 namespace weft::repair {
@@ -78,39 +77,38 @@ Draft carry_rows(const Tables& previous, const Renumbering& change, const Tables
     return draft;
 }
 
-MulticastTree mend_multicast_tree(const Tables& previous, const Renumbering& change, proof::DependencyGraph& unicast) {
-    Parents remains(change.after->switches.size(), WEFT_NONE);
-    const Parents& old_tree = previous.multicast_parent;
-    // An engine need not bring a tree.
-    if (std::ranges::count(old_tree, WEFT_NONE) != 1) return {remains, true};
-    SwitchId root = WEFT_NONE;
-    for (const SwitchId id : change.before->switch_ids()) {
-        if (old_tree[id] == WEFT_NONE)
-            root = change.switches[id];
-        else if (change.switches[id] != WEFT_NONE)
-            remains[change.switches[id]] = change.links[old_tree[id]];
-    }
-    return choose_multicast_tree(unicast, remains, root, renumbered(previous.roots, change));
+proof::Parents remains_of_tree(const Tables& previous, const Renumbering& change) {
+    proof::Parents remains(change.after->switches.size(), WEFT_NONE);
+    for (const SwitchId id : change.before->switch_ids())
+        if (const LinkId up = previous.multicast_parent[id]; up != WEFT_NONE && change.switches[id] != WEFT_NONE)
+            remains[change.switches[id]] = change.links[up];
+    return remains;
+}
+
+/// Those of multicast are included, so that new routes leave room for the tree.
+proof::DependencyGraph dependencies_to_respect(const Tables& previous, const Renumbering& change) {
+    proof::Broadcast broadcast(*change.before, previous);
+    broadcast.use_tree(previous.multicast_parent);
+    std::vector<proof::Dependency> turns;
+    for (const SwitchId id : change.before->switch_ids()) broadcast.add_turns_at(id, turns);
+    proof::DependencyGraph dependencies = *previous.evidence->dependencies;
+    dependencies.try_add(turns);
+    return dependencies.carried_over(change);
 }
 
 }  // namespace
 
 Tables mend(const Tables& previous, const Renumbering& change, const Tables* fresh) {
-    proof::DependencyGraph dependencies = *previous.evidence->dependencies;
-    const bool multicast_was_safe = dependencies.try_add(broadcast_turns(*change.before, previous.multicast_parent));
-    dependencies = dependencies.carried_over(change);
-
+    proof::DependencyGraph dependencies = dependencies_to_respect(previous, change);
     Draft draft = carry_rows(previous, change, fresh);
     std::vector<Gap> gaps = find_broken_routes(previous, change);
     Mender mender(draft, dependencies, previous.evidence->with_management.carried_over(change),
                   change.carry(loads_without(gaps, previous)));
     mender.mend(renumbered(std::move(gaps), change));
-    MulticastTree tree = mend_multicast_tree(previous, change, dependencies);
-    if (multicast_was_safe && !tree.is_safe) fail("no multicast tree fits the mended routes without a credit loop");
 
     return {.network = change.after->network,
             .lfts = draft.rows(),
-            .multicast_parent = std::move(tree.parents),
+            .multicast_parent = remains_of_tree(previous, change),
             .roots = renumbered(previous.roots, change),
             .memo = previous.memo,
             .engine = previous.engine,

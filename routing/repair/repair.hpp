@@ -1,4 +1,5 @@
-// Changes to plain routings that leave every working route where it is. The results have yet to be proved.
+// Changes to plain routings that leave every working route where it is. The results have yet to be proved, and
+// their multicast trees to be completed.
 #pragma once
 
 #include "routing/host/tables.hpp"
