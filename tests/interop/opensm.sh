@@ -1,0 +1,150 @@
+#!/usr/bin/env bash
+# usage: opensm.sh WEFTD WEFTCTL
+# weftd and OpenSM share a subnet on stock ibsim, each as master and as standby, and hand it over both ways.
+opensm=$(PATH=$PATH:/usr/sbin command -v opensm) || {
+    echo "SKIPPED: opensm is not installed"
+    exit 77
+}
+weftctl=$(realpath "$2")
+source "$(dirname "$(realpath "$0")")/on_ibsim.sh"
+
+readonly opensm_host=node0 weft_host=node2
+
+# start_opensm PRIORITY [POLLING_MS]. Its default timers would take a minute to give up on a master.
+# With spine0 as its only root, it makes routes that Weft would not.
+start_opensm() {
+    local home=$work/$opensm_host
+    mkdir -p "$home"
+    : >"$opensm_host.log"
+    echo 0x200003 >roots
+    printf '%s\n' "sm_priority $1" 'sweep_interval 0' "sminfo_polling_timeout ${2-300}" 'polling_retry_number 3' \
+        'routing_engine updn' "root_guid_file $work/roots" \
+        "log_file $work/$opensm_host.log" 'force_log_flush TRUE' "dump_files_dir $home" >opensm.conf
+    OSM_CACHE_DIR=$home OSM_TMP_DIR=$home SIM_HOST=$opensm_host LD_PRELOAD=${preloads[0]} \
+        "$opensm" -F "$work/opensm.conf" >"$opensm_host-console.log" 2>&1 &
+    pid[$opensm_host]=$!
+}
+
+kill_manager() {
+    { kill -KILL "${pid[$1]}" && wait "${pid[$1]}"; } 2>/dev/null || true
+}
+
+# weft_status JQ_FILTER
+weft_status() { OSM_CACHE_DIR=$work/$weft_host "$weftctl" status --json | jq -e "$1"; }
+
+is_in_state() { shows "SMINFO_$2" on node5 sminfo "${lid[$1]}"; }
+
+all_follow() {
+    local node
+    for node in "${hosts[@]}" "${switches[@]}"; do
+        shows "^SMLid:\.*${lid[$1]}\$" on node5 smpquery portinfo "${lid[$node]}" || return
+    done
+}
+
+# leads MASTER: it says so, every port agrees, and its SA answers.
+leads() {
+    is_in_state "$1" MASTER && all_follow "$1" &&
+        shows "dlid\.*${lid[node3]}\$" on node5 saquery -p --src-to-dst "${lid[node5]}:${lid[node3]}"
+}
+
+lids() {
+    read_lids
+    local node
+    for node in "${hosts[@]}" "${switches[@]}"; do echo "$node ${lid[$node]}"; done
+}
+
+host_routes() {
+    local node
+    for node in "${switches[@]}"; do on node5 ibroute "${lid[$node]}" 2>/dev/null | grep "'node" | sed "s/^/$node /"; done
+}
+
+# is_unchanged lids|host_routes
+is_unchanged() { "$1" | diff "$1.before" - || fail "$1 have changed"; }
+
+check_weft_stands_by() {
+    start_opensm 5
+    eventually has_logged $opensm_host 'SUBNET UP'
+    lids >lids.before
+    host_routes >host_routes.before
+    (($(wc -l <host_routes.before) == ${#hosts[@]} * ${#switches[@]})) || fail "OpenSM's routes could not be read"
+
+    start_manager $weft_host 1
+    eventually is_in_state $weft_host STANDBY
+    eventually shows true weft_status '.sweeps > 0'
+    expect true weft_status '.smps.gets > 0 and .smps.sets == 0'
+    eventually leads $opensm_host
+    is_unchanged lids
+    is_unchanged host_routes
+    stop_manager $weft_host
+}
+
+check_handover_to_weft() {
+    start_manager $weft_host 10
+    eventually has_logged $weft_host 'SUBNET UP'
+    expect 'adopted the running tables of another manager' cat $weft_host.log
+    eventually leads $weft_host
+    eventually is_in_state $opensm_host STANDBY
+    is_unchanged lids
+    is_unchanged host_routes
+    hosts_reach "${hosts[@]}" "${switches[@]}" || fail "the adopted routes have gaps"
+
+    # Only if Weft's own routes differ has the above shown an adoption.
+    OSM_CACHE_DIR=$work/$weft_host "$weftctl" reroute >reroute.log
+    eventually has_new_routes
+}
+
+has_new_routes() { ! host_routes | cmp -s host_routes.before -; }
+
+check_opensm_stands_by_and_takes_over() {
+    kill_manager $opensm_host
+    start_opensm 5
+    eventually has_logged $opensm_host 'Entering STANDBY state'
+    # Twice as long as it would put up with a silent master.
+    sleep 3
+    (($(grep -c 'Entering' $opensm_host.log) == 2)) || fail "OpenSM did not stay standby"
+    is_in_state $opensm_host STANDBY || fail "OpenSM is not standby"
+    leads $weft_host || fail "weftd is no longer master"
+
+    kill_manager $weft_host
+    eventually has_logged $opensm_host 'SUBNET UP'
+    eventually leads $opensm_host
+    is_unchanged lids
+}
+
+# An OpenSM that polls a worse master sends it a trap, and finishes no sweep until that is repressed or times out. On
+# ibsim neither happens, so here it is weftd that steps below OpenSM, between two polls.
+check_handover_to_opensm() {
+    kill_manager $opensm_host
+    start_manager $weft_host 10
+    eventually has_logged $weft_host 'SUBNET UP'
+    start_opensm 5 600000
+    eventually has_logged $opensm_host 'Entering STANDBY state'
+    eventually leads $weft_host
+
+    echo 'sm_priority 1' >$weft_host.conf
+    kill -HUP "${pid[$weft_host]}"
+    eventually has_logged $opensm_host 'SUBNET UP'
+    eventually leads $opensm_host
+    is_in_state $weft_host STANDBY || fail "weftd is not standby"
+    is_unchanged lids
+    hosts_reach "${hosts[@]}" || fail "routes went with the handover"
+}
+
+# For the reason above, only the election can be checked.
+check_handover_to_starting_opensm() {
+    kill_manager $opensm_host
+    stop_manager $weft_host
+    start_manager $weft_host 10
+    eventually leads $weft_host
+    start_opensm 15
+    eventually is_in_state $opensm_host MASTER
+    is_in_state $weft_host STANDBY || fail "weftd is not standby"
+    stop_manager $weft_host
+}
+
+start_ibsim
+check_weft_stands_by
+check_handover_to_weft
+check_opensm_stands_by_and_takes_over
+check_handover_to_opensm
+check_handover_to_starting_opensm
