@@ -25,8 +25,15 @@ start_opensm() {
     pid[$opensm_host]=$!
 }
 
+# ibsim notices a death only when it has a MAD to deliver, and then clears IsSM even if a new manager has the port.
+is_forgotten() {
+    on node5 sminfo -t 50 "${lid[$1]}" >/dev/null 2>&1 || true
+    shows '^CapMask' on "$1" smpquery -D portinfo 0 && ! grep -qw IsSM last-output.log
+}
+
 kill_manager() {
     { kill -KILL "${pid[$1]}" && wait "${pid[$1]}"; } 2>/dev/null || true
+    eventually is_forgotten "$1"
 }
 
 # weft_status JQ_FILTER
