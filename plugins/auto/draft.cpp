@@ -10,8 +10,11 @@ Draft::Draft(const Graph& graph)
     for (auto& lft : lfts_) rows_.push_back(lft.data());
     abi_ = {sizeof abi_, this, rows_.data(), multicast_.data()};
     abi_.path_sls = [](void*, std::uint32_t) -> std::uint8_t* { fail("a draft cannot use SLs"); };
-    abi_.set_vl_maps = [](void*, const std::uint8_t*, const weft_vl_map*, std::uint32_t) {
-        fail("a draft cannot use VLs");
+    abi_.set_vl_maps = [](void* host, const std::uint8_t* classes, const weft_vl_map* maps, std::uint32_t count) {
+        Draft& draft = *static_cast<Draft*>(host);
+        draft.port_classes_.assign(classes, classes + draft.graph_.links.size());
+        draft.maps_.assign(maps, maps + count * count);
+        draft.class_count_ = count;
     };
     abi_.add_root = [](void* draft, SwitchId root) { static_cast<Draft*>(draft)->roots_.push_back(root); };
     abi_.explain = [](void* draft, const char* text) { static_cast<Draft*>(draft)->explanation_ = text; };
@@ -35,6 +38,7 @@ float Draft::worst_strain() const {
 
 void Draft::submit(std::string_view preface, Result& result) const {
     for (const SwitchId id : graph_.switch_ids()) std::ranges::copy(lfts_[id], result.lft(id).begin());
+    if (class_count_ > 0) result.set_vl_maps(port_classes_, maps_, class_count_);
     result.set_multicast_tree(multicast_);
     for (const SwitchId root : roots_) result.add_root(root);
     result.explain(fmt::format("{}{}", preface, explanation_));

@@ -4,14 +4,14 @@
 
 namespace weft::routing {
 
-/// A routing on one VL that the host does not see, so that it can be compared with another first.
+/// A routing on SL 0 that the host does not see, so that it can be compared with another first.
 class Draft {
 public:
     explicit Draft(const Graph& graph);
     Draft(const Draft&) = delete;
     Draft& operator=(const Draft&) = delete;
 
-    /// Takes no SLs, maps or memo.
+    /// Takes no SLs or memo.
     Result& result() { return result_; }
     /// The most host pairs on a link, as if it were of the fastest kind.
     float worst_strain() const;
@@ -24,6 +24,9 @@ private:
     std::vector<std::uint8_t*> rows_;
     InTree multicast_;
     std::vector<SwitchId> roots_;
+    std::vector<std::uint8_t> port_classes_;
+    std::vector<weft_vl_map> maps_;
+    std::uint32_t class_count_ = 0;
     std::string explanation_;
     weft_routing abi_{};
     Result result_;

@@ -1,4 +1,6 @@
 // Recognises the fabric and picks the best routing that is safe when every application sends on SL 0.
+#include <memory>
+
 #include "plugins/auto/draft.hpp"
 #include "plugins/dragonfly/dragonfly.hpp"
 #include "plugins/ftree/fat_tree.hpp"
@@ -18,35 +20,82 @@ std::optional<Groups> find_dragonfly(const Graph& graph, const TreeShape& shape)
     return groups && groups->count() > 2 ? groups : std::nullopt;
 }
 
-void route_any_graph(const Graph& graph, const Options& options, const TreeShape& shape, const std::string& finding,
-                     Result& result) {
-    Draft up_down(graph);
-    const UpDown paths(shape.orientation);
-    route_balanced(graph, options, paths.rule(), up_down.result());
-    paths.describe(shape.description, up_down.result());
-    Draft nue(graph);
-    route_nue(graph, 1, nue.result());
-    if (nue.worst_strain() < up_down.worst_strain())
-        nue.submit(finding + "; routed as by nue: ", result);
-    else
-        up_down.submit(finding + "; routed as by updn: ", result);
+/// Routings to choose from by their worst link.
+class Contest {
+public:
+    explicit Contest(const Graph& graph) : graph_(graph) {}
+
+    /// `route` fills in a Result, and returns false if it has not. `preface` goes before its explanation.
+    template <typename Route>
+    void enter(std::string preface, Route route) {
+        auto draft = std::make_unique<Draft>(graph_);
+        if (!route(draft->result())) return;
+        const float strain = draft->worst_strain();
+        if (best_ && strain >= best_strain_) return;
+        best_ = std::move(draft);
+        best_strain_ = strain;
+        preface_ = std::move(preface);
+    }
+    void submit_best(Result& result) const { best_->submit(preface_, result); }
+
+private:
+    const Graph& graph_;
+    std::unique_ptr<Draft> best_;
+    float best_strain_ = 0;
+    std::string preface_;
+};
+
+/// `dragonfly` is null unless the graph is a damaged one.
+void route_any_graph(const Graph& graph, const Options& options, const TreeShape& shape, const Groups* dragonfly,
+                     const std::string& finding, Result& result) {
+    Contest contest(graph);
+    if (dragonfly) {
+        contest.enter("", [&](Result& draft) { return route_dragonfly(graph, *dragonfly, options, draft); });
+        contest.enter("", [&](Result& draft) {
+            route_damaged_dragonfly(graph, *dragonfly, draft);
+            return true;
+        });
+    }
+    contest.enter(finding + "; routed as by updn: ", [&](Result& draft) {
+        const UpDown paths(shape.orientation);
+        route_balanced(graph, options, paths.rule(), draft);
+        paths.describe(shape.description, draft);
+        return true;
+    });
+    contest.enter(finding + "; routed as by nue: ", [&](Result& draft) {
+        route_nue(graph, 1, draft);
+        return true;
+    });
+    contest.submit_best(result);
+}
+
+/// Then the detours of minimal routes, which cross only groups that need none, crowd on few links.
+bool most_groups_need_detours(const Groups& groups) {
+    const auto is_complete = [&](const auto& others) { return others.size() + 1 == groups.count(); };
+    return std::ranges::count_if(groups.neighbours, is_complete) * 2 < std::ssize(groups.neighbours);
 }
 
 void route(const Graph& graph, const Options& options, const Previous& /*previous*/, Result& result) {
     const TreeShape shape = rank_any_graph(graph, options);
+    const bool is_tree = shape.objection.empty();
     std::string finding = "no tree, dragonfly or grid that SL 0 can serve";
-    if (const auto groups = find_dragonfly(graph, shape)) {
+    std::optional<Groups> groups = find_dragonfly(graph, shape);
+    if (groups) {
         try {
-            return route_dragonfly(graph, *groups, options, result);
+            const bool try_minimal = is_tree || !most_groups_need_detours(*groups);
+            if (try_minimal && route_dragonfly(graph, *groups, options, result)) return;
+            require_two_vls(graph, *groups);
+            finding = "a dragonfly that lacks many cables";
         } catch (const Error& refusal) {
             finding = fmt::format("a dragonfly, but {}", refusal.what());
+            groups.reset();
         }
     }
-    if (shape.objection.empty()) return route_fat_tree(shape, options, result);
+    if (is_tree) return route_fat_tree(shape, options, result);
     try {
         route_grid_on_sl0(graph, result);
     } catch (const Error&) {
-        route_any_graph(graph, options, shape, finding, result);
+        route_any_graph(graph, options, shape, groups ? &*groups : nullptr, finding, result);
     }
 }
 

@@ -1,1 +1,1 @@
-weft_plugin(dragonfly)
+weft_plugin(dragonfly USES weft_engine_nue)

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "plugins/dragonfly/lanes.hpp"
+#include "plugins/nue/nue.hpp"
 #include "routing/graph/balancer.hpp"
 #include "routing/graph/distances.hpp"
 
@@ -93,29 +94,45 @@ std::optional<InTree> find_safe_multicast_tree(const Graph& graph, const NextHop
     return std::nullopt;
 }
 
-[[noreturn]] void refuse(const Graph& graph, const Groups& groups) {
-    for (const weft_link& link : graph.links)
-        if (!groups.are_trees && !groups.is_global(link) && link.vls < 2)
-            fail("minimal routes need two VLs, and {} port {} has one", graph.switches[link.from].name, link.port);
-    fail("too many cables are missing: the detours around them could form a credit loop");
+std::string name_of(const Groups& groups) {
+    return fmt::format("{} of {} groups", groups.are_trees ? "Dragonfly+" : "Dragonfly", groups.count());
 }
 
 }  // namespace
 
-void route_dragonfly(const Graph& graph, const Groups& groups, const Options& options, Result& result) {
+void require_two_vls(const Graph& graph, const Groups& groups) {
+    for (const weft_link& link : graph.links)
+        if (!groups.are_trees && !groups.is_global(link) && link.vls < 2)
+            fail("minimal routes need two VLs, and {} port {} has one", graph.switches[link.from].name, link.port);
+}
+
+bool route_dragonfly(const Graph& graph, const Groups& groups, const Options& options, Result& result) {
     const NextHopRule rule = [&](SwitchId target) { return HopFinder(graph, groups, target).find(); };
     const TurnGraph turns(graph);
     // Dragonfly+ needs the second lane only for detours.
     auto multicast = groups.are_trees ? find_safe_multicast_tree(graph, rule, {turns, groups, false}) : std::nullopt;
     const bool two_lanes = !multicast;
     if (two_lanes) multicast = find_safe_multicast_tree(graph, rule, {turns, groups, true});
-    if (!multicast) refuse(graph, groups);
+    if (!multicast) return false;
 
     route_balanced(graph, options, rule, result);
     if (two_lanes) set_lanes(graph, groups, result);
     result.set_multicast_tree(*multicast);
-    result.explain(fmt::format("{} of {} groups, on {}", groups.are_trees ? "Dragonfly+" : "Dragonfly", groups.count(),
-                               two_lanes ? "2 VLs" : "1 VL"));
+    result.explain(fmt::format("{}, on {}", name_of(groups), two_lanes ? "2 VLs" : "1 VL"));
+    return true;
+}
+
+void route_damaged_dragonfly(const Graph& graph, const Groups& groups, Result& result) {
+    const auto is_global = [&](LinkId link) { return groups.is_global(graph.links[link]); };
+    const auto vl = [&](LinkId in, LinkId out) { return vl_after(graph, groups, in, out); };
+    // A minimal path is local, global and local again; in a tree, the local steps are up and then down.
+    const auto is_usual = [&](LinkId in, LinkId out) {
+        if (is_global(in) || is_global(out)) return is_global(in) != is_global(out);
+        return groups.are_trees && graph.hosts()[graph.links[in].to] < graph.hosts()[graph.links[in].from];
+    };
+    route_nue(graph, {2, vl, is_usual}, result);
+    set_lanes(graph, groups, result);
+    result.explain(fmt::format("{} with detours round missing cables, on 2 VLs", name_of(groups)));
 }
 
 }  // namespace weft::routing

@@ -12,8 +12,10 @@ using Switches = std::vector<SwitchId>;
 /// By switch, sorted and without repeats.
 using Neighbours = std::vector<Switches>;
 
-/// A dragonfly may lack the cables between one pair in this many: of groups, or of the switches of a mesh.
-constexpr std::size_t kPairsPerGap = 5;
+/// A dragonfly may lack the cables between one pair in this many: of groups, or of the switches of a mesh. Dragonfly+
+/// has to be more complete, since it can be routed as a tree too.
+constexpr std::size_t kPairsPerGap = 3;
+constexpr std::size_t kTreePairsPerGap = 5;
 constexpr std::size_t kSmallestMesh = 3;
 
 Neighbours find_neighbours(const Graph& graph) {
@@ -57,7 +59,7 @@ public:
         for (SwitchId id = 0; id < neighbours_.size(); ++id)
             if (is_free(id) && !join_neighbours(id, are_trees)) return std::nullopt;
         const std::size_t pairs = groups_.count() * (groups_.count() - 1);
-        if ((pairs - link_groups()) * kPairsPerGap > pairs) return std::nullopt;
+        if ((pairs - link_groups()) * (are_trees ? kTreePairsPerGap : kPairsPerGap) > pairs) return std::nullopt;
         groups_.are_trees = are_trees;
         return std::move(groups_);
     }

@@ -13,12 +13,16 @@ void set_lanes(const Graph& graph, const Groups& groups, Result& result) {
     result.set_vl_maps(classes, maps, kClassCount);
 }
 
+unsigned vl_after(const Graph& graph, const Groups& groups, LinkId in, LinkId out) {
+    const weft_link& next = graph.links[out];
+    return groups.is_global(graph.links[in]) && !groups.is_global(next) && next.vls > 1;
+}
+
 LaneTurns::LaneTurns(const TurnGraph& turns, const Groups& groups, bool two_lanes)
     : turns_(turns), graph_(turns.graph()), groups_(groups), two_lanes_(two_lanes), used_(turns.size() * 2) {}
 
 LaneTurns::Channel LaneTurns::channel_after(LinkId in, LinkId out) const {
-    const weft_link& next = graph_.links[out];
-    return out * 2 + (two_lanes_ && groups_.is_global(graph_.links[in]) && !groups_.is_global(next) && next.vls > 1);
+    return out * 2 + (two_lanes_ ? vl_after(graph_, groups_, in, out) : 0);
 }
 
 void LaneTurns::spread(const std::vector<std::vector<LinkId>>& links_by_switch) {

@@ -9,6 +9,9 @@ namespace weft::routing {
 /// Sets the maps, which are alike for all SLs.
 void set_lanes(const Graph& graph, const Groups& groups, Result& result);
 
+/// The VL that those maps give on `out`.
+unsigned vl_after(const Graph& graph, const Groups& groups, LinkId in, LinkId out);
+
 /// The turns that traffic between hosts takes, by VL. Intact, they have no cycle; detours may close one.
 class LaneTurns {
 public:

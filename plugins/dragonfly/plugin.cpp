@@ -6,7 +6,9 @@ namespace {
 void route(const Graph& graph, const Options& options, const Previous& /*previous*/, Result& result) {
     const auto groups = find_groups(graph);
     if (!groups) fail("not a dragonfly: found no full meshes or two-level trees that are cabled to each other");
-    route_dragonfly(graph, *groups, options, result);
+    if (route_dragonfly(graph, *groups, options, result)) return;
+    require_two_vls(graph, *groups);
+    route_damaged_dragonfly(graph, *groups, result);
 }
 
 }  // namespace

@@ -29,8 +29,8 @@ PairLayers scatter_pairs(const Graph& graph, unsigned count) {
 
 class Nue {
 public:
-    Nue(const Graph& graph, const PairLayers& layers, const InTree& escape, Result& result)
-        : graph_(graph), result_(result), search_(graph, layers, escape), costs_(graph.links.size()) {}
+    Nue(const Graph& graph, const PairLayers& layers, const TurnLanes& lanes, const InTree& escape, Result& result)
+        : graph_(graph), result_(result), search_(graph, layers, lanes, escape), costs_(graph.links.size()) {}
 
     /// Each switch of `order` gets one tree per round, so that none is left with only the turns of the others.
     void route_hosts(std::span<const SwitchId> order, unsigned offset) {
@@ -104,27 +104,35 @@ unsigned most_host_lids(const Graph& graph) {
     return most;
 }
 
-}  // namespace
-
-void route_nue(const Graph& graph, unsigned vls, Result& result) {
-    const LaneRange lanes = lanes_up_to(graph, vls);
+void route_layers(const Graph& graph, const PairLayers& layers, const TurnLanes& lanes, Result& result) {
     const SwitchId root = find_centre(graph);
     const InTree escape = spanning_tree(graph, root);
-    const PairLayers layers = scatter_pairs(graph, lanes.count);
 
     // Outwards from the root, the first trees agree best with the escape tree.
     std::vector<SwitchId> order = graph.switches_with_hosts();
     const auto depths = distances_from(graph, root);
     std::ranges::stable_sort(order, {}, [&](SwitchId id) { return depths[id]; });
 
-    Nue nue(graph, layers, escape, result);
+    Nue nue(graph, layers, lanes, escape, result);
     const unsigned offsets = most_host_lids(graph);
     for (unsigned offset = 0; offset < offsets; ++offset) nue.route_hosts(order, offset);
     nue.route_management();
 
-    layers.publish(lanes, result);
     result.set_multicast_tree(escape);
     result.add_root(root);
+}
+
+}  // namespace
+
+void route_nue(const Graph& graph, const TurnLanes& lanes, Result& result) {
+    route_layers(graph, PairLayers(graph), lanes, result);
+}
+
+void route_nue(const Graph& graph, unsigned vls, Result& result) {
+    const LaneRange lanes = lanes_up_to(graph, vls);
+    const PairLayers layers = scatter_pairs(graph, lanes.count);
+    route_layers(graph, layers, {}, result);
+    layers.publish(lanes, result);
     result.explain(fmt::format("cheapest paths that close no credit loop, on {} VL{}", layers.count(),
                                layers.count() == 1 ? "" : "s"));
 }

@@ -1,5 +1,6 @@
 #include "plugins/nue/tree_search.hpp"
 
+#include <array>
 #include <utility>
 
 namespace weft::routing {
@@ -7,14 +8,43 @@ namespace {
 
 /// After this many searches for one destination, it is routed on the escape tree alone.
 constexpr unsigned kMostSearches = 16;
+/// In hops. Unusual turns soon close cycles, so they are left to the paths that have no other way.
+constexpr float kUnusualTurnCost = 2;
 
 }  // namespace
 
-TreeSearch::TreeSearch(const Graph& graph, const PairLayers& pair_layers, InTree escape)
-    : graph_(graph), pair_layers_(pair_layers), turns_(graph), escape_(std::move(escape)) {
+TreeSearch::TreeSearch(const Graph& graph, const PairLayers& pair_layers, TurnLanes lanes, InTree escape)
+    : graph_(graph),
+      pair_layers_(pair_layers),
+      lanes_(graph, std::move(lanes)),
+      turns_(lanes_.graph()),
+      escape_(std::move(escape)) {
     AcyclicTurns reserved(turns_);
-    reserved.reserve_tree(escape_);
+    const auto on_tree = [&](LinkId id) {
+        return escape_[graph.links[id].from] == id || escape_[graph.links[id].to] == graph.links[id].reverse;
+    };
+    // The turns of a tree have no cycle, so all of them fit.
+    reserve([&](LinkId in, LinkId out) { return on_tree(in) && on_tree(out); }, reserved);
+    if (lanes_.rules().is_usual) reserve(lanes_.rules().is_usual, reserved);
     layers_ = std::vector(pair_layers.count(), reserved);
+}
+
+/// Adds, as far as they fit, the turns of all paths that take only wanted ones.
+void TreeSearch::reserve(const TurnFilter& wanted, AcyclicTurns& reserved) const {
+    const auto for_each_next = [&](LinkId in, auto visit) {
+        for (const LinkId out : graph_.links_from(graph_.links[in].to))
+            if (out != graph_.links[in].reverse && wanted(in, out)) visit(lanes_.after(in, out));
+    };
+    std::vector<bool> is_taken(lanes_.graph().links.size());
+    for (const LinkId in : graph_.link_ids()) {
+        is_taken[lanes_.first(in)] = true;
+        for_each_next(in, [&](LinkId lane) { is_taken[lane] = true; });
+    }
+    for (const LinkId lane : lanes_.graph().link_ids())
+        if (is_taken[lane])
+            for_each_next(lane / lanes_.rules().count, [&](LinkId next) {
+                reserved.try_add(std::array{AcyclicTurns::Turn{lane, next}});
+            });
 }
 
 const InTree& TreeSearch::find(SwitchId target, std::span<const float> costs) {
@@ -68,7 +98,9 @@ void TreeSearch::join(SwitchId id, float cost, std::span<const float> costs) {
         const SwitchId neighbour = graph_.links[out].to;
         const LinkId in = graph_.links[out].reverse;
         if (joined_[neighbour] || (pinned_[neighbour] && escape_[neighbour] != in)) continue;
-        offers_.push_back({cost + costs[in], in});
+        const auto& is_usual = lanes_.rules().is_usual;
+        const bool is_unusual = is_usual && id != target_ && !is_usual(in, tree_[id]);
+        offers_.push_back({cost + costs[in] + (is_unusual ? kUnusualTurnCost : 0), in});
         std::ranges::push_heap(offers_, std::greater());
     }
 }
@@ -77,10 +109,13 @@ void TreeSearch::join(SwitchId id, float cost, std::span<const float> costs) {
 bool TreeSearch::admit(LinkId link) {
     const unsigned layer = pair_layers_.of(target_, graph_.links[link].from);
     path_.clear();
+    LinkId lane = lanes_.first(link);
     for (SwitchId at = graph_.links[link].to; at != target_; at = graph_.links[link].to) {
-        path_.push_back({link, tree_[at]});
+        const LinkId next = lanes_.after(link, tree_[at]);
+        path_.push_back({lane, next});
         // The rest is the path of `at`, which this layer then has already.
-        if (pair_layers_.of(target_, at) == layer) break;
+        if (pair_layers_.of(target_, at) == layer && next == lanes_.first(tree_[at])) break;
+        lane = next;
         link = tree_[at];
     }
     return layers_[layer].try_add(path_);

@@ -4,6 +4,7 @@
 // of a stranded switch along that tree is pinned, and the search starts again around what is pinned.
 #pragma once
 
+#include "plugins/nue/lane_graph.hpp"
 #include "routing/graph/acyclic_turns.hpp"
 #include "routing/graph/layers.hpp"
 
@@ -11,7 +12,7 @@ namespace weft::routing {
 
 class TreeSearch {
 public:
-    TreeSearch(const Graph& graph, const PairLayers& pair_layers, InTree escape);
+    TreeSearch(const Graph& graph, const PairLayers& pair_layers, TurnLanes lanes, InTree escape);
 
     /// Finds routes from every switch, given a positive cost for each link. Their turns stay in the layers.
     const InTree& find(SwitchId target, std::span<const float> costs);
@@ -24,6 +25,9 @@ private:
         LinkId link;
         auto operator<=>(const Offer&) const = default;
     };
+    using TurnFilter = std::function<bool(LinkId in, LinkId out)>;
+
+    void reserve(const TurnFilter& wanted, AcyclicTurns& reserved) const;
     bool grow(std::span<const float> costs);
     void join(SwitchId id, float cost, std::span<const float> costs);
     bool admit(LinkId link);
@@ -32,6 +36,7 @@ private:
 
     const Graph& graph_;
     const PairLayers& pair_layers_;
+    LaneGraph lanes_;
     TurnGraph turns_;
     std::vector<AcyclicTurns> layers_;
     /// Directed towards the target.
