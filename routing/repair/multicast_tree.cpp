@@ -24,20 +24,37 @@ bool has_cable(const Graph& graph, const Parents& forest, LinkId id) {
     return forest[link.from] == id || forest[link.to] == link.reverse;
 }
 
+/// Links in three ranks, of which 0 is taken first, and within a rank in the order in which they came.
+class Offers {
+public:
+    void add(LinkId link, unsigned rank) { queues_.at(rank).push_back(link); }
+    /// WEFT_NONE if none is left.
+    LinkId take() {
+        for (std::deque<LinkId>& queue : queues_) {
+            if (queue.empty()) continue;
+            const LinkId link = queue.front();
+            queue.pop_front();
+            return link;
+        }
+        return WEFT_NONE;
+    }
+
+private:
+    std::array<std::deque<LinkId>, 3> queues_;
+};
+
 /// A spanning tree with all cables of the connected set `needed`, and then as many of `wanted` as fit.
 template <typename Predicate>
 Parents span(const Graph& graph, SwitchId root, Predicate needed, const Parents& wanted) {
     Parents tree(graph.switches.size(), WEFT_NONE);
-    std::array<std::deque<LinkId>, 3> offers;
+    Offers offers;
     const auto offer_from = [&](SwitchId id) {
         for (const LinkId link : graph.links_from(id))
-            offers.at(needed(link) ? 0 : has_cable(graph, wanted, link) ? 1 : 2).push_back(link);
+            offers.add(link, needed(link) ? 0 : has_cable(graph, wanted, link) ? 1 : 2);
     };
     offer_from(root);
     for (std::size_t joined = 1; joined < tree.size();) {
-        auto& best = *std::ranges::find(offers, false, &std::deque<LinkId>::empty);
-        const weft_link& link = graph.links[best.front()];
-        best.pop_front();
+        const weft_link& link = graph.links[offers.take()];
         if (link.to == root || tree[link.to] != WEFT_NONE) continue;
         tree[link.to] = link.reverse;
         offer_from(link.to);
@@ -46,16 +63,21 @@ Parents span(const Graph& graph, SwitchId root, Predicate needed, const Parents&
     return tree;
 }
 
-/// The root of the largest piece of a forest, and that piece's first switch with hosts, or else any.
+/// The root of the piece of a forest with the most hosts, and a switch with hosts, in that piece if possible.
 std::pair<SwitchId, SwitchId> find_main_piece(const Graph& graph, const Parents& forest) {
     std::vector<SwitchId> largest{0};
+    std::pair<std::uint32_t, std::size_t> largest_size;
     for (const SwitchId root : graph.switch_ids()) {
         if (forest[root] != WEFT_NONE) continue;
         std::vector<SwitchId> piece{root};
         for (std::size_t next = 0; next < piece.size(); ++next)
             for (const LinkId down : graph.links_from(piece[next]))
                 if (forest[graph.links[down].to] == graph.links[down].reverse) piece.push_back(graph.links[down].to);
-        if (piece.size() > largest.size()) largest = std::move(piece);
+        std::pair<std::uint32_t, std::size_t> size{0, piece.size()};
+        for (const SwitchId id : piece) size.first += graph.hosts()[id];
+        if (size <= largest_size) continue;
+        largest_size = size;
+        largest = std::move(piece);
     }
     const auto found = std::ranges::find_if(largest, [&](SwitchId id) { return graph.hosts()[id] > 0; });
     if (found != largest.end()) return {largest.front(), *found};
@@ -63,7 +85,7 @@ std::pair<SwitchId, SwitchId> find_main_piece(const Graph& graph, const Parents&
 }
 
 /// Joins the switches with hosts one by one, each by a branch whose turns close no cycle. Branches are searched breadth
-/// first over links, so a switch without hosts can be tried from each side. The cables of `wanted` cost nothing.
+/// first over links, so a switch without hosts can be tried from each side. The cables of `wanted` go first.
 class Grower {
 public:
     Grower(const routing::Tables& tables, const proof::DependencyGraph& unicast, const Parents& wanted)
@@ -82,9 +104,8 @@ public:
         joined_[seed] = true;
         offer_from(seed, WEFT_NONE);
         while (missing > 0) {
-            if (offers_.empty() || refusals == 0) return std::nullopt;
-            const LinkId link = offers_.front();
-            offers_.pop_front();
+            const LinkId link = offers_.take();
+            if (link == WEFT_NONE || refusals == 0) return std::nullopt;
             const SwitchId to = graph_.links[link].to;
             const std::vector<LinkId> branch = branch_over(link);
             if (branch.empty()) continue;
@@ -106,10 +127,8 @@ private:
             const bool turns_back = arrival != WEFT_NONE && cable.to == graph_.links[arrival].from;
             if (joined_[cable.to] || turns_back || (before_[link] != kUnseen && arrival != WEFT_NONE)) continue;
             before_[link] = arrival;
-            if (has_cable(graph_, wanted_, link))
-                offers_.push_front(link);
-            else
-                offers_.push_back(link);
+            // A piece that is entered at its root keeps its turns, which are likely to be safe still.
+            offers_.add(link, has_cable(graph_, wanted_, link) ? 0 : wanted_[cable.to] == WEFT_NONE ? 1 : 2);
         }
     }
 
@@ -151,7 +170,7 @@ private:
     std::vector<std::uint8_t> joined_;
     /// By link, the one before it on its branch.
     std::vector<LinkId> before_;
-    std::deque<LinkId> offers_;
+    Offers offers_;
 };
 
 /// The engine's, and then the most central.

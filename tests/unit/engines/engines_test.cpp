@@ -72,8 +72,6 @@ Fabric random_fabric(unsigned seed) {
 
 TEST_CASE("every engine routes a random or damaged fabric without a fault or says why not, in any order of discovery") {
     const std::set<std::string> never_refuse{"auto", "dnup", "file", "nue", "updn"};
-    // These keep to shortest paths whatever turns multicast takes.
-    const std::set<std::string> unicast_only{"minhop", "sssp"};
     const std::vector<std::string> engines = available_engines({WEFT_PLUGIN_DIR});
     REQUIRE(std::ranges::includes(engines, never_refuse));
     std::map<std::string, unsigned> successes;
@@ -94,7 +92,7 @@ TEST_CASE("every engine routes a random or damaged fabric without a fault or say
                 continue;
             }
             ++successes[engine];
-            CHECK(find_fault(*outcome.tables, !unicast_only.contains(engine)) == std::string());
+            CHECK(find_fault(*outcome.tables) == std::string());
             CHECK(have_same_routes(*outcome.tables, routed(engine, same_network, {tables})));
             if (engine == "auto") CHECK(outcome.tables->path_sls.empty());
         }

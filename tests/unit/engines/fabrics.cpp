@@ -15,7 +15,7 @@ using Path = std::vector<std::uint32_t>;
 using Channel = std::pair<std::uint32_t, unsigned>;
 using Dependencies = std::set<std::pair<Channel, Channel>>;
 
-bool is_host(const weft_endpoint& endpoint) { return endpoint.kind == WEFT_HOST; }
+bool runs_jobs(const weft_endpoint& endpoint) { return endpoint.kind == WEFT_HOST; }
 
 std::optional<Path> trace(const Tables& tables, std::uint32_t at, const weft_endpoint& to, unsigned lid) {
     const Network& network = *tables.network;
@@ -107,7 +107,7 @@ std::string find_fault(const Tables& tables, bool with_multicast) {
     Dependencies dependencies;
     for (const weft_endpoint& from : tables.network->endpoints) {
         for (const weft_endpoint& to : tables.network->endpoints) {
-            const bool between_hosts = is_host(from) && is_host(to);
+            const bool between_hosts = runs_jobs(from) && runs_jobs(to);
             if (tables.path_sl(from.attached_to, to.lid) != tables.path_sl(to.attached_to, from.lid))
                 return "the SLs between " + std::string(from.name) + " and " + to.name + " differ";
             for (unsigned lid = to.lid; lid < to.lid + to.lid_count; ++lid) {

@@ -2,9 +2,11 @@
 
 #include <tbb/global_control.h>
 
+#include "routing/repair/multicast_tree.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/unit/proof/slow_proof.hpp"
 #include "tests/unit/routing/cabling.hpp"
+#include "tests/unit/routing/checker.hpp"
 
 namespace weft::routing {
 namespace {
@@ -110,6 +112,120 @@ TEST_CASE("the proof agrees with a slow one, on sound tables and on broken ones"
     }
     CAPTURE(faults, credit_loops, only_management, sound);
     CHECK(std::min({faults, credit_loops, only_management, sound}) >= 5);
+}
+
+proof::Parents random_tree(const Network& network, SwitchId root, std::mt19937& random) {
+    proof::Parents tree(network.switches.size(), WEFT_NONE);
+    const auto is_joined = [&](SwitchId id) { return id == root || tree[id] != WEFT_NONE; };
+    for (std::size_t joined = 1; joined < tree.size();) {
+        const LinkId up = random() % network.links.size();
+        if (is_joined(network.links[up].from) || !is_joined(network.links[up].to)) continue;
+        tree[network.links[up].from] = up;
+        ++joined;
+    }
+    return tree;
+}
+
+/// Gives some SLs the VLs of a lower one, or the same shifted, as an engine with QoS levels would.
+void add_levels(Tables& tables, std::mt19937& random) {
+    const unsigned shift = random() % 2 * 4;
+    for (weft_vl_map& map : tables.vl_maps)
+        for (unsigned sl = 0; sl < kUpperLevel; ++sl) {
+            if (map.vl[sl] != 15) map.vl[sl] %= 3;
+            map.vl[sl + kUpperLevel] = random() % 30 ? map.vl[sl] % 4 + shift : 4 + random() % 12;
+        }
+}
+
+bool is_safe_slowly(const Tables& tables) {
+    const SlowProof slow = prove_all_grants_slowly(tables);
+    return slow.all_arrive && !has_cycle(slow.between_hosts);
+}
+
+TEST_CASE("the proof of multicast and QoS levels agrees with a slow one, and an unsafe tree is replaced") {
+    unsigned safe = 0, unsafe = 0, replaced = 0, with_levels = 0, with_refusals = 0;
+    for (unsigned seed = 0; seed < 200; ++seed) {
+        CAPTURE(seed);
+        std::mt19937 random(seed);
+        Tables tables = route("updn", seed % 4 ? random_graph(random) : ring(4 + random() % 4));
+        const auto owner_of_names = tables.network;
+        tables.network = with_random_vls(*owner_of_names, random);
+        tables.multicast_parent = random_tree(*tables.network, random() % tables.lfts.size(), random);
+        if (seed % 3 == 0) add_sls(tables, random);
+        if (seed % 5 > 0) add_maps(tables, random);
+        if (seed % 5 > 1) add_levels(tables, random);
+        const proof::Proof routes = proof::prove(tables);
+        if (!routes.holds() || hosts_of(tables).empty()) continue;
+
+        SlowProof slow = prove_slowly(tables);
+        multicast_slowly(tables, 0, slow);
+        const proof::MulticastFinding fast = proof::check_multicast(tables, *routes.evidence->dependencies);
+        REQUIRE(fast.fault.empty() == slow.all_arrive);
+        if (slow.all_arrive) REQUIRE(fast.credit_loop.empty() == !has_cycle(slow.between_hosts));
+        ++(fast.is_safe() ? safe : unsafe);
+        if (!fast.is_safe()) CHECK_THROWS_WITH(proof::certify(tables, routes), contains("multicast"));
+
+        const proof::Parents given = tables.multicast_parent;
+        repair::fit_multicast_tree(tables, *routes.evidence);
+        REQUIRE(proof::is_spanning_tree(*routes.evidence->wiring, tables.multicast_parent));
+        if (tables.multicast_parent == given && !fast.is_safe()) continue;
+        CHECK((tables.multicast_parent == given) == fast.is_safe());
+        proof::certify(tables, routes);
+        CHECK(is_safe_slowly(tables));
+        replaced += !fast.is_safe();
+        with_levels += tables.class_count > 0 && tables.verdict.levels > 1;
+        with_refusals += tables.verdict.levels != 0xffff;
+    }
+    CAPTURE(safe, unsafe, replaced, with_levels, with_refusals);
+    CHECK(std::min({safe, unsafe, replaced, with_levels, with_refusals}) >= 10);
+    CHECK(replaced * 10 >= unsafe * 8);
+}
+
+TEST_CASE("a multicast tree that is in pieces or has a cycle fails the proof, and is completed") {
+    Tables tables = route("updn", ring(5));
+    const proof::Proof routes = proof::prove(tables);
+    const auto& links = tables.network->links;
+    SECTION("in pieces") { std::ranges::fill(tables.multicast_parent, WEFT_NONE); }
+    SECTION("all the way round") {
+        for (LinkId id = 0; id < links.size(); ++id)
+            if (links[id].to == (links[id].from + 1) % 5) tables.multicast_parent[links[id].from] = id;
+    }
+    CHECK_THROWS_WITH(proof::certify(tables, routes, true), contains("does not span"));
+    repair::fit_multicast_tree(tables, *routes.evidence);
+    proof::certify(tables, routes);
+    CHECK(is_safe_slowly(tables));
+}
+
+/// Sends one host's LID over a random tree, unless that closes a credit loop. In the end, few turns are left free.
+void wander(Tables& tables, std::mt19937& random) {
+    const Network& network = *tables.network;
+    const weft_endpoint to = hosts_of(tables).at(random() % hosts_of(tables).size());
+    const proof::Parents tree = random_tree(network, to.attached_to, random);
+    Tables trial = tables;
+    for (SwitchId id = 0; id < tree.size(); ++id) {
+        std::vector<std::uint8_t> row = *tables.lfts[id];
+        if (tree[id] != WEFT_NONE) row[to.lid] = network.links[tree[id]].port;
+        trial.lfts[id] = std::make_shared<const std::vector<std::uint8_t>>(row);
+    }
+    if (proof::prove(trial).holds()) tables = trial;
+}
+
+TEST_CASE("running tables that leave no room for a multicast tree are replaced, with the witness") {
+    Cabling cabling = ring(6);
+    for (unsigned id = 0; id < 3; ++id) cabling.cables.push_back({id, id + 3});
+    Tables held = route("updn", cabling);
+    const Router router = load({"updn"});
+    std::mt19937 random(1);
+    unsigned kept = 0, replaced = 0;
+    for (unsigned round = 0; round < 200; ++round) {
+        CAPTURE(round);
+        for (unsigned step = 0; step < 40; ++step) wander(held, random);
+        const Outcome outcome = router.adopt(held.network, held.lfts, nullptr);
+        CHECK(is_safe_slowly(*outcome.tables));
+        if (!outcome.tables->adopted) CHECK_THAT(outcome.note, contains("credit loop") && contains("with multicast"));
+        ++(outcome.tables->adopted ? kept : replaced);
+    }
+    CAPTURE(kept, replaced);
+    CHECK(std::min(kept, replaced) >= 3);
 }
 
 proof::Dependency random_turn(const Graph& graph, std::mt19937& random) {

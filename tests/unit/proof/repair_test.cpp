@@ -123,6 +123,41 @@ TEST_CASE("the traffic of any cable of a fat tree is spread, and comes back with
     }
 }
 
+std::size_t count_new_tree_cables(const Tables& before, const Tables& after) {
+    const std::vector<Uplink> old = before.multicast_uplinks();
+    return std::ranges::count_if(after.multicast_parent, [&](LinkId up) {
+        const Network& network = *after.network;
+        const auto was_uplink = [&](LinkId id) {
+            return std::ranges::count(
+                       old, Uplink{network.switches[network.links[id].from].guid, network.links[id].port}) > 0;
+        };
+        return up != WEFT_NONE && !was_uplink(up) && !was_uplink(network.links[up].reverse);
+    });
+}
+
+TEST_CASE("the multicast tree loses little more than the lost cable, and a restart finds it again") {
+    const Router router = load({"ftree"});
+    const auto whole = three_level_tree(6).build();
+    const auto first = router.route(whole, nullptr).tables;
+    CHECK(router.adopt(whole, first->lfts, nullptr).tables->multicast_parent == first->multicast_parent);
+    for (LinkId cable = 0; cable < whole->links.size(); ++cable) {
+        if (cable > whole->links[cable].reverse) continue;
+        CAPTURE(cable);
+        const auto rest = without(*whole, {{cable}});
+        const Outcome cut = router.follow(rest, *first);
+        REQUIRE(cut.mended);
+        const auto& tree = first->multicast_parent;
+        const bool on_tree =
+            std::ranges::count(tree, cable) + std::ranges::count(tree, whole->links[cable].reverse) > 0;
+        // Of 44. A new branch may cross switches without hosts.
+        CHECK(count_new_tree_cables(*first, *cut.tables) <= (on_tree ? 3 : 0));
+        if (!on_tree) continue;
+        CHECK(find_fault(*cut.tables).empty());
+        const Outcome restart = router.adopt(rest, cut.tables->lfts, nullptr, cut.tables->multicast_uplinks());
+        CHECK(restart.tables->multicast_parent == cut.tables->multicast_parent);
+    }
+}
+
 TEST_CASE("a host that leaves and returns changes only its own LID") {
     const Router router = load({"ftree"});
     const auto whole = three_level_tree(6).build();

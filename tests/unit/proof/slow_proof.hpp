@@ -18,7 +18,11 @@ struct SlowProof {
     std::uint16_t sls = 0, vls = 0;
 };
 
-SlowProof prove_slowly(const Tables& tables, std::uint16_t dropped_sls = 0);
+SlowProof prove_slowly(const Tables& tables, std::uint16_t dropped_sls = 0, unsigned wanted_sl = 0);
+/// Adds a packet from each host to each other along the multicast tree, which must span the switches.
+void multicast_slowly(const Tables& tables, unsigned wanted_sl, SlowProof& proof);
+/// Unicast and multicast on all SLs that `tables` grant.
+SlowProof prove_all_grants_slowly(const Tables& tables);
 bool has_cycle(SlowEdges edges);
 
 }  // namespace weft::routing
