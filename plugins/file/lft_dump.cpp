@@ -1,11 +1,22 @@
 #include "plugins/file/lft_dump.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <weft/routing.h>
 
 namespace weft::routing {
 namespace {
 
 constexpr std::uint64_t kHighestUnicastLid = 0xbfff;
+
+/// A dump is often copied from a terminal, which adds colour codes, or from a web page, which adds no-break spaces.
+std::string as_displayed(std::string_view line) {
+    std::string text = boost::replace_all_copy(std::string(line), "\u00a0", " ");
+    for (std::size_t at = text.find("\x1b["); at != std::string::npos; at = text.find("\x1b[", at)) {
+        const std::size_t last = std::min(text.find_first_not_of("0123456789;?", at + 2), text.size());
+        text.erase(at, last + 1 - at);
+    }
+    return text;
+}
 
 /// The GUID that follows the first of `words` to be `label`.
 std::optional<std::uint64_t> guid_after(std::string_view label, const std::vector<std::string_view>& words,
@@ -40,7 +51,7 @@ std::vector<DumpedTable> read_lft_dump(const TextFile& file) {
     std::vector<DumpedTable> tables;
     bool in_multicast_table = false;
     for (const Line& line : file.lines()) {
-        const std::string text = lower_case(line.text);
+        const std::string text = lower_case(trim(as_displayed(line.text)));
         const auto words = split(text, " \t:#()");
         if (text.starts_with('#') || words.empty()) continue;
         if (words.size() > 1 && words[0] == "unicast" && words[1] == "lids") {

@@ -169,6 +169,12 @@ TEST_CASE("the file engine loads a dump") {
         for (const std::string_view line : split(capture, "\n")) saved += fmt::format("  {}\r\n\r\n", line);
         CHECK(have_same_routes(original, routed("file", network, {lfts_file(saved)})));
     }
+    SECTION("with colour codes and no-break spaces") {
+        std::string saved;
+        for (const std::string_view line : split(text, "\n"))
+            saved += fmt::format("\x1b[1;32m{}\x1b[0m\n", fmt::join(split(line, " "), "\u00a0"));
+        CHECK(have_same_routes(original, routed("file", network, {lfts_file(saved)})));
+    }
     SECTION("after the ports have got other LIDs") {
         const auto renumbered = std::const_pointer_cast<Network>(network_of(fabric, 1));
         for (weft_endpoint& endpoint : renumbered->endpoints) endpoint.lid += 4;
