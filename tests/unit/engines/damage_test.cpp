@@ -50,7 +50,7 @@ double least_possible_load(const Network& network) {
 
 void check_serves(const Outcome& outcome, double most_times_least_load) {
     REQUIRE(outcome.tables);
-    CHECK(find_fault(*outcome.tables) == std::string());
+    CHECK(find_fault(*outcome.tables).empty());
     CHECK(outcome.tables->path_sls.empty());
     const auto worst = static_cast<double>(outcome.tables->verdict.worst_link_load);
     CHECK(worst <= most_times_least_load * least_possible_load(*outcome.tables->network));
@@ -92,7 +92,7 @@ TEST_CASE("torus-2QoS and lash keep unicast and multicast safe on a torus that l
             const Outcome outcome = router.follow(fabric.network(), *intact);
             REQUIRE(outcome.tables);
             CHECK(outcome.tables->multicast_sl(8) == intact->multicast_sl(8));
-            if (seed < 2) CHECK(find_fault(*outcome.tables) == std::string());
+            if (seed < 2) CHECK(find_fault(*outcome.tables).empty());
         }
     }
 }

@@ -92,7 +92,7 @@ TEST_CASE("every engine routes a random or damaged fabric without a fault or say
                 continue;
             }
             ++successes[engine];
-            CHECK(find_fault(*outcome.tables) == std::string());
+            CHECK(find_fault(*outcome.tables).empty());
             CHECK(have_same_routes(*outcome.tables, routed(engine, same_network, {tables})));
             if (engine == "auto") CHECK(outcome.tables->path_sls.empty());
         }
