@@ -1,12 +1,11 @@
 // From a cold fabric to Active.
 #include "tests/lab/sa_client.hpp"
+#include "tests/scenario/fabrics.hpp"
 #include "tests/support/catch.hpp"
 #include "topology/builder.hpp"
 
 namespace weft {
 namespace {
-
-const std::string kTree = "fat-tree:leaves=4,spines=2,hosts=3";
 
 /// node0 - sw0 - sw1 - ... - node1, with a rate for each cable between switches.
 FabricBuilder chain(const std::vector<std::string>& rates, const std::string& host_rate = "4xHDR") {

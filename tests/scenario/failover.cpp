@@ -1,13 +1,12 @@
 // Restarts, keys, and several managers.
 #include "election/sm_info.hpp"
 #include "tests/lab/sa_client.hpp"
+#include "tests/scenario/fabrics.hpp"
 #include "tests/support/catch.hpp"
 #include "topology/builder.hpp"
 
 namespace weft {
 namespace {
-
-const std::string kTree = "fat-tree:leaves=4,spines=2,hosts=3";
 
 Settings with_priority(unsigned priority) {
     Settings settings = lab_settings();

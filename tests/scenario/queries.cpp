@@ -1,17 +1,15 @@
 // The SA, as hosts see it.
 #include "tests/lab/sa_client.hpp"
+#include "tests/scenario/fabrics.hpp"
 #include "tests/support/catch.hpp"
 
-namespace weft {
+namespace weft::path_record {
 namespace {
 
-using namespace path_record;
-
-const std::string kTree = "fat-tree:leaves=4,spines=2,hosts=3,rate=4xEDR";
 constexpr std::uint64_t kPrefix = 0xfe80000000000000;
 
 TEST_CASE("paths are found by LID or GID") {
-    Lab lab(kTree);
+    Lab lab(kEdrTree);
     lab.bring_up();
     const auto guid = [&](const char* name) { return lab.fabric()[lab.end_port(name)].guid; };
     auto by_gid = SaRequest(SaAttribute::path_record)
@@ -43,7 +41,7 @@ TEST_CASE("paths are found by LID or GID") {
 }
 
 TEST_CASE("selectors filter or lower MTU, rate and lifetime") {
-    Lab lab(kTree);
+    Lab lab(kEdrTree);
     lab.bring_up();
     const auto chosen = [&](const Component& selector, Selector how, const Component& field, unsigned asked) -> int {
         const SaResponse response =
@@ -66,7 +64,7 @@ TEST_CASE("selectors filter or lower MTU, rate and lifetime") {
 }
 
 TEST_CASE("with LMC, pairs of equal offset come first, and replies leave from the LID that was asked") {
-    Lab lab(kTree);
+    Lab lab(kEdrTree);
     Settings settings = lab_settings();
     settings.lmc = 2;
     lab.bring_up(settings);
@@ -92,7 +90,7 @@ TEST_CASE("with LMC, pairs of equal offset come first, and replies leave from th
 }
 
 TEST_CASE("tables are whole, and empty ones are a success") {
-    Lab lab(kTree);
+    Lab lab(kEdrTree);
     lab.bring_up();
     const auto table = [](SaAttribute attribute) { return SaRequest(attribute, Method::get_table); };
     const auto count = [&](const SaRequest& request) { return ask_sa(lab, "node3", request).records.size(); };
@@ -119,7 +117,7 @@ TEST_CASE("tables are whole, and empty ones are a success") {
 }
 
 TEST_CASE("a table past the limit is refused at once") {
-    Lab lab(kTree);
+    Lab lab(kEdrTree);
     Settings settings = lab_settings();
     settings.lmc = 6;
     lab.bring_up(settings);
@@ -127,7 +125,7 @@ TEST_CASE("a table past the limit is refused at once") {
 }
 
 TEST_CASE("routing delays no answer, and before the first snapshot the answer is Busy") {
-    Lab lab(kTree);
+    Lab lab(kEdrTree);
     ManagerHost& sm = lab.bring_up();
     lab.clock.set_offload_delay(30s);
     lab.cut("leaf3", 4);
@@ -140,4 +138,4 @@ TEST_CASE("routing delays no answer, and before the first snapshot the answer is
 }
 
 }  // namespace
-}  // namespace weft
+}  // namespace weft::path_record

@@ -1,13 +1,13 @@
 // Faults on a running fabric, and devices that are sick.
 #include "tests/lab/inspection.hpp"
 #include "tests/lab/sa_client.hpp"
+#include "tests/scenario/fabrics.hpp"
 #include "tests/support/catch.hpp"
 #include "topology/builder.hpp"
 
 namespace weft {
 namespace {
 
-const std::string kTree = "fat-tree:leaves=6,spines=3,hosts=3";
 using Entries = std::map<std::pair<NodeId, Lid>, std::uint8_t>;
 
 Entries entries_of(const Lab& lab) {
@@ -74,7 +74,7 @@ TEST_CASE("a change of engine is written without a loop of either kind") {
 }
 
 TEST_CASE("routes to a host go and come with it, and no other route moves") {
-    Lab lab(kTree);
+    Lab lab(kWideTree);
     lab.bring_up();
     const Entries before = entries_of(lab);
     const Lid lid = lab.lid("node7");
@@ -87,7 +87,7 @@ TEST_CASE("routes to a host go and come with it, and no other route moves") {
 }
 
 TEST_CASE("a switch that reboots is programmed before its links are armed") {
-    Lab lab(kTree);
+    Lab lab(kWideTree);
     lab.bring_up();
     const NodeId spine = lab.node("spine1");
     bool armed_too_soon = false;
@@ -103,7 +103,7 @@ TEST_CASE("a switch that reboots is programmed before its links are armed") {
 }
 
 TEST_CASE("the periodic sweep mends a table and a port that have drifted") {
-    Lab lab(kTree);
+    Lab lab(kWideTree);
     const ManagerHost& sm = lab.bring_up();
     lab.network.set_forward(lab.node("leaf3"), lab.lid("node1"), 1);
     lab.network.mutable_fabric()[lab.end_port("node9")].info.set(IB_PORT_SMLID_F, 77);
@@ -140,7 +140,7 @@ TEST_CASE("field case: a leaf is absent at start and returns; a chain of switche
 }
 
 TEST_CASE("field case: a cable is moved in the middle of a sweep") {
-    Lab lab(kTree);
+    Lab lab(kWideTree);
     lab.network.conditions().training_time = 0s;
     lab.start_manager();
     const unsigned smps = GENERATE(range(20, 700, 45));
@@ -153,7 +153,7 @@ TEST_CASE("field case: a cable is moved in the middle of a sweep") {
 }
 
 TEST_CASE("field case: two hosts share a GUID") {
-    Lab lab(kTree);
+    Lab lab(kWideTree);
     Fabric& hardware = lab.network.mutable_fabric();
     hardware[lab.node("node10")].info = hardware[lab.node("node4")].info;
     hardware[lab.node("node10")].guid = hardware[lab.node("node4")].guid;
@@ -164,7 +164,7 @@ TEST_CASE("field case: two hosts share a GUID") {
 }
 
 TEST_CASE("field case: an unknown M_Key, a silent host, and a spine that takes no Sets") {
-    Lab lab(kTree);
+    Lab lab(kWideTree);
     Attribute& locked = lab.network.mutable_fabric()[lab.end_port("node5")].info;
     locked.set_wide(IB_PORT_MKEY_F, 0xbad);
     locked.set(IB_PORT_MKEY_PROT_BITS_F, GENERATE(1, 2));
@@ -194,7 +194,7 @@ TEST_CASE("field case: an unknown M_Key, a silent host, and a spine that takes n
 }
 
 TEST_CASE("a running switch that falls silent is routed around and taken back") {
-    Lab lab(kTree);
+    Lab lab(kWideTree);
     const ManagerHost& sm = lab.bring_up();
     lab.behaviour("spine0").silent = true;
     lab.run_for(20s);
@@ -206,7 +206,7 @@ TEST_CASE("a running switch that falls silent is routed around and taken back") 
 }
 
 TEST_CASE("field case: a thousand traps, one naming a port that does not exist") {
-    Lab lab(kTree);
+    Lab lab(kWideTree);
     Settings settings = lab_settings();
     settings.babbling_port_policy = GENERATE(false, true);
     const ManagerHost& sm = lab.bring_up(settings);
@@ -229,7 +229,7 @@ TEST_CASE("field case: a thousand traps, one naming a port that does not exist")
 }
 
 TEST_CASE("field case: a link flaps a thousand times") {
-    Lab lab(kTree);
+    Lab lab(kWideTree);
     lab.network.conditions().training_time = 20ms;
     const ManagerHost& sm = lab.bring_up();
     const Entries before = entries_of(lab);
@@ -281,14 +281,14 @@ TEST_CASE("field case: the operator can tell which engine is in effect, and why"
 }
 
 TEST_CASE("a list of GUIDs from another fabric is pointed out") {
-    Lab lab(kTree);
+    Lab lab(kWideTree);
     Settings settings = lab_settings();
     settings.routing.options.push_back({"root_guid_file", "roots.txt", "0x1234", {0x1234}});
     CHECK_THAT(lab.bring_up(settings)->status().problems.at(0), contains("none of the GUIDs in roots.txt"));
 }
 
 TEST_CASE("a switch whose table is too small is named and left out") {
-    Lab lab(kTree);
+    Lab lab(kWideTree);
     lab.network.mutable_fabric()[lab.node("spine2")].switch_info.set(IB_SW_LINEAR_FDB_CAP_F, 8);
     const ManagerHost& sm = lab.bring_up();
     CHECK_THAT(sm.log.text, contains("switch spine2 is left out"));

@@ -1,12 +1,11 @@
 // A fabric that is up: later sweeps, traps, settings and other managers.
 #include "tests/lab/sa_client.hpp"
+#include "tests/scenario/fabrics.hpp"
 #include "tests/support/catch.hpp"
 #include "topology/builder.hpp"
 
 namespace weft {
 namespace {
-
-const std::string kTree = "fat-tree:leaves=4,spines=2,hosts=3";
 
 Settings without_periodic_sweeps() {
     Settings settings = lab_settings();
