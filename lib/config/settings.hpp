@@ -3,13 +3,23 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "policy/prefix_routes.hpp"
 #include "routing/host/router.hpp"
 
 namespace weft {
+
+namespace policy {
+struct Partitions;
+class QosPolicy;
+}  // namespace policy
+
+/// The directions in which switch ports check the P_Keys of the hosts' packets.
+enum class Enforcement { both, in, out, off };
 
 struct VlWeight {
     std::uint8_t vl = 0;
@@ -73,6 +83,30 @@ struct Settings {
     QosSettings qos_swe;
     QosSettings qos_sw0;
     QosSettings qos_rtr;
+
+    std::string partition_config_file = "/etc/opensm/partitions.conf";
+    /// Null if nothing defines any, but never once a manager has adopted the settings.
+    std::shared_ptr<const policy::Partitions> partitions;
+    Enforcement part_enforce = Enforcement::both;
+    bool no_partition_enforcement = false;
+    bool allow_both_pkeys = false;
+    bool keep_pkey_indexes = true;
+    std::string qos_policy_file = "/etc/opensm/qos-policy.conf";
+    /// Null without `qos` or without a policy.
+    std::shared_ptr<const policy::QosPolicy> qos_policy;
+    std::string prefix_routes_file = "/etc/opensm/prefix-routes.conf";
+    std::vector<policy::PrefixRoute> prefix_routes;
+
+    bool use_mfttop = true;
+    bool disable_multicast = false;
+    bool consolidate_ipv6_snm_req = false;
+    bool ipoib_mcgroup_creation_validation = true;
+    bool mcgroup_join_validation = true;
+    bool drop_event_subscriptions = false;
+    bool use_original_extended_sa_rates_only = false;
+    bool enable_quirks = false;
+    unsigned max_rate_enum = 63;
+    unsigned sm_assigned_guid = 0;
 
     /// `routing_engine` and the engines' options, with the files that they name already read.
     routing::RouterSettings routing;

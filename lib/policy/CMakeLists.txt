@@ -1,0 +1,1 @@
+weft_library(policy . USES weft_fabric)
