@@ -43,7 +43,7 @@ private:
 
 TextFile DirectoryStore::read(const std::string& name) const {
     const std::string path = directory_ + "/" + name;
-    if (access(path.c_str(), F_OK) != 0 && errno == ENOENT) return {path, {}};
+    if (access(path.c_str(), F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR)) return {path, {}};
     return read_text_file(path, kLargestFile);
 }
 
