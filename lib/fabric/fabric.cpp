@@ -58,6 +58,7 @@ void Fabric::unlink(PortRef port) {
         if (!end) continue;
         (*this)[end].peer = {};
         (*this)[end].written = {};
+        (*this)[end].pkeys = nullptr;
         (*this)[end].confirmed = false;
     }
 }

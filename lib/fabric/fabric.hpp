@@ -35,9 +35,12 @@ struct Written {
     std::uint64_t port_info = 0;
     std::uint64_t sl2vl = 0;
     std::uint64_t vl_arbitration = 0;
-    bool default_pkey = false;
-    /// Of an end port: its alias GUIDs.
-    std::uint64_t guids = 0;
+    std::uint64_t pkeys = 0;
+    /// `Port::pkeys` is still true.
+    bool pkeys_known = false;
+    /// Of a switch port: its P_Key table is meant for enforcement in this direction.
+    bool filters_in = false;
+    bool filters_out = false;
     /// Of a switch's port 0: what we remember of its multicast table is still true.
     bool mft = false;
 };

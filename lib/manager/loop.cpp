@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "plan/policy_plan.hpp"
 #include "plan/router_settings.hpp"
 
 namespace weft {
@@ -20,6 +21,7 @@ Manager::Loop::Loop(Surroundings surroundings, Settings settings)
                       if (election_.may_write()) second_chances_.on_due(which, strikes);
                   }),
       keys_(outside_.store, log_),
+      partitions_(outside_.store, log_, outside_.transport.local_port().guid),
       context_{fabric_, smps_, outside_.scheduler, quarantine_, keys_, log_, nullptr},
       second_chances_(context_,
                       [this](Guid node, Depth depth) {
@@ -47,7 +49,12 @@ Manager::Loop::Loop(Surroundings surroundings, Settings settings)
 Manager::Loop::~Loop() { outside_.transport.close(); }
 
 void Manager::Loop::adopt(Settings settings) {
+    const auto configured = settings.partitions;
+    settings.partitions = partitions_.choose(configured);
+    settle_policy(settings, log_);
     planner_.use(std::make_shared<const routing::Router>(router_settings(settings)));
+    // Only now can the settings no longer be refused.
+    partitions_.remember(configured);
     smps_.set_limits({settings.max_wire_smps ? settings.max_wire_smps : std::numeric_limits<unsigned>::max(),
                       settings.max_smps_per_device,
                       {std::chrono::milliseconds(settings.transaction_timeout), settings.transaction_retries}});

@@ -10,6 +10,7 @@
 #include "manager/reregistration.hpp"
 #include "manager/second_chances.hpp"
 #include "sa/server.hpp"
+#include "state/partition_memory.hpp"
 #include "sweep/audit.hpp"
 #include "sweep/discovery.hpp"
 #include "sweep/lft_writer.hpp"
@@ -70,6 +71,7 @@ private:
     SmpClient smps_;
     Quarantine quarantine_;
     KeyMemory keys_;
+    PartitionMemory partitions_;
     SweepContext context_;
     SecondChances second_chances_;
     LinkWatch link_watch_;

@@ -32,6 +32,7 @@ void Planner::forget() {
     passed_over_.clear();
     misfits_.clear();
     advice_ = nullptr;
+    refused_sls_ = 0;
     must_reroute_ = false;
 }
 
@@ -76,6 +77,10 @@ Task Planner::update() {
         if (!outcome->mended) advice_ = nullptr;
         wants_comparison_ |= is_takeover && tables_->adopted;
     }
+    // A new policy moves no route, so this is also due where nothing was routed.
+    const std::uint16_t refused = router_->refused_sls(*tables_);
+    if (std::exchange(refused_sls_, refused) != refused && refused != 0)
+        report_refused_sls(context_.log, *tables_, refused);
     plan.tables = tables_;
     plan_ = std::move(plan);
 }

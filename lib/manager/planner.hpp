@@ -57,6 +57,8 @@ private:
     bool is_foreign_ = false;
     /// Of the router that the tables go back to.
     std::uint64_t fingerprint_ = 0;
+    /// As last reported.
+    std::uint16_t refused_sls_ = 0;
     std::vector<routing::PassedOver> passed_over_;
     std::vector<std::string> misfits_;
     /// Filled in later, if a fresh routing would clearly beat the adopted one.

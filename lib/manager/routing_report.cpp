@@ -53,18 +53,18 @@ std::string roots_text(const routing::Tables& tables) {
     return join(names, ", ");
 }
 
-void report_refused_sls(Log& log, const routing::Tables& tables) {
+}  // namespace
+
+void report_refused_sls(Log& log, const routing::Tables& tables, std::uint16_t refused) {
     std::vector<std::string> sls;
     for (unsigned sl = 0; sl < WEFT_SLS; ++sl)
-        if (tables.refused_sls >> sl & 1) sls.push_back(std::to_string(sl));
+        if (refused >> sl & 1) sls.push_back(std::to_string(sl));
     const bool has_upper_level = !tables.path_sls.empty() && tables.level(routing::kUpperLevel) != 0;
     log(Level::warning,
         "the partitions or the QoS policy ask for SL {}, which {} cannot grant without risk of deadlock; paths and "
         "groups get the engine's SL instead{}",
         join(sls, ", "), tables.engine, has_upper_level ? ", on the second QoS level for SL 8 and above" : "");
 }
-
-}  // namespace
 
 void report_routing(Log& log, const routing::Outcome& outcome, const routing::Tables* previous, bool is_foreign) {
     for (const auto& [engine, reason] : outcome.passed_over)
@@ -80,8 +80,6 @@ void report_routing(Log& log, const routing::Outcome& outcome, const routing::Ta
     if (!tables.verdict.credit_loop.empty())
         log(Level::warning, "{} can deadlock, and is kept under allow_credit_loops: {}", tables.engine,
             tables.verdict.credit_loop);
-    if (tables.refused_sls != 0 && (!previous || previous->refused_sls != tables.refused_sls))
-        report_refused_sls(log, tables);
     if (!previous && tables.adopted) {
         log(Level::info, "{}; they pass the proof, with at most {} host pairs on a link",
             is_foreign ? "adopted the running tables of another manager" : "kept the running tables of the last run",

@@ -2,6 +2,7 @@
 #include "manager/loop.hpp"
 #include "sweep/lft_reader.hpp"
 #include "sweep/link_restarter.hpp"
+#include "sweep/pkey_writer.hpp"
 #include "sweep/port_writer.hpp"
 #include "sweep/qos_writer.hpp"
 #include "sweep/route_mover.hpp"
@@ -95,7 +96,10 @@ Task Manager::Loop::configure(Report& report) {
     }
     const Plan plan = *planner_.plan();
     // Tables that were found running have been proved, so hosts need not wait for the rest.
-    if (!snapshot_ && plan.tables->adopted) publish();
+    if (!snapshot_ && plan.tables->adopted) {
+        co_await read_pkeys(context_);
+        publish();
+    }
     Writer writer(context_, plan);
     std::vector<PortRef> restarted;
     co_await restart_links(writer, restarted);
@@ -113,6 +117,7 @@ Task Manager::Loop::configure(Report& report) {
 Task Manager::Loop::apply(Writer& writer, Report& report) {
     PortWriter ports(writer, pending_);
     RouteMover routes(writer);
+    co_await write_pkeys(writer);
     co_await ports.configure();
     keys_.remember(fabric_);
     co_await write_qos(writer);

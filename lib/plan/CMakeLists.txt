@@ -1,1 +1,1 @@
-weft_library(plan . USES weft_fabric weft_abi)
+weft_library(plan . USES weft_policy weft_abi)

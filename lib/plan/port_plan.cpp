@@ -21,7 +21,9 @@ PortPlan::PortPlan(const Fabric& fabric, const Plan& plan) : fabric_(fabric), pl
 }
 
 std::uint64_t PortPlan::fingerprint(PortRef port) const {
-    if (!fabric_.is_end_port(port)) return settings_fingerprint_;
+    const Written& written = fabric_[port].written;
+    if (!fabric_.is_end_port(port))
+        return settings_fingerprint_ ^ (written.filters_in ? 2U : 0U) ^ (written.filters_out ? 4U : 0U);
     const LidRange range = plan_.lids.at(fabric_[port].guid);
     const std::uint64_t address = std::uint64_t{range.first} << 40 | std::uint64_t{range.count} << 24 |
                                   std::uint64_t{plan_.sm_lid} << 8 | sl_to_manager(port) << 1;
@@ -69,6 +71,8 @@ void PortPlan::set_link(PortRef port, Attribute& info) const {
     info.set(IB_PORT_HOQ_LIFE_F, is_trunk ? settings_.head_of_queue_lifetime : settings_.leaf_head_of_queue_lifetime);
     if (!node.is_switch()) return;
     info.set(IB_PORT_VL_STALL_COUNT_F, is_trunk ? settings_.vl_stall_count : settings_.leaf_vl_stall_count);
+    info.set(IB_PORT_PART_EN_INB_F, fabric_[port].written.filters_in);
+    info.set(IB_PORT_PART_EN_OUTB_F, fabric_[port].written.filters_out);
 }
 
 unsigned PortPlan::sl_to_manager(PortRef port) const {

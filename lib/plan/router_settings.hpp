@@ -1,5 +1,6 @@
 #pragma once
 
+#include "plan/policy_plan.hpp"
 #include "plan/qos_plan.hpp"
 
 namespace weft {
@@ -9,6 +10,7 @@ inline routing::RouterSettings router_settings(const Settings& settings) {
     routing::RouterSettings result = settings.routing;
     result.dropped_sls = ~deliverable_sls(settings);
     result.allow_credit_loops = settings.allow_credit_loops;
+    result.policy_sls = policy_sls(settings);
     return result;
 }
 

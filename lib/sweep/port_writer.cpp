@@ -7,12 +7,8 @@ Task PortWriter::configure() {
     for (const PortRef port : fabric_.end_ports())
         if (fabric_[port].m_key != writer_.plan().settings->m_key && writer_.is_sound(port)) configure(port);
     co_await writer_.done();
-    for (NodeId node = 0; node < fabric_.nodes.size(); ++node) {
-        for (const PortRef port : writer_.sound_ports(node)) {
-            configure(port);
-            if (!fabric_[port].written.default_pkey && fabric_.is_end_port(port)) write_default_pkey(port);
-        }
-    }
+    for (NodeId node = 0; node < fabric_.nodes.size(); ++node)
+        for (const PortRef port : writer_.sound_ports(node)) configure(port);
     co_await writer_.done();
 }
 
@@ -55,26 +51,6 @@ void PortWriter::send(PortRef ref, const Attribute& info, std::uint64_t fingerpr
         set_state(port.info, before);
         bounced_.insert(ref);
         look_again_.add(fabric_[ref.node].guid, Depth::ports);
-    });
-}
-
-/// Other keys stay: they are somebody's policy, and running connections refer to their slots.
-void PortWriter::write_default_pkey(PortRef ref) {
-    const unsigned slots = std::min(fabric_[ref.node].info[IB_NODE_PARTITION_CAP_F], kPKeysPerBlock);
-    writer_.get(ref, SmpAttribute::pkey_table, 0, [=, this](Attribute table) {
-        const auto mark_written = [this, ref](const Attribute&) { fabric_[ref].written.default_pkey = true; };
-        const auto first_slot = [&](std::uint16_t membership_masked) {
-            unsigned slot = 0;
-            while (slot < slots && (pkey_slot(slot).read(table.bytes) | kFullMember) != membership_masked) ++slot;
-            return slot;
-        };
-        unsigned slot = first_slot(kDefaultPKey);
-        // A limited member was made so on purpose. Only we must be a full one, to be reachable by all.
-        if (slot < slots && (ref != fabric_.local || pkey_slot(slot).read(table.bytes) == kDefaultPKey))
-            return mark_written(table);
-        if (slot == slots) slot = first_slot(kFullMember);
-        pkey_slot(slot == slots ? 0 : slot).write(table.bytes, kDefaultPKey);
-        writer_.set(ref, SmpAttribute::pkey_table, 0, table, mark_written);
     });
 }
 

@@ -1,4 +1,4 @@
-// Addresses, link parameters, the default P_Key, and the way from Init to Active.
+// Addresses, link parameters, enforcement, and the way from Init to Active.
 #pragma once
 
 #include "base/task.hpp"
@@ -25,7 +25,6 @@ public:
 
 private:
     void configure(PortRef port);
-    void write_default_pkey(PortRef port);
     void send(PortRef port, const Attribute& info, std::uint64_t fingerprint);
     bool is_ready(PortRef port) const;
     void advance(const std::vector<PortRef>& ports, PortState from, PortState to);

@@ -74,8 +74,14 @@ std::shared_ptr<const Tables> Router::run(const Engine& engine, const std::share
 void Router::conclude(Tables& tables, proof::Proof routes, bool allow_credit_loops) const {
     if (routes.fault.empty()) repair::fit_multicast_tree(tables, *routes.evidence);
     proof::certify(tables, std::move(routes), allow_credit_loops);
+    tables.refused_sls = refused_sls(tables);
+}
+
+std::uint16_t Router::refused_sls(const Tables& tables) const {
+    unsigned refused = 0;
     for (unsigned sl = 0; sl < WEFT_SLS; ++sl)
-        if (tables.level(sl) != sl) tables.refused_sls |= settings_.policy_sls & 1U << sl;
+        if (tables.level(sl) != sl) refused |= 1U << sl;
+    return refused & settings_.policy_sls;
 }
 
 Outcome Router::route(const std::shared_ptr<const Network>& network, const Tables* previous) const {

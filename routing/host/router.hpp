@@ -68,6 +68,8 @@ public:
                   const std::vector<Uplink>& last_tree = {}) const;
     /// Changes when the engines, their options, the files behind them or the terms of the proof do.
     std::uint64_t fingerprint() const;
+    /// `Tables::refused_sls` under these settings, also for tables that another Router made.
+    std::uint16_t refused_sls(const Tables& tables) const;
 
 private:
     /// Null if it is not one of ours.
