@@ -5,10 +5,15 @@
 namespace weft {
 namespace {
 
+/// An adapter without a cable counts only if nothing else fits.
 template <typename Test>
 std::vector<PortRef> end_ports_where(const Fabric& fabric, Test test) {
     std::vector<PortRef> ports = fabric.end_ports();
     std::erase_if(ports, [&](PortRef port) { return !test(fabric[port.node], fabric[port]); });
+    if (!ports.empty()) return ports;
+    for (NodeId id = 0; id < fabric.nodes.size(); ++id)
+        if (const Node& node = fabric[id]; !node.is_switch() && node.port_count() > 0 && test(node, node.ports[1]))
+            ports.push_back({id, 1});
     return ports;
 }
 
@@ -82,6 +87,7 @@ PortRef find_end_port(const Fabric& fabric, std::string_view text) {
     }
     const std::vector<PortRef> found = matches(fabric, text);
     if (found.size() != 1) fail_to_find(fabric, text, found);
+    if (!fabric.is_end_port(found.front())) fail("{} has no cable", fabric.name(found.front()));
     return found.front();
 }
 
