@@ -47,6 +47,8 @@ struct Behaviour {
     bool echoes_reregister = true;
     /// The reply to a Set that takes a link down leaves first. Otherwise it is lost if it needs that link.
     bool replies_before_link_drops = false;
+    /// When off, a link in Init that is only told to go Down is back in Init at once, and loses nothing.
+    bool retrains_from_init = true;
 
     bool sends_traps = true;
     /// How often a trap is sent until it is repressed. Zero sends it once.

@@ -60,6 +60,8 @@ std::size_t Network::unrepressed_traps() const {
 
 bool Network::training() const { return !world_->training.empty(); }
 
+bool Network::is_powered(NodeId node) const { return world_->devices.at(node).powered; }
+
 Behaviour& Network::behaviour(NodeId node) { return world_->devices.at(node).behaviour; }
 
 Conditions& Network::conditions() { return world_->conditions; }

@@ -50,6 +50,7 @@ public:
     std::size_t unrepressed_traps() const;
     /// Whether any link is on its way up.
     bool training() const;
+    bool is_powered(NodeId node) const;
 
     Behaviour& behaviour(NodeId node);
     Conditions& conditions();

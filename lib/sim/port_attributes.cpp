@@ -140,7 +140,9 @@ PortRef change_states(World& world, PortRef port, const Attribute& wanted) {
     if (world.is_base_port_0(port)) return {};
     const unsigned physical_state = wanted[IB_PORT_PHYS_STATE_F];
     if (state_of(wanted) == PortState::down || (physical_state >= kSleep && physical_state <= physical::kDisabled)) {
-        if (port.number == 0) {
+        const bool stays_up =
+            physical_state == 0 && state_of(held) == PortState::init && !world.behaviour(port).retrains_from_init;
+        if (port.number == 0 || stays_up) {
             set_state(held, PortState::init);
             return {};
         }

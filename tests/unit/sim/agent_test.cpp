@@ -274,6 +274,14 @@ TEST_CASE("GUIDInfo keeps the port's own GUID, ends at GUIDCap and is lost with 
     CHECK(std::ranges::count(bench.network.guids(kHost1), 0) == 31);
 }
 
+TEST_CASE("Down retrains a link that is in Init, unless the device is set not to") {
+    Bench bench;
+    const bool retrains = GENERATE(true, false);
+    bench.network.behaviour(kHost1.node).retrains_from_init = retrains;
+    CHECK(bench.set_port(kHost1, {kDown}) == (retrains ? kNoAnswer : kOk));
+    CHECK(bench.state(kHost1) == (retrains ? PortState::down : PortState::init));
+}
+
 TEST_CASE("SL2VL wildcards need the capability") {
     Bench bench;
     CHECK(bench.set(kSwitch1, SmpAttribute::sl2vl, kAllInputPorts | kAllOutputPorts, filled(0x11)) == kOk);
