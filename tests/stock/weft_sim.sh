@@ -1,0 +1,123 @@
+#!/usr/bin/env bash
+# usage: weft_sim.sh BUILD_FOLDER
+# weft-sim as its page in the manual describes it, judged by infiniband-diags.
+source "$(dirname "$0")/common.sh"
+
+readonly fabric=fat-tree:leaves=6,spines=3,hosts=8
+
+# ends_with STATUS PATTERN COMMAND...
+ends_with() {
+    local status=0
+    "${@:3}" >last-output.log 2>&1 || status=$?
+    ((status == $1)) || fail "status $status, not $1, from: ${*:3}"
+    [[ -z $2 ]] || grep -qE -- "$2" last-output.log || fail "expected '$2' from: ${*:3}"
+}
+
+has_ended() { [[ ! -e /proc/$1 ]] || grep -qs '^State:.*Z' "/proc/$1/status"; }
+leaves_nothing() { ! compgen -G "$work/weft-sim-*" >/dev/null || fail "a private directory was left behind"; }
+count() { "${@:2}" 2>&1 | grep -c -- "$1" || true; }
+
+check_run() {
+    (($(count 'NodeRecord dump' weft-sim run $fabric -- saquery NR) == 57)) || fail "saquery does not list 57 nodes"
+    expect 'node3 mlx5_0' weft-sim run $fabric --on node3 -- smpquery -D nodedesc 0
+    expect 'Priority +9' weft-sim run $fabric --manager-arg=-p9 -- weftctl status
+    expect 'State: Initializing' weft-sim run pair --manager none -- ibstat
+    ends_with 7 '' weft-sim run pair -- sh -c 'sleep 600 & echo $! >orphan; exit 7'
+    has_ended "$(<orphan)" || fail "a program outlived the simulation"
+    ends_with 127 'cannot run' weft-sim run pair -- ./absent
+    ends_with 125 'lmc.*expected a number' weft-sim run pair --manager-arg=--lmc=9 -- true
+    ends_with 125 'nothing has the name' weft-sim run pair --on nobody -- true
+    ends_with 125 'neither empty' weft-sim run pair --dir "$work" -- true
+    printf '#!/bin/sh\nexec sleep 600\n' >idle && chmod +x idle
+    ends_with 125 'no manager has opened a port' weft-sim run pair --manager ./idle --timeout 0 -- true
+    leaves_nothing
+}
+
+check_signal() {
+    weft-sim run pair -- sh -c 'echo $$ >started; exec sleep 600' &
+    eventually test -s started
+    kill -TERM $!
+    ends_with 143 '' wait $!
+    has_ended "$(<started)" || fail "the command outlived the simulation"
+    leaves_nothing
+}
+
+check_sysfs() {
+    expect 'SM lid: 1$' on node9 ibstat
+    expect 'Number of ports: 0|Switch' on leaf1 ibstat
+    expect '^0xffff$' on node9 cat /sys/class/infiniband/sim0/ports/1/pkeys/0
+    expect '^fe80:' on node9 cat /sys/class/infiniband/sim0/ports/1/gids/0
+    # One process sees the change.
+    # shellcheck disable=SC2016
+    expect 'ACTIVE.*DOWN' on node9 sh -c 'f=/sys/class/infiniband/sim0/ports/1/state
+        read -r before <$f; weft-sim cut node9; read -r after <$f; echo "$before $after"'
+    weft-sim restore node9
+    weft-sim wait
+    expect 'State: Active' on node9 ibstat
+    ends_with 1 'No such file' on node9 env WEFT_SIM_DIR="$work/absent" cat /sys/class/infiniband_mad/abi_version
+}
+
+check_many_programs() {
+    local host jobs=()
+    for host in {10..29}; do
+        on "node$host" saquery -t 20000 NR >"nodes$host" &
+        jobs+=($!)
+    done
+    wait "${jobs[@]}"
+    (($(cat nodes[12]? | grep -c 'NodeRecord dump') == 20 * 57)) || fail "a table was incomplete"
+}
+
+check_faults() {
+    weft-sim cut leaf0:9
+    ends_with 1 'has no cable' weft-sim cut leaf0:9
+    weft-sim wait
+    (($(count Active/ on node5 iblinkinfo) == 130)) || fail "the cut link is still Active"
+    weft-sim restore leaf0:9
+    weft-sim reboot leaf2
+    expect 'subnet not up' weft-sim status
+    weft-sim wait
+    (($(count Active/ on node5 iblinkinfo) == 132)) || fail "not every link has come back"
+
+    ends_with 1 'the keys are silent' weft-sim fault leaf0 silent=on colour=red
+    expect leaf0 on node5 smpquery -D nodedesc 0,1
+    weft-sim fault leaf0 silent=on
+    ! shows leaf0 on node5 smpquery -t 50 -D nodedesc 0,1 || fail "a silent switch answered"
+    weft-sim fault leaf0 silent=off
+    weft-sim wire loss=1
+    ! shows leaf0 on node5 smpquery -t 50 -D nodedesc 0,1 || fail "a MAD crossed a dead wire"
+    weft-sim wire loss=0
+    ends_with 1 'probability' weft-sim wire loss=2
+    ends_with 2 'usage' weft-sim cut
+}
+
+check_managers() {
+    weft-sim start-manager node40 -- weftd -p 5
+    ends_with 1 'already running' weft-sim start-manager node40
+    eventually shows 'priority 5 state 3' on node5 sminfo
+    weft-sim stop-manager node0
+    weft-sim wait
+    expect 'State +master' on node40 weftctl status
+    weft-sim kill-manager node40
+    ends_with 1 'no manager has opened a port' weft-sim wait --timeout 0
+}
+
+check_installed() {
+    DESTDIR=$work/root cmake --install "$build" --prefix /opt/weft >install.log
+    local installed=(env PATH=/usr/bin:/bin "$work/root/opt/weft/bin/weft-sim" run pair --)
+    expect "^$work/root/.*libweft-sim.so" "${installed[@]}" printenv LD_PRELOAD
+    find root -name libweft-sim.so -delete
+    ends_with 125 'cannot load the preload' "${installed[@]}" true
+}
+
+check_run
+check_signal
+check_installed
+serve $fabric
+ends_with 125 'another simulation' weft-sim serve pair --dir "$WEFT_SIM_DIR"
+check_sysfs
+check_many_programs
+check_faults
+check_managers
+stop
+expect 'SUBNET UP' cat manager.log
+ends_with 1 'no simulation is running' weft-sim status

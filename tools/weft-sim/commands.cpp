@@ -1,0 +1,46 @@
+#include "tools/weft-sim/commands.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "tools/weft-sim/directory.hpp"
+#include "tools/weft-sim/programs.hpp"
+#include "tools/weft-sim/protocol.hpp"
+
+namespace weft::sim {
+
+Options parse_command(const std::string& name, const Words& words) {
+    const auto* command = std::ranges::find(kCommands, name, &Command::name);
+    if (command == kCommands.end())
+        throw UsageError(fmt::format("unknown command {}; see weft-sim --help", quote(name)));
+    Options options(words, {"--dir", command->flag});
+    const std::size_t count = options.operands.size();
+    if (count < command->least_operands || count > command->most_operands ||
+        (options.command.empty() ? name == "exec" : !command->takes_program))
+        throw UsageError(fmt::format("usage: weft-sim {} {}", name, command->synopsis));
+    return options;
+}
+
+int send_command(const std::string& name, const Words& words) {
+    const Options options = parse_command(name, words);
+    const char* inherited = std::getenv(kDirectoryVariable);
+    const std::string directory = options.value("--dir").value_or(inherited ? inherited : "");
+    if (directory.empty()) throw UsageError(fmt::format("name the simulation with --dir or {}", kDirectoryVariable));
+    const int connection = simulation_socket(directory, connect);
+    if (connection < 0) fail("no simulation is running in {}: {}", directory, std::strerror(errno));
+
+    Words request{name, std::filesystem::current_path()};
+    request.insert(request.end(), words.begin(), words.end());
+    const Reply reply = call(connection, Operation::command, 0, pack(request));
+    if (reply.error != 0) throw Error(reply.payload.empty() ? "the simulation has ended" : reply.payload);
+    if (name == "exec") {
+        const Words place = unpack(reply.payload);
+        become({options.command, place.at(0), place.at(1), place.at(2)});
+    }
+    if (name == "stop") await_vacancy(directory);
+    close_descriptor(connection);
+    std::fputs(reply.payload.c_str(), stdout);
+    return 0;
+}
+
+}  // namespace weft::sim

@@ -1,0 +1,143 @@
+#include "tools/weft-sim/faults.hpp"
+
+#include <charconv>
+#include <variant>
+
+#include "base/text.hpp"
+#include "fabric/lookup.hpp"
+
+namespace weft::sim {
+namespace {
+
+template <typename Owner>
+struct Knob {
+    std::string_view name;
+    std::variant<bool Owner::*, unsigned Owner::*, double Owner::*, Duration Owner::*> field;
+};
+
+constexpr std::array<Knob<Behaviour>, 8> kDeviceKnobs{{
+    {"silent", &Behaviour::silent},
+    {"ignores_sets", &Behaviour::ignores_sets},
+    {"refuses_sets", &Behaviour::refuses_sets},
+    {"forgets_sets", &Behaviour::forgets_sets},
+    {"busy_replies", &Behaviour::busy_replies},
+    {"sends_traps", &Behaviour::sends_traps},
+    {"service_time", &Behaviour::service_time},
+    {"vl15_buffer", &Behaviour::vl15_buffer},
+}};
+
+constexpr std::array<Knob<Conditions>, 8> kWireKnobs{{
+    {"loss", &Conditions::loss},
+    {"repeat", &Conditions::repeat},
+    {"delay", &Conditions::delay},
+    {"delay_time", &Conditions::delay_time},
+    {"reorder", &Conditions::reorder},
+    {"reorder_time", &Conditions::reorder_time},
+    {"trap_loss", &Conditions::trap_loss},
+    {"training_time", &Conditions::training_time},
+}};
+
+double decimal(std::string_view text, double most, std::string_view expected) {
+    double value = -1;
+    const char* end = text.data() + text.size();
+    if (std::from_chars(text.data(), end, value).ptr != end || !(value >= 0 && value <= most))
+        fail("expected {}, not {}", expected, quote(text));
+    return value;
+}
+
+void assign(bool& field, const std::string& text) {
+    if (text != "on" && text != "off") fail("expected on or off, not {}", quote(text));
+    field = text == "on";
+}
+
+void assign(unsigned& field, const std::string& text) {
+    const auto number = parse_number(text, 10);
+    if (!number || *number > 1'000'000) fail("expected a number from 0 to 1000000, not {}", quote(text));
+    field = *number;
+}
+
+void assign(double& field, const std::string& text) { field = decimal(text, 1, "a probability from 0 to 1"); }
+
+void assign(Duration& field, const std::string& text) {
+    const std::chrono::duration<double> seconds(decimal(text, 3600, "seconds from 0 to 3600"));
+    field = std::chrono::duration_cast<Duration>(seconds);
+}
+
+template <typename Owner, std::size_t Count>
+Owner adjusted(Owner owner, const std::array<Knob<Owner>, Count>& knobs, std::span<const std::string> settings) {
+    for (const std::string& setting : settings) {
+        const std::size_t equals = setting.find('=');
+        const std::string name = lower_case(setting.substr(0, equals));
+        const auto knob = std::ranges::find(knobs, name, &Knob<Owner>::name);
+        if (knob == knobs.end() || equals == std::string::npos) {
+            Words names;
+            for (const Knob<Owner>& known : knobs) names.emplace_back(known.name);
+            fail("expected KEY=VALUE, not {}; the keys are {}", quote(setting), join(names, ", "));
+        }
+        std::visit([&](auto field) { assign(owner.*field, lower_case(setting.substr(equals + 1))); }, knob->field);
+    }
+    return owner;
+}
+
+}  // namespace
+
+void Faults::apply(const std::string& command, const Words& operands) {
+    const std::string& first = operands.at(0);
+    if (command == "cut") return cut(socket_named(first));
+    if (command == "restore") return restore(socket_named(first));
+    if (command == "plug") return plug(socket_named(first), socket_named(operands.at(1)));
+    if (command == "trap") return raise_trap(first, operands.at(1));
+    if (command == "wire") {
+        network_.conditions() = adjusted(network_.conditions(), kWireKnobs, operands);
+        return;
+    }
+    const NodeId node = find_node(network_.fabric(), first);
+    if (command == "reboot") return network_.reboot(node);
+    if (command == "power-off") return network_.power_off(node);
+    if (command == "power-on") return network_.power_on(node);
+    if (command != "fault") fail("unknown command {}", quote(command));
+    network_.behaviour(node) = adjusted(network_.behaviour(node), kDeviceKnobs, std::span(operands).subspan(1));
+}
+
+/// A node with one port needs no number.
+PortRef Faults::socket_named(const std::string& text) const {
+    const Fabric& fabric = network_.fabric();
+    if (const auto port = find_numbered_port(fabric, text)) {
+        if (port->number == 0) fail("port 0 takes no cable");
+        return *port;
+    }
+    const NodeId node = find_node(fabric, text);
+    if (fabric[node].port_count() != 1) fail("{} has several ports; say {}:PORT", fabric[node].name(), printable(text));
+    return {node, 1};
+}
+
+void Faults::cut(PortRef port) {
+    const PortRef peer = network_.fabric()[port].peer;
+    if (!peer) fail("{} has no cable", network_.fabric().name(port));
+    pulled_[port] = peer;
+    pulled_[peer] = port;
+    network_.cut(port);
+}
+
+void Faults::restore(PortRef port) {
+    if (!pulled_.contains(port)) fail("no cable was cut at {}", network_.fabric().name(port));
+    plug(port, pulled_.at(port));
+}
+
+void Faults::plug(PortRef a, PortRef b) {
+    if (a == b) fail("a cable needs two ports");
+    for (const PortRef port : {a, b})
+        if (network_.fabric()[port].peer) fail("{} already has a cable", network_.fabric().name(port));
+    network_.plug(a, b);
+}
+
+void Faults::raise_trap(const std::string& place, const std::string& number) {
+    const auto trap = parse_number(number, 10);
+    if (!trap || *trap > 0xffff) fail("expected a trap's number, not {}", quote(number));
+    const auto port = find_numbered_port(network_.fabric(), place);
+    const PortRef source = port ? *port : find_end_port(network_.fabric(), place);
+    if (source.number == 0 && !network_.fabric()[source.node].is_switch()) fail("only a switch has a port 0");
+    network_.raise_trap(source, *trap);
+}
+
+}  // namespace weft::sim

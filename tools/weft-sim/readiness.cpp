@@ -1,0 +1,120 @@
+#include "tools/weft-sim/readiness.hpp"
+
+#include "base/error.hpp"
+#include "mad/sa.hpp"
+
+namespace weft::sim {
+namespace {
+
+constexpr Duration kLookInterval = 20ms;
+constexpr Patience kProbePatience{200ms};
+
+bool has_link(const Fabric& fabric, PortRef port) {
+    return fabric[port].peer && fabric[port].state() != PortState::down;
+}
+
+/// A port that holds IsSM, the master's if one is known.
+PortRef manager_port(const Fabric& fabric) {
+    PortRef found;
+    for (const PortRef port : fabric.end_ports()) {
+        if (!fabric.can(port, capability::kIsSm)) continue;
+        if (fabric[port].lid() != 0 && fabric[port].lid() == fabric[port].info[IB_PORT_SMLID_F]) return port;
+        found = port;
+    }
+    return found;
+}
+
+/// Both ends of every working link that the manager can reach.
+std::vector<PortRef> reachable_ports(const Fabric& fabric, PortRef start) {
+    std::vector<PortRef> ports;
+    std::vector<bool> crossed(fabric.nodes.size());
+    if (start.number == 0 || has_link(fabric, start)) ports.push_back(start);
+    if (has_link(fabric, start)) ports.push_back(fabric[start].peer);
+    for (std::size_t next = 0; next < ports.size(); ++next) {
+        const NodeId node = ports[next].node;
+        if (!fabric[node].is_switch() || crossed[node]) continue;
+        crossed[node] = true;
+        for (const PortRef port : fabric.linked_ports(node))
+            if (has_link(fabric, port)) ports.insert(ports.end(), {port, fabric[port].peer});
+    }
+    return ports;
+}
+
+/// `proven` has, for each switch, the last host that it was seen to reach.
+bool is_routed(const Network& network, NodeId from, PortRef host, std::vector<PortRef>& proven) {
+    const Fabric& fabric = network.fabric();
+    std::vector<NodeId> way;
+    for (PortRef at{from}; at != host && proven[at.node] != host;) {
+        const PortRef out{at.node, network.forward(at.node, fabric[host].lid())};
+        if (out.number > fabric[at.node].port_count() || !has_link(fabric, out) || way.size() > Route::kMaxHops)
+            return false;
+        way.push_back(at.node);
+        at = fabric[out].peer;
+    }
+    for (const NodeId node : way) proven[node] = host;
+    return true;
+}
+
+std::optional<std::string> missing_in_devices(const Network& network, PortRef manager) {
+    const Fabric& fabric = network.fabric();
+    if (!manager) return "no manager has opened a port";
+    if (network.training()) return "a link is training";
+    const std::vector<PortRef> ports = reachable_ports(fabric, manager);
+    if (ports.empty()) return fmt::format("{} has no link", fabric.name(manager));
+    std::vector<PortRef> hosts;
+    std::vector<NodeId> leaves;
+    for (const PortRef port : ports) {
+        if (fabric[port].state() != PortState::active) return fmt::format("{} is not Active", fabric.name(port));
+        if (fabric[port.node].is_switch()) continue;
+        hosts.push_back(port);
+        if (const NodeId next = fabric[port].peer.node; fabric[next].is_switch()) leaves.push_back(next);
+    }
+    std::ranges::sort(leaves);
+    leaves.erase(std::unique(leaves.begin(), leaves.end()), leaves.end());
+    std::vector<PortRef> proven(fabric.nodes.size());
+    for (const PortRef host : hosts) {
+        if (fabric[host].info[IB_PORT_SMLID_F] != fabric[manager].info[IB_PORT_SMLID_F])
+            return fmt::format("{} has another SM LID", fabric.name(host));
+        for (const NodeId leaf : leaves)
+            if (!is_routed(network, leaf, host, proven))
+                return fmt::format("{} has no route to {}", fabric[leaf].name(), fabric.name(host));
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+
+void Readiness::await(Duration patience, Verdict verdict) {
+    if (newcomers_.empty() && waiters_.empty()) timer_.start({}, [this] { look(); });
+    newcomers_.push_back({scheduler_.now() + patience, std::move(verdict)});
+}
+
+void Readiness::look() {
+    std::ranges::move(std::exchange(newcomers_, {}), std::back_inserter(waiters_));
+    const PortRef manager = manager_port(network_.fabric());
+    if (const auto missing = missing_in_devices(network_, manager)) return conclude(missing);
+    ask_administrator(manager);
+}
+
+void Readiness::ask_administrator(PortRef from) {
+    Mad query =
+        Mad::request(MadClass::administration, Method::get, static_cast<std::uint16_t>(SaAttribute::node_record));
+    query.set_wide(IB_SA_COMPMASK_F, node_record::kLid.mask());
+    node_record::kLid.write(std::span(query.bytes).subspan(kSaHeaderSize), network_.fabric()[from].lid());
+    client_.emplace(network_, from);
+    const auto judge = [this](const Message& answer) {
+        const bool is_served = !answer.timed_out && Mad::from(answer.mad).status() == status::kOk;
+        conclude(is_served ? std::nullopt : std::optional<std::string>("the SA does not answer"));
+    };
+    if (client_->send(client_->administrator(), query.bytes, kProbePatience, judge)) conclude("the SA cannot be asked");
+}
+
+void Readiness::conclude(const std::optional<std::string>& missing) {
+    std::vector<Waiter> done;
+    for (Waiter& waiter : std::exchange(waiters_, {}))
+        (missing && scheduler_.now() < waiter.deadline ? waiters_ : done).push_back(std::move(waiter));
+    if (!waiters_.empty() || !newcomers_.empty()) timer_.start(kLookInterval, [this] { look(); });
+    for (const Waiter& waiter : done) waiter.verdict(missing);
+}
+
+}  // namespace weft::sim
