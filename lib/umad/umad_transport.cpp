@@ -69,10 +69,12 @@ int read_messages(int descriptor, const std::stop_token& stop, const std::functi
 
 void UmadTransport::open(Receiver receiver) {
     try {
-        open_channel(smp_);
+        if (queue_pairs_ == QueuePairs::both) {
+            open_channel(smp_);
+            register_agent(smp_, MadClass::directed, {Method::get, Method::set});
+            register_agent(smp_, MadClass::lid_routed, {Method::get, Method::set, Method::trap});
+        }
         open_channel(administration_);
-        register_agent(smp_, MadClass::directed, {Method::get, Method::set});
-        register_agent(smp_, MadClass::lid_routed, {Method::get, Method::set, Method::trap});
         register_agent(
             administration_, MadClass::administration,
             {Method::get, Method::set, Method::get_table, Method::get_trace_table, Method::get_multi, Method::remove});
@@ -123,6 +125,7 @@ void UmadTransport::claim_is_sm() {
 }
 
 void UmadTransport::start_reader(Channel& channel, Deliver deliver) {
+    if (channel.descriptor < 0) return;
     channel.reader = std::jthread([this, descriptor = channel.descriptor, deliver = std::move(deliver),
                                    weak = std::weak_ptr(receiver_)](const std::stop_token& stop) {
         const int error = read_messages(descriptor, stop, deliver);

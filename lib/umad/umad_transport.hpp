@@ -11,9 +11,13 @@
 
 namespace weft {
 
+/// Soft-RoCE has only QP1, which is enough to try the transport against a real kernel.
+enum class QueuePairs : std::uint8_t { both, only_qp1 };
+
 class UmadTransport final : public Transport {
 public:
-    UmadTransport(LocalPort port, Scheduler& scheduler) : port_(std::move(port)), scheduler_(scheduler) {}
+    UmadTransport(LocalPort port, Scheduler& scheduler, QueuePairs queue_pairs = QueuePairs::both)
+        : port_(std::move(port)), scheduler_(scheduler), queue_pairs_(queue_pairs) {}
     ~UmadTransport() override { close(); }
 
     LocalPort local_port() const override { return port_; }
@@ -37,6 +41,7 @@ private:
 
     LocalPort port_;
     Scheduler& scheduler_;
+    QueuePairs queue_pairs_;
     /// Messages that are still queued on the loop when we close find it expired.
     std::shared_ptr<Receiver> receiver_;
     Channel smp_;
