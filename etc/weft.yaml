@@ -94,10 +94,48 @@
 # Disable a switch port after 250 error traps in a row.
 #babbling_port_policy: false
 
+## Partitions
+
+# A file in the format of OpenSM's partitions.conf. docs/partitions.md says what holds without one.
+#partition_config_file: /etc/opensm/partitions.conf
+# The same in place of that file, such as [{name: Default, ipoib: true, members: [ALL=full]}].
+#partitions: ~
+# The directions in which switch ports check the hosts' P_Keys: both, in, out or off. The second key also means off.
+#part_enforce: both
+#no_partition_enforcement: false
+# Give a member with "=both" the full and the limited P_Key. Otherwise it gets the full one.
+#allow_both_pkeys: false
+# Leave each P_Key at the index that it has, since connections refer to it by that.
+#keep_pkey_indexes: true
+
+## Multicast and the SA
+
+#disable_multicast: false
+# Set MulticastFDBTop on switches that have it.
+#use_mfttop: true
+# Let the IPv6 solicited-node groups of a partition share one multicast LID.
+#consolidate_ipv6_snm_req: false
+# Refuse a new IP group that does not match its broadcast group, and a join that does not match its group.
+#ipoib_mcgroup_creation_validation: true
+#mcgroup_join_validation: true
+# Forget the event subscriptions of a port that leaves the subnet.
+#drop_event_subscriptions: false
+# The newest rate code in SA records, for old clients. The second key means at most 18.
+#max_rate_enum: 63
+#use_original_extended_sa_rates_only: false
+# 0 to 255: a byte of the alias GUIDs that the manager makes up.
+#sm_assigned_guid: 0
+# Limit paths to Tavor adapters to an MTU of 1024 bytes.
+#enable_quirks: false
+# Lines of "PREFIX GUID": the router port that leads to another subnet.
+#prefix_routes_file: /etc/opensm/prefix-routes.conf
+
 ## Quality of service
 
 # Program SL2VL and VL arbitration from the keys below.
 #qos: false
+# With qos on, the SLs and limits of paths, in the format of OpenSM's qos-policy.conf.
+#qos_policy_file: /etc/opensm/qos-policy.conf
 # 0 to 255: how much high-priority traffic may pass before a low-priority packet.
 #qos_high_limit: ~
 # Up to 64 entries of VL:WEIGHT, such as ["0:64", "1:32"].

@@ -15,6 +15,8 @@ struct Assignment {
     Source source = Source::flag;
     /// "opensm.conf:12", or the flag.
     std::string place;
+    /// The value of `partitions`, which is not text.
+    std::shared_ptr<const policy::Partitions> partitions;
 
     std::string message(std::string_view text) const {
         return source == Source::flag ? fmt::format("{} ({}): {}", place, option->key, text)

@@ -60,6 +60,30 @@ Value path(std::string Settings::*member) {
             [=](const Settings& settings) { return settings.*member; }};
 }
 
+Value optional_path(std::string Settings::*member) {
+    return {Kind::plain, [=](Settings& settings, std::string_view text) { settings.*member = text; },
+            [=](const Settings& settings) { return settings.*member; }};
+}
+
+Value enforcement() {
+    static constexpr std::array<std::string_view, 4> kModes{"both", "in", "out", "off"};
+    return {Kind::plain,
+            [](Settings& settings, std::string_view text) {
+                const auto* mode = std::ranges::find(kModes, text.empty() ? "both" : lower_case(text));
+                if (mode == kModes.end()) fail("expected both, in, out or off, not {}", quote(text));
+                settings.part_enforce = static_cast<Enforcement>(mode - kModes.begin());
+            },
+            [](const Settings& settings) {
+                return std::string(kModes.at(static_cast<std::size_t>(settings.part_enforce)));
+            }};
+}
+
+Value partition_list() {
+    return {Kind::plain, [](Settings&, std::string_view text) {
+                if (!text.empty()) fail("only weft.yaml can hold these; name a file with partition_config_file");
+            }};
+}
+
 Value fdr10_mode() {
     Value value = number(&Settings::fdr10, 0, 2);
     // NVIDIA's manager writes 255 where the site has made no choice.

@@ -9,7 +9,12 @@ Value number(unsigned Settings::*member, unsigned least, unsigned most);
 Value boolean(bool Settings::*member);
 Value hexadecimal(std::uint64_t Settings::*member, Kind kind = Kind::hexadecimal);
 Value path(std::string Settings::*member);
+/// Unset, this means no file, and not the default one.
+Value optional_path(std::string Settings::*member);
 Value fdr10_mode();
+Value enforcement();
+/// Takes no text: the reader of weft.yaml puts the value into the Assignment.
+Value partition_list();
 
 Value high_limit(QosSettings Settings::*group);
 Value vl_arbitration(QosSettings Settings::*group, std::optional<std::vector<VlWeight>> QosSettings::*table);
@@ -25,7 +30,6 @@ Value engine_number(std::string_view key, unsigned least, unsigned most);
 inline Value not_implemented(std::string_view idle_values, Kind kind = Kind::plain) {
     return {.kind = kind, .support = Support::not_implemented, .idle_values = idle_values};
 }
-inline Value file_not_read(std::string_view path) { return {.support = Support::file_not_read, .idle_values = path}; }
 inline Value ignored() { return {.support = Support::ignored}; }
 
 }  // namespace weft::config::bindings

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "config/engines.hpp"
+#include "config/policy_files.hpp"
 #include "config/readers.hpp"
 #include "config/values.hpp"
 
@@ -27,7 +28,7 @@ bool is_yaml(const TextFile& file) {
 
 Assignments read_file(const std::string& path, Warnings& warnings) {
     const TextFile file = read_text_file(path, kFileLimit);
-    return is_yaml(file) ? read_weft_yaml(file) : read_opensm_conf(file, warnings);
+    return is_yaml(file) ? read_weft_yaml(file, warnings) : read_opensm_conf(file, warnings);
 }
 
 /// A site's file names the real port and the real log, and a simulation must touch neither.
@@ -54,24 +55,19 @@ bool asks_for_nothing(const Assignment& assignment) {
 }
 
 /// The warnings show no value, since some of these are keys.
-void warn_of_missing_features(const Assignments& assignments, const Settings& settings, Warnings& warnings) {
+void warn_of_missing_features(const Assignments& assignments, Warnings& warnings) {
     for (const Option& option : option_table()) {
         const Assignment* given = last_assignment(assignments, option.key);
         const std::string instead = option.help.empty() ? " and has no effect" : fmt::format("; {}", option.help);
         if (option.value.support == Support::not_implemented && given && !asks_for_nothing(*given))
             warnings.push_back(given->message("this is not implemented" + instead));
-        if (option.value.support != Support::file_not_read) continue;
-        if (option.key == "qos_policy_file" && !settings.qos) continue;
-        const std::string path = given ? given->value : std::string(option.value.idle_values);
-        if (is_present(path) || (given && given->source != Source::opensm_file && !path.empty()))
-            warnings.push_back(fmt::format("{} is not read, as {} is not implemented{}", path, option.key, instead));
     }
 }
 
 void check_qos(const Assignments& assignments, const Settings& settings, Warnings& warnings) {
     const Settings defaults;
     for (const Option& option : option_table()) {
-        if (!option.key.starts_with("qos_") || !option.value.show) continue;
+        if (!option.key.starts_with("qos_") || !option.value.show || option.key == "qos_policy_file") continue;
         const std::string value = option.value.show(settings);
         if (value == option.value.show(defaults)) continue;
         const Assignment& origin = *last_assignment(assignments, option.key);
@@ -111,7 +107,8 @@ Configuration merge(const CommandLine& line, const std::vector<std::string>& sea
     for (unsigned i = 0; i < line.verbosity; ++i) settings.log_flags = (settings.log_flags * 2 + 1) & 0xff;
     check_qos(assignments, settings, result.warnings);
     complete_routing(settings, assignments, running, result.warnings);
-    warn_of_missing_features(assignments, settings, result.warnings);
+    complete_policy(settings, assignments, running, result.warnings);
+    warn_of_missing_features(assignments, result.warnings);
     return result;
 }
 

@@ -27,8 +27,6 @@ enum class Support {
     works,
     /// Accepted, with a warning where it asks for something.
     not_implemented,
-    /// The same for a file, which asks for something by existing.
-    file_not_read,
     /// Accepted in silence: Weft has no use for it.
     ignored,
 };

@@ -65,6 +65,34 @@ Table ports() {
     };
 }
 
+Table policies() {
+    return {
+        {"partition_config_file", optional_path(&S::partition_config_file), "the partitions", {'P', "Pconfig", "FILE"}},
+        {"partitions", partition_list(), "the partitions, in place of that file"},
+        {"part_enforce", enforcement(), "switches check P_Keys: both, in, out or off", {'Z', "part_enforce", "MODE"}},
+        {"no_partition_enforcement", boolean(&S::no_partition_enforcement), "the same as part_enforce off", {'N', "no_part_enforce"}},
+        {"allow_both_pkeys", boolean(&S::allow_both_pkeys), "give a member with =both two P_Keys", {'W', "allow_both_pkeys"}},
+        {"keep_pkey_indexes", boolean(&S::keep_pkey_indexes), "leave each P_Key at its index"},
+        {"qos_policy_file", optional_path(&S::qos_policy_file), "the SLs and limits of paths; needs -Q", {'Y', "qos_policy_file", "FILE"}},
+        {"prefix_routes_file", optional_path(&S::prefix_routes_file), "the routers to other subnets", {0, "prefix_routes_file", "FILE"}},
+    };
+}
+
+Table administration() {
+    return {
+        {"disable_multicast", boolean(&S::disable_multicast), "serve no multicast"},
+        {"use_mfttop", boolean(&S::use_mfttop), "set MulticastFDBTop on switches that have it"},
+        {"consolidate_ipv6_snm_req", boolean(&S::consolidate_ipv6_snm_req), "let IPv6 solicited-node groups share an MLID", {0, "consolidate_ipv6_snm_req"}},
+        {"ipoib_mcgroup_creation_validation", boolean(&S::ipoib_mcgroup_creation_validation), "a new IP group must match its broadcast group"},
+        {"mcgroup_join_validation", boolean(&S::mcgroup_join_validation), "a join must match its group"},
+        {"drop_event_subscriptions", boolean(&S::drop_event_subscriptions), "forget the subscriptions of a port that leaves"},
+        {"use_original_extended_sa_rates_only", boolean(&S::use_original_extended_sa_rates_only), "use no rate code above 18"},
+        {"max_rate_enum", number(&S::max_rate_enum, 2, 63), "the newest rate code in SA records"},
+        {"sm_assigned_guid", number(&S::sm_assigned_guid, 0, 255), "a byte of the alias GUIDs that the manager makes up"},
+        {"enable_quirks", boolean(&S::enable_quirks), "limit paths to Tavor adapters to 1024 bytes"},
+    };
+}
+
 Table qos_group(const std::string& prefix, QosSettings S::*group) {
     return {
         {prefix + "high_limit", high_limit(group), "VLHighLimit"},
@@ -98,32 +126,15 @@ Table routing_and_log() {
     };
 }
 
-Table missing_policy() {
+Table missing_subnet_features() {
     return {
-        {"partition_config_file", file_not_read("/etc/opensm/partitions.conf"), "only the default partition is set up", {'P', "Pconfig", "FILE"}},
-        {"part_enforce", not_implemented("both"), {}, {'Z', "part_enforce", "MODE"}},
-        {"no_partition_enforcement", not_implemented("FALSE"), {}, {'N', "no_part_enforce"}},
-        {"allow_both_pkeys", not_implemented("FALSE"), {}, {'W', "allow_both_pkeys"}},
-        {"keep_pkey_indexes", not_implemented("TRUE")},
-        {"qos_policy_file", file_not_read("/etc/opensm/qos-policy.conf"), "paths get their SL from the engine alone", {'Y', "qos_policy_file", "FILE"}},
-        {"prefix_routes_file", file_not_read("/etc/opensm/prefix-routes.conf"), "there are no paths to other subnets", {0, "prefix_routes_file", "FILE"}},
         {"force_link_speed", not_implemented("15|0"), "links keep their speed"},
         {"force_link_speed_ext", not_implemented("31|0"), "links keep their speed"},
         {"force_link_width", not_implemented("255|0"), "links keep their width"},
-        {"use_mfttop", not_implemented("TRUE")},
         {"ignore_other_sm", not_implemented("FALSE"), "Weft stays standby beside another master"},
         {"sm_inactive", not_implemented("FALSE"), "Weft starts as an active manager", {'I', "inactive"}},
-        {"disable_multicast", not_implemented("FALSE")},
-        {"consolidate_ipv6_snm_req", not_implemented("FALSE"), {}, {0, "consolidate_ipv6_snm_req"}},
-        {"ipoib_mcgroup_creation_validation", not_implemented("TRUE")},
-        {"mcgroup_join_validation", not_implemented("TRUE")},
-        {"drop_event_subscriptions", not_implemented("FALSE")},
-        {"use_original_extended_sa_rates_only", not_implemented("FALSE")},
-        {"max_rate_enum", not_implemented("63")},
-        {"sm_assigned_guid", not_implemented("0")},
         {"sa_db_file", not_implemented(""), {}, {'S', "sadb_file", "FILE"}},
         {"sa_db_dump", not_implemented("FALSE")},
-        {"enable_quirks", not_implemented("FALSE")},
         {"virt_enabled", not_implemented("0|1"), "virtual ports are not set up"},
         {"sharp_enabled", not_implemented("0|1"), "SHARP is not switched on"},
     };
@@ -191,9 +202,10 @@ Table unused() {
 Table whole_table() {
     Table table;
     for (const Table& part :
-         {identity(), sweeping(), ports(), qos_group("qos_", &S::qos_all), qos_group("qos_ca_", &S::qos_ca),
-          qos_group("qos_swe_", &S::qos_swe), qos_group("qos_sw0_", &S::qos_sw0), qos_group("qos_rtr_", &S::qos_rtr),
-          routing_and_log(), missing_policy(), missing_routing_hints(), missing_operation(), unused()})
+         {identity(), sweeping(), ports(), policies(), administration(), qos_group("qos_", &S::qos_all),
+          qos_group("qos_ca_", &S::qos_ca), qos_group("qos_swe_", &S::qos_swe), qos_group("qos_sw0_", &S::qos_sw0),
+          qos_group("qos_rtr_", &S::qos_rtr), routing_and_log(), missing_subnet_features(), missing_routing_hints(),
+          missing_operation(), unused()})
         table.insert(table.end(), part.begin(), part.end());
     return table;
 }

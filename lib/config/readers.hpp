@@ -8,8 +8,12 @@ namespace weft::config {
 
 /// Unknown keys are only warned of, since other managers' files are full of them.
 Assignments read_opensm_conf(const TextFile& file, Warnings& warnings);
-Assignments read_weft_yaml(const TextFile& file);
+Assignments read_weft_yaml(const TextFile& file, Warnings& warnings);
 /// A GUID starts each line, and the rest of the line is a remark.
 std::vector<std::uint64_t> read_guid_list(const TextFile& file);
+/// These two are null for a file that defines nothing.
+std::shared_ptr<const policy::Partitions> read_partitions_conf(const TextFile& file, Warnings& warnings);
+std::shared_ptr<const policy::QosPolicy> read_qos_policy(const TextFile& file, Warnings& warnings);
+std::vector<policy::PrefixRoute> read_prefix_routes(const TextFile& file);
 
 }  // namespace weft::config

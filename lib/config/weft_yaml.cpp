@@ -1,5 +1,6 @@
 #include <yaml-cpp/yaml.h>
 
+#include "config/partitions_yaml.hpp"
 #include "config/readers.hpp"
 
 namespace weft::config {
@@ -34,7 +35,7 @@ std::string value_text(const Option& option, const YAML::Node& node) {
     return text;
 }
 
-Assignment read_entry(const TextFile& file, const YAML::Node& key, const YAML::Node& value) {
+Assignment read_entry(const TextFile& file, const YAML::Node& key, const YAML::Node& value, Warnings& warnings) {
     const Line line{file.name, key.Mark().line + 1, {}};
     const Option* option = find_option(key.Scalar());
     if (!option) {
@@ -45,6 +46,10 @@ Assignment read_entry(const TextFile& file, const YAML::Node& key, const YAML::N
         line.fail("unknown key {}{}", quote(word), meant ? fmt::format("; did you mean {}?", meant->key) : "");
     }
     Assignment assignment{option, {}, Source::yaml_file, fmt::format("{}:{}", file.name, line.number)};
+    if (option->key == "partitions") {
+        assignment.partitions = read_partitions_yaml(file, value, warnings);
+        return assignment;
+    }
     try {
         assignment.value = value_text(*option, value);
     } catch (const Error& error) {
@@ -76,10 +81,10 @@ YAML::Node parse_only_document(const TextFile& file) {
 
 }  // namespace
 
-Assignments read_weft_yaml(const TextFile& file) {
+Assignments read_weft_yaml(const TextFile& file, Warnings& warnings) {
     Assignments assignments;
     for (const auto& entry : parse_only_document(file)) {
-        Assignment assignment = read_entry(file, entry.first, entry.second);
+        Assignment assignment = read_entry(file, entry.first, entry.second, warnings);
         if (const Assignment* earlier = last_assignment(assignments, assignment.option->key))
             throw Error(assignment.message("already set at " + earlier->place));
         assignments.push_back(std::move(assignment));

@@ -144,15 +144,14 @@ TEST_CASE_METHOD(Site, "what Weft will not do is said, once") {
     const Configuration vendor = conf(
         "routing_engine ar_updn\nhm_num_traps 60\nsweep_intreval 5\nperfmgr TRUE\n"
         "qos true\nqos_high_limit 3\nvirt_enabled 2\nfdr10 255\n"
-        "max_wire_smps_per_device 3\npartition_config_file " +
-        write("p.conf", ""));
+        "max_wire_smps_per_device 3");
     CHECK(vendor.settings.routing.engines == Words{"updn"});
     CHECK(vendor.settings.max_smps_per_device == 3);
     CHECK_FALSE(vendor.settings.qos);
     for (const char* said :
          {"2 unknown keys: 'sweep_intreval' (line 3; did you mean sweep_interval?), 'hm_num_traps'",
           ":1: routing_engine: adaptive", ":4: perfmgr: this is not implemented", ":5: qos: 'true' counts as FALSE",
-          ":6: qos_high_limit: the qos_ keys have no effect", ":7: virt_enabled", "p.conf is not read"})
+          ":6: qos_high_limit: the qos_ keys have no effect", ":7: virt_enabled"})
         CHECK_THAT(warnings_of(vendor), contains(said));
 }
 
