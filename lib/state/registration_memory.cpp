@@ -1,0 +1,74 @@
+#include "state/registration_memory.hpp"
+
+#include <boost/algorithm/hex.hpp>
+#include <nlohmann/json.hpp>
+
+#include <chrono>
+
+namespace weft {
+namespace {
+
+constexpr int kRegistrationFormat = 1;
+/// After longer than this, another manager may well have served the subnet from our port.
+constexpr std::int64_t kLongestRestartSeconds = 300;
+
+constexpr std::array kRecordLists{
+    std::pair{"aliases", &Registrations::aliases}, std::pair{"members", &Registrations::members},
+    std::pair{"services", &Registrations::services}, std::pair{"subscriptions", &Registrations::subscriptions}};
+
+std::int64_t unix_time() { return std::chrono::system_clock::to_time_t(std::chrono::system_clock::now()); }
+
+RegistrationMemory::Recalled parse_registrations(const TextFile& file) try {
+    const auto json = nlohmann::json::parse(file.text);
+    if (const int format = json.at("format"); format != kRegistrationFormat)
+        fail("{}: format {} is from a later release", file.name, format);
+    RegistrationMemory::Recalled recalled;
+    for (const auto& [key, list] : kRecordLists)
+        for (const auto& record : json.at(key))
+            boost::algorithm::unhex(record.get<std::string>(),
+                                    std::back_inserter((recalled.registrations.*list).emplace_back()));
+    const std::int64_t stopped = json.value("stopped_at", std::int64_t{0});
+    recalled.is_complete = stopped <= unix_time() && stopped >= unix_time() - kLongestRestartSeconds;
+    return recalled;
+} catch (const nlohmann::json::exception& error) {
+    fail("{}: {}", file.name, printable(error.what()));
+} catch (const boost::algorithm::hex_decode_error&) {
+    fail("{}: a record is not hexadecimal", file.name);
+}
+
+std::string registrations_text(const Registrations& registrations, bool is_last) {
+    nlohmann::ordered_json json{{"format", kRegistrationFormat}};
+    if (is_last) json["stopped_at"] = unix_time();
+    for (const auto& [key, list] : kRecordLists) {
+        auto& records = json[key] = nlohmann::ordered_json::array();
+        for (const Bytes& record : registrations.*list)
+            records.push_back(boost::algorithm::hex_lower(std::string(record.begin(), record.end())));
+    }
+    return json.dump(1) + "\n";
+}
+
+}  // namespace
+
+RegistrationMemory::RegistrationMemory(Store& store, Log& log, Guid local_port)
+    : store_(store), log_(log), name_(fmt::format("weft-clients-{:016x}.json", local_port)) {}
+
+RegistrationMemory::Recalled RegistrationMemory::recall() const {
+    try {
+        if (const TextFile file = store_.read(name_); !file.text.empty()) return parse_registrations(file);
+    } catch (const Error& error) {
+        log_(Level::warning, "cannot read the stored groups and services, so hosts must register again: {}",
+             error.what());
+    }
+    return {};
+}
+
+void RegistrationMemory::remember(Registrations registrations, bool is_last) {
+    try {
+        store_.update(name_, [kept = std::make_shared<const Registrations>(std::move(registrations)),
+                              is_last](const TextFile&) { return registrations_text(*kept, is_last); });
+    } catch (const Error& error) {
+        log_(Level::warning, "cannot store groups and services: {}; a restart may change MLIDs", error.what());
+    }
+}
+
+}  // namespace weft
