@@ -11,6 +11,7 @@
 #include "daemon/daemon_log.hpp"
 #include "daemon/notifier.hpp"
 #include "daemon/port_lock.hpp"
+#include "daemon/scheduler_thread.hpp"
 #include "manager/manager.hpp"
 
 namespace weft {
@@ -27,6 +28,10 @@ public:
           log_(configuration_.settings.log_file, configuration_.settings.log_flags),
           places_(command_line.simulate ? control::Places::of_simulation() : control::Places::of_real_daemon()),
           store_(places_.state_directory, log_) {}
+
+    Daemon(const Daemon&) = delete;
+    Daemon& operator=(const Daemon&) = delete;
+    ~Daemon() { administration_.stop(); }
 
     int run() {
         try {
@@ -52,7 +57,10 @@ private:
 
         // Posted, because the manager may report a change from inside its constructor.
         const Action on_change = [this] { scheduler_.post([this] { follow_manager(); }); };
-        manager_.emplace(Surroundings{*transport_, scheduler_, log_, store_, on_change}, configuration_.settings);
+        // The simulator lives on the main loop, and only there may anything be sent to it.
+        Scheduler& administration = command_line_.simulate ? scheduler_ : administration_.scheduler();
+        manager_.emplace(Surroundings{*transport_, scheduler_, administration, log_, store_, on_change},
+                         configuration_.settings);
         open_control_socket(places_.socket_path(port.guid));
         await_signal();
         notifier_.ready(manager_->status().summary);
@@ -123,6 +131,8 @@ private:
     void shut_down() {
         notifier_.stopping();
         control_.reset();
+        administration_.stop();
+        manager_->finish();
         manager_.reset();
         transport_->close();
         store_.finish();
@@ -144,6 +154,7 @@ private:
     control::Places places_;
     BackgroundStore store_;
     AsioScheduler scheduler_{io_};
+    SchedulerThread administration_{scheduler_};
     Notifier notifier_{scheduler_};
     std::optional<PortLock> lock_;
     std::shared_ptr<Transport> transport_;

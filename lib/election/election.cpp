@@ -31,7 +31,7 @@ SmInfo Election::own_info() const {
             context_.settings->sm_key,
             static_cast<std::uint32_t>(activity),
             context_.settings->sm_priority,
-            state_,
+            is_catching_up_ ? SmState::discovering : state_,
             true};
 }
 
@@ -126,7 +126,11 @@ void Election::decide_as_newcomer() {
         });
     if (!leader) return enter(SmState::master);
     stand_by(*leader);
-    if (leader->answers && leader->info.state == SmState::master && own.outranks(leader->info)) announce_to(*leader);
+    is_catching_up_ = leader->answers && leader->info.state == SmState::master && own.outranks(leader->info);
+}
+
+void Election::caught_up() {
+    if (std::exchange(is_catching_up_, false) && peers_.contains(leader_)) announce_to(peers_.at(leader_));
 }
 
 void Election::decide_as_master() {
@@ -154,7 +158,7 @@ void Election::decide_as_master() {
 
 void Election::enter(SmState state) {
     timer_.stop();
-    has_rival_ = false;
+    has_rival_ = is_catching_up_ = false;
     leader_ = 0;
     if (std::exchange(state_, state) != state) context_.log(Level::milestone, "Entering {} state", name_of(state));
 }

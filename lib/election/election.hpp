@@ -25,11 +25,17 @@ public:
     void receive(const Address& from, const Mad& request);
     /// Back to the start, as when our own link is gone.
     void resign();
+    /// We have copied what the master's clients registered, or cannot.
+    void caught_up();
 
     SmState state() const { return state_; }
     /// A master leaves the fabric alone while a second one has yet to hand over.
     bool may_write() const { return state_ == SmState::master && !has_rival_; }
     std::vector<PeerManager> peers() const;
+    /// Whom we stand by for, if that has our `sm_key`. Otherwise 0.
+    Guid trusted_leader() const {
+        return peers_.contains(leader_) && shares_key(peers_.at(leader_).info) ? leader_ : 0;
+    }
 
 private:
     struct Peer {
@@ -67,6 +73,8 @@ private:
     SmState state_ = SmState::discovering;
     std::map<Guid, Peer> peers_;
     bool has_rival_ = false;
+    /// A standby that outranks its master shows itself as discovering until then, to put the handover off.
+    bool is_catching_up_ = false;
     /// Whom a standby watches.
     Guid leader_ = 0;
     unsigned missed_polls_ = 0;

@@ -29,6 +29,10 @@ void Manager::Loop::receive_trap(const Address& from, const Mad& trap) {
     if (trap.smp_attribute() != SmpAttribute::notice || !notice[IB_NOTICE_IS_GENERIC_F]) return;
     log_(Level::verbose, "trap {} from {}", notice[IB_NOTICE_TRAP_NUMBER_F],
          issuer ? snapshot_->fabric().name(issuer) : fmt::format("LID {}", lid));
+    const unsigned number = notice[IB_NOTICE_TRAP_NUMBER_F];
+    // Error traps come in floods, and are of no use to hosts.
+    if (is_genuine && (number < trap::kLinkIntegrity || number > trap::kFlowControlWatchdog))
+        clients_.administration().forward(notice);
     if (election_.state() == SmState::master && context_.settings->sweep_on_trap) act_on_trap(notice, issuer);
 }
 

@@ -37,7 +37,9 @@ Manager::Loop::Loop(Surroundings surroundings, Settings settings)
                      request(Depth::poll);
                  }}),
       planner_(context_, outside_.store, outside_.transport.local_port().guid),
-      administration_(outside_.transport),
+      clients_(context_, outside_.transport, outside_.administration, outside_.store,
+               {[this] { wake(); }, [this](const auto& failures) { note_multicast_failures(failures); },
+                [this](const auto& places) { reregistration_.add(places); }, [this] { election_.caught_up(); }}),
       wake_(outside_.scheduler),
       periodic_(outside_.scheduler),
       retry_(outside_.scheduler) {
@@ -46,7 +48,7 @@ Manager::Loop::Loop(Surroundings surroundings, Settings settings)
     log_(Level::milestone, "Entering DISCOVERING state");
 }
 
-Manager::Loop::~Loop() { outside_.transport.close(); }
+Manager::Loop::~Loop() { close_transport(); }
 
 void Manager::Loop::adopt(Settings settings) {
     const auto configured = settings.partitions;
@@ -80,10 +82,16 @@ void Manager::Loop::reroute() {
 
 void Manager::Loop::open_transport() {
     outside_.transport.open({[this](const Message& message) { receive(message); },
-                             [this](const Message& message) { administration_.receive(message); },
+                             [this](const Message& message) { clients_.administration().receive(message); },
                              [this](const std::string& cause) { lose_transport(cause); }});
     is_open_ = true;
+    clients_.administration().set_open(true);
     start_over();
+}
+
+void Manager::Loop::close_transport() {
+    clients_.administration().set_open(false);
+    outside_.transport.close();
 }
 
 void Manager::Loop::lose_transport(const std::string& cause) {
@@ -97,7 +105,7 @@ void Manager::Loop::lose_transport(const std::string& cause) {
     notify();
     retry_.start(kReopenInterval, [this] {
         try {
-            outside_.transport.close();
+            close_transport();
             open_transport();
         } catch (const Error& error) {
             lose_transport(error.what());
@@ -113,6 +121,13 @@ void Manager::Loop::request(Guid node, Depth depth) {
 void Manager::Loop::request(Depth depth) {
     pending_.add(depth);
     wake();
+}
+
+void Manager::Loop::note_multicast_failures(const std::vector<Failure>& failures) {
+    if (task_.running())
+        std::ranges::copy(failures, std::back_inserter(multicast_failures_));
+    else if (election_.may_write())
+        second_chances_.note(failures);
 }
 
 /// A sweep that is running looks for more work when it ends.
@@ -136,6 +151,7 @@ void Manager::Loop::forget_subnet() {
     fabric_ = {};
     planner_.forget();
     reregistration_.stop();
+    multicast_failures_.clear();
     quarantine_.release_all(Ailment::refuses_sets);
     quarantine_.release_all(Ailment::unstable);
     quarantine_.release_all(Ailment::unusable_peer);
@@ -143,9 +159,9 @@ void Manager::Loop::forget_subnet() {
     subnet_up_ = false;
     snapshot_ = nullptr;
     if (election_.state() == SmState::master)
-        administration_.serve({nullptr, context_.settings});
+        clients_.suspend();
     else
-        administration_.stop();
+        clients_.stand_by();
 }
 
 void Manager::Loop::schedule_periodic_sweep() {
@@ -197,13 +213,13 @@ Status Manager::Loop::status() const {
                   last_sweep_,
                   smps_.counters(),
                   traps_,
-                  administration_.requests(),
+                  clients_.administration().requests(),
                   election_.peers(),
                   planner_.passed_over(),
                   quarantine_.complaints(),
                   snapshot_};
     status.settled = pending_.empty() && !wants_fresh_start_ && sweeps_ > 0;
-    status.smps.malformed += administration_.malformed();
+    status.smps.malformed += clients_.administration().malformed();
     std::ranges::copy(planner_.problems(), std::back_inserter(status.problems));
     return status;
 }

@@ -4,12 +4,12 @@
 
 #include "base/summarising_log.hpp"
 #include "election/election.hpp"
+#include "manager/clients.hpp"
 #include "manager/link_watch.hpp"
 #include "manager/manager.hpp"
 #include "manager/planner.hpp"
 #include "manager/reregistration.hpp"
 #include "manager/second_chances.hpp"
-#include "sa/server.hpp"
 #include "state/partition_memory.hpp"
 #include "sweep/audit.hpp"
 #include "sweep/discovery.hpp"
@@ -25,8 +25,11 @@ public:
     void reload(Settings settings);
     void sweep_everything();
     void reroute();
+    void finish() { clients_.finish(); }
     Status status() const;
-    bool idle() const { return !task_.running() && !wake_.running() && pending_.empty() && reregistration_.idle(); }
+    bool idle() const {
+        return !task_.running() && !wake_.running() && pending_.empty() && reregistration_.idle() && clients_.idle();
+    }
 
 private:
     /// What one sweep found and did, for the log.
@@ -42,12 +45,14 @@ private:
     // When to sweep.
     void adopt(Settings settings);
     void open_transport();
+    void close_transport();
     void lose_transport(const std::string& cause);
     void receive(const Message& message);
     void receive_trap(const Address& from, const Mad& trap);
     void act_on_trap(const Attribute& notice, PortRef issuer);
     void request(Guid node, Depth depth);
     void request(Depth depth);
+    void note_multicast_failures(const std::vector<Failure>& failures);
     void wake();
     void start_over();
     void forget_subnet();
@@ -62,6 +67,8 @@ private:
     Task apply(Writer& writer, Report& report);
     Task await_restarted_links(std::vector<PortRef> ports);
     void publish(PortState least_state = PortState::active);
+    Task copy_from_master();
+    std::vector<sa::KnownManager> known_managers() const;
     void announce(const Report& report);
     void notify() const;
 
@@ -79,9 +86,11 @@ private:
     Audit audit_;
     Election election_;
     Planner planner_;
-    sa::Server administration_;
+    Clients clients_;
 
     Scope pending_;
+    /// They wait for the running sweep to end.
+    std::vector<Failure> multicast_failures_;
     /// The next sweep ends with SUBNET UP even if it finds nothing new.
     bool wants_full_ = true;
     bool wants_survey_ = false;

@@ -15,6 +15,8 @@ void Manager::sweep() { loop_->sweep_everything(); }
 
 void Manager::reroute() { loop_->reroute(); }
 
+void Manager::finish() { loop_->finish(); }
+
 Status Manager::status() const { return loop_->status(); }
 
 bool Manager::idle() const { return loop_->idle(); }

@@ -11,6 +11,8 @@ namespace weft {
 struct Surroundings {
     Transport& transport;
     Scheduler& scheduler;
+    /// The SA's loop. It may be `scheduler`; if not, it must have stopped before the manager finishes or is destroyed.
+    Scheduler& administration;
     Log& log;
     Store& store;
     /// Called on the loop after each sweep and each change of state. May be empty.
@@ -30,6 +32,8 @@ public:
     void sweep();
     /// Drops the routes that were mended or adopted, and has the engines start afresh.
     void reroute();
+    /// Stores what clients have registered, so that a restart need not ask them again. The last call.
+    void finish();
     Status status() const;
     /// No sweep is running or about to.
     bool idle() const;

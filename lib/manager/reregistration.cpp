@@ -10,6 +10,7 @@ constexpr unsigned kMostAttempts = 3;
 }  // namespace
 
 void Reregistration::add(const std::vector<Place>& ports) {
+    if (context_.settings->no_clients_rereg) return;
     for (const Place& place : ports) waiting_.emplace(place, 0);
     schedule();
 }
@@ -30,7 +31,7 @@ void Reregistration::send(Place place, unsigned attempt) {
     const PortRef port{fabric.find(place.first), place.second};
     // A port that has been down meanwhile registers by itself.
     if (!port || port.number > fabric[port.node].port_count() || !fabric.is_end_port(port) ||
-        fabric[port].state() != PortState::active)
+        fabric[port].state() != PortState::active || !fabric.can(port, capability::kClientReregister))
         return;
     Attribute info = port_info_for_set(fabric[port].info, PortState::unchanged);
     info.set(IB_PORT_CLIENT_REREG_F, 1);

@@ -11,6 +11,8 @@ namespace weft {
 namespace {
 /// The kernel does not tell umad about link changes. These polls stay inside our own adapter.
 constexpr auto kLinkPollInterval = 1s;
+/// A standby waits for the master to give out LIDs.
+constexpr auto kLidPollInterval = 5s;
 constexpr auto kTrainingTime = 5s;
 constexpr std::size_t kMostLinksLogged = 16;
 }  // namespace
@@ -33,7 +35,7 @@ Task Manager::Loop::sweep() {
     if (report.changed || wants_survey_) co_await election_.hold(std::exchange(wants_survey_, false) || report.is_full);
     if (wants_fresh_start_) co_return;
     if (election_.may_write() && !could_write) {
-        administration_.serve({nullptr, context_.settings});
+        if (!clients_.is_served()) clients_.serve(nullptr);
         notify();
         // Only now may we clear the switches' change flags, and a cable may have moved since we looked.
         pending_.add(Depth::poll);
@@ -46,16 +48,21 @@ Task Manager::Loop::sweep() {
         planner_.watch();
         reregistration_.stop();
         publish();
+        if (election_.state() == SmState::standby) co_await copy_from_master();
     } else {
         if (audits && !report.changed) co_await audit_.read_tables(context_, report.changed);
         if (report.changed) co_await configure(report);
+        if (planner_.plan()) co_await clients_.write_multicast_top(*planner_.plan());
+        if (!report.changed) clients_.update(known_managers());
     }
 
     ++sweeps_;
     last_sweep_ = outside_.scheduler.now() - report.started;
+    std::ranges::copy(std::exchange(multicast_failures_, {}), std::back_inserter(report.failures));
     second_chances_.note(report.failures);
     notify();
-    if (!pending_.empty() && !wake_.running()) retry_.start(0s, [this] { wake(); });
+    const bool has_more = !pending_.empty() || (planner_.plan() && clients_.needs_sweep());
+    if (has_more && !wake_.running()) retry_.start(0s, [this] { wake(); });
 }
 
 Task Manager::Loop::observe(Report& report) {
@@ -83,6 +90,7 @@ void Manager::Loop::wait_for_link() {
 }
 
 Task Manager::Loop::configure(Report& report) {
+    clients_.note_unknown_hosts();
     std::vector<Failure> unread;
     co_await read_running_tables(context_, unread);
     std::ranges::copy(unread, std::back_inserter(report.failures));
@@ -97,7 +105,7 @@ Task Manager::Loop::configure(Report& report) {
     const Plan plan = *planner_.plan();
     // Tables that were found running have been proved, so hosts need not wait for the rest.
     if (!snapshot_ && plan.tables->adopted) {
-        co_await read_pkeys(context_);
+        co_await read_pkeys(context_, fabric_.end_ports());
         publish();
     }
     Writer writer(context_, plan);
@@ -120,13 +128,17 @@ Task Manager::Loop::apply(Writer& writer, Report& report) {
     co_await write_pkeys(writer);
     co_await ports.configure();
     keys_.remember(fabric_);
+    clients_.multicast().prepare(writer.plan());
     co_await write_qos(writer);
     co_await routes.prepare();
     std::vector<PortRef> trunks;
     std::vector<PortRef> ends;
     for (const PortRef port : ports.ports_to_activate()) (fabric_.is_trunk(port) ? trunks : ends).push_back(port);
+    // Masks left over from other times could close a cycle over a new link.
+    if (!trunks.empty()) co_await clients_.multicast().await_pruning();
     if (!writer.switches_failed()) co_await ports.activate(std::move(trunks));
     co_await routes.move();
+    if (!writer.switches_failed()) clients_.multicast().resume();
     if (!writer.switches_failed() && !ends.empty()) {
         publish(PortState::init);
         co_await ports.activate(std::move(ends));
@@ -137,6 +149,7 @@ Task Manager::Loop::apply(Writer& writer, Report& report) {
     if (!writer.switches_failed()) publish();
     planner_.store();
     reregistration_.add(ports.to_reregister());
+    reregistration_.add(clients_.take_unknown_hosts());
     report.lfts = routes.figures();
 }
 
@@ -158,10 +171,30 @@ void Manager::Loop::publish(PortState least_state) {
     // Where no engine can route, the old tables are still in force.
     auto tables = plan ? plan->tables : is_master && snapshot_ ? snapshot_->tables() : nullptr;
     snapshot_ = std::make_shared<const Snapshot>(fabric_, tables, least_state);
-    if (is_master)
-        administration_.serve({tables ? snapshot_ : nullptr, context_.settings});
-    else
-        administration_.stop();
+    // While a second master has yet to hand over, our own hosts are served from what we knew.
+    if (election_.may_write())
+        clients_.serve(tables ? snapshot_ : nullptr, known_managers());
+    else if (is_master)
+        clients_.suspend();
+    else if (election_.state() != SmState::standby)
+        clients_.stand_by();
+}
+
+Task Manager::Loop::copy_from_master() {
+    const PortRef master = snapshot_->by_guid(election_.trusted_leader());
+    const bool has_lids = master && fabric_[master].lid() != 0 && fabric_[fabric_.local].lid() != 0;
+    if (has_lids) co_await read_pkeys(context_, std::vector(1, fabric_.local));
+    clients_.stand_by(has_lids ? fabric_[master].lid() : 0);
+    if (!has_lids) election_.caught_up();
+    if (master && !has_lids) retry_.start(kLidPollInterval, [this] { request(Depth::poll); });
+}
+
+std::vector<sa::KnownManager> Manager::Loop::known_managers() const {
+    std::vector<sa::KnownManager> managers{
+        {outside_.transport.local_port().guid, context_.settings->sm_priority, election_.state()}};
+    for (const PeerManager& peer : election_.peers())
+        if (peer.answers) managers.push_back({peer.guid, peer.priority, peer.state});
+    return managers;
 }
 
 void Manager::Loop::announce(const Report& report) {

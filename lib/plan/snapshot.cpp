@@ -37,6 +37,8 @@ Snapshot::Snapshot(Fabric fabric, std::shared_ptr<const routing::Tables> tables,
         by_guid_.emplace(fabric_[port].guid, port);
         if (tables_ && port.number == 0)
             switch_numbers_[port.node] = switch_number(*tables_->network, fabric_[port.node].guid);
+        if (const unsigned mlids = fabric_[port.node].switch_info[IB_SW_MCAST_FDB_CAP_F]; port.number == 0 && mlids > 0)
+            mlid_capacity_ = std::min(mlid_capacity_, mlids);
         const std::size_t end = first + fabric_[port].lid_count();
         if (first != 0 && end <= kMaxUnicastLid + 1U && first >= by_lid_.size()) {
             by_lid_.resize(first);

@@ -17,6 +17,7 @@ struct Path {
     /// A code: see `mtu_bytes`.
     unsigned mtu = 0;
     unsigned mbps = 0;
+    /// The engine's, before any QoS level.
     unsigned sl = 0;
 };
 
@@ -32,6 +33,8 @@ public:
     const std::vector<PortRef>& end_ports() const { return end_ports_; }
     PortRef by_lid(Lid lid) const { return lid < by_lid_.size() ? by_lid_[lid] : PortRef{}; }
     PortRef by_guid(Guid port_guid) const;
+    /// How many MLIDs every switch that does multicast can hold.
+    unsigned mlid_capacity() const { return mlid_capacity_; }
     /// Follows the programmed tables from an end port. Nothing if they do not lead to that LID.
     std::optional<Path> path(PortRef from, Lid to) const;
 
@@ -39,6 +42,7 @@ private:
     Fabric fabric_;
     std::shared_ptr<const routing::Tables> tables_;
     PortState least_state_;
+    unsigned mlid_capacity_ = kPermissiveLid - kFirstMulticastLid;
     std::vector<PortRef> end_ports_;
     std::vector<PortRef> by_lid_;
     std::unordered_map<Guid, PortRef> by_guid_;

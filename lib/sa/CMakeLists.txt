@@ -1,1 +1,1 @@
-weft_library(sa . USES weft_plan weft_transport)
+weft_library(sa . USES weft_plan weft_state weft_transport)

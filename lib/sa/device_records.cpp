@@ -1,5 +1,5 @@
 // The records that describe devices: ClassPortInfo, NodeRecord and PortInfoRecord.
-#include "sa/query.hpp"
+#include "sa/handlers.hpp"
 
 namespace weft::sa {
 namespace {
@@ -9,13 +9,6 @@ constexpr std::array<std::uint16_t, 15> kNodeRecordWidths{16, 16, 8, 8, 8, 8, 64
 constexpr std::array<std::uint16_t, 58> kPortInfoRecordWidths{
     16, 8, 8, 64, 64, 16, 16, 32, 16, 16, 8,  8,  8,  8, 4, 4, 4, 4, 2, 3, 3, 4,  4, 4,  4,  4, 4, 8, 8,
     8,  4, 4, 3,  5,  4,  1,  1,  1,  1,  16, 16, 16, 8, 1, 2, 5, 3, 5, 4, 4, 16, 8, 24, 16, 4, 4, 3, 5};
-
-/// Any LID of a port's range names it.
-std::vector<PortRef> end_ports_for(const Query& query, const Component& lid) {
-    if (!query.has(lid)) return query.snapshot.end_ports();
-    const PortRef port = query.snapshot.by_lid(query[lid]);
-    return port ? std::vector{port} : std::vector<PortRef>{};
-}
 
 std::array<std::uint8_t, node_record::kSize> make_node_record(const Fabric& fabric, PortRef port) {
     std::array<std::uint8_t, node_record::kSize> record{};
@@ -34,7 +27,7 @@ std::array<std::uint8_t, node_record::kSize> make_node_record(const Fabric& fabr
 std::array<std::uint8_t, port_info_record::kSize> make_port_info_record(const Query& query, PortRef port) {
     constexpr unsigned kUnderstandsExtendedSpeeds = 0x80;
     constexpr unsigned kQdr = 4;
-    const Fabric& fabric = query.snapshot.fabric();
+    const Fabric& fabric = query.fabric();
     Attribute info = fabric[port].info;
     if (!query.trusted) info.set_wide(IB_PORT_MKEY_F, 0);
     const bool is_old_client =
@@ -55,30 +48,31 @@ std::array<std::uint8_t, port_info_record::kSize> make_port_info_record(const Qu
 
 Answer class_port_info(const Query& query) {
     constexpr std::size_t kSize = 72;
-    constexpr unsigned kCapabilityMaskMatching = 1U << 13;
-    // Full PortInfoRecord, extended speeds, 2x links and HDR.
-    constexpr unsigned kCapabilities2 = 1U << 6 | 1U << 7 | 1U << 13 | 1U << 15;
+    constexpr unsigned kNotices = 1U << 1, kMulticast = 1U << 9, kMultiPath = 1U << 10, kMaskMatching = 1U << 13;
+    constexpr unsigned kQos = 1U << 1, kMulticastTop = 1U << 3, kSendOnlyFullMember = 1U << 12;
+    // Alias GUIDs, full PortInfoRecord, extended speeds, matching by CapabilityMask2, 2x links and HDR.
+    constexpr unsigned kAlways2 = 1U << 5 | 1U << 6 | 1U << 7 | 1U << 10 | 1U << 13 | 1U << 15;
     constexpr unsigned kResponseTime = 16;
-    if (query.wants_table) return Answer(kSize).refuse(status::kUnsupported);
+    const Settings& settings = query.settings();
+    const bool has_multicast = !settings.disable_multicast;
     WireBytes<kSize> info;
     info.set(IB_CPI_BASEVER_F, 1);
     info.set(IB_CPI_CLASSVER_F, 2);
-    info.set(IB_CPI_CAPMASK_F, kCapabilityMaskMatching);
-    info.set(IB_CPI_CAPMASK2_F, kCapabilities2);
+    info.set(IB_CPI_CAPMASK_F, kNotices | kMultiPath | kMaskMatching | (has_multicast ? kMulticast : 0));
+    info.set(IB_CPI_CAPMASK2_F, kAlways2 | (settings.qos ? kQos : 0) | (has_multicast ? kSendOnlyFullMember : 0) |
+                                    (has_multicast && settings.use_mfttop ? kMulticastTop : 0));
     info.set(IB_CPI_RESP_TIME_VALUE_F, kResponseTime);
-    Answer answer(kSize);
-    answer.add(info.bytes);
-    return answer;
+    return Answer::of(info.bytes);
 }
 
 Answer node_records(const Query& query) {
     Answer answer(node_record::kSize);
     const bool only_guid = query.has(node_record::kPortGuid) && !query.has(node_record::kLid);
-    const auto ports = only_guid ? std::vector{query.snapshot.by_guid(query[node_record::kPortGuid])}
-                                 : end_ports_for(query, node_record::kLid);
+    const auto ports = only_guid ? std::vector{query.snapshot().by_guid(query[node_record::kPortGuid])}
+                                 : query.end_ports(node_record::kLid);
     for (const PortRef port : ports) {
-        if (!port) continue;
-        const auto record = make_node_record(query.snapshot.fabric(), port);
+        if (!port || !query.sees(port)) continue;
+        const auto record = make_node_record(query.fabric(), port);
         if (query.matches(record, kNodeRecordWidths, query.mask & ~node_record::kLid.mask())) answer.add(record);
     }
     return answer;
@@ -87,18 +81,22 @@ Answer node_records(const Query& query) {
 Answer port_info_records(const Query& query) {
     using namespace port_info_record;
     constexpr std::uint32_t kMatchCapabilityBits = 1U << 31;
-    const bool by_bits = query.has(kCapabilities) && (query.modifier & kMatchCapabilityBits);
-    const std::uint64_t needed = by_bits ? query[kCapabilities] : 0;
-    const std::uint64_t compared = query.mask & ~(kLid.mask() | kOptions.mask() | (by_bits ? kCapabilities.mask() : 0));
-    const Fabric& fabric = query.snapshot.fabric();
+    constexpr std::uint32_t kMatchCapability2Bits = 1U << 30;
+    const std::uint64_t by_bits = query.mask & ((query.modifier & kMatchCapabilityBits ? kCapabilities.mask() : 0) |
+                                                (query.modifier & kMatchCapability2Bits ? kCapabilities2.mask() : 0));
+    const auto has_bits = [&](ByteView record, const Component& bits) {
+        return !(by_bits & bits.mask()) || (bits.read(record) & query[bits]) == query[bits];
+    };
+    const std::uint64_t compared = query.mask & ~(kLid.mask() | kOptions.mask() | by_bits);
+    const Fabric& fabric = query.fabric();
     Answer answer(kSize);
-    for (const PortRef end_port : end_ports_for(query, kLid)) {
+    for (const PortRef end_port : query.end_ports(kLid)) {
         const unsigned last = end_port.number == 0 ? fabric[end_port.node].port_count() : end_port.number;
         for (unsigned number = end_port.number; number <= last; ++number) {
             const PortRef port{end_port.node, static_cast<std::uint8_t>(number)};
             if (!fabric[port].known) continue;
             const auto record = make_port_info_record(query, port);
-            if ((kCapabilities.read(record) & needed) == needed &&
+            if (has_bits(record, kCapabilities) && has_bits(record, kCapabilities2) &&
                 query.matches(record, kPortInfoRecordWidths, compared))
                 answer.add(record);
         }

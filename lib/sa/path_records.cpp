@@ -1,179 +1,163 @@
-// PathRecord: nothing is stored per pair of ports. Each answer follows the programmed tables.
-#include "mad/gid.hpp"
-#include "plan/qos_plan.hpp"
-#include "sa/query.hpp"
+// PathRecord and MultiPathRecord: which pairs of ports a query means.
+#include "sa/handlers.hpp"
+#include "sa/path_finder.hpp"
 
 namespace weft::sa {
 namespace {
 
-using namespace path_record;
-
-/// One end of the paths that a query asks for.
-struct End {
-    std::vector<PortRef> ports;
-    /// 0: any of a port's LIDs.
-    Lid lid = 0;
+struct Ends {
+    std::vector<PathEnd> all;
     std::uint16_t status = status::kOk;
 };
 
-End resolve(const Query& query, const Component& prefix, const Component& guid, const Component& lid) {
-    const Snapshot& snapshot = query.snapshot;
-    if (!query.has(guid) && !query.has(lid)) return {snapshot.end_ports()};
-    const bool is_ours = query[prefix] == query.settings.subnet_prefix || query[prefix] == kLinkLocalPrefix;
-    const PortRef by_gid = query.has(guid) && is_ours ? snapshot.by_guid(query[guid]) : PortRef{};
-    const PortRef by_lid = query.has(lid) ? snapshot.by_lid(query[lid]) : PortRef{};
-    if ((query.has(guid) && !by_gid) || (query.has(lid) && !by_lid)) return {};
-    if (by_gid && by_lid && by_gid != by_lid) return {{}, 0, status::kInvalidRequest};
-    return {{by_lid ? by_lid : by_gid}, static_cast<Lid>(by_lid ? query[lid] : 0)};
+PortRef router_towards(const Query& query, const Gid& destination) {
+    const auto& routes = query.settings().prefix_routes;
+    const auto route = std::ranges::find_if(routes, [&](const policy::PrefixRoute& r) {
+        return r.prefix.value_or(destination.prefix) == destination.prefix;
+    });
+    if (route == routes.end()) return {};
+    const auto is_router = [&](PortRef port) { return port && query.fabric()[port.node].type == NodeType::router; };
+    if (route->router) {
+        const PortRef named = query.snapshot().by_guid(*route->router);
+        return is_router(named) ? named : PortRef{};
+    }
+    const auto first = std::ranges::find_if(query.snapshot().end_ports(), is_router);
+    return first == query.snapshot().end_ports().end() ? PortRef{} : *first;
 }
 
-std::uint16_t validate(const Query& query) {
-    if (query.has(kServiceIdHigh) != query.has(kServiceIdLow)) return status::kMissingComponents;
-    const auto constrains = [&](const Component& selector, const Component& value) {
-        return query.has(selector) && query.has(value) && static_cast<Selector>(query[selector]) != Selector::best;
+Ends resolve_ends(const Query& query, const GidComponent& gid, const Component& lid, bool may_be_foreign) {
+    const auto own_gid = [&](PortRef port) { return query.view.gid(query.fabric()[port].guid); };
+    Ends ends;
+    if (!query.has(gid)) {
+        for (const PortRef port : query.end_ports(lid))
+            ends.all.push_back({port, static_cast<Lid>(query.has(lid) ? query[lid] : 0), own_gid(port)});
+        return ends;
+    }
+    const bool is_foreign = may_be_foreign && !query.view.is_on_subnet(query[gid]);
+    const PortRef port = is_foreign ? router_towards(query, query[gid]) : query.port_with(query[gid]);
+    const PortRef by_lid = query.has(lid) ? query.snapshot().by_lid(query[lid]) : port;
+    if (!port || !by_lid || !query.sees(port)) return {};
+    if (port != by_lid) return {{}, status::kInvalidRequest};
+    return {{{port, static_cast<Lid>(query.has(lid) ? query[lid] : 0),
+              is_foreign ? query[gid] : query.view.gid(query[gid].guid)}}};
+}
+
+/// The constraints of a MultiPathRecord, in the layout of a PathRecord. `record` receives their bytes.
+Query as_path_query(const Query& query, std::span<std::uint8_t> record) {
+    namespace multi = multipath_record;
+    namespace path = path_record;
+    Query result = query;
+    result.record = record;
+    result.mask = 0;
+    const auto carry = [&](const Component& from, const Component& to) {
+        to.write(record, query[from]);
+        if (query.has(from)) result.mask |= to.mask();
     };
-    if (constrains(kMtuSelector, kMtu) && (query[kMtu] < 1 || query[kMtu] > 5)) return status::kInvalidRequest;
-    if (constrains(kRateSelector, kRate) && rate_code_mbps(query[kRate]) == 0) return status::kInvalidRequest;
-    return status::kOk;
+    for (const auto& [from, to] : {std::pair{multi::kReversible, path::kReversible},
+                                   {multi::kPKey, path::kPKey},
+                                   {multi::kQosClass, path::kQosClass},
+                                   {multi::kSl, path::kSl}})
+        carry(from, to);
+    for (const auto& [from, to] : {std::pair{multi::kMtu, path::kSelectedMtu},
+                                   {multi::kRate, path::kSelectedRate},
+                                   {multi::kLifetime, path::kSelectedLifetime}}) {
+        carry(from.selector, to.selector);
+        carry(from.value, to.value);
+    }
+    BitField{0, 64}.write(record,
+                          query[multi::kServiceIdHigh] << multi::kServiceIdLow.width | query[multi::kServiceIdLow]);
+    if (query.has(multi::kServiceIdHigh)) result.mask |= path::kServiceIdHigh.mask();
+    if (query.has(multi::kServiceIdLow)) result.mask |= path::kServiceIdLow.mask();
+    return result;
 }
-
-/// A path can always be used below what it offers, never above.
-std::optional<unsigned> select(Selector selector, unsigned offered, unsigned asked) {
-    switch (selector) {
-        case Selector::greater: return offered > asked ? std::optional(offered) : std::nullopt;
-        case Selector::less: return asked > 0 ? std::optional(std::min(offered, asked - 1)) : std::nullopt;
-        case Selector::exactly: return offered >= asked ? std::optional(asked) : std::nullopt;
-        default: return offered;
-    }
-}
-
-class PathFinder {
-public:
-    PathFinder(const Query& query, Answer& answer)
-        : query_(query), snapshot_(query.snapshot), fabric_(query.snapshot.fabric()), answer_(answer) {}
-
-    /// Pairs of LIDs with equal offsets come first: they are the ones that the engine spread apart.
-    void add_paths(PortRef source, Lid source_lid, PortRef destination, Lid destination_lid) {
-        std::size_t wanted = query_.has(kPathCount) && query_[kPathCount] ? query_[kPathCount] : SIZE_MAX;
-        if (!query_.wants_table) wanted = 1;
-        const unsigned sources = source_lid ? 1 : fabric_[source].lid_count();
-        const unsigned destinations = destination_lid ? 1 : fabric_[destination].lid_count();
-        const unsigned first_source = source_lid ? source_lid : fabric_[source].lid();
-        const unsigned first_destination = destination_lid ? destination_lid : fabric_[destination].lid();
-        for (const bool preferred : {true, false}) {
-            for (unsigned i = 0; i < sources * destinations && wanted > 0; ++i) {
-                if ((i / destinations == i % destinations) == preferred)
-                    wanted -= add_path(source, first_source + i / destinations, destination,
-                                       first_destination + i % destinations, preferred);
-            }
-        }
-    }
-
-private:
-    using Record = std::array<std::uint8_t, kSize>;
-
-    bool add_path(PortRef source, Lid source_lid, PortRef destination, Lid destination_lid, bool preferred) {
-        if (snapshot_.by_lid(source_lid) != source || snapshot_.by_lid(destination_lid) != destination) return false;
-        std::optional<Path> path = snapshot_.path(source, destination_lid);
-        if (!path) return false;
-        // Replies travel with the same SL, MTU and rate, but perhaps over other links.
-        const std::optional<Path> back = snapshot_.path(destination, source_lid);
-        const bool reversible = back && back->sl == path->sl;
-        if (!reversible && query_.has(kReversible) && query_[kReversible]) return false;
-        if (reversible) {
-            path->mtu = std::min(path->mtu, back->mtu);
-            path->mbps = std::min(path->mbps, back->mbps);
-        }
-        Record record{};
-        const unsigned newest_code = std::min(newest_code_of(source), newest_code_of(destination));
-        if (!choose_sl(record, *path) || !choose_rate(record, *path, newest_code) ||
-            !choose(record, kMtuSelector, kMtu, path->mtu, 1) ||
-            !choose(record, kLifetimeSelector, kLifetime, source == destination ? 0 : query_.settings.subnet_timeout,
-                    0))
-            return false;
-        kSourcePrefix.write(record, query_.settings.subnet_prefix);
-        kSourceGuid.write(record, fabric_[source].guid);
-        kSourceLid.write(record, source_lid);
-        kDestinationPrefix.write(record, query_.settings.subnet_prefix);
-        kDestinationGuid.write(record, fabric_[destination].guid);
-        kDestinationLid.write(record, destination_lid);
-        kReversible.write(record, reversible);
-        kPKey.write(record, query_.has(kPKey) ? query_[kPKey] : kDefaultPKey);
-        kPreference.write(record, preferred ? 0 : 2);
-        // The kernel's connection manager goes on to use these from the reply.
-        for (const Component& echoed : {kServiceIdHigh, kServiceIdLow})
-            if (query_.has(echoed)) echoed.write(record, query_[echoed]);
-        answer_.add(record);
-        return true;
-    }
-
-    unsigned newest_code_of(PortRef port) const {
-        return newest_rate_code(fabric_.can(port, capability::kMask2) ? fabric_[port].info[IB_PORT_CAPMASK2_F] : 0);
-    }
-
-    Selector selector_of(const Component& selector, const Component& value) const {
-        return query_.has(selector) && query_.has(value) ? static_cast<Selector>(query_[selector]) : Selector::best;
-    }
-
-    bool choose(Record& record, const Component& selector, const Component& value, unsigned offered,
-                unsigned least) const {
-        const auto chosen = select(selector_of(selector, value), offered, query_[value]);
-        if (!chosen || *chosen < least) return false;
-        selector.write(record, static_cast<unsigned>(Selector::exactly));
-        value.write(record, *chosen);
-        return true;
-    }
-
-    bool choose_rate(Record& record, const Path& path, unsigned newest_code) const {
-        const Selector selector = selector_of(kRateSelector, kRate);
-        const unsigned offered = rate_code_mbps(rate_code(path.mbps, newest_code));
-        const unsigned asked = rate_code_mbps(query_[kRate]);
-        const auto chosen = select(selector, offered, asked);
-        if (!chosen || rate_code(*chosen) == 0 || (selector == Selector::exactly && offered != asked)) return false;
-        kRateSelector.write(record, static_cast<unsigned>(Selector::exactly));
-        kRate.write(record, rate_code(*chosen, newest_code));
-        return true;
-    }
-
-    /// Where the engine assigns SLs or VLs, only its own SL is known to be free of deadlock.
-    bool choose_sl(Record& record, const Path& path) const {
-        const unsigned sl = query_.has(kSl) ? query_[kSl] : path.sl;
-        const auto& tables = snapshot_.tables();
-        const bool engine_decides = tables && (tables->class_count > 0 || !tables->path_sls.empty());
-        kSl.write(record, sl);
-        return engine_decides ? sl == path.sl : (deliverable_sls(query_.settings) >> sl & 1) != 0;
-    }
-
-    const Query& query_;
-    const Snapshot& snapshot_;
-    const Fabric& fabric_;
-    Answer& answer_;
-};
 
 }  // namespace
 
 Answer path_records(const Query& query) {
-    const End source = resolve(query, kSourcePrefix, kSourceGuid, kSourceLid);
-    const End destination = resolve(query, kDestinationPrefix, kDestinationGuid, kDestinationLid);
-    for (const std::uint16_t problem : {validate(query), source.status, destination.status})
-        if (problem != status::kOk) return Answer(kSize).refuse(problem);
-    Answer answer(kSize);
-    if (query.has(kPKey) && (query[kPKey] | kFullMember) != kDefaultPKey) return answer;
+    using namespace path_record;
+    const PathFinder finder(query);
+    const Ends sources = resolve_ends(query, kSourceGid, kSourceLid, false);
+    const Ends destinations = resolve_ends(query, kDestinationGid, kDestinationLid, true);
+    for (const std::uint16_t problem : {finder.validate(), sources.status, destinations.status})
+        if (problem != status::kOk) return Answer::refusal(problem);
 
-    std::size_t per_pair = std::size_t{1} << (query.settings.lmc * (!source.lid + !destination.lid));
+    Answer answer(kSize);
+    std::size_t per_pair = std::size_t{1}
+                           << (query.settings().lmc * (!query.has(kSourceLid) + !query.has(kDestinationLid)));
     if (query.has(kPathCount) && query[kPathCount]) per_pair = std::min<std::size_t>(per_pair, query[kPathCount]);
-    const bool fits = source.ports.size() * destination.ports.size() * per_pair <= answer.capacity();
-    if (query.wants_table && !fits) return std::move(answer).refuse(status::kNoResources);
+    const bool fits = sources.all.size() * destinations.all.size() * per_pair <= answer.capacity();
+    if (query.wants_table && !fits) return Answer::refusal(status::kNoResources);
 
     // A Get that every pair fails must not walk the whole subnet squared either.
     std::size_t budget = answer.capacity();
-    PathFinder finder(query, answer);
-    for (const PortRef from : source.ports) {
-        for (const PortRef to : destination.ports) {
-            if (budget < per_pair) return std::move(answer).refuse(status::kNoResources);
+    const std::size_t most = !query.wants_table                           ? 1
+                             : query.has(kPathCount) && query[kPathCount] ? query[kPathCount]
+                                                                          : SIZE_MAX;
+    for (const PathEnd& from : sources.all) {
+        for (const PathEnd& to : destinations.all) {
+            if (budget < per_pair) return Answer::refusal(status::kNoResources);
             budget -= per_pair;
-            finder.add_paths(from, source.lid, to, destination.lid);
+            finder.add_paths(from, to, most, answer);
             if (!query.wants_table && answer.count() > 0) return answer;
+        }
+    }
+    return answer;
+}
+
+Answer multicast_path_record(const Query& query, Registry& registry) {
+    namespace member = member_record;
+    namespace path = path_record;
+    Answer answer(path::kSize);
+    const Group* group = registry.groups.find(query[path::kDestinationGid]);
+    if (!group || !query.sees_partition((*group)[member::kPKey])) return answer;
+    PathRecord record{};
+    path::kDestinationGid.write(record, group->mgid());
+    for (const auto& [from, to] : {std::pair{member::kMlid, path::kDestinationLid},
+                                   {member::kPKey, path::kPKey},
+                                   {member::kSl, path::kSl},
+                                   {member::kFlowLabel, path::kFlowLabel},
+                                   {member::kHopLimit, path::kHopLimit},
+                                   {member::kTrafficClass, path::kTrafficClass}}) {
+        to.write(record, (*group)[from]);
+        const std::uint64_t ignored = to.bit == path::kPKey.bit ? kFullMember : 0;
+        if (query.has(to) && (query[to] | ignored) != ((*group)[from] | ignored)) return answer;
+    }
+    path::kSelectedMtu.write_exactly(record, (*group)[member::kMtu.value]);
+    path::kSelectedRate.write_exactly(record, (*group)[member::kRate.value]);
+    path::kSelectedLifetime.write_exactly(record, (*group)[member::kLifetime.value]);
+    if (query.has(path::kSourceGid)) path::kSourceGid.write(record, query[path::kSourceGid]);
+    if (query.has(path::kSourceLid)) path::kSourceLid.write(record, query[path::kSourceLid]);
+    answer.add(record);
+    return answer;
+}
+
+Answer multipath_records(const Query& query) {
+    using namespace multipath_record;
+    constexpr std::size_t kMostPaths = 127;
+    if (!query.has(kSourceCount) || !query.has(kDestinationCount)) return Answer::refusal(status::kMissingComponents);
+    const unsigned sources = query[kSourceCount];
+    const unsigned destinations = query[kDestinationCount];
+    if (sources == 0 || destinations == 0 || sources + destinations > kMostGids)
+        return Answer::refusal(status::kInvalidRequest);
+    std::vector<PathEnd> ends;
+    for (unsigned i = 0; i < sources + destinations; ++i) {
+        ends.push_back({query.port_with(query[gid(i)]), 0, query.view.gid(query[gid(i)].guid)});
+        if (!ends.back().port) return Answer::refusal(status::kInvalidGid);
+    }
+    PathRecord constraints{};
+    const Query path_query = as_path_query(query, constraints);
+    const PathFinder finder(path_query);
+    if (finder.validate() != status::kOk) return Answer::refusal(finder.validate());
+
+    const std::size_t most = query.has(kPathCount) && query[kPathCount] ? query[kPathCount] : kMostPaths;
+    const std::size_t per_pair = (most + sources * destinations - 1) / (sources * destinations);
+    Answer answer(path_record::kSize);
+    // Pairs that share no port come first, so that a primary and an alternate path are independent.
+    for (unsigned shift = 0; shift < destinations; ++shift) {
+        for (unsigned i = 0; i < sources; ++i) {
+            const PathEnd& to = ends[sources + (i + shift) % destinations];
+            if (query.sees(ends[i].port) && query.sees(to.port))
+                finder.add_paths(ends[i], to, std::min(per_pair, most - answer.count()), answer);
         }
     }
     return answer;

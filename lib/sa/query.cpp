@@ -25,6 +25,38 @@ bool Query::matches(ByteView candidate, std::span<const std::uint16_t> widths, s
     return true;
 }
 
+bool Query::is_standby() const {
+    return trusted && requester != fabric().local &&
+           std::ranges::count(view.managers, fabric()[requester].guid, &KnownManager::guid) > 0;
+}
+
+bool Query::sees(PortRef port) const {
+    return share_partition(fabric()[requester], fabric()[fabric().end_port_of(port)]) || is_standby();
+}
+
+std::vector<PortRef> Query::end_ports(const Component& lid) const {
+    std::vector<PortRef> ports = has(lid) ? std::vector{snapshot().by_lid((*this)[lid])} : snapshot().end_ports();
+    std::erase_if(ports, [&](PortRef port) { return !port || !sees(port); });
+    return ports;
+}
+
+std::optional<unsigned> select(Selector selector, unsigned offered, unsigned asked) {
+    switch (selector) {
+        case Selector::greater: return offered > asked ? std::optional(offered) : std::nullopt;
+        case Selector::less: return asked > 0 ? std::optional(std::min(offered, asked - 1)) : std::nullopt;
+        case Selector::exactly: return offered >= asked ? std::optional(asked) : std::nullopt;
+        default: return offered;
+    }
+}
+
+bool satisfies(Selector selector, unsigned actual, unsigned asked) { return select(selector, actual, asked) == actual; }
+
+Answer Answer::of(ByteView record) {
+    Answer answer(record.size());
+    answer.add(record);
+    return answer;
+}
+
 void Answer::add(ByteView record) {
     if (count() == capacity()) {
         status_ = status::kNoResources;
@@ -34,19 +66,22 @@ void Answer::add(ByteView record) {
     bytes_.resize(bytes_.size() + stride_ - record.size());
 }
 
-Answer Answer::refuse(std::uint16_t reason) && {
-    status_ = reason;
-    return std::move(*this);
+Answer Answer::refusal(std::uint16_t reason) {
+    Answer answer(1);
+    answer.status_ = reason;
+    return answer;
 }
 
 Bytes Answer::into_reply(const Mad& request) && {
-    const bool is_table = request.method() == Method::get_table;
+    const bool is_table = request.method() == Method::get_table || request.method() == Method::get_multi;
     if (status_ == status::kOk && !is_table && count() != 1)
         status_ = count() == 0 ? status::kNoRecords : status::kTooManyRecords;
     if (status_ != status::kOk) return error_reply(request, status_);
     Mad header = request;
     make_response(header, status::kOk);
     header.set(IB_SA_ATTROFFS_F, count() == 0 ? 0 : stride_ / 8);
+    if (request.method() == Method::get_multi)
+        header.set(IB_MAD_ATTRID_F, static_cast<std::uint16_t>(SaAttribute::path_record));
     if (is_table) {
         // Also for a short or empty table: without the flag it would be padded with phantom records.
         header.set(IB_SA_RMPP_VERS_F, 1);

@@ -1,69 +1,242 @@
 #include "sa/server.hpp"
 
+#include "sa/handlers.hpp"
+
 namespace weft::sa {
 namespace {
 
 /// How often the kernel resends a segment of a table.
 constexpr unsigned kSegmentRetries = 3;
-
-using Handler = Answer (*)(const Query&);
-
-Handler handler_for(const Mad& request) {
-    if (request.method() != Method::get && request.method() != Method::get_table) return nullptr;
-    switch (SaAttribute{request.attribute_id()}) {
-        case SaAttribute::class_port_info: return class_port_info;
-        case SaAttribute::node_record: return node_records;
-        case SaAttribute::port_info_record: return port_info_records;
-        case SaAttribute::path_record: return path_records;
-    }
-    return nullptr;
-}
-
-Bytes reply_to(const Mad& request, Lid requester, const View& view) {
-    if (!request.has_known_version()) return error_reply(request, status::kBadVersion);
-    const Handler handler = handler_for(request);
-    if (!handler) return error_reply(request, status::kUnsupported);
-    // A requester that the snapshot lacks is newer than it, and so may be what it asks about.
-    if (!view.snapshot || !view.snapshot->by_lid(requester)) return error_reply(request, status::kBusy);
-    const std::uint64_t key = request.wide(IB_SA_MKEY_F);
-    const Query query{*view.snapshot,
-                      *view.settings,
-                      ByteView(request.bytes).subspan(kSaHeaderSize),
-                      request.wide(IB_SA_COMPMASK_F),
-                      request.modifier(),
-                      request.method() == Method::get_table,
-                      key != 0 && key == view.settings->sa_key};
-    return handler(query).into_reply(request);
-}
+/// Timers and finished tables get their turn after this many requests.
+constexpr unsigned kRequestsPerTurn = 64;
+/// Joins that come within this time are written together.
+constexpr auto kGatherJoinsFor = 2ms;
+constexpr auto kStoreAfter = 2s;
 
 }  // namespace
 
-void Server::serve(View view) {
-    const std::scoped_lock lock(mutex_);
-    std::swap(view_, view);
+Server::Server(Transport& transport, Scheduler& scheduler, Log& log, Hooks hooks, Registrations stored)
+    : scheduler_(scheduler),
+      log_(log),
+      hooks_(std::move(hooks)),
+      outlet_(transport),
+      inherited_(std::move(stored)),
+      mirror_(scheduler, outlet_, log,
+              [this](std::optional<Registrations> copy) {
+                  if (copy && *copy != inherited_) hooks_.store(inherited_ = std::move(*copy));
+                  hooks_.tried_to_copy();
+              }),
+      refusals_(scheduler, log),
+      flush_(scheduler),
+      store_(scheduler) {}
+
+void Server::post(Action action) {
+    ++chores_;
+    scheduler_.post([this, alive = std::weak_ptr(alive_), action = std::move(action)] {
+        if (alive.expired()) return;
+        action();
+        --chores_;
+    });
 }
 
-void Server::stop() { serve({}); }
+void Server::serve(View view) {
+    const std::scoped_lock lock(mutex_);
+    inbox_.view = std::make_shared<const View>(std::move(view));
+    post([this, latest = inbox_.view, term = inbox_.term] {
+        mirror_.follow({});
+        take_up(latest, term);
+    });
+}
+
+std::uint64_t Server::stop(std::optional<MasterAddress> master) {
+    const std::scoped_lock lock(mutex_);
+    inbox_.view = std::make_shared<const View>();
+    post([this, master, latest = inbox_.view, term = ++inbox_.term] {
+        take_up(latest, term);
+        mirror_.follow(master);
+    });
+    return inbox_.term;
+}
+
+void Server::take_up(std::shared_ptr<const View> view, std::uint64_t term) {
+    const std::shared_ptr<const View> before = std::exchange(view_, std::move(view));
+    term_ = term;
+    if (!view_->snapshot) {
+        if (registry_) inherited_ = registry_->records(*before, scheduler_.now());
+        registry_.reset();
+        reporter_.reset();
+    } else if (!registry_) {
+        registry_.emplace(*view_, std::exchange(inherited_, {}), scheduler_.now());
+        reporter_.emplace(scheduler_, outlet_, log_);
+        flush_changes();
+    } else if (before->snapshot != view_->snapshot || before->settings != view_->settings) {
+        registry_->follow(*before, *view_);
+    }
+    spread_news();
+}
+
+std::optional<Registrations> Server::registrations() const {
+    return registry_ ? std::optional(registry_->records(*view_, scheduler_.now())) : std::nullopt;
+}
+
+void Server::forward(const Attribute& trap) {
+    constexpr unsigned kMostChores = 1000;
+    if (chores_ > kMostChores) return;
+    post([this, trap] {
+        if (registry_) reporter_->forward(*view_, registry_->subscriptions, trap);
+    });
+}
 
 void Server::receive(const Message& message) {
-    if (message.timed_out) return;
-    const Mad request = Mad::from(message.mad);
-    if (message.mad.size() < kSaHeaderSize || request.mad_class() != MadClass::administration) {
+    const Mad mad = Mad::from(message.mad);
+    const bool is_about_report = mad.method() == (message.timed_out ? Method::report : Method::report_response);
+    if (is_about_report) {
+        post([this, message] {
+            if (registry_) reporter_->receive(message, registry_->subscriptions);
+        });
+    } else if (mad.method() == (message.timed_out ? Method::get_table : Method::get_table_response)) {
+        post([this, message] { mirror_.receive(message); });
+    } else if (message.timed_out) {
+        return;  // A client has gone while its table was under way.
+    } else if (message.mad.size() < kSaHeaderSize || mad.mad_class() != MadClass::administration) {
         ++malformed_;
-        return;
+    } else if (!mad.is_response()) {
+        admit({message.from, mad});
     }
-    const View view = [this] {
-        const std::scoped_lock lock(mutex_);
-        return view_;
-    }();
-    if (!view.settings || request.is_response()) return;
+}
+
+void Server::admit(const Request& request) {
+    std::unique_lock lock(mutex_);
+    const View& view = *inbox_.view;
+    if (!view.settings) return;
     ++requests_;
-    const std::uint64_t key = request.wide(IB_SA_MKEY_F);
+    const std::uint64_t key = request.mad.wide(IB_SA_MKEY_F);
     if (key != 0 && key != view.settings->sa_key) return;
-    const Bytes reply = reply_to(request, message.from.lid, view);
-    const bool is_table = Mad::from(reply)[IB_SA_RMPP_FLAGS_F] & kRmppActive;
+    const PortRef port = view.snapshot ? view.snapshot->by_lid(request.from.lid) : PortRef{};
+    FairQueue& queue = is_large(request.mad) ? inbox_.large : inbox_.quick;
+    // A requester that the snapshot lacks is newer than it, and so may be what it asks about.
+    const std::uint16_t refusal = !request.mad.has_known_version() ? status::kBadVersion
+                                  : !handler_for(request.mad)      ? status::kUnsupported
+                                  : !port                          ? status::kBusy
+                                  : !queue.push(view.fabric()[port].lid(), request, scheduler_.now())
+                                      ? status::kNoResources
+                                      : status::kOk;
+    if (refusal == status::kOk && !std::exchange(inbox_.is_draining, true)) post([this] { drain(); });
+    lock.unlock();
+    if (refusal != status::kOk) outlet_.send(request.from, error_reply(request.mad, refusal));
+}
+
+void Server::drain() {
+    for (unsigned turn = 0; turn < kRequestsPerTurn; ++turn) {
+        std::unique_lock lock(mutex_);
+        // A newer view has been posted, and the requests behind it may be from its ports.
+        if (inbox_.view != view_) break;
+        const std::optional<Request> request = inbox_.quick.pop(scheduler_.now());
+        inbox_.is_draining = request.has_value();
+        lock.unlock();
+        if (!request) return answer_large();
+        answer(*request);
+    }
+    answer_large();
+    post([this] { drain(); });
+}
+
+/// Answers Busy if there can be none.
+std::optional<Query> Server::query_for(const Request& request, const Aliases& aliases) {
+    const Mad& mad = request.mad;
+    const PortRef requester = view_->snapshot->by_lid(request.from.lid);
+    if (!requester) {
+        outlet_.send(request.from, error_reply(mad, status::kBusy));
+        return std::nullopt;
+    }
+    return Query{*view_,
+                 aliases,
+                 ByteView(mad.bytes).subspan(kSaHeaderSize),
+                 mad.wide(IB_SA_COMPMASK_F),
+                 mad.modifier(),
+                 mad.method() != Method::get,
+                 mad.wide(IB_SA_MKEY_F) != 0 && mad.wide(IB_SA_MKEY_F) == view_->settings->sa_key,
+                 request.from,
+                 requester,
+                 scheduler_.now()};
+}
+
+void Server::answer(const Request& request) {
+    if (!registry_) return;
+    const Aliases& aliases = *registry_->aliases();
+    const std::optional<Query> query = query_for(request, aliases);
+    if (!query) return;
+    const Handler handler = handler_for(request.mad);
+    Answer result = handler.reads_subnet ? handler.reads_subnet(*query) : handler.uses_registry(*query, *registry_);
+    reply(request, query->fabric()[query->requester].lid(), std::move(result).into_reply(request.mad));
+    spread_news();
+}
+
+void Server::answer_large() {
+    struct Job {
+        Request request;
+        std::shared_ptr<const View> view;
+        std::shared_ptr<const Aliases> aliases;
+        Bytes reply;
+    };
+    while (!is_making_table_) {
+        std::unique_lock lock(mutex_);
+        const std::optional<Request> request = inbox_.large.pop(scheduler_.now());
+        lock.unlock();
+        if (!request) return;
+        if (!registry_) continue;
+        const auto job = std::make_shared<Job>(Job{*request, view_, registry_->aliases()});
+        const std::optional<Query> query = query_for(job->request, *job->aliases);
+        if (!query) continue;
+        is_making_table_ = true;
+        scheduler_.offload(
+            [job, query] {
+                job->reply = handler_for(job->request.mad).reads_subnet(*query).into_reply(job->request.mad);
+            },
+            [this, job, port = query->fabric()[query->requester].lid(), alive = std::weak_ptr(alive_)] {
+                if (alive.expired()) return;
+                is_making_table_ = false;
+                reply(job->request, port, job->reply);
+                answer_large();
+            });
+    }
+}
+
+void Server::reply(const Request& request, Lid port, const Bytes& bytes) {
     // The only likely failure is a repeated query whose first answer is still on its way.
-    transport_.send(message.from, reply, {0ms, is_table ? kSegmentRetries : 0});
+    if (!(Mad::from(bytes)[IB_SA_RMPP_FLAGS_F] & kRmppActive))
+        outlet_.send(request.from, bytes);
+    else if (budget_.admits(port, bytes.size(), scheduler_.now()))
+        outlet_.send(request.from, bytes, {0ms, kSegmentRetries});
+    else
+        outlet_.send(request.from, error_reply(request.mad, status::kNoResources));
+}
+
+void Server::spread_news() {
+    if (!registry_) return;
+    News& news = registry_->news;
+    for (const Event& event : std::exchange(news.events, {}))
+        reporter_->announce(*view_, registry_->subscriptions, event);
+    for (Refusal& refusal : std::exchange(news.refusals, {})) refusals_.note(std::move(refusal));
+    for (const std::string& warning : std::exchange(news.warnings, {})) log_(Level::warning, "{}", warning);
+    if (!std::exchange(news.changed, false)) return;
+    if (!flush_.running()) flush_.start(kGatherJoinsFor, [this] { flush_changes(); });
+    if (!store_.running())
+        store_.start(kStoreAfter, [this] {
+            if (auto records = registrations()) hooks_.store(std::move(*records));
+        });
+}
+
+void Server::flush_changes() {
+    if (!registry_) return;
+    News& news = registry_->news;
+    Changes changes{.term = term_, .must_rejoin = std::exchange(news.must_rejoin, {})};
+    for (const Lid mlid : std::exchange(news.mlids, {}))
+        changes.attachments[mlid] = registry_->groups.attachments(mlid);
+    const auto& aliases = registry_->aliases()->all();
+    for (const Guid port : std::exchange(news.new_aliases, {}))
+        changes.aliases[port] = aliases.contains(port) ? aliases.at(port) : std::vector<Guid>{};
+    hooks_.changed(std::move(changes));
 }
 
 }  // namespace weft::sa

@@ -1,35 +1,107 @@
-// Subnet administration. Requests are answered on the thread that receives them, from the latest snapshot, so
-// neither a sweep nor routing delays a reply.
+// Subnet administration. It has a scheduler of its own and answers from the latest view, so that neither a sweep nor
+// routing delays a reply, and no client delays a repair. Large tables are made on that scheduler's worker.
 #pragma once
 
 #include <atomic>
-#include <mutex>
 
+#include "sa/fair_queue.hpp"
+#include "sa/mirror.hpp"
 #include "sa/query.hpp"
-#include "transport/transport.hpp"
+#include "sa/refusal_log.hpp"
+#include "sa/reporter.hpp"
+#include "sa/table_budget.hpp"
 
 namespace weft::sa {
 
+/// What the devices must be told.
+struct Changes {
+    /// Counts the calls of `stop` before these changes, which are void after another.
+    std::uint64_t term = 0;
+    Attachments attachments;
+    /// By port GUID, its aliases by slot.
+    std::map<Guid, std::vector<Guid>> aliases;
+    std::set<Guid> must_rejoin;
+};
+
+/// Its methods may be called on any thread, unless they say otherwise.
 class Server {
 public:
-    explicit Server(Transport& transport) : transport_(transport) {}
+    static constexpr std::size_t kMostWaitingPerPort = 1024;
+    static constexpr std::size_t kMostWaiting = 100'000;
+    static constexpr std::size_t kMostTablesWaitingPerPort = 64;
+
+    /// Called on the server's scheduler, as the log is.
+    struct Hooks {
+        std::function<void(Changes)> changed;
+        std::function<void(Registrations)> store;
+        Action tried_to_copy;
+    };
+
+    Server(Transport& transport, Scheduler& scheduler, Log& log, Hooks hooks, Registrations stored);
 
     /// Without a snapshot, requests are answered Busy.
     void serve(View view);
-    /// Only the master answers.
-    void stop();
-    /// May be called on any thread.
+    /// Only the master answers. A standby copies from `master`. Returns the term that follows.
+    std::uint64_t stop(std::optional<MasterAddress> master = {});
+    /// Nothing is sent while the transport is not open.
+    void set_open(bool is_open) { outlet_.set_open(is_open); }
     void receive(const Message& message);
+    /// Passes a device's trap on to subscribers.
+    void forward(const Attribute& trap);
+    /// Only while the scheduler is not running. Nothing unless we are master.
+    std::optional<Registrations> registrations() const;
 
     std::uint64_t requests() const { return requests_; }
     std::uint64_t malformed() const { return malformed_; }
+    bool idle() const { return chores_ == 0; }
 
 private:
-    Transport& transport_;
-    std::mutex mutex_;
-    View view_;
+    /// What threads hand to the scheduler.
+    struct Inbox {
+        FairQueue quick{kMostWaitingPerPort, kMostWaiting};
+        FairQueue large{kMostTablesWaitingPerPort, kMostWaiting};
+        /// The latest, which the scheduler may not have taken up yet.
+        std::shared_ptr<const View> view = std::make_shared<const View>();
+        std::uint64_t term = 0;
+        bool is_draining = false;
+    };
+
+    void post(Action action);
+    void admit(const Request& request);
+    void drain();
+    void take_up(std::shared_ptr<const View> view, std::uint64_t term);
+    void answer(const Request& request);
+    void answer_large();
+    std::optional<Query> query_for(const Request& request, const Aliases& aliases);
+    void reply(const Request& request, Lid port, const Bytes& bytes);
+    void spread_news();
+    void flush_changes();
+
+    Scheduler& scheduler_;
+    Log& log_;
+    Hooks hooks_;
+    Outlet outlet_;
     std::atomic<std::uint64_t> requests_ = 0;
     std::atomic<std::uint64_t> malformed_ = 0;
+    std::atomic<unsigned> chores_ = 0;
+    std::mutex mutex_;
+    Inbox inbox_;
+
+    // The scheduler's alone.
+    std::shared_ptr<const View> view_ = inbox_.view;
+    std::uint64_t term_ = 0;
+    /// What the next registry starts from.
+    Registrations inherited_;
+    std::optional<Registry> registry_;
+    std::optional<Reporter> reporter_;
+    Mirror mirror_;
+    RefusalLog refusals_;
+    TableBudget budget_;
+    bool is_making_table_ = false;
+    Timer flush_;
+    Timer store_;
+    /// Posted actions die with us.
+    std::shared_ptr<void> alive_ = std::make_shared<char>();
 };
 
 }  // namespace weft::sa

@@ -204,11 +204,10 @@ private:
 
 }  // namespace
 
-Task read_pkeys(SweepContext context) {
+Task read_pkeys(SweepContext context, std::vector<PortRef> ports) {
     Fabric& fabric = context.fabric;
     PKeyLedger ledger(fabric);
     Batch batch(context.smps);
-    const std::vector<PortRef> ports = fabric.end_ports();
     for (const PortRef port : ports) {
         if (fabric[port].written.pkeys_known) continue;
         ledger.read(port, [&](std::uint32_t modifier, Writer::OnDone on_answer) {

@@ -27,8 +27,7 @@ void PortWriter::configure(PortRef ref) {
     if (port.peer && port.state() > PortState::init)
         for (const auto field : {IB_PORT_NEIGHBOR_MTU_F, IB_PORT_OPER_VLS_F}) info.set(field, port.info[field]);
     // A running host keeps its subscriptions with the manager that it knew, unless it is told to renew them.
-    if (changes(IB_PORT_SMLID_F) && port.state() == PortState::active && ref.number != 0 &&
-        fabric_.can(ref, capability::kClientReregister) && !writer_.plan().settings->no_clients_rereg)
+    if (changes(IB_PORT_SMLID_F) && port.state() == PortState::active && ref.number != 0)
         to_reregister_.push_back(writer_.context().place(ref));
     send(ref, info, fingerprint);
 }

@@ -46,7 +46,7 @@ Inspection::Inspection(const sim::Network& network, PortRef manager, const std::
 }
 
 std::string Inspection::all_faults(const sim::PathSl& sl_of) const {
-    return bad_ports() + unreachable_ports() + forwarding_loop() + credit_loop(sl_of);
+    return bad_ports() + unreachable_ports() + forwarding_loop() + multicast_loop() + credit_loop(sl_of);
 }
 
 std::string Inspection::bad_ports() const {
@@ -102,6 +102,14 @@ std::string Inspection::forwarding_loop() const {
             if (walk(from, lid).first.size() > nodes_.size())
                 return fmt::format("LID {} circulates from {}. ", lid, fabric_[from.node].name());
     }
+    return {};
+}
+
+std::string Inspection::multicast_loop() const {
+    for (const PortRef from : hosts())
+        for (Lid mlid = kFirstMulticastLid; mlid < kFirstMulticastLid + 3; ++mlid)
+            if (!network_.multicast_receivers(from, mlid))
+                return fmt::format("MLID {:#x} circulates from {}. ", mlid, fabric_.name(from));
     return {};
 }
 

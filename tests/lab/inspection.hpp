@@ -24,6 +24,8 @@ public:
     std::string forwarding_loop() const;
     /// For traffic between hosts, as far as each packet gets.
     std::string credit_loop(const sim::PathSl& sl_of) const;
+    /// Whether a host's packet to one of the first few MLIDs would circulate.
+    std::string multicast_loop() const;
     /// The most host pairs on one direction of a link between switches.
     unsigned worst_link_load() const;
     const std::vector<PortRef>& end_ports() const { return end_ports_; }

@@ -39,7 +39,12 @@ ManagerHost::ManagerHost(sim::Network& network, Scheduler& clock, PortRef where,
 void ManagerHost::start() {
     kill();
     transport_.emplace(network_, port);
-    manager_.emplace(Surroundings{*transport_, clock_, log, store, {}}, settings);
+    manager_.emplace(Surroundings{*transport_, clock_, clock_, log, store, {}}, settings);
+}
+
+void ManagerHost::stop() {
+    manager_->finish();
+    kill();
 }
 
 void ManagerHost::kill() {

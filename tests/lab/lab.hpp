@@ -44,6 +44,8 @@ public:
     ManagerHost(sim::Network& network, Scheduler& clock, PortRef where, Settings initial);
 
     void start();
+    /// As SIGTERM does.
+    void stop();
     void kill();
     bool running() const { return manager_.has_value(); }
     Manager* operator->() { return &*manager_; }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mad/sa.hpp"
+#include "mad/registrations.hpp"
 #include "sim/client.hpp"
 #include "tests/lab/lab.hpp"
 
@@ -15,6 +15,21 @@ struct SaRequest {
         mad.set_wide(IB_SA_COMPMASK_F, mad.wide(IB_SA_COMPMASK_F) | component.mask());
         return *this;
     }
+    SaRequest& with(const GidComponent& component, const Gid& gid) {
+        return with(component.prefix, gid.prefix).with(component.guid, gid.guid);
+    }
+    SaRequest& with(const Selected& field, unsigned value, Selector selector = Selector::exactly) {
+        return with(field.selector, static_cast<unsigned>(selector)).with(field.value, value);
+    }
+    /// Leaves the component mask alone.
+    SaRequest& having(const BitField& field, std::uint64_t value) {
+        field.write(std::span(mad.bytes).subspan(kSaHeaderSize), value);
+        return *this;
+    }
+    SaRequest& trusted(std::uint64_t key = Settings{}.sa_key) {
+        mad.set_wide(IB_SA_MKEY_F, key);
+        return *this;
+    }
 
     Mad mad;
 };
@@ -25,12 +40,18 @@ struct SaResponse {
     std::vector<Bytes> records;
 
     /// Of the first record.
-    std::uint64_t operator[](const Component& component) const { return component.read(records.at(0)); }
+    std::uint64_t operator[](const BitField& field) const { return field.read(records.at(0)); }
 };
 
 /// Sends the request from a host and runs the lab until the answer or the timeout.
 SaResponse ask_sa(Lab& lab, sim::Client& client, const Address& to, const SaRequest& request);
 SaResponse ask_sa(Lab& lab, std::string_view host, const SaRequest& request);
+Gid gid_of(const Lab& lab, std::string_view host);
+/// As IPoIB joins a broadcast group: it cannot create one.
+SaRequest join_request(const Gid& port, const Gid& group, unsigned state = join_state::kFull);
+/// As IPoIB joins any other group, with the values of a default broadcast group.
+SaRequest create_request(const Gid& port, const Gid& group, unsigned state = join_state::kFull);
+SaRequest leave_request(const Gid& port, const Gid& group, unsigned state = join_state::kFull);
 SaRequest path_between(const Lab& lab, std::string_view from, std::string_view to, Method method = Method::get);
 
 }  // namespace weft

@@ -37,6 +37,7 @@ TEST_CASE("a restart moves nothing, whatever has become of the files") {
     ManagerHost& sm = lab.bring_up();
     lab.cut("leaf1", 4);
     lab.run_until_quiet();
+    sm.stop();
     const std::string damage = GENERATE("none", "lost", "garbled", "wrong");
     for (auto& [name, text] : sm.store.files) {
         if (damage == "lost") text.clear();
@@ -48,7 +49,8 @@ TEST_CASE("a restart moves nothing, whatever has become of the files") {
     const auto sets = lab.counters().sets;
     sm.start();
     lab.run_until_quiet();
-    CHECK(lab.counters().sets == sets);
+    // Without its files, it asks each of the twelve hosts to register again.
+    CHECK(lab.counters().sets - sets == (damage == "none" || damage == "wrong" ? 0 : 12));
     CHECK(sm.log.count(damage == "none" || damage == "wrong" ? "kept the running tables"
                                                              : "adopted the running tables") == 1);
     CHECK(lab.faults() == "");

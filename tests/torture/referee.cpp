@@ -43,7 +43,8 @@ void Referee::after_set(NodeId node, SmpAttribute attribute, std::uint32_t modif
     }
     // Only these can change where a packet goes, or in which lane.
     const bool steers = attribute == SmpAttribute::lft || attribute == SmpAttribute::sl2vl ||
-                        attribute == SmpAttribute::switch_info || attribute == SmpAttribute::port_info;
+                        attribute == SmpAttribute::mft || attribute == SmpAttribute::switch_info ||
+                        attribute == SmpAttribute::port_info;
     if (steers && device.has_active_link()) check(node);
 }
 
@@ -74,7 +75,7 @@ void Referee::check(NodeId node) {
     ++checks_;
     const Witness& master = witness(*masters.front());
     const bool is_disputed = masters.size() > 1;
-    const std::string forwarding = inspection.forwarding_loop();
+    const std::string forwarding = inspection.forwarding_loop() + inspection.multicast_loop();
     has_excused_forwarding_loop_ = !forwarding.empty() && (has_excused_forwarding_loop_ || is_disputed);
     const std::string credit = inspection.credit_loop([&](PortRef from, Lid to) {
         return sls_[{fabric[fabric[from].peer.node].guid, to}];

@@ -1,6 +1,7 @@
 #include "tests/torture/schedule.hpp"
 
 #include "tests/lab/inspection.hpp"
+#include "tests/lab/members.hpp"
 #include "tests/torture/referee.hpp"
 
 namespace weft {
@@ -28,6 +29,8 @@ constexpr std::array kSettings{
     Setting{"dragonfly:groups=4,switches=3,hosts=1", "dragonfly", true},
 };
 
+constexpr std::uint16_t kTenantKey = 0x8001;
+
 class Schedule {
 public:
     Schedule(std::uint64_t seed, bool breaks_order)
@@ -40,6 +43,14 @@ public:
             (fabric[node].is_switch() ? switches_ : hosts_).push_back(node);
             for (const PortRef port : fabric.linked_ports(node))
                 if (port < fabric[port].peer) cables_.push_back(port);
+        }
+        for (const NodeId host : hosts_) {
+            const PortRef port = fabric.linked_ports(host).front();
+            members_.join(port, Gid::broadcast(kDefaultPKey));
+            if (chance(0.5)) members_.join(port, ip_group(1));
+            if (host % 2 == 0) continue;
+            tenants_.push_back(port);
+            members_.join(port, Gid::broadcast(kTenantKey));
         }
     }
 
@@ -57,6 +68,7 @@ public:
         lab_.network.conditions().training_time = chance(0.5) ? 2ms : 1500ms;
         for (unsigned events = 3 + below(8); events > 0; --events) {
             strike();
+            members_.notice_links();
             lab_.run_for(std::array<Duration, 5>{0us, 300us, 5ms, 1s, 12s}.at(below(5)));
         }
         heal();
@@ -72,6 +84,7 @@ private:
     void start_managers() {
         for (unsigned count = 1 + below(3), first = below(hosts_.size()); count > 0; --count) {
             Settings settings = lab_settings({setting_.engine});
+            add_partition(settings, lab_, kTenantKey, tenants_);
             settings.sm_priority = below(3);
             settings.qos = setting_.uses_lanes;
             const std::string name = lab_.as_built[hosts_[(first + 2 * count) % hosts_.size()]].name();
@@ -87,7 +100,7 @@ private:
             case 1: return lab_.network.cut(cables_[below(cables_.size())]);
             case 2: return restore_cables(0.5);
             case 3: return lab_.network.reboot(switches_[below(switches_.size())]);
-            case 4: return host.kill();
+            case 4: return host.running() && chance(0.3) ? host.stop() : host.kill();
             case 5: return host.start();
             case 6: return split();
             default: return restore_cables(1);
@@ -112,6 +125,8 @@ private:
         lab_.network.conditions() = {};
         if (std::ranges::none_of(lab_.managers, &ManagerHost::running)) lab_.managers.front().start();
         lab_.run_for(90s);
+        // Ports that were found in a running fabric's tables keep their traffic for two minutes.
+        lab_.run_for(125s);
         lab_.run_until_quiet();
     }
 
@@ -127,13 +142,18 @@ private:
         for (const auto& [port, lid] : present_lids())
             if (lid != lids_before.at(port) && !referee_.saw_lid_clash())
                 return fmt::format("{} went from LID {} to {}. ", lab_.fabric().name(port), lids_before.at(port), lid);
-        return lab_.faults();
+        for (const PortRef port : lab_.as_built.end_ports())
+            if (std::ranges::count(lab_.network.pkeys(port), kTenantKey) != std::ranges::count(tenants_, port))
+                return fmt::format("{} has the wrong P_Keys. ", lab_.fabric().name(port));
+        return lab_.faults() + members_.faults();
     }
 
     Setting setting_;
     std::mt19937_64 random_;
     Lab lab_;
     Referee referee_;
+    Members members_{lab_};
+    std::vector<PortRef> tenants_;
     std::vector<NodeId> switches_;
     std::vector<NodeId> hosts_;
     std::vector<PortRef> cables_;

@@ -1,0 +1,115 @@
+#include "manager/clients.hpp"
+
+namespace weft {
+
+Clients::Clients(SweepContext& context, Transport& transport, Scheduler& administration, Store& store, Hooks hooks)
+    : context_(context),
+      hooks_(std::move(hooks)),
+      memory_(store, context.log, transport.local_port().guid),
+      recalled_(memory_.recall()),
+      server_(transport, administration, remote_log_,
+              {[this](sa::Changes changes) {
+                   on_loop([this, changes = std::move(changes)]() mutable { apply(std::move(changes)); });
+               },
+               [this](Registrations records) {
+                   on_loop([this, records = std::move(records)]() mutable { memory_.remember(std::move(records)); });
+               },
+               [this] { on_loop(hooks_.tried_to_copy); }},
+              recalled_.registrations) {
+    // The next start must not take these for complete, should we be killed.
+    if (recalled_.is_complete) memory_.remember(recalled_.registrations);
+    recalled_.registrations = {};
+}
+
+void Clients::on_loop(Action action) {
+    context_.scheduler.post([alive = std::weak_ptr(alive_), action = std::move(action)] {
+        if (!alive.expired()) action();
+    });
+}
+
+void Clients::RemoteLog::write(Level level, std::string_view text) {
+    clients_.on_loop([&log = clients_.context_.log, level, line = std::string(text)] { log(level, "{}", line); });
+}
+
+void Clients::serve(std::shared_ptr<const Snapshot> snapshot, std::vector<sa::KnownManager> managers) {
+    if (!snapshot && term_ && term_->view.snapshot) stand_by();
+    if (!term_)
+        term_.reset(new Term{{context_, {hooks_.failed, [this] { on_tables_written(); }}}, AliasWriter(context_)});
+    if (snapshot) recalled_.is_complete = false;
+    term_->view = {snapshot, context_.settings, std::move(managers), term_->view.multicast_tables};
+    server_.serve(term_->view);
+    term_->aliases.follow(std::move(snapshot));
+}
+
+void Clients::update(std::vector<sa::KnownManager> managers) {
+    if (term_->view.managers == managers) return;
+    term_->view.managers = std::move(managers);
+    server_.serve(term_->view);
+}
+
+void Clients::suspend() {
+    if (!term_) return serve(nullptr);
+    term_->multicast.suspend();
+    term_->aliases.follow(nullptr);
+}
+
+void Clients::stand_by(Lid master) {
+    std::optional<sa::MasterAddress> address;
+    if (master != 0) {
+        const Port& own = context_.fabric[context_.fabric.local];
+        const std::uint8_t sl = own.info[IB_PORT_SMSL_F];
+        address = {{master, 1, sl, 0, sa::default_pkey_index(own)}, context_.settings->sa_key};
+        recalled_.is_complete = false;
+    }
+    term_.reset();
+    term_number_ = server_.stop(address);
+}
+
+void Clients::finish() {
+    if (auto records = server_.registrations()) memory_.remember(std::move(*records), true);
+}
+
+void Clients::note_unknown_hosts() {
+    const Snapshot* served = term_->view.snapshot.get();
+    if (recalled_.is_complete) {
+        checks_strangers_ = true;
+        return;
+    }
+    const Fabric& fabric = context_.fabric;
+    for (const PortRef ref : fabric.end_ports()) {
+        const Port& port = fabric[ref];
+        if (ref.number != 0 && port.written.port_info == 0 && port.state() == PortState::active &&
+            !(served && served->by_guid(port.guid)))
+            term_->unknown_hosts.push_back(context_.place(ref));
+    }
+}
+
+Task Clients::write_multicast_top(const Plan& plan) {
+    return term_->tops.write(context_, plan, term_->multicast.membership().blocks());
+}
+
+void Clients::apply(sa::Changes changes) {
+    if (!term_ || changes.term != term_number_) return;
+    term_->multicast.update(std::move(changes.attachments));
+    term_->aliases.update(std::move(changes.aliases));
+    reregister({changes.must_rejoin.begin(), changes.must_rejoin.end()});
+    if (needs_sweep()) hooks_.need_sweep();
+}
+
+void Clients::on_tables_written() {
+    term_->view.multicast_tables = std::make_shared<const MulticastTables>(term_->multicast.tables());
+    server_.serve(term_->view);
+    // Somebody else must have served these since we stopped.
+    if (std::exchange(checks_strangers_, false)) reregister(term_->multicast.membership().strangers());
+}
+
+void Clients::reregister(const std::vector<Guid>& ports) {
+    const std::shared_ptr<const Snapshot>& snapshot = term_->view.snapshot;
+    std::vector<Place> places;
+    for (const Guid guid : ports)
+        if (const PortRef port = snapshot ? snapshot->by_guid(guid) : PortRef{})
+            places.emplace_back(snapshot->fabric()[port.node].guid, port.number);
+    hooks_.reregister(places);
+}
+
+}  // namespace weft

@@ -1,0 +1,84 @@
+// The loop's side of serving clients: it hands the SA its views, and carries what they register to the devices and
+// to the store.
+#pragma once
+
+#include "multicast/table_writer.hpp"
+#include "multicast/top_writer.hpp"
+#include "sa/server.hpp"
+#include "sweep/alias_writer.hpp"
+
+namespace weft {
+
+class Clients {
+public:
+    struct Hooks {
+        /// MulticastFDBTop must rise, which a sweep does.
+        Action need_sweep;
+        std::function<void(const std::vector<Failure>&)> failed;
+        std::function<void(const std::vector<Place>&)> reregister;
+        Action tried_to_copy;
+    };
+
+    Clients(SweepContext& context, Transport& transport, Scheduler& administration, Store& store, Hooks hooks);
+
+    /// We are master. `snapshot` is null while there is nothing to answer from.
+    void serve(std::shared_ptr<const Snapshot> snapshot, std::vector<sa::KnownManager> managers = {});
+    void update(std::vector<sa::KnownManager> managers);
+    /// We are master, and must write nothing until the next `serve`.
+    void suspend();
+    bool is_served() const { return term_ != nullptr; }
+    /// We are not. `master` is the LID to copy from, or 0.
+    void stand_by(Lid master = 0);
+    /// Stores what is registered, for a restart. The SA's scheduler has stopped.
+    void finish();
+
+    /// Looks for running hosts whose registrations we do not have, since they were out of our sight.
+    void note_unknown_hosts();
+    std::vector<Place> take_unknown_hosts() { return std::exchange(term_->unknown_hosts, {}); }
+    /// Only while serving.
+    multicast::TableWriter& multicast() { return term_->multicast; }
+    Task write_multicast_top(const Plan& plan);
+    bool needs_sweep() const { return term_ && term_->tops.blocks() < term_->multicast.membership().blocks(); }
+
+    sa::Server& administration() { return server_; }
+    const sa::Server& administration() const { return server_; }
+    bool idle() const { return server_.idle() && (!term_ || (term_->multicast.idle() && term_->aliases.idle())); }
+
+private:
+    /// What lasts for one time as master.
+    struct Term {
+        multicast::TableWriter multicast;
+        AliasWriter aliases;
+        multicast::TopWriter tops;
+        sa::View view;
+        std::vector<Place> unknown_hosts;
+    };
+    /// Passes the SA's lines to the loop.
+    class RemoteLog final : public Log {
+    public:
+        explicit RemoteLog(Clients& clients) : clients_(clients) {}
+        bool wants(Level /*level*/) const override { return true; }
+        void write(Level level, std::string_view text) override;
+
+    private:
+        Clients& clients_;
+    };
+
+    void on_loop(Action action);
+    void apply(sa::Changes changes);
+    void on_tables_written();
+    void reregister(const std::vector<Guid>& ports);
+
+    SweepContext& context_;
+    Hooks hooks_;
+    RegistrationMemory memory_;
+    RegistrationMemory::Recalled recalled_;
+    RemoteLog remote_log_{*this};
+    sa::Server server_;
+    std::unique_ptr<Term> term_;
+    std::uint64_t term_number_ = 0;
+    bool checks_strangers_ = false;
+    std::shared_ptr<void> alive_ = std::make_shared<char>();
+};
+
+}  // namespace weft

@@ -1,0 +1,1 @@
+weft_library(multicast . USES weft_sweep)

@@ -1,0 +1,44 @@
+#include "multicast/table_bits.hpp"
+
+namespace weft::multicast {
+namespace {
+
+constexpr BitField mask_slot(unsigned mlid) { return {mlid % kMlidsPerBlock * kPortsPerMask, kPortsPerMask}; }
+
+std::uint16_t at_position(const PortSet& ports, unsigned position) {
+    return (ports >> position * kPortsPerMask & PortSet(0xffff)).to_ulong();
+}
+
+}  // namespace
+
+PortSet ports_of(const MulticastTable& table, Lid mlid) {
+    PortSet ports;
+    for (unsigned position = 0; position < table.positions; ++position)
+        ports |= PortSet(mask_slot(mlid).read(table.pieces[block_of(mlid) * table.positions + position].bytes))
+                 << position * kPortsPerMask;
+    return ports;
+}
+
+void add_ports(MulticastTable& table, Lid mlid, const PortSet& ports) {
+    for (unsigned position = 0; position < table.positions; ++position) {
+        Attribute& piece = table.pieces[block_of(mlid) * table.positions + position];
+        mask_slot(mlid).write(piece.bytes, mask_slot(mlid).read(piece.bytes) | at_position(ports, position));
+    }
+}
+
+void clear_ports(MulticastTable& table, Lid mlid) {
+    for (unsigned position = 0; position < table.positions; ++position)
+        mask_slot(mlid).write(table.pieces[block_of(mlid) * table.positions + position].bytes, 0);
+}
+
+Attribute limited_to(const MulticastTable& table, std::size_t piece, const PortSet& kept) {
+    const std::uint16_t mask = at_position(kept, piece % table.positions);
+    Attribute result = table.pieces[piece];
+    for (std::size_t at = 0; at < result.bytes.size(); at += 2) {
+        result.bytes[at] &= mask >> 8;
+        result.bytes[at + 1] &= mask;
+    }
+    return result;
+}
+
+}  // namespace weft::multicast

@@ -1,0 +1,17 @@
+// Port masks, as they lie in the pieces of a multicast table.
+#pragma once
+
+#include "multicast/tree.hpp"
+
+namespace weft::multicast {
+
+constexpr unsigned block_of(Lid mlid) { return (mlid - kFirstMulticastLid) / kMlidsPerBlock; }
+
+/// The table must have the MLID's block.
+PortSet ports_of(const MulticastTable& table, Lid mlid);
+void add_ports(MulticastTable& table, Lid mlid, const PortSet& ports);
+void clear_ports(MulticastTable& table, Lid mlid);
+/// A piece with no port but those in `kept`.
+Attribute limited_to(const MulticastTable& table, std::size_t piece, const PortSet& kept);
+
+}  // namespace weft::multicast

@@ -1,0 +1,218 @@
+#include "multicast/table_writer.hpp"
+
+#include "multicast/table_bits.hpp"
+
+namespace weft::multicast {
+namespace {
+
+/// Long enough for the largest subnet to be told to rejoin, and to do so.
+constexpr auto kInheritanceLasts = 120s;
+constexpr auto kFirstRetry = 100ms;
+constexpr unsigned kMostRetries = 6;
+constexpr auto kPruningPoll = 100us;
+constexpr auto kLongestPruning = 2s;
+
+}  // namespace
+
+TableWriter::TableWriter(SweepContext& context, Hooks hooks)
+    : context_(context),
+      hooks_(std::move(hooks)),
+      start_(context.scheduler),
+      inheritance_(context.scheduler),
+      batch_(context.smps) {}
+
+void TableWriter::prepare(const Plan& plan) {
+    Fabric& fabric = context_.fabric;
+    next_tree_ = std::make_unique<Tree>(fabric, plan.tables);
+    for (const Tree::Switch& entry : next_tree_->switches())
+        if (!std::exchange(fabric[fabric.find(entry.guid)].ports[0].written.mft, true)) to_forget_.insert(entry.guid);
+    may_grow_ = false;
+    failed_passes_ = 0;
+    kick();
+}
+
+void TableWriter::resume() {
+    may_grow_ = true;
+    kick();
+}
+
+void TableWriter::update(Attachments changes) {
+    has_heard_from_sa_ = true;
+    membership_.update(std::move(changes));
+    if (!start_.running()) kick();
+}
+
+Task TableWriter::await_pruning() {
+    const Time end = context_.scheduler.now() + kLongestPruning;
+    while ((next_tree_ || !is_pruned_) && failed_passes_ == 0 && context_.scheduler.now() < end) {
+        Pause pause(context_.scheduler, kPruningPoll);
+        co_await pause;
+    }
+}
+
+MulticastTables TableWriter::tables() const {
+    MulticastTables result;
+    for (const auto& [guid, known] : known_) {
+        if (!known.shown) known.shown = std::make_shared<const MulticastTable>(known.held);
+        result.emplace_hint(result.end(), guid, known.shown);
+    }
+    return result;
+}
+
+/// A pass that is running looks for more work when it ends.
+void TableWriter::kick(Duration delay) {
+    start_.start(delay, [this] {
+        if (task_.running() || (!tree_ && !next_tree_)) return;
+        task_ = pass();
+        task_.start();
+    });
+}
+
+Task TableWriter::pass() {
+    if (next_tree_) {
+        tree_ = std::move(next_tree_);
+        const std::set<Guid> forgotten = std::exchange(to_forget_, {});
+        std::erase_if(known_, [&](const auto& entry) {
+            return forgotten.contains(entry.first) ||
+                   !std::ranges::binary_search(tree_->switches(), entry.first, {}, &Tree::Switch::guid);
+        });
+        is_pruned_ = is_planned_ = false;
+    }
+    const Step read = [this](auto number, Known& known, const Action& then) { return read_next(number, known, then); };
+    const auto write = [this](bool only_prunes) -> Step {
+        return [=, this](auto number, Known& known, Action then) {
+            return write_next(number, known, only_prunes, std::move(then));
+        };
+    };
+    const Step prune = write(true);
+    const Step grow = write(false);
+
+    co_await for_all_switches(read);
+    if (!is_pruned_) co_await for_all_switches(prune);
+    is_pruned_ |= failures_.empty() && !next_tree_;
+    const bool grows = is_pruned_ && !next_tree_ && may_grow_ && has_heard_from_sa_;
+    if (grows) {
+        plan_masks();
+        co_await for_all_switches(grow);
+    }
+
+    const std::vector<Failure> failures = std::exchange(failures_, {});
+    if (next_tree_) co_return kick();
+    if (!failures.empty()) {
+        hooks_.failed(failures);
+        if (failed_passes_ < kMostRetries) kick(kFirstRetry * (1U << failed_passes_++));
+        co_return;
+    }
+    failed_passes_ = 0;
+    if (grows) hooks_.written();
+    if (may_grow_ && has_heard_from_sa_ && (!grows || !is_planned_ || membership_.has_changes())) kick();
+}
+
+/// One SMP at a time to each switch, and half of the window in all, leaves room for a repair.
+Task TableWriter::for_all_switches(Step step) {
+    const std::vector<Tree::Switch>& switches = tree_->switches();
+    std::uint32_t next = 0;
+    std::function<void(std::uint32_t)> work_on = [&](std::uint32_t number) {
+        for (; number < switches.size() && !next_tree_; number = next++)
+            if (step(number, known_[switches[number].guid], [&work_on, number] { work_on(number); })) return;
+    };
+    const unsigned window = context_.settings->max_wire_smps;
+    for (unsigned lanes = window == 0 ? 16 : (window + 1) / 2; lanes > 0 && next < switches.size(); --lanes)
+        work_on(next++);
+    co_await batch_.done();
+}
+
+void TableWriter::fail(std::uint32_t switch_number, std::uint32_t modifier, const Reply& reply) {
+    failures_.push_back({{tree_->switches()[switch_number].guid, 0}, SmpAttribute::mft, modifier, reply.problem()});
+}
+
+bool TableWriter::read_next(std::uint32_t switch_number, Known& known, const Action& then) {
+    const Tree::Switch& entry = tree_->switches()[switch_number];
+    known.held.positions = known.wanted.positions = entry.port_count / kPortsPerMask + 1;
+    if (known.held.blocks() >= std::min(std::max(membership_.blocks(), entry.exposed), entry.capacity)) return false;
+    if (std::ranges::count(failures_, Place{entry.guid, 0}, &Failure::place) > 0) return false;
+    const std::uint32_t modifier = known.held.modifier(known.held.pieces.size());
+    batch_.get(entry.target, SmpAttribute::mft, modifier, [=, this, &known](const Reply& reply) {
+        if (!reply.ok()) {
+            fail(switch_number, modifier, reply);
+            return then();
+        }
+        known.held.pieces.push_back(reply.data);
+        known.wanted.pieces.emplace_back();
+        known.shown = nullptr;
+        known.is_settled = false;
+        is_pruned_ &= reply.data == Attribute{};
+        is_planned_ = false;
+        if (known.held.pieces.size() % known.held.positions == 0 &&
+            membership_.inherit(*tree_, switch_number, known.held, known.held.blocks() - 1))
+            inheritance_.start(kInheritanceLasts, [this] {
+                membership_.drop_inherited();
+                kick();
+            });
+        then();
+    });
+    return true;
+}
+
+void TableWriter::plan_masks() {
+    std::vector<Known*> by_number;
+    for (const Tree::Switch& entry : tree_->switches()) by_number.push_back(&known_[entry.guid]);
+    std::set<Lid> mlids = membership_.take_changes();
+    if (!std::exchange(is_planned_, true)) {
+        mlids = membership_.in_use();
+        for (Known* known : by_number) {
+            std::ranges::fill(known->wanted.pieces, Attribute{});
+            known->is_settled = false;
+        }
+    } else {
+        for (Known* known : by_number) {
+            for (const Lid mlid : mlids) {
+                if (block_of(mlid) >= known->wanted.blocks() || ports_of(known->wanted, mlid).none()) continue;
+                clear_ports(known->wanted, mlid);
+                known->is_settled = false;
+            }
+        }
+    }
+    for (const Lid mlid : mlids) {
+        for (const auto& [number, ports] : tree_->masks(membership_.of(mlid))) {
+            Known& known = *by_number[number];
+            // This MLID came after the reading. The next pass reads its block.
+            if (block_of(mlid) >= known.wanted.blocks()) {
+                is_planned_ &= block_of(mlid) >= tree_->switches()[number].capacity;
+                continue;
+            }
+            add_ports(known.wanted, mlid, ports);
+            known.is_settled = false;
+        }
+    }
+}
+
+bool TableWriter::write_next(std::uint32_t switch_number, Known& known, bool only_prunes, Action then) {
+    const Tree::Switch& entry = tree_->switches()[switch_number];
+    if (!only_prunes && known.is_settled) return false;
+    if (std::ranges::count(failures_, Place{entry.guid, 0}, &Failure::place) > 0) return false;
+    for (std::size_t piece = 0; piece < known.held.pieces.size(); ++piece) {
+        const Attribute data = only_prunes ? limited_to(known.held, piece, entry.harmless) : known.wanted.pieces[piece];
+        if (data == known.held.pieces[piece] && (only_prunes || !known.doubtful.contains(piece))) continue;
+        const std::uint32_t modifier = known.held.modifier(piece);
+        batch_.set(entry.target, SmpAttribute::mft, modifier, data,
+                   [=, this, &known, then = std::move(then)](const Reply& reply) {
+                       auto& held = known.held.pieces[piece].bytes;
+                       known.shown = nullptr;
+                       if (reply.ok()) {
+                           held = data.bytes;
+                           known.doubtful.erase(piece);
+                       } else {
+                           std::ranges::transform(held, data.bytes, held.begin(), std::bit_or());
+                           known.doubtful.insert(piece);
+                           fail(switch_number, modifier, reply);
+                       }
+                       then();
+                   });
+        return true;
+    }
+    known.is_settled = !only_prunes;
+    return false;
+}
+
+}  // namespace weft::multicast

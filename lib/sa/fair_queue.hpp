@@ -1,0 +1,43 @@
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "base/scheduler.hpp"
+#include "transport/transport.hpp"
+
+namespace weft::sa {
+
+struct Request {
+    Address from;
+    Mad mad;
+};
+
+/// Requests that wait for their answer. Requesters take turns, so one that floods delays only itself.
+class FairQueue {
+public:
+    /// By then every client has given up, unless it has asked again.
+    static constexpr Duration kStaleAfter = 5s;
+
+    FairQueue(std::size_t most_per_port, std::size_t most) : most_per_port_(most_per_port), most_(most) {}
+
+    /// `port` is the requester's first LID. Returns false if there is no room. A repeat takes none.
+    bool push(Lid port, const Request& request, Time now);
+    /// The next that is not stale.
+    std::optional<Request> pop(Time now);
+    bool empty() const { return turns_.empty(); }
+
+private:
+    /// Requester, QP and TID.
+    using Key = std::tuple<Lid, std::uint32_t, std::uint64_t>;
+    static Key key_of(const Request& request) { return {request.from.lid, request.from.qp, request.mad.tid()}; }
+
+    std::size_t most_per_port_;
+    std::size_t most_;
+    std::unordered_map<Lid, std::deque<Request>> waiting_;
+    std::deque<Lid> turns_;
+    /// When each waiting request was last heard.
+    std::map<Key, Time> heard_;
+};
+
+}  // namespace weft::sa

@@ -1,0 +1,119 @@
+#include "sa/groups.hpp"
+
+#include "mad/constants.hpp"
+
+namespace weft::sa {
+
+MemberRecord Group::record(const Gid& port_gid, const Member& member) const {
+    MemberRecord result = values;
+    member_record::kPortGid.write(result, port_gid);
+    member_record::kJoinState.write(result, member.state);
+    member_record::kProxyJoin.write(result, member.is_proxy);
+    return result;
+}
+
+Group* Groups::find(const Gid& mgid) {
+    const auto found = groups_.find(mgid);
+    return found == groups_.end() ? nullptr : &found->second;
+}
+
+const Group* Groups::find(const Gid& mgid) const {
+    const auto found = groups_.find(mgid);
+    return found == groups_.end() ? nullptr : &found->second;
+}
+
+std::size_t Groups::memberships_of(Guid port) const { return by_port_.contains(port) ? by_port_.at(port).size() : 0; }
+
+unsigned Groups::founded_by(Guid port) const { return founded_.contains(port) ? founded_.at(port) : 0; }
+
+std::vector<Attachment> Groups::attachments(Lid mlid) const {
+    std::vector<Attachment> result;
+    if (!by_mlid_.contains(mlid)) return result;
+    for (const Gid& mgid : by_mlid_.at(mlid))
+        for (const auto& [guid, member] : groups_.at(mgid).members)
+            result.push_back({member.port, (member.state & join_state::kReceiving) != 0});
+    return result;
+}
+
+Lid Groups::mlid_to_share(const Gid& mgid) const {
+    constexpr unsigned kHostBits = 24;
+    const bool is_solicited_node =
+        (mgid.prefix & 0xfff0ffff0000ffff) == 0xff10601b00000000 && mgid.guid >> kHostBits == 0x1ff;
+    const auto sibling = groups_.lower_bound({mgid.prefix, mgid.guid >> kHostBits << kHostBits});
+    const bool has_sibling = sibling != groups_.end() && sibling->first.prefix == mgid.prefix &&
+                             sibling->first.guid >> kHostBits == mgid.guid >> kHostBits;
+    return is_solicited_node && has_sibling ? sibling->second.mlid() : 0;
+}
+
+Lid Groups::free_mlid(Lid wanted, unsigned capacity) const {
+    const auto fits = [&](Lid mlid) { return mlid >= kFirstMulticastLid && mlid < kFirstMulticastLid + capacity; };
+    if (fits(wanted) && !by_mlid_.contains(wanted)) return wanted;
+    return fits(lowest_free_) ? lowest_free_ : 0;
+}
+
+Group& Groups::create(const MemberRecord& values, Guid founder) {
+    Group& group = groups_[member_record::kMgid.read(values)];
+    group.values = values;
+    group.founder = founder;
+    if (founder != 0) ++founded_[founder];
+    by_mlid_[group.mlid()].insert(group.mgid());
+    while (by_mlid_.contains(lowest_free_)) ++lowest_free_;
+    news_.changed = true;
+    return group;
+}
+
+const Member& Groups::join(Group& group, Guid guid, const Member& member) {
+    Member& held = group.members.try_emplace(guid, Member{member.port, 0, member.is_proxy}).first->second;
+    const unsigned before = held.state;
+    held.state |= member.state;
+    held.is_proxy &= member.is_proxy;
+    if (held.state == before) return held;
+    by_port_[member.port].emplace(group.mgid(), guid);
+    if (!(before & join_state::kOwning) && (held.state & join_state::kOwning) && group.owners++ == 0)
+        announce(trap::kGroupCreated, group);
+    news_.mlids.insert(group.mlid());
+    news_.changed = true;
+    return held;
+}
+
+void Groups::leave(Group& group, Guid guid, unsigned states) {
+    Member& held = group.members.at(guid);
+    const bool was_owner = held.state & join_state::kOwning;
+    held.state &= ~states;
+    if (was_owner && !(held.state & join_state::kOwning) && --group.owners == 0) announce(trap::kGroupDeleted, group);
+    if (held.state == 0) {
+        forget(group.mgid(), guid, held);
+        group.members.erase(guid);
+    }
+    news_.mlids.insert(group.mlid());
+    news_.changed = true;
+    remove_if_unused(group);
+}
+
+void Groups::remove_if_unused(Group& group) {
+    if (group.is_configured || group.owners > 0) return;
+    const Gid mgid = group.mgid();
+    const Lid mlid = group.mlid();
+    for (const auto& [guid, member] : group.members) forget(mgid, guid, member);
+    if (group.founder != 0 && --founded_[group.founder] == 0) founded_.erase(group.founder);
+    by_mlid_[mlid].erase(mgid);
+    if (by_mlid_[mlid].empty()) {
+        by_mlid_.erase(mlid);
+        lowest_free_ = std::min(lowest_free_, mlid);
+    }
+    groups_.erase(mgid);
+    news_.mlids.insert(mlid);
+    news_.changed = true;
+}
+
+void Groups::forget(const Gid& mgid, Guid guid, const Member& member) {
+    by_port_[member.port].erase({mgid, guid});
+    if (by_port_[member.port].empty()) by_port_.erase(member.port);
+}
+
+void Groups::announce(unsigned trap_number, const Group& group) {
+    news_.events.push_back(
+        {trap_number, group.mgid(), {static_cast<std::uint16_t>(group[member_record::kPKey] | kFullMember)}});
+}
+
+}  // namespace weft::sa

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <set>
+
+#include "base/log.hpp"
+#include "mad/gid.hpp"
+
+namespace weft::sa {
+
+/// One of the notices 64 to 67.
+struct Event {
+    unsigned trap_number = 0;
+    Gid subject;
+    /// Who may hear of it: the keys of the port, or the group's as a full member's.
+    std::vector<std::uint16_t> pkeys;
+};
+
+struct Refusal {
+    Level level = Level::warning;
+    Gid group;
+    std::string port_name;
+    std::string cause;
+};
+
+/// What has changed in the registry since somebody last looked.
+struct News {
+    std::set<Lid> mlids;
+    /// Port GUIDs.
+    std::set<Guid> new_aliases;
+    std::set<Guid> must_rejoin;
+    std::vector<Event> events;
+    std::vector<Refusal> refusals;
+    std::vector<std::string> warnings;
+    /// Anything that is stored.
+    bool changed = false;
+};
+
+}  // namespace weft::sa

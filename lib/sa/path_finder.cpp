@@ -1,0 +1,150 @@
+#include "sa/path_finder.hpp"
+
+#include "plan/qos_plan.hpp"
+#include "policy/partitions.hpp"
+
+namespace weft::sa {
+
+std::uint16_t PathFinder::validate() const {
+    using namespace path_record;
+    if (query_.has(kServiceIdHigh) != query_.has(kServiceIdLow)) return status::kMissingComponents;
+    const unsigned mtu = query_[kSelectedMtu.value];
+    if (query_.selector(kSelectedMtu) != Selector::best && (mtu < 1 || mtu > 5)) return status::kInvalidRequest;
+    if (query_.selector(kSelectedRate) != Selector::best && rate_code_mbps(query_[kSelectedRate.value]) == 0)
+        return status::kInvalidRequest;
+    return status::kOk;
+}
+
+void PathFinder::add_paths(const PathEnd& source, const PathEnd& destination, std::size_t most, Answer& answer) const {
+    const std::optional<Terms> terms = terms_for(source.port, destination.port);
+    if (!terms) return;
+    const unsigned sources = source.lid ? 1 : fabric_[source.port].lid_count();
+    const unsigned destinations = destination.lid ? 1 : fabric_[destination.port].lid_count();
+    PathEnd from = source;
+    PathEnd to = destination;
+    for (const bool preferred : {true, false}) {
+        for (unsigned i = 0; i < sources * destinations && most > 0; ++i) {
+            if ((i / destinations == i % destinations) != preferred) continue;
+            if (!source.lid) from.lid = fabric_[source.port].lid() + i / destinations;
+            if (!destination.lid) to.lid = fabric_[destination.port].lid() + i % destinations;
+            std::optional<PathRecord> record = make_record(from, to, *terms);
+            if (!record) continue;
+            path_record::kPreference.write(*record, preferred ? 0 : 2);
+            answer.add(*record);
+            --most;
+        }
+    }
+}
+
+std::optional<PathFinder::Terms> PathFinder::terms_for(PortRef source, PortRef destination) const {
+    using namespace path_record;
+    Terms terms;
+    if (const auto& qos = query_.settings().qos_policy) {
+        policy::PathQuestion question{source, destination};
+        if (query_.has(kServiceIdHigh)) question.service_id = query_[BitField{0, 64}];
+        if (query_.has(kQosClass)) question.qos_class = query_[kQosClass];
+        if (query_.has(kPKey)) question.pkey = query_[kPKey];
+        terms.level = &qos->match(fabric_, question);
+    }
+    const auto is_usable = [&](std::uint16_t pkey) {
+        const auto covers = [&](const auto& range) {
+            return partition_of(pkey) >= range.first && partition_of(pkey) <= range.second;
+        };
+        return meet_in(fabric_[source], fabric_[destination], pkey) &&
+               (!terms.level || terms.level->pkeys.empty() || std::ranges::any_of(terms.level->pkeys, covers));
+    };
+    if (query_.has(kPKey)) {
+        terms.pkey = is_usable(query_[kPKey]) ? query_[kPKey] : 0;
+    } else {
+        const auto keys = pkeys_of(fabric_[source]);
+        const auto found = std::ranges::find_if(keys, is_usable);
+        terms.pkey = found == keys.end() ? 0 : own_key(fabric_[source], *found);
+    }
+    if (terms.pkey == 0) return std::nullopt;
+    const policy::Partition* partition = query_.settings().partitions->find(terms.pkey);
+    terms.sl = terms.level && terms.level->sl ? *terms.level->sl : partition ? partition->sl : 0;
+    return terms;
+}
+
+std::optional<PathRecord> PathFinder::make_record(const PathEnd& source, const PathEnd& destination,
+                                                  const Terms& terms) const {
+    using namespace path_record;
+    if (snapshot_.by_lid(source.lid) != source.port || snapshot_.by_lid(destination.lid) != destination.port) return {};
+    std::optional<Path> path = snapshot_.path(source.port, destination.lid);
+    if (!path) return {};
+    // Replies travel with the same SL, MTU and rate, but perhaps over other links.
+    const std::optional<Path> back = snapshot_.path(destination.port, source.lid);
+    const bool reversible = back && back->sl == path->sl;
+    if (!reversible && query_.has(kReversible) && query_[kReversible]) return {};
+    unsigned mtu = reversible ? std::min(path->mtu, back->mtu) : path->mtu;
+    unsigned mbps = reversible ? std::min(path->mbps, back->mbps) : path->mbps;
+    unsigned lifetime = source.port == destination.port ? 0 : query_.settings().subnet_timeout;
+    if (const policy::QosLevel* level = terms.level) {
+        if (level->mtu_limit) mtu = std::min<unsigned>(mtu, *level->mtu_limit);
+        if (level->rate_limit) mbps = std::min(mbps, rate_code_mbps(*level->rate_limit));
+        if (level->packet_life && source.port != destination.port) lifetime = *level->packet_life;
+    }
+    // These adapters are faster with small packets, which they get unless the client insists.
+    constexpr unsigned kTavorMtu = 3;
+    if (query_.settings().enable_quirks && (is_tavor(source.port) || is_tavor(destination.port)) &&
+        select(query_.selector(kSelectedMtu), kTavorMtu, query_[kSelectedMtu.value]))
+        mtu = std::min(mtu, kTavorMtu);
+
+    PathRecord record{};
+    const unsigned newest_code = std::min(newest_code_of(source.port), newest_code_of(destination.port));
+    if (!choose_sl(record, *path, terms) || !choose_rate(record, mbps, newest_code) ||
+        !choose(record, kSelectedMtu, mtu, 1) || !choose(record, kSelectedLifetime, lifetime, 0))
+        return {};
+    kSourceGid.write(record, source.gid);
+    kSourceLid.write(record, source.lid);
+    kDestinationGid.write(record, destination.gid);
+    kDestinationLid.write(record, destination.lid);
+    if (!query_.view.is_on_subnet(destination.gid)) kHopLimit.write(record, 255);
+    kReversible.write(record, reversible);
+    kPKey.write(record, terms.pkey);
+    // The kernel's connection manager goes on to use these from the reply.
+    for (const Component& echoed : {kServiceIdHigh, kServiceIdLow})
+        if (query_.has(echoed)) echoed.write(record, query_[echoed]);
+    return record;
+}
+
+/// Only SLs that the proof has covered are given out.
+bool PathFinder::choose_sl(PathRecord& record, const Path& path, const Terms& terms) const {
+    const routing::Tables& tables = *snapshot_.tables();
+    const unsigned offered = path.sl | tables.level(terms.sl);
+    const unsigned sl = query_.has(path_record::kSl) ? query_[path_record::kSl] : offered;
+    const bool is_prescribed = terms.level && terms.level->sl;
+    if (sl != offered && (is_prescribed || sl != (path.sl | tables.level(sl)))) return false;
+    path_record::kSl.write(record, sl);
+    return tables.class_count > 0 || (deliverable_sls(query_.settings()) >> sl & 1) != 0;
+}
+
+bool PathFinder::choose_rate(PathRecord& record, unsigned mbps, unsigned newest_code) const {
+    const Selector selector = query_.selector(path_record::kSelectedRate);
+    const unsigned offered = rate_code_mbps(rate_code(mbps, newest_code));
+    const unsigned asked = rate_code_mbps(query_[path_record::kSelectedRate.value]);
+    const auto chosen = select(selector, offered, asked);
+    if (!chosen || rate_code(*chosen) == 0 || (selector == Selector::exactly && offered != asked)) return false;
+    path_record::kSelectedRate.write_exactly(record, rate_code(*chosen, newest_code));
+    return true;
+}
+
+bool PathFinder::choose(PathRecord& record, const Selected& field, unsigned offered, unsigned least) const {
+    const auto chosen = select(query_.selector(field), offered, query_[field.value]);
+    if (!chosen || *chosen < least) return false;
+    field.write_exactly(record, *chosen);
+    return true;
+}
+
+unsigned PathFinder::newest_code_of(PortRef port) const {
+    const std::uint32_t capabilities2 =
+        fabric_.can(port, capability::kMask2) ? fabric_[port].info[IB_PORT_CAPMASK2_F] : 0;
+    return std::min(newest_rate_code(capabilities2), query_.view.newest_rate_code());
+}
+
+bool PathFinder::is_tavor(PortRef port) const {
+    constexpr unsigned kTavor = 23108;
+    return fabric_[port.node].type == NodeType::adapter && fabric_[port.node].info[IB_NODE_DEVID_F] == kTavor;
+}
+
+}  // namespace weft::sa

@@ -1,0 +1,44 @@
+#include "sa/refusal_log.hpp"
+
+namespace weft::sa {
+namespace {
+/// Long enough to gather the hosts that ask together.
+constexpr auto kGatherRefusalsFor = 1s;
+/// Per level, so that joins to absent groups, which are everyday traffic, cannot crowd out the warnings.
+constexpr std::ptrdiff_t kMostCausesPerMinute = 8;
+}  // namespace
+
+void RefusalLog::note(Refusal refusal) {
+    if (!minute_.running()) minute_.start(60s, [this] { end_minute(); });
+    const std::pair key{refusal.group, refusal.cause};
+    const auto has_level = [&](const auto& entry) { return entry.second.first.level == refusal.level; };
+    if (!tallies_.contains(key) && std::ranges::count_if(tallies_, has_level) == kMostCausesPerMinute) {
+        ++others_;
+        return;
+    }
+    Tally& tally = tallies_[key];
+    if (tally.count++ == 0) tally.first = std::move(refusal);
+    if (tally.was_logged || soon_.running()) return;
+    soon_.start(kGatherRefusalsFor, [this] {
+        for (auto& [cause, waiting] : tallies_)
+            if (!waiting.was_logged) write(waiting);
+    });
+}
+
+void RefusalLog::write(Tally& tally) {
+    const Refusal& first = tally.first;
+    if (tally.count == 1)
+        log_(first.level, "refused a join of {} to group {}: {}", first.port_name, first.group.text(), first.cause);
+    else if (tally.count > 1)
+        log_(first.level, "refused {} joins to group {}, the first of {}: {}", tally.count, first.group.text(),
+             first.port_name, first.cause);
+    tally.count = 0;
+    tally.was_logged = true;
+}
+
+void RefusalLog::end_minute() {
+    for (auto& [cause, tally] : std::exchange(tallies_, {})) write(tally);
+    if (others_ > 0) log_(Level::info, "refused more joins to other groups; {} in a minute", std::exchange(others_, 0));
+}
+
+}  // namespace weft::sa

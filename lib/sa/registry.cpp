@@ -1,0 +1,166 @@
+// How the registry follows the subnet and the configuration.
+#include "sa/registry.hpp"
+
+#include "policy/partitions.hpp"
+#include "sa/partitioning.hpp"
+
+namespace weft::sa {
+namespace {
+
+MemberRecord configured_values(const View& view, const policy::Group& group) {
+    using namespace member_record;
+    MemberRecord values{};
+    kMgid.write(values, group.mgid);
+    kQKey.write(values, group.qkey);
+    kMtu.write_exactly(values, group.mtu);
+    kTrafficClass.write(values, group.traffic_class);
+    kPKey.write(values, group.pkey);
+    kRate.write_exactly(values, group.rate <= view.newest_rate_code()
+                                    ? group.rate
+                                    : rate_code(rate_code_mbps(group.rate), view.newest_rate_code()));
+    kLifetime.write_exactly(values, view.settings->subnet_timeout);
+    kSl.write(values, view.snapshot->tables()->multicast_sl(group.sl));
+    kFlowLabel.write(values, group.flow_label);
+    kScope.write(values, group.scope);
+    return values;
+}
+
+Event port_event(unsigned trap_number, const View& view, const Port& port) {
+    const auto keys = pkeys_of(port);
+    return {trap_number, view.gid(port.guid), {keys.begin(), keys.end()}};
+}
+
+}  // namespace
+
+bool is_in_service(const Snapshot& snapshot, PortRef port) {
+    return port && snapshot.fabric()[port].lid() != 0 &&
+           (port.number == 0 || snapshot.fabric()[port].state() == PortState::active);
+}
+
+std::string unfitness(const View& view, PortRef port, const Group& group) {
+    const Fabric& fabric = view.fabric();
+    const std::string_view where = group.mgid().is_ip() || group.is_configured ? " in the partition's definition" : "";
+    if (own_key(fabric[port], group[member_record::kPKey]) == 0)
+        return fmt::format("the port is not in partition {:#06x}", partition_of(group[member_record::kPKey]));
+    const unsigned mtu = fabric[port].info[fabric[port].peer ? IB_PORT_NEIGHBOR_MTU_F : IB_PORT_MTU_CAP_F];
+    if (mtu < group[member_record::kMtu.value])
+        return fmt::format("the port's MTU is {} bytes and the group's {}: set mtu={}{}", mtu_bytes(mtu),
+                           mtu_bytes(group[member_record::kMtu.value]), mtu, where);
+    const unsigned mbps = fabric.rate(port).mbps();
+    const unsigned needed = rate_code_mbps(group[member_record::kRate.value]);
+    if (mbps < needed)
+        return fmt::format(
+            "the port's link runs at {:g} Gb/s ({}) and the group at {:g} Gb/s: mend the link, or set rate={}{}",
+            mbps / 1000.0, fabric.rate(port).text(), needed / 1000.0, rate_code(mbps), where);
+    return {};
+}
+
+void Registry::follow(const View& before, const View& view) {
+    const Snapshot& was = *before.snapshot;
+    const Snapshot& is = *view.snapshot;
+    std::vector<Guid> repartitioned;
+    for (const PortRef old : was.end_ports()) {
+        const Port& port = was.fabric()[old];
+        const PortRef now = is.by_guid(port.guid);
+        // A host whose link has bounced registers again by itself.
+        const bool has_left = is_in_service(was, old) && !is_in_service(is, now);
+        if (has_left) news.events.push_back(port_event(trap::kOutOfService, view, port));
+        if (has_left || !now)
+            drop_port(port.guid, *view.settings);
+        else if (port.pkeys != is.fabric()[now].pkeys)
+            repartitioned.push_back(port.guid);
+    }
+    for (const PortRef port : is.end_ports())
+        if (is_in_service(is, port) && !is_in_service(was, was.by_guid(is.fabric()[port].guid)))
+            news.events.push_back(port_event(trap::kInService, view, is.fabric()[port]));
+    configure_groups(view);
+    for (const Guid port : repartitioned) drop_unfit_members(view, port);
+}
+
+void Registry::drop_port(Guid port, const Settings& settings) {
+    while (groups.memberships_of(port) > 0) {
+        const auto [mgid, guid] = *groups.by_port().at(port).begin();
+        groups.leave(*groups.find(mgid), guid, ~0U);
+    }
+    while (aliases_->all().contains(port)) set_alias(port, aliases_->all().at(port).size() - 1, 0);
+    if (settings.drop_event_subscriptions) news.changed |= subscriptions.by_port.erase(port) > 0;
+}
+
+void Registry::drop_unfit_members(const View& view, Guid port) {
+    const PortRef ref = view.snapshot->by_guid(port);
+    if (groups.memberships_of(port) == 0 || !ref || !view.fabric()[ref].pkeys) return;
+    for (const auto& [mgid, guid] : Groups::Memberships(groups.by_port().at(port)))
+        if (Group* group = groups.find(mgid); group && !unfitness(view, ref, *group).empty())
+            groups.leave(*group, guid, ~0U);
+}
+
+void Registry::configure_groups(const View& view) {
+    std::set<Gid> configured;
+    std::set<Gid> changed;
+    for (const policy::Partition& partition : view.settings->partitions->all) {
+        for (const policy::Group& wanted : partition.groups) {
+            if (view.settings->disable_multicast || !configured.insert(wanted.mgid).second) continue;
+            MemberRecord values = configured_values(view, wanted);
+            Group* group = groups.find(wanted.mgid);
+            const Lid mlid = group ? group->mlid() : groups.free_mlid(0, view.snapshot->mlid_capacity());
+            if (mlid == 0) {
+                news.warnings.push_back(fmt::format("no MLID is left for the configured group {}", wanted.mgid.text()));
+                continue;
+            }
+            member_record::kMlid.write(values, mlid);
+            if (!group) group = &groups.create(values, 0);
+            group->is_configured = true;
+            if (change_values(*group, values)) changed.insert(wanted.mgid);
+        }
+    }
+    std::vector<Gid> others;
+    for (const auto& [mgid, group] : groups.all())
+        if (!configured.contains(mgid)) others.push_back(mgid);
+    for (const Gid& mgid : others) adjust_unconfigured(view, *groups.find(mgid), changed);
+}
+
+/// `changed` are the configured groups that have new values.
+void Registry::adjust_unconfigured(const View& view, Group& group, const std::set<Gid>& changed) {
+    using namespace member_record;
+    group.is_configured = false;
+    MemberRecord values = group.values;
+    // Hosts join the other IP groups of a partition with the values of its broadcast group.
+    const Gid broadcast = Gid::broadcast(group.mgid().pkey(), group.mgid().scope());
+    if (group.mgid().is_ip() && changed.contains(broadcast))
+        for (const Component& field : {kMtu.value, kRate.value, kQKey, kSl, kTrafficClass, kFlowLabel})
+            field.write(values, (*groups.find(broadcast))[field]);
+    kSl.write(values, view.snapshot->tables()->multicast_sl(kSl.read(values)));
+    change_values(group, values);
+    groups.remove_if_unused(group);
+}
+
+/// Members learn a group's values only from the answer to a join.
+bool Registry::change_values(Group& group, const MemberRecord& values) {
+    MemberRecord known = std::exchange(group.values, values);
+    member_record::kLifetime.write_exactly(known, group[member_record::kLifetime.value]);
+    if (known == values) return false;
+    news.changed = true;
+    for (const auto& [guid, member] : group.members) news.must_rejoin.insert(member.port);
+    if (!group.members.empty() && group.is_configured)
+        news.warnings.push_back(fmt::format("the values of group {} have changed; asking its {} members to join again",
+                                            group.mgid().text(), group.members.size()));
+    return true;
+}
+
+void Registry::set_alias(Guid port, unsigned slot, Guid alias) {
+    if (aliases_->at(port, slot) == alias) return;
+    if (aliases_.use_count() > 1) aliases_ = std::make_shared<Aliases>(*aliases_);
+    aliases_->set(port, slot, alias);
+    news.new_aliases.insert(port);
+    news.changed = true;
+}
+
+Guid Registry::invent_alias(const View& view) {
+    constexpr Guid kOpenFabricsOui = 0x001405;
+    const Guid base = kOpenFabricsOui << 40 | Guid{view.settings->sm_assigned_guid} << 32;
+    while (aliases_->find(*view.snapshot, base | ++invented_aliases_)) {
+    }
+    return base | invented_aliases_;
+}
+
+}  // namespace weft::sa

@@ -1,0 +1,82 @@
+// The registry as records, for the store, and back from the store or from a standby's copy.
+#include "sa/handlers.hpp"
+
+namespace weft::sa {
+
+Registry::Registry(const View& view, const Registrations& inherited, Time now) {
+    for (const Bytes& record : inherited.aliases)
+        if (record.size() >= guid_info_record::kSize) restore_aliases(view, record);
+    for (const Bytes& record : inherited.members)
+        if (record.size() >= member_record::kSize && !view.settings->disable_multicast) restore_member(view, record);
+    for (const Bytes& record : inherited.services)
+        if (record.size() >= service_record::kSize)
+            services.put(first_bytes<service_record::kSize>(record), service_record::kGid.read(record).guid, now);
+    for (const Bytes& record : inherited.subscriptions)
+        if (record.size() >= inform_info_record::kSize) restore_subscription(record);
+    configure_groups(view);
+    news.events.clear();
+    news.changed = true;
+}
+
+void Registry::restore_aliases(const View& view, ByteView record) {
+    const PortRef port = view.snapshot->by_lid(guid_info_record::kLid.read(record));
+    const unsigned first = guid_info_record::kBlock.read(record) * kGuidsPerBlock;
+    if (!is_in_service(*view.snapshot, port)) return;
+    const Port& owner = view.fabric()[port];
+    if (first == 0 && guid_info_record::slot(0).read(record) != owner.guid) return;
+    for (unsigned slot = std::max(first, 1U); slot < first + kGuidsPerBlock; ++slot) {
+        const Guid alias = guid_info_record::slot(slot - first).read(record);
+        if (alias != 0 && slot < owner.info[IB_PORT_GUID_CAP_F] && !aliases_->find(*view.snapshot, alias))
+            set_alias(owner.guid, slot, alias);
+    }
+}
+
+void Registry::restore_member(const View& view, ByteView record) {
+    using namespace member_record;
+    const Gid mgid = kMgid.read(record);
+    Group* group = groups.find(mgid);
+    if (!group) {
+        const Lid mlid = kMlid.read(record);
+        const bool is_usable = mlid != 0 && (groups.free_mlid(mlid, view.snapshot->mlid_capacity()) == mlid ||
+                                             groups.mlid_to_share(mgid) == mlid);
+        const unsigned mtu = kMtu.value.read(record);
+        if (!mgid.is_multicast() || !is_usable || mtu < 1 || mtu > 5 || rate_code_mbps(kRate.value.read(record)) == 0)
+            return;
+        MemberRecord values = Group{first_bytes<kSize>(record)}.record({}, {});
+        for (const Selected& field : {kMtu, kRate, kLifetime}) field.write_exactly(values, field.value.read(record));
+        group = &groups.create(values, 0);
+    }
+    const Guid guid = kPortGid.read(record).guid;
+    const PortRef port = aliases_->find(*view.snapshot, guid);
+    if (!is_in_service(*view.snapshot, port) || kJoinState.read(record) == 0) return;
+    const Guid own = view.fabric()[port].guid;
+    if (groups.memberships_of(own) < kMostGroupsPerPort && unfitness(view, port, *group).empty())
+        groups.join(*group, guid,
+                    {own, static_cast<std::uint8_t>(kJoinState.read(record)), kProxyJoin.read(record) != 0});
+}
+
+void Registry::restore_subscription(ByteView record) {
+    Subscription subscription{first_bytes<inform_info::kSize>(record.subspan(inform_info_record::kInformInfoAt))};
+    if (subscription.qp() == 0) inform_info::kQp.write(subscription.info, 1);
+    subscriptions.add(inform_info_record::kSubscriber.read(record).guid, subscription);
+}
+
+Registrations Registry::records(const View& view, Time now) const {
+    Registrations result;
+    const auto add = [](std::vector<Bytes>& list, ByteView record) { list.emplace_back(record.begin(), record.end()); };
+    for (const auto& [guid, slots] : aliases_->all())
+        if (const PortRef port = view.snapshot->by_guid(guid))
+            for (unsigned block = 0; block * kGuidsPerBlock < slots.size(); ++block)
+                add(result.aliases, make_guid_info_record(view.fabric()[port], block, *aliases_));
+    for (const auto& [mgid, group] : groups.all()) {
+        if (group.members.empty()) add(result.members, group.values);
+        for (const auto& [guid, member] : group.members) add(result.members, group.record(view.gid(guid), member));
+    }
+    for (const ServiceRecord& record : services.list(now)) add(result.services, record);
+    for (const auto& [port, held] : subscriptions.by_port)
+        for (unsigned index = 0; index < held.size(); ++index)
+            add(result.subscriptions, make_inform_info_record(view.gid(port), index, held[index].info));
+    return result;
+}
+
+}  // namespace weft::sa

@@ -1,0 +1,89 @@
+#include "sa/reporter.hpp"
+
+#include "sa/partitioning.hpp"
+
+namespace weft::sa {
+namespace {
+constexpr auto kReportInterval = 5ms;
+constexpr unsigned kReportsPerInterval = 100;
+constexpr std::size_t kMostReportsWaiting = 200'000;
+constexpr std::size_t kMostReportsRemembered = 20'000;
+constexpr Patience kReportPatience{200ms, 3};
+}  // namespace
+
+void Reporter::announce(const View& view, const Subscriptions& subscriptions, const Event& event) {
+    constexpr unsigned kSubnetManagementType = 3;
+    constexpr unsigned kClassManager = 4;
+    const Port& own = view.fabric()[view.fabric().local];
+    Notice notice{};
+    notice::kIsGeneric.write(notice, 1);
+    notice::kType.write(notice, kSubnetManagementType);
+    notice::kProducer.write(notice, kClassManager);
+    notice::kTrapNumber.write(notice, event.trap_number);
+    notice::kIssuerLid.write(notice, own.lid());
+    notice::kSubject.write(notice, event.subject);
+    notice::kIssuerGid.write(notice, view.gid(own.guid));
+    distribute(view, subscriptions, notice, {.pkeys = std::make_shared<const std::vector<std::uint16_t>>(event.pkeys)});
+}
+
+void Reporter::forward(const View& view, const Subscriptions& subscriptions, const Attribute& trap) {
+    Notice notice{};
+    std::ranges::copy(trap.bytes, notice.begin());
+    const PortRef issuer = view.snapshot->by_lid(notice::kIssuerLid.read(notice));
+    if (!issuer) return;
+    // Trap 256 quotes the M_Key that was shown, which may well be another port's.
+    constexpr BitField kQuotedMKey{192, 64};
+    if (notice::kIsGeneric.read(notice) && notice::kTrapNumber.read(notice) == trap::kBadMKey)
+        kQuotedMKey.write(notice, 0);
+    notice::kIssuerGid.write(notice, view.gid(view.fabric()[issuer].guid));
+    distribute(view, subscriptions, notice, view.fabric()[issuer]);
+}
+
+void Reporter::distribute(const View& view, const Subscriptions& subscriptions, const Notice& notice,
+                          const Port& subject) {
+    const Fabric& fabric = view.fabric();
+    const auto shared = std::make_shared<const Notice>(notice);
+    for (const auto& [guid, held] : subscriptions.by_port) {
+        if (waiting_.size() >= kMostReportsWaiting) {
+            log_(Level::warning, "too many notices at once; some subscribers miss them");
+            break;
+        }
+        const PortRef port = view.snapshot->by_guid(guid);
+        if (!is_in_service(*view.snapshot, port) || !share_partition(fabric[port], subject)) continue;
+        std::set<std::uint32_t> told;
+        for (const Subscription& subscription : held) {
+            if (!subscription.wants(notice) || !told.insert(subscription.qp()).second) continue;
+            Address to = subscription.address.value_or(Address{});
+            if (view.snapshot->by_lid(to.lid) != port)
+                to = {fabric[port].lid(), subscription.qp(),
+                      static_cast<std::uint8_t>(fabric[port].info[IB_PORT_SMSL_F])};
+            to.pkey_index = default_pkey_index(fabric[fabric.local]);
+            waiting_.push_back({guid, to, shared});
+        }
+    }
+    if (!pace_.running()) send_some();
+}
+
+void Reporter::send_some() {
+    if (waiting_.empty()) return;
+    for (unsigned sent = 0; sent < kReportsPerInterval && !waiting_.empty(); ++sent, waiting_.pop_front()) {
+        const Report& report = waiting_.front();
+        Mad mad =
+            Mad::request(MadClass::administration, Method::report, static_cast<std::uint16_t>(SaAttribute::notice));
+        // The standby's queries use the same agent, and the upper half of the TIDs.
+        const std::uint32_t tid = next_tid_++ & 0x7fffffff;
+        mad.set_wide(IB_MAD_TRID_F, tid);
+        mad.set(IB_SA_ATTROFFS_F, notice::kSize / 8);
+        std::ranges::copy(*report.notice, mad.bytes.begin() + kSaHeaderSize);
+        if (outlet_.send(report.to, mad.bytes, kReportPatience)) unanswered_[tid] = {report.port, report.to.qp};
+        if (unanswered_.size() > kMostReportsRemembered) unanswered_.erase(unanswered_.begin());
+    }
+    pace_.start(kReportInterval, [this] { send_some(); });
+}
+
+void Reporter::receive(const Message& message, Subscriptions& subscriptions) {
+    const auto sent = unanswered_.extract(static_cast<std::uint32_t>(Mad::from(message.mad).tid()));
+    if (sent && message.timed_out) subscriptions.mark_silent(sent.mapped().first, sent.mapped().second);
+}
+
+}  // namespace weft::sa

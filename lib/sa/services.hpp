@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "base/scheduler.hpp"
+#include "mad/registrations.hpp"
+
+namespace weft::sa {
+
+using ServiceRecord = std::array<std::uint8_t, service_record::kSize>;
+
+/// ServiceRecords. A lease runs out in silence, so expiry needs no timer.
+class Services {
+public:
+    static constexpr unsigned kMostPerPort = 256;
+
+    /// Adds or overwrites. Returns false if `owner` has too many.
+    bool put(const ServiceRecord& record, Guid owner, Time now);
+    /// Returns the record with the same identity, if there was one.
+    std::optional<ServiceRecord> remove(const ServiceRecord& record, Time now);
+    /// All, or those with one ServiceID. Each shows what remains of its lease.
+    std::vector<ServiceRecord> list(Time now, std::optional<std::uint64_t> id = {}) const;
+
+private:
+    using Identity = std::tuple<std::uint64_t, Gid, std::uint16_t>;
+    struct Entry {
+        ServiceRecord record;
+        Guid owner;
+        Time expires;
+
+        ServiceRecord shown(Time now) const;
+    };
+
+    static Identity identity_of(const ServiceRecord& record);
+    void erase(const Identity& identity);
+
+    std::map<Identity, Entry> entries_;
+    /// By owner, soonest to expire first.
+    std::map<Guid, std::set<std::pair<Time, Identity>>> by_owner_;
+};
+
+}  // namespace weft::sa

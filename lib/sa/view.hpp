@@ -1,0 +1,39 @@
+#pragma once
+
+#include "config/settings.hpp"
+#include "plan/multicast.hpp"
+#include "plan/snapshot.hpp"
+
+namespace weft::sa {
+
+struct KnownManager {
+    Guid guid = 0;
+    unsigned priority = 0;
+    SmState state = SmState::not_active;
+    bool operator==(const KnownManager&) const = default;
+};
+
+/// What the master knows of the subnet. Nothing in it changes, so any thread may read it.
+struct View {
+    /// Null until the first sweep has ended.
+    std::shared_ptr<const Snapshot> snapshot;
+    /// Null unless we are master.
+    std::shared_ptr<const Settings> settings;
+    /// Ourselves included.
+    std::vector<KnownManager> managers;
+    std::shared_ptr<const MulticastTables> multicast_tables;
+
+    const Fabric& fabric() const { return snapshot->fabric(); }
+    Gid gid(Guid guid) const { return {settings->subnet_prefix, guid}; }
+    bool is_on_subnet(const Gid& gid) const {
+        return gid.prefix == settings->subnet_prefix || gid.prefix == kLinkLocalPrefix;
+    }
+    /// The newest rate code that the settings allow in a record.
+    unsigned newest_rate_code() const {
+        constexpr unsigned kLastOriginalCode = 18;
+        return std::min(settings->max_rate_enum,
+                        settings->use_original_extended_sa_rates_only ? kLastOriginalCode : 63);
+    }
+};
+
+}  // namespace weft::sa
