@@ -1,0 +1,1 @@
+weft_test(clients USES weft_lab)
