@@ -108,8 +108,8 @@ PKeys PKeyPlan::collect(NodeType type, bool is_manager, std::vector<Mention> men
         if (membership == Membership::limited || (membership == Membership::both && settings_.allow_both_pkeys))
             keys.push_back(pkey);
     }
-    std::ranges::stable_partition(keys,
-                                  [](std::uint16_t key) { return partition_of(key) == policy::kDefaultPartition; });
+    std::stable_partition(keys.begin(), keys.end(),
+                          [](std::uint16_t key) { return partition_of(key) == policy::kDefaultPartition; });
     const auto leader = std::ranges::find(keys, first, partition_of);
     std::rotate(keys.begin(), leader, leader + 1);
     return keys;
