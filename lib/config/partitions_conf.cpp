@@ -42,6 +42,8 @@ void read_partition_body(PartitionBuilder& builder, const Line& line, std::strin
             builder.group(line, word.value.value_or(""));
             in_group = true;
         } else if (in_group) {
+            if (text.find(':') != std::string_view::npos)
+                line.fail("expected a flag of the group, not {}; is a ';' missing?", quote(trim(text)));
             if (!builder.group_flag(line, word.name, word.value)) pass_over_flag(builder, line, text);
         } else if (!trim(text).empty()) {
             builder.member(line, trim(text));
