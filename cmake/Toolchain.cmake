@@ -22,7 +22,11 @@ if(WEFT_WERROR)
     add_compile_options(-Werror)
 endif()
 
-if(WEFT_SANITIZE)
+if(WEFT_FUZZ)
+    add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
+if(WEFT_SANITIZE OR WEFT_FUZZ)
     add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_compile_definitions(_GLIBCXX_ASSERTIONS)
     add_link_options(-fsanitize=address,undefined)
