@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "config/engines.hpp"
 #include "config/policy_files.hpp"
@@ -35,6 +36,14 @@ Assignments read_file(const std::string& path, Warnings& warnings) {
 void keep_simulation_apart(Assignments& from_file) {
     std::erase_if(from_file, [](const Assignment& assignment) { return assignment.option->key == "guid"; });
     from_file.push_back({find_option("log_file"), "stdout", Source::flag, "--simulate"});
+}
+
+/// Red Hat's OpenSM keeps it in /etc/rdma, and to overlook it there would open the fabric up.
+void find_partition_file(const std::vector<std::string>& search, Settings& settings) {
+    for (const std::string& file : search) {
+        const std::string beside = std::filesystem::path(file).replace_filename("partitions.conf");
+        if (!is_present(settings.partition_config_file) && is_present(beside)) settings.partition_config_file = beside;
+    }
 }
 
 void apply(const Assignment& assignment, Settings& settings) {
@@ -103,6 +112,7 @@ Configuration merge(const CommandLine& line, const std::vector<std::string>& sea
     assignments.insert(assignments.end(), line.assignments.begin(), line.assignments.end());
 
     Settings& settings = result.settings;
+    find_partition_file(search, settings);
     for (const Assignment& assignment : assignments) apply(assignment, settings);
     for (unsigned i = 0; i < line.verbosity; ++i) settings.log_flags = (settings.log_flags * 2 + 1) & 0xff;
     check_qos(assignments, settings, result.warnings);

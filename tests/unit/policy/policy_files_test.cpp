@@ -36,6 +36,14 @@ TEST_CASE_METHOD(TemporaryDirectory, "partitions come from one place") {
     CHECK_THROWS_WITH(load_with({"-F", write("opensm.conf", "partitions A")}), contains("only weft.yaml"));
 }
 
+TEST_CASE_METHOD(TemporaryDirectory, "a partition file is found where a configuration would be, unless unset") {
+    write("partitions.conf", "A=1 : ALL;");
+    const std::vector<std::string> search{path() + "/opensm.conf"};
+    if (!std::filesystem::exists(Settings{}.partition_config_file)) CHECK(load({}, search).settings.partitions);
+    write("opensm.conf", "partition_config_file (null)");
+    CHECK_FALSE(load({}, search).settings.partitions);
+}
+
 TEST_CASE_METHOD(TemporaryDirectory, "a policy file may be absent, but not unreadable or too large") {
     const Configuration absent = load_with({"-P", path() + "/none"});
     CHECK_FALSE(absent.settings.partitions);
