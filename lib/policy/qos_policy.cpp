@@ -5,16 +5,16 @@
 
 namespace weft::policy {
 
-bool PortGroup::contains(const Fabric& fabric, PortRef ref) const {
-    const Node& node = fabric[ref.node];
-    const Port& port = fabric[ref];
-    if ((has_manager && ref == fabric.local) || guids.contains(port.guid)) return true;
+bool PortGroup::contains(const Fabric& fabric, PortRef port) const {
+    const Node& node = fabric[port.node];
+    const Port& state = fabric[port];
+    if ((has_manager && port == fabric.local) || guids.contains(state.guid)) return true;
     if (node.type <= NodeType::router && (node_types >> static_cast<unsigned>(node.type) & 1)) return true;
     using Name = std::pair<std::string_view, unsigned>;
-    if (std::ranges::binary_search(port_names, Name(trim(node.description), ref.number), {},
+    if (std::ranges::binary_search(port_names, Name(trim(node.description), port.number), {},
                                    [](const auto& name) { return Name(name.first, name.second); }))
         return true;
-    return !pkeys.empty() && port.pkeys && std::ranges::any_of(*port.pkeys, [&](std::uint16_t key) {
+    return !pkeys.empty() && state.pkeys && std::ranges::any_of(*state.pkeys, [&](std::uint16_t key) {
         return key && pkeys.contains(partition_of(key));
     });
 }
