@@ -20,15 +20,16 @@ std::int64_t unix_time() { return std::chrono::system_clock::to_time_t(std::chro
 
 RegistrationMemory::Recalled parse_registrations(const TextFile& file) try {
     const auto json = nlohmann::json::parse(file.text);
-    if (const int format = json.at("format"); format != kRegistrationFormat)
+    if (const double format = json.at("format"); format != kRegistrationFormat)
         fail("{}: format {} is from a later release", file.name, format);
     RegistrationMemory::Recalled recalled;
     for (const auto& [key, list] : kRecordLists)
         for (const auto& record : json.at(key))
             boost::algorithm::unhex(record.get<std::string>(),
                                     std::back_inserter((recalled.registrations.*list).emplace_back()));
-    const std::int64_t stopped = json.value("stopped_at", std::int64_t{0});
-    recalled.is_complete = stopped <= unix_time() && stopped >= unix_time() - kLongestRestartSeconds;
+    // Any JSON number fits a double.
+    const double age = static_cast<double>(unix_time()) - json.value("stopped_at", 0.0);
+    recalled.is_complete = age >= 0 && age <= kLongestRestartSeconds;
     return recalled;
 } catch (const nlohmann::json::exception& error) {
     fail("{}: {}", file.name, printable(error.what()));

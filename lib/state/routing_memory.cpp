@@ -10,7 +10,7 @@ constexpr int kFormat = 1;
 
 RoutingRecord parse(const TextFile& file) try {
     const auto json = nlohmann::json::parse(file.text);
-    if (const int format = json.at("format"); format != kFormat)
+    if (const double format = json.at("format"); format != kFormat)
         fail("{}: format {} is from a later release", file.name, format);
     RoutingRecord record{parse_number(json.at("fingerprint").get<std::string>(), 16).value_or(0),
                          printable(json.at("engine").get<std::string>()),

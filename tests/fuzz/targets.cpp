@@ -9,6 +9,7 @@
 #include "state/key_memory.hpp"
 #include "state/lid_memory.hpp"
 #include "state/partition_memory.hpp"
+#include "state/registration_memory.hpp"
 #include "state/routing_memory.hpp"
 #include "topology/description.hpp"
 #include "topology/generators.hpp"
@@ -145,6 +146,12 @@ void take_stored_routing(const std::string& input) {
     disk.refuse_if_warned();
 }
 
+void take_stored_clients(const std::string& input) {
+    OneFile disk("weft-clients", input);
+    RegistrationMemory(disk, disk, 1).recall();
+    disk.refuse_if_warned();
+}
+
 void take_stored_partitions(const std::string& input) {
     OneFile disk("weft-partitions", input);
     use_policy({.partitions = PartitionMemory(disk, disk, 1).choose(nullptr)});
@@ -169,6 +176,7 @@ std::span<const Target> targets() {
         {"guid2mkey", [](const std::string& input) { take_keys("guid2mkey", input); }},
         {"neighbors", [](const std::string& input) { take_keys("neighbors", input); }},
         {"stored-routing", take_stored_routing},
+        {"stored-clients", take_stored_clients},
         {"stored-partitions", take_stored_partitions},
     };
     return table;
