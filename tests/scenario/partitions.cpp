@@ -68,7 +68,7 @@ TEST_CASE_METHOD(PartitionedSite, "hosts and the switch ports before them hold j
     if (GENERATE(false, true)) lab.network.scramble();
     define("Storage=0x20 : @node1=full, @node5; Boot=0x30, indx0 : @node5=full, @spine0;");
     start();
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
     CHECK(lab.counters().rejections == 0);
     const auto sorted = [](PKeys keys) {
         std::erase(keys, 0);
@@ -86,7 +86,7 @@ TEST_CASE_METHOD(PartitionedSite, "hosts and the switch ports before them hold j
         CHECK(checks(facing(host)) == "inout");
     }
     CHECK(sorted(table("spine0")) == PKeys{0x30, 0x7fff});
-    CHECK(checks(lab.port("spine0", 1)) == "");
+    CHECK(checks(lab.port("spine0", 1)).empty());
     CHECK(ask_sa(lab, "node2", path_between(lab, "node2", "node0")).status == 0);
 }
 
@@ -194,9 +194,9 @@ TEST_CASE_METHOD(PartitionedSite, "tables that are too small are reported, and t
     for (unsigned key = 1; key <= 130; ++key) text += fmt::format("P{0}={0} : @node1;", key);
     define(text);
     start();
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
     CHECK(table("node1").size() == 128);
-    CHECK(checks(facing("node1")) == "");
+    CHECK(checks(facing("node1")).empty());
     CHECK(sm.log.count("has room for 128 of its 131 P_Keys; the first left out is 0x0080 of partition 'P128'") == 1);
     CHECK(sm.log.count("does not enforce partitions: it has room for 32 P_Keys") == 1);
 }
@@ -286,7 +286,7 @@ TEST_CASE("an SL that the routing cannot grant is reported once, also on a reloa
     site.reload();
     CHECK(site.sm.log.count("ask for SL 3, 5, which lash cannot grant") == 1);
     CHECK(site.lab.counters().lft_sets == lft_sets);
-    CHECK(site.lab.faults() == "");
+    CHECK_THAT(site.lab.faults(), Catch::Matchers::Equals(""));
 }
 
 }  // namespace
