@@ -3,10 +3,49 @@
 #include <boost/algorithm/hex.hpp>
 #include <nlohmann/json.hpp>
 
+#include <map>
+
 namespace weft {
 namespace {
 
 constexpr int kFormat = 1;
+
+constexpr std::string_view kSlDigits = "0123456789abcdef";
+
+PathSlRecord parse_path_sls(const nlohmann::json& json, const std::string& file) {
+    PathSlRecord record;
+    for (const std::string guid : json.at("switches")) record.switches.push_back(parse_number(guid, 16).value_or(0));
+    std::vector<Bytes> rows(record.switches.size());
+    for (const auto& column : json.at("to")) {
+        const std::string sls = column.at("sls");
+        if (sls.size() != rows.size() || sls.find_first_not_of(kSlDigits) != std::string::npos)
+            fail("{}: path_sls needs one hexadecimal digit for each switch", file);
+        for (const std::uint64_t lid : column.at("lids")) {
+            if (lid > kMaxUnicastLid) fail("{}: path_sls has {}, which is not a unicast LID", file, lid);
+            record.lids.push_back(lid);
+            for (std::size_t source = 0; source < rows.size(); ++source) {
+                if (rows[source].size() <= lid) rows[source].resize(lid + 1);
+                rows[source][lid] = kSlDigits.find(sls[source]);
+            }
+        }
+    }
+    for (Bytes& row : rows) record.rows.push_back(std::make_shared<const Bytes>(std::move(row)));
+    return record;
+}
+
+/// LIDs with the same SL from every switch share an entry, as all on one switch usually do.
+nlohmann::ordered_json json_of(const PathSlRecord& record) {
+    std::map<std::string, std::vector<Lid>> columns;
+    for (const Lid lid : record.lids) {
+        std::string sls;
+        for (const auto& row : record.rows) sls += kSlDigits.at(row && lid < row->size() ? (*row)[lid] : 0);
+        columns[sls].push_back(lid);
+    }
+    nlohmann::ordered_json json{{"switches", nlohmann::json::array()}, {"to", nlohmann::json::array()}};
+    for (const Guid guid : record.switches) json["switches"].push_back(fmt::format("{:#018x}", guid));
+    for (const auto& [sls, lids] : columns) json["to"].push_back({{"lids", lids}, {"sls", sls}});
+    return json;
+}
 
 RoutingRecord parse(const TextFile& file) try {
     const auto json = nlohmann::json::parse(file.text);
@@ -17,6 +56,10 @@ RoutingRecord parse(const TextFile& file) try {
                          printable(json.at("explanation").get<std::string>()), json.at("uses_lanes"),
                          json.at("foreign")};
     boost::algorithm::unhex(json.at("memo").get<std::string>(), std::back_inserter(record.memo));
+    if (json.contains("path_sls")) record.path_sls = parse_path_sls(json.at("path_sls"), file.name);
+    for (const auto& entry : json.value("passed_over", nlohmann::json::array()))
+        record.passed_over.emplace_back(printable(entry.at("engine").get<std::string>()),
+                                        printable(entry.at("reason").get<std::string>()));
     return record;
 } catch (const nlohmann::json::exception& error) {
     fail("{}: {}", file.name, printable(error.what()));
@@ -27,13 +70,16 @@ RoutingRecord parse(const TextFile& file) try {
 std::string text_of(const RoutingRecord& record) {
     std::string memo;
     boost::algorithm::hex_lower(record.memo, std::back_inserter(memo));
-    const nlohmann::ordered_json json{{"format", kFormat},
-                                      {"fingerprint", fmt::format("{:#018x}", record.fingerprint)},
-                                      {"engine", record.engine},
-                                      {"explanation", record.explanation},
-                                      {"uses_lanes", record.uses_lanes},
-                                      {"foreign", record.is_foreign},
-                                      {"memo", memo}};
+    nlohmann::ordered_json json{{"format", kFormat},
+                                {"fingerprint", fmt::format("{:#018x}", record.fingerprint)},
+                                {"engine", record.engine},
+                                {"explanation", record.explanation},
+                                {"uses_lanes", record.uses_lanes},
+                                {"foreign", record.is_foreign},
+                                {"memo", memo}};
+    for (const auto& [engine, reason] : record.passed_over)
+        json["passed_over"].push_back({{"engine", engine}, {"reason", reason}});
+    if (!record.path_sls.switches.empty()) json["path_sls"] = json_of(record.path_sls);
     return json.dump(2, ' ', true, nlohmann::json::error_handler_t::replace) + "\n";
 }
 

@@ -1,10 +1,20 @@
 #pragma once
 
 #include "base/log.hpp"
-#include "mad/attribute.hpp"
+#include "fabric/fabric.hpp"
 #include "state/store.hpp"
 
 namespace weft {
+
+/// The SLs that paths were given. No device holds them, so they cannot be read back.
+struct PathSlRecord {
+    std::vector<Guid> switches;
+    /// By switch and LID, shared with the routing. A row that is null or too short gives SL 0.
+    std::vector<std::shared_ptr<const Bytes>> rows;
+    /// Those that were routed.
+    std::vector<Lid> lids;
+    bool operator==(const PathSlRecord&) const = default;
+};
 
 /// What a restart needs to know about the tables on the wire. The tables themselves are read back.
 struct RoutingRecord {
@@ -17,6 +27,10 @@ struct RoutingRecord {
     /// Another manager wrote the tables, and we kept them.
     bool is_foreign = false;
     Bytes memo;
+    /// Empty if every path has SL 0.
+    PathSlRecord path_sls;
+    /// Engines before the one that ran, each with the reason.
+    std::vector<std::pair<std::string, std::string>> passed_over;
     bool operator==(const RoutingRecord&) const = default;
 };
 
