@@ -59,7 +59,7 @@ void Election::record(Guid guid, const Reply& reply) {
     if (found == peers_.end()) return;
     Peer& peer = found->second;
     peer.answers = reply.ok();
-    if (reply.ok()) peer.info = SmInfo::decode(reply.data);
+    if (reply.ok()) peer.info = SmInfo::decode(reply.data, SmInfoIn::reply);
     if (reply.answered && !reply.ok()) peer.is_named_master = false;  // The kernel says that nobody is there.
     peer.info.guid = guid;
 }

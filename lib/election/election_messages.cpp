@@ -8,7 +8,7 @@ void Election::receive(const Address& from, const Mad& request) {
     const Settings& settings = *context_.settings;
     const bool has_m_key = settings.m_key == 0 || request.wide(IB_MAD_MKEY_F) == settings.m_key;
     if (!has_m_key && (request.method() == Method::set || settings.m_key_protection_level >= 2)) return;
-    const SmInfo sender = SmInfo::decode(request.smp_data());
+    const SmInfo sender = SmInfo::decode(request.smp_data(), SmInfoIn::request);
     std::uint16_t result = status::kOk;
     if (request.method() == Method::set)
         result = obey(SmCommand{request.modifier()}, sender);
@@ -16,7 +16,7 @@ void Election::receive(const Address& from, const Mad& request) {
         notice(sender);
     SmInfo own = own_info();
     if (!has_m_key && settings.m_key_protection_level > 0) own.key = 0;
-    transport_.send(from, request.smp_response(result, own.encode()).bytes, {});
+    transport_.send(from, request.smp_response(result, own.encode(SmInfoIn::reply)).bytes, {});
 }
 
 std::uint16_t Election::obey(SmCommand what, const SmInfo& sender) {

@@ -3,27 +3,30 @@
 namespace weft {
 namespace {
 constexpr BitField kMark{256, 32};
-constexpr std::uint32_t kWeft = 0x57656674;  // "Weft"
+
+/// "weft" and "Weft".
+std::uint32_t mark_in(SmInfoIn where) { return where == SmInfoIn::request ? 0x77656674 : 0x57656674; }
+
 }  // namespace
 
-SmInfo SmInfo::decode(const Attribute& data) {
+SmInfo SmInfo::decode(const Attribute& data, SmInfoIn where) {
     const unsigned state = data[IB_SMINFO_STATE_F];
     return {data.wide(IB_SMINFO_GUID_F),
             data.wide(IB_SMINFO_KEY_F),
             data[IB_SMINFO_ACT_F],
             data[IB_SMINFO_PRIO_F],
             state <= static_cast<unsigned>(SmState::master) ? static_cast<SmState>(state) : SmState::not_active,
-            kMark.read(data.bytes) == kWeft};
+            kMark.read(data.bytes) == mark_in(where)};
 }
 
-Attribute SmInfo::encode() const {
+Attribute SmInfo::encode(SmInfoIn where) const {
     Attribute data;
     data.set_wide(IB_SMINFO_GUID_F, guid);
     data.set_wide(IB_SMINFO_KEY_F, key);
     data.set(IB_SMINFO_ACT_F, activity);
     data.set(IB_SMINFO_PRIO_F, priority);
     data.set(IB_SMINFO_STATE_F, static_cast<unsigned>(state));
-    kMark.write(data.bytes, is_weft ? kWeft : 0);
+    kMark.write(data.bytes, is_weft ? mark_in(where) : 0);
     return data;
 }
 
