@@ -45,6 +45,7 @@ void Planner::watch() {
             seen[port.guid] = {port.lid(), static_cast<std::uint16_t>(port.lid_count())};
     }
     lid_memory_.remember(seen);
+    last_seen_ = build_network(fabric, seen, context_.settings->max_op_vls);
 }
 
 Task Planner::update() {
@@ -58,24 +59,11 @@ Task Planner::update() {
     const auto network = build_network(fabric, plan.lids, plan.settings->max_op_vls, avoided);
 
     rerouted_ = must_reroute_ || !tables_ || !is_same(*tables_->network, *network);
-    if (rerouted_) {
-        const auto outcome = std::make_shared<routing::Outcome>();
-        const std::uint64_t fingerprint = router_->fingerprint();
-        Offload routing(context_.scheduler, [outcome, job = routing_job(network)] { *outcome = job(); });
-        const bool was_demanded = std::exchange(must_reroute_, false);
-        co_await routing;
-        if (outcome->tables) is_foreign_ &= outcome->tables->adopted || outcome->mended;
-        report(*outcome);
-        if (!outcome->tables) {
-            plan_.reset();
-            must_reroute_ |= was_demanded;
-            co_return;
-        }
-        const bool is_takeover = !std::exchange(tables_, outcome->tables);
-        fingerprint_ = fingerprint;
-        must_reroute_ |= fingerprint_ != router_->fingerprint();
-        if (!outcome->mended) advice_ = nullptr;
-        wants_comparison_ |= is_takeover && tables_->adopted;
+    const auto before = tables_;
+    if (rerouted_) co_await route(network);
+    if (rerouted_ && tables_ == before) {
+        plan_.reset();
+        co_return;
     }
     // A new policy moves no route, so this is also due where nothing was routed.
     const std::uint16_t refused = router_->refused_sls(*tables_);
@@ -85,54 +73,48 @@ Task Planner::update() {
     plan_ = std::move(plan);
 }
 
+/// Leaves the tables as they are if no engine succeeds.
+Task Planner::route(NetworkPtr network) {
+    const auto result = std::make_shared<Takeover::Result>();
+    const std::uint64_t fingerprint = router_->fingerprint();
+    Offload routing(context_.scheduler, [result, job = routing_job(network)] { *result = job(); });
+    const bool was_demanded = std::exchange(must_reroute_, false);
+    co_await routing;
+    const routing::Outcome& outcome = result->outcome;
+    if (outcome.tables) is_foreign_ &= outcome.tables->adopted || outcome.mended;
+    report(outcome, tables_ ? tables_.get() : result->predecessor.get());
+    if (!outcome.tables) {
+        must_reroute_ |= was_demanded;
+        co_return;
+    }
+    const bool is_takeover = !std::exchange(tables_, outcome.tables);
+    fingerprint_ = fingerprint;
+    must_reroute_ |= fingerprint_ != router_->fingerprint();
+    if (!outcome.mended) advice_ = nullptr;
+    wants_comparison_ |= is_takeover && tables_->adopted;
+}
+
 Planner::Job Planner::routing_job(const NetworkPtr& network) {
-    if (!tables_ && !must_reroute_) return takeover_job(network);
-    return [network, router = router_, previous = tables_, afresh = must_reroute_] {
-        return afresh ? router->route(network, previous.get()) : router->follow(network, *previous);
-    };
-}
-
-bool Planner::runs_on_our_tables() const {
-    const Fabric& fabric = context_.fabric;
-    return routing_memory_.record() && std::ranges::all_of(fabric.nodes, [&](const Node& node) {
-               return !node.lft || node.ports[0].info[IB_PORT_SMLID_F] == fabric[fabric.local].lid();
-           });
-}
-
-Planner::Job Planner::takeover_job(const NetworkPtr& network) {
-    const Fabric& fabric = context_.fabric;
-    std::vector<routing::Row> held;
-    for (const weft_switch& entry : network->switches) {
-        const Node& node = fabric[fabric.find(entry.guid)];
-        const std::size_t visible =
-            node.lft ? std::min<std::size_t>(node.lft->size(), node.switch_info[IB_SW_LINEAR_FDB_TOP_F] + 1) : 0;
-        held.push_back(node.lft ? std::make_shared<const Bytes>(node.lft->begin(), node.lft->begin() + visible)
-                                : nullptr);
+    if (tables_ || must_reroute_) {
+        return [network, router = router_, previous = tables_, afresh = must_reroute_] {
+            return Takeover::Result{afresh ? router->route(network, previous.get())
+                                           : router->follow(network, *previous)};
+        };
     }
     const std::optional<RoutingRecord>& record = routing_memory_.record();
-    const bool is_running = std::ranges::any_of(held, [](const routing::Row& row) { return row != nullptr; });
-    const bool settings_differ = record && record->fingerprint != router_->fingerprint();
-    if (is_running && settings_differ)
+    const Takeover takeover(context_.fabric, network, last_seen_, record, router_);
+    if (takeover.is_running() && takeover.settings_differ())
         context_.log(Level::info, "routing anew: the engines or their options are not those of the last run");
-    if (!is_running || settings_differ) return [network, router = router_] { return router->route(network, nullptr); };
-
-    const bool is_ours = runs_on_our_tables();
-    is_foreign_ = !is_ours || record->is_foreign;
-    std::shared_ptr<routing::Tables> stored;
-    // An engine's memo also fits tables that a second manager with the same settings has kept up.
-    if (record && (is_ours || record->uses_lanes)) {
-        stored = std::make_shared<routing::Tables>();
-        stored->engine = record->engine;
-        stored->explanation = record->explanation;
-        stored->memo = record->memo;
-        stored->class_count = record->uses_lanes;
-    }
-    return [network, router = router_, held, stored] { return router->adopt(network, held, stored.get()); };
+    is_foreign_ = !takeover.is_ours() || record->is_foreign;
+    return [takeover] { return takeover.run(); };
 }
 
 void Planner::store() {
-    routing_memory_.remember({fingerprint_, tables_->engine, tables_->explanation,
-                              tables_->class_count > 0 || !tables_->path_sls.empty(), is_foreign_, tables_->memo});
+    RoutingRecord record = record_of(*tables_, passed_over_);
+    record.fingerprint = fingerprint_;
+    record.is_foreign = is_foreign_;
+    routing_memory_.remember(record);
+    last_seen_ = nullptr;
     if (std::exchange(wants_comparison_, false)) compare_with_fresh_routing();
 }
 
@@ -198,17 +180,18 @@ Avoided Planner::find_misfits(const LidMap& lids) {
     return avoided;
 }
 
-void Planner::report(const routing::Outcome& outcome) {
-    if (!outcome.mended) passed_over_ = outcome.passed_over;
-    report_routing(context_.log, outcome, tables_.get(), is_foreign_);
-    if (tables_ && outcome.tables && outcome.tables->class_count > 0 && gains_running_switch(*outcome.tables->network))
+void Planner::report(const routing::Outcome& outcome, const routing::Tables* previous) {
+    if (!outcome.mended || !tables_) passed_over_ = outcome.passed_over;
+    report_routing(context_.log, outcome, {previous, !tables_, is_foreign_});
+    if (previous && outcome.tables && outcome.tables->class_count > 0 &&
+        gains_running_switch(*previous->network, *outcome.tables->network))
         context_.log(Level::warning,
                      "disruptive change: running switches have joined, and their hosts may use other SLs");
 }
 
-bool Planner::gains_running_switch(const routing::Network& network) const {
-    return std::ranges::any_of(network.switches, [&](const weft_switch& entry) {
-        return switch_number(*tables_->network, entry.guid) == WEFT_NONE &&
+bool Planner::gains_running_switch(const routing::Network& before, const routing::Network& after) const {
+    return std::ranges::any_of(after.switches, [&](const weft_switch& entry) {
+        return switch_number(before, entry.guid) == WEFT_NONE &&
                context_.fabric[context_.fabric.find(entry.guid)].has_active_link();
     });
 }

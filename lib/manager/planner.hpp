@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/task.hpp"
+#include "manager/takeover.hpp"
 #include "plan/plan.hpp"
 #include "state/lid_memory.hpp"
 #include "state/routing_memory.hpp"
@@ -18,7 +19,7 @@ public:
     void demand_fresh_routing() { must_reroute_ = true; }
     /// We are no longer the one who programs the fabric.
     void forget();
-    /// While another manager is in charge: notes the LIDs that it gave out, for the day that we take over.
+    /// While another manager is in charge: notes the fabric and its LIDs, for the day that we take over.
     void watch();
     Task update();
     /// The plan is on the wire.
@@ -33,21 +34,22 @@ public:
 
 private:
     using NetworkPtr = std::shared_ptr<const routing::Network>;
-    using Job = std::function<routing::Outcome()>;
+    using Job = std::function<Takeover::Result()>;
 
+    Task route(NetworkPtr network);
     Job routing_job(const NetworkPtr& network);
-    Job takeover_job(const NetworkPtr& network);
-    bool runs_on_our_tables() const;
     void compare_with_fresh_routing();
     Avoided find_misfits(const LidMap& lids);
-    void report(const routing::Outcome& outcome);
-    bool gains_running_switch(const routing::Network& network) const;
+    void report(const routing::Outcome& outcome, const routing::Tables* previous);
+    bool gains_running_switch(const routing::Network& before, const routing::Network& after) const;
 
     SweepContext& context_;
     LidMemory lid_memory_;
     RoutingMemory routing_memory_;
     std::shared_ptr<const routing::Router> router_;
     std::shared_ptr<const routing::Tables> tables_;
+    /// While another manager was in charge.
+    NetworkPtr last_seen_;
     std::optional<Plan> plan_;
     bool is_first_ = true;
     bool must_reroute_ = false;

@@ -66,7 +66,8 @@ void report_refused_sls(Log& log, const routing::Tables& tables, std::uint16_t r
         join(sls, ", "), tables.engine, has_upper_level ? ", on the second QoS level for SL 8 and above" : "");
 }
 
-void report_routing(Log& log, const routing::Outcome& outcome, const routing::Tables* previous, bool is_foreign) {
+void report_routing(Log& log, const routing::Outcome& outcome, const Background& background) {
+    const auto& [previous, is_takeover, is_foreign] = background;
     for (const auto& [engine, reason] : outcome.passed_over)
         log(Level::warning, "routing engine {} passed over: {}", engine, reason);
     if (!outcome.tables)
@@ -80,15 +81,16 @@ void report_routing(Log& log, const routing::Outcome& outcome, const routing::Ta
     if (!tables.verdict.credit_loop.empty())
         log(Level::warning, "{} can deadlock, and is kept under allow_credit_loops: {}", tables.engine,
             tables.verdict.credit_loop);
-    if (!previous && tables.adopted) {
-        log(Level::info, "{}; they pass the proof, with at most {} host pairs on a link",
+    const bool is_proved = tables.verdict.credit_loop.empty();
+    if (is_takeover && tables.adopted) {
+        log(Level::info, "{}; they {} the proof, with at most {} host pairs on a link",
             is_foreign ? "adopted the running tables of another manager" : "kept the running tables of the last run",
-            tables.verdict.worst_link_load);
-    } else if ((!previous || !outcome.mended) && !tables.network->switches.empty()) {
-        log(Level::info, "routing with {}: {}{}{}; proved, with at most {} host pairs on a link{}", tables.engine,
+            is_proved ? "pass" : "fail", tables.verdict.worst_link_load);
+    } else if ((is_takeover || !outcome.mended) && !tables.network->switches.empty()) {
+        log(Level::info, "routing with {}: {}{}{}; {}, with at most {} host pairs on a link{}", tables.engine,
             tables.explanation, tables.roots.empty() ? "" : ", rooted at ", roots_text(tables),
-            tables.verdict.worst_link_load,
-            tables.verdict.management_is_safe ? "" : ", but routes to switches may form a credit loop");
+            is_proved ? "proved" : "not proved", tables.verdict.worst_link_load,
+            tables.verdict.management_is_safe || !is_proved ? "" : ", but routes to switches may form a credit loop");
     }
 }
 

@@ -18,6 +18,8 @@ struct SharedTree {
     std::vector<const weft_endpoint*> endpoints;
     std::int32_t hosts = 0;
     InTree links;
+    /// The host whose earlier routes count, where each has its own. A switch only follows its first host.
+    const weft_endpoint* owner = nullptr;
 
     SwitchId target() const { return endpoints.front()->attached_to; }
 };
@@ -31,6 +33,7 @@ std::vector<SharedTree> group_endpoints(const Graph& graph, bool tree_per_host) 
             SharedTree& tree = alone ? trees.emplace_back() : trees[first];
             tree.endpoints.push_back(&endpoint);
             tree.hosts += is_host(endpoint);
+            if (tree_per_host && is_host(endpoint)) tree.owner = &endpoint;
         }
     }
     return trees;
@@ -76,7 +79,7 @@ public:
 
 private:
     LinkId kept(const SharedTree& tree, const NextHops& hops, SwitchId id) const {
-        return kept_link(graph_, previous_, hops, id, tree.endpoints.front()->lid);
+        return kept_link(graph_, previous_, hops, id, (tree.owner ? tree.owner : tree.endpoints.front())->lid);
     }
 
     bool move(InTree& tree, SwitchId id, std::span<const Hop> candidates, std::int32_t pairs) {

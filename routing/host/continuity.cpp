@@ -54,20 +54,19 @@ Outcome Router::follow(const std::shared_ptr<const Network>& network, const Tabl
 }
 
 Outcome Router::adopt(const std::shared_ptr<const Network>& network, std::vector<Row> held_lfts, const Tables* stored,
-                      const std::vector<Uplink>& last_tree) const {
+                      const std::vector<Uplink>& last_tree, std::optional<Outcome> fresh) const {
     held_lfts.resize(network->switches.size());
     if (std::ranges::count(held_lfts, nullptr) == std::ssize(held_lfts)) return route(network, nullptr);
-    std::optional<Outcome> fresh;
     try {
         if (stored && stored->class_count > 0) return resume(network, held_lfts, *stored);
         Tables tables = repair::complete(network, std::move(held_lfts));
         proof::Proof routes = proof::prove(tables, {settings_.dropped_sls});
-        if (last_tree.empty()) fresh = route(network, nullptr);
+        if (last_tree.empty() && !fresh) fresh = route(network, nullptr);
         tables.multicast_parent =
-            fresh && fresh->tables ? fresh->tables->multicast_parent : find_links(*network, last_tree);
+            last_tree.empty() && fresh->tables ? fresh->tables->multicast_parent : find_links(*network, last_tree);
         conclude(tables, std::move(routes), false);
         tables.adopted = true;
-        tables.engine = stored ? stored->engine : engines_.front()->name();
+        tables.engine = stored ? stored->engine : kAdopted;
         if (stored) {
             tables.explanation = stored->explanation;
             tables.memo = stored->memo;
@@ -86,6 +85,7 @@ Outcome Router::resume(const std::shared_ptr<const Network>& network, const std:
     if (!engine) fail("their engine, {}, is no longer configured", stored.engine);
     Tables held{.network = network,
                 .lfts = repair::Draft(held_lfts, network->lid_limit).rows(),
+                .path_sls = stored.path_sls,
                 .memo = stored.memo,
                 .engine = stored.engine};
     for (std::size_t id = 0; id < held_lfts.size(); ++id)

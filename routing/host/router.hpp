@@ -62,10 +62,12 @@ public:
     /// Follows a change of the network and moves as few routes as it can. New links and switches are routed anew.
     Outcome follow(const std::shared_ptr<const Network>& network, const Tables& previous) const;
     /// Keeps the tables of a running fabric if they can be proved. `held_lfts` is by switch: rows of any length, or
-    /// null for an idle switch. `stored` may be null; only its engine, explanation, memo and class_count are read.
-    /// The multicast tree keeps what it can of `last_tree`. Without one, the engines have to run to name theirs.
+    /// null for an idle switch. `stored` may be null; only its engine, explanation, memo, class_count and
+    /// path_sls, which must be for `network`, are read.
+    /// The multicast tree keeps what it can of `last_tree`. Without one, the engines have to run to name theirs,
+    /// unless `fresh` is what they make of `network`.
     Outcome adopt(const std::shared_ptr<const Network>& network, std::vector<Row> held_lfts, const Tables* stored,
-                  const std::vector<Uplink>& last_tree = {}) const;
+                  const std::vector<Uplink>& last_tree = {}, std::optional<Outcome> fresh = {}) const;
     /// Changes when the engines, their options, the files behind them or the terms of the proof do.
     std::uint64_t fingerprint() const;
     /// `Tables::refused_sls` under these settings, also for tables that another Router made.

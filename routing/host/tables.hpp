@@ -16,6 +16,9 @@ using Row = std::shared_ptr<const std::vector<std::uint8_t>>;
 /// Where the engine gives paths their SLs, the one bit that a QoS policy may add.
 constexpr unsigned kUpperLevel = 8;
 
+/// Stands for the engine of tables that were found running, and that none of ours would make.
+constexpr const char* kAdopted = "adopted";
+
 /// What the proof found in tables whose routes all arrive.
 struct Verdict {
     /// A cycle in the unicast and multicast between hosts and routers, in names. Empty if there is none.
@@ -64,6 +67,7 @@ struct Tables {
 
     /// Whether the routing needs no SLs, no VL maps and no leave to have a credit loop.
     bool is_plain() const { return path_sls.empty() && class_count == 0 && verdict.credit_loop.empty(); }
+    bool uses_lanes() const { return !path_sls.empty() || class_count > 0; }
     std::uint8_t path_sl(std::uint32_t source_switch, std::uint16_t lid) const {
         return path_sls.empty() || !path_sls[source_switch] ? 0 : (*path_sls[source_switch])[lid];
     }

@@ -198,7 +198,7 @@ TEST_CASE("tables of a running fabric are completed without moving a route") {
     held.lfts[2] = std::make_shared<const Bytes>(held.network->lid_limit, WEFT_NO_PORT);
     const Outcome outcome = router.adopt(held.network, rows, nullptr);
     CHECK(outcome.tables->adopted);
-    CHECK(outcome.tables->engine == "ftree");
+    CHECK(outcome.tables->engine == kAdopted);
     check_sound(*outcome.tables);
     CHECK(count_needless_moves(held, *outcome.tables) == 0);
 }

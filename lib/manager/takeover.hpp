@@ -1,0 +1,70 @@
+// What a new master makes of the tables that it finds running.
+//
+// Forwarding tables can be read, but path SLs cannot. They are known if we stored them, or if our engine, asked what
+// the last master's was asked, gives the very tables on the wire.
+#pragma once
+
+#include <map>
+
+#include "plan/network_builder.hpp"
+#include "routing/host/router.hpp"
+#include "state/routing_memory.hpp"
+
+namespace weft {
+
+/// Copies what it needs, so that `run` can work off the loop.
+class Takeover {
+public:
+    using NetworkPtr = std::shared_ptr<const routing::Network>;
+    using TablesPtr = std::shared_ptr<const routing::Tables>;
+
+    struct Result {
+        routing::Outcome outcome;
+        /// The routing on the wire, if that has been reproduced and is for an earlier state of the fabric.
+        TablesPtr predecessor;
+    };
+
+    /// `last_seen` is the network as we saw it while standing by, or null.
+    Takeover(const Fabric& fabric, NetworkPtr network, NetworkPtr last_seen, std::optional<RoutingRecord> record,
+             std::shared_ptr<const routing::Router> router);
+
+    bool is_running() const { return !held_.empty(); }
+    bool settings_differ() const { return record_ && record_->fingerprint != router_->fingerprint(); }
+    /// Nobody else has been master since our last run.
+    bool is_ours() const { return is_ours_; }
+    Result run() const;
+
+private:
+    /// A port's SL towards its manager: the only path SLs that are on the wire.
+    struct SlSample {
+        Guid source_switch;
+        Lid manager;
+        unsigned sl;
+    };
+
+    routing::Outcome restart() const;
+    Result succeed() const;
+    Result recognise(const routing::Outcome& fresh) const;
+    bool is_on_the_wire(const routing::Tables& tables) const;
+    bool fits_samples(const routing::Tables& tables) const;
+    bool keeps_stored_sls(const routing::Tables& tables) const;
+    routing::Tables stored_tables() const;
+    std::vector<routing::Row> held_rows() const;
+
+    NetworkPtr network_;
+    NetworkPtr last_seen_;
+    std::optional<RoutingRecord> record_;
+    std::shared_ptr<const routing::Router> router_;
+    /// The tables of running switches, up to LinearFDBTop.
+    std::map<Guid, routing::Row> held_;
+    std::vector<SlSample> samples_;
+    bool is_ours_;
+};
+
+/// What a later takeover needs to know about these tables.
+RoutingRecord record_of(const routing::Tables& tables, const std::vector<routing::PassedOver>& passed_over);
+
+/// As far as LinearFDBTop lets the switch use `row`.
+routing::Row visible_part(const Node& node, const Bytes& row);
+
+}  // namespace weft
