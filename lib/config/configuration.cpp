@@ -119,6 +119,9 @@ Configuration merge(const CommandLine& line, const std::vector<std::string>& sea
     complete_routing(settings, assignments, running, result.warnings);
     complete_policy(settings, assignments, running, result.warnings);
     warn_of_missing_features(assignments, result.warnings);
+    if (settings.fdr10 == 2)
+        result.warnings.push_back(
+            last_assignment(assignments, "fdr10")->message("turning FDR10 off is not implemented, so 2 acts like 1"));
     return result;
 }
 

@@ -141,6 +141,8 @@ TEST_CASE_METHOD(Site, "a bad file gives its line and the cause") {
 TEST_CASE_METHOD(Site, "what Weft will not do is said, once") {
     const Words before = conf("").warnings;
     CHECK(conf("m_key 0x0000\nperfmgr FALSE\nforce_log_flush TRUE\nconsole off\nsa_db_file (null)").warnings == before);
+    CHECK(conf("fdr10 1").warnings == before);
+    CHECK_THAT(conf("fdr10 2").warnings.back(), contains(":1: fdr10: turning FDR10 off is not implemented"));
     const Configuration vendor = conf(
         "routing_engine ar_updn\nhm_num_traps 60\nsweep_intreval 5\nperfmgr TRUE\n"
         "qos true\nqos_high_limit 3\nvirt_enabled 2\nfdr10 255\n"
