@@ -8,6 +8,10 @@ namespace {
 constexpr auto kDeadlineSlack = 100ms;
 constexpr auto kRestWhenBusy = 10ms;
 constexpr unsigned kMostBusyReplies = 6;
+/// An SMP is overdue after this part of `transaction_timeout`.
+constexpr unsigned kOverdueFraction = 8;
+/// In wire windows. If everything is merely slow, sending ever more would not help.
+constexpr std::size_t kMostOverdue = 8;
 }  // namespace
 
 void SmpClient::submit(Request request) {
@@ -26,7 +30,7 @@ void SmpClient::forget(const std::shared_ptr<Group>& group, std::uint64_t device
         if (flight.request.group != group || flight.request.target.device != device) continue;
         // It may never arrive, and must not hold up requests that take a better route.
         --group->outstanding;
-        --found->second.in_flight;
+        found->second.in_flight -= std::exchange(flight.request.has_place, false);
         flight.request.group = nullptr;
     }
     offer_turn(device);
@@ -45,7 +49,7 @@ void SmpClient::offer_turn(std::uint64_t key) {
 }
 
 void SmpClient::fill_windows() {
-    while (flights_.size() < limits_.on_wire && !turns_.empty()) {
+    while (flights_.size() - std::min(overdue_, kMostOverdue * limits_.on_wire) < limits_.on_wire && !turns_.empty()) {
         const std::uint64_t key = turns_.front();
         turns_.pop_front();
         Device& device = devices_.at(key);
@@ -55,6 +59,7 @@ void SmpClient::fill_windows() {
             device.waiting.pop_front();
             if (!request.group->abandoned) {
                 ++device.in_flight;
+                request.has_place = true;
                 launch(std::move(request));
             }
         }
@@ -72,8 +77,9 @@ void SmpClient::launch(Request request) {
     const bool refused = static_cast<bool>(transport_.send({}, mad.bytes, limits_.patience));
     const Duration wait = limits_.patience.timeout * (limits_.patience.retries + 1) + kDeadlineSlack;
     const Time deadline = scheduler_.now() + (refused ? Duration{0} : wait);
-    flights_.emplace(tid, Flight{std::move(request), deadline});
-    watch(deadline);
+    const Time overdue_at = scheduler_.now() + limits_.patience.timeout / kOverdueFraction;
+    flights_.emplace(tid, Flight{std::move(request), deadline, overdue_at});
+    watch(std::min(deadline, overdue_at));
 }
 
 void SmpClient::watch(Time deadline) {
@@ -82,13 +88,40 @@ void SmpClient::watch(Time deadline) {
     deadline_.start(deadline - scheduler_.now(), [this] { expire(); });
 }
 
+void SmpClient::note_overdue() {
+    for (auto& [tid, flight] : flights_) {
+        if (flight.overdue_at == Time::max()) continue;
+        if (flight.overdue_at > scheduler_.now()) {
+            watch(flight.overdue_at);
+            continue;
+        }
+        flight.overdue_at = Time::max();
+        ++overdue_;
+        if (flight.request.target.independent && !flight.resting) vacate(flight.request);
+    }
+    fill_windows();
+}
+
+SmpClient::Request SmpClient::take_out(std::uint32_t tid) {
+    Flight flight = std::move(flights_.extract(tid).mapped());
+    overdue_ -= flight.overdue_at == Time::max();
+    return std::move(flight.request);
+}
+
+void SmpClient::vacate(Request& request) {
+    if (!std::exchange(request.has_place, false)) return;
+    --devices_.at(request.target.device).in_flight;
+    offer_turn(request.target.device);
+}
+
 void SmpClient::expire() {
+    note_overdue();
     while (!flights_.empty()) {
         const auto first = std::ranges::min_element(flights_, {}, [](const auto& f) { return f.second.deadline; });
         if (first->second.deadline > scheduler_.now()) return watch(first->second.deadline);
         const Request& request = first->second.request;
         if (first->second.resting && request.group && !request.group->abandoned)
-            launch(std::move(flights_.extract(first).mapped().request));
+            launch(take_out(first->first));
         else
             land(first->first, Reply{});
     }
@@ -117,19 +150,18 @@ void SmpClient::receive(const Message& message) {
 }
 
 void SmpClient::land(std::uint32_t tid, const Reply& reply) {
-    Request request = std::move(flights_.extract(tid).mapped().request);
+    Request request = take_out(tid);
     counters_.timeouts += !reply.answered;
     std::list<Request> doomed;
-    if (request.group) {
+    if (request.has_place) {
         Device& device = devices_.at(request.target.device);
-        --device.in_flight;
         const bool is_silent = !reply.answered && !request.target.independent;
         for (auto next = device.waiting.begin(); is_silent && next != device.waiting.end();) {
             const auto waiting = next++;
             if (waiting->group == request.group && waiting->target.route == request.target.route)
                 doomed.splice(doomed.end(), device.waiting, waiting);
         }
-        offer_turn(request.target.device);
+        vacate(request);
     }
     fill_windows();
     complete(request, reply);

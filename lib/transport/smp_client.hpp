@@ -1,5 +1,6 @@
 // Directed-route transactions. VL15 has no flow control and a device's agent is slow, so there are two windows,
-// one for the wire and one per device, and devices take turns to fill them.
+// one for the wire and one per device, and devices take turns to fill them. An SMP that is overdue is most
+// likely lost, and gives up its place on the wire, so that silent devices do not hold the others back.
 #pragma once
 
 #include <coroutine>
@@ -24,7 +25,7 @@ struct Target {
     /// Requests with the same key share a window.
     std::uint64_t device = 0;
     std::uint64_t m_key = 0;
-    /// Silence says nothing about the other requests in this window, which are sent all the same.
+    /// Silence says nothing about the other requests in this window, which do not wait for it either.
     bool independent = false;
 };
 
@@ -75,6 +76,8 @@ private:
         /// Null once nobody waits for the reply.
         std::shared_ptr<Group> group;
         unsigned busy_replies = 0;
+        /// It counts against its device's window.
+        bool has_place = false;
     };
     struct Device {
         std::list<Request> waiting;
@@ -84,6 +87,8 @@ private:
     struct Flight {
         Request request;
         Time deadline;
+        /// `Time::max()` once that has passed.
+        Time overdue_at;
         /// The device said Busy: the deadline is the time to ask again.
         bool resting = false;
     };
@@ -94,7 +99,10 @@ private:
     void fill_windows();
     void launch(Request request);
     void watch(Time deadline);
+    void note_overdue();
     void expire();
+    Request take_out(std::uint32_t tid);
+    void vacate(Request& request);
     void land(std::uint32_t tid, const Reply& reply);
     static void complete(Request& request, const Reply& reply);
 
@@ -105,6 +113,7 @@ private:
     std::unordered_map<std::uint64_t, Device> devices_;
     std::deque<std::uint64_t> turns_;
     std::map<std::uint32_t, Flight> flights_;
+    std::size_t overdue_ = 0;
     std::uint32_t next_tid_ = 1;
     Timer deadline_;
     Time watched_{};
