@@ -25,6 +25,8 @@ public:
     void receive(const Address& from, const Mad& request);
     /// Back to the start, as when our own link is gone.
     void resign();
+    /// While we cannot manage the subnet although SMPs reach us, others must not stand by for us.
+    void keep_quiet(bool is_quiet) { is_quiet_ = is_quiet; }
     /// We have copied what the master's clients registered, or cannot.
     void caught_up();
 
@@ -83,6 +85,7 @@ private:
     /// Who handed over and awaits our acknowledgement.
     Guid predecessor_ = 0;
     std::string last_report_;
+    bool is_quiet_ = false;
     Timer timer_;
     /// For what no sweep waits for.
     Batch background_;

@@ -4,6 +4,7 @@
 namespace weft {
 
 void Election::receive(const Address& from, const Mad& request) {
+    if (is_quiet_) return;
     // The driver leaves SMInfo to us, and with it the check of the M_Key.
     const Settings& settings = *context_.settings;
     const bool has_m_key = settings.m_key == 0 || request.wide(IB_MAD_MKEY_F) == settings.m_key;

@@ -79,9 +79,12 @@ struct Node {
     Attribute switch_info;
     /// Null while unknown.
     LftRow lft;
+    /// While `lft` is unknown: what it was, with the Sets that were acknowledged since. Null after a reset.
+    LftRow presumed_lft;
 
     bool is_switch() const { return type == NodeType::switch_node; }
     unsigned port_count() const { return ports.size() - 1; }
+    const LftRow& likely_lft() const { return lft ? lft : presumed_lft; }
     bool has_active_link() const;
     /// Printable whatever the description holds.
     std::string name() const;

@@ -198,7 +198,7 @@ std::string Manager::Loop::summary() const {
                                   ? snapshot_->end_ports().size()
                                   : std::ranges::count_if(tables.network->endpoints, is_host);
     return fmt::format("master, subnet up: {} switches, {} hosts, routed by {}{}", tables.network->switches.size(),
-                       hosts, tables.engine,
+                       hosts, tables.engine == routing::kAdopted ? "the tables of another manager" : tables.engine,
                        problems == 0 ? "" : fmt::format(", with {} problem{}", problems, problems == 1 ? "" : "s"));
 }
 

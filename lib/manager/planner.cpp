@@ -1,5 +1,6 @@
 #include "manager/planner.hpp"
 
+#include "manager/frozen_switches.hpp"
 #include "manager/routing_report.hpp"
 #include "plan/lid_assignment.hpp"
 
@@ -31,6 +32,8 @@ void Planner::forget() {
     plan_.reset();
     passed_over_.clear();
     misfits_.clear();
+    given_up_.clear();
+    vls_in_force_.reset();
     advice_ = nullptr;
     refused_sls_ = 0;
     must_reroute_ = false;
@@ -53,10 +56,26 @@ Task Planner::update() {
     Plan plan{context_.settings, assign_lids(fabric, lid_memory_.lids(), *context_.settings, is_first_)};
     is_first_ = false;
     lid_memory_.remember(plan.lids);
+    if (!vls_in_force_) vls_in_force_ = plan.settings->max_op_vls;
+    plan.changes_vls = vls_in_force_ != plan.settings->max_op_vls;
     plan.sm_lid = plan.lids[fabric[fabric.local].guid].first;
-    const Avoided avoided = find_misfits(plan.lids);
+    Avoided avoided = context_.quarantine.avoided();
+    std::erase_if(given_up_, [&](Guid node) { return !avoided.nodes.contains(node); });
+    std::set<Guid> frozen = avoided.nodes;
+    std::erase_if(frozen, [&](Guid node) { return given_up_.contains(node); });
+    for (const Guid misfit : find_misfits(plan.lids)) {
+        avoided.nodes.insert(misfit);
+        frozen.erase(misfit);
+    }
+    const FrozenSwitches kept(fabric, plan.lids, frozen, avoided);
+    avoided = kept.avoided();
     plan.avoids_any = !avoided.nodes.empty() || !avoided.links.empty();
     const auto network = build_network(fabric, plan.lids, plan.settings->max_op_vls, avoided);
+    if (network->switches.empty() && std::ranges::any_of(fabric.nodes, &Node::is_switch)) {
+        context_.log(Level::error, "the switch at our own port cannot be programmed, so all tables stay as they are");
+        plan_.reset();
+        co_return;
+    }
 
     rerouted_ = must_reroute_ || !tables_ || !is_same(*tables_->network, *network);
     const auto before = tables_;
@@ -70,6 +89,21 @@ Task Planner::update() {
     if (std::exchange(refused_sls_, refused) != refused && refused != 0)
         report_refused_sls(context_.log, *tables_, refused);
     plan.tables = tables_;
+    if (!kept.guids().empty()) {
+        const auto result = std::make_shared<FrozenSwitches::Result>();
+        Offload check(context_.scheduler, [result, kept, tables = tables_] { *result = kept.apply_to(tables); });
+        co_await check;
+        if (!result->tables) {
+            context_.log(Level::error,
+                         "switches that cannot be programmed, among them {}, are now left out with their hosts: with "
+                         "their old tables {}",
+                         fabric[fabric.find(*kept.guids().begin())].name(), result->fault);
+            given_up_.insert(kept.guids().begin(), kept.guids().end());
+            co_await update();
+            co_return;
+        }
+        plan.tables = result->tables;
+    }
     plan_ = std::move(plan);
 }
 
@@ -115,6 +149,7 @@ void Planner::store() {
     record.is_foreign = is_foreign_;
     routing_memory_.remember(record);
     last_seen_ = nullptr;
+    if (plan_) vls_in_force_ = plan_->settings->max_op_vls;
     if (std::exchange(wants_comparison_, false)) compare_with_fresh_routing();
 }
 
@@ -143,9 +178,9 @@ std::vector<std::string> Planner::problems() const {
     return result;
 }
 
-Avoided Planner::find_misfits(const LidMap& lids) {
+std::set<Guid> Planner::find_misfits(const LidMap& lids) {
     const Fabric& fabric = context_.fabric;
-    Avoided avoided = context_.quarantine.avoided();
+    std::set<Guid> unfit;
     std::vector<std::string> problems;
     unsigned top = 0;
     for (const auto& [guid, range] : lids) top = std::max<unsigned>(top, range.first + range.count - 1);
@@ -156,7 +191,7 @@ Avoided Planner::find_misfits(const LidMap& lids) {
         if (!has_lid) without_lid.push_back(port);
         if (!node.is_switch()) continue;
         const unsigned capacity = node.switch_info[IB_SW_LINEAR_FDB_CAP_F];
-        if (capacity <= top || !has_lid) avoided.nodes.insert(node.guid);
+        if (capacity <= top || !has_lid) unfit.insert(node.guid);
         if (capacity <= top)
             problems.push_back(
                 fmt::format("switch {} is left out: its table holds {} LIDs, and the highest in use is "
@@ -177,7 +212,7 @@ Avoided Planner::find_misfits(const LidMap& lids) {
     for (const std::string& problem : problems)
         if (std::ranges::count(misfits_, problem) == 0) context_.log(Level::error, "{}", problem);
     misfits_ = std::move(problems);
-    return avoided;
+    return unfit;
 }
 
 void Planner::report(const routing::Outcome& outcome, const routing::Tables* previous) {

@@ -39,7 +39,8 @@ private:
     Task route(NetworkPtr network);
     Job routing_job(const NetworkPtr& network);
     void compare_with_fresh_routing();
-    Avoided find_misfits(const LidMap& lids);
+    /// The switches that no plan can include.
+    std::set<Guid> find_misfits(const LidMap& lids);
     void report(const routing::Outcome& outcome, const routing::Tables* previous);
     bool gains_running_switch(const routing::Network& before, const routing::Network& after) const;
 
@@ -63,6 +64,10 @@ private:
     std::uint16_t refused_sls_ = 0;
     std::vector<routing::PassedOver> passed_over_;
     std::vector<std::string> misfits_;
+    /// Frozen switches whose tables no longer fit the rest.
+    std::set<Guid> given_up_;
+    /// `max_op_vls` when we became master, or last changed it.
+    std::optional<unsigned> vls_in_force_;
     /// Filled in later, if a fresh routing would clearly beat the adopted one.
     std::shared_ptr<std::string> advice_;
 };

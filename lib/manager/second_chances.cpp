@@ -16,21 +16,32 @@ void SecondChances::note(const std::vector<Failure>& failures) {
         return now - entry.second.second > kStrikeWindow &&
                !context_.quarantine.holds({entry.first, Ailment::refuses_sets});
     });
+    std::set<PortRef> ways;
     for (const Failure& failure : failures) {
         const NodeId node = context_.fabric.find(failure.place.first);
         if (node == kNoNode) continue;
+        if (!failure.answered) std::ranges::copy(way_to({node, failure.place.second}), std::inserter(ways, ways.end()));
         const bool is_repeat = !failures_.insert_or_assign(failure.place, std::pair{failure, now}).second;
         const std::string name = failure.place.second == 0 ? "switch " + context_.fabric[node].name()
                                                            : context_.fabric.name({node, failure.place.second});
         const std::string what =
             fmt::format("{} does not take a Set of {} ({})", name, attribute_name(failure.attribute), failure.problem);
         if (is_repeat)
-            context_.quarantine.hold({failure.place, Ailment::refuses_sets},
-                                     what + ", and is routed around; check its M_Key, or reset it");
+            context_.quarantine.hold(
+                {failure.place, Ailment::refuses_sets},
+                what + ", and is routed around where there is another way; check its M_Key, or reset it");
         else
             context_.log(Level::verbose, "{}; reading it again", what);
         request_sweep_(failure.place.first, Depth::ports);
     }
+    // Any cable on the way may have lost the Set, so the next try takes others.
+    for (const PortRef port : ways) context_.quarantine.suspect(context_.place(port));
+}
+
+std::vector<PortRef> SecondChances::way_to(PortRef port) const {
+    const Fabric& fabric = context_.fabric;
+    if (!fabric[port.node].is_switch()) port = fabric[port].peer;
+    return port ? ports_towards(fabric, port.node) : std::vector<PortRef>{};
 }
 
 void SecondChances::on_due(const Quarantine::Case& which, unsigned strikes) {
@@ -39,10 +50,25 @@ void SecondChances::on_due(const Quarantine::Case& which, unsigned strikes) {
     if (!port || port.number > context_.fabric[port.node].port_count() || ailment == Ailment::unstable)
         return conclude(which, true);
     if (context_.settings->sweep_interval == 0 && strikes > kMostUnpromptedTries) return;
-    if (ailment == Ailment::unusable_peer)
-        try_peer(which, port, strikes);
-    else
+    if (ailment == Ailment::refuses_sets)
         try_set(which, port);
+    else if (ailment == Ailment::silent)
+        try_agent(which, port, strikes);
+    else
+        try_peer(which, port, strikes);
+}
+
+void SecondChances::try_agent(const Quarantine::Case& which, PortRef port, unsigned strikes) {
+    Fabric& fabric = context_.fabric;
+    std::vector<std::uint64_t> keys = context_.keys_of(fabric[port].guid);
+    if (std::ranges::count(keys, fabric[port].m_key) == 0) keys.push_back(fabric[port].m_key);
+    Target target = target_of(fabric, port);
+    target.m_key = keys[strikes % keys.size()];
+    background_.get(target, SmpAttribute::port_info, port.number, [this, which, target](const Reply& reply) {
+        const PortRef now{context_.fabric.find(which.first.first), which.first.second};
+        if (reply.ok() && now && context_.quarantine.holds(which)) context_.fabric[now].m_key = target.m_key;
+        conclude(which, reply.ok());
+    });
 }
 
 void SecondChances::try_peer(const Quarantine::Case& which, PortRef port, unsigned strikes) {

@@ -13,11 +13,14 @@ public:
     SecondChances(SweepContext& context, Request request_sweep)
         : context_(context), request_sweep_(std::move(request_sweep)), background_(context.smps) {}
 
-    /// The Sets that failed in one sweep. A first failure only has the device read again.
+    /// The Sets that failed in one sweep. A first failure only has the device read again, by another
+    /// directed route if there was no answer.
     void note(const std::vector<Failure>& failures);
     void on_due(const Quarantine::Case& which, unsigned strikes);
 
 private:
+    std::vector<PortRef> way_to(PortRef port) const;
+    void try_agent(const Quarantine::Case& which, PortRef port, unsigned strikes);
     void try_peer(const Quarantine::Case& which, PortRef port, unsigned strikes);
     void try_set(const Quarantine::Case& which, PortRef port);
     void conclude(const Quarantine::Case& which, bool recovered);

@@ -13,7 +13,6 @@ namespace {
 constexpr auto kLinkPollInterval = 1s;
 /// A standby waits for the master to give out LIDs.
 constexpr auto kLidPollInterval = 5s;
-constexpr auto kTrainingTime = 5s;
 constexpr std::size_t kMostLinksLogged = 16;
 }  // namespace
 
@@ -21,8 +20,9 @@ Task Manager::Loop::sweep() {
     Report report{outside_.scheduler.now(), std::exchange(wants_full_, false)};
     report.changed = std::exchange(wants_plan_, false) || report.is_full;
     if (report.is_full) {
-        quarantine_.release_all(Ailment::unusable_peer);
-        quarantine_.release_all(Ailment::refuses_sets);
+        for (const Ailment ailment :
+             {Ailment::unusable_peer, Ailment::refuses_sets, Ailment::silent, Ailment::loses_smps})
+            quarantine_.release_all(ailment);
     }
     const bool could_write = election_.may_write();
     // What we knew is worthless once somebody else has been in charge.
@@ -73,10 +73,13 @@ Task Manager::Loop::observe(Report& report) {
     link_watch_.note(findings.links);
     std::ranges::copy(findings.links, std::back_inserter(report.links));
     std::ranges::copy(findings.failures, std::back_inserter(report.failures));
+    election_.keep_quiet(!findings.obstacle.empty());
     if (std::exchange(has_link_, findings.has_link) == findings.has_link) co_return;
     const LocalPort port = outside_.transport.local_port();
     if (has_link_)
         log_(Level::milestone, "SM port is up");
+    else if (!findings.obstacle.empty())
+        log_(Level::error, "changing nothing until the device at our own port can be used: {}", findings.obstacle);
     else
         log_(Level::milestone, "SM port is down: waiting for a link on {} port {}; check its cable", port.device,
              port.number);
@@ -160,8 +163,7 @@ Task Manager::Loop::await_restarted_links(std::vector<PortRef> ports) {
     if (std::ranges::none_of(ports, [&](PortRef port) { return fabric_.is_trunk(port) || port == fabric_.local; }))
         co_return;
     // Looking at once would find the subnet in pieces, and route each of them.
-    Pause training(outside_.scheduler, kTrainingTime);
-    co_await training;
+    co_await await_training(context_);
     start_over();
 }
 

@@ -24,8 +24,10 @@ TableWriter::TableWriter(SweepContext& context, Hooks hooks)
 void TableWriter::prepare(const Plan& plan) {
     Fabric& fabric = context_.fabric;
     next_tree_ = std::make_unique<Tree>(fabric, plan.tables);
-    for (const Tree::Switch& entry : next_tree_->switches())
+    for (const Tree::Switch& entry : next_tree_->switches()) {
+        if (context_.quarantine.is_frozen({entry.guid, 0})) continue;
         if (!std::exchange(fabric[fabric.find(entry.guid)].ports[0].written.mft, true)) to_forget_.insert(entry.guid);
+    }
     may_grow_ = false;
     failed_passes_ = 0;
     kick();
@@ -88,6 +90,7 @@ Task TableWriter::pass() {
     const Step grow = write(false);
 
     co_await for_all_switches(read);
+    fence_frozen_switches();
     if (!is_pruned_) co_await for_all_switches(prune);
     is_pruned_ |= failures_.empty() && !next_tree_;
     const bool grows = is_pruned_ && !next_tree_ && may_grow_ && has_heard_from_sa_;
@@ -123,7 +126,8 @@ Task TableWriter::for_all_switches(Step step) {
 }
 
 void TableWriter::fail(std::uint32_t switch_number, std::uint32_t modifier, const Reply& reply) {
-    failures_.push_back({{tree_->switches()[switch_number].guid, 0}, SmpAttribute::mft, modifier, reply.problem()});
+    failures_.push_back(
+        {{tree_->switches()[switch_number].guid, 0}, SmpAttribute::mft, modifier, reply.problem(), reply.answered});
 }
 
 bool TableWriter::read_next(std::uint32_t switch_number, Known& known, const Action& then) {
@@ -131,6 +135,7 @@ bool TableWriter::read_next(std::uint32_t switch_number, Known& known, const Act
     known.held.positions = known.wanted.positions = entry.port_count / kPortsPerMask + 1;
     if (known.held.blocks() >= std::min(std::max(membership_.blocks(), entry.exposed), entry.capacity)) return false;
     if (std::ranges::count(failures_, Place{entry.guid, 0}, &Failure::place) > 0) return false;
+    if (context_.quarantine.holds({{entry.guid, 0}, Ailment::silent})) return false;
     const std::uint32_t modifier = known.held.modifier(known.held.pieces.size());
     batch_.get(entry.target, SmpAttribute::mft, modifier, [=, this, &known](const Reply& reply) {
         if (!reply.ok()) {
@@ -152,6 +157,18 @@ bool TableWriter::read_next(std::uint32_t switch_number, Known& known, const Act
         then();
     });
     return true;
+}
+
+/// A switch that cannot be pruned would pass packets on over links that are off the tree, so it must not get any.
+void TableWriter::fence_frozen_switches() {
+    for (std::uint32_t number = 0; number < tree_->switches().size(); ++number) {
+        const Tree::Switch& entry = tree_->switches()[number];
+        if (!context_.quarantine.is_frozen({entry.guid, 0})) continue;
+        const MulticastTable& held = known_[entry.guid].held;
+        for (std::size_t piece = 0; piece < held.pieces.size(); ++piece)
+            if (limited_to(held, piece, entry.harmless | entry.closed) != held.pieces[piece] && tree_->cut_off(number))
+                is_pruned_ = is_planned_ = false;
+    }
 }
 
 void TableWriter::plan_masks() {
@@ -189,7 +206,7 @@ void TableWriter::plan_masks() {
 
 bool TableWriter::write_next(std::uint32_t switch_number, Known& known, bool only_prunes, Action then) {
     const Tree::Switch& entry = tree_->switches()[switch_number];
-    if (!only_prunes && known.is_settled) return false;
+    if ((!only_prunes && known.is_settled) || context_.quarantine.is_frozen({entry.guid, 0})) return false;
     if (std::ranges::count(failures_, Place{entry.guid, 0}, &Failure::place) > 0) return false;
     for (std::size_t piece = 0; piece < known.held.pieces.size(); ++piece) {
         const Attribute data = only_prunes ? limited_to(known.held, piece, entry.harmless) : known.wanted.pieces[piece];

@@ -52,6 +52,7 @@ private:
     Task for_all_switches(Step step);
     bool read_next(std::uint32_t switch_number, Known& known, const Action& then);
     bool write_next(std::uint32_t switch_number, Known& known, bool only_prunes, Action then);
+    void fence_frozen_switches();
     void plan_masks();
     void fail(std::uint32_t switch_number, std::uint32_t modifier, const Reply& reply);
 

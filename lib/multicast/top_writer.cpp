@@ -13,6 +13,7 @@ Task TopWriter::write(SweepContext context, const Plan& plan, unsigned blocks) {
         const NodeId id = fabric.find(entry.guid);
         if (id == kNoNode || !fabric.can({id, 0}, capability::kMulticastTop) || refusing_.contains(entry.guid))
             continue;
+        if (context.quarantine.is_frozen({entry.guid, 0})) continue;
         Attribute info = fabric[id].switch_info;
         const unsigned held = info[IB_SW_MCAST_FDB_TOP_F];
         const unsigned mlids = std::min(blocks * kMlidsPerBlock, info[IB_SW_MCAST_FDB_CAP_F]);

@@ -16,6 +16,8 @@ Tree::Tree(const Fabric& fabric, std::shared_ptr<const routing::Tables> tables)
         added.capacity = (mlids + kMlidsPerBlock - 1) / kMlidsPerBlock;
         if (fabric.can({id, 0}, capability::kMulticastTop) && top >= kFirstMulticastLid && node.has_active_link())
             added.exposed = (top - kFirstMulticastLid) / kMlidsPerBlock + 1;
+        for (unsigned port = 1; port <= node.port_count(); ++port)
+            added.closed[port] = node.ports[port].state() != PortState::active;
         for (const weft_endpoint& endpoint : endpoints_on(switches_.size() - 1)) {
             added.harmless.set(endpoint.port);
             added.running[endpoint.port] = node.ports[endpoint.port].state() == PortState::active;
@@ -32,6 +34,16 @@ Tree::Tree(const Fabric& fabric, std::shared_ptr<const routing::Tables> tables)
 std::span<const weft_endpoint> Tree::endpoints_on(std::uint32_t switch_number) const {
     const weft_switch& entry = tables_->network->switches[switch_number];
     return std::span(tables_->network->endpoints).subspan(entry.first_endpoint, entry.endpoint_count);
+}
+
+bool Tree::cut_off(std::uint32_t switch_number) {
+    const weft_switch& entry = tables_->network->switches[switch_number];
+    bool is_news = false;
+    for (const weft_link& link : std::span(tables_->network->links).subspan(entry.first_link, entry.link_count)) {
+        is_news |= switches_[link.to].harmless.test(link.peer_port);
+        switches_[link.to].harmless.reset(link.peer_port);
+    }
+    return is_news;
 }
 
 std::vector<Tree::Mask> Tree::masks(std::span<const Attachment> attachments) {
@@ -64,7 +76,8 @@ std::vector<Tree::Mask> Tree::masks(std::span<const Attachment> attachments) {
     }
     std::vector<Mask> result;
     result.reserve(touched.size());
-    for (const std::uint32_t at : touched) result.push_back({at, std::exchange(tallies_[at], {}).ports});
+    for (const std::uint32_t at : touched)
+        result.push_back({at, std::exchange(tallies_[at], {}).ports & switches_[at].harmless});
     return result;
 }
 

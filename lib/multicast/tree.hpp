@@ -25,6 +25,8 @@ public:
         PortSet harmless;
         /// Ports whose links are Active.
         PortSet running;
+        /// Ports that pass no traffic.
+        PortSet closed;
     };
     struct Mask {
         std::uint32_t switch_number;
@@ -36,6 +38,8 @@ public:
     /// By their numbers in the routed network.
     const std::vector<Switch>& switches() const { return switches_; }
     std::span<const weft_endpoint> endpoints_on(std::uint32_t switch_number) const;
+    /// Nothing is sent to this switch any more. Returns whether that is news.
+    bool cut_off(std::uint32_t switch_number);
     /// A packet goes only where a receiver is. Switches that are not listed forward nothing.
     std::vector<Mask> masks(std::span<const Attachment> attachments);
 

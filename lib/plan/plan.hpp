@@ -13,6 +13,8 @@ struct Plan {
     Lid sm_lid = 0;
     /// Some link or switch of the model is not in the routed network.
     bool avoids_any = false;
+    /// A reload has changed `max_op_vls`, so running links are to follow it.
+    bool changes_vls = false;
 
     /// WEFT_NONE for a switch that is left out.
     std::uint32_t number_of(const Node& node) const { return switch_number(*tables->network, node.guid); }

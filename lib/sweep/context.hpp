@@ -31,6 +31,7 @@ struct Failure {
     SmpAttribute attribute;
     std::uint32_t modifier;
     std::string problem;
+    bool answered = true;
 };
 
 }  // namespace weft

@@ -19,8 +19,11 @@ Task Discovery::run(Scope& scope) {
     // A first look reads everything anyway, and its links are no news.
     if (is_first_look_) {
         scope = {};
+        context_.quarantine.release_all(Ailment::silent);
+        context_.quarantine.release_all(Ailment::loses_smps);
         read_local_node();
     } else {
+        renew_routes();
         read_local_port();
     }
     co_await batch_.done();
@@ -113,7 +116,7 @@ void Discovery::end_round() {
         queue(node, depth == inspected.end() ? Depth::ports : std::max(depth->second, Depth::ports));
         if (reachable_[node] && fabric_[node].route == route) judge_silent_switch(node);
     }
-    silent_.clear();
+    if (!std::exchange(silent_, {}).empty() && findings_.changed) renew_routes();
 }
 
 /// Blames first the way there, then the last cable, and only then the switch.
@@ -128,16 +131,29 @@ void Discovery::judge_silent_switch(NodeId node) {
     const std::string name = fabric_[node].name();
     if (silences == 1) {
         for (const PortRef port : way) queue(port.node, Depth::ports);
+    } else if (way.back() == fabric_.local) {
+        shut_out(way.back(), fmt::format("switch {} does not answer; reset it if this lasts", name));
     } else if (silences == 2) {
-        shut_out(way.back(), fmt::format("{} does not answer through {}; check that cable and the switch", name,
-                                         fabric_.name(way.back())));
+        for (const PortRef port : way) context_.quarantine.suspect(context_.place(port));
+        hold_cable(way.back());
     } else {
-        const std::string complaint =
-            fmt::format("switch {} does not answer, and is left out; reset it if this lasts", name);
-        for (const PortRef port : fabric_.linked_ports(node)) {
-            const PortRef peer = fabric_[port].peer;
-            if (peer && peer.node != node && fabric_[peer.node].is_switch()) shut_out(peer, complaint);
-        }
+        leave_out_silent_switch(node);
+    }
+}
+
+void Discovery::leave_out_silent_switch(NodeId id) {
+    const Node& node = fabric_[id];
+    for (const PortRef port : fabric_.linked_ports(id)) release_cable(port, Ailment::loses_smps);
+    if (node.likely_lft() && node.has_active_link())
+        return keep_silent({id, 0},
+                           fmt::format("switch {} does not answer, and is routed around where there is another "
+                                       "way; reset it if this lasts",
+                                       node.name()));
+    const std::string complaint =
+        fmt::format("switch {} does not answer, and is left out; reset it if this lasts", node.name());
+    for (const PortRef port : fabric_.linked_ports(id)) {
+        const PortRef peer = fabric_[port].peer;
+        if (peer && peer.node != id && fabric_[peer.node].is_switch()) shut_out(peer, complaint);
     }
 }
 
@@ -145,7 +161,8 @@ void Discovery::renew_routes() {
     std::vector<std::pair<NodeId, Route>> before;
     if (!batch_.idle())
         for (const auto& [node, depth] : this_round_) before.emplace_back(node, fabric_[node].route);
-    const std::vector<bool> was_reachable = std::exchange(reachable_, update_routes(fabric_));
+    const std::vector<bool> was_reachable =
+        std::exchange(reachable_, update_routes(fabric_, context_.quarantine.tolls()));
     for (NodeId node = 0; node < reachable_.size(); ++node)
         if (was_reachable[node] && !reachable_[node]) forget(node);
     // What is under way over the dead link would only time out.
@@ -159,9 +176,13 @@ void Discovery::renew_routes() {
 
 /// A device that was out of reach may have been restarted or reprogrammed.
 void Discovery::forget(NodeId node) {
-    for (const PortRef port : fabric_.linked_ports(node)) fabric_.unlink(port);
+    for (const PortRef port : fabric_.linked_ports(node)) {
+        for (const Ailment ailment : {Ailment::silent, Ailment::loses_smps}) release_cable(port, ailment);
+        fabric_.unlink(port);
+    }
     for (Port& port : fabric_[node].ports) port = {};
-    fabric_[node].lft = nullptr;
+    fabric_[node].lft = fabric_[node].presumed_lft = nullptr;
+    context_.quarantine.release({context_.place({node, 0}), Ailment::silent});
     for (unsigned number = 1; number <= fabric_[node].port_count(); ++number)
         context_.quarantine.release({{fabric_[node].guid, number}, Ailment::unusable_peer});
 }

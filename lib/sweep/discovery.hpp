@@ -22,8 +22,10 @@ struct LinkEvent {
 
 struct Findings {
     bool changed = false;
-    /// Our own port answers and has a link, or belongs to a switch.
+    /// Our own port answers and has a link to a device that does, or belongs to a switch.
     bool has_link = false;
+    /// Why a link that is up is of no use.
+    std::string obstacle;
     std::vector<LinkEvent> links;
     std::vector<Failure> failures;
 };
@@ -46,6 +48,7 @@ private:
     void start_round();
     void end_round();
     void judge_silent_switch(NodeId node);
+    void leave_out_silent_switch(NodeId node);
     void renew_routes();
     void forget(NodeId node);
 
@@ -59,6 +62,7 @@ private:
     void read_description(PortRef port);
     void read_end_port(PortRef port, Action then);
     void read_vendor_speed(PortRef port);
+    bool is_silent(PortRef port) const;
     bool learn_key(PortRef port, const Attribute& info);
     void store_port_info(PortRef port, Attribute info);
 
@@ -70,7 +74,11 @@ private:
     void connect(PortRef via, PortRef far, Guid port_guid, std::uint64_t m_key);
     void settle_rival_claim(PortRef via, PortRef far);
     void doubt_link(PortRef via, const std::string& problem);
+    void blame_far_end(PortRef via, const std::string& problem);
+    void hold_cable(PortRef via);
+    void keep_silent(PortRef end_port, std::string complaint);
     void shut_out(PortRef via, std::string complaint);
+    void release_cable(PortRef port, Ailment ailment);
     void lose_link(PortRef port);
     void note_link(PortRef port, bool up);
     PortRef owner_of(Guid port_guid);

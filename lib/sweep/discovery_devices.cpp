@@ -13,7 +13,7 @@ Attribute settings_in(Attribute port_info) {
 }
 
 void void_tables(Node& node) {
-    node.lft = nullptr;
+    node.lft = node.presumed_lft = nullptr;
     for (Port& port : node.ports) port.written = {};
 }
 
@@ -24,7 +24,7 @@ void Discovery::ask(PortRef port, SmpAttribute attribute, std::uint32_t modifier
     const auto is_present = [this, port] {
         return reachable_[port.node] && (fabric_[port.node].is_switch() || fabric_.is_end_port(port));
     };
-    if (!is_present()) return;
+    if (!is_present() || is_silent(port)) return;
     const Target target = target_of(fabric_, port);
     const PortRef peer = fabric_[port].peer;
     batch_.get(target, attribute, modifier, [=, this, on_answer = std::move(on_answer)](const Reply& reply) {
@@ -39,6 +39,10 @@ void Discovery::ask(PortRef port, SmpAttribute attribute, std::uint32_t modifier
         else if (port != fabric_.local)
             doubt_link(peer, fmt::format("{} for {}", reply.problem(), attribute_name(attribute)));
     });
+}
+
+bool Discovery::is_silent(PortRef port) const {
+    return context_.quarantine.holds({context_.place(fabric_.end_port_of(port)), Ailment::silent});
 }
 
 void Discovery::inspect_switch(NodeId node, Depth depth) {
@@ -60,12 +64,13 @@ void Discovery::inspect_switch(NodeId node, Depth depth) {
 void Discovery::acknowledge_change(NodeId node, Depth depth) {
     const Place place = context_.place({node, 0});
     if (!is_master_ || context_.quarantine.holds({place, Ailment::refuses_sets})) return read_switch_ports(node, depth);
-    batch_.set(target_of(fabric_, {node, 0}), SmpAttribute::switch_info, 0, fabric_[node].switch_info,
-               [=, this](const Reply& reply) {
-                   if (!reply.ok())
-                       findings_.failures.push_back({place, SmpAttribute::switch_info, 0, reply.problem()});
-                   read_switch_ports(node, depth);
-               });
+    batch_.set(
+        target_of(fabric_, {node, 0}), SmpAttribute::switch_info, 0, fabric_[node].switch_info,
+        [=, this](const Reply& reply) {
+            if (!reply.ok())
+                findings_.failures.push_back({place, SmpAttribute::switch_info, 0, reply.problem(), reply.answered});
+            read_switch_ports(node, depth);
+        });
 }
 
 void Discovery::read_switch_ports(NodeId node, Depth depth) {

@@ -20,6 +20,10 @@ bool is_plausible(const Attribute& node_info) {
 void Discovery::examine_link(PortRef ref, Depth depth) {
     const Port& port = fabric_[ref];
     if (port.state() <= PortState::down || found_ends_.contains(ref)) return;
+    const auto loses_smps = [&](PortRef end) {
+        return context_.quarantine.holds({context_.place(end), Ailment::loses_smps});
+    };
+    if (port.peer && (is_silent(port.peer) || loses_smps(ref) || loses_smps(port.peer))) return;
     const bool is_trusted = port.confirmed || (ref == fabric_.local && port.state() == PortState::active);
     if (!port.peer || !is_trusted || depth == Depth::everything) probe(ref);
 }
@@ -119,6 +123,7 @@ void Discovery::settle_rival_claim(PortRef via, PortRef far) {
 
 /// Silence counts against the far end only if the near end answers and still has the link.
 void Discovery::doubt_link(PortRef via, const std::string& problem) {
+    if (is_silent(via)) return blame_far_end(via, problem);
     ask(via, SmpAttribute::port_info, fabric_.port_info_modifier(via), [=, this](const Attribute& info) {
         const PortRef peer = fabric_[via].peer;
         store_port_info(via, info);
@@ -128,21 +133,70 @@ void Discovery::doubt_link(PortRef via, const std::string& problem) {
             if (peer && !fabric_[peer.node].is_switch()) queue(peer.node, Depth::ports);
             return probe(via);
         }
-        const bool has_name = peer && !fabric_[peer.node].description.empty();
-        shut_out(via, fmt::format("{} behind {} is left out: {}; check that it is running, and its M_Key",
-                                  has_name ? fabric_[peer.node].name() : "the device", fabric_.name(via), problem));
+        blame_far_end(via, problem);
     });
 }
 
+/// A device needs no agent to carry traffic, so one that is known and running stays in the model.
+void Discovery::blame_far_end(PortRef via, const std::string& problem) {
+    const PortRef peer = fabric_[via].peer;
+    const bool has_name = peer && !fabric_[peer.node].description.empty();
+    const std::string who =
+        fmt::format("{} behind {}", has_name ? fabric_[peer.node].name() : "the device", fabric_.name(via));
+    const bool is_running =
+        peer && fabric_[via].state() == PortState::active && fabric_[peer].state() == PortState::active;
+    constexpr std::string_view kAdvice = "check that it is running, and its M_Key";
+    if (via == fabric_.local) return shut_out(via, fmt::format("{} cannot be read: {}; {}", who, problem, kAdvice));
+    if (!is_running) return shut_out(via, fmt::format("{} is left out: {}; {}", who, problem, kAdvice));
+    if (!fabric_[peer.node].is_switch())
+        return keep_silent(peer, fmt::format("{} keeps its routes, but cannot be read: {}; {}", who, problem, kAdvice));
+    // A switch that is in doubt itself is judged between the rounds.
+    if (is_silent(peer) || silent_.contains(peer.node) || silences_.contains(peer.node)) return;
+    hold_cable(via);
+    queue(peer.node, Depth::poll);
+}
+
+void Discovery::hold_cable(PortRef via) {
+    context_.quarantine.hold({context_.place(via), Ailment::loses_smps},
+                             fmt::format("{} does not answer through {}; check that cable and the switch",
+                                         fabric_[fabric_[via].peer.node].name(), fabric_.name(via)));
+    findings_.changed = true;
+}
+
+/// It may be reprogrammed unseen, so all is read and written again when it returns.
+void Discovery::keep_silent(PortRef end_port, std::string complaint) {
+    if (is_silent(end_port)) return;
+    context_.quarantine.hold({context_.place(end_port), Ailment::silent}, std::move(complaint));
+    findings_.changed = true;
+    Node& node = fabric_[end_port.node];
+    if (node.lft) node.presumed_lft = std::exchange(node.lft, nullptr);
+    for (unsigned number = 0; number <= node.port_count(); ++number) {
+        if (!node.is_switch() && number != end_port.number) continue;
+        node.ports[number].written = {};
+    }
+}
+
 void Discovery::shut_out(PortRef via, std::string complaint) {
+    // Without our only neighbour we would see an empty subnet, and act on that.
+    if (via == fabric_.local) {
+        findings_.has_link = false;
+        findings_.obstacle = std::move(complaint);
+        return;
+    }
     context_.quarantine.hold({context_.place(via), Ailment::unusable_peer}, std::move(complaint));
     findings_.changed = true;
     if (fabric_[via].peer) lose_link(via);
 }
 
+void Discovery::release_cable(PortRef port, Ailment ailment) {
+    for (const PortRef end : {port, fabric_[port].peer})
+        if (end) context_.quarantine.release({context_.place(end), ailment});
+}
+
 void Discovery::lose_link(PortRef port) {
     const PortRef peer = fabric_[port].peer;
     note_link(port, false);
+    for (const Ailment ailment : {Ailment::silent, Ailment::loses_smps}) release_cable(port, ailment);
     fabric_.unlink(port);
     found_ends_.erase(port);
     found_ends_.erase(peer);

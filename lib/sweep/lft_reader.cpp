@@ -8,6 +8,7 @@ struct Reading {
     Bytes row;
     unsigned next_block = 0;
     std::string problem;
+    bool answered = true;
 };
 
 void read_next_block(const Fabric& fabric, Batch& batch, Reading& reading) {
@@ -15,6 +16,7 @@ void read_next_block(const Fabric& fabric, Batch& batch, Reading& reading) {
     if (!reading.problem.empty() || block * kLidsPerBlock >= reading.row.size()) return;
     batch.get(target_of(fabric, {reading.node, 0}), SmpAttribute::lft, block, [&, block](const Reply& reply) {
         if (!reply.ok()) reading.problem = reply.problem();
+        reading.answered &= reply.answered;
         std::ranges::copy(reply.data.bytes, reading.row.begin() + block * kLidsPerBlock);
         read_next_block(fabric, batch, reading);
     });
@@ -28,7 +30,7 @@ Task read_running_tables(SweepContext context, std::vector<Failure>& failures) {
     for (NodeId id = 0; id < fabric.nodes.size(); ++id) {
         const Node& node = fabric[id];
         if (!node.is_switch() || node.lft || !node.has_active_link()) continue;
-        if (context.quarantine.holds({{node.guid, 0}, Ailment::refuses_sets})) continue;
+        if (context.quarantine.is_frozen({node.guid, 0})) continue;
         const unsigned top = std::min<unsigned>(node.switch_info[IB_SW_LINEAR_FDB_TOP_F], kMaxUnicastLid);
         readings.push_back({id, Bytes((top / kLidsPerBlock + 1) * kLidsPerBlock)});
     }
@@ -38,7 +40,8 @@ Task read_running_tables(SweepContext context, std::vector<Failure>& failures) {
     co_await batch.done();
     for (Reading& reading : readings) {
         if (!reading.problem.empty())
-            failures.push_back({context.place({reading.node, 0}), SmpAttribute::lft, 0, reading.problem});
+            failures.push_back(
+                {context.place({reading.node, 0}), SmpAttribute::lft, 0, reading.problem, reading.answered});
         else
             fabric[reading.node].lft = std::make_shared<const Bytes>(std::move(reading.row));
     }

@@ -76,8 +76,19 @@ Task LftWriter::write(std::vector<Progress> work) {
     for (unsigned lane = 0; lane < writer_.plan().settings->max_smps_per_device; ++lane)
         for (Progress& progress : work) write_next_block(progress);
     co_await writer_.done();
-    for (const Progress& progress : work)
-        fabric_[progress.node].lft = writer_.is_sound({progress.node, 0}) ? progress.wanted : nullptr;
+    for (const Progress& progress : work) conclude(progress);
+}
+
+void LftWriter::conclude(const Progress& progress) {
+    Node& node = fabric_[progress.node];
+    node.lft = writer_.is_sound({progress.node, 0}) ? progress.wanted : nullptr;
+    node.presumed_lft = nullptr;
+    if (node.lft || !progress.held) return;
+    Bytes row = *progress.held;
+    row.resize(std::size_t{progress.end_block} * kLidsPerBlock, kNoPort);
+    for (const unsigned block : progress.acknowledged)
+        std::ranges::copy(block_of(*progress.wanted, block).bytes, row.begin() + block * kLidsPerBlock);
+    node.presumed_lft = std::make_shared<const Bytes>(std::move(row));
 }
 
 void LftWriter::write_next_block(Progress& progress) {
@@ -91,7 +102,10 @@ void LftWriter::write_next_block(Progress& progress) {
         }
         figures_.switches.insert(progress.node);
         return writer_.set({progress.node, 0}, SmpAttribute::lft, block, data,
-                           [this, &progress](const Attribute&) { write_next_block(progress); });
+                           [this, &progress, block](const Attribute&) {
+                               progress.acknowledged.push_back(block);
+                               write_next_block(progress);
+                           });
     }
 }
 

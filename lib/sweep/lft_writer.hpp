@@ -31,12 +31,14 @@ private:
         unsigned known_blocks;
         unsigned end_block;
         unsigned next_block = 0;
+        std::vector<unsigned> acknowledged;
     };
 
     std::vector<NodeId> planned_switches() const;
     unsigned wanted_top(const Node& node) const;
     void write_switch_info(NodeId id);
     Task write(std::vector<Progress> work);
+    void conclude(const Progress& progress);
     void write_next_block(Progress& progress);
 
     Writer& writer_;

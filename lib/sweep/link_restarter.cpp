@@ -1,16 +1,50 @@
 #include "sweep/link_restarter.hpp"
 
+#include "plan/policy_plan.hpp"
 #include "plan/port_plan.hpp"
+#include "sweep/discovery.hpp"
 
 namespace weft {
 namespace {
 
-bool must_restart(const Fabric& fabric, const PortPlan& plan, PortRef ref) {
+constexpr auto kTrainingPollInterval = 1s;
+/// Since the last link came back.
+constexpr auto kLongestTraining = 60s;
+
+/// Between switches, by the SLs that paths and groups are given. Other maps are safe on however few VLs.
+unsigned vls_needed(const Plan& plan) {
+    const routing::Tables& tables = *plan.tables;
+    const std::uint16_t asked = policy_sls(*plan.settings);
+    unsigned needed = 1;
+    for (const weft_vl_map& map : tables.vl_maps) {
+        for (unsigned sl = 0; sl < WEFT_SLS; ++sl) {
+            if (!(tables.verdict.sls >> sl & 1) && sl != tables.base_multicast_sl()) continue;
+            for (unsigned wanted = 0; wanted < WEFT_SLS; ++wanted) {
+                const unsigned vl = map.vl[sl | tables.level(wanted)];
+                const bool is_asked = wanted == 0 || (asked >> wanted & 1);
+                if (is_asked && vl != kManagementVl) needed = std::max(needed, vl + 1);
+            }
+        }
+    }
+    return needed;
+}
+
+bool must_restart(const Writer& writer, const PortPlan& plan, unsigned needed_vls, PortRef ref) {
+    const Fabric& fabric = writer.fabric();
     const Port& port = fabric[ref];
     if (!port.peer || port.written.port_info == plan.fingerprint(ref) || port.state() <= PortState::init) return false;
     const Attribute wanted = plan.wanted(ref);
-    return wanted[IB_PORT_NEIGHBOR_MTU_F] != port.info[IB_PORT_NEIGHBOR_MTU_F] ||
-           wanted[IB_PORT_OPER_VLS_F] != port.info[IB_PORT_OPER_VLS_F];
+    if (wanted[IB_PORT_NEIGHBOR_MTU_F] != port.info[IB_PORT_NEIGHBOR_MTU_F]) return true;
+    const unsigned vls = port.info[IB_PORT_OPER_VLS_F];
+    if (wanted[IB_PORT_OPER_VLS_F] == vls) return false;
+    return writer.plan().changes_vls || vls != fabric[port.peer].info[IB_PORT_OPER_VLS_F] ||
+           (fabric.is_trunk(ref) && vl_count(vls) < std::min(needed_vls, vl_count(wanted[IB_PORT_OPER_VLS_F])));
+}
+
+std::size_t count_links(const Fabric& fabric) {
+    std::size_t ends = 0;
+    for (NodeId node = 0; node < fabric.nodes.size(); ++node) ends += fabric.linked_ports(node).size();
+    return ends / 2;
 }
 
 }  // namespace
@@ -18,12 +52,13 @@ bool must_restart(const Fabric& fabric, const PortPlan& plan, PortRef ref) {
 Task restart_links(Writer& writer, std::vector<PortRef>& taken_down) {
     const Fabric& fabric = writer.fabric();
     const PortPlan plan(fabric, writer.plan());
+    const unsigned needed_vls = vls_needed(writer.plan());
     const auto distance = [&](PortRef port) { return std::pair{target_of(fabric, port).route.hops(), port}; };
     // The farthest go first, so that no Set has to cross a link that is already down.
     std::map<std::size_t, std::set<PortRef>, std::greater<>> by_distance;
     for (NodeId node = 0; node < fabric.nodes.size(); ++node) {
         for (const PortRef port : writer.sound_ports(node)) {
-            if (!must_restart(fabric, plan, port)) continue;
+            if (!must_restart(writer, plan, needed_vls, port)) continue;
             const auto [hops, near] = std::min(distance(port), distance(fabric[port].peer));
             if (writer.is_sound(near) && writer.is_sound(fabric[near].peer)) by_distance[hops].insert(near);
         }
@@ -40,6 +75,28 @@ Task restart_links(Writer& writer, std::vector<PortRef>& taken_down) {
                              "disruptive change: restarted links to change their MTU or VLs; {} in all, "
                              "among them {}",
                              taken_down.size(), fabric.name(taken_down.front()));
+}
+
+Task await_training(SweepContext context) {
+    const Guid local_port = context.fabric[context.fabric.local].guid;
+    const std::size_t expected = count_links(context.fabric);
+    std::size_t most = 0;
+    for (Time last_news = context.scheduler.now(); most < expected;) {
+        if (context.scheduler.now() - last_news >= kLongestTraining) {
+            context.log(Level::warning, "{} links are missing after their restart; going on without them",
+                        expected - most);
+            break;
+        }
+        Pause pause(context.scheduler, kTrainingPollInterval);
+        co_await pause;
+        context.fabric = {};
+        Scope nothing;
+        Discovery discovery(context, local_port, false);
+        co_await discovery.run(nothing);
+        const std::size_t links = count_links(context.fabric);
+        if (links > most) last_news = context.scheduler.now();
+        most = std::max(most, links);
+    }
 }
 
 }  // namespace weft

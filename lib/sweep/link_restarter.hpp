@@ -6,7 +6,12 @@
 namespace weft {
 
 /// MTU and VLs cannot change under traffic. This takes the running links down whose values must change, so that they
-/// come back in Init. `taken_down` receives the end of each that is nearer to us.
+/// come back in Init. Other VLs than `max_op_vls` asks for are left alone, unless a reload has just changed that or the
+/// routing needs more. `taken_down` receives the end of each that is nearer to us.
 Task restart_links(Writer& writer, std::vector<PortRef>& taken_down);
+
+/// Looks at the fabric, writing nothing, until it has as many links as the model has now or none has come for a long
+/// time. The model is of no use afterwards.
+Task await_training(SweepContext context);
 
 }  // namespace weft

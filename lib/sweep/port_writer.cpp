@@ -14,18 +14,21 @@ Task PortWriter::configure() {
 
 void PortWriter::configure(PortRef ref) {
     Port& port = fabric_[ref];
-    const std::uint64_t fingerprint = plan_.fingerprint(ref);
+    std::uint64_t fingerprint = plan_.fingerprint(ref);
     if (port.written.port_info == fingerprint) return;
-    const Attribute wanted = plan_.wanted(ref);
+    Attribute wanted = plan_.wanted(ref);
+    // A running link keeps its MTU and VLs. It stays unfinished, as a later plan may have it restarted.
+    for (const auto field : {IB_PORT_NEIGHBOR_MTU_F, IB_PORT_OPER_VLS_F}) {
+        if (!port.peer || port.state() <= PortState::init || wanted[field] == port.info[field]) continue;
+        wanted.set(field, port.info[field]);
+        fingerprint = 0;
+    }
     if (wanted == port.info) {
         port.written.port_info = fingerprint;
         return;
     }
     const auto changes = [&](MAD_FIELDS field) { return wanted[field] != port.info[field]; };
-    Attribute info = port_info_for_set(wanted, PortState::unchanged);
-    // A running link that could not be restarted keeps the values that it has.
-    if (port.peer && port.state() > PortState::init)
-        for (const auto field : {IB_PORT_NEIGHBOR_MTU_F, IB_PORT_OPER_VLS_F}) info.set(field, port.info[field]);
+    const Attribute info = port_info_for_set(wanted, PortState::unchanged);
     // A running host keeps its subscriptions with the manager that it knew, unless it is told to renew them.
     if (changes(IB_PORT_SMLID_F) && port.state() == PortState::active && ref.number != 0)
         to_reregister_.push_back(writer_.context().place(ref));
@@ -33,7 +36,7 @@ void PortWriter::configure(PortRef ref) {
 }
 
 void PortWriter::send(PortRef ref, const Attribute& info, std::uint64_t fingerprint) {
-    writer_.set(ref, SmpAttribute::port_info, fabric_.port_info_modifier(ref), info, [=, this](const Attribute& held) {
+    const auto note = [=, this](const Attribute& held) {
         Port& port = fabric_[ref];
         const PortState before = port.state();
         port.info = held;
@@ -50,7 +53,11 @@ void PortWriter::send(PortRef ref, const Attribute& info, std::uint64_t fingerpr
         set_state(port.info, before);
         bounced_.insert(ref);
         look_again_.add(fabric_[ref.node].guid, Depth::ports);
-    });
+    };
+    if (state_of(info) == PortState::unchanged)
+        writer_.set(ref, SmpAttribute::port_info, fabric_.port_info_modifier(ref), info, note);
+    else
+        writer_.advance(ref, info, note);
 }
 
 bool PortWriter::is_ready(PortRef port) const { return writer_.is_sound(port) && !bounced_.contains(port); }

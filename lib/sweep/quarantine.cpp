@@ -5,6 +5,8 @@ namespace {
 
 constexpr auto kForgetAfter = 10min;
 constexpr unsigned kMostDoublings = 6;
+constexpr unsigned kTollPerSuspicion = 64;
+constexpr unsigned kTollWhenHeld = 1 << 16;
 
 Duration first_term(Ailment ailment) { return ailment == Ailment::unstable ? 10s : 1s; }
 
@@ -51,6 +53,23 @@ Avoided Quarantine::avoided() const {
         else
             result.links.insert(place);
     }
+    return result;
+}
+
+void Quarantine::suspect(Place place) {
+    const Time now = scheduler_.now();
+    std::erase_if(suspicions_, [&](const auto& entry) { return now - entry.second.last > kForgetAfter; });
+    Suspicion& suspicion = suspicions_[place];
+    suspicion = {std::min(suspicion.count + 1, kTollWhenHeld / kTollPerSuspicion / 2), now};
+}
+
+Tolls Quarantine::tolls() const {
+    Tolls result;
+    for (const auto& [place, suspicion] : suspicions_)
+        if (scheduler_.now() - suspicion.last <= kForgetAfter) result[place] = kTollPerSuspicion * suspicion.count;
+    const Avoided held = avoided();
+    for (const Place& place : held.links) result[place] = kTollWhenHeld;
+    for (const Guid node : held.nodes) result[{node, 0}] = kTollWhenHeld;
     return result;
 }
 

@@ -12,11 +12,20 @@ namespace weft {
 enum class Ailment {
     /// What is behind this port does not answer, or answers nonsense. It is not part of the model.
     unusable_peer,
-    /// This port, or for port 0 the whole switch, does not take Sets. It is not programmed and carries no routes.
+    /// This port, or for port 0 the whole switch, does not take Sets. It is not programmed, and carries routes only
+    /// where there is no other way.
     refuses_sets,
+    /// The agent of this end port has stopped answering, but its links are Active. The model keeps it as it was; it
+    /// is asked nothing, and otherwise treated like one that refuses Sets.
+    silent,
+    /// SMPs do not get across this link between switches, although both answer. It is treated as unstable.
+    loses_smps,
     /// This link flaps or reports errors. It stays Active but carries no routes, unless it is the only way.
     unstable,
 };
+
+/// What it costs an SMP to cross a link, by either end, or for port 0 to pass through a switch. A plain hop costs 1.
+using Tolls = std::map<Place, unsigned>;
 
 class Quarantine {
 public:
@@ -35,7 +44,15 @@ public:
     void release_all(Ailment ailment);
     bool holds(const Case& which) const;
 
+    /// Whether nothing can be written to this port, or for port 0 to the switch.
+    bool is_frozen(Place place) const {
+        return holds({place, Ailment::refuses_sets}) || holds({place, Ailment::silent});
+    }
+    /// An SMP was lost on a way that leaves by this port. For a while, directed routes prefer others.
+    void suspect(Place place);
+
     Avoided avoided() const;
+    Tolls tolls() const;
     std::vector<std::string> complaints() const;
 
 private:
@@ -47,10 +64,16 @@ private:
         unsigned strikes = 0;
     };
 
+    struct Suspicion {
+        unsigned count = 0;
+        Time last{};
+    };
+
     Scheduler& scheduler_;
     Log& log_;
     OnDue on_due_;
     std::map<Case, Record> records_;
+    std::map<Place, Suspicion> suspicions_;
 };
 
 }  // namespace weft

@@ -4,7 +4,8 @@
 
 namespace weft {
 namespace {
-/// For packets that took a cleared entry to leave the fabric. Only a link that is already stalled needs longer.
+/// For packets that took a cleared entry to leave the fabric. A stalled link may hold one for its whole
+/// head-of-queue lifetime, but a pause that long would break connections, and the same lifetime ends a deadlock.
 constexpr auto kDrainTime = 20ms;
 }  // namespace
 
@@ -18,10 +19,11 @@ Task RouteMover::prepare() {
     if (writer_.switches_failed()) co_return;
     co_await work_out_order();
     co_await write_stage(0);
-    if (order_->paused_lids() == 0) co_return;
-    writer_.context().log(Level::info,
-                          "pausing some routes while they move, as old and new could deadlock together; {} LIDs",
-                          order_->paused_lids());
+    if (!order_->must_drain()) co_return;
+    if (order_->paused_lids() > 0)
+        writer_.context().log(Level::info,
+                              "pausing some routes while they move, as old and new could deadlock together; {} LIDs",
+                              order_->paused_lids());
     Pause drain(writer_.context().scheduler, kDrainTime);
     co_await drain;
 }
@@ -55,7 +57,7 @@ std::shared_ptr<const routing::Tables> RouteMover::tables_on_all_links() const {
     for (const weft_switch& entry : tables->network->switches) {
         const Node& node = fabric_[fabric_.find(entry.guid)];
         const std::uint32_t number = plan.number_of(node);
-        const LftRow unplanned = node.lft ? node.lft : std::make_shared<const Bytes>();
+        const LftRow unplanned = node.likely_lft() ? node.likely_lft() : std::make_shared<const Bytes>();
         tables->lfts.push_back(number == WEFT_NONE ? unplanned : planned.lfts[number]);
         if (planned.path_sls.empty()) continue;
         tables->path_sls.push_back(number == WEFT_NONE ? nullptr : planned.path_sls[number]);

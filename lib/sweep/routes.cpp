@@ -1,22 +1,51 @@
 #include "sweep/routes.hpp"
 
-namespace weft {
+#include <queue>
 
-std::vector<bool> update_routes(Fabric& fabric) {
+namespace weft {
+namespace {
+
+/// A way into a node. Of equal costs the one that was found first wins.
+struct Approach {
+    std::uint64_t cost;
+    std::size_t number;
+    PortRef via;
+    auto operator<=>(const Approach&) const = default;
+};
+
+}  // namespace
+
+std::vector<bool> update_routes(Fabric& fabric, const Tolls& tolls) {
     std::vector<bool> reached(fabric.nodes.size());
     if (!fabric.local) return reached;
-    std::vector<NodeId> queue{fabric.local.node};
-    reached[fabric.local.node] = true;
-    for (std::size_t next = 0; next < queue.size(); ++next) {
-        const Node& node = fabric[queue[next]];
+    const auto toll = [&](PortRef port) {
+        const auto found = tolls.find({fabric[port.node].guid, port.number});
+        return found == tolls.end() ? 0 : found->second;
+    };
+    std::priority_queue<Approach, std::vector<Approach>, std::greater<>> approaches;
+    std::size_t count = 0;
+    const auto enter = [&](NodeId id, std::uint64_t cost) {
+        reached[id] = true;
+        const Node& node = fabric[id];
         for (unsigned number = 1; number <= node.port_count() && node.route.can_grow(); ++number) {
-            const PortRef peer = node.ports[number].peer;
-            if (!peer || reached[peer.node] || (!node.is_switch() && number != fabric.local.number)) continue;
-            reached[peer.node] = true;
-            if (!fabric[peer.node].is_switch()) continue;
-            fabric[peer.node].route = node.route.then(number);
-            queue.push_back(peer.node);
+            const PortRef via{id, static_cast<std::uint8_t>(number)};
+            const PortRef peer = fabric[via].peer;
+            if (!peer || reached[peer.node] || (!node.is_switch() && via != fabric.local)) continue;
+            if (fabric[peer.node].is_switch())
+                approaches.push({cost + 1 + toll({id, 0}) + toll(via) + toll(peer), count++, via});
+            else
+                reached[peer.node] = true;
         }
+    };
+    for (enter(fabric.local.node, 0); !approaches.empty();) {
+        const Approach best = approaches.top();
+        approaches.pop();
+        const NodeId id = fabric[best.via].peer.node;
+        if (reached[id]) continue;
+        fabric[id].route = fabric[best.via.node].route.then(best.via.number);
+        // No detour may put a device beyond the longest directed route.
+        if (!fabric[id].route.can_grow() && !tolls.empty()) return update_routes(fabric);
+        enter(id, best.cost);
     }
     return reached;
 }

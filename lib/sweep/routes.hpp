@@ -2,12 +2,13 @@
 #pragma once
 
 #include "fabric/fabric.hpp"
+#include "sweep/quarantine.hpp"
 #include "transport/smp_client.hpp"
 
 namespace weft {
 
-/// Gives every switch a shortest directed route, and returns which nodes SMPs can reach.
-std::vector<bool> update_routes(Fabric& fabric);
+/// Gives every switch its cheapest directed route, and returns which nodes SMPs can reach.
+std::vector<bool> update_routes(Fabric& fabric, const Tolls& tolls = {});
 
 /// For a port that SMPs can reach. An adapter's port is always reached over its own link.
 Target target_of(const Fabric& fabric, PortRef port);

@@ -8,14 +8,14 @@ Writer::Writer(SweepContext context, const Plan& plan)
     for (const PortRef port : model.end_ports()) {
         const bool has_lid = plan_.lids.contains(model[port].guid);
         if (port.number == 0)
-            unplanned_[port.node] = !has_lid || plan_.number_of(model[port.node]) == WEFT_NONE;
+            unplanned_[port.node] = !has_lid || plan_.number_of(model[port.node]) == WEFT_NONE ||
+                                    context_.quarantine.is_frozen(context_.place(port));
         else if (!has_lid)
             unsound_.insert(port);
     }
     for (const Place& place : context_.quarantine.avoided().links) {
         const NodeId node = model.find(place.first);
-        if (node != kNoNode && context_.quarantine.holds({place, Ailment::refuses_sets}))
-            unsound_.insert({node, place.second});
+        if (node != kNoNode && context_.quarantine.is_frozen(place)) unsound_.insert({node, place.second});
     }
 }
 
@@ -37,7 +37,8 @@ OnReply Writer::handler(PortRef blamed, SmpAttribute attribute, std::uint32_t mo
             return;
         }
         const PortRef culprit = reply.answered ? blamed : fabric().end_port_of(blamed);
-        if (is_sound(culprit)) failures_.push_back({context_.place(culprit), attribute, modifier, reply.problem()});
+        if (is_sound(culprit))
+            failures_.push_back({context_.place(culprit), attribute, modifier, reply.problem(), reply.answered});
         unsound_.insert(culprit);
         switches_failed_ |= culprit.number == 0 || fabric().is_trunk(culprit);
     };
@@ -47,6 +48,18 @@ void Writer::set(PortRef blamed, SmpAttribute attribute, std::uint32_t modifier,
                  OnDone on_done) {
     batch_.set(target_of(fabric(), blamed), attribute, modifier, data,
                handler(blamed, attribute, modifier, std::move(on_done)));
+}
+
+void Writer::advance(PortRef port, const Attribute& info, OnDone on_done) {
+    const std::uint32_t modifier = fabric().port_info_modifier(port);
+    const Target target = target_of(fabric(), port);
+    const OnReply conclude = handler(port, SmpAttribute::port_info, modifier, std::move(on_done));
+    batch_.set(target, SmpAttribute::port_info, modifier, info, [=, this](const Reply& reply) {
+        if (!reply.answered || reply.status != status::kInvalidValue) return conclude(reply);
+        batch_.get(target, SmpAttribute::port_info, modifier, [=, this](const Reply& held) {
+            conclude(held.ok() && state_of(held.data) == fabric()[port].state() ? reply : held);
+        });
+    });
 }
 
 void Writer::get(PortRef blamed, SmpAttribute attribute, std::uint32_t modifier, OnDone on_done) {

@@ -15,6 +15,9 @@ public:
     /// `blamed` is port 0 if the whole switch is unusable without this Set. `on_done` gets the device's answer.
     void set(PortRef blamed, SmpAttribute attribute, std::uint32_t modifier, const Attribute& data,
              OnDone on_done = {});
+    /// A Set of PortInfo to Armed or Active. A port refuses that if it has left the state that we know, as it has when
+    /// the Set is repeated after a lost reply. It is then read, and only one that has not moved has failed.
+    void advance(PortRef port, const Attribute& info, OnDone on_done);
     void get(PortRef blamed, SmpAttribute attribute, std::uint32_t modifier, OnDone on_done);
     /// Awaits all that has been sent.
     Batch::Done done() const { return batch_.done(); }

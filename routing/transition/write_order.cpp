@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "routing/proof/proof.hpp"
+#include "routing/transition/lanes.hpp"
 
 namespace weft::routing {
 namespace {
@@ -28,13 +28,29 @@ public:
     void add(std::uint32_t lid) {
         lid_ = lid;
         load_entries();
-        // Hosts may still be sending to a LID that has gone.
-        const bool is_assigned = lid < destinations_.size() && destinations_[lid].endpoint;
-        if (!is_assigned || destinations_[lid].is_host()) follow_host_traffic();
+        if (is_host_traffic() && !add_host_traffic()) {
+            ++order_.paused_lids_;
+            order_.must_drain_ = true;
+            for (Entry& one : entries_) one.cleared_first |= one.changes && one.in_use;
+        }
         last_stage_in_use_ = 0;
         for (const bool in_use : {true, false})
             for (const SwitchId id : graph_.switch_ids())
                 if (entries_[id].in_use == in_use) settle(id);
+    }
+
+    /// For a LID that only loses entries, after all the others. Nothing waits for those, so they go first of all.
+    void remove(std::uint32_t lid) {
+        lid_ = lid;
+        load_entries();
+        // Packets that are still under way matter only if other routes are about to move.
+        if (order_.stage_count_ > 1 && !order_.must_drain_ && is_host_traffic())
+            order_.must_drain_ = !add_host_traffic();
+        for (const SwitchId id : graph_.switch_ids()) {
+            if (!entries_[id].changes) continue;
+            order_.stages_[id].resize(order_.row_length_);
+            order_.stages_[id][lid] = WriteOrder::kClearedFirst;
+        }
     }
 
 private:
@@ -65,7 +81,13 @@ private:
         }
     }
 
-    void follow_host_traffic() {
+    /// Hosts may still be sending to a LID that has gone.
+    bool is_host_traffic() const {
+        return lid_ >= destinations_.size() || !destinations_[lid_].endpoint || destinations_[lid_].is_host();
+    }
+
+    /// Returns false if its turns would close a cycle.
+    bool add_host_traffic() {
         for (const SwitchId source : graph_.switches_with_hosts()) {
             for (SwitchId at = source; !std::exchange(entries_[at].in_use, true) && entries_[at].after != WEFT_NONE;)
                 at = graph_.links[entries_[at].after].to;
@@ -76,9 +98,7 @@ private:
             if (order_.held_.lfts[source])
                 follow(source, std::nullopt, has_sl ? tables_.path_sl(source, lid_) : 0, false);
         }
-        if (!dependencies_ || dependencies_->try_add(turns_)) return;
-        ++order_.paused_lids_;
-        for (Entry& one : entries_) one.cleared_first |= one.changes && one.in_use;
+        return !dependencies_ || dependencies_->try_add(turns_);
     }
 
     /// Collects the turns of every path that a packet could take from here while the entries change.
@@ -91,7 +111,7 @@ private:
 
     void take(LinkId link, std::optional<proof::Lane> from, unsigned sl, bool is_new) {
         if (link == WEFT_NONE) return;
-        const proof::Lane lane{link, vl_of(from, link, sl)};
+        const proof::Lane lane{link, vl_on(tables_, from, link, sl)};
         if (lane.vl == 15) return;
         if (from) turns_.push_back({*from, lane});
         Visit& visit = visits_[(link * 2 + is_new) * sls_ + sl];
@@ -101,13 +121,6 @@ private:
         if (dependencies_ && lane.vl >= dependencies_->edges().vls())
             dependencies_ = proof::DependencyGraph::from(dependencies_->edges().widened(lane.vl + 1));
         follow(graph_.links[link].to, lane, sl, is_new);
-    }
-
-    std::uint8_t vl_of(std::optional<proof::Lane> from, LinkId link, unsigned sl) const {
-        if (tables_.class_count == 0) return 0;
-        const unsigned in = from ? tables_.port_classes[graph_.links[from->link].reverse] : 0;
-        return wrap_vl(tables_.vl_maps[in * tables_.class_count + tables_.port_classes[link]].vl[sl],
-                       graph_.links[link].vls);
     }
 
     int settle(SwitchId id) {
@@ -149,7 +162,23 @@ WriteOrder::WriteOrder(std::shared_ptr<const Tables> wanted, Holdings held)
     const std::vector<std::uint32_t> lids = changed_lids();
     if (lids.empty()) return;
     LidOrder order(*this);
-    for (const std::uint32_t lid : lids) order.add(lid);
+    std::vector<std::uint32_t> removed;
+    for (const std::uint32_t lid : lids) {
+        if (only_loses_entries(lid))
+            removed.push_back(lid);
+        else
+            order.add(lid);
+    }
+    for (const std::uint32_t lid : removed) order.remove(lid);
+}
+
+bool WriteOrder::only_loses_entries(std::uint32_t lid) const {
+    for (std::size_t id = 0; id < held_.lfts.size(); ++id) {
+        const std::uint8_t wanted = entry(wanted_->lfts[id], lid);
+        // A switch that is left out keeps its row.
+        if (wanted != WEFT_NO_PORT && held_.lfts[id] && held_.lfts[id] != wanted_->lfts[id]) return false;
+    }
+    return true;
 }
 
 std::vector<std::uint32_t> WriteOrder::changed_lids() const {

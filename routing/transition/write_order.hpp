@@ -23,10 +23,12 @@ public:
     /// `wanted` has been proved.
     WriteOrder(std::shared_ptr<const Tables> wanted, Holdings held);
 
-    /// Stage 0 only clears entries, and the fabric must drain after it. Within a stage any order will do.
+    /// Stage 0 only clears entries. Within a stage any order will do.
     unsigned stage_count() const { return stage_count_; }
     /// By switch, the rows after a stage; null where that stage changes nothing.
     std::vector<Row> rows_after(unsigned stage) const;
+    /// Packets that took an entry of stage 0 must have left the fabric before stage 1.
+    bool must_drain() const { return must_drain_; }
     /// How many LIDs lose working routes in stage 0.
     std::size_t paused_lids() const { return paused_lids_; }
 
@@ -37,6 +39,7 @@ private:
     static constexpr std::uint8_t kClearedFirst = 0x80;
 
     std::vector<std::uint32_t> changed_lids() const;
+    bool only_loses_entries(std::uint32_t lid) const;
 
     std::shared_ptr<const Tables> wanted_;
     Holdings held_;
@@ -45,6 +48,7 @@ private:
     std::vector<std::vector<std::uint8_t>> stages_;
     unsigned stage_count_ = 1;
     std::size_t paused_lids_ = 0;
+    bool must_drain_ = false;
 };
 
 }  // namespace weft::routing

@@ -57,6 +57,32 @@ TEST_CASE("a join writes only what changes, and a storm of them is written toget
     CHECK(sets_for({last}) == 0);
 }
 
+TEST_CASE("a leaf that cannot be programmed keeps its members, and holds no other join back") {
+    Lab lab(kTree);
+    lab.bring_up();
+    Members members(lab);
+    for (const auto* host : {"node1", "node7"}) members.join(lab.end_port(host), kBroadcast);
+    lab.run_until_quiet();
+    (GENERATE(false, true) ? lab.behaviour("leaf2").silent : lab.behaviour("leaf2").refuses_sets) = true;
+    members.join(lab.end_port("node8"), kBroadcast);
+    lab.run_for(20s);
+    members.join(lab.end_port("node10"), kBroadcast);
+    lab.run_for(1s);
+    CHECK(lab.network.multicast_receivers(lab.end_port("node1"), kFirstMulticastLid) ==
+          std::vector{lab.end_port("node7"), lab.end_port("node10")});
+
+    // The tree moves to the other spine, or stays.
+    lab.cut("leaf1", GENERATE(4, 5));
+    lab.cut("leaf0", GENERATE(4, 5));
+    lab.run_for(15s);
+    const auto receivers = lab.network.multicast_receivers(lab.end_port("node1"), kFirstMulticastLid);
+    REQUIRE(receivers);
+    CHECK(std::ranges::count(*receivers, lab.end_port("node10")) == 1);
+    lab.behaviour("leaf2") = {};
+    lab.run_for(70s);
+    CHECK(members.faults() == "");
+}
+
 TEST_CASE("members are reconnected when any switch dies or returns, and no Set closes a cycle") {
     const auto [topology, engine] = GENERATE(table<std::string, std::string>(
         {{kTree, "auto"}, {"torus:size=3x3,hosts=1", "auto"}, {"torus:size=5x3,hosts=1", "lash"}}));

@@ -1,5 +1,4 @@
 // What a restart or takeover must leave as it is: routes, path SLs and running links.
-#include "plan/network_builder.hpp"
 #include "tests/lab/lab.hpp"
 #include "tests/support/catch.hpp"
 
@@ -174,6 +173,41 @@ TEST_CASE("adopted tables are not credited to an engine that did not make them")
         CHECK(second->status().snapshot->tables()->engine == routing::kAdopted);
         CHECK_THAT(second->status().summary, !contains("ftree"));
     }
+}
+
+TEST_CASE("a takeover with another max_op_vls restarts no link that the routing can use") {
+    Lab lab("torus:size=5x5,hosts=1");
+    Settings settings = ranked(GENERATE("updn", "lash"), 0);
+    settings.qos = true;
+    settings.max_op_vls = GENERATE(3, 4);
+    lab.bring_up(settings).kill();
+    settings.max_op_vls = settings.max_op_vls == 3 ? 4 : 3;
+    ManagerHost& second = start_on_last_host(lab, settings);
+    CHECK(!lab.clock.run_until([&] { return lab.network.training(); }, 15s));
+    second.settings.subnet_timeout = 12;
+    second.reload();
+    CHECK(!lab.clock.run_until([&] { return lab.network.training(); }, 15s));
+    CHECK(second->status().subnet_up);
+    CHECK(lab.faults() == "");
+}
+
+TEST_CASE("links that the routing needs wider are restarted, and waited for however slowly they train") {
+    Lab lab("torus:size=5x5,hosts=1");
+    Settings narrow = ranked("updn", 0);
+    narrow.max_op_vls = 1;
+    lab.bring_up(narrow).kill();
+    lab.network.conditions().training_time = GENERATE(2s, 40s);
+    Settings settings = ranked("lash", 0);
+    settings.sweep_interval = 0;
+    ManagerHost& sm = lab.managers.front();
+    sm.settings = settings;
+    sm.log.text.clear();
+    sm.start();
+    lab.run_for(50s);
+    CHECK(sm.log.count("restarted links") == 1);
+    CHECK(sm.log.count("SUBNET UP") == 1);
+    CHECK_THAT(sm->status().summary, contains("25 switches, 25 hosts, routed by lash"));
+    CHECK(lab.faults() == "");
 }
 
 TEST_CASE("a manager that echoes the unused bytes of SMInfo is not taken for Weft") {

@@ -1,0 +1,132 @@
+#include "routing/transition/frozen.hpp"
+
+#include <set>
+
+#include "base/error.hpp"
+#include "routing/repair/draft.hpp"
+#include "routing/transition/lanes.hpp"
+
+namespace weft::routing {
+namespace {
+
+/// Fits the routes of one LID at a time to the frozen switches' entries.
+class FrozenFit {
+public:
+    FrozenFit(const Tables& planned, const Frozen& frozen, repair::Draft& draft, proof::Evidence& evidence)
+        : planned_(planned),
+          frozen_(frozen),
+          graph_(*evidence.wiring),
+          draft_(draft),
+          dependencies_(evidence.dependencies) {}
+
+    void fit(const proof::Destination& to) {
+        to_ = to;
+        while (redirect_one()) continue;
+        const std::vector<std::size_t> hops = all_hops();
+        for (const SwitchId id : graph_.switch_ids()) {
+            if (hops[id] != kLost) continue;
+            if (is_sender(id) && !frozen_.dependent[id] && !frozen_.dependent[to.endpoint->attached_to])
+                fail("{} would lose its route to {}", graph_.switches[id].name, to.endpoint->name);
+            // What cannot arrive is dropped, lest it circulate.
+            if (!frozen_.lfts[id]) draft_.set(id, to.lid, WEFT_NO_PORT);
+        }
+        if (!add_turns(true)) fail("there would be a credit loop");
+    }
+
+private:
+    static constexpr std::size_t kLost = WEFT_NONE;
+
+    bool is_sender(SwitchId id) const { return to_.is_host() && graph_.hosts()[id] > 0; }
+
+    /// Returns the length of the path. `turns` may be null.
+    std::size_t trace(SwitchId source, std::vector<proof::Dependency>* turns) const {
+        std::optional<proof::Lane> from;
+        SwitchId at = source;
+        for (std::size_t hops = 0; hops <= graph_.switches.size(); ++hops) {
+            const std::uint8_t port = draft_.port(at, to_.lid);
+            const LinkId link = graph_.link_at(at, port);
+            if (link == WEFT_NONE) return at == to_.endpoint->attached_to && port == to_.endpoint->port ? hops : kLost;
+            const proof::Lane lane{link, vl_on(planned_, from, link, planned_.path_sl(source, to_.lid))};
+            if (lane.vl == 15 && is_sender(source)) break;
+            if (turns && from) turns->push_back({*from, lane});
+            from = lane;
+            at = graph_.links[link].to;
+        }
+        return kLost;
+    }
+
+    std::vector<std::size_t> all_hops() const {
+        std::vector<std::size_t> hops;
+        for (const SwitchId id : graph_.switch_ids()) hops.push_back(trace(id, nullptr));
+        return hops;
+    }
+
+    /// Gives one switch whose packets get lost the shortest way that works and adds no credit loop.
+    bool redirect_one() {
+        const std::vector<std::size_t> hops = all_hops();
+        std::set<std::pair<std::size_t, LinkId>> ways;
+        for (const LinkId id : graph_.link_ids()) {
+            const weft_link& link = graph_.links[id];
+            if (hops[link.from] == kLost && !frozen_.lfts[link.from] && hops[link.to] != kLost)
+                ways.emplace(hops[link.to], id);
+        }
+        return std::ranges::any_of(ways, [&](const auto& way) {
+            const weft_link& link = graph_.links[way.second];
+            const std::uint8_t before = draft_.port(link.from, to_.lid);
+            draft_.set(link.from, to_.lid, link.port);
+            const std::vector<std::size_t> after = all_hops();
+            if (std::ranges::count(after, kLost) < std::ranges::count(hops, kLost) && add_turns(false)) return true;
+            draft_.set(link.from, to_.lid, before);
+            return false;
+        });
+    }
+
+    bool add_turns(bool of_lost_packets_too) {
+        if (!dependencies_) return true;
+        std::vector<proof::Dependency> turns;
+        for (const SwitchId id : graph_.switch_ids())
+            if (is_sender(id) && (of_lost_packets_too || trace(id, nullptr) != kLost)) trace(id, &turns);
+        unsigned vls = 0;
+        for (const proof::Dependency& turn : turns) vls = std::max({vls, turn.from.vl + 1U, turn.to.vl + 1U});
+        if (vls > dependencies_->edges().vls())
+            dependencies_ = proof::DependencyGraph::from(dependencies_->edges().widened(vls));
+        return dependencies_ && dependencies_->try_add(turns);
+    }
+
+    const Tables& planned_;
+    const Frozen& frozen_;
+    const Graph& graph_;
+    repair::Draft& draft_;
+    /// Nothing where the routing is allowed to have a credit loop.
+    std::optional<proof::DependencyGraph>& dependencies_;
+    proof::Destination to_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Tables> with_frozen_rows(std::shared_ptr<const Tables> planned, const Frozen& frozen) {
+    const Graph& graph = *planned->evidence->wiring;
+    const std::vector<proof::Destination> destinations = proof::destinations_by_lid(graph);
+    repair::Draft draft(planned->lfts, graph.lid_limit);
+    std::set<std::uint32_t> differing;
+    for (const SwitchId id : graph.switch_ids()) {
+        const Row& row = frozen.lfts[id];
+        for (std::uint32_t lid = 1; row && lid < graph.lid_limit; ++lid) {
+            const std::uint8_t held = lid < row->size() ? (*row)[lid] : WEFT_NO_PORT;
+            if (held != draft.port(id, lid)) differing.insert(lid);
+            draft.set(id, lid, held);
+        }
+    }
+    if (differing.empty()) return planned;
+
+    const auto evidence = std::make_shared<proof::Evidence>(*planned->evidence);
+    FrozenFit fitting(*planned, frozen, draft, *evidence);
+    for (const std::uint32_t lid : differing)
+        if (destinations[lid].endpoint) fitting.fit(destinations[lid]);
+    const auto tables = std::make_shared<Tables>(*planned);
+    tables->lfts = draft.rows();
+    tables->evidence = evidence;
+    return tables;
+}
+
+}  // namespace weft::routing

@@ -1,0 +1,19 @@
+// Routing with switches that forward, but whose tables cannot be changed.
+#pragma once
+
+#include "routing/host/tables.hpp"
+
+namespace weft::routing {
+
+struct Frozen {
+    /// By switch, what it holds, of any length. Null for one that can be written.
+    std::vector<Row> lfts;
+    /// By switch: it is frozen, or can only be reached through one that is.
+    std::vector<bool> dependent;
+};
+
+/// The proved tables `planned` with the frozen switches' rows, and with other ways for the routes that those break.
+/// Routes from and to dependent switches may be lost. Throws an Error if any other is, or for a credit loop.
+std::shared_ptr<const Tables> with_frozen_rows(std::shared_ptr<const Tables> planned, const Frozen& frozen);
+
+}  // namespace weft::routing
