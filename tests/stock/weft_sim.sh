@@ -73,8 +73,12 @@ check_faults() {
     weft-sim wait
     (($(count Active/ on node5 iblinkinfo) == 130)) || fail "the cut link is still Active"
     weft-sim restore leaf0:9
+    weft-sim wire training_time=3600
     weft-sim reboot leaf2
-    expect 'subnet not up' weft-sim status
+    expect 'subnet not up: a link is training' weft-sim status
+    weft-sim power-off leaf2
+    weft-sim wire training_time=0.1
+    weft-sim power-on leaf2
     weft-sim wait
     (($(count Active/ on node5 iblinkinfo) == 132)) || fail "not every link has come back"
 
@@ -114,6 +118,7 @@ check_signal
 check_installed
 serve $fabric
 ends_with 125 'another simulation' weft-sim serve pair --dir "$WEFT_SIM_DIR"
+weft-sim wire training_time=0.1
 check_sysfs
 check_many_programs
 check_faults

@@ -46,6 +46,14 @@ std::string across(const Fabric& fabric, const std::string& node, std::uint8_t p
 
 }  // namespace
 
+TEST_CASE("a host without a cable is found as a node, but not as an end port") {
+    Fabric fabric = load_topology("fat-tree:leaves=1,spines=0");
+    const PortRef host = find_end_port(fabric, "node3");
+    fabric.unlink(host);
+    CHECK(find_node(fabric, "node3") == host.node);
+    CHECK_THROWS_WITH(find_end_port(fabric, "node3"), Catch::Contains("has no cable"));
+}
+
 TEST_CASE("each generator makes a connected fabric of the size its shape dictates") {
     const std::vector<std::pair<std::string, Census>> cases{
         {"pair", {0, 2, 0}},
