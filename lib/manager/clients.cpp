@@ -36,7 +36,8 @@ void Clients::serve(std::shared_ptr<const Snapshot> snapshot, std::vector<sa::Kn
     if (!term_)
         term_.reset(new Term{{context_, {hooks_.failed, [this] { on_tables_written(); }}}, AliasWriter(context_)});
     if (snapshot) recalled_.is_complete = false;
-    term_->view = {snapshot, context_.settings, std::move(managers), term_->view.multicast_tables};
+    term_->view = {snapshot, context_.settings, std::move(managers), term_->view.multicast_tables,
+                   term_->view.multicast_tops};
     server_.serve(term_->view);
     term_->aliases.follow(std::move(snapshot));
 }
@@ -85,7 +86,13 @@ void Clients::note_unknown_hosts() {
 }
 
 Task Clients::write_multicast_top(const Plan& plan) {
-    return term_->tops.write(context_, plan, term_->multicast.membership().blocks());
+    co_await term_->tops.write(context_, plan, term_->multicast.membership().blocks());
+    std::map<Guid, std::uint16_t> tops;
+    for (const Node& node : context_.fabric.nodes)
+        if (node.is_switch()) tops.emplace(node.guid, node.switch_info[IB_SW_MCAST_FDB_TOP_F]);
+    if (!term_ || (term_->view.multicast_tops && *term_->view.multicast_tops == tops)) co_return;
+    term_->view.multicast_tops = std::make_shared<const decltype(tops)>(std::move(tops));
+    server_.serve(term_->view);
 }
 
 void Clients::apply(sa::Changes changes) {

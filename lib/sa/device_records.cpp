@@ -40,6 +40,7 @@ std::array<std::uint8_t, port_info_record::kSize> make_port_info_record(const Qu
     std::array<std::uint8_t, port_info_record::kSize> record{};
     port_info_record::kLid.write(record, fabric[fabric.end_port_of(port)].lid());
     port_info_record::kPortNumber.write(record, port.number);
+    port_info_record::kOptions.write(record, is_old_client ? 0 : kUnderstandsExtendedSpeeds);
     std::ranges::copy(info.bytes, record.begin() + port_info_record::kPortInfoAt);
     return record;
 }
@@ -62,6 +63,8 @@ Answer class_port_info(const Query& query) {
     info.set(IB_CPI_CAPMASK2_F, kAlways2 | (settings.qos ? kQos : 0) | (has_multicast ? kSendOnlyFullMember : 0) |
                                     (has_multicast && settings.use_mfttop ? kMulticastTop : 0));
     info.set(IB_CPI_RESP_TIME_VALUE_F, kResponseTime);
+    info.set(IB_CPI_REDIRECT_QP_F, 1);
+    for (const auto field : {IB_CPI_REDIRECT_QKEY_F, IB_CPI_TRAP_QKEY_F}) info.set(field, kGeneralQKey);
     return Answer::of(info.bytes);
 }
 
@@ -94,7 +97,7 @@ Answer port_info_records(const Query& query) {
         const unsigned last = end_port.number == 0 ? fabric[end_port.node].port_count() : end_port.number;
         for (unsigned number = end_port.number; number <= last; ++number) {
             const PortRef port{end_port.node, static_cast<std::uint8_t>(number)};
-            if (!fabric[port].known) continue;
+            if (!fabric[port].known || !query.sees(port)) continue;
             const auto record = make_port_info_record(query, port);
             if (has_bits(record, kCapabilities) && has_bits(record, kCapabilities2) &&
                 query.matches(record, kPortInfoRecordWidths, compared))

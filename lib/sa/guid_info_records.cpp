@@ -24,7 +24,7 @@ NamedSlots named_slots(const Query& query) {
     if (ports.front() != query.requester && !query.trusted) return {status::kDenied};
     NamedSlots named{status::kOk, &query.fabric()[ports.front()]};
     const unsigned first = query[kBlock] * kGuidsPerBlock;
-    if (first >= guid_capacity(*named.port)) return {status::kInvalidRequest};
+    if (first >= guid_capacity(*named.port)) return {status::kNoRecords};
     for (unsigned index = 0; index < kGuidsPerBlock; ++index) {
         if (!query.has(slot(index))) continue;
         if (first + index == 0) return {status::kInvalidRequest};

@@ -57,7 +57,11 @@ std::optional<PathFinder::Terms> PathFinder::terms_for(PortRef source, PortRef d
         terms.pkey = is_usable(query_[kPKey]) ? query_[kPKey] : 0;
     } else {
         const auto keys = pkeys_of(fabric_[source]);
-        const auto found = std::ranges::find_if(keys, is_usable);
+        // A port may check even the packets that it sends to itself, and then drops those with a limited key.
+        auto found = std::ranges::find_if(keys, [&](std::uint16_t pkey) {
+            return is_usable(pkey) && (source != destination || (pkey & kFullMember) != 0);
+        });
+        if (found == keys.end()) found = std::ranges::find_if(keys, is_usable);
         terms.pkey = found == keys.end() ? 0 : own_key(fabric_[source], *found);
     }
     if (terms.pkey == 0) return std::nullopt;

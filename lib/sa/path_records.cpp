@@ -110,8 +110,15 @@ Answer multicast_path_record(const Query& query, Registry& registry) {
     Answer answer(path::kSize);
     const Group* group = registry.groups.find(query[path::kDestinationGid]);
     if (!group || !query.sees_partition((*group)[member::kPKey])) return answer;
+    if (query.has(path::kSourceGid) || query.has(path::kSourceLid)) {
+        // Only a member may send to a group.
+        const Ends source = resolve_ends(query, path::kSourceGid, path::kSourceLid, false);
+        if (source.status != status::kOk) return Answer::refusal(source.status);
+        if (source.all.empty() || !group->members.contains(source.all.front().gid.guid)) return answer;
+    }
     PathRecord record{};
     path::kDestinationGid.write(record, group->mgid());
+    path::kPathCount.write(record, 1);
     for (const auto& [from, to] : {std::pair{member::kMlid, path::kDestinationLid},
                                    {member::kPKey, path::kPKey},
                                    {member::kSl, path::kSl},

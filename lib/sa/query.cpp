@@ -7,6 +7,8 @@ void make_response(Mad& mad, std::uint16_t status) {
     constexpr std::size_t kRmppAndKeySize = 20;
     mad.set(IB_MAD_STATUS_F, status);
     if (mad.method() == Method::set) mad.set_method(Method::get);
+    if (mad.method() == Method::get_multi && SaAttribute{mad.attribute_id()} == SaAttribute::multipath_record)
+        mad.set(IB_MAD_ATTRID_F, static_cast<std::uint16_t>(SaAttribute::path_record));
     mad.set(IB_MAD_RESPONSE_F, 1);
     std::fill_n(mad.bytes.begin() + kMadHeaderSize, kRmppAndKeySize, 0);
 }
@@ -31,7 +33,10 @@ bool Query::is_standby() const {
 }
 
 bool Query::sees(PortRef port) const {
-    return share_partition(fabric()[requester], fabric()[fabric().end_port_of(port)]) || is_standby();
+    const auto shares = [&](PortRef end_port) { return share_partition(fabric()[requester], fabric()[end_port]); };
+    const PortRef end_port = fabric().end_port_of(port);
+    const bool faces_host = port != end_port && fabric()[port].peer && !fabric().is_trunk(port);
+    return (shares(end_port) && (!faces_host || shares(fabric()[port].peer))) || is_standby();
 }
 
 std::vector<PortRef> Query::end_ports(const Component& lid) const {
@@ -80,8 +85,6 @@ Bytes Answer::into_reply(const Mad& request) && {
     Mad header = request;
     make_response(header, status::kOk);
     header.set(IB_SA_ATTROFFS_F, count() == 0 ? 0 : stride_ / 8);
-    if (request.method() == Method::get_multi)
-        header.set(IB_MAD_ATTRID_F, static_cast<std::uint16_t>(SaAttribute::path_record));
     if (is_table) {
         // Also for a short or empty table: without the flag it would be padded with phantom records.
         header.set(IB_SA_RMPP_VERS_F, 1);

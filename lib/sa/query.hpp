@@ -44,7 +44,7 @@ struct Query {
     PortRef port_with(const Gid& gid) const {
         return view.is_on_subnet(gid) ? aliases.find(snapshot(), gid.guid) : PortRef{};
     }
-    /// Whether the requester shares a partition with the port.
+    /// Whether the requester shares a partition with the port, and for a switch's port also with the host on it.
     bool sees(PortRef port) const;
     bool sees_partition(std::uint16_t pkey) const { return is_standby() || own_key(fabric()[requester], pkey) != 0; }
     /// The visible end ports, or the one that the query names by any of its LIDs.

@@ -97,8 +97,14 @@ void Registry::drop_unfit_members(const View& view, Guid port) {
 void Registry::configure_groups(const View& view) {
     std::set<Gid> configured;
     std::set<Gid> changed;
+    // The default partition's broadcast group is known by the first MLID.
+    std::vector<const policy::Partition*> partitions;
     for (const policy::Partition& partition : view.settings->partitions->all) {
-        for (const policy::Group& wanted : partition.groups) {
+        const bool is_default = &partition == view.settings->partitions->find(kDefaultPKey);
+        partitions.insert(is_default ? partitions.begin() : partitions.end(), &partition);
+    }
+    for (const policy::Partition* partition : partitions) {
+        for (const policy::Group& wanted : partition->groups) {
             if (view.settings->disable_multicast || !configured.insert(wanted.mgid).second) continue;
             MemberRecord values = configured_values(view, wanted);
             Group* group = groups.find(wanted.mgid);

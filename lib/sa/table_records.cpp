@@ -44,10 +44,12 @@ private:
     Answer answer_;
 };
 
-/// The end port itself and, for a switch, its ports that have a link.
-std::vector<PortRef> ports_behind(const Fabric& fabric, PortRef end_port) {
+/// The end port itself and, for a switch, its visible ports that have a link.
+std::vector<PortRef> ports_behind(const Query& query, PortRef end_port) {
     std::vector<PortRef> ports{end_port};
-    if (end_port.number == 0) std::ranges::copy(fabric.linked_ports(end_port.node), std::back_inserter(ports));
+    if (end_port.number == 0)
+        std::ranges::copy_if(query.fabric().linked_ports(end_port.node), std::back_inserter(ports),
+                             [&](PortRef port) { return query.sees(port); });
     return ports;
 }
 
@@ -60,7 +62,11 @@ Plan plan_in_force(const Query& query) {
 Answer switch_info_records(const Query& query) {
     TableAnswer table(query, {16, 16, 16, 16, 16, 16, 8, 8, 8, 5, 1, 2, 16, 16, 1, 1, 1, 1, 1, 3, 8, 16}, 4, 24);
     return table.over_end_ports([&](PortRef port, const Node& node) {
-        if (node.is_switch()) table.add(port, {}, node.switch_info.bytes);
+        if (!node.is_switch()) return;
+        Attribute info = node.switch_info;
+        if (const auto& tops = query.view.multicast_tops; tops && tops->contains(node.guid))
+            info.set(IB_SW_MCAST_FDB_TOP_F, tops->at(node.guid));
+        table.add(port, {}, info.bytes);
     });
 }
 
@@ -72,7 +78,7 @@ Answer link_records(const Query& query) {
     rest.mask &= ~kToLid.mask();
     TableAnswer table(rest, {16, 8, 8, 16}, 8, 8);
     return table.over_end_ports([&](PortRef end_port, const Node&) {
-        for (const PortRef port : ports_behind(fabric, end_port)) {
+        for (const PortRef port : ports_behind(query, end_port)) {
             const PortRef peer = fabric[port].peer;
             if (!peer || !query.sees(peer)) continue;
             const PortRef far = fabric.end_port_of(peer);
@@ -111,14 +117,17 @@ Answer lft_records(const Query& query) {
     });
 }
 
+/// An empty block is left out, unless the query names it.
 Answer mft_records(const Query& query) {
+    constexpr Component kBlockNumber{{23, 9}, 3};
     TableAnswer table(query, {16, 4, 3, 9, 32, 512}, 8, 72);
     const auto& tables = query.view.multicast_tables;
     return table.over_end_ports([&](PortRef port, const Node& node) {
         if (!node.is_switch() || !tables || !tables->contains(node.guid)) return;
         const MulticastTable& held = *tables->at(node.guid);
         for (unsigned piece = 0; piece < held.pieces.size(); ++piece)
-            table.add(port, {piece % held.positions, 0, piece / held.positions}, held.pieces[piece].bytes);
+            if (query.has(kBlockNumber) || held.pieces[piece].bytes != Attribute{}.bytes)
+                table.add(port, {piece % held.positions, 0, piece / held.positions}, held.pieces[piece].bytes);
     });
 }
 
@@ -130,9 +139,10 @@ Answer sl2vl_records(const Query& query) {
     return table.over_end_ports([&](PortRef end_port, const Node& node) {
         if (!programs_qos(plan)) return;
         const NodeVlMaps maps(fabric, plan, end_port.node);
-        const std::vector<PortRef> ports = ports_behind(fabric, end_port);
-        for (const PortRef out : ports) {
-            for (const PortRef in : has_qos_tables(fabric, out) ? ports : std::vector<PortRef>{}) {
+        std::vector<PortRef> inputs = node.is_switch() ? fabric.linked_ports(end_port.node) : std::vector<PortRef>{};
+        inputs.insert(inputs.begin(), end_port);
+        for (const PortRef out : ports_behind(query, end_port)) {
+            for (const PortRef in : has_qos_tables(fabric, out) ? inputs : std::vector<PortRef>{}) {
                 std::array<std::uint8_t, 8> map{};
                 BitField{0, 64}.write(map, maps.map(in.number, out.number));
                 table.add(out, {node.is_switch() ? in.number : 0U, node.is_switch() ? out.number : 0U}, map);
@@ -145,20 +155,24 @@ Answer vl_arbitration_records(const Query& query) {
     TableAnswer table(query, {16, 8, 8, 32, 512}, 8, 72);
     const Plan plan = plan_in_force(query);
     return table.over_end_ports([&](PortRef end_port, const Node&) {
-        for (const PortRef port : ports_behind(query.fabric(), end_port))
+        for (const PortRef port : ports_behind(query, end_port))
             if (programs_qos(plan) && has_qos_tables(query.fabric(), port))
                 for (const ArbitrationBlock& block : arbitration_blocks(query.fabric(), plan, port))
                     table.add(port, {port.number, block.modifier >> 16}, block.data.bytes);
     });
 }
 
+/// A table leaves out the blocks behind a port's last key, unless it is of one device.
 Answer pkey_table_records(const Query& query) {
     if (!query.trusted) return Answer::refusal(status::kInvalidRequest);
     TableAnswer table(query, {16, 16, 8, 24, 512}, 8, 72);
-    return table.over_end_ports([&](PortRef end_port, const Node&) {
-        for (const PortRef port : ports_behind(query.fabric(), end_port)) {
+    return table.over_end_ports([&](PortRef end_port, const Node& node) {
+        for (const PortRef port : ports_behind(query, end_port)) {
             const auto keys = pkeys_of(query.fabric()[port]);
-            for (unsigned first = 0; first < keys.size(); first += kPKeysPerBlock) {
+            const std::size_t capacity =
+                port == end_port ? node.info[IB_NODE_PARTITION_CAP_F] : node.switch_info[IB_SW_PARTITION_ENFORCE_CAP_F];
+            const std::size_t length = query.has(kDeviceLid) && query.fabric()[port].pkeys ? capacity : keys.size();
+            for (unsigned first = 0; first < length; first += kPKeysPerBlock) {
                 Attribute block;
                 for (unsigned i = 0; i < kPKeysPerBlock && first + i < keys.size(); ++i)
                     pkey_slot(i).write(block.bytes, keys[first + i]);

@@ -22,6 +22,8 @@ struct View {
     /// Ourselves included.
     std::vector<KnownManager> managers;
     std::shared_ptr<const MulticastTables> multicast_tables;
+    /// MulticastFDBTop by node GUID, which is written after the snapshot is taken.
+    std::shared_ptr<const std::map<Guid, std::uint16_t>> multicast_tops;
 
     const Fabric& fabric() const { return snapshot->fabric(); }
     Gid gid(Guid guid) const { return {settings->subnet_prefix, guid}; }
