@@ -20,8 +20,10 @@ PathSlRecord parse_path_sls(const nlohmann::json& json, const std::string& file)
         const std::string sls = column.at("sls");
         if (sls.size() != rows.size() || sls.find_first_not_of(kSlDigits) != std::string::npos)
             fail("{}: path_sls needs one hexadecimal digit for each switch", file);
-        for (const std::uint64_t lid : column.at("lids")) {
-            if (lid > kMaxUnicastLid) fail("{}: path_sls has {}, which is not a unicast LID", file, lid);
+        for (const auto& number : column.at("lids")) {
+            if (!number.is_number_unsigned() || number.get<std::uint64_t>() > kMaxUnicastLid)
+                fail("{}: path_sls has something that is not a unicast LID", file);
+            const Lid lid = number;
             record.lids.push_back(lid);
             for (std::size_t source = 0; source < rows.size(); ++source) {
                 if (rows[source].size() <= lid) rows[source].resize(lid + 1);
