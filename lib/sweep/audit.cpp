@@ -48,6 +48,8 @@ Task Audit::read_tables(SweepContext context, bool& found_drift) {
         batch.get(target_of(fabric, {id, 0}), SmpAttribute::lft, block, [&, id, block](const Reply& reply) {
             if (!reply.ok() || !correct(fabric[id], block, reply.data)) return;
             found_drift = true;
+            // Whoever did that may not have stopped there.
+            fabric[id].ports[0].written.mft = false;
             context.log(Level::warning, "the table of switch {} has changed behind our back; writing it again",
                         fabric[id].name());
         });

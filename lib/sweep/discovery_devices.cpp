@@ -100,8 +100,13 @@ void Discovery::read_end_port(PortRef port, Action then) {
     const std::uint32_t modifier = fabric_.port_info_modifier(port);
     ask(port, SmpAttribute::port_info, modifier, [=, this](const Attribute& info) {
         if (!learn_key(port, info)) return read_end_port(port, then);
-        if (port.number == 0 && fabric_[port].known && info[IB_PORT_LID_F] != fabric_[port].lid())
-            void_tables(fabric_[port.node]);
+        const auto has_changed = [&](MAD_FIELDS field) {
+            return port.number == 0 && fabric_[port].known && info[field] != fabric_[port].info[field];
+        };
+        if (has_changed(IB_PORT_LID_F) || has_changed(IB_PORT_SMLID_F)) void_tables(fabric_[port.node]);
+        // Another master has been here, in a split too short for us to see, and may have gone further.
+        if (has_changed(IB_PORT_SMLID_F))
+            for (const PortRef near : fabric_.linked_ports(port.node)) queue(fabric_[near].peer.node, Depth::ports);
         store_port_info(port, info);
         const bool may_hide_speed = port.number != 0 && info[IB_PORT_LINK_SPEED_EXT_ACTIVE_F] == 0 &&
                                     (fabric_.port_info_modifier(port) & ~modifier) != 0;

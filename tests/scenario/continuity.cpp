@@ -92,7 +92,8 @@ TEST_CASE("damaged path SLs in the routing record get a warning") {
     Lab lab("torus:size=7,hosts=1");
     ManagerHost& sm = lab.bring_up(ranked("lash", 0));
     const PathSls sls = path_sls_of(sm);
-    const std::string damage = GENERATE(R"("sls": "x)", R"("sls": "0)", R"("lids": [70000,)", R"("lids": [-1,)");
+    const std::string damage =
+        GENERATE(R"("sls": "x)", R"("sls": "0)", R"("lids": [70000,)", R"("lids": [-1,)", R"("lids": [1e300,)");
     std::string& text = routing_record(lab, sm);
     const std::string start = damage.substr(0, damage.find(' ') + 2);
     text.replace(text.find(start), start.size(), damage);
@@ -207,6 +208,19 @@ TEST_CASE("links that the routing needs wider are restarted, and waited for howe
     CHECK(sm.log.count("restarted links") == 1);
     CHECK(sm.log.count("SUBNET UP") == 1);
     CHECK_THAT(sm->status().summary, contains("25 switches, 25 hosts, routed by lash"));
+    CHECK(lab.faults() == "");
+}
+
+TEST_CASE("a switch that names another manager has its tables read again, and its hosts too") {
+    Lab lab("fat-tree:leaves=3,spines=2,hosts=2");
+    lab.bring_up();
+    for (const auto* name : {"leaf1", "node2"})
+        lab.network.mutable_fabric()[lab.end_port(name)].info.set(IB_PORT_SMLID_F, 77);
+    lab.network.set_forward(lab.node("leaf1"), lab.lid("node3"), kNoPort);
+    lab.cut("leaf1", 3);
+    lab.run_for(2s);
+    lab.restore("leaf1", 3);
+    lab.run_for(3s);
     CHECK(lab.faults() == "");
 }
 
