@@ -48,7 +48,7 @@ private:
     void start_round();
     void end_round();
     void judge_silent_switch(NodeId node);
-    void leave_out_silent_switch(NodeId node);
+    void leave_out_silent_switch(NodeId id);
     void renew_routes();
     void forget(NodeId node);
 
@@ -60,16 +60,16 @@ private:
     void acknowledge_change(NodeId node, Depth depth);
     void read_switch_ports(NodeId node, Depth depth);
     void read_description(PortRef port);
-    void read_end_port(PortRef port, Action then);
+    void read_end_port(PortRef port, const Action& then);
     void read_vendor_speed(PortRef port);
     bool is_silent(PortRef port) const;
-    bool learn_key(PortRef port, const Attribute& info);
-    void store_port_info(PortRef port, Attribute info);
+    bool learn_key(PortRef ref, const Attribute& info);
+    void store_port_info(PortRef ref, Attribute info);
 
     // Links.
-    void examine_link(PortRef port, Depth depth);
+    void examine_link(PortRef ref, Depth depth);
     /// Each attempt uses the next M_Key.
-    void probe(PortRef via, Action then = {}, std::size_t attempt = 0);
+    void probe(PortRef via, const Action& then = {}, std::size_t attempt = 0);
     void identify(PortRef via, const Attribute& node_info, std::uint64_t m_key);
     void connect(PortRef via, PortRef far, Guid port_guid, std::uint64_t m_key);
     void settle_rival_claim(PortRef via, PortRef far);

@@ -96,7 +96,7 @@ void Discovery::read_description(PortRef port) {
     });
 }
 
-void Discovery::read_end_port(PortRef port, Action then) {
+void Discovery::read_end_port(PortRef port, const Action& then) {
     const std::uint32_t modifier = fabric_.port_info_modifier(port);
     ask(port, SmpAttribute::port_info, modifier, [=, this](const Attribute& info) {
         if (!learn_key(port, info)) return read_end_port(port, then);

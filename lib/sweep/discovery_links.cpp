@@ -28,7 +28,7 @@ void Discovery::examine_link(PortRef ref, Depth depth) {
     if (!port.peer || !is_trusted || depth == Depth::everything) probe(ref);
 }
 
-void Discovery::probe(PortRef via, Action then, std::size_t attempt) {
+void Discovery::probe(PortRef via, const Action& then, std::size_t attempt) {
     if (!reachable_[via.node] || context_.quarantine.holds({context_.place(via), Ailment::unusable_peer})) return;
     const std::vector<std::uint64_t> keys = context_.keys_behind(via);
     const std::uint64_t key = keys[std::min(attempt, keys.size() - 1)];

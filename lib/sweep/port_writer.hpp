@@ -24,8 +24,8 @@ public:
     const std::vector<Place>& to_reregister() const { return to_reregister_; }
 
 private:
-    void configure(PortRef port);
-    void send(PortRef port, const Attribute& info, std::uint64_t fingerprint);
+    void configure(PortRef ref);
+    void send(PortRef ref, const Attribute& info, std::uint64_t fingerprint);
     bool is_ready(PortRef port) const;
     void advance(const std::vector<PortRef>& ports, PortState from, PortState to);
 

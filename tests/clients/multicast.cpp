@@ -80,7 +80,7 @@ TEST_CASE("a leaf that cannot be programmed keeps its members, and holds no othe
     CHECK(std::ranges::count(*receivers, lab.end_port("node10")) == 1);
     lab.behaviour("leaf2") = {};
     lab.run_for(70s);
-    CHECK(members.faults() == "");
+    CHECK_THAT(members.faults(), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("members are reconnected when any switch dies or returns, and no Set closes a cycle") {

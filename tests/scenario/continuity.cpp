@@ -69,7 +69,7 @@ TEST_CASE("a restart moves no route and no path SL, also after faults") {
     CHECK((path_sls_of(sm) == sls));
     CHECK(lab.counters().lft_sets == lft_sets);
     CHECK_THAT(sm.log.text, contains("kept the running tables") && !contains("disruptive"));
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("a restart that changes path SLs says so") {
@@ -85,7 +85,7 @@ TEST_CASE("a restart that changes path SLs says so") {
     lab.run_for(30s);
     REQUIRE((path_sls_of(sm) != sls));
     CHECK_THAT(sm.log.text, contains("disruptive change: path SLs"));
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("damaged path SLs in the routing record get a warning") {
@@ -131,7 +131,7 @@ TEST_CASE("a failover keeps routes and path SLs that the standby can reproduce")
     // The grid engines spread hosts by their order on a switch, which a departure changes.
     if (!loses_link || engine != "torus-2QoS") CHECK((routes() == old_routes));
     CHECK_THAT(second.log.text, !contains("disruptive") && !contains("pausing"));
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("a failover says so where it cannot know the path SLs") {
@@ -144,7 +144,7 @@ TEST_CASE("a failover says so where it cannot know the path SLs") {
     first.kill();
     lab.run_for(10s);
     CHECK_THAT(second.log.text, contains("disruptive change: the path SLs on the fabric cannot be known"));
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("the status tells the truth about tables that were kept") {
@@ -189,7 +189,7 @@ TEST_CASE("a takeover with another max_op_vls restarts no link that the routing 
     second.reload();
     CHECK(!lab.clock.run_until([&] { return lab.network.training(); }, 15s));
     CHECK(second->status().subnet_up);
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("links that the routing needs wider are restarted, and waited for however slowly they train") {
@@ -208,7 +208,7 @@ TEST_CASE("links that the routing needs wider are restarted, and waited for howe
     CHECK(sm.log.count("restarted links") == 1);
     CHECK(sm.log.count("SUBNET UP") == 1);
     CHECK_THAT(sm->status().summary, contains("25 switches, 25 hosts, routed by lash"));
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("a switch that names another manager has its tables read again, and its hosts too") {
@@ -221,7 +221,7 @@ TEST_CASE("a switch that names another manager has its tables read again, and it
     lab.run_for(2s);
     lab.restore("leaf1", 3);
     lab.run_for(3s);
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("a manager that echoes the unused bytes of SMInfo is not taken for Weft") {

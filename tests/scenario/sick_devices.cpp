@@ -75,13 +75,13 @@ TEST_CASE("a sick leaf or host that still forwards keeps its routes") {
     for (const auto* host : {"node1", "node4", "node10"}) CHECK(delivers(lab, "node16", host));
     for (const auto* from : {"node1", "node4", "node10"})
         for (const auto* to : {"node7", "node15", "node16", "node17"}) CHECK(delivers(lab, from, to));
-    CHECK(loops_in(lab) == "");
+    CHECK_THAT(loops_in(lab), Catch::Matchers::Equals(""));
 
     lab.behaviour(device) = {};
     lab.run_for(2min);
     CHECK(sm->status().problems.empty());
     CHECK(lab.fabric()[lab.end_port(device)].info[IB_PORT_SUBN_TIMEOUT_F] == 12);
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("a silent switch that is the only way to hosts keeps the routes through it") {
@@ -106,13 +106,13 @@ TEST_CASE("a switch that cannot be programmed never brings a loop or cuts others
         if (lab.as_built.is_trunk(port) && port.number % 2 == 0) lab.network.cut(port);
     lab.run_for(30s);
     CHECK(sm->status().subnet_up);
-    CHECK(Inspection(lab.network, sm.port).forwarding_loop() == "");
+    CHECK_THAT(Inspection(lab.network, sm.port).forwarding_loop(), Catch::Matchers::Equals(""));
     for (unsigned from = 0; from < 16; ++from)
         for (unsigned to = 0; to < from; ++to)
             if (from != 6 && to != 6) REQUIRE(delivers(lab, fmt::format("node{}", from), fmt::format("node{}", to)));
     lab.network.behaviour(sick) = {};
     lab.run_for(2min);
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("SMPs that one cable loses take another") {
@@ -128,7 +128,7 @@ TEST_CASE("SMPs that one cable loses take another") {
     lab.run_for(30s);
     for (const PortRef port : lab.fabric().end_ports()) CHECK(lab.fabric()[port].info[IB_PORT_SUBN_TIMEOUT_F] == 12);
     CHECK(sm->status().problems.size() == (loses_gets ? 1 : 0));
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
     lab.network.filter([](PortRef, PortRef, Mad&) { return true; });
     lab.run_for(70s);
     CHECK(sm->status().problems.empty());
@@ -150,7 +150,7 @@ TEST_CASE("directed routes stay off a link that is held") {
     });
     lab.cut("leaf4", 5);
     lab.run_for(1s);
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
     CHECK(crossings == 0);
 }
 
@@ -186,7 +186,7 @@ TEST_CASE("a standby does not wait for a manager whose own switch is silent") {
     lab.behaviour("leaf0").silent = false;
     lab.run_for(90s);
     CHECK((first.is_master() && !second.is_master()));
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("an idle switch at the manager's port that takes no Sets is no subnet") {
@@ -197,7 +197,7 @@ TEST_CASE("an idle switch at the manager's port that takes no Sets is no subnet"
     CHECK(sm.log.count("SUBNET UP") == 0);
     lab.behaviour("leaf0") = {};
     lab.run_for(70s);
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("many silent hosts hold a sweep up little longer than one") {
@@ -233,7 +233,7 @@ TEST_CASE("a port that refuses a repeated Set of its state is read again") {
     REQUIRE(lab.counters().rejections > 0);
     CHECK(sm->status().subnet_up);
     CHECK(sm->status().problems.empty());
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("a host that leaves pauses no route, and its entries go before a link opens") {
@@ -257,7 +257,7 @@ TEST_CASE("a host that leaves pauses no route, and its entries go before a link 
         was_stale |= lab.fabric()[trunk].state() == PortState::active && lab.network.forward(0, gone) != kNoPort;
     });
     lab.run_for(25s);
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
     CHECK(!was_stale);
 }
 
