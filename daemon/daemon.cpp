@@ -6,9 +6,12 @@
 #include "control/places.hpp"
 #include "daemon/asio_scheduler.hpp"
 #include "daemon/backend.hpp"
+#include "daemon/background.hpp"
 #include "daemon/background_store.hpp"
+#include "daemon/console.hpp"
 #include "daemon/control_server.hpp"
 #include "daemon/daemon_log.hpp"
+#include "daemon/dump_files.hpp"
 #include "daemon/notifier.hpp"
 #include "daemon/port_lock.hpp"
 #include "daemon/scheduler_thread.hpp"
@@ -22,10 +25,10 @@ constexpr Duration kPatienceAtExit = 500ms;
 
 class Daemon {
 public:
-    explicit Daemon(const config::CommandLine& command_line)
+    Daemon(const config::CommandLine& command_line, config::Configuration configuration)
         : command_line_(command_line),
-          configuration_(config::load(command_line)),
-          log_(configuration_.settings.log_file, configuration_.settings.log_flags),
+          configuration_(std::move(configuration)),
+          log_(configuration_.settings, !command_line.simulate),
           places_(command_line.simulate ? control::Places::of_simulation() : control::Places::of_real_daemon()),
           store_(places_.state_directory, log_) {}
 
@@ -33,9 +36,10 @@ public:
     Daemon& operator=(const Daemon&) = delete;
     ~Daemon() { administration_.stop(); }
 
-    int run() {
+    int run(const Action& on_started) {
         try {
             start();
+            on_started();
             io_.run();
         } catch (const std::exception& error) {
             if (log_.is_file()) log_.write(Level::error, error.what());
@@ -52,6 +56,7 @@ private:
         const std::string port_name = fmt::format("{} port {} ({:#018x})", port.device, port.number, port.guid);
         places_.prepare();
         lock_.emplace(places_.lock_path(port.guid), port_name, log_);
+        if (command_line_.pidfile) pid_file_.emplace(*command_line_.pidfile);
         log_(Level::milestone, "Weft {} on {}", WEFT_VERSION, port_name);
         report_configuration();
 
@@ -59,9 +64,11 @@ private:
         const Action on_change = [this] { scheduler_.post([this] { follow_manager(); }); };
         // The simulator lives on the main loop, and only there may anything be sent to it.
         Scheduler& administration = command_line_.simulate ? scheduler_ : administration_.scheduler();
-        manager_.emplace(Surroundings{*transport_, scheduler_, administration, log_, store_, on_change},
+        manager_.emplace(Surroundings{*transport_, scheduler_, administration, log_, store_, on_change,
+                                      read_sa_db(configuration_.settings, places_.state_directory, port.guid, log_)},
                          configuration_.settings);
         open_control_socket(places_.socket_path(port.guid));
+        open_console();
         await_signal();
         notifier_.ready(manager_->status().summary);
     }
@@ -77,27 +84,67 @@ private:
     void open_control_socket(const std::string& path) {
         try {
             control_.emplace(
-                io_, path, [this] { return manager_->status(); },
-                [this](control::Order order) {
-                    if (order == control::Order::sweep) manager_->sweep();
-                    if (order == control::Order::reroute) manager_->reroute();
-                });
+                io_, path, [this] { return manager_->status(); }, [this](control::Order order) { obey(order); });
             log_(Level::verbose, "control socket: {}", path);
         } catch (const Error& error) {
             log_.announce(Level::warning, fmt::format("{}; weftctl will not reach this daemon", error.what()));
         }
     }
 
+    void open_console() {
+        const Settings& settings = configuration_.settings;
+        if (settings.console == ConsoleMode::off) return;
+        try {
+            console_.emplace(io_, settings.console, settings.console_port,
+                             Console::Hooks{[this] { return manager_->status(); },
+                                            [this] { return with_overrides(configuration_.settings); },
+                                            [this](const ConsoleAnswer& answer) {
+                                                obey(answer.order);
+                                                override_settings(answer.overrides);
+                                            }});
+            if (settings.console == ConsoleMode::loopback)
+                log_(Level::info, "console on loopback port {}", console_->port());
+        } catch (const Error& error) {
+            log_.announce(Level::warning, error.what());
+        }
+    }
+
+    void obey(control::Order order) {
+        if (order == control::Order::sweep) manager_->sweep();
+        if (order == control::Order::reroute) manager_->reroute();
+    }
+
+    Settings with_overrides(Settings settings) const {
+        for (const auto& [key, value] : overrides_)
+            if (value) config::find_option(key)->value.set(settings, *value);
+        return settings;
+    }
+
+    void override_settings(const std::vector<Override>& changes) {
+        for (const auto& [key, value] : changes) {
+            overrides_[key] = value;
+            log_(Level::info, "the console has set {} to {}", key, value.value_or("what is configured"));
+        }
+        if (changes.empty()) return;
+        log_.follow(with_overrides(configuration_.settings));
+        try {
+            if (changes.front().first != "log_flags") manager_->reload(with_overrides(configuration_.settings));
+        } catch (const Error& error) {
+            log_(Level::error, "{}; keeping the old settings", error.what());
+        }
+    }
+
     void follow_manager() {
         const Status status = manager_->status();
         notifier_.status(status.summary);
+        dumps_.offer(manager_->records());
         if (command_line_.once && status.state == SmState::master && status.settled) stop(status.subnet_up ? 0 : 1);
     }
 
     void await_signal() {
         signals_.async_wait([this](const boost::system::error_code& cancelled, int signal) {
             if (cancelled) return;
-            if (signal == SIGHUP)
+            if (signal == SIGHUP || signal == SIGCONT)
                 reload();
             else if (signal == SIGUSR1)
                 log_.reopen();
@@ -112,9 +159,9 @@ private:
         try {
             config::Configuration fresh = config::reload(command_line_, configuration_.settings);
             if (configuration_.file && !fresh.file) fail("{} has gone", *configuration_.file);
-            manager_->reload(fresh.settings);
+            manager_->reload(with_overrides(fresh.settings));
             configuration_ = std::move(fresh);
-            log_.set_flags(configuration_.settings.log_flags);
+            log_.follow(with_overrides(configuration_.settings));
             report_configuration();
         } catch (const Error& error) {
             log_.announce(Level::error, fmt::format("{}; keeping the old settings", error.what()));
@@ -130,13 +177,17 @@ private:
 
     void shut_down() {
         notifier_.stopping();
+        console_.reset();
         control_.reset();
         administration_.stop();
         manager_->finish();
+        dumps_.offer(manager_->records());
         manager_.reset();
         transport_->close();
+        dumps_.finish();
         store_.finish();
         log_(Level::milestone, "Exiting SM");
+        pid_file_.reset();
         // An engine cannot be interrupted, and what it is working out is of no use now.
         if (!scheduler_.finish_work(kPatienceAtExit)) std::_Exit(exit_status_);
     }
@@ -146,25 +197,40 @@ private:
     /// Caught from the start, so that one that arrives early waits for the loop.
     struct Signals : boost::asio::signal_set {
         explicit Signals(boost::asio::io_context& io) : boost::asio::signal_set(io) {
-            for (const int signal : {SIGTERM, SIGINT, SIGHUP, SIGUSR1}) add(signal);
+            for (const int signal : {SIGTERM, SIGINT, SIGHUP, SIGCONT, SIGUSR1}) add(signal);
         }
     } signals_{io_};
     config::Configuration configuration_;
     DaemonLog log_;
     control::Places places_;
     BackgroundStore store_;
+    /// A simulation must not replace the real dumps.
+    DumpFiles dumps_{command_line_.simulate ? places_.state_directory : usual_dump_directory(), log_};
     AsioScheduler scheduler_{io_};
     SchedulerThread administration_{scheduler_};
     Notifier notifier_{scheduler_};
     std::optional<PortLock> lock_;
+    std::optional<PidFile> pid_file_;
     std::shared_ptr<Transport> transport_;
     std::optional<Manager> manager_;
     std::optional<ControlServer> control_;
+    std::optional<Console> console_;
+    std::map<std::string, std::optional<std::string>> overrides_;
     int exit_status_ = 0;
 };
 
 }  // namespace
 
-int run_daemon(const config::CommandLine& command_line) { return Daemon(command_line).run(); }
+int run_daemon(const config::CommandLine& command_line) {
+    config::Configuration configuration = config::load(command_line);
+    // A unit of Type=forking passes -B, and waits for the fork.
+    const config::Assignment* flag = config::last_assignment(command_line.assignments, "daemon");
+    std::optional<Detachment> detachment;
+    if (configuration.settings.daemon && (flag ? std::getenv("NOTIFY_SOCKET") == nullptr : !is_supervised()))
+        detachment.emplace();
+    return Daemon(command_line, std::move(configuration)).run([&] {
+        if (detachment) detachment->report_started();
+    });
+}
 
 }  // namespace weft

@@ -3,11 +3,13 @@
 #include <fcntl.h>
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
+#include <sys/stat.h>
+#include <syslog.h>
 #include <unistd.h>
 
 #include <cstring>
 
-#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace weft {
 namespace {
@@ -35,11 +37,16 @@ void print_line(std::FILE* stream, const std::string& text) {
 
 }  // namespace
 
-DaemonLog::DaemonLog(std::string destination, unsigned flags) : destination_(std::move(destination)), flags_(flags) {
+DaemonLog::DaemonLog(const Settings& settings, bool uses_syslog)
+    : destination_(settings.log_file), uses_syslog_(uses_syslog) {
+    follow(settings);
+    // Sites filter and alert on this tag.
+    if (uses_syslog) openlog("OpenSM", LOG_PID, LOG_USER);
     std::FILE* stream = destination_ == "stderr" ? stderr : stdout;
     if (destination_ != "stdout" && destination_ != "-" && destination_ != "stderr") {
         file_ = open_file();
         stream = file_.get();
+        if (!settings.accum_log_file) std::ignore = ftruncate(fileno(stream), 0);
     }
     using StreamSink = spdlog::sinks::stdout_sink_base<spdlog::details::console_mutex>;
     logger_ = std::make_unique<spdlog::logger>("weftd", std::make_shared<StreamSink>(stream));
@@ -47,6 +54,21 @@ DaemonLog::DaemonLog(std::string destination, unsigned flags) : destination_(std
 }
 
 DaemonLog::~DaemonLog() = default;
+
+void DaemonLog::follow(const Settings& settings) {
+    flags_ = settings.log_flags;
+    most_bytes_ = settings.log_max_size * kMebibyte;
+    const std::scoped_lock lock(prefix_mutex_);
+    prefix_ = settings.log_prefix.empty() ? "" : printable(settings.log_prefix) + ": ";
+}
+
+void DaemonLog::empty_file_at_limit() {
+    struct stat status {};
+    if (!is_file() || most_bytes_ == 0 || fstat(fileno(file_.get()), &status) != 0) return;
+    if (static_cast<std::size_t>(status.st_size) >= most_bytes_ && ftruncate(fileno(file_.get()), 0) == 0)
+        logger_->log(spdlog::level::info,
+                     spdlog::string_view_t("0x01 -> the log had reached log_max_size, and was emptied"));
+}
 
 DaemonLog::File DaemonLog::open_file() const {
     File file(std::fopen(destination_.c_str(), "ae"), std::fclose);
@@ -58,8 +80,12 @@ bool DaemonLog::wants(Level level) const { return level == Level::milestone || (
 
 void DaemonLog::write(Level level, std::string_view text) {
     const std::string line = fmt::format("{:#04x} -> {}{}", flag_of(level), label_of(level), text);
+    empty_file_at_limit();
     logger_->log(spdlog::level::info, spdlog::string_view_t(line));
-    if (level == Level::milestone && is_file()) print_line(stdout, std::string(text));
+    if (level != Level::milestone) return;
+    if (is_file()) print_line(stdout, std::string(text));
+    const std::scoped_lock lock(prefix_mutex_);
+    if (uses_syslog_) syslog(LOG_INFO, "%s%s", prefix_.c_str(), std::string(text).c_str());
 }
 
 void DaemonLog::announce(Level level, std::string_view text) {

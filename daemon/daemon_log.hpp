@@ -3,8 +3,10 @@
 #include <atomic>
 #include <cstdio>
 #include <memory>
+#include <mutex>
 
 #include "base/log.hpp"
+#include "config/settings.hpp"
 
 namespace spdlog {
 class logger;
@@ -15,8 +17,8 @@ namespace weft {
 /// The log, in OpenSM's line format. Any thread may write to it, and every line is flushed.
 class DaemonLog final : public Log {
 public:
-    /// `destination` is a path, `stdout`, `-` or `stderr`. Throws an Error if it cannot be opened.
-    DaemonLog(std::string destination, unsigned flags);
+    /// Throws an Error if `log_file` cannot be opened.
+    DaemonLog(const Settings& settings, bool uses_syslog);
     ~DaemonLog() override;
 
     bool wants(Level level) const override;
@@ -25,16 +27,22 @@ public:
     void announce(Level level, std::string_view text);
 
     bool is_file() const { return file_ != nullptr; }
-    void set_flags(unsigned flags) { flags_ = flags; }
+    /// Takes the settings that a reload can change.
+    void follow(const Settings& settings);
     /// If the path cannot be opened, says so and stays with the old file.
     void reopen();
 
 private:
     using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
     File open_file() const;
+    void empty_file_at_limit();
 
     std::string destination_;
+    bool uses_syslog_;
     std::atomic<unsigned> flags_;
+    std::atomic<std::size_t> most_bytes_;
+    std::mutex prefix_mutex_;
+    std::string prefix_;
     File file_{nullptr, std::fclose};
     std::unique_ptr<spdlog::logger> logger_;
 };

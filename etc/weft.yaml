@@ -35,6 +35,10 @@
 # A standby polls the master this often, in milliseconds, and lets it miss this many polls.
 #sminfo_polling_timeout: 10000
 #polling_retry_number: 4
+# Be master whatever other managers there are. Two masters ruin a subnet.
+#ignore_other_sm: false
+# Start in the not-active state, until a master sends SMInfo with STANDBY (restart).
+#sm_inactive: false
 
 ## Sweeps
 
@@ -164,9 +168,84 @@
 #qos_rtr_vlarb_low: ~
 #qos_rtr_sl2vl: ~
 
+## Hints for minhop, updn, dnup and sssp: see routing.md
+
+# Lines of a switch's GUID and: a rank, for updn; its ports in order; a port and its weight; a port whose load is ignored.
+#ids_guid_file: ~
+#port_search_ordering_file: ~
+#hop_weights_file: ~
+#port_prof_ignore_file: ~
+# An opensm-lid-matrix.dump, for the file engine.
+#lid_matrix_dump_file: ~
+# A seed for the choice among equally loaded ports, and whether the hosts of guid_routing_order_file are spared that.
+#scatter_ports: 0
+#guid_routing_order_no_scatter: false
+# Have each switch start that choice at another port.
+#port_shifting: false
+# Balance the routes to switches too.
+#port_profile_switch_nodes: false
+# With any engine, keep routes off links between switches that have trained below what both ends support.
+#avoid_throttled_links: false
+
+## Widths and speeds, which apply when a link next trains. 0 leaves a port alone.
+
+# 1 SDR, 2 DDR, 4 QDR.
+#force_link_speed: 15
+# 1 FDR, 2 EDR, 4 HDR, 8 NDR. 30 disables them all.
+#force_link_speed_ext: 31
+# 1 for 1x, 2 for 4x, 4 for 8x, 8 for 12x, 16 for 2x.
+#force_link_width: 255
+
+## Congestion control: see congestion.md
+
+#congestion_control: false
+#cc_key: 0
+#cc_max_outstanding_mads: 500
+#cc_sw_cong_setting_control_map: 0
+#cc_sw_cong_setting_victim_mask: 0x0
+#cc_sw_cong_setting_credit_mask: 0x0
+#cc_sw_cong_setting_threshold: 0
+#cc_sw_cong_setting_packet_size: 0
+#cc_sw_cong_setting_credit_starvation_threshold: 0
+#cc_sw_cong_setting_credit_starvation_return_delay: "0:0"
+#cc_sw_cong_setting_marking_rate: 0
+#cc_ca_cong_setting_port_control: 0
+#cc_ca_cong_setting_control_map: 0
+# Each item is an SL and its value.
+#cc_ca_cong_setting_ccti_timer: [0 0]
+#cc_ca_cong_setting_ccti_increase: [0 0]
+#cc_ca_cong_setting_trigger_threshold: [0 0]
+#cc_ca_cong_setting_ccti_min: [0 0]
+# Such as ["0:0", "0:8", "1:8"].
+#cc_cct: ~
+
+## Dump files: see dumps.md
+
+# By default $OSM_TMP_DIR, or else /var/log.
+#dump_files_dir: ~
+# Write opensm-sa.dump, and start from such a file.
+#sa_db_dump: false
+#sa_db_file: ~
+
 ## The log
 
 # A path, stdout or stderr (restart).
 #log_file: /var/log/opensm.log
 # The sum of 0x01 errors and warnings, 0x02 information, 0x04 detail and 0x08 debugging.
 #log_flags: 0x03
+# Empty the log when it has this many MiB; 0 for never.
+#log_max_size: 0
+# Append to the log. Otherwise it is emptied at start.
+#accum_log_file: true
+# Text before each line that goes to syslog.
+#log_prefix: ~
+# A file of node GUIDs and the names to show for them, as ibnetdiscover's --node-name-map takes.
+#node_name_map_name: ~
+
+## The process
+
+# Go to the background, unless systemd has started weftd (restart).
+#daemon: false
+# OpenSM's console: off, local on standard input, or loopback on this TCP port (restart).
+#console: "off"
+#console_port: 10000

@@ -17,6 +17,8 @@ struct Assignment {
     std::string place;
     /// The value of `partitions`, which is not text.
     std::shared_ptr<const policy::Partitions> partitions;
+    /// The same as YAML.
+    std::string partitions_text;
 
     std::string message(std::string_view text) const {
         return source == Source::flag ? fmt::format("{} ({}): {}", place, option->key, text)
@@ -25,6 +27,8 @@ struct Assignment {
 };
 
 using Assignments = std::vector<Assignment>;
+/// The lines of an opensm.conf whose keys Weft does not know.
+using ForeignLines = std::vector<std::string>;
 using Warnings = std::vector<std::string>;
 
 /// The one in effect for `key`, or null.

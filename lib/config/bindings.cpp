@@ -30,6 +30,12 @@ Value number(unsigned Settings::*member, unsigned least, unsigned most) {
             [=](const Settings& settings) { return std::to_string(settings.*member); }};
 }
 
+Value code(unsigned Settings::*member, unsigned most) {
+    Value value = number(member, 0, most);
+    value.show = [=](const Settings& settings) { return fmt::format("{:#04x}", settings.*member); };
+    return value;
+}
+
 Value boolean(bool Settings::*member) {
     return {Kind::boolean,
             [=](Settings& settings, std::string_view text) {
@@ -76,6 +82,20 @@ Value enforcement() {
             [](const Settings& settings) {
                 return std::string(kModes.at(static_cast<std::size_t>(settings.part_enforce)));
             }};
+}
+
+Value console_mode() {
+    static constexpr std::array<std::string_view, 3> kModes{"off", "local", "loopback"};
+    return {
+        Kind::plain,
+        [](Settings& settings, std::string_view text) {
+            // The console has no password, so Weft never offers it to the network.
+            const std::string word = text.empty() ? "off" : lower_case(text);
+            const auto* mode = std::ranges::find(kModes, word == "socket" ? "loopback" : word);
+            if (mode == kModes.end()) fail("expected off, local or loopback, not {}", quote(text));
+            settings.console = static_cast<ConsoleMode>(mode - kModes.begin());
+        },
+        [](const Settings& settings) { return std::string(kModes.at(static_cast<std::size_t>(settings.console))); }};
 }
 
 Value partition_list() {
@@ -169,12 +189,26 @@ Value engine_file(std::string_view key, Kind kind) {
             show_engine_option(key)};
 }
 
-Value engine_number(std::string_view key, unsigned least, unsigned most) {
+/// The usual value is left out, so that writing it down does not count as a change of options.
+Value engine_number(std::string_view key, unsigned most, unsigned usual) {
     return {Kind::plain,
             [=](Settings& settings, std::string_view text) {
-                set_engine_option(settings, key, text.empty() ? "" : std::to_string(parse_in_range(text, least, most)));
+                const unsigned number = text.empty() ? usual : parse_in_range(text, 0, most);
+                set_engine_option(settings, key, number == usual ? "" : std::to_string(number));
             },
-            show_engine_option(key)};
+            [=](const Settings& settings) {
+                const std::string text = show_engine_option(key)(settings);
+                return text.empty() ? std::to_string(usual) : text;
+            }};
+}
+
+Value engine_switch(std::string_view key) {
+    return {Kind::boolean,
+            [=](Settings& settings, std::string_view text) {
+                if (!parse_boolean(text)) fail("expected TRUE or FALSE, not {}", quote(text));
+                set_engine_option(settings, key, *parse_boolean(text) ? "TRUE" : "");
+            },
+            [=](const Settings& settings) { return show_engine_option(key)(settings).empty() ? "FALSE" : "TRUE"; }};
 }
 
 }  // namespace weft::config::bindings

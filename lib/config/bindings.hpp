@@ -6,6 +6,8 @@
 namespace weft::config::bindings {
 
 Value number(unsigned Settings::*member, unsigned least, unsigned most);
+/// A number that OpenSM writes in hexadecimal.
+Value code(unsigned Settings::*member, unsigned most);
 Value boolean(bool Settings::*member);
 Value hexadecimal(std::uint64_t Settings::*member, Kind kind = Kind::hexadecimal);
 Value path(std::string Settings::*member);
@@ -13,6 +15,7 @@ Value path(std::string Settings::*member);
 Value optional_path(std::string Settings::*member);
 Value fdr10_mode();
 Value enforcement();
+Value console_mode();
 /// Takes no text: the reader of weft.yaml puts the value into the Assignment.
 Value partition_list();
 
@@ -23,9 +26,10 @@ Value sl2vl(QosSettings Settings::*group);
 Value engine_list();
 Value plugin_directories();
 Value free_engine_options();
-/// These two reach the engines as an option named `key`.
+/// These reach the engines as an option named `key`.
 Value engine_file(std::string_view key, Kind kind);
-Value engine_number(std::string_view key, unsigned least, unsigned most);
+Value engine_number(std::string_view key, unsigned most, unsigned usual);
+Value engine_switch(std::string_view key);
 
 inline Value not_implemented(std::string_view idle_values, Kind kind = Kind::plain) {
     return {.kind = kind, .support = Support::not_implemented, .idle_values = idle_values};

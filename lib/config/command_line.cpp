@@ -32,11 +32,11 @@ Handler assigning(const Option& option, const Flag& flag, std::string_view help)
             }};
 }
 
-/// Flags of OpenSM's that it would be wrong to pass over. Left out, they would be taken for prefixes of others.
-Handler refusing(const Flag& flag, std::string_view advice) {
-    return {flag, {}, [flag, advice](CommandLine&, const std::string&) {
-                fail("{} is not implemented; {}", spelling(flag), advice);
-            }};
+void take_debug_level(CommandLine& line, const std::string& level) {
+    constexpr std::array kKeys{"ignore_other_sm", "single_thread", "force_log_flush", "disable_multicast"};
+    const auto number = parse_number(level);
+    if (!number || *number >= kKeys.size()) fail("-d: expected a number from 0 to 3, not {}", quote(level));
+    line.assignments.push_back({find_option(kKeys.at(*number)), "TRUE", Source::flag, "-d"});
 }
 
 std::vector<Handler> all_handlers() {
@@ -49,6 +49,18 @@ std::vector<Handler> all_handlers() {
          "manage a topology file or a generated fabric",
          [](CommandLine& line, Text fabric) { line.simulate = fabric; }},
         {{'o', "once"}, "exit after the first sweep as master", [](CommandLine& line, Text) { line.once = true; }},
+        {{0, "dry-run"},
+         "read the fabric, and print what would be written",
+         [](CommandLine& line, Text) { line.dry_run = true; }},
+        {{'c', "create-config", "FILE"},
+         "write the merged settings, and exit",
+         [](CommandLine& line, Text file) { line.create_config = file; }},
+        {{'J', "pidfile", "FILE"},
+         "write the process id there",
+         [](CommandLine& line, Text file) { line.pidfile = file; }},
+        {{0, "list-keys"},
+         "print what Weft does with each key",
+         [](CommandLine& line, Text) { line.list_keys = true; }},
     };
     for (const Option& option : option_table())
         if (option.flag.name)
@@ -57,12 +69,10 @@ std::vector<Handler> all_handlers() {
     handlers.insert(handlers.end(),
                     {{{'v', "verbose"}, "log one level more", [](CommandLine& line, Text) { ++line.verbosity; }},
                      assigning(*find_option("log_flags"), {'V', "V", {}, "0xff"}, "log everything"),
+                     assigning(*find_option("port_search_ordering_file"), {0, "dimn_ports_file", "FILE"}, ""),
                      {{0, "version"}, "print the version", [](CommandLine& line, Text) { line.version = true; }},
                      {{'h', "help"}, "print this text", [](CommandLine& line, Text) { line.help = true; }},
-                     refusing({'B', "daemon"}, "weftd stays in the foreground, so start it with systemd"),
-                     refusing({0, "pidfile"}, "weftd stays in the foreground, so start it with systemd"),
-                     refusing({'c', "create-config"}, "start from the weft.yaml in Weft's documentation"),
-                     refusing({'d', "debug"}, "use -D or -v for a fuller log")});
+                     {{'d', "debug", "N"}, "0 ignores other managers, 3 serves no multicast", take_debug_level}});
     return handlers;
 }
 
@@ -120,6 +130,7 @@ CommandLine parse_command_line(std::vector<std::string> arguments) {
         if (code == '?' && std::string_view(word) != "-?") refuse_flag(word, handlers);
         handlers[tables.index_of(code == '?' ? 'h' : code)].act(line, optarg ? optarg : "");
     }
+    if (line.dry_run && line.create_config) fail("give either --dry-run or -c");
     if (optind < count) fail("unexpected argument {}; see --help", quote(words[optind]));
     return line;
 }

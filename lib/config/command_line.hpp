@@ -8,7 +8,12 @@ struct CommandLine {
     std::optional<std::string> config_file;
     /// The fabric to simulate.
     std::optional<std::string> simulate;
+    /// Where to write the merged settings, in place of running.
+    std::optional<std::string> create_config;
+    std::optional<std::string> pidfile;
     bool once = false;
+    bool dry_run = false;
+    bool list_keys = false;
     bool help = false;
     bool version = false;
     /// How often `-v` was given.

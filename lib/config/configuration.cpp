@@ -27,15 +27,31 @@ bool is_yaml(const TextFile& file) {
     return word == "---" || (word.ends_with(':') && find_option(word.substr(0, word.size() - 1)));
 }
 
-Assignments read_file(const std::string& path, Warnings& warnings) {
+void read_file(const std::string& path, Given& given) {
     const TextFile file = read_text_file(path, kFileLimit);
-    return is_yaml(file) ? read_weft_yaml(file, warnings) : read_opensm_conf(file, warnings);
+    given.assignments = (is_yaml(file) ? read_weft_yaml : read_opensm_conf)(file, given.warnings);
+    if (!is_yaml(file)) given.foreign_lines = foreign_lines(file);
 }
 
-/// A site's file names the real port and the real log, and a simulation must touch neither.
-void keep_simulation_apart(Assignments& from_file) {
-    std::erase_if(from_file, [](const Assignment& assignment) { return assignment.option->key == "guid"; });
-    from_file.push_back({find_option("log_file"), "stdout", Source::flag, "--simulate"});
+/// A copy of the sample, with every line still a comment, must not hide the site's opensm.conf.
+std::optional<std::string> first_written(const std::vector<std::string>& search) {
+    std::optional<std::string> blank;
+    for (const std::string& path : search) {
+        if (!is_present(path)) continue;
+        if (!read_text_file(path, kFileLimit).lines_without_comments().empty()) return path;
+        if (!blank) blank = path;
+    }
+    return blank;
+}
+
+/// A site's file names the real port, log and dump files, and a trial must touch none of them.
+void keep_trial_apart(const CommandLine& line, Assignments& from_file) {
+    const std::string flag = line.simulate ? "--simulate" : "--dry-run";
+    std::erase_if(from_file, [&](const Assignment& assignment) {
+        const std::string& key = assignment.option->key;
+        return key == "daemon" || key == "console" || key == "dump_files_dir" || (line.simulate && key == "guid");
+    });
+    from_file.push_back({find_option("log_file"), "stdout", Source::flag, flag});
 }
 
 /// Red Hat's OpenSM keeps it in /etc/rdma, and to overlook it there would open the fabric up.
@@ -103,32 +119,52 @@ void keep_until_restart(const Settings& running, Configuration& fresh) {
     }
 }
 
-Configuration merge(const CommandLine& line, const std::vector<std::string>& search, const Settings* running) {
-    Configuration result{{}, line.config_file, {}};
-    if (const auto found = std::ranges::find_if(search, is_present); !result.file && found != search.end())
-        result.file = *found;
-    Assignments assignments = result.file ? read_file(*result.file, result.warnings) : Assignments{};
-    if (line.simulate) keep_simulation_apart(assignments);
-    assignments.insert(assignments.end(), line.assignments.begin(), line.assignments.end());
+/// Names are only for show, so a map that is missing stops nothing.
+void load_node_names(Given& given, const Settings* running) {
+    constexpr std::size_t kNameMapLimit = 16 * kMebibyte;
+    const std::string& path = given.settings.node_name_map_name;
+    if (path.empty()) return;
+    if (is_present(path)) {
+        given.settings.node_names = std::make_shared<const std::unordered_map<Guid, std::string>>(
+            read_node_names(read_text_file(path, kNameMapLimit)));
+        return;
+    }
+    given.warnings.push_back(
+        last_assignment(given.assignments, "node_name_map_name")->message(path + " does not exist"));
+    if (running) given.settings.node_names = running->node_names;
+}
 
-    Settings& settings = result.settings;
-    find_partition_file(search, settings);
-    for (const Assignment& assignment : assignments) apply(assignment, settings);
-    for (unsigned i = 0; i < line.verbosity; ++i) settings.log_flags = (settings.log_flags * 2 + 1) & 0xff;
-    check_qos(assignments, settings, result.warnings);
-    complete_routing(settings, assignments, running, result.warnings);
-    complete_policy(settings, assignments, running, result.warnings);
-    warn_of_missing_features(assignments, result.warnings);
-    if (settings.fdr10 == 2)
-        result.warnings.push_back(
-            last_assignment(assignments, "fdr10")->message("turning FDR10 off is not implemented, so 2 acts like 1"));
-    return result;
+Configuration merge(const CommandLine& line, const std::vector<std::string>& search, const Settings* running) {
+    Given given = load_given(line, search);
+    complete_routing(given.settings, given.assignments, running, given.warnings);
+    complete_policy(given.settings, given.assignments, running, given.warnings);
+    load_node_names(given, running);
+    return {std::move(given.settings), std::move(given.file), std::move(given.warnings)};
 }
 
 }  // namespace
 
 std::vector<std::string> default_files() {
     return {"/etc/weft/weft.yaml", "/etc/opensm/opensm.conf", "/etc/rdma/opensm.conf"};
+}
+
+Given load_given(const CommandLine& line, const std::vector<std::string>& search) {
+    Given given{{{}, line.config_file ? line.config_file : first_written(search)}};
+    if (given.file) read_file(*given.file, given);
+    Assignments& assignments = given.assignments;
+    if (line.simulate || line.dry_run) keep_trial_apart(line, assignments);
+    assignments.insert(assignments.end(), line.assignments.begin(), line.assignments.end());
+
+    Settings& settings = given.settings;
+    find_partition_file(search, settings);
+    for (const Assignment& assignment : assignments) apply(assignment, settings);
+    for (unsigned i = 0; i < line.verbosity; ++i) settings.log_flags = (settings.log_flags * 2 + 1) & 0xff;
+    check_qos(assignments, settings, given.warnings);
+    warn_of_missing_features(assignments, given.warnings);
+    if (const Assignment* console = last_assignment(assignments, "console");
+        console && lower_case(console->value) == "socket")
+        given.warnings.push_back(console->message("the console has no password, so it listens on loopback only"));
+    return given;
 }
 
 Configuration load(const CommandLine& line, const std::vector<std::string>& search) {

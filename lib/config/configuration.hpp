@@ -12,11 +12,20 @@ struct Configuration {
     Warnings warnings;
 };
 
+/// The settings as they were given, before any file that they name is read.
+struct Given : Configuration {
+    Assignments assignments;
+    ForeignLines foreign_lines;
+};
+
 /// Where a configuration is looked for without `-F`, first to last.
 std::vector<std::string> default_files();
 
 /// Defaults, then the file, then the flags. Throws an Error with the place and cause of the first bad value.
 Configuration load(const CommandLine& line, const std::vector<std::string>& search = default_files());
+
+/// The same without those files.
+Given load_given(const CommandLine& line, const std::vector<std::string>& search = default_files());
 
 /// The same for a manager that has `running` in effect, and keeps of it what only a restart can change.
 Configuration reload(const CommandLine& line, const Settings& running,

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 
 #include "config/readers.hpp"
 
@@ -21,7 +22,11 @@ constexpr std::array<std::string_view, 3> kStockTorusFiles{"/etc/opensm/torus-2Q
 bool is_absent(const std::string& path) { return access(path.c_str(), F_OK) != 0 && errno == ENOENT; }
 
 void replace_adaptive_engines(std::vector<std::string>& engines, const Assignment& origin, Warnings& warnings) {
-    constexpr std::array<std::pair<std::string_view, std::string_view>, 5> kStaticEngines{{{"ar_updn", "updn"},
+    constexpr std::array<std::pair<std::string_view, std::string_view>, 9> kStaticEngines{{{"ar_updn", "updn"},
+                                                                                           {"dfp", "dragonfly"},
+                                                                                           {"dfp2", "dragonfly"},
+                                                                                           {"kdor-hc", "dor"},
+                                                                                           {"pqft", "ftree"},
                                                                                            {"ar_ftree", "ftree"},
                                                                                            {"ar_minhop", "minhop"},
                                                                                            {"ar_dor", "dor"},
@@ -29,10 +34,30 @@ void replace_adaptive_engines(std::vector<std::string>& engines, const Assignmen
     for (std::string& engine : engines)
         for (const auto& [adaptive, fixed] : kStaticEngines) {
             if (lower_case(engine) != adaptive) continue;
-            warnings.push_back(
-                origin.message(fmt::format("adaptive routing is not implemented; using {} for {}", fixed, adaptive)));
+            warnings.push_back(origin.message(
+                fmt::format("{}; using {} for {}",
+                            adaptive == "pqft" ? "that engine is NVIDIA's" : "adaptive routing is not implemented",
+                            fixed, adaptive)));
             engine = fixed;
         }
+}
+
+/// Without an engine, a site's hints were for OpenSM's default one.
+void follow_port_hints(routing::RouterSettings& routing, const Assignments& assignments, Warnings& warnings) {
+    const std::map<std::string, std::string_view> users{{"hop_weights_file", "minhop updn dnup sssp file"},
+                                                        {"port_prof_ignore_file", "minhop updn dnup sssp file"},
+                                                        {"port_search_ordering_file", "minhop updn dnup sssp file dor"},
+                                                        {"ids_guid_file", "updn"},
+                                                        {"lid_matrix_dump_file", "file"}};
+    const bool is_chosen = !routing.engines.empty();
+    for (const routing::Option& option : routing.options) {
+        if (!users.contains(option.key)) continue;
+        const auto engines = split(users.at(option.key));
+        if (!is_chosen && engines.front() == "minhop") routing.engines = {"minhop"};
+        if (std::ranges::find_first_of(routing.engines, engines) == routing.engines.end())
+            warnings.push_back(last_assignment(assignments, option.key)
+                                   ->message(fmt::format("only these engines use it: {}", users.at(option.key))));
+    }
 }
 
 class FileLoader {
@@ -91,7 +116,6 @@ void complete_routing(Settings& settings, const Assignments& assignments, const 
     routing::RouterSettings& routing = settings.routing;
     if (const Assignment* origin = last_assignment(assignments, "routing_engine"))
         replace_adaptive_engines(routing.engines, *origin, warnings);
-    if (routing.engines.empty()) routing.engines = {"auto"};
     routing.directories = settings.plugin_directory;
     routing.directories.push_back(routing::built_in_engine_directory());
 
@@ -100,6 +124,8 @@ void complete_routing(Settings& settings, const Assignments& assignments, const 
     FileLoader loader(settings, assignments, running, warnings);
     for (routing::Option& option : std::exchange(routing.options, settings.engine_options))
         if (loader.load(option)) routing.options.push_back(std::move(option));
+    follow_port_hints(routing, assignments, warnings);
+    if (routing.engines.empty()) routing.engines = {"auto"};
     // The order of a file's lines must not change the router's fingerprint.
     std::ranges::sort(routing.options, {}, &routing::Option::key);
 }

@@ -25,20 +25,26 @@ void read_boolean_as_opensm(Assignment& assignment, Warnings& warnings) {
     assignment.value = "FALSE";
 }
 
+/// Stopping at any other sign also keeps a key's value out of the messages.
+std::string_view key_of(const Line& line) {
+    const auto end = std::ranges::find_if_not(
+        line.text, [](unsigned char letter) { return std::isalnum(letter) || letter == '_' || letter == '-'; });
+    return {line.text.begin(), end};
+}
+
 /// Likely misspellings come first, so that a vendor's many keys do not hide them.
 std::string summary(const std::string& file, const std::vector<UnknownKey>& unknown) {
-    constexpr std::size_t kMostListed = 8;
-    constexpr std::size_t kMostCompared = 500;
+    constexpr std::size_t kMostWithLines = 8;
+    constexpr std::size_t kMostListed = 500;
     std::vector<std::string> listed;
     std::vector<std::string> others;
-    for (const auto& [key, line] : std::span(unknown).first(std::min(unknown.size(), kMostCompared))) {
+    for (const auto& [key, line] : std::span(unknown).first(std::min(unknown.size(), kMostListed))) {
         if (const Option* meant = similar_option(key))
             listed.push_back(fmt::format("{} (line {}; did you mean {}?)", quote(key), line, meant->key));
         else
-            others.push_back(fmt::format("{} (line {})", quote(key), line));
+            others.push_back(quote(key) + (unknown.size() > kMostWithLines ? "" : fmt::format(" (line {})", line)));
     }
     listed.insert(listed.end(), others.begin(), others.end());
-    listed.resize(std::min(listed.size(), kMostListed));
     if (unknown.size() > kMostListed) listed.push_back(fmt::format("and {} more", unknown.size() - kMostListed));
     return fmt::format("{}: ignoring {} unknown key{}: {}", file, unknown.size(), unknown.size() == 1 ? "" : "s",
                        join(listed, ", "));
@@ -50,11 +56,8 @@ Assignments read_opensm_conf(const TextFile& file, Warnings& warnings) {
     Assignments assignments;
     std::vector<UnknownKey> unknown;
     for (const Line& line : file.lines_without_comments()) {
-        // Stopping at any other sign also keeps a key's value out of the messages.
-        const auto end = std::ranges::find_if_not(
-            line.text, [](unsigned char letter) { return std::isalnum(letter) || letter == '_' || letter == '-'; });
-        const std::string_view key(line.text.begin(), end);
-        const std::string_view rest(end, line.text.end());
+        const std::string_view key = key_of(line);
+        const std::string_view rest = line.text.substr(key.size());
         const Option* option = find_option(key);
         if (!option) {
             unknown.push_back({key.empty() ? line.text.substr(0, 1) : key, line.number});
@@ -68,6 +71,13 @@ Assignments read_opensm_conf(const TextFile& file, Warnings& warnings) {
     }
     if (!unknown.empty()) warnings.push_back(summary(file.name, unknown));
     return assignments;
+}
+
+ForeignLines foreign_lines(const TextFile& opensm_conf) {
+    ForeignLines lines;
+    for (const Line& line : opensm_conf.lines_without_comments())
+        if (!find_option(key_of(line))) lines.push_back(printable(line.text));
+    return lines;
 }
 
 }  // namespace weft::config

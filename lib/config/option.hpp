@@ -21,6 +21,8 @@ enum class Kind {
     guid_file,
     /// The path of a file that the engines parse themselves.
     text_file,
+    /// A list whose items each get a line of their own in opensm.conf.
+    repeated,
 };
 
 enum class Support {
@@ -59,11 +61,17 @@ struct Option {
     std::string_view help;
     Flag flag;
     Applies applies = Applies::on_reload;
+    /// How its effect differs from OpenSM's, if it does.
+    std::string_view difference;
+    /// OpenSM has no such key.
+    bool is_own = false;
 };
 
 std::span<const Option> option_table();
 /// Null if there is none. Letter case does not matter, and other managers' names for a key are understood.
 const Option* find_option(std::string_view key);
+/// A Markdown table of all keys and what Weft does with them.
+std::string compatibility_table();
 /// The key that was probably meant, or null.
 const Option* similar_option(std::string_view key);
 

@@ -2,6 +2,7 @@
 #include <limits>
 
 #include "config/bindings.hpp"
+#include "config/congestion_options.hpp"
 
 namespace weft::config {
 namespace {
@@ -13,18 +14,31 @@ using S = Settings;
 constexpr unsigned kAny = std::numeric_limits<std::int32_t>::max();
 constexpr Applies kAtRestart = Applies::at_restart;
 
+Option own(Option option) {
+    option.is_own = true;
+    return option;
+}
+
+Option differing(Option option, std::string_view how) {
+    option.difference = how;
+    return option;
+}
+
 // clang-format off
 Table identity() {
     return {
-        {"guid", hexadecimal(&S::guid), "the local port; 0 takes the first with a link", {'g', "guid", "GUID"}, kAtRestart},
+        differing({"guid", hexadecimal(&S::guid), "the local port; 0 takes the first with a link", {'g', "guid", "GUID"}, kAtRestart},
+            "0 opens no menu"),
         {"subnet_prefix", hexadecimal(&S::subnet_prefix), "the GID prefix", {0, "subnet_prefix", "HEX"}, kAtRestart},
         {"lmc", number(&S::lmc, 0, 7), "give each end port 2^N LIDs", {'l', "lmc", "N"}, kAtRestart},
         {"lmc_esp0", boolean(&S::lmc_esp0), "apply lmc to enhanced switch ports 0 too"},
         {"reassign_lids", boolean(&S::reassign_lids), "assign all LIDs afresh", {'r', "reassign_lids"}},
-        {"honor_guid2lid_file", boolean(&S::honor_guid2lid_file), "prefer remembered LIDs to those found", {'x', "honor_guid2lid"}},
+        differing({"honor_guid2lid_file", boolean(&S::honor_guid2lid_file), "prefer remembered LIDs to those found", {'x', "honor_guid2lid"}},
+            "without it, a LID in use on a running link wins over `guid2lid`"),
         {"sm_priority", number(&S::sm_priority, 0, 15), "rank among managers, 0 to 15", {'p', "priority", "N"}},
         {"sm_sl", number(&S::sm_sl, 0, 15), "the SL on which ports reach the manager", {0, "sm_sl", "SL"}},
-        {"sm_key", hexadecimal(&S::sm_key, Kind::secret), "the key between managers", {'k', "smkey", "KEY"}},
+        differing({"sm_key", hexadecimal(&S::sm_key, Kind::secret), "the key between managers", {'k', "smkey", "KEY"}},
+            "a manager with another key is not ignored: Weft stays standby beside any master"),
         {"sa_key", hexadecimal(&S::sa_key, Kind::secret), "the key of trusted SA requests"},
         {"m_key", hexadecimal(&S::m_key, Kind::secret), "the key that protects ports from other managers"},
         {"m_key_protection_level", number(&S::m_key_protection_level, 0, 3), "0 guards Sets, 1 hides the key, 2 guards Gets"},
@@ -32,18 +46,22 @@ Table identity() {
         {"m_key_lookup", boolean(&S::m_key_lookup), "also try the keys in guid2mkey"},
         {"sminfo_polling_timeout", number(&S::sminfo_polling_timeout, 1, kAny), "milliseconds between polls of the master"},
         {"polling_retry_number", number(&S::polling_retry_number, 0, kAny), "polls that a master may miss"},
+        {"ignore_other_sm", boolean(&S::ignore_other_sm), "be master whatever other managers there are"},
+        {"sm_inactive", boolean(&S::sm_inactive), "start in the not-active state", {'I', "inactive"}, kAtRestart},
     };
 }
 
 Table sweeping() {
     return {
-        {"sweep_interval", number(&S::sweep_interval, 0, kAny), "time between sweeps; 0 for none", {'s', "sweep", "SECONDS"}},
+        differing({"sweep_interval", number(&S::sweep_interval, 0, kAny), "time between sweeps; 0 for none", {'s', "sweep", "SECONDS"}},
+            "a periodic sweep also reads some tables back; it does not read the configuration again"),
         {"sweep_on_trap", boolean(&S::sweep_on_trap), "sweep when a switch reports a change"},
         {"force_heavy_sweep", boolean(&S::force_heavy_sweep), "read the whole fabric in every sweep"},
         {"transaction_timeout", number(&S::transaction_timeout, 1, 3'600'000), "time to wait for an SMP's answer", {'t', "timeout", "MS"}},
         {"transaction_retries", number(&S::transaction_retries, 0, 1000), "times to send an SMP again", {0, "retries", "N"}},
-        {"max_wire_smps", number(&S::max_wire_smps, 0, kAny), "SMPs under way in all; 0 for no limit", {'n', "maxsmps", "N"}},
-        {"max_smps_per_device", number(&S::max_smps_per_device, 1, 1024), "SMPs under way to one device"},
+        differing({"max_wire_smps", number(&S::max_wire_smps, 0, kAny), "SMPs under way in all; 0 for no limit", {'n', "maxsmps", "N"}},
+            "the default is 32, of which at most `max_smps_per_device` go to one device"),
+        own({"max_smps_per_device", number(&S::max_smps_per_device, 1, 1024), "SMPs under way to one device"}),
     };
 }
 
@@ -51,14 +69,17 @@ Table ports() {
     return {
         {"max_op_vls", number(&S::max_op_vls, 1, 5), "the most data VLs on a link, as a code"},
         {"subnet_timeout", number(&S::subnet_timeout, 0, 31), "SubnetTimeout, and the lifetime in path records"},
-        {"packet_life_time", number(&S::packet_life_time, 0, 31), "how long a packet may stay in a switch"},
-        {"head_of_queue_lifetime", number(&S::head_of_queue_lifetime, 0, 31), "HOQLife between switches"},
-        {"leaf_head_of_queue_lifetime", number(&S::leaf_head_of_queue_lifetime, 0, 31), "HOQLife towards hosts"},
-        {"vl_stall_count", number(&S::vl_stall_count, 0, 7), "VLStallCount between switches"},
-        {"leaf_vl_stall_count", number(&S::leaf_vl_stall_count, 0, 7), "VLStallCount towards hosts"},
-        {"local_phy_errors_threshold", number(&S::local_phy_errors_threshold, 0, 15), "LocalPhyErrors"},
-        {"overrun_errors_threshold", number(&S::overrun_errors_threshold, 0, 15), "OverrunErrors"},
-        {"fdr10", fdr10_mode(), "0 sends no vendor SMPs"},
+        {"packet_life_time", code(&S::packet_life_time, 31), "how long a packet may stay in a switch"},
+        {"head_of_queue_lifetime", code(&S::head_of_queue_lifetime, 31), "HOQLife between switches"},
+        {"leaf_head_of_queue_lifetime", code(&S::leaf_head_of_queue_lifetime, 31), "HOQLife towards hosts"},
+        {"vl_stall_count", code(&S::vl_stall_count, 7), "VLStallCount between switches"},
+        {"leaf_vl_stall_count", code(&S::leaf_vl_stall_count, 7), "VLStallCount towards hosts"},
+        {"local_phy_errors_threshold", code(&S::local_phy_errors_threshold, 15), "LocalPhyErrors"},
+        {"overrun_errors_threshold", code(&S::overrun_errors_threshold, 15), "OverrunErrors"},
+        {"force_link_speed", number(&S::force_link_speed, 0, 15), "the speeds to enable, as bits; 0 leaves them"},
+        {"force_link_speed_ext", number(&S::force_link_speed_ext, 0, 31), "the same for FDR and up; 30 disables them"},
+        {"force_link_width", number(&S::force_link_width, 0, 255), "the widths to enable, as bits; 0 leaves them"},
+        differing({"fdr10", fdr10_mode(), "0 sends no vendor SMPs; 2 disables FDR10"}, "1 does not enable FDR10 again on a port that has it disabled"),
         {"no_clients_rereg", boolean(&S::no_clients_rereg), "never ask hosts to register again"},
         {"babbling_port_policy", boolean(&S::babbling_port_policy), "disable a port that floods us with error traps"},
         {"qos", boolean(&S::qos), "program SL2VL and VL arbitration", {'Q', "qos"}},
@@ -67,13 +88,15 @@ Table ports() {
 
 Table policies() {
     return {
-        {"partition_config_file", optional_path(&S::partition_config_file), "the partitions", {'P', "Pconfig", "FILE"}},
-        {"partitions", partition_list(), "the partitions, in place of that file"},
+        differing({"partition_config_file", optional_path(&S::partition_config_file), "the partitions", {'P', "Pconfig", "FILE"}},
+            "a broken or missing file never opens the fabric up"),
+        own({"partitions", partition_list(), "the partitions, in place of that file"}),
         {"part_enforce", enforcement(), "switches check P_Keys: both, in, out or off", {'Z', "part_enforce", "MODE"}},
         {"no_partition_enforcement", boolean(&S::no_partition_enforcement), "the same as part_enforce off", {'N', "no_part_enforce"}},
         {"allow_both_pkeys", boolean(&S::allow_both_pkeys), "give a member with =both two P_Keys", {'W', "allow_both_pkeys"}},
         {"keep_pkey_indexes", boolean(&S::keep_pkey_indexes), "leave each P_Key at its index"},
-        {"qos_policy_file", optional_path(&S::qos_policy_file), "the SLs and limits of paths; needs -Q", {'Y', "qos_policy_file", "FILE"}},
+        differing({"qos_policy_file", optional_path(&S::qos_policy_file), "the SLs and limits of paths; needs -Q", {'Y', "qos_policy_file", "FILE"}},
+            "a broken file stops the start"),
         {"prefix_routes_file", optional_path(&S::prefix_routes_file), "the routers to other subnets", {0, "prefix_routes_file", "FILE"}},
     };
 }
@@ -88,7 +111,7 @@ Table administration() {
         {"drop_event_subscriptions", boolean(&S::drop_event_subscriptions), "forget the subscriptions of a port that leaves"},
         {"use_original_extended_sa_rates_only", boolean(&S::use_original_extended_sa_rates_only), "use no rate code above 18"},
         {"max_rate_enum", number(&S::max_rate_enum, 2, 63), "the newest rate code in SA records"},
-        {"sm_assigned_guid", number(&S::sm_assigned_guid, 0, 255), "a byte of the alias GUIDs that the manager makes up"},
+        {"sm_assigned_guid", code(&S::sm_assigned_guid, 255), "a byte of the alias GUIDs that the manager makes up"},
         {"enable_quirks", boolean(&S::enable_quirks), "limit paths to Tavor adapters to 1024 bytes"},
     };
 }
@@ -107,76 +130,100 @@ Option engine_input(const char* key, Kind kind, char letter, std::string_view he
     return {key, engine_file(key, kind), help, {letter, key, "FILE"}};
 }
 
-Table routing_and_log() {
+Table engines() {
     return {
-        {"routing_engine", engine_list(), "engines to try, in order (auto)", {'R', "routing_engine", "LIST"}},
-        {"allow_credit_loops", boolean(&S::allow_credit_loops), "keep a routing that can deadlock", {0, "allow_credit_loops"}},
-        {"plugin_directory", plugin_directories(), "where to look for engines first", {0, "plugin_directory", "DIR"}},
-        {"engine_options", free_engine_options(), "settings of other people's engines", {0, "engine_options", "K=V,..."}},
+        differing({"routing_engine", engine_list(), "engines to try, in order (auto)", {'R', "routing_engine", "LIST"}},
+            "the default and last resort is `auto`, and a routing that can deadlock is passed over"),
+        own({"allow_credit_loops", boolean(&S::allow_credit_loops), "keep a routing that can deadlock", {0, "allow_credit_loops"}}),
+        own({"plugin_directory", plugin_directories(), "where to look for engines first", {0, "plugin_directory", "DIR"}}),
+        own({"engine_options", free_engine_options(), "settings of other people's engines", {0, "engine_options", "K=V,..."}}),
         engine_input("root_guid_file", Kind::guid_file, 'a', "GUIDs of the root switches"),
         engine_input("cn_guid_file", Kind::guid_file, 'u', "port GUIDs of the compute nodes"),
         engine_input("io_guid_file", Kind::guid_file, 'G', "port GUIDs of the I/O nodes"),
         engine_input("guid_routing_order_file", Kind::guid_file, 'X', "port GUIDs to route first"),
         engine_input("lfts_file", Kind::text_file, 'U', "tables for the file engine"),
         engine_input("torus_config", Kind::text_file, 0, "the shape of the torus, for torus-2QoS"),
-        {"lash_start_vl", engine_number("lash_start_vl", 0, 15), "the first VL that lash uses", {0, "lash_start_vl", "VL"}},
-        {"nue_max_num_vls", engine_number("nue_max_num_vls", 0, 15), "the most VLs that nue uses", {0, "nue_max_num_vls", "N"}},
-        {"log_file", path(&S::log_file), "a path, stdout or stderr", {'f', "log_file", "FILE"}, kAtRestart},
-        {"log_flags", number(&S::log_flags, 0, 255), "1 errors, 2 info, 4 verbose, 8 debug", {'D', "D", "MASK"}},
+        {"lash_start_vl", engine_number("lash_start_vl", 15, 0), "the first VL that lash uses", {0, "lash_start_vl", "VL"}},
+        {"nue_max_num_vls", engine_number("nue_max_num_vls", 15, 1), "the most VLs that nue uses", {0, "nue_max_num_vls", "N"}},
     };
 }
 
-Table missing_subnet_features() {
+Table operation() {
     return {
-        {"force_link_speed", not_implemented("15|0"), "links keep their speed"},
-        {"force_link_speed_ext", not_implemented("31|0"), "links keep their speed"},
-        {"force_link_width", not_implemented("255|0"), "links keep their width"},
-        {"ignore_other_sm", not_implemented("FALSE"), "Weft stays standby beside another master"},
-        {"sm_inactive", not_implemented("FALSE"), "Weft starts as an active manager", {'I', "inactive"}},
-        {"sa_db_file", not_implemented(""), {}, {'S', "sadb_file", "FILE"}},
-        {"sa_db_dump", not_implemented("FALSE")},
+        {"log_file", path(&S::log_file), "a path, stdout or stderr", {'f', "log_file", "FILE"}, kAtRestart},
+        differing({"log_flags", code(&S::log_flags, 255), "1 errors, 2 info, 4 verbose, 8 debug", {'D', "D", "MASK"}},
+            "0x10 and 0x20 add nothing"),
+        {"log_max_size", number(&S::log_max_size, 0, kAny), "empty the log at this size; 0 for never", {'L', "log_limit", "MB"}},
+        {"accum_log_file", boolean(&S::accum_log_file), "append to the log; -e empties it at start", {'e', "erase_log_file", {}, "FALSE"}},
+        {"log_prefix", optional_path(&S::log_prefix), "text before each syslog line", {0, "log_prefix", "TEXT"}},
+        {"dump_files_dir", optional_path(&S::dump_files_dir), "where dump files go; $OSM_TMP_DIR or /var/log", {0, "dump_files_dir", "DIR"}},
+        differing({"sa_db_file", optional_path(&S::sa_db_file), "an SA dump to start from", {'S', "sadb_file", "FILE"}},
+            "it is read at start, unless Weft's own stored registrations are newer"),
+        {"sa_db_dump", boolean(&S::sa_db_dump), "write opensm-sa.dump"},
+        {"node_name_map_name", optional_path(&S::node_name_map_name), "names to use in place of node descriptions"},
+        differing({"daemon", boolean(&S::daemon), "go to the background", {'B', "daemon"}, kAtRestart},
+            "ignored under systemd; the parent waits until the daemon has started, and reports a failure"),
+        differing({"console", console_mode(), "off, local (standard input) or loopback (TCP)", {'q', "console", "MODE"}, kAtRestart},
+            "`socket` means `loopback`"),
+        {"console_port", number(&S::console_port, 0, 65535), "the TCP port of the loopback console", {'C', "console-port", "PORT"}, kAtRestart},
+    };
+}
+
+/// Those of NVIDIA's keys that change how a fabric behaves. The rest are unknown, and share one warning.
+Table vendor_features() {
+    return {
         {"virt_enabled", not_implemented("0|1"), "virtual ports are not set up"},
         {"sharp_enabled", not_implemented("0|1"), "SHARP is not switched on"},
+        {"plugin_name", not_implemented(""), "the plugin is not loaded"},
+        {"mlnx_congestion_control", not_implemented("0|1"), "NVIDIA's congestion control is not set up"},
+        {"m_key_per_port", not_implemented("FALSE"), "all ports get m_key itself"},
+        {"sa_enhanced_trust_model", not_implemented("FALSE"), "untrusted clients have their usual rights"},
+        {"allowed_sm_guids", not_implemented(""), "any manager with the sm_key can take over"},
+        {"master_sm_priority", not_implemented("0"), "a master keeps sm_priority, so a better manager takes over from it"},
+        {"tenants_policy_enabled", not_implemented("FALSE"), "tenants are not kept apart; use partitions"},
+        {"topo_config_enabled", not_implemented("FALSE"), "every link is used, expected or not"},
+        {"held_back_sw_file", not_implemented(""), "those switches carry routes"},
+        {"rch_policy_file", not_implemented(""), "one engine routes the whole fabric"},
+        {"enhanced_qos_policy_file", not_implemented(""), "no rates are limited"},
     };
 }
 
-Table missing_routing_hints() {
+Table routing_hints() {
+    const auto file = [](const char* key, Flag flag, std::string_view help) { return Option{key, engine_file(key, Kind::guid_file), help, flag}; };
+    const auto toggle = [](const char* key, Flag flag, std::string_view help) { return Option{key, engine_switch(key), help, flag}; };
     return {
-        {"connect_roots", ignored(), {}, {'z', "connect_roots"}},
-        {"scatter_ports", not_implemented("0"), {}, {0, "scatter-ports", "SEED"}},
-        {"port_shifting", not_implemented("FALSE"), {}, {0, "port-shifting"}},
-        {"ids_guid_file", not_implemented(""), {}, {'m', "ids_guid_file", "FILE"}},
-        {"port_search_ordering_file", not_implemented(""), {}, {'O', "port_search_ordering_file", "FILE"}},
-        {"hop_weights_file", not_implemented(""), {}, {'w', "hop_weights_file", "FILE"}},
-        {"port_prof_ignore_file", not_implemented(""), {}, {'i', "ignore_guids", "FILE"}},
-        {"lid_matrix_dump_file", not_implemented(""), {}, {'M', "lid_matrix_file", "FILE"}},
-        {"guid_routing_order_no_scatter", not_implemented("FALSE"), {}, {0, "guid_routing_order_no_scatter"}},
-        {"port_profile_switch_nodes", not_implemented("FALSE")},
-        {"max_reverse_hops", not_implemented("0"), {}, {'H', "max_reverse_hops", "N"}},
-        {"quasi_ftree_indexing", not_implemented("FALSE")},
-        {"do_mesh_analysis", not_implemented("FALSE"), {}, {0, "do_mesh_analysis"}},
-        {"nue_include_switches", not_implemented("FALSE")},
-        {"avoid_throttled_links", not_implemented("FALSE")},
+        file("ids_guid_file", {'m', "ids_guid_file", "FILE"}, "ranks that replace GUIDs where updn breaks ties"),
+        differing(file("port_search_ordering_file", {'O', "port_search_ordering_file", "FILE"}, "the order in which ports are tried"),
+            "for `dor`, the first switch of the file gives the order of dimensions for all"),
+        differing(file("hop_weights_file", {'w', "hop_weights_file", "FILE"}, "the cost of leaving by a port"),
+            "weights choose among the engine's paths, and never make a path longer"),
+        file("port_prof_ignore_file", {'i', "ignore_guids", "FILE"}, "ports whose load does not count"),
+        {"lid_matrix_dump_file", engine_file("lid_matrix_dump_file", Kind::text_file), "hop counts for the file engine", {'M', "lid_matrix_file", "FILE"}},
+        differing({"scatter_ports", engine_number("scatter_ports", 0xffffffff, 0), "a seed for the choice among equal ports", {0, "scatter-ports", "SEED"}},
+            "it decides only between ports of equal end-to-end load"),
+        differing(toggle("port_shifting", {0, "port-shifting"}, "have each switch start at another port"),
+            "it decides only between ports of equal end-to-end load"),
+        differing(toggle("guid_routing_order_no_scatter", {0, "guid_routing_order_no_scatter"}, "do not scatter the routes to the listed ports"),
+            "it covers all hosts on the switches of the listed ports"),
+        differing(toggle("port_profile_switch_nodes", {}, "balance the routes to switches too"), "those routes are placed after the hosts'"),
+        differing({"avoid_throttled_links", boolean(&S::avoid_throttled_links), "keep routes off links that trained too slow"}, "it works with every engine"),
+        {"connect_roots", ignored(), "all switches always reach each other", {'z', "connect_roots"}},
+        {"max_reverse_hops", ignored(), "I/O nodes always reach each other", {'H', "max_reverse_hops", "N"}},
+        {"quasi_ftree_indexing", ignored(), "`ftree` routes such trees as they are"},
+        {"do_mesh_analysis", ignored(), "`lash` needs no such help", {0, "do_mesh_analysis"}},
+        {"nue_include_switches", ignored(), "routes to switches are always made, and the status says whether they are safe"},
+        {"use_ucast_cache", ignored(), "only routes that broke ever move", {'A', "ucast_cache"}},
     };
 }
 
 Table missing_operation() {
     return {
-        {"daemon", not_implemented("FALSE"), "weftd stays in the foreground"},
-        {"exit_on_fatal", ignored(), {}, {'y', "stay_on_fatal", {}, "FALSE"}},
-        {"log_max_size", not_implemented("0"), "rotate the log and send SIGUSR1", {'L', "log_limit", "MB"}},
-        {"accum_log_file", not_implemented("TRUE"), "the log is appended to", {'e', "erase_log_file", {}, "FALSE"}},
-        {"log_prefix", not_implemented(""), {}, {0, "log_prefix", "TEXT"}},
-        {"dump_files_dir", not_implemented("/var/log/|/var/log"), "no dump files are written", {0, "dump_files_dir", "DIR"}},
-        {"node_name_map_name", not_implemented(""), "nodes go by their descriptions"},
-        {"console", not_implemented("off"), "use weftctl", {'q', "console", "MODE"}},
-        {"console_port", ignored(), {}, {'C', "console-port", "PORT"}},
+        {"exit_on_fatal", ignored(), "no fabric makes Weft exit", {'y', "stay_on_fatal", {}, "FALSE"}},
         {"event_plugin_name", not_implemented(""), "the plugin is not loaded"},
         {"perfmgr", not_implemented("FALSE"), "no port counters are collected", {0, "perfmgr"}},
         {"perfmgr_sweep_time_s", ignored(), {}, {0, "perfmgr_sweep_time_s", "SECONDS"}},
-        {"congestion_control", not_implemented("FALSE"), "congestion control is not set up", {0, "congestion_control"}},
-        {"cc_key", not_implemented("0", Kind::secret), {}, {0, "cc_key", "KEY"}},
-        {"use_ucast_cache", ignored(), {}, {'A', "ucast_cache"}},
+        {"force_log_flush", ignored(), "every line is flushed"},
+        {"use_optimized_slvl", ignored(), "the all-ports Set is used wherever a switch has it"},
     };
 }
 
@@ -184,17 +231,12 @@ Table missing_operation() {
 Table unused() {
     Table table;
     for (const char* key : {
-             "force_log_flush", "use_optimized_slvl", "max_wire_smps2", "max_smps_timeout", "long_transaction_timeout",
+             "max_wire_smps2", "max_smps_timeout", "long_transaction_timeout",
              "max_msg_fifo_timeout", "single_thread", "fsync_high_avail_files", "suppress_sl2vl_mad_status_errors",
              "per_module_logging_file", "event_plugin_options", "event_db_dump_file", "perfmgr_redir",
              "perfmgr_max_outstanding_queries", "perfmgr_ignore_cas", "perfmgr_rm_nodes", "perfmgr_log_errors",
-             "perfmgr_query_cpi", "perfmgr_xmit_wait_log", "perfmgr_xmit_wait_threshold", "cc_max_outstanding_mads", "cc_cct"})
+             "perfmgr_query_cpi", "perfmgr_xmit_wait_log", "perfmgr_xmit_wait_threshold"})
         table.push_back({key, ignored()});
-    for (const char* key : {"control_map", "victim_mask", "credit_mask", "threshold", "packet_size", "marking_rate",
-                            "credit_starvation_threshold", "credit_starvation_return_delay"})
-        table.push_back({std::string("cc_sw_cong_setting_") + key, ignored()});
-    for (const char* key : {"port_control", "control_map", "ccti_timer", "ccti_increase", "trigger_threshold", "ccti_min"})
-        table.push_back({std::string("cc_ca_cong_setting_") + key, ignored()});
     return table;
 }
 // clang-format on
@@ -204,8 +246,8 @@ Table whole_table() {
     for (const Table& part :
          {identity(), sweeping(), ports(), policies(), administration(), qos_group("qos_", &S::qos_all),
           qos_group("qos_ca_", &S::qos_ca), qos_group("qos_swe_", &S::qos_swe), qos_group("qos_sw0_", &S::qos_sw0),
-          qos_group("qos_rtr_", &S::qos_rtr), routing_and_log(), missing_subnet_features(), missing_routing_hints(),
-          missing_operation(), unused()})
+          qos_group("qos_rtr_", &S::qos_rtr), engines(), operation(), vendor_features(), routing_hints(),
+          congestion_options(), missing_operation(), unused()})
         table.insert(table.end(), part.begin(), part.end());
     return table;
 }

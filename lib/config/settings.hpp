@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "policy/prefix_routes.hpp"
@@ -14,12 +15,15 @@
 namespace weft {
 
 namespace policy {
+struct Congestion;
 struct Partitions;
 class QosPolicy;
 }  // namespace policy
 
 /// The directions in which switch ports check the P_Keys of the hosts' packets.
 enum class Enforcement { both, in, out, off };
+
+enum class ConsoleMode { off, local, loopback };
 
 struct VlWeight {
     std::uint8_t vl = 0;
@@ -53,6 +57,8 @@ struct Settings {
     bool m_key_lookup = true;
     unsigned sminfo_polling_timeout = 10000;
     unsigned polling_retry_number = 4;
+    bool ignore_other_sm = false;
+    bool sm_inactive = false;
 
     unsigned sweep_interval = 10;
     bool sweep_on_trap = true;
@@ -72,6 +78,9 @@ struct Settings {
     unsigned leaf_vl_stall_count = 7;
     unsigned local_phy_errors_threshold = 8;
     unsigned overrun_errors_threshold = 8;
+    unsigned force_link_speed = 15;
+    unsigned force_link_speed_ext = 31;
+    unsigned force_link_width = 255;
     /// 0: send no vendor SMPs.
     unsigned fdr10 = 1;
     bool no_clients_rereg = false;
@@ -107,6 +116,14 @@ struct Settings {
     bool enable_quirks = false;
     unsigned max_rate_enum = 63;
     unsigned sm_assigned_guid = 0;
+    std::string sa_db_file;
+    bool sa_db_dump = false;
+
+    bool congestion_control = false;
+    std::uint64_t cc_key = 0;
+    unsigned cc_max_outstanding_mads = 500;
+    /// The other `cc_*` keys. Null while none is set.
+    std::shared_ptr<const policy::Congestion> congestion;
 
     /// `routing_engine` and the engines' options, with the files that they name already read.
     routing::RouterSettings routing;
@@ -115,9 +132,21 @@ struct Settings {
     std::vector<routing::Option> engine_options;
 
     bool allow_credit_loops = false;
+    bool avoid_throttled_links = false;
 
     std::string log_file = "/var/log/opensm.log";
     unsigned log_flags = 0x03;
+    unsigned log_max_size = 0;
+    bool accum_log_file = true;
+    std::string log_prefix;
+    /// Empty for OpenSM's default, which depends on the environment.
+    std::string dump_files_dir;
+    std::string node_name_map_name;
+    /// By node GUID. Null without a map.
+    std::shared_ptr<const std::unordered_map<Guid, std::string>> node_names;
+    bool daemon = false;
+    ConsoleMode console = ConsoleMode::off;
+    unsigned console_port = 10000;
 };
 
 }  // namespace weft

@@ -48,6 +48,7 @@ Assignment read_entry(const TextFile& file, const YAML::Node& key, const YAML::N
     Assignment assignment{option, {}, Source::yaml_file, fmt::format("{}:{}", file.name, line.number)};
     if (option->key == "partitions") {
         assignment.partitions = read_partitions_yaml(file, value, warnings);
+        assignment.partitions_text = YAML::Dump(value);
         return assignment;
     }
     try {

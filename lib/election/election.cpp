@@ -69,7 +69,8 @@ Task Election::hold(bool ask_all) {
     std::map<Guid, Peer> before = std::exchange(peers_, {});
     Batch batch(context_.smps);
     for (const PortRef port : fabric.end_ports()) {
-        if (port == fabric.local || !fabric.can(port, capability::kIsSm)) continue;
+        if (port == fabric.local || !fabric.can(port, capability::kIsSm) || context_.settings->ignore_other_sm)
+            continue;
         const Guid guid = fabric[port].guid;
         const bool is_new = !before.contains(guid) || state_ != SmState::master;
         Peer& peer = peers_[guid] = before[guid];

@@ -27,6 +27,8 @@ public:
     void resign();
     /// While we cannot manage the subnet although SMPs reach us, others must not stand by for us.
     void keep_quiet(bool is_quiet) { is_quiet_ = is_quiet; }
+    /// Takes no part until another manager says so.
+    void deactivate() { enter(SmState::not_active); }
     /// We have copied what the master's clients registered, or cannot.
     void caught_up();
 

@@ -1,5 +1,7 @@
 #include "fabric/fabric.hpp"
 
+#include <utility>
+
 #include "base/text.hpp"
 
 namespace weft {
@@ -9,7 +11,7 @@ bool Node::has_active_link() const {
 }
 
 std::string Node::name() const {
-    const std::string_view text = trim(description);
+    const std::string_view text = trim(mapped_name.empty() ? description : mapped_name);
     return text.empty() ? fmt::format("{:#018x}", guid) : printable(text);
 }
 
@@ -19,9 +21,19 @@ NodeId Fabric::add(const Attribute& node_info) {
     node.type = static_cast<NodeType>(node_info[IB_NODE_TYPE_F]);
     node.info = node_info;
     node.ports.resize(node_info[IB_NODE_NPORTS_F] + 1);
+    map_name(node);
     by_guid_.emplace(node.guid, nodes.size());
     nodes.push_back(std::move(node));
     return nodes.size() - 1;
+}
+
+void Fabric::use_names(std::shared_ptr<const NodeNames> names) {
+    if (std::exchange(names_, std::move(names)) == names_) return;
+    for (Node& node : nodes) map_name(node);
+}
+
+void Fabric::map_name(Node& node) const {
+    node.mapped_name = names_ && names_->contains(node.guid) ? names_->at(node.guid) : "";
 }
 
 NodeId Fabric::find(Guid node_guid) const {

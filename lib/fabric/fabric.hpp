@@ -36,6 +36,7 @@ struct Written {
     std::uint64_t sl2vl = 0;
     std::uint64_t vl_arbitration = 0;
     std::uint64_t pkeys = 0;
+    std::uint64_t congestion = 0;
     /// `Port::pkeys` is still true.
     bool pkeys_known = false;
     /// Of a switch port: its P_Key table is meant for enforcement in this direction.
@@ -72,6 +73,8 @@ struct Node {
     Attribute info;
     /// As the device gave it. Show `name()` instead.
     std::string description;
+    /// What the node name map calls it, if anything.
+    std::string mapped_name;
     /// By port number. Only a switch uses port 0.
     std::vector<Port> ports;
     /// For a switch: how SMPs reach it.
@@ -90,6 +93,8 @@ struct Node {
     std::string name() const;
 };
 
+using NodeNames = std::unordered_map<Guid, std::string>;
+
 class Fabric {
 public:
     std::vector<Node> nodes;
@@ -106,6 +111,8 @@ public:
     NodeId find(Guid node_guid) const;
     /// Removes the marked nodes and their links. The others get new ids.
     void remove(const std::vector<bool>& marked);
+    /// Gives nodes, also those added later, their mapped names. Null takes them away.
+    void use_names(std::shared_ptr<const NodeNames> names);
     void link(PortRef a, PortRef b);
     void unlink(PortRef port);
 
@@ -131,6 +138,9 @@ public:
     std::string name(PortRef port) const;
 
 private:
+    void map_name(Node& node) const;
+
+    std::shared_ptr<const NodeNames> names_;
     std::unordered_map<Guid, NodeId> by_guid_;
 };
 

@@ -34,7 +34,9 @@ std::vector<PortRef> matches(const Fabric& fabric, std::string_view text) {
     auto ports = by_number(fabric, text);
     const auto or_else = [&](auto test) {
         if (ports.empty())
-            ports = end_ports_where(fabric, [&](const Node& node, const Port&) { return test(node.name()); });
+            ports = end_ports_where(fabric, [&](const Node& node, const Port&) {
+                return test(node.name()) || (!node.mapped_name.empty() && test(printable(trim(node.description))));
+            });
     };
     or_else([&](const std::string& name) { return name == text; });
     or_else([&](const std::string& name) { return lower_case(name) == wanted; });

@@ -8,7 +8,9 @@
 
 namespace weft {
 namespace {
-unsigned version_of(MadClass mad_class) { return mad_class == MadClass::administration ? 2 : 1; }
+unsigned version_of(MadClass mad_class) {
+    return mad_class == MadClass::administration || mad_class == MadClass::congestion ? 2 : 1;
+}
 }  // namespace
 
 Mad Mad::from(ByteView message) {

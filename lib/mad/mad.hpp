@@ -11,7 +11,13 @@ namespace weft {
 constexpr std::size_t kMadSize = 256;
 constexpr std::size_t kMadHeaderSize = 24;
 
-enum class MadClass : std::uint8_t { lid_routed = 0x01, administration = 0x03, directed = 0x81 };
+enum class MadClass : std::uint8_t {
+    lid_routed = 0x01,
+    administration = 0x03,
+    performance = 0x04,
+    congestion = 0x21,
+    directed = 0x81
+};
 
 enum class Method : std::uint8_t {
     get = 0x01,

@@ -2,17 +2,18 @@
 
 namespace weft {
 
-Clients::Clients(SweepContext& context, Transport& transport, Scheduler& administration, Store& store, Hooks hooks)
+Clients::Clients(SweepContext& context, Transport& transport, Scheduler& administration, Store& store, Hooks hooks,
+                 std::optional<Registrations> inherited)
     : context_(context),
       hooks_(std::move(hooks)),
       memory_(store, context.log, transport.local_port().guid),
-      recalled_(memory_.recall()),
+      recalled_(inherited ? RegistrationMemory::Recalled{std::move(*inherited)} : memory_.recall()),
       server_(transport, administration, remote_log_,
               {[this](sa::Changes changes) {
                    on_loop([this, changes = std::move(changes)]() mutable { apply(std::move(changes)); });
                },
                [this](Registrations records) {
-                   on_loop([this, records = std::move(records)]() mutable { memory_.remember(std::move(records)); });
+                   on_loop([this, records = std::move(records)]() mutable { this->store(std::move(records), false); });
                },
                [this] { on_loop(hooks_.tried_to_copy); }},
               recalled_.registrations) {
@@ -34,7 +35,8 @@ void Clients::RemoteLog::write(Level level, std::string_view text) {
 void Clients::serve(std::shared_ptr<const Snapshot> snapshot, std::vector<sa::KnownManager> managers) {
     if (!snapshot && term_ && term_->view.snapshot) stand_by();
     if (!term_)
-        term_.reset(new Term{{context_, {hooks_.failed, [this] { on_tables_written(); }}}, AliasWriter(context_)});
+        term_ = std::make_unique<Term>(context_,
+                                       multicast::TableWriter::Hooks{hooks_.failed, [this] { on_tables_written(); }});
     if (snapshot) recalled_.is_complete = false;
     term_->view = {snapshot, context_.settings, std::move(managers), term_->view.multicast_tables,
                    term_->view.multicast_tops};
@@ -67,7 +69,13 @@ void Clients::stand_by(Lid master) {
 }
 
 void Clients::finish() {
-    if (auto records = server_.registrations()) memory_.remember(std::move(*records), true);
+    if (auto records = server_.registrations()) store(std::move(*records), true);
+}
+
+void Clients::store(Registrations registrations, bool is_last) {
+    if (term_) registrations_ = std::make_shared<const Registrations>(registrations);
+    memory_.remember(std::move(registrations), is_last);
+    if (term_ && !is_last) hooks_.records_changed();
 }
 
 void Clients::note_unknown_hosts() {
@@ -106,6 +114,7 @@ void Clients::apply(sa::Changes changes) {
 void Clients::on_tables_written() {
     term_->view.multicast_tables = std::make_shared<const MulticastTables>(term_->multicast.tables());
     server_.serve(term_->view);
+    hooks_.records_changed();
     // Somebody else must have served these since we stopped.
     if (std::exchange(checks_strangers_, false)) reregister(term_->multicast.membership().strangers());
 }

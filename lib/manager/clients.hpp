@@ -2,6 +2,7 @@
 // to the store.
 #pragma once
 
+#include "dump/records.hpp"
 #include "multicast/table_writer.hpp"
 #include "multicast/top_writer.hpp"
 #include "sa/server.hpp"
@@ -17,9 +18,11 @@ public:
         std::function<void(const std::vector<Failure>&)> failed;
         std::function<void(const std::vector<Place>&)> reregister;
         Action tried_to_copy;
+        Action records_changed;
     };
 
-    Clients(SweepContext& context, Transport& transport, Scheduler& administration, Store& store, Hooks hooks);
+    Clients(SweepContext& context, Transport& transport, Scheduler& administration, Store& store, Hooks hooks,
+            std::optional<Registrations> inherited);
 
     /// We are master. `snapshot` is null while there is nothing to answer from.
     void serve(std::shared_ptr<const Snapshot> snapshot, std::vector<sa::KnownManager> managers = {});
@@ -40,6 +43,9 @@ public:
     Task write_multicast_top(const Plan& plan);
     bool needs_sweep() const { return term_ && term_->tops.blocks() < term_->multicast.membership().blocks(); }
 
+    Records records() const {
+        return {.multicast_tables = term_ ? term_->view.multicast_tables : nullptr, .registrations = registrations_};
+    }
     sa::Server& administration() { return server_; }
     const sa::Server& administration() const { return server_; }
     bool idle() const { return server_.idle() && (!term_ || (term_->multicast.idle() && term_->aliases.idle())); }
@@ -47,6 +53,9 @@ public:
 private:
     /// What lasts for one time as master.
     struct Term {
+        Term(SweepContext& context, multicast::TableWriter::Hooks hooks)
+            : multicast(context, std::move(hooks)), aliases(context) {}
+
         multicast::TableWriter multicast;
         AliasWriter aliases;
         multicast::TopWriter tops;
@@ -65,6 +74,7 @@ private:
     };
 
     void on_loop(Action action);
+    void store(Registrations registrations, bool is_last);
     void apply(sa::Changes changes);
     void on_tables_written();
     void reregister(const std::vector<Guid>& ports);
@@ -73,6 +83,8 @@ private:
     Hooks hooks_;
     RegistrationMemory memory_;
     RegistrationMemory::Recalled recalled_;
+    /// As last stored by a master.
+    std::shared_ptr<const Registrations> registrations_;
     RemoteLog remote_log_{*this};
     sa::Server server_;
     std::unique_ptr<Term> term_;

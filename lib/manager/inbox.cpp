@@ -14,6 +14,14 @@ void Manager::Loop::receive(const Message& message) {
     outside_.transport.send(message.from, mad.smp_response(status::kUnsupported, {}).bytes, {});
 }
 
+void Manager::Loop::receive_general(const Message& message) {
+    const Mad mad = Mad::from(message.mad);
+    if (mad.mad_class() != MadClass::congestion) return clients_.administration().receive(message);
+    outside_.scheduler.post([this, message, alive = std::weak_ptr(alive_)] {
+        if (!alive.expired()) gmps_.receive(message);
+    });
+}
+
 void Manager::Loop::receive_trap(const Address& from, const Mad& trap) {
     ++traps_;
     const Attribute notice = trap.smp_data();
@@ -27,8 +35,8 @@ void Manager::Loop::receive_trap(const Address& from, const Mad& trap) {
     outside_.transport.send(from, repress.bytes, {});
 
     if (trap.smp_attribute() != SmpAttribute::notice || !notice[IB_NOTICE_IS_GENERIC_F]) return;
-    log_(Level::verbose, "trap {} from {}", notice[IB_NOTICE_TRAP_NUMBER_F],
-         issuer ? snapshot_->fabric().name(issuer) : fmt::format("LID {}", lid));
+    log_(Level::verbose, "Received Generic Notice type:{} num:{} from {}", notice[IB_NOTICE_TYPE_F],
+         notice[IB_NOTICE_TRAP_NUMBER_F], issuer ? snapshot_->fabric().name(issuer) : fmt::format("LID {}", lid));
     const unsigned number = notice[IB_NOTICE_TRAP_NUMBER_F];
     // Error traps come in floods, and are of no use to hosts.
     if (is_genuine && (number < trap::kLinkIntegrity || number > trap::kFlowControlWatchdog))

@@ -39,13 +39,16 @@ Manager::Loop::Loop(Surroundings surroundings, Settings settings)
       planner_(context_, outside_.store, outside_.transport.local_port().guid),
       clients_(context_, outside_.transport, outside_.administration, outside_.store,
                {[this] { wake(); }, [this](const auto& failures) { note_multicast_failures(failures); },
-                [this](const auto& places) { reregistration_.add(places); }, [this] { election_.caught_up(); }}),
+                [this](const auto& places) { reregistration_.add(places); }, [this] { election_.caught_up(); },
+                [this] { notify(); }},
+               std::move(outside_.inherited)),
       wake_(outside_.scheduler),
       periodic_(outside_.scheduler),
       retry_(outside_.scheduler) {
     adopt(std::move(settings));
     open_transport();
     log_(Level::milestone, "Entering DISCOVERING state");
+    if (context_.settings->sm_inactive) election_.deactivate();
 }
 
 Manager::Loop::~Loop() { close_transport(); }
@@ -82,7 +85,7 @@ void Manager::Loop::reroute() {
 
 void Manager::Loop::open_transport() {
     outside_.transport.open({[this](const Message& message) { receive(message); },
-                             [this](const Message& message) { clients_.administration().receive(message); },
+                             [this](const Message& message) { receive_general(message); },
                              [this](const std::string& cause) { lose_transport(cause); }});
     is_open_ = true;
     clients_.administration().set_open(true);
@@ -152,6 +155,8 @@ void Manager::Loop::forget_subnet() {
     planner_.forget();
     reregistration_.stop();
     multicast_failures_.clear();
+    gmps_.abandon();
+    congestion_.stop();
     quarantine_.release_all(Ailment::refuses_sets);
     quarantine_.release_all(Ailment::unstable);
     quarantine_.release_all(Ailment::unusable_peer);
@@ -184,7 +189,8 @@ void Manager::Loop::schedule_periodic_sweep() {
 std::string Manager::Loop::summary() const {
     const LocalPort port = outside_.transport.local_port();
     if (!has_link_) return fmt::format("waiting for a link on {} port {}", port.device, port.number);
-    if (election_.state() == SmState::not_active) return "disabled by the master";
+    if (election_.state() == SmState::not_active)
+        return "not active: sm_inactive is set, or the master has disabled it";
     if (election_.state() == SmState::discovering) return "discovering";
     if (election_.state() == SmState::standby) return "standby";
     if (!election_.may_write()) return "master, waiting for a second master to hand over";
@@ -200,6 +206,13 @@ std::string Manager::Loop::summary() const {
     return fmt::format("master, subnet up: {} switches, {} hosts, routed by {}{}", tables.network->switches.size(),
                        hosts, tables.engine == routing::kAdopted ? "the tables of another manager" : tables.engine,
                        problems == 0 ? "" : fmt::format(", with {} problem{}", problems, problems == 1 ? "" : "s"));
+}
+
+Records Manager::Loop::records() const {
+    Records records = clients_.records();
+    records.settings = context_.settings;
+    if (subnet_up_) records.snapshot = snapshot_;
+    return records;
 }
 
 Status Manager::Loop::status() const {

@@ -12,6 +12,7 @@
 #include "manager/second_chances.hpp"
 #include "state/partition_memory.hpp"
 #include "sweep/audit.hpp"
+#include "sweep/congestion_writer.hpp"
 #include "sweep/discovery.hpp"
 #include "sweep/lft_writer.hpp"
 
@@ -27,8 +28,10 @@ public:
     void reroute();
     void finish() { clients_.finish(); }
     Status status() const;
+    Records records() const;
     bool idle() const {
-        return !task_.running() && !wake_.running() && pending_.empty() && reregistration_.idle() && clients_.idle();
+        return !task_.running() && !wake_.running() && pending_.empty() && reregistration_.idle() && clients_.idle() &&
+               gmps_.idle();
     }
 
 private:
@@ -48,6 +51,8 @@ private:
     void close_transport();
     void lose_transport(const std::string& cause);
     void receive(const Message& message);
+    /// On any thread.
+    void receive_general(const Message& message);
     void receive_trap(const Address& from, const Mad& trap);
     void act_on_trap(const Attribute& notice, PortRef issuer);
     void request(Guid node, Depth depth);
@@ -87,6 +92,10 @@ private:
     Election election_;
     Planner planner_;
     Clients clients_;
+    GmpClient gmps_{outside_.transport, outside_.scheduler};
+    CongestionWriter congestion_{context_, gmps_};
+    /// Posted actions die with us.
+    std::shared_ptr<void> alive_ = std::make_shared<char>();
 
     Scope pending_;
     /// They wait for the running sweep to end.

@@ -19,6 +19,8 @@ void Manager::finish() { loop_->finish(); }
 
 Status Manager::status() const { return loop_->status(); }
 
+Records Manager::records() const { return loop_->records(); }
+
 bool Manager::idle() const { return loop_->idle(); }
 
 }  // namespace weft

@@ -3,6 +3,7 @@
 
 #include "base/log.hpp"
 #include "config/settings.hpp"
+#include "dump/records.hpp"
 #include "manager/status.hpp"
 #include "state/store.hpp"
 
@@ -17,6 +18,8 @@ struct Surroundings {
     Store& store;
     /// Called on the loop after each sweep and each change of state. May be empty.
     Action on_change;
+    /// Registrations to start from, in place of the stored ones.
+    std::optional<Registrations> inherited;
 };
 
 /// Use it on the loop only. Destroying it leaves the fabric running.
@@ -35,6 +38,7 @@ public:
     /// Stores what clients have registered, so that a restart need not ask them again. The last call.
     void finish();
     Status status() const;
+    Records records() const;
     /// No sweep is running or about to.
     bool idle() const;
 

@@ -1,11 +1,19 @@
 #include "manager/planner.hpp"
 
+#include "fabric/link_health.hpp"
 #include "manager/frozen_switches.hpp"
 #include "manager/routing_report.hpp"
 #include "plan/lid_assignment.hpp"
 
 namespace weft {
 namespace {
+
+void avoid_throttled_links(const SweepContext& context, Avoided& avoided) {
+    for (NodeId node = 0; node < context.fabric.nodes.size(); ++node)
+        for (const PortRef port : context.fabric.linked_ports(node))
+            if (context.fabric.is_trunk(port) && is_throttled(context.fabric, port))
+                avoided.links.insert(context.place(port));
+}
 
 bool is_same(const routing::Network& a, const routing::Network& b) {
     return std::ranges::equal(a.switches, b.switches, {}, &weft_switch::guid, &weft_switch::guid) &&
@@ -60,6 +68,7 @@ Task Planner::update() {
     plan.changes_vls = vls_in_force_ != plan.settings->max_op_vls;
     plan.sm_lid = plan.lids[fabric[fabric.local].guid].first;
     Avoided avoided = context_.quarantine.avoided();
+    if (plan.settings->avoid_throttled_links) avoid_throttled_links(context_, avoided);
     std::erase_if(given_up_, [&](Guid node) { return !avoided.nodes.contains(node); });
     std::set<Guid> frozen = avoided.nodes;
     std::erase_if(frozen, [&](Guid node) { return given_up_.contains(node); });

@@ -66,6 +66,7 @@ Task Manager::Loop::sweep() {
 }
 
 Task Manager::Loop::observe(Report& report) {
+    fabric_.use_names(context_.settings->node_names);
     Discovery discovery(context_, outside_.transport.local_port().guid, election_.may_write());
     co_await discovery.run(pending_);
     const Findings& findings = discovery.findings();
@@ -149,7 +150,10 @@ Task Manager::Loop::apply(Writer& writer, Report& report) {
     // After a failure the device is read again at once, and then either works or is left out.
     subnet_up_ = writer.failures().empty() && !ports.saw_bounce();
     wants_plan_ |= !subnet_up_;
-    if (!writer.switches_failed()) publish();
+    if (!writer.switches_failed()) {
+        publish();
+        congestion_.update(*snapshot_);
+    }
     planner_.store();
     reregistration_.add(ports.to_reregister());
     reregistration_.add(clients_.take_unknown_hosts());

@@ -4,7 +4,7 @@
 
 namespace weft::multicast {
 
-void Membership::update(Attachments changes) {
+void Membership::update(Attachments&& changes) {
     for (auto& [mlid, attachments] : changes) {
         changed_.insert(mlid);
         confirm(mlid);

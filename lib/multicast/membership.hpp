@@ -10,7 +10,7 @@ namespace weft::multicast {
 /// were found serving. Those keep their traffic while they rejoin.
 class Membership {
 public:
-    void update(Attachments changes);
+    void update(Attachments&& changes);
     /// Takes on the ports in one block of a table that another manager, or an earlier run, has written.
     /// Returns whether there were any.
     bool inherit(const Tree& tree, std::uint32_t switch_number, const MulticastTable& table, unsigned block);

@@ -82,8 +82,8 @@ Task TableWriter::pass() {
     }
     const Step read = [this](auto number, Known& known, const Action& then) { return read_next(number, known, then); };
     const auto write = [this](bool only_prunes) -> Step {
-        return [=, this](auto number, Known& known, Action then) {
-            return write_next(number, known, only_prunes, std::move(then));
+        return [=, this](auto number, Known& known, const Action& then) {
+            return write_next(number, known, only_prunes, then);
         };
     };
     const Step prune = write(true);

@@ -6,6 +6,29 @@
 #include "plan/qos_plan.hpp"
 
 namespace weft {
+namespace {
+
+struct Forced {
+    MAD_FIELDS enabled;
+    MAD_FIELDS supported;
+    /// Is written to enable all that is supported.
+    unsigned everything;
+};
+constexpr Forced kForcedWidth{IB_PORT_LINK_WIDTH_ENABLED_F, IB_PORT_LINK_WIDTH_SUPPORTED_F, 255};
+constexpr Forced kForcedSpeed{IB_PORT_LINK_SPEED_ENABLED_F, IB_PORT_LINK_SPEED_SUPPORTED_F, 15};
+constexpr Forced kForcedExtendedSpeed{IB_PORT_LINK_SPEED_EXT_ENABLED_F, IB_PORT_LINK_SPEED_EXT_SUPPORTED_F, 31};
+/// Is written to disable the extended speeds, which then read 0.
+constexpr unsigned kWithoutExtendedSpeeds = 30;
+
+/// A link whose ends had nothing in common would never train again, so such a setting leaves it alone.
+void force(Attribute& info, const Attribute& far, const Forced& field, unsigned setting) {
+    if (field.enabled == kForcedExtendedSpeed.enabled && setting == kWithoutExtendedSpeeds)
+        info.set(field.enabled, 0);
+    else if ((setting & info[field.supported] & far[field.supported]) != 0)
+        info.set(field.enabled, setting & info[field.supported]);
+}
+
+}  // namespace
 
 PortPlan::PortPlan(const Fabric& fabric, const Plan& plan) : fabric_(fabric), plan_(plan), settings_(*plan.settings) {
     const Settings& s = settings_;
@@ -13,7 +36,8 @@ PortPlan::PortPlan(const Fabric& fabric, const Plan& plan) : fabric_(fabric), pl
     for (const unsigned value :
          {s.m_key_protection_level, s.m_key_lease_period, s.max_op_vls, s.subnet_timeout, s.head_of_queue_lifetime,
           s.leaf_head_of_queue_lifetime, s.vl_stall_count, s.leaf_vl_stall_count, s.local_phy_errors_threshold,
-          s.overrun_errors_threshold, unsigned{programs_qos(plan)}})
+          s.overrun_errors_threshold, s.force_link_speed, s.force_link_speed_ext, s.force_link_width, s.fdr10,
+          unsigned{programs_qos(plan)}})
         digest.add(value);
     for (const QosSettings* group : {&s.qos_all, &s.qos_ca, &s.qos_swe, &s.qos_sw0, &s.qos_rtr})
         digest.add(s.qos && group->high_limit ? *group->high_limit + 1U : 0U);
@@ -65,6 +89,10 @@ void PortPlan::set_link(PortRef port, Attribute& info) const {
              std::max(1U, std::min({info[IB_PORT_VL_CAP_F], far[IB_PORT_VL_CAP_F], settings_.max_op_vls})));
     info.set(IB_PORT_LOCAL_PHYS_ERR_F, settings_.local_phy_errors_threshold);
     info.set(IB_PORT_OVERRUN_ERR_F, settings_.overrun_errors_threshold);
+    force(info, far, kForcedWidth, settings_.force_link_width);
+    force(info, far, kForcedSpeed, settings_.force_link_speed);
+    if (fabric_.can(port, capability::kExtendedSpeeds) && fabric_.can(peer, capability::kExtendedSpeeds))
+        force(info, far, kForcedExtendedSpeed, settings_.force_link_speed_ext);
     const Node& node = fabric_[port.node];
     if (node.type == NodeType::adapter) return;
     const bool is_trunk = fabric_.is_trunk(port);
@@ -81,6 +109,14 @@ unsigned PortPlan::sl_to_manager(PortRef port) const {
     const std::uint32_t number = on_switch ? plan_.number_of(fabric_[on_switch.node]) : WEFT_NONE;
     if (number == WEFT_NONE || plan_.sm_lid >= plan_.tables->network->lid_limit) return settings_.sm_sl;
     return plan_.tables->path_sl(number, plan_.sm_lid);
+}
+
+void ask_for_enabled_rates(Attribute& for_set, const Attribute& held, const Attribute& wanted) {
+    for (const auto& [enabled, supported, everything] : {kForcedWidth, kForcedSpeed, kForcedExtendedSpeed}) {
+        const unsigned value = wanted[enabled];
+        if (value != held[enabled])
+            for_set.set(enabled, value == 0 ? kWithoutExtendedSpeeds : value == wanted[supported] ? everything : value);
+    }
 }
 
 Attribute port_info_for_set(Attribute info, PortState new_state) {

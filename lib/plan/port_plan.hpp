@@ -27,5 +27,7 @@ private:
 
 /// PortInfo made fit for a Set: fields whose echo would be a command say "no change".
 Attribute port_info_for_set(Attribute info, PortState new_state);
+/// Makes that copy ask for the widths and speeds that are to change. They apply when the link next trains.
+void ask_for_enabled_rates(Attribute& for_set, const Attribute& held, const Attribute& wanted);
 
 }  // namespace weft

@@ -52,6 +52,14 @@ PortRef Snapshot::by_guid(Guid port_guid) const {
     return found == by_guid_.end() ? PortRef{} : found->second;
 }
 
+std::optional<Address> Snapshot::services_of(PortRef port) const {
+    const std::optional<Path> way = path(fabric_.local, fabric_[port].lid());
+    if (!way) return std::nullopt;
+    const PKeyTable& keys = fabric_[fabric_.local].pkeys;
+    const std::size_t index = keys ? std::ranges::find(*keys, kDefaultPKey) - keys->begin() : 0;
+    return Address{fabric_[port].lid(), 1, static_cast<std::uint8_t>(way->sl), 0, static_cast<std::uint16_t>(index)};
+}
+
 std::optional<Path> Snapshot::path(PortRef from, Lid to) const {
     const PortRef target = by_lid(to);
     if (!target || (from.number != 0 && fabric_[from].state() < least_state_)) return std::nullopt;

@@ -2,6 +2,7 @@
 
 #include "fabric/fabric.hpp"
 #include "routing/host/router.hpp"
+#include "transport/transport.hpp"
 
 namespace weft {
 
@@ -37,6 +38,8 @@ public:
     unsigned mlid_capacity() const { return mlid_capacity_; }
     /// Follows the programmed tables from an end port. Nothing if they do not lead to that LID.
     std::optional<Path> path(PortRef from, Lid to) const;
+    /// Where the manager reaches an end port's QP 1. Nothing if no route leads there.
+    std::optional<Address> services_of(PortRef port) const;
 
 private:
     Fabric fabric_;

@@ -31,6 +31,7 @@ struct News {
     std::vector<Event> events;
     std::vector<Refusal> refusals;
     std::vector<std::string> warnings;
+    std::vector<std::string> notes;
     /// Anything that is stored.
     bool changed = false;
 };

@@ -25,9 +25,14 @@ MemberRecord configured_values(const View& view, const policy::Group& group) {
     return values;
 }
 
-Event port_event(unsigned trap_number, const View& view, const Port& port) {
+void announce_port(News& news, unsigned trap_number, const View& view, PortRef ref) {
+    const Port& port = view.fabric()[ref];
     const auto keys = pkeys_of(port);
-    return {trap_number, view.gid(port.guid), {keys.begin(), keys.end()}};
+    news.events.push_back({trap_number, view.gid(port.guid), {keys.begin(), keys.end()}});
+    // Scripts know these words from OpenSM's log.
+    news.notes.push_back(fmt::format("{} port with GUID:{:#018x} LID range [{},{}] of node: {}",
+                                     trap_number == trap::kInService ? "Discovered new" : "Removed", port.guid,
+                                     port.lid(), port.lid() + port.lid_count() - 1, view.fabric()[ref.node].name()));
 }
 
 }  // namespace
@@ -64,7 +69,7 @@ void Registry::follow(const View& before, const View& view) {
         const PortRef now = is.by_guid(port.guid);
         // A host whose link has bounced registers again by itself.
         const bool has_left = is_in_service(was, old) && !is_in_service(is, now);
-        if (has_left) news.events.push_back(port_event(trap::kOutOfService, view, port));
+        if (has_left) announce_port(news, trap::kOutOfService, before, old);
         if (has_left || !now)
             drop_port(port.guid, *view.settings);
         else if (port.pkeys != is.fabric()[now].pkeys)
@@ -72,7 +77,7 @@ void Registry::follow(const View& before, const View& view) {
     }
     for (const PortRef port : is.end_ports())
         if (is_in_service(is, port) && !is_in_service(was, was.by_guid(is.fabric()[port].guid)))
-            news.events.push_back(port_event(trap::kInService, view, is.fabric()[port]));
+            announce_port(news, trap::kInService, view, port);
     configure_groups(view);
     for (const Guid port : repartitioned) drop_unfit_members(view, port);
 }

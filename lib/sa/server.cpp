@@ -219,6 +219,7 @@ void Server::spread_news() {
         reporter_->announce(*view_, registry_->subscriptions, event);
     for (Refusal& refusal : std::exchange(news.refusals, {})) refusals_.note(std::move(refusal));
     for (const std::string& warning : std::exchange(news.warnings, {})) log_(Level::warning, "{}", warning);
+    for (const std::string& note : std::exchange(news.notes, {})) log_(Level::info, "{}", note);
     if (!std::exchange(news.changed, false)) return;
     if (!flush_.running()) flush_.start(kGatherJoinsFor, [this] { flush_changes(); });
     if (!store_.running())

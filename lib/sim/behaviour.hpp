@@ -50,6 +50,10 @@ struct Behaviour {
     /// When off, a link in Init that is only told to go Down is back in Init at once, and loses nothing.
     bool retrains_from_init = true;
 
+    bool has_congestion_control = true;
+    /// Unless this is 0, congestion control Sets without it are dropped.
+    std::uint64_t cc_key = 0;
+
     bool sends_traps = true;
     /// How often a trap is sent until it is repressed. Zero sends it once.
     Duration trap_interval = 1s;

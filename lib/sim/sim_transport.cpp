@@ -26,17 +26,20 @@ void SimTransport::open(Receiver receiver) {
     if (removed_ || !world_.devices[port_.node].powered)
         refuse("open the umad device", ENODEV, "the simulated device has gone");
     auto endpoint = std::make_unique<Endpoint>(network_, port_, 1);
-    const bool is_free = endpoint->claim(
-        {Claim::of(MadClass::directed, {Method::get, Method::set}),
-         Claim::of(MadClass::lid_routed, {Method::get, Method::set, Method::trap}),
-         Claim::of(MadClass::administration, {Method::get, Method::set, Method::get_table, Method::get_trace_table,
-                                              Method::get_multi, Method::remove})},
-        [this](const Message& message) { receive(message); });
+    const bool only_watches = receiver.only_watches;
+    const bool is_free =
+        only_watches ||
+        endpoint->claim(
+            {Claim::of(MadClass::directed, {Method::get, Method::set}),
+             Claim::of(MadClass::lid_routed, {Method::get, Method::set, Method::trap}),
+             Claim::of(MadClass::administration, {Method::get, Method::set, Method::get_table, Method::get_trace_table,
+                                                  Method::get_multi, Method::remove})},
+            [this](const Message& message) { receive(message); });
     if (const int error = is_free ? refusal_ : EINVAL)
         refuse("register for SMPs", error,
                error == EPROTONOSUPPORT ? "this port has no QP0, as on a virtual function: choose another with -g"
                                         : "is another subnet manager running on this port?");
-    if (!endpoint->hold_is_sm())
+    if (!only_watches && !endpoint->hold_is_sm())
         refuse("open the issm device", EAGAIN, "another subnet manager is running on this port");
     close();
     receiver_ = std::make_shared<const Receiver>(std::move(receiver));
@@ -54,8 +57,9 @@ void SimTransport::close() {
 
 std::error_code SimTransport::send(const Address& to, ByteView mad, Patience patience) {
     const Mad header = Mad::from(mad);
-    if (!receiver_ || (!header.is_smp() && header.mad_class() != MadClass::administration))
-        return std::make_error_code(std::errc::no_such_device);
+    const bool has_agent =
+        header.is_smp() || header.mad_class() == MadClass::administration || header.mad_class() == MadClass::congestion;
+    if (!receiver_ || !has_agent) return std::make_error_code(std::errc::no_such_device);
     if (!endpoint_) return std::make_error_code(std::errc::io_error);
     return endpoint_->send(to, mad, patience, [this](const Message& message) { receive(message); });
 }
@@ -102,7 +106,8 @@ void SimTransport::read_backlog() {
 
 void SimTransport::hand_over(const Message& message) const {
     const std::shared_ptr<const Receiver> receiver = receiver_;
-    const bool is_administration = Mad::from(message.mad).mad_class() == MadClass::administration;
+    const MadClass mad_class = Mad::from(message.mad).mad_class();
+    const bool is_administration = mad_class == MadClass::administration || mad_class == MadClass::congestion;
     if (const auto& handler = is_administration ? receiver->administration : receiver->smp) handler(message);
 }
 

@@ -5,6 +5,7 @@
 #include <random>
 #include <set>
 
+#include "mad/congestion.hpp"
 #include "sim/events.hpp"
 #include "sim/network.hpp"
 
@@ -22,6 +23,8 @@ struct PortMemory {
     /// Set while the M_Key lease is running out.
     std::optional<TimerId> lease;
     bool fdr10_disabled = false;
+    /// By attribute and modifier.
+    std::map<std::pair<unsigned, std::uint32_t>, congestion::Data> congestion;
 };
 
 struct PortHardware {

@@ -51,7 +51,11 @@ std::string registrations_text(const Registrations& registrations, bool is_last)
 }  // namespace
 
 RegistrationMemory::RegistrationMemory(Store& store, Log& log, Guid local_port)
-    : store_(store), log_(log), name_(fmt::format("weft-clients-{:016x}.json", local_port)) {}
+    : store_(store), log_(log), name_(file_name(local_port)) {}
+
+std::string RegistrationMemory::file_name(Guid local_port) {
+    return fmt::format("weft-clients-{:016x}.json", local_port);
+}
 
 RegistrationMemory::Recalled RegistrationMemory::recall() const {
     try {

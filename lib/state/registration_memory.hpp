@@ -28,6 +28,7 @@ public:
 
     RegistrationMemory(Store& store, Log& log, Guid local_port);
 
+    static std::string file_name(Guid local_port);
     Recalled recall() const;
     void remember(Registrations registrations, bool is_last = false);
 

@@ -4,7 +4,7 @@
 
 namespace weft {
 
-void AliasWriter::update(GuidTables changes) {
+void AliasWriter::update(GuidTables&& changes) {
     for (auto& [guid, wanted] : changes) {
         ports_[guid].wanted = std::move(wanted);
         due_.insert(guid);

@@ -13,7 +13,7 @@ class AliasWriter {
 public:
     explicit AliasWriter(SweepContext& context) : context_(context), batch_(context.smps) {}
 
-    void update(GuidTables changes);
+    void update(GuidTables&& changes);
     /// Also tries again what has failed.
     void follow(std::shared_ptr<const Snapshot> snapshot);
     bool idle() const { return batch_.idle(); }

@@ -156,10 +156,14 @@ void Discovery::store_port_info(PortRef ref, Attribute info) {
 void Discovery::read_vendor_speed(PortRef port) {
     const Node& node = fabric_[port.node];
     fabric_[port].fdr10 = false;
+    // Later devices have extended speeds. SwitchX and ConnectX-3 were also sold with FDR10 as their best.
+    const unsigned model = node.info[IB_NODE_DEVID_F];
+    const bool may_have_it = fabric_.can(port, capability::kExtendedSpeeds) || (model >= 0xc738 && model <= 0xc73b) ||
+                             (model >= 0x1003 && model <= 0x1010);
     // One end of a link is enough.
     if (context_.settings->fdr10 == 0 || node.info[IB_NODE_VENDORID_F] != kMellanoxVendor ||
-        !(node.is_switch() || port == fabric_.local) || !fabric_.can(port, capability::kExtendedSpeeds) ||
-        fabric_.rate(port).speed != Speed::qdr || !reachable_[port.node])
+        !(node.is_switch() || port == fabric_.local) || !may_have_it || fabric_.rate(port).speed != Speed::qdr ||
+        !reachable_[port.node])
         return;
     // Some firmware ignores attributes that it does not know, which must not count against the device.
     Target target = target_of(fabric_, port);

@@ -16,6 +16,12 @@ void PortWriter::configure(PortRef ref) {
     Port& port = fabric_[ref];
     std::uint64_t fingerprint = plan_.fingerprint(ref);
     if (port.written.port_info == fingerprint) return;
+    constexpr unsigned kDisableFdr10 = 2;
+    if (port.fdr10 && writer_.plan().settings->fdr10 == kDisableFdr10) {
+        Attribute no_speeds;
+        no_speeds.set(IB_MLNX_EXT_PORT_STATE_CHG_ENABLE_F, 1);
+        writer_.set(ref, SmpAttribute::mellanox_port_info, ref.number, no_speeds);
+    }
     Attribute wanted = plan_.wanted(ref);
     // A running link keeps its MTU and VLs. It stays unfinished, as a later plan may have it restarted.
     for (const auto field : {IB_PORT_NEIGHBOR_MTU_F, IB_PORT_OPER_VLS_F}) {
@@ -28,7 +34,8 @@ void PortWriter::configure(PortRef ref) {
         return;
     }
     const auto changes = [&](MAD_FIELDS field) { return wanted[field] != port.info[field]; };
-    const Attribute info = port_info_for_set(wanted, PortState::unchanged);
+    Attribute info = port_info_for_set(wanted, PortState::unchanged);
+    ask_for_enabled_rates(info, port.info, wanted);
     // A running host keeps its subscriptions with the manager that it knew, unless it is told to renew them.
     if (changes(IB_PORT_SMLID_F) && port.state() == PortState::active && ref.number != 0)
         to_reregister_.push_back(writer_.context().place(ref));

@@ -53,10 +53,12 @@ struct LocalPort {
 struct Receiver {
     /// Called on the loop.
     std::function<void(const Message&)> smp;
-    /// Called on any one thread, so that a busy loop delays no answer.
+    /// Gets all that is no SMP. Called on any one thread, so that a busy loop delays no answer.
     std::function<void(const Message&)> administration;
     /// Called on the loop when the device has gone. The transport must be closed and opened again.
     std::function<void(const std::string& cause)> lost;
+    /// The program claims no requests, does not set IsSM, and can run beside a manager on the same port.
+    bool only_watches = false;
 };
 
 class Transport {

@@ -69,16 +69,12 @@ int read_messages(int descriptor, const std::stop_token& stop, const std::functi
 
 void UmadTransport::open(Receiver receiver) {
     try {
-        if (queue_pairs_ == QueuePairs::both) {
+        if (!receiver.only_watches) {
+            claim_port();
+        } else {
             open_channel(smp_);
-            register_agent(smp_, MadClass::directed, {Method::get, Method::set});
-            register_agent(smp_, MadClass::lid_routed, {Method::get, Method::set, Method::trap});
+            register_agent(smp_, MadClass::directed, {});
         }
-        open_channel(administration_);
-        register_agent(
-            administration_, MadClass::administration,
-            {Method::get, Method::set, Method::get_table, Method::get_trace_table, Method::get_multi, Method::remove});
-        claim_is_sm();
     } catch (const Error&) {
         close();
         throw;
@@ -89,7 +85,22 @@ void UmadTransport::open(Receiver receiver) {
             if (const auto alive = weak.lock()) alive->smp(message);
         });
     });
-    start_reader(administration_, [this](Message&& message) { receiver_->administration(message); });
+    if (!receiver_->only_watches)
+        start_reader(administration_, [this](Message&& message) { receiver_->administration(message); });
+}
+
+void UmadTransport::claim_port() {
+    if (queue_pairs_ == QueuePairs::both) {
+        open_channel(smp_);
+        register_agent(smp_, MadClass::directed, {Method::get, Method::set});
+        register_agent(smp_, MadClass::lid_routed, {Method::get, Method::set, Method::trap});
+    }
+    open_channel(administration_);
+    register_agent(
+        administration_, MadClass::administration,
+        {Method::get, Method::set, Method::get_table, Method::get_trace_table, Method::get_multi, Method::remove});
+    register_agent(administration_, MadClass::congestion, {});
+    claim_is_sm();
 }
 
 void UmadTransport::open_channel(Channel& channel) {
@@ -104,11 +115,12 @@ void UmadTransport::register_agent(Channel& channel, MadClass mad_class, std::in
     std::array<long, 16 / sizeof(long)> mask{};
     for (const Method method : methods) mask[0] |= 1L << static_cast<unsigned>(method);
     const bool is_sa = mad_class == MadClass::administration;
-    const int agent =
-        umad_register(channel.descriptor, static_cast<int>(mad_class), is_sa ? 2 : 1, is_sa ? 1 : 0, mask.data());
+    const int version = static_cast<int>(Mad::request(mad_class, Method::get, 0)[IB_MAD_CLASSVER_F]);
+    const int agent = umad_register(channel.descriptor, static_cast<int>(mad_class), version, is_sa ? 1 : 0,
+                                    mask[0] ? mask.data() : nullptr);
     // The result is -EPERM whatever went wrong; errno has the cause.
     if (const int error = errno; agent < 0)
-        refuse(is_sa ? "register for SA requests" : "register for SMPs", error,
+        refuse(&channel == &smp_ ? "register for SMPs" : "register for SA requests", error,
                error == EPROTONOSUPPORT ? "this port has no QP0, as on a virtual function: choose another with -g"
                                         : "is another subnet manager running on this port?");
     channel.agents[mad_class] = agent;

@@ -35,6 +35,7 @@ private:
 
     void open_channel(Channel& channel);
     void register_agent(Channel& channel, MadClass mad_class, std::initializer_list<Method> methods);
+    void claim_port();
     void claim_is_sm();
     void start_reader(Channel& channel, Deliver deliver);
     [[noreturn]] void refuse(std::string_view what, int error, std::string_view advice) const;

@@ -1,15 +1,17 @@
 // The tables of `lfts_file`. The proof decides whether they are complete and safe.
 #include <unordered_map>
 
+#include "plugins/file/hop_matrix.hpp"
 #include "plugins/file/lft_dump.hpp"
+#include "routing/graph/balancer.hpp"
 #include "routing/graph/tree_shape.hpp"
 #include "routing/graph/up_down.hpp"
 
 namespace weft::routing {
 namespace {
 
-std::optional<TextFile> lfts_file(const Options& options) {
-    const weft_option* option = options.find("lfts_file");
+std::optional<TextFile> file_of(const Options& options, std::string_view key) {
+    const weft_option* option = options.find(key);
     if (!option || !option->file_text) return std::nullopt;
     return TextFile{option->value, option->file_text};
 }
@@ -46,8 +48,35 @@ private:
     std::unordered_map<std::uint64_t, const weft_endpoint*> endpoints_;
 };
 
+/// A switch is added once all its best ports lead to switches that have been, so a matrix with a loop is incomplete.
+NextHops hops_of_matrix(const Graph& graph, const HopMatrix& matrix, const std::string& file, SwitchId target) {
+    NextHops hops(graph, target);
+    const unsigned lid = graph.endpoints_on(target).front().lid;
+    for (std::size_t known = 0; !hops.is_complete(); known = hops.order().size()) {
+        for (const SwitchId id : graph.switch_ids()) {
+            const auto ports = matrix.find({graph.switches[id].guid, lid});
+            if (hops.reaches(id) || ports == matrix.end()) continue;
+            std::vector<Hop> best;
+            for (const LinkId link : graph.links_from(id))
+                if (ports->second[graph.links[link].port]) best.push_back({link, graph.links[link].to});
+            if (!best.empty() && std::ranges::all_of(best, [&](Hop hop) { return hops.reaches(hop.to); }))
+                hops.add(id, best);
+        }
+        if (hops.order().size() == known) fail("in {}, not every switch has a way to LID {}", file, lid);
+    }
+    return hops;
+}
+
 void route(const Graph& graph, const Options& options, const Previous& /*previous*/, Result& result) {
-    const auto file = lfts_file(options);
+    result.set_multicast_tree(UpDown(rank_any_graph(graph, options).orientation).multicast());
+    const auto file = file_of(options, "lfts_file");
+    if (const auto counts = file_of(options, "lid_matrix_dump_file"); counts && !file) {
+        const HopMatrix matrix = read_hop_matrix(*counts);
+        route_balanced(
+            graph, options, [&](SwitchId target) { return hops_of_matrix(graph, matrix, counts->name, target); },
+            result);
+        return result.explain(fmt::format("balanced over the hop counts of {}", counts->name));
+    }
     if (!file) fail("there is no lfts_file to read");
     const TableLoader loader(graph, file->name);
     std::vector<bool> loaded(graph.switches.size());
@@ -60,12 +89,12 @@ void route(const Graph& graph, const Options& options, const Previous& /*previou
     for (const SwitchId id : graph.switch_ids())
         if (!loaded[id])
             fail("{} has no table for {} ({:#018x})", file->name, graph.switches[id].name, graph.switches[id].guid);
-    result.set_multicast_tree(UpDown(rank_any_graph(graph, options).orientation).multicast());
     result.explain(fmt::format("the tables of {}", file->name));
 }
 
 void check(const Options& options) {
-    if (const auto file = lfts_file(options)) read_lft_dump(*file);
+    if (const auto file = file_of(options, "lfts_file")) read_lft_dump(*file);
+    if (const auto file = file_of(options, "lid_matrix_dump_file")) read_hop_matrix(*file);
 }
 
 }  // namespace

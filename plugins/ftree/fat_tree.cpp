@@ -71,7 +71,9 @@ void fill_tables(const Orientation& orientation, const NextHopRule& rule, const 
 
 void route_fat_tree(const TreeShape& shape, const Options& options, Result& result) {
     const UpDown paths(shape.orientation);
-    const HostOrder hosts = order_hosts(shape.orientation.graph(), options, topological_order(shape.orientation));
+    const std::vector<SwitchId> order = topological_order(shape.orientation);
+    for (std::size_t rank = 0; rank < order.size(); ++rank) result.place_switch(order[rank], std::to_string(rank));
+    const HostOrder hosts = order_hosts(shape.orientation.graph(), options, order);
     fill_tables(shape.orientation, paths.rule(), hosts, result);
     paths.describe(shape.description, result);
 }

@@ -1,5 +1,6 @@
 // Up*/down* for any connected fabric: by levels on a tree, and otherwise from one central root.
 #include "routing/graph/balancer.hpp"
+#include "routing/graph/hints.hpp"
 #include "routing/graph/tree_shape.hpp"
 #include "routing/graph/up_down.hpp"
 
@@ -8,7 +9,7 @@ namespace {
 
 void route(const Graph& graph, const Options& options, const Previous& /*previous*/, Result& result) {
     const TreeShape shape = rank_any_graph(graph, options);
-    const UpDown paths(shape.orientation);
+    const UpDown paths(follow_ids(options, shape.orientation));
     route_balanced(graph, options, paths.rule(), result);
     paths.describe(shape.description, result);
 }

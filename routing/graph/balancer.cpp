@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "routing/graph/hints.hpp"
 #include "routing/graph/relief.hpp"
 
 namespace weft::routing {
@@ -170,10 +171,14 @@ void choose_any(const NextHops& hops, unsigned variant, InTree& tree) {
 
 void route_balanced(const Graph& graph, const Options& options, const NextHopRule& rule, Result& result) {
     const Destinations hosts = order_hosts(graph, options, graph.switches_with_hosts()).all();
-    Balancer balancer(graph, rule, result);
+    Balancer balancer(graph, follow_hints(graph, options, rule), result);
     balancer.place(hosts);
     balancer.improve(hosts);
     balancer.finish(hosts);
+    if (!is_switched_on(options, "port_profile_switch_nodes")) return;
+    Destinations switches;
+    for (const SwitchId id : graph.switch_ids()) switches.push_back(&graph.endpoints_on(id).front());
+    balancer.place(switches);
 }
 
 }  // namespace weft::routing

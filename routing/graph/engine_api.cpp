@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "routing/graph/hints.hpp"
+
 namespace weft::routing {
 
 const weft_option* Options::find(std::string_view key) const {
@@ -44,6 +46,7 @@ int call_route(RouteFunction* route, const weft_fabric& fabric, const weft_optio
 
 int call_check(CheckFunction* check, const weft_options& options, std::span<char> cause) {
     try {
+        check_hints(Options(options));
         if (check) check(Options(options));
         return 0;
     } catch (const std::exception& refusal) {

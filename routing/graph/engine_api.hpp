@@ -66,6 +66,7 @@ public:
     }
     void set_multicast_tree(const InTree& tree) { std::ranges::copy(tree, abi_.multicast_parent); }
     void add_root(SwitchId root) { abi_.add_root(abi_.host, root); }
+    void place_switch(SwitchId id, const std::string& place) { abi_.place_switch(abi_.host, id, place.c_str()); }
     void explain(const std::string& text) { abi_.explain(abi_.host, text.c_str()); }
     void remember(std::span<const std::uint8_t> memo) { abi_.remember(abi_.host, memo.data(), memo.size()); }
 

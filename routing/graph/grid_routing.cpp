@@ -1,5 +1,7 @@
 #include "routing/graph/grid_routing.hpp"
 
+#include <fmt/format.h>
+
 #include <numeric>
 
 #include "routing/graph/grid_discovery.hpp"
@@ -150,6 +152,7 @@ void route_grid(const Grid& grid, const GridSettings& settings, Result& result) 
     const bool has_datelines = lanes.uses(RingGuard::dateline);
     for (const SwitchId id : grid.graph.switch_ids()) {
         set_routes(grid, targets, id, result);
+        result.place_switch(id, fmt::format("{}", fmt::join(grid.coordinates(id), ",")));
         if (has_datelines) set_path_sls(grid, lanes, targets, id, result);
     }
     if (has_datelines || lanes.uses(RingGuard::straight_on) || lanes.marks_back_turns || lanes.has_two_levels)

@@ -34,6 +34,11 @@ Collector::Collector(std::shared_ptr<const Network> network)
     abi_.explain = [](void* host, const char* text) {
         self(host).tables_.explanation = printable(std::string_view(text ? text : "").substr(0, kLongestExplanation));
     };
+    abi_.place_switch = [](void* host, std::uint32_t id, const char* place) {
+        if (const auto& switches = self(host).network_.switches; id < switches.size() && place)
+            self(host).tables_.places[switches[id].guid] =
+                printable(std::string_view(place).substr(0, kLongestExplanation));
+    };
     abi_.remember = [](void* host, const std::uint8_t* memo, std::size_t size) {
         self(host).tables_.memo.assign(memo, memo + (memo ? size : 0));
     };

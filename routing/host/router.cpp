@@ -101,7 +101,7 @@ std::uint64_t Router::fingerprint() const {
     Digest digest;
     for (const std::string& word : settings_.engines) digest.add(word);
     for (const Option& option : settings_.options) {
-        digest.add(option.key).add(option.value).add(option.file_text.value_or("")).add(option.guids.size());
+        digest.add(option.key).add(option.file_text.value_or(option.value)).add(option.guids.size());
         for (const std::uint64_t guid : option.guids) digest.add(guid);
     }
     return digest.add(std::uint64_t{settings_.allow_credit_loops}).add(std::uint64_t{settings_.dropped_sls}).value();

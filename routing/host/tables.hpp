@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 
 #include "routing/host/network.hpp"
@@ -54,6 +55,8 @@ struct Tables {
     /// One spanning tree in all tables that a Router returns.
     std::vector<std::uint32_t> multicast_parent;
     std::vector<std::uint32_t> roots;
+    /// By switch GUID.
+    std::map<std::uint64_t, std::string> places;
     std::vector<std::uint8_t> memo;
     std::string engine;
     std::string explanation;

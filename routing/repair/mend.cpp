@@ -110,6 +110,7 @@ Tables mend(const Tables& previous, const Renumbering& change, const Tables* fre
             .lfts = draft.rows(),
             .multicast_parent = remains_of_tree(previous, change),
             .roots = renumbered(previous.roots, change),
+            .places = previous.places,
             .memo = previous.memo,
             .engine = previous.engine,
             .explanation = previous.explanation,

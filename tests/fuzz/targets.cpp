@@ -1,16 +1,20 @@
 #include "tests/fuzz/targets.hpp"
 
 #include "config/readers.hpp"
+#include "dump/sa_dump.hpp"
 #include "plan/pkey_plan.hpp"
 #include "plan/policy_plan.hpp"
+#include "plugins/file/hop_matrix.hpp"
 #include "plugins/file/lft_dump.hpp"
 #include "plugins/torus-2QoS/torus_config.hpp"
 #include "policy/qos_policy.hpp"
+#include "routing/graph/hints.hpp"
 #include "state/key_memory.hpp"
 #include "state/lid_memory.hpp"
 #include "state/partition_memory.hpp"
 #include "state/registration_memory.hpp"
 #include "state/routing_memory.hpp"
+#include "tests/fuzz/mads.hpp"
 #include "topology/description.hpp"
 #include "topology/generators.hpp"
 #include "topology/ibnetdiscover.hpp"
@@ -146,6 +150,12 @@ void take_stored_routing(const std::string& input) {
     disk.refuse_if_warned();
 }
 
+void take_hints(const std::string& input) {
+    const std::vector<std::uint64_t> guids = config::read_guid_list(file_of(input));
+    const weft_option option{"port_search_ordering_file", "input", input.c_str(), guids.data(), guids.size()};
+    routing::check_hints(routing::Options({sizeof(weft_options), &option, 1}));
+}
+
 void take_stored_clients(const std::string& input) {
     OneFile disk("weft-clients", input);
     RegistrationMemory(disk, disk, 1).recall();
@@ -176,8 +186,14 @@ std::span<const Target> targets() {
         {"guid2mkey", [](const std::string& input) { take_keys("guid2mkey", input); }},
         {"neighbors", [](const std::string& input) { take_keys("neighbors", input); }},
         {"stored-routing", take_stored_routing},
-        {"stored-clients", take_stored_clients},
         {"stored-partitions", take_stored_partitions},
+        {"stored-clients", take_stored_clients},
+        {"node-names", take_file<config::read_node_names>},
+        {"hop-matrix", take_file<routing::read_hop_matrix>},
+        {"hints", take_hints},
+        {"sa-dump", take_file<dump::read_sa_dump>},
+        {"mad-requests", take_requests},
+        {"mad-answers", take_answers},
     };
     return table;
 }

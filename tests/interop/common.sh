@@ -4,7 +4,7 @@ set -euo pipefail
 
 work=$(mktemp -d)
 cd "$work"
-export OSM_CACHE_DIR=$work
+export OSM_CACHE_DIR=$work OSM_TMP_DIR=$work
 unset NOTIFY_SOCKET
 
 clean_up() {

@@ -68,6 +68,28 @@ host_routes() {
 # is_unchanged lids|host_routes
 is_unchanged() { "$1" | diff "$1.before" - || fail "$1 have changed"; }
 
+# The steps of docs/migration.md, on OpenSM's own host, configuration and cache directory.
+check_migration() {
+    local in_place=(env "OSM_CACHE_DIR=$work/$opensm_host" "SIM_HOST=$opensm_host" "LD_PRELOAD=${preloads[0]}" "$weftd" -F "$work/opensm.conf")
+    start_opensm 5
+    eventually has_logged $opensm_host 'SUBNET UP'
+    lids >lids.before
+    host_routes >host_routes.before
+    expect 'Routes to hosts: 0 table entries move, 0 are new' "${in_place[@]}" --dry-run
+    kill_manager $opensm_host
+
+    "${in_place[@]}" --once -f "$work/migration.log" >migration-console.log 2>&1 || fail "weftd exited with status $?"
+    expect 'adopted the running tables of another manager' cat migration.log
+    is_unchanged lids
+    is_unchanged host_routes
+
+    eventually is_forgotten $opensm_host
+    start_opensm 5
+    eventually has_logged $opensm_host 'SUBNET UP'
+    is_unchanged lids
+    kill_manager $opensm_host
+}
+
 check_weft_stands_by() {
     start_opensm 5
     eventually has_logged $opensm_host 'SUBNET UP'
@@ -150,6 +172,7 @@ check_handover_to_starting_opensm() {
 }
 
 start_ibsim
+check_migration
 check_weft_stands_by
 check_handover_to_weft
 check_opensm_stands_by_and_takes_over

@@ -210,6 +210,7 @@ TEST_CASE("field case: a thousand traps, one naming a port that does not exist")
     Settings settings = lab_settings();
     settings.babbling_port_policy = GENERATE(false, true);
     const ManagerHost& sm = lab.bring_up(settings);
+    const std::size_t lines_before = sm.log.count("");
     const PortRef noisy = lab.port("leaf2", 4);
     const auto is_used = [&] {
         return std::ranges::any_of(
@@ -223,7 +224,7 @@ TEST_CASE("field case: a thousand traps, one naming a port that does not exist")
     CHECK(lab.network.unrepressed_traps() == 0);
     CHECK(!is_used());
     CHECK(lab.fabric()[noisy].state() == (settings.babbling_port_policy ? PortState::down : PortState::active));
-    CHECK(sm.log.count("") < 20);
+    CHECK(sm.log.count("") - lines_before < 12);
     lab.run_for(15min);
     CHECK(is_used() != settings.babbling_port_policy);
 }

@@ -1,6 +1,7 @@
 #include "tests/service/process.hpp"
 
 #include <fcntl.h>
+#include <netinet/in.h>
 #include <spawn.h>
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -83,30 +84,38 @@ bool Process::says(const std::string& text) const {
     return eventually([&] { return out().find(text) != std::string::npos; });
 }
 
-UnixSocket::UnixSocket(int type) : descriptor_(socket(AF_UNIX, type | SOCK_CLOEXEC, 0)) {}
+Socket::Socket(int family, int type) : descriptor_(socket(family, type | SOCK_CLOEXEC, 0)) {}
 
-UnixSocket::UnixSocket(UnixSocket&& other) noexcept
+Socket::Socket(Socket&& other) noexcept
     : descriptor_(std::exchange(other.descriptor_, -1)), received_(std::move(other.received_)) {}
 
-UnixSocket::~UnixSocket() {
+Socket::~Socket() {
     if (descriptor_ >= 0) close(descriptor_);
 }
 
-UnixSocket UnixSocket::connected_to(const std::string& path) {
-    UnixSocket result(SOCK_STREAM);
+Socket Socket::connected_to(const std::string& path) {
+    Socket result(AF_UNIX, SOCK_STREAM);
     attach(connect, result.descriptor_, path);
     return result;
 }
 
-UnixSocket UnixSocket::bound_to(const std::string& path) {
-    UnixSocket result(SOCK_DGRAM);
+Socket Socket::connected_to_loopback(unsigned port) {
+    Socket result(AF_INET, SOCK_STREAM);
+    const sockaddr_in address{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
+    if (connect(result.descriptor_, reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0)
+        throw std::system_error(errno, std::generic_category(), "connect");
+    return result;
+}
+
+Socket Socket::bound_to(const std::string& path) {
+    Socket result(AF_UNIX, SOCK_DGRAM);
     attach(bind, result.descriptor_, path);
     return result;
 }
 
-void UnixSocket::send(const std::string& text) const { ::send(descriptor_, text.data(), text.size(), MSG_NOSIGNAL); }
+void Socket::send(const std::string& text) const { ::send(descriptor_, text.data(), text.size(), MSG_NOSIGNAL); }
 
-std::string UnixSocket::receive_through(const std::string& text) {
+std::string Socket::receive_through(const std::string& text) {
     const bool came = eventually([&] {
         std::array<char, 4096> chunk{};
         const ssize_t count = recv(descriptor_, chunk.data(), chunk.size(), MSG_DONTWAIT);

@@ -39,21 +39,22 @@ private:
     std::optional<int> status_;
 };
 
-class UnixSocket {
+class Socket {
 public:
+    static Socket connected_to_loopback(unsigned port);
     /// A stream that is connected to `path`.
-    static UnixSocket connected_to(const std::string& path);
+    static Socket connected_to(const std::string& path);
     /// Receives datagrams at `path`, as systemd does.
-    static UnixSocket bound_to(const std::string& path);
-    UnixSocket(UnixSocket&& other) noexcept;
-    ~UnixSocket();
+    static Socket bound_to(const std::string& path);
+    Socket(Socket&& other) noexcept;
+    ~Socket();
 
     void send(const std::string& text) const;
     /// Waits for `text`, and returns what came up to its end; empty if it does not come.
     std::string receive_through(const std::string& text);
 
 private:
-    explicit UnixSocket(int type);
+    Socket(int family, int type);
 
     int descriptor_;
     std::string received_;

@@ -1,82 +1,8 @@
 // weftd and weftctl as an operator and systemd meet them.
-#include <nlohmann/json.hpp>
-
-#include <algorithm>
-#include <csignal>
-#include <list>
-
-#include "control/places.hpp"
-#include "tests/service/process.hpp"
-#include "tests/support/catch.hpp"
-#include "tests/support/temporary_directory.hpp"
+#include "tests/service/host.hpp"
 
 namespace weft {
 namespace {
-
-namespace fs = std::filesystem;
-using Json = nlohmann::json;
-
-constexpr const char* kFabric = "fat-tree:leaves=4,spines=2";
-
-Words operator+(Words a, const Words& b) {
-    a.insert(a.end(), b.begin(), b.end());
-    return a;
-}
-
-/// A host of its own: the programs are given nothing that leads out of the directory.
-class Host : public TemporaryDirectory {
-public:
-    std::string cache = path() + "/cache";
-    std::string config = write("weft.yaml", "partition_config_file: ~\nprefix_routes_file: ~\n");
-    Words environment;
-
-    Process& start(const Words& command) {
-        const Words own{"OSM_CACHE_DIR=" + cache, "TMPDIR=" + path()};
-        return processes_.emplace_back(command, environment + own, path() + "/" + std::to_string(processes_.size()));
-    }
-    Process& simulate(const Words& flags = {}) {
-        return start(Words{WEFT_DAEMON, "-F", config, "--simulate", kFabric} + flags);
-    }
-    Process& bring_up(const Words& flags = {}) {
-        Process& daemon = simulate(flags);
-        const bool is_up = daemon.says("SUBNET UP");
-        INFO(daemon.out() << daemon.err());
-        REQUIRE(is_up);
-        return daemon;
-    }
-    Process& start_on_stand_in_device(const Words& more_environment = {}) {
-        environment = environment + more_environment +
-                      Words{"LD_PRELOAD=" WEFT_STAND_IN_UMAD, "ASAN_OPTIONS=verify_asan_link_order=0"};
-        return start({WEFT_DAEMON, "-F", config, "-f", "stdout"});
-    }
-    Process& ctl(const Words& arguments) {
-        Process& program = start(Words{WEFT_CTL} + arguments);
-        program.exit_status();
-        return program;
-    }
-    Json ask(const Words& arguments) {
-        Process& program = ctl(arguments + Words{"--json"});
-        INFO(program.err());
-        REQUIRE(program.exit_status() == 0);
-        return Json::parse(program.out());
-    }
-    UnixSocket play_systemd() {
-        environment.push_back("NOTIFY_SOCKET=" + path() + "/notify");
-        return UnixSocket::bound_to(path() + "/notify");
-    }
-    std::string socket_path() const { return control::Places{{}, cache + "/simulation"}.socket_paths().at(0); }
-
-private:
-    std::list<Process> processes_;
-};
-
-void check_refusal(Process& program, const std::string& cause) {
-    CHECK(program.exit_status() > 0);
-    const std::string message = program.err();
-    CHECK_THAT(message, contains(cause));
-    CHECK(std::ranges::count(message, '\n') == 1);
-    CHECK_THAT(program.out(), !contains("DISCOVERING"));
-}
 
 TEST_CASE_METHOD(Host, "--version and --help") {
     Process& version = start({WEFT_DAEMON, "--version"});
@@ -91,10 +17,10 @@ TEST_CASE_METHOD(Host, "--once exits with the result of the sweep") {
     CHECK(good.exit_status() == 0);
     CHECK_THAT(good.out(), contains("SUBNET UP"));
     CHECK_THAT(content_of(path() + "/log"),
-               contains("ftree tables configured on all switches") && contains("SUBNET UP") && !contains("0x02 ->"));
+               contains("auto tables configured on all switches") && contains("SUBNET UP") && !contains("0x02 ->"));
     CHECK(fs::exists(cache + "/simulation/guid2lid"));
     CHECK_FALSE(fs::exists(cache + "/guid2lid"));
-    CHECK(simulate({"-o", "-R", WEFT_STAND_IN_ENGINE}).exit_status() == 1);
+    CHECK(simulate({"-o", "-R", WEFT_STAND_IN_ENGINE ",no_fallback"}).exit_status() == 1);
 }
 
 TEST_CASE_METHOD(Host, "bad input gives one message and no sweep") {
@@ -109,7 +35,7 @@ TEST_CASE_METHOD(Host, "bad input gives one message and no sweep") {
 }
 
 TEST_CASE_METHOD(Host, "systemd hears of every stage") {
-    UnixSocket systemd = play_systemd();
+    Socket systemd = play_systemd();
     environment.emplace_back("WATCHDOG_USEC=150000");
     Process& daemon = simulate();
     for (const char* text : {"READY=1", "STATUS=master, subnet up", "WATCHDOG=1", "WATCHDOG=1"})
@@ -252,7 +178,7 @@ TEST_CASE_METHOD(Host, "weftctl tells daemons apart by GUID") {
 TEST_CASE_METHOD(Host, "bad and stuck clients harm nobody") {
     Process& daemon = bring_up();
     const auto answer_to = [&](const std::string& request) {
-        UnixSocket client = UnixSocket::connected_to(socket_path());
+        Socket client = Socket::connected_to(socket_path());
         client.send(request + "\n");
         return Json::parse(client.receive_through("\n")).value("error", "");
     };
@@ -260,15 +186,15 @@ TEST_CASE_METHOD(Host, "bad and stuck clients harm nobody") {
     CHECK_THAT(answer_to(R"({"command":"dance"})"), contains("unknown command"));
     CHECK_THAT(answer_to(R"({"command":"path","from":1})"), contains("\"from\""));
     CHECK_THAT(answer_to(std::string(5000, ' ')), contains("4096 bytes"));
-    std::list<UnixSocket> silent;
-    for (int i = 0; i < 40; ++i) silent.push_back(UnixSocket::connected_to(socket_path()));
+    std::list<Socket> silent;
+    for (int i = 0; i < 40; ++i) silent.push_back(Socket::connected_to(socket_path()));
     CHECK(ask({"status"})["subnet_up"] == true);
     daemon.signal(SIGTERM);
     CHECK(daemon.exit_status() == 0);
 }
 
 TEST_CASE_METHOD(Host, "the first RDMA device is Ethernet: the InfiniBand port is bound") {
-    UnixSocket systemd = play_systemd();
+    Socket systemd = play_systemd();
     Process& daemon = start_on_stand_in_device();
     REQUIRE_FALSE(systemd.receive_through("READY=1").empty());
     CHECK_THAT(daemon.out(), contains("umad: opened mlx5_1 port 1") && !contains("mlx5_0"));

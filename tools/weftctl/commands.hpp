@@ -14,5 +14,6 @@ int nodes_command(const Arguments& arguments);
 int path_command(const Arguments& arguments);
 int sweep_command(const Arguments& arguments);
 int reroute_command(const Arguments& arguments);
+int check_config_command(const Arguments& arguments);
 
 }  // namespace weft::ctl

@@ -18,6 +18,11 @@ struct Command {
     std::string_view own_flags;
 };
 
+constexpr std::string_view kCheckHelp = R"(  -F FILE, ...       any of weftd's flags
+  --topology FABRIC  also check them against this fabric, and route it
+  --json             print JSON
+)";
+
 constexpr std::array kCommands{
     Command{"status", "", "the manager's state, routing and problems", status_command},
     Command{"nodes", "", "every switch, adapter and router", nodes_command},
@@ -25,6 +30,7 @@ constexpr std::array kCommands{
     Command{"sweep", "", "read the whole fabric again, and write what differs", sweep_command},
     Command{"reroute", "", "drop mended and adopted routes, and route afresh", reroute_command},
     Command{"route", "", "how a topology would be routed, and the proof", route_command, kRouteHelp},
+    Command{"check-config", "", "check all files, and say what weftd would do", check_config_command, kCheckHelp},
 };
 
 constexpr std::string_view kClientHelp = R"(  --json           print JSON

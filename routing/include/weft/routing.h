@@ -113,6 +113,8 @@ struct weft_routing {
     void (*explain)(void* host, const char* text);
     /* Bytes that come back as `memo`, possibly in a later release, and possibly damaged. */
     void (*remember)(void* host, const uint8_t* memo, size_t size);
+    /* Where a switch stands, for the dump files: on a grid its coordinates, as "0,2,1"; on a tree its rank, as "7". */
+    void (*place_switch)(void* host, uint32_t placed_switch, const char* place);
 };
 
 struct weft_engine {

@@ -2,6 +2,7 @@
  * UMAD_REFUSAL is an errno with which to refuse every registration. It covers each call that would reach a device. */
 #include <errno.h>
 #include <infiniband/umad.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -46,6 +47,17 @@ int umad_register(int port, int mad_class, int version, uint8_t rmpp, long metho
 int umad_get_issm_path(const char* name, int number, char path[], int size) {
     snprintf(path, size, "/dev/null");
     return 0;
+}
+
+/* Keeps the test's lines out of the host's log, and shows them. */
+void syslog(int priority, const char* format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    printf("syslog: ");
+    vprintf(format, arguments);
+    printf("\n");
+    fflush(stdout);
+    va_end(arguments);
 }
 
 int umad_recv(int port, void* umad, int* length, int timeout_ms) {

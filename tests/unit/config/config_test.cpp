@@ -3,7 +3,7 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "config/configuration.hpp"
+#include "config/writer.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/temporary_directory.hpp"
 
@@ -54,7 +54,7 @@ TEST_CASE("no two options share a key or a flag") {
 TEST_CASE_METHOD(Site, "the shipped weft.yaml has every working key, at its default") {
     const std::string shipped = read_text_file(WEFT_SOURCE_DIR "/etc/weft.yaml", kMebibyte).text;
     const std::string uncommented = std::regex_replace(shipped, std::regex("\n#([a-z])"), "\n$1");
-    const std::string manual = read_text_file(WEFT_SOURCE_DIR "/docs/configuration.md", kMebibyte).text;
+    const std::string manual = read_text_file(WEFT_SOURCE_DIR "/docs/compatibility.md", kMebibyte).text;
     CHECK(shown(yaml(shipped).settings) == shown(from_flags({}).settings));
     CHECK(shown(yaml(uncommented).settings) == shown(from_flags({}).settings));
     for (const Option& option : option_table()) {
@@ -100,6 +100,70 @@ TEST_CASE_METHOD(Site, "flags win over the file, and the first default file that
     CHECK(found.settings.routing.engines == Words{"auto"});
 }
 
+TEST_CASE("the manual's table of keys is that of weftd --list-keys") {
+    CHECK(read_text_file(WEFT_SOURCE_DIR "/docs/compatibility.md", kMebibyte).text.ends_with(compatibility_table()));
+}
+
+TEST_CASE_METHOD(Site, "-c keeps every value in both formats, and needs no file that they name") {
+    const std::string site =
+        "sm_key 0xabc\nlmc 2\nroot_guid_file /nowhere/roots\nqos TRUE\nqos_ca_vlarb_low 0:1,3:200\n"
+        "routing_engine ar_updn,ftree\nlog_prefix 'a: b'\nsingle_thread TRUE\nhm_num_traps 60\n";
+    const auto given = [&](const std::string& file, Words flags = {}) {
+        flags.insert(flags.end(), {"-F", file});
+        return load_given(parse_command_line(flags), {});
+    };
+    const Given first = given(write("site.conf", site), {"-p", "7", "-P", "/nowhere/partitions.conf"});
+    for (const char* name : {"/merged.conf", "/merged.YAML"}) {
+        write_configuration(first, path() + name);
+        const Given second = given(path() + name);
+        CHECK(shown(second.settings) == shown(first.settings));
+        CHECK(last_assignment(second.assignments, "single_thread")->value == "TRUE");
+    }
+    CHECK(as_opensm_conf(given(path() + "/merged.conf")) == as_opensm_conf(first));
+    CHECK_THAT(as_opensm_conf(first), contains("\nhm_num_traps 60\n") && !contains("max_smps_per_device 2"));
+    CHECK_THROWS_WITH(write_configuration(first, "/nowhere/out.conf"), contains("cannot write /nowhere/out.conf"));
+    CHECK_THROWS_WITH(as_opensm_conf(given(path() + "/site.conf", {"-f", "/log#1"})),
+                      contains("log_file: opensm.conf cannot hold"));
+}
+
+TEST_CASE_METHOD(Site, "congestion settings that repeat come back through -c") {
+    const Given given =
+        load_given(parse_command_line({"-F", write("cc.conf",
+                                                   "cc_ca_cong_setting_ccti_min 0 3\ncc_ca_cong_setting_ccti_min 5 "
+                                                   "9\ncc_cct 0:1, 3:16383\ncc_sw_cong_setting_victim_mask 0x1FE\n")}),
+                   {});
+    const std::string text = as_opensm_conf(given);
+    CHECK_THAT(text, contains("ccti_min 0 3\ncc_ca_cong_setting_ccti_min 5 9\n") && contains("cc_cct 0:1,3:16383\n") &&
+                         contains("0001fe\n"));
+    CHECK(shown(conf(text).settings) == shown(yaml(as_weft_yaml(given)).settings));
+    CHECK_THROWS_WITH(conf("cc_cct 4:0"), contains("from 0 to 3"));
+    CHECK_THROWS_WITH(conf("cc_ca_cong_setting_ccti_min 7"), contains("an SL and a value"));
+}
+
+TEST_CASE_METHOD(Site, "port hints choose OpenSM's default engine, or say that the chosen one ignores them") {
+    const std::string hint = "hop_weights_file " + write("weights", "0x1 2 3\n") + "\n";
+    CHECK(conf(hint).settings.routing.engines == Words{"minhop"});
+    CHECK_THAT(warnings_of(conf(hint + "routing_engine ftree")), contains(":1: hop_weights_file: only these engines"));
+}
+
+TEST_CASE_METHOD(Site, "a weft.yaml that is all comments does not hide OpenSM's file") {
+    const Words search{write("weft.yaml", "#lmc: 1\n"), write("opensm.conf", "lmc 2\n")};
+    CHECK(load({}, search).settings.lmc == 2);
+    write("weft.yaml", "lmc: 1\n");
+    CHECK(load({}, search).settings.lmc == 1);
+}
+
+TEST_CASE_METHOD(Site, "a node name map is read however it was saved") {
+    const auto names = [&](const std::string& text) {
+        return *conf("node_name_map_name " + write("map", text)).settings.node_names;
+    };
+    const std::unordered_map<Guid, std::string> expected{{0x11, "leaf 1"}, {0x12, "spine"}};
+    CHECK(names("0x11 \"leaf 1\"\n0x12 spine\n") == expected);
+    CHECK(names("\xef\xbb\xbf# racks\r\n\r\n0X11\t\"leaf 1\" # top\r\n0x12\tspine") == expected);
+    CHECK_THROWS_WITH(names("0x11 a\n0x12\n"), contains("map:2: the GUID has no name"));
+    CHECK_THAT(warnings_of(conf("node_name_map_name /nowhere")), contains("/nowhere does not exist"));
+}
+
 TEST_CASE("a bad flag is named") {
     const auto [flags, message] = GENERATE(table<Words, std::string>({
         {{"--prority", "3"}, "did you mean --priority?"},
@@ -112,7 +176,7 @@ TEST_CASE("a bad flag is named") {
         {{"-s", "-1"}, "'-1'"},
         {{"-g", "mlx5_0"}, "hexadecimal"},
         {{"-Q", "stray"}, "unexpected argument 'stray'"},
-        {{"-B"}, "-B is not implemented"},
+        {{"-d", "9"}, "-d: expected a number from 0 to 3"},
         {{"-F", "/nowhere/opensm.conf"}, "/nowhere/opensm.conf: No such file"},
         {{"-a", "/nowhere/roots"}, "-a (root_guid_file): /nowhere/roots: No such file"},
     }));
@@ -141,8 +205,6 @@ TEST_CASE_METHOD(Site, "a bad file gives its line and the cause") {
 TEST_CASE_METHOD(Site, "what Weft will not do is said, once") {
     const Words before = conf("").warnings;
     CHECK(conf("m_key 0x0000\nperfmgr FALSE\nforce_log_flush TRUE\nconsole off\nsa_db_file (null)").warnings == before);
-    CHECK(conf("fdr10 1").warnings == before);
-    CHECK_THAT(conf("fdr10 2").warnings.back(), contains(":1: fdr10: turning FDR10 off is not implemented"));
     const Configuration vendor = conf(
         "routing_engine ar_updn\nhm_num_traps 60\nsweep_intreval 5\nperfmgr TRUE\n"
         "qos true\nqos_high_limit 3\nvirt_enabled 2\nfdr10 255\n"
@@ -159,7 +221,7 @@ TEST_CASE_METHOD(Site, "what Weft will not do is said, once") {
 
 TEST_CASE_METHOD(Site, "no message shows a key") {
     CHECK_THAT(warnings_of(conf("m_key 0x5ec2e7\nmkey=0x5ec2e7\ncc_key 0x5ec2e7")),
-               contains("cc_key") && !contains("5ec2e7"));
+               contains("mkey") && !contains("5ec2e7"));
     CHECK_THROWS_WITH(conf("sm_key 0x5ec2e7z"), !contains("5ec2e7"));
     CHECK_THROWS_WITH(conf("sa_key=0x5ec2e7"), !contains("5ec2e7"));
     CHECK_THROWS_WITH(yaml("lmc: 0\nsm_key:0x5ec2e7"), !contains("5ec2e7"));

@@ -1,0 +1,62 @@
+#include "daemon/dry_run.hpp"
+
+#include "control/places.hpp"
+#include "daemon/asio_scheduler.hpp"
+#include "daemon/backend.hpp"
+#include "manager/manager.hpp"
+#include "manager/rehearsal.hpp"
+
+namespace weft {
+namespace {
+
+/// A link that the rehearsal restarts never really trains, and so could keep it sweeping.
+constexpr std::uint64_t kMostRehearsedSweeps = 10;
+constexpr std::size_t kLinesOfDetail = 40;
+
+class Bystander final : public Log, public Store {
+public:
+    explicit Bystander(std::string state_directory) : files_(std::move(state_directory)) {}
+
+    /// Scripts wait for milestones, and none has been reached.
+    bool wants(Level level) const override { return level <= Level::info && level != Level::milestone; }
+    void write(Level level, std::string_view text) override {
+        fmt::print("dry run: {}{}\n", level == Level::info ? "" : "warning: ", text);
+    }
+    TextFile read(const std::string& name) const override { return files_.read(name); }
+    void update(const std::string& /*name*/, const Edit& /*edit*/) override {}
+
+private:
+    DirectoryStore files_;
+};
+
+}  // namespace
+
+int dry_run(const config::CommandLine& command_line, config::Configuration configuration) {
+    Settings& settings = configuration.settings;
+    settings.ignore_other_sm = true;
+    settings.sm_inactive = false;
+    settings.sweep_interval = 0;
+    const auto places = command_line.simulate ? control::Places::of_simulation() : control::Places::of_real_daemon();
+    Bystander bystander(places.state_directory);
+    for (const std::string& warning : configuration.warnings) bystander.write(Level::warning, warning);
+
+    boost::asio::io_context io{1};
+    const auto keep_running = boost::asio::make_work_guard(io);
+    AsioScheduler scheduler(io);
+    const std::shared_ptr<Transport> real = make_transport(command_line.simulate, settings.guid, scheduler);
+    Rehearsal rehearsal(*real, scheduler);
+    const Manager manager({rehearsal, scheduler, scheduler, bystander, bystander, {}}, settings);
+    do {
+        io.run_for(20ms);
+        if (const Status status = manager.status(); !status.has_link) fail("{}", status.summary);
+    } while (!manager.idle() && manager.status().sweeps < kMostRehearsedSweeps);
+
+    const Status status = manager.status();
+    if (!status.snapshot) fail("the fabric could not be read");
+    fmt::print("\nNothing was written. As master on {} port {}, Weft would {}:\n{}", status.port.device,
+               status.port.number, status.subnet_up ? "do this" : "not bring the whole subnet up",
+               describe_writes(rehearsal, *status.snapshot, command_line.verbosity > 0 ? SIZE_MAX : kLinesOfDetail));
+    return status.subnet_up ? 0 : 1;
+}
+
+}  // namespace weft

@@ -1,0 +1,1 @@
+weft_library(dump . USES weft_plan weft_state)

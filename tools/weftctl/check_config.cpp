@@ -1,0 +1,101 @@
+// Loads every file as the daemon would, and says what it would do with them.
+#include "base/text.hpp"
+#include "config/configuration.hpp"
+#include "plan/router_settings.hpp"
+#include "policy/partitions.hpp"
+#include "policy/qos_policy.hpp"
+#include "tools/weftctl/config_fit.hpp"
+#include "tools/weftctl/route_report.hpp"
+#include "topology/topology.hpp"
+
+namespace weft::ctl {
+namespace {
+
+struct WarningLog final : Log {
+    explicit WarningLog(config::Warnings& list) : warnings(list) {}
+    bool wants(Level level) const override { return level <= Level::warning; }
+    void write(Level /*level*/, std::string_view text) override { warnings.emplace_back(text); }
+
+    config::Warnings& warnings;
+};
+
+/// Takes our own flags out. The rest are weftd's.
+Arguments take_own_flags(Arguments& arguments) {
+    Arguments own;
+    for (auto word = arguments.begin(); word != arguments.end();) {
+        const bool has_value = *word == "--topology" && word + 1 != arguments.end();
+        const bool is_own = *word == "--json" || word->starts_with("--topology");
+        const auto end = word + (has_value ? 2 : 1);
+        if (is_own) own.insert(own.end(), word, end);
+        word = is_own ? arguments.erase(word, end) : end;
+    }
+    return own;
+}
+
+std::vector<std::string> effects_of(const Settings& settings, bool has_partitions) {
+    std::vector<std::string> effects{
+        fmt::format("manages {} at priority {}, with {} LID{} for each host",
+                    settings.guid ? fmt::format("port {:#018x}", settings.guid) : "the first port with a link",
+                    settings.sm_priority, 1U << settings.lmc, settings.lmc ? "s" : ""),
+        "routes with " + join(settings.routing.engines, ", then ")};
+    if (!has_partitions)
+        effects.emplace_back(
+            "finds no partitions defined: those last in force stay, or else all ports are in the default one");
+    for (const policy::Partition& partition : settings.partitions->all) {
+        effects.push_back(fmt::format("sets up partition {} ({:#06x}) on SL {}", quote(partition.name), partition.pkey,
+                                      partition.sl));
+        for (const policy::Group& group : partition.groups)
+            effects.back() += fmt::format(", with group {} at MTU {} and {:g} Gb/s", group.mgid.text(),
+                                          mtu_bytes(group.mtu), rate_code_mbps(group.rate) / 1000.0);
+    }
+    if (settings.qos) effects.emplace_back("programs SL2VL and VL arbitration");
+    if (settings.qos_policy)
+        effects.push_back(fmt::format("applies {} QoS rules to path queries", settings.qos_policy->rules.size()));
+    if (settings.m_key != 0)
+        effects.push_back(fmt::format("protects ports with an M_Key at level {}", settings.m_key_protection_level));
+    if (settings.congestion_control) effects.emplace_back("sets up congestion control");
+    effects.push_back("logs to " + settings.log_file);
+    return effects;
+}
+
+config::CommandLine daemon_flags(const Arguments& arguments) try {
+    return config::parse_command_line(arguments);
+} catch (const Error& error) {
+    throw UsageError(error.what());
+}
+
+}  // namespace
+
+int check_config_command(const Arguments& arguments) {
+    Arguments rest = arguments;
+    const ParsedArguments parsed(take_own_flags(rest), std::array{Flag{"topology", 0, true}, Flag{"json"}});
+    auto [settings, file, warnings] = config::load(daemon_flags(rest));
+    const bool has_partitions = settings.partitions != nullptr;
+    if (!has_partitions) settings.partitions = std::make_shared<const policy::Partitions>(policy::Partitions::open());
+    WarningLog log(warnings);
+    settle_policy(settings, log);
+    const routing::Router engines_load(router_settings(settings));
+
+    std::optional<Trial> trial;
+    if (const auto topology = parsed.value("topology")) {
+        const Fabric fabric = load_topology(*topology);
+        std::ranges::copy(misfits(fabric, settings), std::back_inserter(warnings));
+        if (std::ranges::any_of(fabric.nodes, &Node::is_switch))
+            trial = run_trial(load_subject(*topology, {}, settings), router_settings(settings));
+    }
+    const std::vector<std::string> effects = effects_of(settings, has_partitions);
+    if (parsed.has("json")) {
+        const Json report{{"file", file ? Json(*file) : Json()},
+                          {"effects", effects},
+                          {"warnings", warnings},
+                          {"routing", trial ? to_json(*trial) : Json()}};
+        fmt::print("{}\n", report.dump(2, ' ', false, Json::error_handler_t::replace));
+    } else {
+        fmt::print("With {}, weftd\n  {}\n", file.value_or("no configuration file"), join(effects, "\n  "));
+        if (trial) print_trial(*trial);
+        for (const std::string& warning : warnings) fmt::print("warning: {}\n", warning);
+    }
+    return !trial || trial->outcome.tables ? 0 : 1;
+}
+
+}  // namespace weft::ctl

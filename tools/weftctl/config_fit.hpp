@@ -1,0 +1,11 @@
+#pragma once
+
+#include "config/settings.hpp"
+#include "fabric/fabric.hpp"
+
+namespace weft::ctl {
+
+/// Where the settings, which must have partitions, do not fit this fabric: one sentence each.
+std::vector<std::string> misfits(const Fabric& fabric, const Settings& settings);
+
+}  // namespace weft::ctl
