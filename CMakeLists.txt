@@ -17,9 +17,9 @@ add_subdirectory(plugins)
 add_subdirectory(daemon)
 add_subdirectory(tools)
 add_subdirectory(systemd)
-
-install(FILES README.md LICENSE etc/weft.yaml TYPE DOC)
-install(DIRECTORY docs examples TYPE DOC)
+add_subdirectory(man)
+add_subdirectory(completion)
+include(cmake/Packaging.cmake)
 
 if(BUILD_TESTING)
     enable_testing()

@@ -113,7 +113,7 @@ TEST_CASE("The port is listed with its link") {
 
 TEST_CASE_METHOD(Bench, "A method and IsSM have one owner, until it closes") {
     UmadTransport second(port_under_test(), unused_loop, QueuePairs::only_qp1);
-    CHECK_THROWS_WITH(second.open({}), Catch::Contains("register for SA requests") && Catch::Contains("errno 22"));
+    CHECK_THROWS_WITH(second.open({}), contains("register for SA requests") && contains("errno 22"));
     CHECK(Peer().register_agent(kSaClass, 2, true, {Method::get_table}) == EINVAL);
     CHECK(Peer().register_agent(kSaClass, 1, true, {Method::get_table}) == 0);
     CHECK(is_sm_error() == EAGAIN);

@@ -51,7 +51,7 @@ TEST_CASE("a host without a cable is found as a node, but not as an end port") {
     const PortRef host = find_end_port(fabric, "node3");
     fabric.unlink(host);
     CHECK(find_node(fabric, "node3") == host.node);
-    CHECK_THROWS_WITH(find_end_port(fabric, "node3"), Catch::Contains("has no cable"));
+    CHECK_THROWS_WITH(find_end_port(fabric, "node3"), contains("has no cable"));
 }
 
 TEST_CASE("each generator makes a connected fabric of the size its shape dictates") {
