@@ -1,0 +1,36 @@
+// What operators have changed on the running fabric, beside the configuration.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "policy/partitions.hpp"
+
+namespace weft::policy {
+
+struct PartitionEdit {
+    enum class Fate : std::uint8_t { kept, added, removed };
+
+    Fate fate = Fate::kept;
+    /// Of an added partition.
+    std::string name;
+    bool has_ipoib = false;
+    /// By port GUID. Nothing takes the port out.
+    std::map<Guid, std::optional<Membership>> members;
+
+    bool operator==(const PartitionEdit&) const = default;
+};
+
+struct Steering {
+    /// A node's GUID and a port. Port 0 stands for the whole switch, and a link is here by one of its ends.
+    std::set<std::pair<Guid, std::uint8_t>> drained;
+    /// By P_Key, without the full bit.
+    std::map<std::uint16_t, PartitionEdit> partitions;
+
+    /// Folds a later edit into the earlier ones.
+    void edit(std::uint16_t pkey, const PartitionEdit& later);
+    Partitions applied_to(Partitions configured) const;
+    bool operator==(const Steering&) const = default;
+};
+
+}  // namespace weft::policy

@@ -1,0 +1,82 @@
+#include "state/steering_memory.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace weft {
+namespace {
+
+constexpr int kSteeringFormat = 1;
+constexpr std::array<std::string_view, 3> kFates{"kept", "added", "removed"};
+/// In the order of Membership, and then none.
+constexpr std::array<std::string_view, 4> kEditedMemberships{"limited", "full", "both", "none"};
+
+std::uint64_t steering_number(std::string_view text, std::uint64_t most) {
+    const auto number = parse_number(text);
+    if (!number || *number > most) fail("{} is not a number up to {:#x}", quote(text), most);
+    return *number;
+}
+
+template <std::size_t Count>
+unsigned index_among(const std::array<std::string_view, Count>& words, const nlohmann::json& word) {
+    const auto* found = std::ranges::find(words, word.get<std::string>());
+    if (found == words.end()) fail("{} is not a known word", quote(word.get<std::string>()));
+    return found - words.begin();
+}
+
+policy::Steering parse_steering(const nlohmann::json& json) {
+    if (json.at("format") != kSteeringFormat) fail("its format is from a later release");
+    policy::Steering steering;
+    for (const std::string& place : json.at("drained").get<std::vector<std::string>>()) {
+        const auto parts = split(place, ":");
+        if (parts.size() != 2) fail("{} is not GUID:PORT", quote(place));
+        steering.drained.emplace(steering_number(parts[0], ~Guid{0}), steering_number(parts[1], 255));
+    }
+    for (const auto& entry : json.at("partitions").items()) {
+        const std::uint16_t pkey = steering_number(entry.key(), policy::kDefaultPartition);
+        if (pkey == 0) fail("0 is no P_Key");
+        policy::PartitionEdit& edit = steering.partitions[pkey];
+        edit.fate = static_cast<policy::PartitionEdit::Fate>(index_among(kFates, entry.value().at("fate")));
+        edit.name = printable(entry.value().at("name").get<std::string>());
+        edit.has_ipoib = entry.value().at("ipoib");
+        for (const auto& member : entry.value().at("members").items()) {
+            auto& membership = edit.members[steering_number(member.key(), ~Guid{0})];
+            if (const unsigned index = index_among(kEditedMemberships, member.value());
+                index + 1 < kEditedMemberships.size())
+                membership = static_cast<policy::Membership>(index);
+        }
+    }
+    return steering;
+}
+
+}  // namespace
+
+std::string steering_file_name(Guid local_port) { return fmt::format("weft-steering-{:016x}.json", local_port); }
+
+policy::Steering recall_steering(const Store& store, Guid local_port) {
+    const TextFile file = store.read(steering_file_name(local_port));
+    try {
+        return file.text.empty() ? policy::Steering{} : parse_steering(nlohmann::json::parse(file.text));
+    } catch (const std::exception& error) {
+        fail("{}: {}; mend it, or remove it to drop the drains and partition changes of weftctl", file.name,
+             printable(error.what()));
+    }
+}
+
+void remember_steering(Store& store, Guid local_port, const policy::Steering& steering) {
+    using Json = nlohmann::ordered_json;
+    Json json{{"format", kSteeringFormat}, {"drained", Json::array()}, {"partitions", Json::object()}};
+    for (const auto& [guid, port] : steering.drained) json["drained"].push_back(fmt::format("{:#018x}:{}", guid, port));
+    for (const auto& [pkey, edit] : steering.partitions) {
+        Json members = Json::object();
+        for (const auto& [guid, membership] : edit.members)
+            members[fmt::format("{:#018x}", guid)] =
+                membership ? kEditedMemberships.at(static_cast<std::size_t>(*membership)) : kEditedMemberships.back();
+        json["partitions"][fmt::format("{:#06x}", pkey)] = {{"fate", kFates.at(static_cast<std::size_t>(edit.fate))},
+                                                            {"name", edit.name},
+                                                            {"ipoib", edit.has_ipoib},
+                                                            {"members", members}};
+    }
+    store.update(steering_file_name(local_port), [text = json.dump(1) + "\n"](const TextFile&) { return text; });
+}
+
+}  // namespace weft
