@@ -1,7 +1,9 @@
 #include "topology/topology.hpp"
 
+#include <nlohmann/json.hpp>
 #include <unistd.h>
 
+#include "topology/captured_fabric.hpp"
 #include "topology/description.hpp"
 #include "topology/generators.hpp"
 #include "topology/ibnetdiscover.hpp"
@@ -18,6 +20,7 @@ Fabric load_topology(const std::string& source) {
     if (auto generated = generate_topology(source)) return std::move(*generated);
     if (source.find_first_of("/.") == std::string::npos && access(source.c_str(), F_OK) != 0)
         fail("{} is neither a file nor a generator ({})", quote(source), join(generator_names(), ", "));
+    if (names_capture(source)) return captured_fabric(parse_capture(read_text_file(source, kLargestCapture)), source);
     const std::string lower = lower_case(source);
     if (lower.ends_with(".yaml") || lower.ends_with(".yml"))
         return read_description(read_text_file(source, kLargestDescription));

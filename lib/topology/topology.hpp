@@ -5,8 +5,9 @@
 
 namespace weft {
 
-/// `source` is an ibnetdiscover dump, a YAML description, or a generator such as `fat-tree:leaves=36,spines=18`.
-/// Every port is `known`, and `local` is where a manager would run. Throws an Error with file, line and cause.
+/// `source` is an ibnetdiscover dump, a YAML description, a capture, or a generator such as
+/// `fat-tree:leaves=36,spines=18`. Every port is `known`, and `local` is where a manager would run. Throws an Error
+/// with file, line and cause.
 Fabric load_topology(const std::string& source);
 
 }  // namespace weft
