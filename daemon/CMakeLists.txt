@@ -1,6 +1,6 @@
 weft_library(daemon .
     USES weft_config weft_control weft_manager Boost::boost Threads::Threads
-    PRIVATE weft_dump weft_sim weft_state weft_topology weft_umad spdlog::spdlog PkgConfig::systemd)
+    PRIVATE weft_capture weft_dump weft_sim weft_state weft_topology weft_umad spdlog::spdlog PkgConfig::systemd)
 target_compile_definitions(weft_daemon PUBLIC WEFT_VERSION="${PROJECT_VERSION}")
 
 add_executable(weftd main.cpp)

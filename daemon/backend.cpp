@@ -1,8 +1,13 @@
 #include "daemon/backend.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include "base/error.hpp"
+#include "capture/capture.hpp"
+#include "control/places.hpp"
 #include "sim/network.hpp"
 #include "sim/sim_transport.hpp"
+#include "topology/captured_fabric.hpp"
 #include "topology/topology.hpp"
 #include "umad/port_choice.hpp"
 #include "umad/umad_transport.hpp"
@@ -27,11 +32,24 @@ PortRef simulated_port(const Fabric& fabric, Guid guid) {
 
 }  // namespace
 
+void prepare_replay(config::CommandLine& line) {
+    if (!line.simulate || !names_capture(*line.simulate)) return;
+    const auto places = control::Places::of_simulation();
+    places.prepare();
+    const std::string file = unpack_capture(parse_capture(read_text_file(*line.simulate, kLargestCapture)),
+                                            *line.simulate, places.state_directory);
+    if (!line.config_file) line.config_file = file;
+}
+
 std::shared_ptr<Transport> make_transport(const std::optional<std::string>& simulate, Guid guid, Scheduler& scheduler) {
     if (!simulate) return std::make_shared<UmadTransport>(choose_port(list_host_ports(), guid), scheduler);
     Fabric hardware = load_topology(*simulate);
     const PortRef port = simulated_port(hardware, guid);
     const auto simulation = std::make_shared<Simulation>(std::move(hardware), port, scheduler);
+    // Gives the counters something to show.
+    simulation->network.conditions().load = 0.4;
+    if (std::ranges::any_of(simulation->network.fabric().nodes, [](const Node& node) { return node.lft != nullptr; }))
+        simulation->network.run_as_found();
     return {simulation, &simulation->transport};
 }
 

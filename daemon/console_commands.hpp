@@ -11,7 +11,7 @@ using Override = std::pair<std::string, std::optional<std::string>>;
 
 struct ConsoleAnswer {
     std::string text;
-    control::Order order = control::Order::none;
+    Order order;
     std::vector<Override> overrides;
     bool ends = false;
 };

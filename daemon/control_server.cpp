@@ -80,7 +80,7 @@ private:
 };
 
 ControlServer::ControlServer(asio::io_context& io, std::string path, std::function<Status()> status,
-                             std::function<void(control::Order)> obey)
+                             std::function<void(const Order&)> obey)
     : path_(std::move(path)), status_(std::move(status)), obey_(std::move(obey)), acceptor_(io), pause_(io) {
     try {
         listen();

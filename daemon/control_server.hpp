@@ -18,7 +18,7 @@ public:
     /// Replaces whatever is at `path`, so hold the port's lock first. Throws an Error if it cannot listen.
     /// The loop must have stopped for good before this is destroyed.
     ControlServer(boost::asio::io_context& io, std::string path, std::function<Status()> status,
-                  std::function<void(control::Order)> obey);
+                  std::function<void(const Order&)> obey);
     ~ControlServer();
 
 private:
@@ -29,7 +29,7 @@ private:
 
     std::string path_;
     std::function<Status()> status_;
-    std::function<void(control::Order)> obey_;
+    std::function<void(const Order&)> obey_;
     boost::asio::local::stream_protocol::acceptor acceptor_;
     boost::asio::steady_timer pause_;
     /// Oldest first.

@@ -84,7 +84,7 @@ private:
     void open_control_socket(const std::string& path) {
         try {
             control_.emplace(
-                io_, path, [this] { return manager_->status(); }, [this](control::Order order) { obey(order); });
+                io_, path, [this] { return status(); }, [this](const Order& order) { manager_->obey(order); });
             log_(Level::verbose, "control socket: {}", path);
         } catch (const Error& error) {
             log_.announce(Level::warning, fmt::format("{}; weftctl will not reach this daemon", error.what()));
@@ -99,7 +99,7 @@ private:
                              Console::Hooks{[this] { return manager_->status(); },
                                             [this] { return with_overrides(configuration_.settings); },
                                             [this](const ConsoleAnswer& answer) {
-                                                obey(answer.order);
+                                                manager_->obey(answer.order);
                                                 override_settings(answer.overrides);
                                             }});
             if (settings.console == ConsoleMode::loopback)
@@ -109,9 +109,10 @@ private:
         }
     }
 
-    void obey(control::Order order) {
-        if (order == control::Order::sweep) manager_->sweep();
-        if (order == control::Order::reroute) manager_->reroute();
+    Status status() const {
+        Status status = manager_->status();
+        status.events = log_.events();
+        return status;
     }
 
     Settings with_overrides(Settings settings) const {

@@ -82,6 +82,7 @@ void DaemonLog::write(Level level, std::string_view text) {
     const std::string line = fmt::format("{:#04x} -> {}{}", flag_of(level), label_of(level), text);
     empty_file_at_limit();
     logger_->log(spdlog::level::info, spdlog::string_view_t(line));
+    if (level <= Level::info) events_->add(level, text);
     if (level != Level::milestone) return;
     if (is_file()) print_line(stdout, std::string(text));
     const std::scoped_lock lock(prefix_mutex_);

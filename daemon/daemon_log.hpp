@@ -5,7 +5,7 @@
 #include <memory>
 #include <mutex>
 
-#include "base/log.hpp"
+#include "base/event_log.hpp"
 #include "config/settings.hpp"
 
 namespace spdlog {
@@ -26,6 +26,7 @@ public:
     /// For whoever started us: whatever the flags, and also on standard error if the log is a file.
     void announce(Level level, std::string_view text);
 
+    std::shared_ptr<const EventLog> events() const { return events_; }
     bool is_file() const { return file_ != nullptr; }
     /// Takes the settings that a reload can change.
     void follow(const Settings& settings);
@@ -45,6 +46,7 @@ private:
     std::string prefix_;
     File file_{nullptr, std::fclose};
     std::unique_ptr<spdlog::logger> logger_;
+    std::shared_ptr<EventLog> events_ = std::make_shared<EventLog>();
 };
 
 }  // namespace weft

@@ -2,6 +2,7 @@
 #include <cstdio>
 
 #include "config/writer.hpp"
+#include "daemon/backend.hpp"
 #include "daemon/daemon.hpp"
 #include "daemon/dry_run.hpp"
 
@@ -9,7 +10,7 @@ int main(int argc, char** argv) {
     constexpr int kBadUsage = 2;
     int failure = kBadUsage;
     try {
-        const auto command_line = weft::config::parse_command_line({argv + 1, argv + argc});
+        auto command_line = weft::config::parse_command_line({argv + 1, argv + argc});
         if (command_line.help || command_line.version) {
             std::fputs(command_line.help ? weft::config::usage().c_str() : "Weft " WEFT_VERSION "\n", stdout);
             return 0;
@@ -19,6 +20,7 @@ int main(int argc, char** argv) {
             return 0;
         }
         failure = 1;
+        weft::prepare_replay(command_line);
         if (command_line.create_config) {
             const weft::config::Given given = weft::config::load_given(command_line);
             for (const std::string& warning : given.warnings)

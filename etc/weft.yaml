@@ -196,6 +196,24 @@
 # 1 for 1x, 2 for 4x, 4 for 8x, 8 for 12x, 16 for 2x.
 #force_link_width: 255
 
+## Counters: see operating.md
+
+# Read every port's counters, in rounds this many seconds apart, from this many devices at once (at most 64).
+#perfmgr: false
+#perfmgr_sweep_time_s: 180
+#perfmgr_max_outstanding_queries: 500
+# Follow an agent that redirects; leave adapters out; forget nodes that leave; use 64-bit counters and XmitWait.
+#perfmgr_redir: true
+#perfmgr_ignore_cas: false
+#perfmgr_rm_nodes: true
+#perfmgr_query_cpi: true
+# Log the links with errors, and the ports whose XmitWait rises by more than this in a round.
+#perfmgr_log_errors: true
+#perfmgr_xmit_wait_log: false
+#perfmgr_xmit_wait_threshold: 65535
+# Drain a redundant link that has more cable errors a minute than this. 0 for never.
+#drain_error_rate: 0
+
 ## Congestion control: see congestion.md
 
 #congestion_control: false

@@ -29,4 +29,10 @@ public:
     }
 };
 
+class SilentLog final : public Log {
+public:
+    bool wants(Level /*level*/) const override { return false; }
+    void write(Level /*level*/, std::string_view /*text*/) override {}
+};
+
 }  // namespace weft

@@ -216,12 +216,26 @@ Table routing_hints() {
     };
 }
 
+Table counters() {
+    return {
+        {"perfmgr", boolean(&S::perfmgr), "read the ports' counters", {0, "perfmgr"}},
+        {"perfmgr_sweep_time_s", number(&S::perfmgr_sweep_time_s, 1, 65535), "the time between rounds of that", {0, "perfmgr_sweep_time_s", "SECONDS"}},
+        differing({"perfmgr_max_outstanding_queries", number(&S::perfmgr_max_outstanding_queries, 0, kAny), "devices to read at once"}, "at most 64"),
+        differing({"perfmgr_redir", boolean(&S::perfmgr_redir), "follow an agent that redirects"}, "only to a LID and QP, not to another P_Key or Q_Key"),
+        {"perfmgr_ignore_cas", boolean(&S::perfmgr_ignore_cas), "read no adapters"},
+        {"perfmgr_rm_nodes", boolean(&S::perfmgr_rm_nodes), "forget the counters of nodes that leave"},
+        {"perfmgr_log_errors", boolean(&S::perfmgr_log_errors), "log the links with errors"},
+        {"perfmgr_query_cpi", boolean(&S::perfmgr_query_cpi), "ask devices for 64-bit counters and XmitWait"},
+        {"perfmgr_xmit_wait_log", boolean(&S::perfmgr_xmit_wait_log), "log congested ports"},
+        {"perfmgr_xmit_wait_threshold", number(&S::perfmgr_xmit_wait_threshold, 0, 0xffffffff), "the XmitWait in a round that counts as congested"},
+        own({"drain_error_rate", number(&S::drain_error_rate, 0, kAny), "drain a redundant link above this many errors a minute"}),
+    };
+}
+
 Table missing_operation() {
     return {
         {"exit_on_fatal", ignored(), "no fabric makes Weft exit", {'y', "stay_on_fatal", {}, "FALSE"}},
         {"event_plugin_name", not_implemented(""), "the plugin is not loaded"},
-        {"perfmgr", not_implemented("FALSE"), "no port counters are collected", {0, "perfmgr"}},
-        {"perfmgr_sweep_time_s", ignored(), {}, {0, "perfmgr_sweep_time_s", "SECONDS"}},
         {"force_log_flush", ignored(), "every line is flushed"},
         {"use_optimized_slvl", ignored(), "the all-ports Set is used wherever a switch has it"},
     };
@@ -233,9 +247,7 @@ Table unused() {
     for (const char* key : {
              "max_wire_smps2", "max_smps_timeout", "long_transaction_timeout",
              "max_msg_fifo_timeout", "single_thread", "fsync_high_avail_files", "suppress_sl2vl_mad_status_errors",
-             "per_module_logging_file", "event_plugin_options", "event_db_dump_file", "perfmgr_redir",
-             "perfmgr_max_outstanding_queries", "perfmgr_ignore_cas", "perfmgr_rm_nodes", "perfmgr_log_errors",
-             "perfmgr_query_cpi", "perfmgr_xmit_wait_log", "perfmgr_xmit_wait_threshold"})
+             "per_module_logging_file", "event_plugin_options", "event_db_dump_file"})
         table.push_back({key, ignored()});
     return table;
 }
@@ -247,7 +259,7 @@ Table whole_table() {
          {identity(), sweeping(), ports(), policies(), administration(), qos_group("qos_", &S::qos_all),
           qos_group("qos_ca_", &S::qos_ca), qos_group("qos_swe_", &S::qos_swe), qos_group("qos_sw0_", &S::qos_sw0),
           qos_group("qos_rtr_", &S::qos_rtr), engines(), operation(), vendor_features(), routing_hints(),
-          congestion_options(), missing_operation(), unused()})
+          congestion_options(), counters(), missing_operation(), unused()})
         table.insert(table.end(), part.begin(), part.end());
     return table;
 }

@@ -119,6 +119,19 @@ struct Settings {
     std::string sa_db_file;
     bool sa_db_dump = false;
 
+    bool perfmgr = false;
+    unsigned perfmgr_sweep_time_s = 180;
+    unsigned perfmgr_max_outstanding_queries = 500;
+    bool perfmgr_redir = true;
+    bool perfmgr_ignore_cas = false;
+    bool perfmgr_rm_nodes = true;
+    bool perfmgr_log_errors = true;
+    bool perfmgr_query_cpi = true;
+    bool perfmgr_xmit_wait_log = false;
+    unsigned perfmgr_xmit_wait_threshold = 65535;
+    /// Errors a minute. 0 for never.
+    unsigned drain_error_rate = 0;
+
     bool congestion_control = false;
     std::uint64_t cc_key = 0;
     unsigned cc_max_outstanding_mads = 500;
@@ -147,6 +160,10 @@ struct Settings {
     bool daemon = false;
     ConsoleMode console = ConsoleMode::off;
     unsigned console_port = 10000;
+    /// Empty for no listener.
+    std::string http_listen;
+    /// Further names that a request's Host header may have, between commas.
+    std::string http_hosts;
 };
 
 }  // namespace weft

@@ -1,1 +1,1 @@
-weft_library(control . USES weft_plan weft_transport nlohmann_json::nlohmann_json)
+weft_library(control . USES weft_manager nlohmann_json::nlohmann_json PRIVATE weft_capture)

@@ -1,46 +1,65 @@
 #include "control/commands.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include <algorithm>
 
-#include "base/text.hpp"
-#include "control/reports.hpp"
+#include "capture/capture.hpp"
+#include "control/client_reports.hpp"
+#include "control/doctor.hpp"
+#include "control/exports.hpp"
+#include "control/link_reports.hpp"
+#include "control/orders.hpp"
+#include "control/traffic.hpp"
 
 namespace weft::control {
 namespace {
 
-std::string text_field(const Json& request, const char* name) {
-    const auto field = request.find(name);
-    if (field == request.end() || !field->is_string()) fail("the request needs the string \"{}\"", name);
-    return field->get<std::string>();
-}
-
-const Snapshot& subnet_of(const Status& status) {
-    if (!status.snapshot) fail("the subnet is not known yet ({})", status.summary);
-    return *status.snapshot;
-}
+struct Question {
+    std::string_view name;
+    Json (*answer)(const Request& request);
+};
 
 struct Command {
     std::string_view name;
-    Json (*run)(const Json& request, const Status& status);
-    Order order = Order::none;
+    Json (*run)(const Request& request, Order& order);
 };
 
-Json accept_as_master(const Json& /*request*/, const Status& status) {
-    if (status.state != SmState::master) fail("this manager is not the master ({})", status.summary);
-    return {{"started", true}};
-}
+constexpr std::array kQuestions{
+    Question{"status", [](const Request& request) { return status_report(request.status); }},
+    Question{"nodes", [](const Request& request) { return nodes_report(request.subnet().fabric()); }},
+    Question{"path",
+             [](const Request& request) {
+                 const std::string from = request.text("from");
+                 return path_report(request.subnet(), request.status.settings, from, request.text("to"));
+             }},
+    Question{"managers", [](const Request& request) { return managers_report(request.status); }},
+    Question{"events",
+             [](const Request& request) {
+                 const auto after = parse_number(request.text_or("after", "0"), 10);
+                 if (!after) fail("\"after\" is the number of an event");
+                 return events_report(request.status.events.get(), *after);
+             }},
+    Question{"links", links_report},
+    Question{"errors", errors_report},
+    Question{"drains", drains_report},
+    Question{"groups", groups_report},
+    Question{"partitions", partitions_report},
+    Question{"doctor", doctor_report},
+    Question{"who-uses", users_report},
+    Question{"contention", contention_report},
+    Question{"export", export_report},
+};
 
 constexpr std::array kCommands{
-    Command{"status", [](const Json&, const Status& status) { return status_report(status); }},
-    Command{"nodes", [](const Json&, const Status& status) { return nodes_report(subnet_of(status).fabric()); }},
-    Command{"sweep", accept_as_master, Order::sweep},
-    Command{"reroute", accept_as_master, Order::reroute},
-    Command{"path",
-            [](const Json& request, const Status& status) {
-                const std::string from = text_field(request, "from");
-                return path_report(subnet_of(status), from, text_field(request, "to"));
+    Command{"sweep", order_sweep},
+    Command{"reroute", order_reroute},
+    Command{"drain", order_drain},
+    Command{"undrain", order_undrain},
+    Command{"port", order_port},
+    Command{"partition", order_partition},
+    Command{"capture",
+            [](const Request& request, Order&) {
+                request.subnet();
+                return make_capture(request.status);
             }},
 };
 
@@ -56,14 +75,21 @@ Answer answer(std::string_view request, const Status& status) {
     try {
         const Json parsed = Json::parse(request, nullptr, false);
         if (!parsed.is_object()) fail("a request is one line that holds a JSON object");
-        const std::string name = text_field(parsed, "command");
+        const Request asked{parsed, status};
+        const std::string name = asked.text("command");
+        if (is_read_only(name))
+            return {as_line("result", std::ranges::find(kQuestions, name, &Question::name)->answer(asked))};
         const auto* command = std::ranges::find(kCommands, name, &Command::name);
         if (command == kCommands.end()) fail("unknown command {}", quote(name));
-        return {as_line("result", command->run(parsed, status)), command->order};
+        Order order;
+        std::string line = as_line("result", command->run(asked, order));
+        return {std::move(line), std::move(order)};
     } catch (const std::exception& error) {
         return {error_answer(error.what())};
     }
 }
+
+bool is_read_only(std::string_view command) { return std::ranges::count(kQuestions, command, &Question::name) > 0; }
 
 std::string error_answer(std::string_view cause) { return as_line("error", cause); }
 

@@ -2,22 +2,22 @@
 // one line, {"result":...} or {"error":"..."}.
 #pragma once
 
+#include "manager/order.hpp"
 #include "manager/status.hpp"
 
 namespace weft::control {
 
-constexpr std::size_t kLongestRequest = 4096;
-
-/// What a request may ask the manager to do.
-enum class Order { none, sweep, reroute };
+constexpr std::size_t kLongestRequest = 65536;
 
 struct Answer {
     std::string line;
-    Order order = Order::none;
+    Order order;
 };
 
 /// Takes anything. It reads only `status`, so it may run on any thread; the caller carries out the order.
 Answer answer(std::string_view request, const Status& status);
+/// Whether the command exists, gives no order, and shows no file of the site.
+bool is_read_only(std::string_view command);
 std::string error_answer(std::string_view cause);
 
 }  // namespace weft::control

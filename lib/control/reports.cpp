@@ -1,38 +1,11 @@
 #include "control/reports.hpp"
 
-#include <nlohmann/json.hpp>
-
-#include "base/text.hpp"
+#include "control/request.hpp"
 #include "fabric/lookup.hpp"
+#include "plan/qos_plan.hpp"
 
 namespace weft::control {
 namespace {
-
-/// As text, because many JSON readers round numbers of 64 bits.
-std::string guid_text(Guid guid) { return fmt::format("{:#018x}", guid); }
-
-const char* word_for(SmState state) {
-    switch (state) {
-        case SmState::discovering: return "discovering";
-        case SmState::standby: return "standby";
-        case SmState::master: return "master";
-        default: return "inactive";
-    }
-}
-
-const char* word_for(PortState state) {
-    switch (state) {
-        case PortState::init: return "init";
-        case PortState::armed: return "armed";
-        case PortState::active: return "active";
-        default: return "down";
-    }
-}
-
-const char* word_for(NodeType type) {
-    if (type == NodeType::switch_node) return "switch";
-    return type == NodeType::router ? "router" : "adapter";
-}
 
 Json counts(const Fabric& fabric) {
     std::size_t switches = 0;
@@ -130,6 +103,14 @@ Json hop_report(const Fabric& fabric, const Hop& hop) {
             {"in_port", hop.in},   {"out_port", hop.out},          {"link", link_out_of(fabric, {hop.node, hop.out})}};
 }
 
+/// Maps that we leave alone are taken to be as devices start with them.
+Json lane_out_of(const Fabric& fabric, const Plan& plan, const Hop& hop, unsigned sl) {
+    if (hop.out == 0) return {};
+    if (!plan.tables || !programs_qos(plan))
+        return sl % std::max(vl_count(fabric[PortRef{hop.node, hop.out}].info[IB_PORT_OPER_VLS_F]), 1U);
+    return NodeVlMaps(fabric, plan, hop.node).map(hop.in, hop.out) >> (60 - 4 * sl) & 0xf;
+}
+
 /// With LMC each of a port's LIDs has its own path, so one that was asked for by number is the one to follow.
 Lid lid_meant(const Port& port, std::string_view text) {
     const auto number = parse_number(text, lower_case(text).starts_with("0x") ? 16 : 10);
@@ -158,9 +139,30 @@ Json status_report(const Status& status) {
          {{"gets", smps.gets}, {"sets", smps.sets}, {"timeouts", smps.timeouts}, {"malformed", smps.malformed}}},
         {"traps", status.traps},
         {"sa_requests", status.sa_requests},
+        {"repairs", status.repairs},
+        {"last_repair_seconds", in_seconds(status.last_repair)},
         {"peers", peers_report(status.peers)},
         {"problems", status.problems},
     };
+}
+
+Json managers_report(const Status& status) {
+    const Fabric* fabric = status.snapshot ? &status.snapshot->fabric() : nullptr;
+    const std::string name = fabric && fabric->local ? (*fabric)[fabric->local.node].name() : status.port.device;
+    std::vector<PeerManager> all{{status.port.guid, name, status.state, status.priority, true}};
+    std::ranges::copy(status.peers, std::back_inserter(all));
+    return {{"managers", peers_report(all)}};
+}
+
+Json events_report(const EventLog* log, std::uint64_t after) {
+    Json events = Json::array();
+    for (const EventLog::Event& event : log ? log->after(after) : std::vector<EventLog::Event>{}) {
+        const char* level = event.level == Level::error ? "error" : event.level == Level::warning ? "warning" : "info";
+        const double time = std::chrono::duration<double>(event.time.time_since_epoch()).count();
+        events.push_back({{"number", event.number}, {"time", time}, {"level", level}, {"text", event.text}});
+        after = event.number;
+    }
+    return {{"events", std::move(events)}, {"last", after}};
 }
 
 Json nodes_report(const Fabric& fabric) {
@@ -169,7 +171,8 @@ Json nodes_report(const Fabric& fabric) {
     return {{"nodes", std::move(nodes)}};
 }
 
-Json path_report(const Snapshot& snapshot, std::string_view from, std::string_view to) {
+Json path_report(const Snapshot& snapshot, const std::shared_ptr<const Settings>& settings, std::string_view from,
+                 std::string_view to) {
     const Fabric& fabric = snapshot.fabric();
     const PortRef source = find_end_port(fabric, from);
     const PortRef destination = find_end_port(fabric, to);
@@ -179,12 +182,19 @@ Json path_report(const Snapshot& snapshot, std::string_view from, std::string_vi
         fail("no route leads from {} to {} (LID {}); see weftctl status", fabric.name(source), fabric.name(destination),
              lid);
     Json hops = Json::array();
-    for (const Hop& hop : path->hops) hops.push_back(hop_report(fabric, hop));
-    return {{"source", end_report(fabric, source, lid_meant(fabric[source], from))},
+    const Plan plan{.settings = settings, .tables = snapshot.tables()};
+    for (const Hop& hop : path->hops) {
+        hops.push_back(hop_report(fabric, hop));
+        hops.back()["vl"] = lane_out_of(fabric, plan, hop, path->sl);
+    }
+    Json start = end_report(fabric, source, lid_meant(fabric[source], from));
+    start["vl"] = lane_out_of(fabric, plan, {source.node, 0, source.number}, path->sl);
+    return {{"source", std::move(start)},
             {"destination", end_report(fabric, destination, lid)},
             {"sl", path->sl},
             {"mtu", mtu_bytes(path->mtu)},
             {"rate_gbps", path->mbps / 1000.0},
+            {"vls_programmed", plan.tables && programs_qos(plan)},
             {"hops", std::move(hops)}};
 }
 

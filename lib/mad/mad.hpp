@@ -93,6 +93,10 @@ struct Mad : WireBytes<kMadSize> {
     Method method() const { return Method{bytes[3]}; }
     void set_method(Method method) { bytes[3] = static_cast<std::uint8_t>(method); }
     bool is_smp() const { return mad_class() == MadClass::lid_routed || mad_class() == MadClass::directed; }
+    /// Whether it is for a device's own agent on QP 1.
+    bool is_device_service() const {
+        return mad_class() == MadClass::performance || mad_class() == MadClass::congestion;
+    }
     bool is_response() const { return (*this)[IB_MAD_RESPONSE_F] || method() == Method::trap_repress; }
     bool has_known_version() const;
     /// Without the direction bit of a directed route.

@@ -16,7 +16,7 @@ void Manager::Loop::receive(const Message& message) {
 
 void Manager::Loop::receive_general(const Message& message) {
     const Mad mad = Mad::from(message.mad);
-    if (mad.mad_class() != MadClass::congestion) return clients_.administration().receive(message);
+    if (!mad.is_device_service()) return clients_.administration().receive(message);
     outside_.scheduler.post([this, message, alive = std::weak_ptr(alive_)] {
         if (!alive.expired()) gmps_.receive(message);
     });

@@ -4,6 +4,7 @@
 
 #include "plan/policy_plan.hpp"
 #include "plan/router_settings.hpp"
+#include "state/steering_memory.hpp"
 
 namespace weft {
 namespace {
@@ -45,6 +46,9 @@ Manager::Loop::Loop(Surroundings surroundings, Settings settings)
       wake_(outside_.scheduler),
       periodic_(outside_.scheduler),
       retry_(outside_.scheduler) {
+    steering_ =
+        std::make_shared<const policy::Steering>(recall_steering(outside_.store, outside_.transport.local_port().guid));
+    planner_.drain(steering_->drained);
     adopt(std::move(settings));
     open_transport();
     log_(Level::milestone, "Entering DISCOVERING state");
@@ -54,12 +58,17 @@ Manager::Loop::Loop(Surroundings surroundings, Settings settings)
 Manager::Loop::~Loop() { close_transport(); }
 
 void Manager::Loop::adopt(Settings settings) {
-    const auto configured = settings.partitions;
-    settings.partitions = partitions_.choose(configured);
+    Settings configured = settings;
+    settings.partitions =
+        std::make_shared<const policy::Partitions>(steering_->applied_to(*partitions_.choose(configured.partitions)));
     settle_policy(settings, log_);
     planner_.use(std::make_shared<const routing::Router>(router_settings(settings)));
     // Only now can the settings no longer be refused.
-    partitions_.remember(configured);
+    partitions_.remember(configured.partitions);
+    configured_ = std::move(configured);
+    Settings shown = settings;
+    shown.sm_key = shown.sa_key = shown.m_key = shown.cc_key = 0;
+    shown_settings_ = std::make_shared<const Settings>(std::move(shown));
     smps_.set_limits({settings.max_wire_smps ? settings.max_wire_smps : std::numeric_limits<unsigned>::max(),
                       settings.max_smps_per_device,
                       {std::chrono::milliseconds(settings.transaction_timeout), settings.transaction_retries}});
@@ -157,6 +166,7 @@ void Manager::Loop::forget_subnet() {
     multicast_failures_.clear();
     gmps_.abandon();
     congestion_.stop();
+    counters_.stop();
     quarantine_.release_all(Ailment::refuses_sets);
     quarantine_.release_all(Ailment::unstable);
     quarantine_.release_all(Ailment::unusable_peer);
@@ -232,6 +242,15 @@ Status Manager::Loop::status() const {
                   quarantine_.complaints(),
                   snapshot_};
     status.settled = pending_.empty() && !wants_fresh_start_ && sweeps_ > 0;
+    status.repairs = repairs_;
+    status.last_repair = last_repair_;
+    status.repair_time = repair_time_;
+    status.sa_latencies = clients_.administration().latencies();
+    status.settings = shown_settings_;
+    status.steering = steering_;
+    status.counters = counters_.readings();
+    if (const auto all = clients_.records().registrations; all && election_.state() == SmState::master)
+        status.members = {all, &all->members};
     status.smps.malformed += clients_.administration().malformed();
     std::ranges::copy(planner_.problems(), std::back_inserter(status.problems));
     return status;

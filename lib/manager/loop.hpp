@@ -1,5 +1,5 @@
-// The inside of the manager. loop.cpp decides when to sweep, inbox.cpp takes what arrives unasked, and sweep.cpp is
-// one sweep from top to bottom.
+// The inside of the manager. loop.cpp decides when to sweep, inbox.cpp takes what arrives unasked, sweep.cpp is
+// one sweep from top to bottom, and steering.cpp carries out orders.
 #pragma once
 
 #include "base/summarising_log.hpp"
@@ -10,6 +10,7 @@
 #include "manager/planner.hpp"
 #include "manager/reregistration.hpp"
 #include "manager/second_chances.hpp"
+#include "perf/collector.hpp"
 #include "state/partition_memory.hpp"
 #include "sweep/audit.hpp"
 #include "sweep/congestion_writer.hpp"
@@ -26,6 +27,7 @@ public:
     void reload(Settings settings);
     void sweep_everything();
     void reroute();
+    void obey(const Order& order);
     void finish() { clients_.finish(); }
     Status status() const;
     Records records() const;
@@ -64,6 +66,9 @@ private:
     void schedule_periodic_sweep();
     std::string summary() const;
 
+    void switch_port(const Order& order);
+    void review_counters();
+
     // One sweep.
     Task sweep();
     Task observe(Report& report);
@@ -94,6 +99,12 @@ private:
     Clients clients_;
     GmpClient gmps_{outside_.transport, outside_.scheduler};
     CongestionWriter congestion_{context_, gmps_};
+    perf::Collector counters_{outside_.scheduler, gmps_, [this] { review_counters(); }};
+    Batch orders_{smps_};
+    std::shared_ptr<const policy::Steering> steering_;
+    /// As they were handed to us, and as operators may see them.
+    Settings configured_;
+    std::shared_ptr<const Settings> shown_settings_;
     /// Posted actions die with us.
     std::shared_ptr<void> alive_ = std::make_shared<char>();
 
@@ -114,6 +125,9 @@ private:
     std::uint64_t sweeps_ = 0;
     std::uint64_t traps_ = 0;
     Duration last_sweep_{};
+    std::uint64_t repairs_ = 0;
+    Duration last_repair_{};
+    Duration repair_time_{};
     std::shared_ptr<const Snapshot> snapshot_;
 
     Timer wake_;

@@ -15,6 +15,8 @@ void Manager::sweep() { loop_->sweep_everything(); }
 
 void Manager::reroute() { loop_->reroute(); }
 
+void Manager::obey(const Order& order) { loop_->obey(order); }
+
 void Manager::finish() { loop_->finish(); }
 
 Status Manager::status() const { return loop_->status(); }

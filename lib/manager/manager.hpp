@@ -4,6 +4,7 @@
 #include "base/log.hpp"
 #include "config/settings.hpp"
 #include "dump/records.hpp"
+#include "manager/order.hpp"
 #include "manager/status.hpp"
 #include "state/store.hpp"
 
@@ -35,6 +36,7 @@ public:
     void sweep();
     /// Drops the routes that were mended or adopted, and has the engines start afresh.
     void reroute();
+    void obey(const Order& order);
     /// Stores what clients have registered, so that a restart need not ask them again. The last call.
     void finish();
     Status status() const;

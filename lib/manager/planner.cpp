@@ -76,6 +76,12 @@ Task Planner::update() {
         avoided.nodes.insert(misfit);
         frozen.erase(misfit);
     }
+    for (const Place& place : drained_) {
+        if (fabric.find(place.first) == kNoNode) continue;
+        if (place.second != 0) avoided.links.insert(place);
+        if (place.second == 0) avoided.nodes.insert(place.first);
+        if (place.second == 0) frozen.erase(place.first);
+    }
     const FrozenSwitches kept(fabric, plan.lids, frozen, avoided);
     avoided = kept.avoided();
     plan.avoids_any = !avoided.nodes.empty() || !avoided.links.empty();

@@ -16,6 +16,8 @@ public:
         : context_(context), lid_memory_(store, context.log), routing_memory_(store, context.log, local_port) {}
 
     void use(std::shared_ptr<const routing::Router> router);
+    /// Links, and by port 0 whole switches, that are to carry no routes.
+    void drain(std::set<Place> places) { drained_ = std::move(places); }
     void demand_fresh_routing() { must_reroute_ = true; }
     /// We are no longer the one who programs the fabric.
     void forget();
@@ -52,6 +54,7 @@ private:
     /// While another manager was in charge.
     NetworkPtr last_seen_;
     std::optional<Plan> plan_;
+    std::set<Place> drained_;
     bool is_first_ = true;
     bool must_reroute_ = false;
     bool rerouted_ = false;

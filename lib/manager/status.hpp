@@ -1,7 +1,12 @@
 #pragma once
 
+#include "base/event_log.hpp"
+#include "config/settings.hpp"
 #include "election/peer.hpp"
+#include "perf/readings.hpp"
 #include "plan/snapshot.hpp"
+#include "policy/steering.hpp"
+#include "sa/latencies.hpp"
 #include "transport/smp_client.hpp"
 
 namespace weft {
@@ -30,6 +35,20 @@ struct Status {
     std::shared_ptr<const Snapshot> snapshot;
     /// A sweep has ended and left nothing for another to do.
     bool settled = false;
+    /// Sweeps that followed a change of links, and how long the last and all of them took.
+    std::uint64_t repairs = 0;
+    Duration last_repair{};
+    Duration repair_time{};
+    sa::Latencies sa_latencies;
+    /// In force, with every key set to 0.
+    std::shared_ptr<const Settings> settings;
+    std::shared_ptr<const policy::Steering> steering;
+    /// Null while `perfmgr` is off, and until its first round has ended.
+    std::shared_ptr<const perf::Readings> counters;
+    /// A master's MCMemberRecords, up to 2 s old, or null.
+    std::shared_ptr<const std::vector<Bytes>> members;
+    /// Null unless whoever keeps the log fills it in.
+    std::shared_ptr<const EventLog> events;
 };
 
 }  // namespace weft

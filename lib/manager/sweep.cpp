@@ -47,6 +47,9 @@ Task Manager::Loop::sweep() {
         planner_.forget();
         planner_.watch();
         reregistration_.stop();
+        gmps_.abandon();
+        congestion_.stop();
+        counters_.stop();
         publish();
         if (election_.state() == SmState::standby) co_await copy_from_master();
     } else {
@@ -58,6 +61,10 @@ Task Manager::Loop::sweep() {
 
     ++sweeps_;
     last_sweep_ = outside_.scheduler.now() - report.started;
+    if (!report.links.empty() && !report.is_full) {
+        ++repairs_;
+        repair_time_ += last_repair_ = last_sweep_;
+    }
     std::ranges::copy(std::exchange(multicast_failures_, {}), std::back_inserter(report.failures));
     second_chances_.note(report.failures);
     notify();
@@ -153,6 +160,7 @@ Task Manager::Loop::apply(Writer& writer, Report& report) {
     if (!writer.switches_failed()) {
         publish();
         congestion_.update(*snapshot_);
+        counters_.follow(snapshot_, context_.settings);
     }
     planner_.store();
     reregistration_.add(ports.to_reregister());

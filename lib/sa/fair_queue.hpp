@@ -11,6 +11,7 @@ namespace weft::sa {
 struct Request {
     Address from;
     Mad mad;
+    Time arrived{};
 };
 
 /// Requests that wait for their answer. Requesters take turns, so one that floods delays only itself.

@@ -101,7 +101,7 @@ void Server::receive(const Message& message) {
     } else if (message.mad.size() < kSaHeaderSize || mad.mad_class() != MadClass::administration) {
         ++malformed_;
     } else if (!mad.is_response()) {
-        admit({message.from, mad});
+        admit({message.from, mad, scheduler_.now()});
     }
 }
 
@@ -203,6 +203,10 @@ void Server::answer_large() {
 }
 
 void Server::reply(const Request& request, Lid port, const Bytes& bytes) {
+    {
+        const std::scoped_lock lock(mutex_);
+        latencies_.add(scheduler_.now() - request.arrived);
+    }
     // The only likely failure is a repeated query whose first answer is still on its way.
     if (!(Mad::from(bytes)[IB_SA_RMPP_FLAGS_F] & kRmppActive))
         outlet_.send(request.from, bytes);

@@ -5,6 +5,7 @@
 #include <atomic>
 
 #include "sa/fair_queue.hpp"
+#include "sa/latencies.hpp"
 #include "sa/mirror.hpp"
 #include "sa/query.hpp"
 #include "sa/refusal_log.hpp"
@@ -53,6 +54,10 @@ public:
 
     std::uint64_t requests() const { return requests_; }
     std::uint64_t malformed() const { return malformed_; }
+    Latencies latencies() const {
+        const std::scoped_lock lock(mutex_);
+        return latencies_;
+    }
     bool idle() const { return chores_ == 0; }
 
 private:
@@ -84,7 +89,8 @@ private:
     std::atomic<std::uint64_t> requests_ = 0;
     std::atomic<std::uint64_t> malformed_ = 0;
     std::atomic<unsigned> chores_ = 0;
-    std::mutex mutex_;
+    mutable std::mutex mutex_;
+    Latencies latencies_;
     Inbox inbox_;
 
     // The scheduler's alone.

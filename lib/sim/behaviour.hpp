@@ -50,6 +50,10 @@ struct Behaviour {
     /// When off, a link in Init that is only told to go Down is back in Init at once, and loses nothing.
     bool retrains_from_init = true;
 
+    bool has_wide_counters = true;
+    bool ignores_counter_queries = false;
+    /// With another, counter queries are redirected there.
+    unsigned counter_qp = 1;
     bool has_congestion_control = true;
     /// Unless this is 0, congestion control Sets without it are dropped.
     std::uint64_t cc_key = 0;
@@ -84,6 +88,8 @@ struct Conditions {
     double trap_loss = 0;
     /// A manager's send times out and it is not told.
     double missing_timeout_notice = 0;
+    /// The share of its link's rate that each host sends, to all hosts alike. Only counters show it.
+    double load = 0;
     /// From plugging, enabling or downing a link until it is in Init.
     Duration training_time = 2s;
 };

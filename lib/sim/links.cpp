@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "sim/counter_agent.hpp"
 #include "sim/traps.hpp"
 
 namespace weft::sim {
@@ -52,6 +53,8 @@ void drop_link(World& world, PortRef port) {
         Attribute& info = world.fabric[end].info;
         if (info[IB_PORT_PHYS_STATE_F] != physical::kDisabled) info.set(IB_PORT_PHYS_STATE_F, physical::kPolling);
         if (state_of(info) == PortState::down) continue;
+        advance_counters(world, end);
+        ++world.memory(end).counts[perf::kLinkDowns];
         set_state(info, PortState::down);
         report_change(world, end);
     }
@@ -72,6 +75,7 @@ void train_link(World& world, PortRef port) {
 }
 
 void raise_port(World& world, PortRef port) {
+    advance_counters(world, port);
     Attribute& info = world.fabric[port].info;
     set_state(info, PortState::init);
     info.set(IB_PORT_PHYS_STATE_F, physical::kLinkUp);

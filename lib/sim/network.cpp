@@ -1,5 +1,7 @@
 #include "sim/network.hpp"
 
+#include "fabric/running.hpp"
+#include "sim/counter_agent.hpp"
 #include "sim/links.hpp"
 #include "sim/power.hpp"
 #include "sim/traffic.hpp"
@@ -79,7 +81,16 @@ void Network::on_reregister(PortHook hook) { world_->on_reregister = std::move(h
 
 void Network::filter(Filter filter) { world_->filter = std::move(filter); }
 
+void Network::set_error_rate(PortRef port, double per_second) {
+    advance_counters(*world_, port);
+    world_->hardware(port).errors_per_second = per_second;
+}
+
+void Network::run_as_found() { make_running(world_->fabric); }
+
 void Network::cut(PortRef port) {
+    for (const PortRef end : {port, world_->fabric[port].peer})
+        if (end) set_error_rate(end, 0);
     if (!world_->fabric[port].peer) return;
     drop_link(*world_, port);
     world_->fabric.unlink(port);

@@ -71,6 +71,10 @@ public:
     void reboot(NodeId node);
     /// The node sends this trap to its SM LID. On a switch, traps 129 to 131 name `port`, which need not exist.
     void raise_trap(PortRef port, unsigned number);
+    /// The port counts this many symbol errors a second, and under traffic receive errors too, until it is cut.
+    void set_error_rate(PortRef port, double per_second);
+    /// See `make_running`.
+    void run_as_found();
     void scramble(const Leftovers& leftovers = {});
     /// Loads the present tables with traffic between all adapters. Lanes that wait on a credit loop stall, and pass
     /// no MAD until `stop_traffic`. Returns how many did.

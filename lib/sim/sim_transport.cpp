@@ -58,7 +58,7 @@ void SimTransport::close() {
 std::error_code SimTransport::send(const Address& to, ByteView mad, Patience patience) {
     const Mad header = Mad::from(mad);
     const bool has_agent =
-        header.is_smp() || header.mad_class() == MadClass::administration || header.mad_class() == MadClass::congestion;
+        header.is_smp() || header.mad_class() == MadClass::administration || header.is_device_service();
     if (!receiver_ || !has_agent) return std::make_error_code(std::errc::no_such_device);
     if (!endpoint_) return std::make_error_code(std::errc::io_error);
     return endpoint_->send(to, mad, patience, [this](const Message& message) { receive(message); });
@@ -106,8 +106,8 @@ void SimTransport::read_backlog() {
 
 void SimTransport::hand_over(const Message& message) const {
     const std::shared_ptr<const Receiver> receiver = receiver_;
-    const MadClass mad_class = Mad::from(message.mad).mad_class();
-    const bool is_administration = mad_class == MadClass::administration || mad_class == MadClass::congestion;
+    const Mad header = Mad::from(message.mad);
+    const bool is_administration = header.mad_class() == MadClass::administration || header.is_device_service();
     if (const auto& handler = is_administration ? receiver->administration : receiver->smp) handler(message);
 }
 

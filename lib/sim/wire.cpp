@@ -3,6 +3,7 @@
 #include "mad/sa.hpp"
 #include "sim/agent.hpp"
 #include "sim/congestion_agent.hpp"
+#include "sim/counter_agent.hpp"
 #include "sim/endpoint.hpp"
 #include "sim/routes.hpp"
 #include "sim/traps.hpp"
@@ -70,7 +71,14 @@ bool acknowledge(World& world, PortRef entry, const Packet& packet) {
 
 void answer_unclaimed(World& world, PortRef entry, const Packet& packet) {
     const Method method = packet.mad.method();
-    if ((method != Method::get && method != Method::set) || packet.destination_qp > 1) return;
+    if (method != Method::get && method != Method::set) return;
+    if (packet.mad.mad_class() == MadClass::performance) {
+        if (const auto answer =
+                answer_performance(world, world.fabric.end_port_of(entry), packet.destination_qp, packet.mad))
+            transmit(world, reply_to(world, entry, packet, *answer));
+        return;
+    }
+    if (packet.destination_qp > 1) return;
     if (packet.mad.mad_class() == MadClass::congestion) {
         if (const auto answer = answer_congestion(world, world.fabric.end_port_of(entry), packet.mad))
             transmit(world, reply_to(world, entry, packet, *answer));

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "mad/congestion.hpp"
+#include "mad/counters.hpp"
 #include "sim/events.hpp"
 #include "sim/network.hpp"
 
@@ -23,6 +24,9 @@ struct PortMemory {
     /// Set while the M_Key lease is running out.
     std::optional<TimerId> lease;
     bool fdr10_disabled = false;
+    /// PortCounters and PortCountersExtended are cleared separately.
+    std::array<double, perf::kCounters.size()> counts{};
+    std::array<double, perf::kCounters.size()> wide_counts{};
     /// By attribute and modifier.
     std::map<std::pair<unsigned, std::uint32_t>, congestion::Data> congestion;
 };
@@ -35,6 +39,10 @@ struct PortHardware {
     std::vector<Endpoint*> listeners;
     unsigned reregistrations = 0;
     bool supports_fdr10 = false;
+    double errors_per_second = 0;
+    /// What the routes would send out of this port in a second, if it could carry it.
+    double offered_bytes = 0;
+    Time counted_until{};
 };
 
 struct PendingTrap {
@@ -89,6 +97,8 @@ struct World {
     /// Links on their way up, by their lower port.
     std::map<PortRef, TimerId> training;
     std::set<Lane> stalled;
+    /// The count of table writes, and the load, for which `offered_bytes` were worked out.
+    std::pair<std::uint64_t, double> spread_for;
 
     PortHardware& hardware(PortRef port) { return devices[port.node].ports[port.number]; }
     PortMemory& memory(PortRef port) { return hardware(port).memory; }

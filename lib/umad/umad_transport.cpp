@@ -99,7 +99,8 @@ void UmadTransport::claim_port() {
     register_agent(
         administration_, MadClass::administration,
         {Method::get, Method::set, Method::get_table, Method::get_trace_table, Method::get_multi, Method::remove});
-    register_agent(administration_, MadClass::congestion, {});
+    for (const MadClass asked : {MadClass::performance, MadClass::congestion})
+        register_agent(administration_, asked, {});
     claim_is_sm();
 }
 

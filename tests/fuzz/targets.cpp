@@ -1,7 +1,10 @@
 #include "tests/fuzz/targets.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include "config/readers.hpp"
 #include "dump/sa_dump.hpp"
+#include "fabric/hosts.hpp"
 #include "plan/pkey_plan.hpp"
 #include "plan/policy_plan.hpp"
 #include "plugins/file/hop_matrix.hpp"
@@ -14,7 +17,9 @@
 #include "state/partition_memory.hpp"
 #include "state/registration_memory.hpp"
 #include "state/routing_memory.hpp"
+#include "state/steering_memory.hpp"
 #include "tests/fuzz/mads.hpp"
+#include "topology/captured_fabric.hpp"
 #include "topology/description.hpp"
 #include "topology/generators.hpp"
 #include "topology/ibnetdiscover.hpp"
@@ -167,6 +172,12 @@ void take_stored_partitions(const std::string& input) {
     use_policy({.partitions = PartitionMemory(disk, disk, 1).choose(nullptr)});
 }
 
+void take_stored_steering(const std::string& input) {
+    const OneFile disk("weft-steering", input);
+    use_policy({.partitions = std::make_shared<const policy::Partitions>(
+                    recall_steering(disk, 1).applied_to(policy::Partitions::open()))});
+}
+
 }  // namespace
 
 std::span<const Target> targets() {
@@ -188,6 +199,9 @@ std::span<const Target> targets() {
         {"stored-routing", take_stored_routing},
         {"stored-partitions", take_stored_partitions},
         {"stored-clients", take_stored_clients},
+        {"stored-steering", take_stored_steering},
+        {"hostlist", [](const std::string& input) { expand_hostlist(input); }},
+        {"capture", [](const std::string& input) { captured_fabric(parse_capture(file_of(input)), "input"); }},
         {"node-names", take_file<config::read_node_names>},
         {"hop-matrix", take_file<routing::read_hop_matrix>},
         {"hints", take_hints},

@@ -18,11 +18,9 @@ std::size_t MemoryLog::count(std::string_view wanted) const {
                                  [&](std::string_view line) { return line.find(wanted) != std::string_view::npos; });
 }
 
-TextFile MemoryStore::read(const std::string& name) const { return {name, files.contains(name) ? files.at(name) : ""}; }
-
-void MemoryStore::update(const std::string& name, const Edit& edit) {
+void FillableStore::update(const std::string& name, const Edit& edit) {
     if (is_full) fail("{}: No space left on device", name);
-    files[name] = edit(read(name));
+    MemoryStore::update(name, edit);
 }
 
 Settings lab_settings(std::vector<std::string> engines) {

@@ -7,6 +7,7 @@
 #include "manager/manager.hpp"
 #include "sim/sim_transport.hpp"
 #include "sim/virtual_clock.hpp"
+#include "state/memory_store.hpp"
 
 namespace weft {
 
@@ -26,12 +27,10 @@ private:
     const Scheduler& clock_;
 };
 
-class MemoryStore final : public Store {
+class FillableStore final : public MemoryStore {
 public:
-    TextFile read(const std::string& name) const override;
     void update(const std::string& name, const Edit& edit) override;
 
-    std::map<std::string, std::string> files;
     bool is_full = false;
 };
 
@@ -57,7 +56,7 @@ public:
     const PortRef port;
     Settings settings;
     MemoryLog log;
-    MemoryStore store;
+    FillableStore store;
 
 private:
     sim::Network& network_;

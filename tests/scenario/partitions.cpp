@@ -2,12 +2,12 @@
 #include <random>
 #include <set>
 
+#include "base/temporary_directory.hpp"
 #include "config/configuration.hpp"
 #include "plan/pkey_plan.hpp"
 #include "tests/lab/sa_client.hpp"
 #include "tests/scenario/fabrics.hpp"
 #include "tests/support/catch.hpp"
-#include "tests/support/temporary_directory.hpp"
 
 namespace weft {
 namespace {

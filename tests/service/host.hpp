@@ -6,10 +6,10 @@
 #include <csignal>
 #include <list>
 
+#include "base/temporary_directory.hpp"
 #include "control/places.hpp"
 #include "tests/service/process.hpp"
 #include "tests/support/catch.hpp"
-#include "tests/support/temporary_directory.hpp"
 
 namespace weft {
 

@@ -13,7 +13,7 @@ touch test.log
 needs() {
     command -v "$1" >/dev/null && return
     [[ ${CI:-} != true ]] || fail "$1 is missing"
-    echo "SKIPPED: $1 is missing; it is in Debian's opensm package"
+    echo "SKIPPED: $1 is missing"
     exit 77
 }
 

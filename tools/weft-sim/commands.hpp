@@ -30,6 +30,7 @@ constexpr std::array kCommands{
     Command{"cut", "NODE:PORT", "pull a cable", 1, 1},
     Command{"restore", "NODE:PORT", "put it back", 1, 1},
     Command{"plug", "NODE:PORT NODE:PORT", "add a cable", 2, 2},
+    Command{"errors", "NODE:PORT RATE", "count this many symbol errors a second, until cut", 2, 2},
     Command{"reboot", "NODE", "lose tables, LIDs and links", 1, 1},
     Command{"power-off", "NODE", "the same, and stay off", 1, 1},
     Command{"power-on", "NODE", "start again", 1, 1},

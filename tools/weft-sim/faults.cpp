@@ -15,18 +15,19 @@ struct Knob {
     std::variant<bool Owner::*, unsigned Owner::*, double Owner::*, Duration Owner::*> field;
 };
 
-constexpr std::array<Knob<Behaviour>, 8> kDeviceKnobs{{
+constexpr std::array<Knob<Behaviour>, 9> kDeviceKnobs{{
     {"silent", &Behaviour::silent},
     {"ignores_sets", &Behaviour::ignores_sets},
     {"refuses_sets", &Behaviour::refuses_sets},
     {"forgets_sets", &Behaviour::forgets_sets},
+    {"ignores_counter_queries", &Behaviour::ignores_counter_queries},
     {"busy_replies", &Behaviour::busy_replies},
     {"sends_traps", &Behaviour::sends_traps},
     {"service_time", &Behaviour::service_time},
     {"vl15_buffer", &Behaviour::vl15_buffer},
 }};
 
-constexpr std::array<Knob<Conditions>, 8> kWireKnobs{{
+constexpr std::array<Knob<Conditions>, 9> kWireKnobs{{
     {"loss", &Conditions::loss},
     {"repeat", &Conditions::repeat},
     {"delay", &Conditions::delay},
@@ -34,6 +35,7 @@ constexpr std::array<Knob<Conditions>, 8> kWireKnobs{{
     {"reorder", &Conditions::reorder},
     {"reorder_time", &Conditions::reorder_time},
     {"trap_loss", &Conditions::trap_loss},
+    {"load", &Conditions::load},
     {"training_time", &Conditions::training_time},
 }};
 
@@ -87,6 +89,8 @@ void Faults::apply(const std::string& command, const Words& operands) {
     if (command == "restore") return restore(socket_named(first));
     if (command == "plug") return plug(socket_named(first), socket_named(operands.at(1)));
     if (command == "trap") return raise_trap(first, operands.at(1));
+    if (command == "errors")
+        return network_.set_error_rate(socket_named(first), decimal(operands.at(1), 1e9, "errors a second"));
     if (command == "wire") {
         network_.conditions() = adjusted(network_.conditions(), kWireKnobs, operands);
         return;

@@ -1,4 +1,4 @@
-weft_library(ctl . USES weft_config weft_control PRIVATE weft_graph weft_plan weft_quality weft_router weft_topology)
+weft_library(ctl . USES weft_config weft_control PRIVATE weft_capture weft_graph weft_quality)
 
 add_executable(weftctl main.cpp)
 target_link_libraries(weftctl PRIVATE weft_ctl)

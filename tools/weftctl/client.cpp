@@ -8,7 +8,9 @@
 
 #include "base/text.hpp"
 #include "config/values.hpp"
+#include "control/commands.hpp"
 #include "control/places.hpp"
+#include "tools/weftctl/model.hpp"
 
 namespace weft::ctl {
 namespace {
@@ -92,18 +94,62 @@ std::string find_socket(const ParsedArguments& arguments) {
          guid ? fmt::format(" for port {:#018x}", *guid) : "", (only_simulation ? simulated : real).runtime_directory);
 }
 
+std::string request_line(const Json& request) {
+    std::string line = request.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+    if (line.size() > control::kLongestRequest) fail("a request may have {} bytes at most", control::kLongestRequest);
+    return line;
+}
+
+Json result_in(const std::string& line, const std::string& source) {
+    Json answer = Json::parse(line, nullptr, false);
+    if (answer.contains("error")) throw Error(text_of(answer["error"]));
+    if (!answer.contains("result")) fail("what listens at {} is not weftd", source);
+    return std::move(answer["result"]);
+}
+
 }  // namespace
 
-void ask_and_print(const ParsedArguments& arguments, const Json& request, void (*print_text)(const Json&)) {
+std::vector<Flag> client_flags(std::initializer_list<Flag> more) {
+    std::vector<Flag> flags(more);
+    flags.insert(flags.end(), kClientFlags.begin(), kClientFlags.end());
+    return flags;
+}
+
+std::vector<Flag> model_flags(std::initializer_list<Flag> more) {
+    std::vector<Flag> flags = client_flags(more);
+    flags.insert(flags.end(), {{"topology", 0, true}, {"config", 'F', true}});
+    return flags;
+}
+
+Json ask_daemon(const ParsedArguments& arguments, const Json& request) {
     const std::string path = find_socket(arguments);
-    const std::string line = request.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
-    const Json answer = Json::parse(Connection(path).exchange(line), nullptr, false);
-    if (answer.contains("error")) throw Error(text_of(answer["error"]));
-    if (!answer.contains("result")) fail("what listens at {} is not weftd", path);
+    return result_in(Connection(path).exchange(request_line(request)), path);
+}
+
+Json ask(const ParsedArguments& arguments, const Json& request) {
+    if (!arguments.has("topology") && arguments.has("config")) throw UsageError("-F goes with --topology here");
+    if (!arguments.has("topology")) return ask_daemon(arguments, request);
+    const Json& command = request.at("command");
+    const bool needs_routes = command == "path" || command == "who-uses" || command == "contention";
+    return result_in(control::answer(request_line(request), Model(arguments).status(needs_routes)).line, {});
+}
+
+ParsedArguments with_socket_found(ParsedArguments arguments) {
+    arguments.add("socket", find_socket(arguments));
+    return arguments;
+}
+
+void print_result(const ParsedArguments& arguments, const Json& result, void (*print_text)(const Json&)) {
     if (arguments.has("json"))
-        fmt::print("{}\n", answer["result"].dump(2));
+        fmt::print("{}\n", result.dump(2, ' ', false, Json::error_handler_t::replace));
     else
-        print_text(answer["result"]);
+        print_text(result);
+}
+
+std::string listed_names(const Json& items, std::size_t most) {
+    std::vector<std::string> names;
+    for (std::size_t i = 0; i < std::min(items.size(), most); ++i) names.push_back(text_of(items[i].at("name")));
+    return join(names, ", ") + (items.size() > most ? fmt::format(" and {} more", items.size() - most) : "");
 }
 
 }  // namespace weft::ctl

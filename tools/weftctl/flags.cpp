@@ -43,8 +43,8 @@ std::optional<std::string> ParsedArguments::value(const std::string& name) const
     return has(name) ? std::optional(values_.at(name).back()) : std::nullopt;
 }
 
-const Arguments& ParsedArguments::operands(std::size_t count, std::string_view usage) const {
-    if (operands_.size() != count) throw UsageError(fmt::format("usage: weftctl {}", usage));
+const Arguments& ParsedArguments::operands(std::size_t least, std::size_t most, std::string_view usage) const {
+    if (operands_.size() < least || operands_.size() > most) throw UsageError(fmt::format("usage: weftctl {}", usage));
     return operands_;
 }
 

@@ -31,7 +31,9 @@ public:
     std::optional<std::string> value(const std::string& name) const;
     Arguments values(const std::string& name) const { return has(name) ? values_.at(name) : Arguments{}; }
     /// Throws a UsageError that shows `usage` unless there are exactly `count`.
-    const Arguments& operands(std::size_t count, std::string_view usage) const;
+    const Arguments& operands(std::size_t count, std::string_view usage) const { return operands(count, count, usage); }
+    const Arguments& operands(std::size_t least, std::size_t most, std::string_view usage) const;
+    void add(const std::string& name, const std::string& value) { values_[name].push_back(value); }
 
 private:
     std::map<std::string, Arguments> values_;

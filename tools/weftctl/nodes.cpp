@@ -46,7 +46,7 @@ void print_nodes(const Json& report) {
 }  // namespace
 
 int nodes_command(const Arguments& arguments) {
-    const ParsedArguments parsed(arguments, kClientFlags);
+    const ParsedArguments parsed(arguments, model_flags());
     parsed.operands(0, "nodes");
     ask_and_print(parsed, {{"command", "nodes"}}, print_nodes);
     return 0;

@@ -1,4 +1,7 @@
 // The subcommands that set the manager to work.
+#include <thread>
+
+#include "base/text.hpp"
 #include "tools/weftctl/client.hpp"
 
 namespace weft::ctl {
@@ -12,9 +15,80 @@ int give_order(const char* name, const Arguments& arguments) {
     return 0;
 }
 
+/// Gives an order that a standby stores for later, and waits until a master has carried it out.
+Json carry_out(const ParsedArguments& parsed, const Json& request) {
+    constexpr std::chrono::minutes kLongestWait(5);
+    const ParsedArguments pinned = with_socket_found(parsed);
+    Json result = ask(pinned, request);
+    for (const auto start = std::chrono::steady_clock::now();;
+         std::this_thread::sleep_for(std::chrono::milliseconds(20))) {
+        const Json report = ask(pinned, {{"command", "drains"}});
+        result["in_force"] = report.at("in_force");
+        for (const Json& drain : report.at("drains"))
+            if (result.contains("guid") && drain.at("guid") == result["guid"] && drain.at("port") == result["port"])
+                result["routes"] = drain.at("routes");
+        if (!result["in_force"].get<bool>() || report.at("settled").get<bool>()) return result;
+        if (std::chrono::steady_clock::now() - start > kLongestWait)
+            fail("the manager is still at work on {}; see weftctl doctor", text_of(result.at("name")));
+    }
+}
+
+void print_done(const Json& result, const char* words) {
+    fmt::print("{}: {}\n", text_of(result.at("name")),
+               result.at("in_force").get<bool>() ? words : "stored, for when this manager becomes master");
+}
+
 }  // namespace
 
 int sweep_command(const Arguments& arguments) { return give_order("sweep", arguments); }
 int reroute_command(const Arguments& arguments) { return give_order("reroute", arguments); }
+
+int drain_command(const Arguments& arguments) {
+    const ParsedArguments parsed(arguments, client_flags({{"force"}}));
+    const Json result = carry_out(parsed, {{"command", "drain"},
+                                           {"link", parsed.operands(1, "drain [--force] NODE[:PORT]").front()},
+                                           {"force", parsed.has("force")}});
+    print_result(parsed, result, [](const Json& done) {
+        print_done(done, done.at("routes") == 0 ? "drained; it can be pulled"
+                                                : "STILL CARRIES ROUTES, for want of another way; see weftctl doctor");
+    });
+    return result.at("in_force").get<bool>() && result.at("routes") != 0 ? 1 : 0;
+}
+
+int undrain_command(const Arguments& arguments) {
+    const ParsedArguments parsed(arguments, client_flags({{"all"}}));
+    const Arguments& link = parsed.operands(parsed.has("all") ? 0 : 1, "undrain NODE[:PORT] | --all");
+    const Json request{{"command", "undrain"}, {"link", join(link, "")}, {"all", parsed.has("all")}};
+    print_result(parsed, carry_out(parsed, request), [](const Json& done) { print_done(done, "no longer drained"); });
+    return 0;
+}
+
+int port_command(const Arguments& arguments) {
+    const ParsedArguments parsed(arguments, client_flags({{"force"}}));
+    const Arguments& words = parsed.operands(2, "port disable|enable|reset [--force] NODE[:PORT]");
+    Json result =
+        ask(parsed, {{"command", "port"}, {"action", words[0]}, {"link", words[1]}, {"force", parsed.has("force")}});
+    result["action"] = words[0];
+    print_result(parsed, result, [](const Json& sent) {
+        fmt::print("{}: {}\n", text_of(sent.at("name")),
+                   sent["action"] == "disable"
+                       ? "disabling; to undo it: weftctl port enable " + text_of(sent.at("operand"))
+                       : "starting; a link takes some seconds to train");
+    });
+    return 0;
+}
+
+int partition_command(const Arguments& arguments) {
+    const ParsedArguments parsed(arguments, client_flags({{"pkey", 0, true}, {"ipoib"}, {"limited"}}));
+    const Arguments& words = parsed.operands(2, arguments.size(), "partition add|remove PARTITION [HOSTLIST]...");
+    const std::string members = join({words.begin() + 2, words.end()}, ",");
+    // A script's empty variable must not turn the removal of members into that of the partition.
+    if (words.size() > 2 && split(members, ", \r\n").empty()) throw UsageError("the list of hosts is empty");
+    Json request{{"command", "partition"}, {"action", words[0]},           {"name", words[1]},
+                 {"members", members},     {"ipoib", parsed.has("ipoib")}, {"limited", parsed.has("limited")}};
+    if (const auto pkey = parsed.value("pkey")) request["pkey"] = *pkey;
+    print_result(parsed, carry_out(parsed, request), [](const Json& done) { print_done(done, "changed"); });
+    return 0;
+}
 
 }  // namespace weft::ctl

@@ -8,8 +8,12 @@ namespace {
 std::string port_text(const Json& number) { return number == 0 ? "" : text_of(number); }
 
 Row step(const Json& node, const Json& in, const Json& out) {
-    return {text_of(node.at("name")), text_of(node.at("lid")), port_text(in), port_text(out),
-            out == 0 || node.at("link").is_null() ? "" : text_of(node.at("link"))};
+    return {text_of(node.at("name")),
+            text_of(node.at("lid")),
+            port_text(in),
+            port_text(out),
+            out == 0 || node.at("link").is_null() ? "" : text_of(node.at("link")),
+            out == 0 ? "" : text_of(node.value("vl", Json("")))};
 }
 
 void print_path(const Json& path) {
@@ -19,7 +23,7 @@ void print_path(const Json& path) {
     fmt::print("{} -> {}: {} switch{}, SL {}, MTU {}, {:g} Gb/s\n", text_of(source.at("name")),
                text_of(destination.at("name")), hops.size(), hops.size() == 1 ? "" : "es", text_of(path.at("sl")),
                text_of(path.at("mtu")), path.at("rate_gbps").get<double>());
-    std::vector<Row> rows{{"NODE", "LID", "IN", "OUT", "LINK"}};
+    std::vector<Row> rows{{"NODE", "LID", "IN", "OUT", "LINK", "VL"}};
     // A switch at either end is among the hops.
     if (source.at("port") != 0) rows.push_back(step(source, 0, source.at("port")));
     for (const Json& hop : hops) rows.push_back(step(hop, hop.at("in_port"), hop.at("out_port")));
@@ -30,7 +34,7 @@ void print_path(const Json& path) {
 }  // namespace
 
 int path_command(const Arguments& arguments) {
-    const ParsedArguments parsed(arguments, kClientFlags);
+    const ParsedArguments parsed(arguments, model_flags());
     const Arguments& ends = parsed.operands(2, "path FROM TO");
     ask_and_print(parsed, {{"command", "path"}, {"from", ends[0]}, {"to", ends[1]}}, print_path);
     return 0;

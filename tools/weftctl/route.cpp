@@ -14,8 +14,7 @@ constexpr std::array kFlags{Flag{"topology", 0, true}, Flag{"engine", 'R', true}
                             Flag{"fail", 0, true},     Flag{"config", 'F', true}, Flag{"json"}};
 constexpr std::string_view kUsage = "route --topology FABRIC [--engine NAME | --compare] [FLAG]...";
 
-/// No file is read but the one given, so that the answer does not depend on the machine's own configuration.
-Settings load_settings(const ParsedArguments& parsed) {
+Settings route_settings(const ParsedArguments& parsed) {
     const auto engine = parsed.value("engine");
     config::CommandLine line = config::parse_command_line(engine ? Arguments{"-R", *engine} : Arguments{});
     line.config_file = parsed.value("config");
@@ -78,7 +77,7 @@ int route_command(const Arguments& arguments) {
     const auto topology = parsed.value("topology");
     if (!topology || (parsed.has("compare") && parsed.has("engine")))
         throw UsageError(fmt::format("usage: weftctl {}", kUsage));
-    const Settings settings = load_settings(parsed);
+    const Settings settings = route_settings(parsed);
     const Subject subject = load_subject(*topology, parsed.values("fail"), settings);
     const auto action = parsed.has("compare") ? compare : route_once;
     return action(subject, settings, parsed.has("json")) ? 0 : 1;

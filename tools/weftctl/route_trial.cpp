@@ -20,7 +20,14 @@ std::vector<PortRef> failed_ports(const Fabric& fabric, const std::string& failu
     return {*port};
 }
 
-/// The manager moves to the switch with the most cables if its own are gone, as a standby would take over.
+std::size_t count_hosts(const Fabric& fabric) {
+    return std::ranges::count_if(fabric.end_ports(), [&](PortRef port) {
+        return !fabric[port.node].is_switch() && !fabric.is_aggregation_node(port);
+    });
+}
+
+}  // namespace
+
 void take_out(const std::vector<std::string>& failures, Fabric& fabric) {
     std::vector<PortRef> ports;
     for (const std::string& failure : failures)
@@ -32,14 +39,6 @@ void take_out(const std::vector<std::string>& failures, Fabric& fabric) {
     for (NodeId id = 0; id < fabric.nodes.size(); ++id)
         if (cables(id) > cables(fabric.local.node)) fabric.local = {id, 0};
 }
-
-std::size_t count_hosts(const Fabric& fabric) {
-    return std::ranges::count_if(fabric.end_ports(), [&](PortRef port) {
-        return !fabric[port.node].is_switch() && !fabric.is_aggregation_node(port);
-    });
-}
-
-}  // namespace
 
 Subject load_subject(const std::string& topology, const std::vector<std::string>& failures, const Settings& settings) {
     const Progress progress("reading the topology");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "config/settings.hpp"
+#include "fabric/fabric.hpp"
 #include "routing/quality/quality.hpp"
 
 namespace weft::ctl {
@@ -13,7 +14,11 @@ struct Subject {
     std::size_t hosts_cut_off = 0;
 };
 
-/// Each of `failures` is NODE or NODE:PORT. Throws an Error if the topology is unreadable or lacks one of them.
+/// Each of `failures` is NODE or NODE:PORT. The manager moves to the switch with the most cables if its own are gone,
+/// as a standby would take over.
+void take_out(const std::vector<std::string>& failures, Fabric& fabric);
+
+/// Throws an Error if the topology is unreadable or lacks one of `failures`.
 Subject load_subject(const std::string& topology, const std::vector<std::string>& failures, const Settings& settings);
 
 struct Trial {

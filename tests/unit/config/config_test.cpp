@@ -2,10 +2,10 @@
 #include <regex>
 #include <set>
 
+#include "base/temporary_directory.hpp"
 #include "base/text.hpp"
 #include "config/writer.hpp"
 #include "tests/support/catch.hpp"
-#include "tests/support/temporary_directory.hpp"
 
 namespace weft::config {
 namespace {
@@ -206,7 +206,7 @@ TEST_CASE_METHOD(Site, "what Weft will not do is said, once") {
     const Words before = conf("").warnings;
     CHECK(conf("m_key 0x0000\nperfmgr FALSE\nforce_log_flush TRUE\nconsole off\nsa_db_file (null)").warnings == before);
     const Configuration vendor = conf(
-        "routing_engine ar_updn\nhm_num_traps 60\nsweep_intreval 5\nperfmgr TRUE\n"
+        "routing_engine ar_updn\nhm_num_traps 60\nsweep_intreval 5\nevent_plugin_name x\n"
         "qos true\nqos_high_limit 3\nvirt_enabled 2\nfdr10 255\n"
         "max_wire_smps_per_device 3");
     CHECK(vendor.settings.routing.engines == Words{"updn"});
@@ -214,8 +214,8 @@ TEST_CASE_METHOD(Site, "what Weft will not do is said, once") {
     CHECK_FALSE(vendor.settings.qos);
     for (const char* said :
          {"2 unknown keys: 'sweep_intreval' (line 3; did you mean sweep_interval?), 'hm_num_traps'",
-          ":1: routing_engine: adaptive", ":4: perfmgr: this is not implemented", ":5: qos: 'true' counts as FALSE",
-          ":6: qos_high_limit: the qos_ keys have no effect", ":7: virt_enabled"})
+          ":1: routing_engine: adaptive", ":4: event_plugin_name: this is not implemented",
+          ":5: qos: 'true' counts as FALSE", ":6: qos_high_limit: the qos_ keys have no effect", ":7: virt_enabled"})
         CHECK_THAT(warnings_of(vendor), contains(said));
 }
 

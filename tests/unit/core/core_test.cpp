@@ -1,9 +1,9 @@
 // Wire formats and stored files.
+#include "base/temporary_directory.hpp"
 #include "mad/rate.hpp"
 #include "mad/sa.hpp"
 #include "state/store.hpp"
 #include "tests/support/catch.hpp"
-#include "tests/support/temporary_directory.hpp"
 
 namespace weft {
 namespace {

@@ -1,8 +1,8 @@
+#include "base/temporary_directory.hpp"
 #include "config/configuration.hpp"
 #include "config/readers.hpp"
 #include "policy/partitions.hpp"
 #include "tests/support/catch.hpp"
-#include "tests/support/temporary_directory.hpp"
 
 namespace weft::config {
 namespace {

@@ -1,6 +1,6 @@
+#include "base/temporary_directory.hpp"
 #include "routing/quality/quality.hpp"
 #include "tests/support/catch.hpp"
-#include "tests/support/temporary_directory.hpp"
 #include "tests/unit/routing/cabling.hpp"
 
 namespace weft::routing {

@@ -1,8 +1,8 @@
 #include <random>
 
+#include "base/temporary_directory.hpp"
 #include "fabric/lookup.hpp"
 #include "tests/support/catch.hpp"
-#include "tests/support/temporary_directory.hpp"
 #include "topology/builder.hpp"
 #include "topology/description.hpp"
 #include "topology/ibnetdiscover.hpp"

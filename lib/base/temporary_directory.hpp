@@ -10,7 +10,7 @@ namespace weft {
 
 class TemporaryDirectory {
 public:
-    TemporaryDirectory() : path_((std::filesystem::temp_directory_path() / "weft-test-XXXXXX").string()) {
+    TemporaryDirectory() : path_((std::filesystem::temp_directory_path() / "weft-XXXXXX").string()) {
         if (!mkdtemp(path_.data())) throw std::runtime_error("cannot create " + path_);
     }
     TemporaryDirectory(const TemporaryDirectory&) = delete;

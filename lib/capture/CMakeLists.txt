@@ -1,0 +1,1 @@
+weft_library(capture . USES weft_config weft_manager weft_topology)

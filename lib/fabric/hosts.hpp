@@ -1,0 +1,21 @@
+// Hosts as batch systems name them.
+#pragma once
+
+#include "fabric/fabric.hpp"
+
+namespace weft {
+
+/// The end ports that run jobs or route them: no switches and no aggregation nodes.
+std::vector<PortRef> host_ports(const Fabric& fabric);
+
+/// The first word of the node's name, which by custom is its host's. Empty if that cannot be a host name, or if the
+/// adapter still has its maker's description.
+std::string host_name(const Node& node);
+
+/// Slurm's notation, such as `node[01-04,7],login1`. Throws an Error if it is malformed or has too many names.
+std::vector<std::string> expand_hostlist(std::string_view list);
+
+/// The ports of each host of the list, in order of name. An item may also be whatever `find_end_port` takes.
+std::vector<std::vector<PortRef>> find_hosts(const Fabric& fabric, std::string_view list);
+
+}  // namespace weft

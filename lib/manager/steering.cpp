@@ -1,0 +1,90 @@
+// What operators order, and what the counters make the manager do.
+#include "manager/loop.hpp"
+#include "perf/link_words.hpp"
+#include "plan/port_plan.hpp"
+#include "plan/redundancy.hpp"
+#include "state/steering_memory.hpp"
+
+namespace weft {
+
+void Manager::Loop::obey(const Order& order) {
+    using Kind = Order::Kind;
+    if (order.kind == Kind::none) return;
+    if (order.kind == Kind::sweep) return sweep_everything();
+    if (order.kind == Kind::reroute) return reroute();
+    if (order.kind == Kind::disable_port || order.kind == Kind::enable_port) return switch_port(order);
+    policy::Steering changed = *steering_;
+    if (order.kind == Kind::edit_partition) changed.edit(order.pkey, order.edit);
+    for (const Place& place : order.places)
+        order.kind == Kind::drain ? void(changed.drained.insert(place)) : void(changed.drained.erase(place));
+    log_(Level::info, "{} {}",
+         order.kind == Kind::drain     ? "draining"
+         : order.kind == Kind::undrain ? "taking back"
+                                       : "changing",
+         order.subject);
+    steering_ = std::make_shared<const policy::Steering>(std::move(changed));
+    planner_.drain(steering_->drained);
+    try {
+        if (order.kind == Kind::edit_partition) adopt(configured_);
+        remember_steering(outside_.store, outside_.transport.local_port().guid, *steering_);
+    } catch (const Error& error) {
+        log_(Level::error, "{}", error.what());
+    }
+    wants_plan_ = true;
+    request(Depth::poll);
+}
+
+/// Polling also restarts a link that is up.
+void Manager::Loop::switch_port(const Order& order) {
+    const Place place = order.places.front();
+    const PortRef port{fabric_.find(place.first), place.second};
+    if (!election_.may_write() || !port || port.number > fabric_[port.node].port_count()) return;
+    const bool disables = order.kind == Order::Kind::disable_port;
+    log_(Level::info, "{} {}", disables ? "disabling" : "starting", order.subject);
+    Attribute info = port_info_for_set(fabric_[port].info, PortState::unchanged);
+    info.set(IB_PORT_PHYS_STATE_F, disables ? physical::kDisabled : physical::kPolling);
+    orders_.set(target_of(fabric_, port), SmpAttribute::port_info, fabric_.port_info_modifier(port), info,
+                [this, place, name = order.subject](const Reply& reply) {
+                    // The answer is lost if it had to cross that link.
+                    if (reply.answered && !reply.ok()) log_(Level::error, "{} refuses: {}", name, reply.problem());
+                    request(place.first, Depth::ports);
+                });
+}
+
+void Manager::Loop::review_counters() {
+    constexpr std::size_t kMostLinksNamed = 16;
+    const Settings& settings = *context_.settings;
+    const perf::Readings& readings = *counters_.readings();
+    if (readings.history.empty() || !snapshot_) return;
+    const Fabric& fabric = snapshot_->fabric();
+    const perf::Round& round = *readings.history.back();
+    const std::vector<perf::LinkErrors> links = perf::errors_by_link(fabric, round);
+    for (std::size_t i = 0; settings.perfmgr_log_errors && i < std::min(links.size(), kMostLinksNamed); ++i)
+        log_(Level::warning, "{}; {}", perf::link_name(*snapshot_, links[i].port),
+             perf::errors_text(links[i].counts, round.length));
+    std::size_t congested = 0;
+    for (const auto& [place, reading] : readings.ports) {
+        const double wait = reading.wait_per_second * in_seconds(round.length);
+        const PortRef port{fabric.find(place.first), place.second};
+        if (settings.perfmgr_xmit_wait_log && wait > settings.perfmgr_xmit_wait_threshold && port &&
+            congested++ < kMostLinksNamed)
+            log_(Level::info, "{} is congested; XmitWait rose by {:.0f}", fabric.name(port), wait);
+    }
+    // One link in a round, so that a cause that many share does not empty the fabric at once.
+    for (const perf::LinkErrors& link : links) {
+        const double per_minute = static_cast<double>(perf::cable_errors(link.counts)) * 60 / in_seconds(round.length);
+        const std::vector<Place> places = places_of(fabric, link.port);
+        const bool is_drained =
+            steering_->drained.contains(places.front()) || steering_->drained.contains(places.back());
+        if (settings.drain_error_rate == 0 || per_minute <= settings.drain_error_rate) return;
+        // Pulling a cable makes errors too, and those before it may be another cable's.
+        if (link.counts[perf::kLinkDowns] > 0) continue;
+        if (!fabric.is_trunk(link.port) || is_drained || !hosts_cut_off(fabric, steering_->drained, places).empty())
+            continue;
+        return obey({Order::Kind::drain,
+                     {places.front()},
+                     perf::link_name(*snapshot_, link.port) + ", which has passed drain_error_rate"});
+    }
+}
+
+}  // namespace weft

@@ -1,0 +1,1 @@
+weft_library(perf . USES weft_plan weft_transport)

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "config/settings.hpp"
+#include "perf/ledger.hpp"
+#include "plan/snapshot.hpp"
+#include "transport/gmp_client.hpp"
+
+namespace weft::perf {
+
+/// The performance manager. It reads every linked port's counters in rounds, one MAD at a time to a device, and
+/// outside the SMP windows.
+class Collector {
+public:
+    /// `on_round` is called after each round.
+    Collector(Scheduler& scheduler, GmpClient& gmps, Action on_round)
+        : scheduler_(scheduler), gmps_(gmps), on_round_(std::move(on_round)), next_round_(scheduler) {}
+
+    /// The subnet for the next round, which starts at once if it is the first.
+    void follow(std::shared_ptr<const Snapshot> snapshot, std::shared_ptr<const Settings> settings);
+    /// Goes with `GmpClient::abandon`.
+    void stop();
+    /// Null until a round has ended, and while `perfmgr` is off.
+    const std::shared_ptr<const Readings>& readings() const { return readings_; }
+
+private:
+    struct Agent {
+        std::optional<unsigned> capabilities;
+        std::optional<Address> redirected;
+    };
+    struct Visit {
+        Guid node;
+        Guid port_guid;
+        Address address;
+        std::vector<std::uint8_t> ports;
+    };
+    using VisitPtr = std::shared_ptr<Visit>;
+    using OnData = std::function<void(const Data*)>;
+
+    void start_round();
+    void visit_more();
+    void end_round();
+    void read_next(const VisitPtr& visit);
+    void read_port(const VisitPtr& visit);
+    void record(const VisitPtr& visit, const Counts& shown, bool is_wide);
+    /// `on_data` gets null for a refusal. Silence ends the visit.
+    void ask(const VisitPtr& visit, Method method, unsigned attribute, const Data& data, const OnData& on_data,
+             bool may_redirect = true);
+    void leave(bool was_silent);
+
+    Scheduler& scheduler_;
+    GmpClient& gmps_;
+    Action on_round_;
+    std::shared_ptr<const Snapshot> snapshot_;
+    std::shared_ptr<const Settings> settings_;
+    /// That of the round under way, or null.
+    std::shared_ptr<const Snapshot> visited_;
+    std::size_t next_ = 0;
+    unsigned visits_ = 0;
+    std::size_t silent_ = 0;
+    /// By port GUID.
+    std::map<Guid, Agent> agents_;
+    Ledger ledger_;
+    std::shared_ptr<const Readings> readings_;
+    Timer next_round_;
+};
+
+}  // namespace weft::perf

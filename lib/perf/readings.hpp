@@ -1,0 +1,62 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <numeric>
+
+#include "base/scheduler.hpp"
+#include "mad/counters.hpp"
+#include "plan/network_builder.hpp"
+
+namespace weft::perf {
+
+struct PortReading {
+    /// What the device showed when we first read it, and all that it has counted since, whoever cleared it.
+    Counts totals{};
+    /// Between the last two readings.
+    double sent_bytes_per_second = 0;
+    double received_bytes_per_second = 0;
+    double wait_per_second = 0;
+};
+
+/// The errors of one round, for the ports that had any.
+struct Round {
+    Duration length{};
+    std::map<Place, Counts> errors;
+};
+
+/// The counters after a round. They never change, so any thread may read them.
+struct Readings {
+    static constexpr std::size_t kMostRounds = 20;
+
+    std::map<Place, PortReading> ports;
+    /// The latest is last. The first round only finds out where the counters stand, and is not here.
+    std::deque<std::shared_ptr<const Round>> history;
+    std::uint64_t rounds = 0;
+    /// In the last round.
+    std::size_t silent_devices = 0;
+
+    /// At either end, and other than going down.
+    bool had_errors_in_last_round(const Fabric& fabric, PortRef port) const {
+        return std::ranges::any_of(std::array{port, fabric[port].peer}, [&](PortRef end) {
+            if (!end || history.empty()) return false;
+            const auto found = history.back()->errors.find({fabric[end.node].guid, end.number});
+            return found != history.back()->errors.end() &&
+                   found->second[kLinkDowns] <
+                       std::accumulate(found->second.begin(), found->second.begin() + kErrorCounters, std::uint64_t{0});
+        });
+    }
+
+    /// The errors of the whole history, and its length.
+    Round recent() const {
+        Round sum;
+        for (const auto& round : history) {
+            sum.length += round->length;
+            for (const auto& [place, counts] : round->errors)
+                for (unsigned i = 0; i < kErrorCounters; ++i) sum.errors[place].at(i) += counts.at(i);
+        }
+        return sum;
+    }
+};
+
+}  // namespace weft::perf

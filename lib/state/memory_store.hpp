@@ -1,0 +1,17 @@
+#pragma once
+
+#include <map>
+
+#include "state/store.hpp"
+
+namespace weft {
+
+class MemoryStore : public Store {
+public:
+    TextFile read(const std::string& name) const override { return {name, files.contains(name) ? files.at(name) : ""}; }
+    void update(const std::string& name, const Edit& edit) override { files[name] = edit(read(name)); }
+
+    std::map<std::string, std::string> files;
+};
+
+}  // namespace weft

@@ -1,0 +1,33 @@
+// The subcommands that write the fabric out.
+#include <fstream>
+
+#include "tools/weftctl/client.hpp"
+#include "topology/captured_fabric.hpp"
+
+namespace weft::ctl {
+
+int export_command(const Arguments& arguments) {
+    const ParsedArguments parsed(arguments, model_flags());
+    const std::string format = parsed.operands(1, "export slurm|ibnetdiscover|dot|json").front();
+    ask_and_print(parsed, {{"command", "export"}, {"format", format}}, [](const Json& result) {
+        fmt::print("{}", result.contains("text") ? text_of(result["text"]) : result.dump(2) + '\n');
+    });
+    return 0;
+}
+
+int capture_command(const Arguments& arguments) {
+    const ParsedArguments parsed(arguments, kClientFlags);
+    std::string path = parsed.operands(1, "capture FILE").front();
+    if (!names_capture(path)) path += kCaptureSuffix;
+    const Json capture = ask(parsed, {{"command", "capture"}});
+    std::ofstream file(path);
+    file << capture.dump(1) << '\n';
+    file.close();
+    if (!file) fail("cannot write {}: {}", path, std::strerror(errno));
+    print_result(parsed, {{"file", path}}, [](const Json& result) {
+        fmt::print("Wrote {0}. To replay it: weftd --simulate {0}\n", text_of(result["file"]));
+    });
+    return 0;
+}
+
+}  // namespace weft::ctl

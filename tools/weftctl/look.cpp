@@ -1,0 +1,142 @@
+// The subcommands that print one report of the daemon.
+#include "base/text.hpp"
+#include "tools/weftctl/client.hpp"
+#include "tools/weftctl/table.hpp"
+
+namespace weft::ctl {
+namespace {
+
+Json look(const char* name, const Arguments& arguments, void (*print_text)(const Json&)) {
+    const ParsedArguments parsed(arguments, kClientFlags);
+    parsed.operands(0, name);
+    return ask_and_print(parsed, {{"command", name}}, print_text);
+}
+
+std::string link_remarks(const Json& link) {
+    std::vector<std::string> remarks;
+    if (link.at("drained").get<bool>()) remarks.emplace_back("drained");
+    if (!link.at("supported_rate").is_null())
+        remarks.push_back("slow: both ends support " + text_of(link["supported_rate"]));
+    return join(remarks, "; ");
+}
+
+void print_links(const Json& report) {
+    std::vector<Row> rows{{"LINK", "STATE", "RATE", "LOAD", ""}};
+    for (const Json& link : report.at("links")) {
+        const Json& load = link.at("load");
+        rows.push_back({text_of(link.at("name")), text_of(link.at("state")), text_of(link.at("rate")),
+                        load[0].is_null() ? ""
+                                          : fmt::format("{:.0f}% / {:.0f}%", 100 * load[0].get<double>(),
+                                                        100 * load[1].get<double>()),
+                        link_remarks(link)});
+    }
+    std::stable_sort(rows.begin() + 1, rows.end(),
+                     [](const Row& a, const Row& b) { return strverscmp(a[0].c_str(), b[0].c_str()) < 0; });
+    print_table(rows);
+}
+
+void print_errors(const Json& report) {
+    for (const Json& link : report.at("links"))
+        fmt::print("{}: {}{}\n", text_of(link.at("name")), text_of(link.at("text")),
+                   std::string(link.at("in_last_round").get<bool>() ? "" : "; none in the last round") +
+                       (link.at("drained").get<bool>() ? "; drained" : ""));
+    if (report.at("links").empty()) fmt::print("No errors in {:.0f} s.\n", report.at("seconds").get<double>());
+    if (report.at("silent_devices") != 0) fmt::print("{} devices did not answer.\n", text_of(report["silent_devices"]));
+}
+
+void print_drains(const Json& report) {
+    for (const Json& drain : report.at("drains"))
+        fmt::print("{}: {}\n", text_of(drain.at("name")),
+                   !report.at("in_force").get<bool>() ? "to be drained at a takeover"
+                   : drain.at("routes") == 0          ? "carries no routes"
+                                                      : "still carries " + text_of(drain["routes"]) + " routes");
+    if (report.at("drains").empty()) std::puts("Nothing is drained.");
+}
+
+void print_managers(const Json& report) {
+    std::vector<Row> rows{{"HOST", "PORT GUID", "STATE", "PRIORITY", ""}};
+    for (const Json& manager : report.at("managers"))
+        rows.push_back({text_of(manager.at("name")), text_of(manager.at("guid")),
+                        manager.at("answers").get<bool>() ? text_of(manager.at("state")) : "no answer",
+                        text_of(manager.at("priority")), rows.size() == 1 ? "this one" : ""});
+    print_table(rows);
+}
+
+void print_groups(const Json& report) {
+    std::vector<Row> rows{{"MGID", "MLID", "PKEY", "SL", "MTU", "RATE", "MEMBERS"}};
+    for (const Json& group : report.at("groups")) {
+        const Json& members = group.at("members");
+        rows.push_back({text_of(group.at("mgid")), text_of(group.at("mlid")), text_of(group.at("pkey")),
+                        text_of(group.at("sl")), text_of(group.at("mtu")),
+                        fmt::format("{:g} Gb/s", group.at("rate_gbps").get<double>()),
+                        members.empty() ? "0" : fmt::format("{}: {}", members.size(), listed_names(members, 3))});
+    }
+    print_table(rows);
+}
+
+void print_partitions(const Json& report) {
+    std::vector<Row> rows{{"NAME", "PKEY", "SL", "GROUPS", "MEMBERS"}};
+    for (const Json& partition : report.at("partitions")) {
+        Json members = partition.at("members");
+        for (Json& member : members) member["name"] = text_of(member["name"]) + "=" + text_of(member.at("membership"));
+        rows.push_back({text_of(partition.at("name")), text_of(partition.at("pkey")), text_of(partition.at("sl")),
+                        std::to_string(partition.at("groups").size()), listed_names(members, 8),
+                        partition.at("edited").get<bool>() ? "(changed by weftctl)" : ""});
+    }
+    print_table(rows);
+}
+
+void print_findings(const Json& report) {
+    for (const Json& finding : report.at("findings")) {
+        fmt::print("{:9}{}\n", text_of(finding.at("severity")), text_of(finding.at("problem")));
+        if (const std::string advice = text_of(finding.at("advice")); !advice.empty())
+            fmt::print("{:9}-> {}\n", "", advice);
+    }
+    if (report.at("findings").empty()) std::puts("Nothing is wrong.");
+}
+
+}  // namespace
+
+int links_command(const Arguments& arguments) {
+    const ParsedArguments parsed(arguments, model_flags({{"problems"}}));
+    Json request{{"command", "links"}};
+    if (const Arguments& node = parsed.operands(0, 1, "links [NODE]"); !node.empty()) request["node"] = node.front();
+    Json report = ask(parsed, request);
+    if (parsed.has("problems"))
+        std::erase_if(report.at("links").get_ref<Json::array_t&>(),
+                      [](const Json& link) { return link.at("state") == "active" && link_remarks(link).empty(); });
+    print_result(parsed, report, print_links);
+    return 0;
+}
+
+int errors_command(const Arguments& arguments) {
+    look("errors", arguments, print_errors);
+    return 0;
+}
+
+int drains_command(const Arguments& arguments) {
+    look("drains", arguments, print_drains);
+    return 0;
+}
+
+int managers_command(const Arguments& arguments) {
+    look("managers", arguments, print_managers);
+    return 0;
+}
+
+int groups_command(const Arguments& arguments) {
+    look("groups", arguments, print_groups);
+    return 0;
+}
+
+int partitions_command(const Arguments& arguments) {
+    look("partitions", arguments, print_partitions);
+    return 0;
+}
+
+int doctor_command(const Arguments& arguments) {
+    const Json findings = look("doctor", arguments, print_findings).at("findings");
+    return findings.empty() || findings.front().at("severity") == "note" ? 0 : 1;
+}
+
+}  // namespace weft::ctl

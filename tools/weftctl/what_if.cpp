@@ -1,0 +1,106 @@
+// The daemon's planner on a copy of its model, so that nothing it does can reach the fabric.
+#include "fabric/hosts.hpp"
+#include "plan/router_settings.hpp"
+#include "routing/graph/graph.hpp"
+#include "tools/weftctl/model.hpp"
+#include "tools/weftctl/route_progress.hpp"
+#include "tools/weftctl/route_report.hpp"
+#include "tools/weftctl/table.hpp"
+
+namespace weft::ctl {
+namespace {
+
+Json lost_hosts(const routing::Network& before, const routing::Network& after) {
+    std::set<Guid> reached;
+    for (const weft_endpoint& port : after.endpoints) reached.insert(port.guid);
+    Json hosts = Json::array();
+    for (const weft_endpoint& port : before.endpoints)
+        if (routing::is_host(port) && !reached.contains(port.guid))
+            hosts.push_back({{"name", port.name}, {"guid", fmt::format("{:#018x}", port.guid)}});
+    return hosts;
+}
+
+Json changes_between(const routing::Tables& before, const routing::Tables& after) {
+    std::uint64_t routes = 0;
+    std::uint64_t sls = 0;
+    const routing::Network& network = *after.network;
+    std::vector<unsigned> hosts(network.switches.size());
+    for (const weft_endpoint& port : network.endpoints) hosts[port.attached_to] += routing::is_host(port) ? 1 : 0;
+    for (std::uint32_t number = 0; number < network.switches.size(); ++number) {
+        const std::uint32_t old = switch_number(*before.network, network.switches[number].guid);
+        for (const weft_endpoint& port : network.endpoints) {
+            if (old == WEFT_NONE || port.lid >= before.network->lid_limit) continue;
+            routes += (*before.lfts[old])[port.lid] != (*after.lfts[number])[port.lid] ? 1 : 0;
+            if (routing::is_host(port) && before.path_sl(old, port.lid) != after.path_sl(number, port.lid))
+                sls += hosts[number];
+        }
+    }
+    return {{"routes", routes}, {"path_sls", sls}};
+}
+
+Trial measured(routing::Outcome outcome) {
+    Trial trial{std::move(outcome)};
+    if (trial.outcome.tables) trial.quality = routing::measure(*trial.outcome.tables);
+    return trial;
+}
+
+void print_prospect(const Json& report) {
+    const Json& lost = report.at("hosts_cut_off");
+    fmt::print("{}\n", lost.empty()
+                           ? "No host would be cut off."
+                           : fmt::format("{} host ports would be cut off: {}", lost.size(), listed_names(lost, 16)));
+    for (const Json& engine : report["after"].at("passed_over"))
+        fmt::print("{} would be passed over: {}\n", text_of(engine.at("engine")), text_of(engine.at("reason")));
+    if (report.at("changed").is_null())
+        return (void)std::puts("No engine could route it, and the old tables would stay.");
+    std::vector<Row> rows{{"", "NOW", "THEN"}};
+    const auto cell = [](const Json& value) {
+        return value.is_number_float() ? fmt::format("{:.3f}", value.get<double>()) : text_of(value);
+    };
+    for (const auto& [label, key] : {std::pair{"Engine", "engine"},
+                                     {"Verdict", "verdict"},
+                                     {"Worst link load", "worst_link_load"},
+                                     {"Bisection", "bisection"},
+                                     {"Stretch", "stretch"},
+                                     {"SLs used", "sls"},
+                                     {"VLs used", "vls"}})
+        rows.push_back({label, cell(report["before"].at(key)), cell(report["after"].at(key))});
+    print_table(rows);
+    fmt::print("{} table entries would change{}, and the SLs of {} host pairs.\n",
+               text_of(report["changed"].at("routes")), report.at("mended").get<bool>() ? " in a repair" : "",
+               text_of(report["changed"].at("path_sls")));
+}
+
+}  // namespace
+
+int what_if_command(const Arguments& arguments) {
+    constexpr std::string_view kForm = "what-if [--fail NODE[:PORT]]... [--engine NAME]";
+    const ParsedArguments parsed(arguments, model_flags({{"fail", 0, true}, {"engine", 'R', true}}));
+    parsed.operands(0, kForm);
+    if (!parsed.has("fail") && !parsed.has("engine")) throw UsageError(fmt::format("usage: weftctl {}", kForm));
+    const Model model(parsed);
+    Fabric damaged = model.fabric;
+    take_out(parsed.values("fail"), damaged);
+    Settings settings = model.settings;
+    if (const auto engine = parsed.value("engine")) use_only_engine(*engine, settings);
+    const routing::Router router(router_settings(settings));
+
+    std::optional<Progress> progress(std::in_place, "routing and proving");
+    const Trial before = measured(model.routing());
+    const routing::Tables& tables = *before.outcome.tables;
+    const auto network = model.network_of(damaged);
+    const Trial after =
+        measured(parsed.has("engine") ? router.route(network, &tables) : router.follow(network, tables));
+    progress.reset();
+
+    Json report{{"hosts_cut_off", lost_hosts(*tables.network, *network)},
+                {"before", to_json(before)},
+                {"after", to_json(after)},
+                {"mended", after.outcome.mended},
+                {"changed", after.outcome.tables ? changes_between(tables, *after.outcome.tables) : Json()}};
+    for (const char* side : {"before", "after"}) report[side].erase("seconds");
+    print_result(parsed, report, print_prospect);
+    return after.is_proved() && report["hosts_cut_off"].empty() ? 0 : 1;
+}
+
+}  // namespace weft::ctl
