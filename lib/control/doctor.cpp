@@ -146,7 +146,7 @@ private:
         for (const auto& [guid, number] : status_.steering->drained) {
             const PortRef port{fabric.find(guid), number};
             if (!port || number > fabric[port.node].port_count()) continue;
-            const bool is_used = status_.settled && routes_over(snapshot, port) > 0;
+            const bool is_used = status_.is_at_rest && routes_over(snapshot, port) > 0;
             add(is_used ? Severity::warning : Severity::note,
                 subject_name(snapshot, port) + (is_used ? " is drained, but still carries routes" : " is drained"),
                 is_used ? "do not pull it; see weftctl who-uses " + operand_for(fabric, port)

@@ -120,7 +120,7 @@ Json drains_report(const Request& request) {
     }
     return {{"drains", std::move(drains)},
             {"in_force", request.status.state == SmState::master},
-            {"settled", request.status.settled}};
+            {"settled", request.status.is_at_rest}};
 }
 
 }  // namespace weft::control

@@ -44,7 +44,10 @@ std::string operand_for(const Fabric& fabric, PortRef port) {
 std::string some_names(const Fabric& fabric, const std::vector<PortRef>& ports) {
     constexpr std::size_t kMostNamed = 4;
     std::vector<std::string> names;
-    for (std::size_t i = 0; i < std::min(ports.size(), kMostNamed); ++i) names.push_back(fabric[ports[i].node].name());
+    names.reserve(ports.size());
+    for (const PortRef port : ports) names.push_back(fabric[port.node].name());
+    std::ranges::sort(names, NaturalOrder{});
+    names.resize(std::min(names.size(), kMostNamed));
     return join(names, ", ") +
            (ports.size() > kMostNamed ? fmt::format(" and {} more", ports.size() - kMostNamed) : "");
 }
@@ -77,7 +80,10 @@ Json link_end(const Fabric& fabric, PortRef port) {
 }
 
 std::vector<PortRef> cables_of(const Fabric& fabric) {
-    const auto rank = [&](PortRef port) { return std::pair{!fabric[port.node].is_switch(), port}; };
+    const auto rank = [&](PortRef port) {
+        return std::tuple{!fabric[port.node].is_switch(), std::string_view(fabric[port.node].description),
+                          fabric[port.node].guid, port.number};
+    };
     std::vector<PortRef> cables;
     for (NodeId node = 0; node < fabric.nodes.size(); ++node)
         for (const PortRef port : fabric.linked_ports(node))

@@ -26,6 +26,11 @@ struct Request {
     }
 };
 
+/// Puts node2 before node10.
+struct NaturalOrder {
+    bool operator()(const std::string& a, const std::string& b) const { return strverscmp(a.c_str(), b.c_str()) < 0; }
+};
+
 /// `NODE:PORT`, an adapter with one cable, or for a whole switch its port 0.
 PortRef find_link_or_switch(const Fabric& fabric, std::string_view text);
 /// What to type for that port, quoted for a shell.

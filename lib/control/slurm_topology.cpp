@@ -5,9 +5,6 @@
 namespace weft::control {
 namespace {
 
-struct NaturalOrder {
-    bool operator()(const std::string& a, const std::string& b) const { return strverscmp(a.c_str(), b.c_str()) < 0; }
-};
 using SortedNames = std::set<std::string, NaturalOrder>;
 
 class SlurmTree {
@@ -69,13 +66,15 @@ private:
                });
     }
 
+    /// Managed switches call themselves "MF0;NAME:MODEL/U1", and the boards of a director "MF0;NAME:MODEL/L01/U1".
+    static std::string short_name(const Node& node) {
+        std::string name = node.name();
+        const auto parts = split(name, ";:/");
+        if (parts.size() < 3 || parts[0] != "MF0") return name;
+        return parts.size() < 5 ? std::string(parts[1]) : fmt::format("{}-{}{}", parts[1], parts[3], parts[4]);
+    }
+
     std::string unique_name(std::string wanted, Guid guid) {
-        // Managed switches call themselves "MF0;NAME:MODEL/U1".
-        if (wanted.starts_with("MF0;"))
-            wanted = wanted.substr(4, wanted.find(':') - 4) +
-                     (wanted.ends_with("/U1") && std::ranges::count(wanted, '/') > 1
-                          ? wanted.substr(wanted.find('/'), wanted.rfind('/') - wanted.find('/'))
-                          : "");
         for (char& letter : wanted)
             if (!std::isalnum(static_cast<unsigned char>(letter)) && letter != '-') letter = '_';
         if (wanted.empty() || wanted.find("Mellanox") != std::string::npos || taken_.contains(wanted))
@@ -112,11 +111,12 @@ private:
             child.has_parent = true;
         }
         if (hosts_.contains(node)) {
-            branch.name = write(device.name() + (children.empty() ? "" : "-hosts"), device.guid, "Nodes", hosts_[node]);
+            branch.name =
+                write(short_name(device) + (children.empty() ? "" : "-hosts"), device.guid, "Nodes", hosts_[node]);
             branch.leaves.insert(node);
             if (!children.empty()) children.insert(branch.name);
         }
-        if (!children.empty()) branch.name = write(device.name(), device.guid, "Switches", children);
+        if (!children.empty()) branch.name = write(short_name(device), device.guid, "Switches", children);
         if (!branch.name.empty()) branches_[node] = std::move(branch);
     }
 

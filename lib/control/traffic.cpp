@@ -48,8 +48,7 @@ Json named_hosts(const Fabric& fabric, const std::set<PortRef>& ports) {
     std::vector<std::pair<std::string, Guid>> hosts;
     hosts.reserve(ports.size());
     for (const PortRef port : ports) hosts.emplace_back(fabric[port.node].name(), fabric[port].guid);
-    std::ranges::sort(hosts,
-                      [](const auto& a, const auto& b) { return strverscmp(a.first.c_str(), b.first.c_str()) < 0; });
+    std::ranges::sort(hosts, NaturalOrder{}, &std::pair<std::string, Guid>::first);
     Json list = Json::array();
     for (const auto& [name, guid] : hosts) list.push_back({{"name", name}, {"guid", guid_text(guid)}});
     return list;

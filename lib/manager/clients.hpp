@@ -48,7 +48,8 @@ public:
     }
     sa::Server& administration() { return server_; }
     const sa::Server& administration() const { return server_; }
-    bool idle() const { return server_.idle() && (!term_ || (term_->multicast.idle() && term_->aliases.idle())); }
+    bool tables_are_written() const { return !term_ || (term_->multicast.idle() && term_->aliases.idle()); }
+    bool idle() const { return server_.idle() && tables_are_written(); }
 
 private:
     /// What lasts for one time as master.

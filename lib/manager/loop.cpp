@@ -241,7 +241,8 @@ Status Manager::Loop::status() const {
                   planner_.passed_over(),
                   quarantine_.complaints(),
                   snapshot_};
-    status.settled = pending_.empty() && !wants_fresh_start_ && sweeps_ > 0;
+    status.settled = pending_.empty() && !wants_full_ && !wants_fresh_start_ && sweeps_ > 0;
+    status.is_at_rest = status.settled && !task_.running() && !wake_.running() && clients_.tables_are_written();
     status.repairs = repairs_;
     status.last_repair = last_repair_;
     status.repair_time = repair_time_;

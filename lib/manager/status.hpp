@@ -35,6 +35,8 @@ struct Status {
     std::shared_ptr<const Snapshot> snapshot;
     /// A sweep has ended and left nothing for another to do.
     bool settled = false;
+    /// Nor is a sweep running, or a multicast table being written.
+    bool is_at_rest = false;
     /// Sweeps that followed a change of links, and how long the last and all of them took.
     std::uint64_t repairs = 0;
     Duration last_repair{};

@@ -31,6 +31,8 @@ Task Manager::Loop::sweep() {
     if (audits) audit_.choose_devices(fabric_, pending_);
     co_await observe(report);
     if (!has_link_) co_return wait_for_link();
+    // What was asked for meanwhile has been looked at, and nothing else would start a sweep for it.
+    report.changed |= std::exchange(wants_plan_, false);
 
     if (report.changed || wants_survey_) co_await election_.hold(std::exchange(wants_survey_, false) || report.is_full);
     if (wants_fresh_start_) co_return;
@@ -68,7 +70,7 @@ Task Manager::Loop::sweep() {
     std::ranges::copy(std::exchange(multicast_failures_, {}), std::back_inserter(report.failures));
     second_chances_.note(report.failures);
     notify();
-    const bool has_more = !pending_.empty() || (planner_.plan() && clients_.needs_sweep());
+    const bool has_more = !pending_.empty() || wants_full_ || (planner_.plan() && clients_.needs_sweep());
     if (has_more && !wake_.running()) retry_.start(0s, [this] { wake(); });
 }
 

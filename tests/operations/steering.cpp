@@ -1,4 +1,5 @@
 #include "fabric/hosts.hpp"
+#include "tests/lab/members.hpp"
 #include "tests/operations/desk.hpp"
 
 namespace weft {
@@ -107,6 +108,7 @@ TEST_CASE("a port is disabled at the end that stays within reach") {
     desk.ask("port", {{"action", "enable"}, {"link", done["operand"]}});
     CHECK(desk.lab.faults() == "");
     CHECK_THAT(desk.says("port", {{"action", "enable"}, {"link", "spine0:2"}}), contains("up already"));
+    desk.sm.log.text.clear();
     desk.ask("port", {{"action", "reset"}, {"link", "node3"}, {"force", true}});
     CHECK(desk.sm.log.count("link up: leaf1 port 2") == 1);
     CHECK(desk.lab.faults() == "");
@@ -126,6 +128,23 @@ TEST_CASE("field case: one member is added to a partition on a live fabric") {
     desk.ask("partition", {{"action", "add"}, {"name", "red"}, {"members", "node7"}, {"limited", true}});
     CHECK(written == std::set<std::pair<NodeId, unsigned>>{{desk.lab.node("node7"), 0}, {desk.lab.node("leaf2"), 2}});
     CHECK(holds_key(desk, "node7", 0x30));
+    CHECK(holds_key(desk, "node2", 0x8030));
+}
+
+TEST_CASE("an order or a reload that arrives while a sweep is looking is not lost") {
+    Settings settings = lab_settings();
+    settings.sweep_interval = 0;
+    Desk desk(kWideTree, settings);
+    desk.lab.network.raise_trap(desk.lab.port("leaf3", 0), 128);
+    const auto gets = desk.lab.counters().gets;
+    desk.lab.clock.run_until([&] { return desk.lab.counters().gets > gets; }, 1s);
+    if (GENERATE(false, true)) {
+        add_partition(desk.sm.settings, desk.lab, 0x8030, {desk.lab.end_port("node2")});
+        desk.sm.reload();
+        desk.lab.run_until_quiet();
+    } else {
+        desk.ask("partition", {{"action", "add"}, {"name", "red"}, {"pkey", "0x30"}, {"members", "node2"}});
+    }
     CHECK(holds_key(desk, "node2", 0x8030));
 }
 

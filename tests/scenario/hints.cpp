@@ -125,7 +125,7 @@ TEST_CASE("forced widths and speeds are enabled without restarting a link, unles
     CHECK(lab.counters().rejections + sm.log.count("link down") == 0);
 }
 
-TEST_CASE("fdr10 2 tells each port that runs FDR10 to give it up, once") {
+TEST_CASE("fdr10 2 tells each switch port that runs FDR10 to give it up, once") {
     Lab lab("fat-tree:leaves=1,spines=0,hosts=2,rate=4xFDR10");
     unsigned sets = 0;
     lab.network.on_set(
@@ -134,7 +134,7 @@ TEST_CASE("fdr10 2 tells each port that runs FDR10 to give it up, once") {
     settings.fdr10 = 2;
     lab.bring_up(settings)->sweep();
     lab.run_until_quiet();
-    CHECK(sets == 4);
+    CHECK(sets == 2);
 }
 
 TEST_CASE("devices that do not take congestion control are named, and hold nothing up") {

@@ -22,7 +22,7 @@ leaf=$(lid_of leaf1)
 host=$(lid_of node3)
 
 eventually shows 'Marking_Rate:\.*300$' on node0 ibccquery SwitchCongestionSetting "$leaf"
-for field in 'Control_Map:\.*0x0*1f' 'Victim_Mask:\.*0*1fe' 'Threshold:\.*0xc' 'Packet_Size:\.*9' 'CS_ReturnDelay:\.*0x804d'; do
+for field in 'Control_Map:\.*0x0*1f' 'Victim_Mask:\.*0*1fe' 'Threshold:\.*0x0c' 'Packet_Size:\.*9' 'CS_ReturnDelay:\.*0x804d'; do
     grep -q "^$field\$" last-output.log || fail "the switch lacks $field"
 done
 has_adapter_settings() { shows 'CCTI_Timer:\.*1234$' on node0 ibccquery CACongestionSetting "$host"; }

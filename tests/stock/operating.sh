@@ -56,6 +56,8 @@ check_files() {
     expect 'as expected' weftctl diff stock.ibnd --topology site.ibnd
     refuses '^extra +leaf3 port 4' weftctl diff fat-tree:leaves=3,spines=2,hosts=3 --topology site.ibnd
     refuses '^slow .*4xHDR, expected 4xNDR' weftctl diff $fabric,rate=4xNDR --topology site.ibnd
+    weft-sim cut leaf1:4
+    weft-sim cut leaf3:4
     weft-sim plug leaf1:4 leaf3:4
     eventually shows 'leaf1 port 4 <-> leaf3 port 4|leaf3 port 4 <-> leaf1 port 4' ctl links
     refuses '^miscabled +leaf1 port 4 <-> spine0 port 2' ctl diff site.ibnd

@@ -108,7 +108,6 @@ Status Model::status(bool with_routes) const {
             .subnet_up = true,
             .summary = "there is no switch",
             .snapshot = std::make_shared<const Snapshot>(std::move(programmed), tables),
-            .settled = true,
             .settings = std::make_shared<const Settings>(settings),
             .steering = std::make_shared<const policy::Steering>(steering_)};
 }
