@@ -12,6 +12,7 @@
 #include "daemon/control_server.hpp"
 #include "daemon/daemon_log.hpp"
 #include "daemon/dump_files.hpp"
+#include "daemon/http/listener.hpp"
 #include "daemon/notifier.hpp"
 #include "daemon/port_lock.hpp"
 #include "daemon/scheduler_thread.hpp"
@@ -69,6 +70,7 @@ private:
                          configuration_.settings);
         open_control_socket(places_.socket_path(port.guid));
         open_console();
+        open_listener();
         await_signal();
         notifier_.ready(manager_->status().summary);
     }
@@ -104,6 +106,16 @@ private:
                                             }});
             if (settings.console == ConsoleMode::loopback)
                 log_(Level::info, "console on loopback port {}", console_->port());
+        } catch (const Error& error) {
+            log_.announce(Level::warning, error.what());
+        }
+    }
+
+    void open_listener() {
+        if (configuration_.settings.http_listen.empty()) return;
+        try {
+            listener_.emplace(configuration_.settings, scheduler_, [this] { return status(); });
+            log_(Level::info, "map and metrics on {}", listener_->url());
         } catch (const Error& error) {
             log_.announce(Level::warning, error.what());
         }
@@ -189,8 +201,9 @@ private:
         store_.finish();
         log_(Level::milestone, "Exiting SM");
         pid_file_.reset();
-        // An engine cannot be interrupted, and what it is working out is of no use now.
-        if (!scheduler_.finish_work(kPatienceAtExit)) std::_Exit(exit_status_);
+        // Neither an engine nor an answer can be interrupted, and what they are working out is of no use now.
+        if ((listener_ && !listener_->finish(kPatienceAtExit / 2)) || !scheduler_.finish_work(kPatienceAtExit))
+            std::_Exit(exit_status_);
     }
 
     const config::CommandLine& command_line_;
@@ -216,6 +229,7 @@ private:
     std::optional<Manager> manager_;
     std::optional<ControlServer> control_;
     std::optional<Console> console_;
+    std::optional<http::Listener> listener_;
     std::map<std::string, std::optional<std::string>> overrides_;
     int exit_status_ = 0;
 };

@@ -267,3 +267,7 @@
 # OpenSM's console: off, local on standard input, or loopback on this TCP port (restart).
 #console: "off"
 #console_port: 10000
+# Serve the map, metrics and reports over HTTP: on a port of loopback, such as 9683, or on ADDRESS:PORT (restart).
+#http_listen: ""
+# The names that clients may call this machine by, between commas, beside its addresses and localhost (restart).
+#http_hosts: ""

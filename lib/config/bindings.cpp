@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "config/listen_address.hpp"
 #include "config/values.hpp"
 
 namespace weft::config::bindings {
@@ -82,6 +83,15 @@ Value enforcement() {
             [](const Settings& settings) {
                 return std::string(kModes.at(static_cast<std::size_t>(settings.part_enforce)));
             }};
+}
+
+Value listen_address() {
+    return {Kind::plain,
+            [](Settings& settings, std::string_view text) {
+                if (!text.empty()) parse_listen_address(text);
+                settings.http_listen = text;
+            },
+            [](const Settings& settings) { return settings.http_listen; }};
 }
 
 Value console_mode() {

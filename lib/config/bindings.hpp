@@ -16,6 +16,7 @@ Value optional_path(std::string Settings::*member);
 Value fdr10_mode();
 Value enforcement();
 Value console_mode();
+Value listen_address();
 /// Takes no text: the reader of weft.yaml puts the value into the Assignment.
 Value partition_list();
 

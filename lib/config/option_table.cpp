@@ -166,6 +166,8 @@ Table operation() {
         differing({"console", console_mode(), "off, local (standard input) or loopback (TCP)", {'q', "console", "MODE"}, kAtRestart},
             "`socket` means `loopback`"),
         {"console_port", number(&S::console_port, 0, 65535), "the TCP port of the loopback console", {'C', "console-port", "PORT"}, kAtRestart},
+        own({"http_listen", listen_address(), "serve the map, metrics and reports there", {0, "http_listen", "[ADDRESS:]PORT"}, kAtRestart}),
+        own({"http_hosts", optional_path(&S::http_hosts), "the names that HTTP clients may call this machine by", {}, kAtRestart}),
     };
 }
 

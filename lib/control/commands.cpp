@@ -9,6 +9,8 @@
 #include "control/link_reports.hpp"
 #include "control/orders.hpp"
 #include "control/traffic.hpp"
+#include "web/map_report.hpp"
+#include "web/shape.hpp"
 
 namespace weft::control {
 namespace {
@@ -47,6 +49,9 @@ constexpr std::array kQuestions{
     Question{"who-uses", users_report},
     Question{"contention", contention_report},
     Question{"export", export_report},
+    Question{"map",
+             [](const Request& request) { return web::map_report(request.status, request.text_or("known", "")); }},
+    Question{"shape", [](const Request& request) { return web::shape_report(request.subnet()); }},
 };
 
 constexpr std::array kCommands{

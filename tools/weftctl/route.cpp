@@ -5,13 +5,15 @@
 #include "config/configuration.hpp"
 #include "plan/router_settings.hpp"
 #include "routing/host/engine.hpp"
+#include "tools/weftctl/route_page.hpp"
 #include "tools/weftctl/route_report.hpp"
 
 namespace weft::ctl {
 namespace {
 
 constexpr std::array kFlags{Flag{"topology", 0, true}, Flag{"engine", 'R', true}, Flag{"compare"},
-                            Flag{"fail", 0, true},     Flag{"config", 'F', true}, Flag{"json"}};
+                            Flag{"fail", 0, true},     Flag{"config", 'F', true}, Flag{"json"},
+                            Flag{"html", 0, true}};
 constexpr std::string_view kUsage = "route --topology FABRIC [--engine NAME | --compare] [FLAG]...";
 
 Settings route_settings(const ParsedArguments& parsed) {
@@ -58,9 +60,10 @@ bool compare(const Subject& subject, const Settings& settings, bool as_json) {
     return std::ranges::any_of(trials, &Trial::is_proved);
 }
 
-bool route_once(const Subject& subject, const Settings& settings, bool as_json) {
+bool route_once(const Subject& subject, const Settings& settings, const ParsedArguments& parsed) {
     const Trial trial = run_trial(subject, settings.routing);
-    if (as_json) {
+    if (const auto path = parsed.value("html")) write_page(*path, subject, trial);
+    if (parsed.has("json")) {
         print_json(subject, to_json(trial));
     } else {
         print_subject(subject);
@@ -77,10 +80,12 @@ int route_command(const Arguments& arguments) {
     const auto topology = parsed.value("topology");
     if (!topology || (parsed.has("compare") && parsed.has("engine")))
         throw UsageError(fmt::format("usage: weftctl {}", kUsage));
+    if (parsed.has("compare") && parsed.has("html")) throw UsageError("--html shows one routing; leave out --compare");
     const Settings settings = route_settings(parsed);
     const Subject subject = load_subject(*topology, parsed.values("fail"), settings);
-    const auto action = parsed.has("compare") ? compare : route_once;
-    return action(subject, settings, parsed.has("json")) ? 0 : 1;
+    const bool is_proved =
+        parsed.has("compare") ? compare(subject, settings, parsed.has("json")) : route_once(subject, settings, parsed);
+    return is_proved ? 0 : 1;
 }
 
 }  // namespace weft::ctl

@@ -15,6 +15,7 @@ inline constexpr std::string_view kRouteHelp =
   --compare           route with every engine, and print a table
   --fail NODE[:PORT]  first take out a node, or the cable at one of its ports; may be repeated
   -F, --config FILE   take the engines, their options, lmc and max_op_vls from weftd's configuration
+  --html FILE         also write the map of the routed fabric, as one page that needs no daemon
   --json              print JSON
 
 No daemon is needed. The exit status is 1 if no routing could be proved.

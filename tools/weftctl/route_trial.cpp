@@ -45,12 +45,13 @@ Subject load_subject(const std::string& topology, const std::vector<std::string>
     Fabric fabric = load_topology(topology);
     const LidMap lids = number_ports(fabric, settings.lmc);
     const std::size_t all_hosts = count_hosts(fabric);
+    Fabric intact = fabric;
     take_out(failures, fabric);
     const auto network = build_network(fabric, lids, settings.max_op_vls);
     if (network->switches.empty())
         fail("{}: the manager's port leads to no switch, so there is nothing to route", topology);
     const std::size_t hosts = std::ranges::count_if(network->endpoints, routing::is_host);
-    return {network, hosts, all_hosts - hosts};
+    return {network, hosts, all_hosts - hosts, std::move(intact)};
 }
 
 Trial run_trial(const Subject& subject, const routing::RouterSettings& settings) {

@@ -12,6 +12,8 @@ struct Subject {
     std::size_t hosts = 0;
     /// Hosts of the topology that the manager does not reach through a switch.
     std::size_t hosts_cut_off = 0;
+    /// The topology before anything was taken out.
+    Fabric intact;
 };
 
 /// Each of `failures` is NODE or NODE:PORT. The manager moves to the switch with the most cables if its own are gone,

@@ -1,0 +1,14 @@
+// What a fabric looks like, so that it can be drawn the way it was planned.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "plan/snapshot.hpp"
+
+namespace weft::web {
+
+/// {"kind": "tree" | "grid" | "groups" | "graph", "places": {GUID: [numbers]}}. A switch's place is its level, its
+/// coordinates or its group. It follows from the cables, drained ones too, unless the engine has named coordinates.
+nlohmann::ordered_json shape_report(const Snapshot& snapshot);
+
+}  // namespace weft::web
