@@ -4,10 +4,11 @@ import { COLOURS } from './colouring.js';
 
 const FONT = '11px system-ui, sans-serif';
 const LONGEST_LABEL = 22;
+const LONGEST_TILTED_LABEL = 14;
 const MOST_TAGS = 24;
 
-/** @type {(text: string) => string} */
-const shortened = text => (text.length > LONGEST_LABEL ? `${text.slice(0, LONGEST_LABEL - 1)}…` : text);
+/** @type {(text: string, most?: number) => string} Names differ at their ends. */
+const shortened = (text, most = LONGEST_LABEL) => (text.length > most ? `…${text.slice(1 - most)}` : text);
 
 export class Painter {
   /**
@@ -55,17 +56,19 @@ export class Painter {
   }
 
   /** @param {import('./picture.js').Stroke} stroke */
-  stroke({ lines, colour, opacity, width }) {
+  stroke({ lines, colour, opacity, width, isBroken }) {
     const { pen, view } = this;
     pen.strokeStyle = colour;
     pen.globalAlpha = Math.min(1, opacity * view.k ** 0.25);
     pen.lineWidth = width;
+    pen.setLineDash(isBroken ? [7, 5] : []);
     pen.beginPath();
     for (const line of lines) {
       pen.moveTo(...this.onScreen(...line[0]));
       for (let i = 1; i < line.length; ++i) pen.lineTo(...this.onScreen(...line[i]));
     }
     pen.stroke();
+    pen.setLineDash([]);
   }
 
   /** @type {(box: { x: number, y: number }, size: number, fill: string) => void} */
@@ -123,11 +126,10 @@ export class Painter {
   }
 
   /** @param {Caption} caption */
-  caption({ x, y, text, room, tilt }) {
+  caption({ x, y, text, room, tilt, tiltBelow = 0 }) {
     const pixels = room * this.view.k;
-    const fits = this.pen.measureText(text).width + 6 <= pixels;
-    if (fits || (tilt && pixels > 13))
-      this.write(shortened(text), this.onScreen(x, y), COLOURS.quiet, fits ? undefined : tilt);
+    const fits = Math.max(this.pen.measureText(shortened(text)).width + 6, tiltBelow) <= pixels;
+    if (fits || (tilt && pixels > 13)) this.write(text, this.onScreen(x, y), COLOURS.quiet, fits ? undefined : tilt);
   }
 
   /** Names the tiles that matter and are too small for a label, where there is room. */
@@ -156,11 +158,12 @@ export class Painter {
     const { pen } = this;
     pen.save();
     pen.translate(...at);
+    const shown = shortened(text, tilt && LONGEST_TILTED_LABEL);
     if (tilt) pen.rotate(-Math.PI / 3);
     pen.textAlign = tilt ? (tilt === 'up' ? 'left' : 'right') : 'center';
     Object.assign(pen, { fillStyle: colour, strokeStyle: COLOURS.ground, lineWidth: 3 });
-    pen.strokeText(text, 0, 0);
-    pen.fillText(text, 0, 0);
+    pen.strokeText(shown, 0, 0);
+    pen.fillText(shown, 0, 0);
     pen.restore();
   }
 }

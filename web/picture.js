@@ -7,7 +7,7 @@ import { isHost } from './fabric.js';
 /** Beyond this many, the cables that stand out are shown by their strands. */
 const MOST_SINGLE_CABLES = 300;
 
-/** @typedef {Strand & { colour: string, opacity: number, width: number, weight: number }} Stroke */
+/** @typedef {Strand & { colour: string, opacity: number, width: number, weight: number, isBroken?: boolean }} Stroke */
 
 export class Picture {
   /**
@@ -75,7 +75,15 @@ export class Picture {
       .map(strand => {
         const worst = strand.links.reduce((a, b) => (weightOf(b) > weightOf(a) ? b : a));
         const [opacity, width] = chosen.length > 200 ? [0.55, 1] : chosen.length > 16 ? [0.9, 1.5] : [1, 2.5];
-        return { ...strand, colour: colourOf(worst) || COLOURS.cable, opacity, width, weight: weightOf(worst) };
+        const isBroken = worst.state === 'down';
+        return {
+          ...strand,
+          colour: colourOf(worst) || COLOURS.cable,
+          opacity,
+          width,
+          weight: weightOf(worst),
+          isBroken,
+        };
       })
       .sort((a, b) => a.weight - b.weight);
   }

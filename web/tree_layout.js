@@ -4,7 +4,7 @@ import { greatest, groupBy, lookUp, sum } from './collections.js';
 import { byName, neighbours, titleOf } from './fabric.js';
 import { arc, centre, curve } from './geometry.js';
 
-const MARGIN = { side: 44, top: 72, bottom: 72, forTitles: 26 };
+const MARGIN = { side: 44, top: 88, bottom: 92 };
 /** Roughly, in pixels. */
 const LETTER_WIDTH = 6.6;
 const MOST_SINGLE_STRANDS = 1500;
@@ -88,13 +88,13 @@ class TreeLayout {
     this.captions = [];
     this.blockOf = new Map(blocks.flat().flatMap(block => block.members.map(device => [device, block])));
     this.top = blocks.length - 1;
+    this.planes = blocks[this.top].length;
     this.width = size.width - 2 * MARGIN.side;
     const pairs =
       sum([...levels.keys()].map(device => new Set(neighbours(device).filter(n => levels.has(n))).size)) / 2;
     this.isPacked =
       (this.top > 1 && pairs > MOST_SINGLE_STRANDS) || blocks.some(row => this.width / widthOf(row, 1) < LEAST_PITCH);
-    const extra = this.isPacked ? MARGIN.forTitles : 0;
-    const height = size.height - MARGIN.top - MARGIN.bottom - 2 * extra;
+    const height = size.height - MARGIN.top - MARGIN.bottom;
     const packings = blocks.map(row =>
       this.isPacked
         ? pack(row, { width: this.width, height: (height * 0.52) / blocks.length })
@@ -103,7 +103,7 @@ class TreeLayout {
     const spare = height - sum(packings.map(({ rows, pitch }) => rows * pitch));
     // The cables to the top run across the whole width, and need more room than those in a pod.
     const gaps = blocks.slice(1).map((_, level) => (level === this.top - 1 ? 2.4 : 1));
-    let bottom = MARGIN.top + extra + height - (this.top > 0 ? 0 : spare / 2);
+    let bottom = MARGIN.top + height - (this.top > 0 ? 0 : spare / 2);
     blocks.forEach((row, level) => {
       const { rows, pitch } = packings[level];
       this.placeLevel(this.ordered(row), bottom - rows * pitch, rows, pitch);
@@ -135,8 +135,11 @@ class TreeLayout {
   placeLevel(blocks, y, rows, pitch) {
     const unit = this.width / widthOf(blocks, rows);
     const step = this.isPacked ? pitch : unit;
-    const labelWidth =
-      6 + LETTER_WIDTH * greatest(blocks.flatMap(block => block.members.map(({ label }) => label.length)));
+    // The names of a level are tilted together.
+    const names = blocks.flatMap(({ members }) =>
+      this.isPacked ? titleOf(members) : members.map(({ label }) => label),
+    );
+    const tiltBelow = Math.min(6 + LETTER_WIDTH * greatest(names.map(name => name.length)), 150);
     let left = MARGIN.side;
     for (const block of blocks) {
       const columns = Math.ceil(block.members.length / rows);
@@ -158,7 +161,7 @@ class TreeLayout {
           size: pitch * TILE_SHARE,
           side: this.isPacked ? 'inside' : isTop ? 'above' : 'below',
           room: step,
-          tiltBelow: mayTilt ? Math.min(labelWidth, 150) : 0,
+          tiltBelow: mayTilt ? tiltBelow : 0,
         }),
       );
       if (this.isPacked || blocks.length > 1) this.frames.push(frame);
@@ -169,6 +172,7 @@ class TreeLayout {
           text: titleOf(block.members),
           room: slot,
           tilt: isTop ? 'up' : 'down',
+          tiltBelow,
         });
       }
       left += slot;
@@ -194,11 +198,11 @@ class TreeLayout {
     const [lower, upper] = [lookUp(this.blockOf, a), lookUp(this.blockOf, b)].sort((p, q) => p.id - q.id);
     if (lower.level === upper.level) return { key: [a.guid, b.guid].sort().join(), course: () => this.course(a, b) };
     const [low, high] = lookUp(this.blockOf, a) === lower ? [a, b] : [b, a];
-    // Within a pod, a band for each pair of columns keeps the look of cables.
-    const isWithinPod = upper.level < this.top || this.top === 1;
+    // Unless there are many planes, a band for each pair of columns keeps the look of cables.
+    const isByColumn = upper.level < this.top || this.planes <= 2;
     /** @type {(block: Block, device: Device, other: Block) => number} */
     const anchor = ({ frame }, device, other) =>
-      isWithinPod
+      isByColumn
         ? lookUp(this.tiles, device).x
         : frame.x + frame.width * (0.1 + (0.8 * (other.frame.x + other.frame.width / 2 - MARGIN.side)) / this.width);
     const [from, to] = [anchor(lower, low, upper), anchor(upper, high, lower)];

@@ -115,6 +115,7 @@ interface Caption {
   text: string;
   room: number;
   tilt?: 'up' | 'down';
+  tiltBelow?: number;
 }
 interface Layout {
   title: string;

@@ -64,7 +64,7 @@ private:
     asio::io_context io_{1};
     tcp::acceptor acceptor_{io_};
     asio::steady_timer pause_{io_};
-    /// Oldest first.
+    /// Newest first.
     std::list<std::weak_ptr<Connection>> connections_;
     std::size_t unanswered_ = 0;
     asio::thread_pool answerer_{1};
@@ -208,7 +208,7 @@ void Listener::Server::accept() {
         }
         make_room(1, 0);
         const auto connection = std::make_shared<Connection>(*this, std::move(socket));
-        connections_.push_back(connection);
+        connections_.push_front(connection);
         connection->start();
         accept();
     });
@@ -217,8 +217,8 @@ void Listener::Server::accept() {
 /// The oldest clients give way, so that stuck ones can neither shut others out nor fill the memory.
 void Listener::Server::make_room(std::size_t connections, std::size_t bytes) {
     const bool for_answer = bytes > 0;
-    for (auto entry = connections_.rbegin(); entry != connections_.rend(); ++entry) {
-        const auto connection = entry->lock();
+    for (const std::weak_ptr<Connection>& entry : connections_) {
+        const auto connection = entry.lock();
         if (!connection || connection->is_closed()) continue;
         const std::size_t unsent = connection->unsent_bytes();
         bytes += unsent;
