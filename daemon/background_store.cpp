@@ -10,22 +10,33 @@ void BackgroundStore::finish() {
 }
 
 void BackgroundStore::update(const std::string& name, const Edit& edit) {
+    ++queued_;
     boost::asio::post(writer_, [this, name, edit] {
         unsaved_[name] = edit;
         write_unsaved();
+        --queued_;
     });
 }
 
+std::string BackgroundStore::last_error() const {
+    const std::scoped_lock lock(error_mutex_);
+    return last_error_;
+}
+
 void BackgroundStore::write_unsaved() {
-    try {
-        for (; !unsaved_.empty(); unsaved_.erase(unsaved_.begin()))
-            files_.update(unsaved_.begin()->first, unsaved_.begin()->second);
-        last_error_.clear();
-    } catch (const Error& error) {
-        if (std::exchange(last_error_, error.what()) != error.what())
-            log_(Level::warning, "cannot store the state: {}; running ports keep their LIDs all the same",
-                 error.what());
-    }
+    std::string cause;
+    std::erase_if(unsaved_, [&](const auto& file) {
+        try {
+            files_.update(file.first, file.second);
+            return true;
+        } catch (const Error& error) {
+            if (cause.empty()) cause = error.what();
+            return false;
+        }
+    });
+    const std::scoped_lock lock(error_mutex_);
+    if (std::exchange(last_error_, cause) != cause && !cause.empty())
+        log_(Level::warning, "cannot store the state: {}; running ports keep their LIDs all the same", cause);
 }
 
 }  // namespace weft

@@ -2,7 +2,9 @@
 
 #include <boost/asio/thread_pool.hpp>
 
+#include <atomic>
 #include <map>
+#include <mutex>
 
 #include "base/log.hpp"
 #include "state/store.hpp"
@@ -19,6 +21,9 @@ public:
     void update(const std::string& name, const Edit& edit) override;
     /// Waits for the updates so far, and takes no more.
     void finish();
+    bool is_busy() const { return queued_ > 0; }
+    /// Empty if all that is not queued has been written.
+    std::string last_error() const;
 
 private:
     void write_unsaved();
@@ -27,6 +32,8 @@ private:
     Log& log_;
     /// The writer's alone.
     std::map<std::string, Edit> unsaved_;
+    std::atomic<unsigned> queued_ = 0;
+    mutable std::mutex error_mutex_;
     std::string last_error_;
     boost::asio::thread_pool writer_{1};
 };

@@ -123,6 +123,9 @@ private:
 
     Status status() const {
         Status status = manager_->status();
+        status.is_storing = store_.is_busy();
+        status.unstored = store_.last_error();
+        if (!status.unstored.empty()) status.problems.push_back("cannot store the state: " + status.unstored);
         status.events = log_.events();
         return status;
     }

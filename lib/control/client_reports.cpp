@@ -5,11 +5,6 @@
 namespace weft::control {
 namespace {
 
-std::string port_owner(const Snapshot& snapshot, Guid guid) {
-    const PortRef port = snapshot.by_guid(guid);
-    return port ? snapshot.fabric()[port.node].name() : guid_text(guid);
-}
-
 Json group_of(const Bytes& record) {
     namespace field = member_record;
     return {{"mgid", field::kMgid.read(record).text()},

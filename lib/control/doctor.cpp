@@ -135,6 +135,13 @@ private:
                 idle.push_back(port);
             if (is_throttled(fabric, port)) slow.push_back(port);
         }
+        add_each(Severity::warning, dead_links(status_), "links are down", "links --problems",
+                 [&](const DeadLink& link) {
+                     return link.is_disabled ? std::pair{link.name + " is disabled",
+                                                         "weftctl port enable " + operand_for(fabric, link.port)}
+                                             : std::pair{link.name + " has gone down",
+                                                         std::string("check the cable, and the switches at its ends")};
+                 });
         add_each(Severity::warning, idle, "links are not Active", "links --problems", [&](PortRef port) {
             return std::pair{perf::link_name(snapshot, port) + " is not Active", "see weftctl events for the cause"};
         });

@@ -14,12 +14,12 @@ Json load_of(const Status& status, PortRef port) {
     if (!status.counters || status.counters->history.empty()) return {};
     const Fabric& fabric = status.snapshot->fabric();
     const auto& ports = status.counters->ports;
-    const auto here = ports.find(place_of(fabric, port));
-    const auto there = ports.find(place_of(fabric, fabric[port].peer));
-    if (here == ports.end() && there == ports.end()) return {};
-    const double bytes =
-        here != ports.end() ? here->second.sent_bytes_per_second : there->second.received_bytes_per_second;
-    return bytes * 8 / 1e6 / std::max(fabric.rate(port).mbps(), 1U);
+    const double capacity = perf::data_bytes_per_second(fabric.rate(port));
+    for (const PortRef end : {port, fabric[port].peer})
+        if (const auto found = ports.find(place_of(fabric, end)); found != ports.end() && found->second.has_rates)
+            return (end == port ? found->second.sent_bytes_per_second : found->second.received_bytes_per_second) /
+                   capacity;
+    return {};
 }
 
 Json both_ends(const Snapshot& snapshot, PortRef port) {
@@ -64,6 +64,22 @@ std::size_t routes_over(const Snapshot& snapshot, PortRef port) {
     return count;
 }
 
+std::vector<DeadLink> dead_links(const Status& status) {
+    const Fabric& fabric = status.snapshot->fabric();
+    std::vector<DeadLink> links;
+    for (const auto& [place, name] : status.lost_links) {
+        const PortRef port{fabric.find(place.first), place.second};
+        if (!port || (port.number <= fabric[port.node].port_count() && !fabric[port].peer))
+            links.push_back({port, name, false});
+    }
+    for (NodeId node = 0; node < fabric.nodes.size(); ++node)
+        for (PortRef port{node, 1};
+             fabric[node].is_switch() && port.number != 0 && port.number <= fabric[node].port_count(); ++port.number)
+            if (fabric[port].known && fabric[port].info[IB_PORT_PHYS_STATE_F] == physical::kDisabled)
+                links.push_back({port, fabric.name(port), true});
+    return links;
+}
+
 Json links_report(const Request& request) {
     const Snapshot& snapshot = request.subnet();
     const Fabric& fabric = snapshot.fabric();
@@ -79,30 +95,42 @@ Json links_report(const Request& request) {
         link["load"] = {load_of(request.status, port), load_of(request.status, fabric[port].peer)};
         links.push_back(std::move(link));
     }
-    return {{"links", std::move(links)}};
+    Json dead = Json::array();
+    for (const auto& [port, name, is_disabled] : dead_links(request.status)) {
+        const bool is_asked_for =
+            !request.fields.contains("node") ||
+            name.find(fabric[find_node(fabric, request.text("node"))].name() + " port") != std::string::npos;
+        if (is_asked_for)
+            dead.push_back({{"name", name},
+                            {"state", is_disabled ? "disabled" : "down"},
+                            {"from", port ? link_end(fabric, port) : Json()}});
+    }
+    return {{"links", std::move(links)}, {"dead", std::move(dead)}};
 }
 
 Json errors_report(const Request& request) {
     const Snapshot& snapshot = request.subnet();
     const Status& status = request.status;
     if (!status.settings->perfmgr) fail("no counters are read; set perfmgr TRUE, and reload weftd");
-    if (!status.counters || status.counters->history.empty())
-        fail("the master shows errors after two rounds of reading, which are {} s apart ({})",
-             status.settings->perfmgr_sweep_time_s, status.summary);
+    if (!status.counters) fail("the master shows errors once it has read the counters ({})", status.summary);
+    const auto listed = [&](const perf::Round& round) {
+        Json links = Json::array();
+        for (const auto& [port, counts] : perf::errors_by_link(snapshot.fabric(), round)) {
+            Json link = both_ends(snapshot, port);
+            link["text"] = perf::errors_text(counts, round.length);
+            for (unsigned i = 0; i < perf::kErrorCounters; ++i)
+                link["counts"][std::string(perf::kCounters.at(i).key)] = counts.at(i);
+            link["in_last_round"] = status.counters->had_errors_in_last_round(snapshot.fabric(), port);
+            link["drained"] = is_drained(status, port);
+            links.push_back(std::move(link));
+        }
+        return links;
+    };
     const perf::Round recent = status.counters->recent();
-    Json links = Json::array();
-    for (const auto& [port, counts] : perf::errors_by_link(snapshot.fabric(), recent)) {
-        Json link = both_ends(snapshot, port);
-        link["text"] = perf::errors_text(counts, recent.length);
-        for (unsigned i = 0; i < perf::kErrorCounters; ++i)
-            link["counts"][std::string(perf::kCounters.at(i).key)] = counts.at(i);
-        link["in_last_round"] = status.counters->had_errors_in_last_round(snapshot.fabric(), port);
-        link["drained"] = is_drained(status, port);
-        links.push_back(std::move(link));
-    }
     return {{"seconds", in_seconds(recent.length)},
             {"silent_devices", status.counters->silent_devices},
-            {"links", std::move(links)}};
+            {"links", listed(recent)},
+            {"earlier", listed(status.counters->found)}};
 }
 
 Json drains_report(const Request& request) {
@@ -120,6 +148,8 @@ Json drains_report(const Request& request) {
     }
     return {{"drains", std::move(drains)},
             {"in_force", request.status.state == SmState::master},
+            {"storing", request.status.is_storing},
+            {"unstored", request.status.unstored.empty() ? Json() : Json(request.status.unstored)},
             {"settled", request.status.is_at_rest}};
 }
 

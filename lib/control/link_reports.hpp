@@ -9,6 +9,15 @@ Json links_report(const Request& request);
 Json errors_report(const Request& request);
 Json drains_report(const Request& request);
 
+struct DeadLink {
+    /// Empty if that switch has gone too.
+    PortRef port;
+    std::string name;
+    bool is_disabled;
+};
+/// Switch ports that are disabled, and links between switches that have gone down while this manager ran.
+std::vector<DeadLink> dead_links(const Status& status);
+
 /// By either end, or with a whole switch.
 bool is_drained(const Status& status, PortRef port);
 /// "leaf1 port 3 <-> spine0 port 2", or "switch leaf1" for port 0.

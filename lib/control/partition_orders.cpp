@@ -60,7 +60,7 @@ std::vector<Guid> member_ports(const Request& request) {
 
 void check_removable(const Partition& partition, const Snapshot& snapshot, Guid guid) {
     const PortRef port = snapshot.by_guid(guid);
-    const std::string name = port ? snapshot.fabric()[port.node].name() : guid_text(guid);
+    const std::string name = port_owner(snapshot, guid);
     const NodeType type = port ? snapshot.fabric()[port.node].type : NodeType::adapter;
     const Member::Kind kind = type == NodeType::switch_node ? Member::Kind::switches
                               : type == NodeType::router    ? Member::Kind::routers
@@ -104,13 +104,15 @@ Json order_partition(const Request& request, Order& order) {
         if (order.pkey == policy::kDefaultPartition) fail("the default partition cannot be removed");
         order.edit.fate = Fate::removed;
     }
+    Json changed = Json::array();
     for (const Guid guid : ports) {
+        changed.push_back({{"name", port_owner(request.subnet(), guid)}, {"guid", guid_text(guid)}});
         if (action == "remove") check_removable(*partition, request.subnet(), guid);
         order.edit.members[guid] = std::nullopt;
         if (action == "add")
             order.edit.members[guid] = request.flag("limited") ? policy::Membership::limited : policy::Membership::full;
     }
-    return {{"name", order.subject}, {"pkey", fmt::format("{:#06x}", order.pkey)}, {"ports", ports.size()}};
+    return {{"name", order.subject}, {"pkey", fmt::format("{:#06x}", order.pkey)}, {"ports", std::move(changed)}};
 }
 
 }  // namespace weft::control

@@ -41,6 +41,11 @@ std::string operand_for(const Fabric& fabric, PortRef port) {
     return is_plain ? text : "'" + text + "'";
 }
 
+std::string port_owner(const Snapshot& snapshot, Guid guid) {
+    const PortRef port = snapshot.by_guid(guid);
+    return port ? snapshot.fabric()[port.node].name() : guid_text(guid);
+}
+
 std::string some_names(const Fabric& fabric, const std::vector<PortRef>& ports) {
     constexpr std::size_t kMostNamed = 4;
     std::vector<std::string> names;

@@ -35,6 +35,8 @@ struct NaturalOrder {
 PortRef find_link_or_switch(const Fabric& fabric, std::string_view text);
 /// What to type for that port, quoted for a shell.
 std::string operand_for(const Fabric& fabric, PortRef port);
+/// The GUID if the port is absent.
+std::string port_owner(const Snapshot& snapshot, Guid guid);
 /// "a, b, c and 12 more"
 std::string some_names(const Fabric& fabric, const std::vector<PortRef>& ports);
 

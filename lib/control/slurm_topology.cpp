@@ -1,4 +1,5 @@
 // Slurm wants a tree in which a switch has either nodes or switches below it, and each node is on one leaf.
+// The levels above the leaves are groups by distance: real switches do not form a tree, and may have hosts anywhere.
 #include "control/exports.hpp"
 #include "fabric/hosts.hpp"
 
@@ -11,7 +12,10 @@ class SlurmTree {
 public:
     explicit SlurmTree(const Fabric& fabric) : fabric_(fabric) {
         place_hosts();
-        climb();
+        if (hosts_.empty())
+            fail("no adapter carries a host's name; run rdma-ndd on the hosts, or set node_name_map_name");
+        std::vector<Group> groups = write_leaves();
+        for (unsigned reach = 1; groups.size() > 1; ++reach) groups = merge_alike(groups, reach);
     }
 
     std::string text() const {
@@ -19,14 +23,12 @@ public:
     }
 
 private:
-    /// No tree is deeper. Switches that are farther from any leaf hang from the root.
-    static constexpr unsigned kMostLevels = 8;
+    static constexpr std::uint8_t kOutOfReach = 255;
 
-    struct Branch {
+    struct Group {
         std::string name;
-        /// The leaves below it.
-        std::set<NodeId> leaves;
-        bool has_parent = false;
+        /// By leaf, the fewest hops from one of this group's.
+        std::vector<std::uint8_t> distances;
     };
 
     void place_hosts() {
@@ -39,7 +41,6 @@ private:
             const PortRef peer = fabric_[port].peer;
             if (fabric_[port.node].type == NodeType::router || !peer) continue;
             const NodeId leaf = fabric_[peer.node].is_switch() ? peer.node : std::min(peer.node, port.node);
-            ++adapters_[leaf];
             std::string name = host_name(fabric_[port.node]);
             name = name.substr(0, name.find('.'));
             if (name.empty())
@@ -48,22 +49,6 @@ private:
             else if (placed.insert(lower_case(name)).second)
                 hosts_[leaf].insert(name);
         }
-    }
-
-    std::set<NodeId> neighbours(NodeId node) const {
-        std::set<NodeId> switches;
-        for (const PortRef port : fabric_.linked_ports(node))
-            if (fabric_.is_trunk(port)) switches.insert(fabric_[port].peer.node);
-        return switches;
-    }
-
-    unsigned adapters_on(NodeId node) const { return adapters_.contains(node) ? adapters_.at(node) : 0; }
-
-    /// A spine may have a few hosts of its own, such as file servers.
-    bool is_leaf(NodeId node) const {
-        return adapters_on(node) > 0 && std::ranges::none_of(neighbours(node), [&](NodeId other) {
-                   return adapters_on(other) > 2 * adapters_on(node);
-               });
     }
 
     /// Managed switches call themselves "MF0;NAME:MODEL/U1", and the boards of a director "MF0;NAME:MODEL/L01/U1".
@@ -89,65 +74,59 @@ private:
         return name;
     }
 
-    std::vector<NodeId> in_order_of_name(const std::set<NodeId>& nodes) const {
-        std::vector<NodeId> sorted(nodes.begin(), nodes.end());
-        std::ranges::sort(sorted, [&](NodeId a, NodeId b) {
-            const int order = strverscmp(fabric_[a].name().c_str(), fabric_[b].name().c_str());
-            return order != 0 ? order < 0 : fabric_[a].guid < fabric_[b].guid;
-        });
-        return sorted;
-    }
-
-    /// `lower` is the level below.
-    void add_switch(NodeId node, const std::set<NodeId>& lower, bool may_have_switches) {
-        const Node& device = fabric_[node];
-        Branch branch;
-        SortedNames children;
-        for (const NodeId other : neighbours(node)) {
-            if (!may_have_switches || !lower.contains(other) || !branches_.contains(other)) continue;
-            Branch& child = branches_[other];
-            children.insert(child.name);
-            branch.leaves.insert(child.leaves.begin(), child.leaves.end());
-            child.has_parent = true;
-        }
-        if (hosts_.contains(node)) {
-            branch.name =
-                write(short_name(device) + (children.empty() ? "" : "-hosts"), device.guid, "Nodes", hosts_[node]);
-            branch.leaves.insert(node);
-            if (!children.empty()) children.insert(branch.name);
-        }
-        if (!children.empty()) branch.name = write(short_name(device), device.guid, "Switches", children);
-        if (!branch.name.empty()) branches_[node] = std::move(branch);
-    }
-
-    void climb() {
-        std::set<NodeId> level;
-        for (const auto& [node, count] : adapters_)
-            if (is_leaf(node)) level.insert(node);
-        std::set<NodeId> seen = level;
-        std::set<NodeId> lower;
-        for (unsigned height = 0; !level.empty(); ++height) {
-            std::set<NodeId> upper;
-            for (const NodeId node : in_order_of_name(level)) {
-                add_switch(node, lower, height < kMostLevels);
-                for (const NodeId other : neighbours(node))
-                    if (seen.insert(other).second) upper.insert(other);
+    std::vector<std::uint8_t> distances_from(NodeId leaf) const {
+        std::vector<std::uint8_t> hops(fabric_.nodes.size(), kOutOfReach);
+        hops[leaf] = 0;
+        std::vector<NodeId> reached{leaf};
+        for (std::size_t next = 0; next < reached.size() && hops[reached[next]] + 1 < kOutOfReach; ++next) {
+            for (const Port& port : fabric_[reached[next]].ports) {
+                if (!port.peer || hops[port.peer.node] != kOutOfReach || !fabric_[port.peer.node].is_switch()) continue;
+                hops[port.peer.node] = hops[reached[next]] + 1;
+                reached.push_back(port.peer.node);
             }
-            lower = std::exchange(level, upper);
         }
-        // A job can only span hosts that have a switch above them all.
-        SortedNames tops;
-        for (const auto& [node, branch] : branches_) {
-            if (branch.leaves.size() == hosts_.size()) return;
-            if (!branch.has_parent) tops.insert(branch.name);
+        std::vector<std::uint8_t> by_leaf;
+        by_leaf.reserve(hosts_.size());
+        for (const auto& [other, names] : hosts_) by_leaf.push_back(hops[other]);
+        return by_leaf;
+    }
+
+    std::vector<Group> write_leaves() {
+        std::map<std::string, NodeId, NaturalOrder> by_first_host;
+        for (const auto& [leaf, names] : hosts_) by_first_host[*names.begin()] = leaf;
+        std::vector<Group> leaves;
+        leaves.reserve(hosts_.size());
+        for (const auto& [host, leaf] : by_first_host)
+            leaves.push_back(
+                {write(short_name(fabric_[leaf]), fabric_[leaf].guid, "Nodes", hosts_[leaf]), distances_from(leaf)});
+        return leaves;
+    }
+
+    /// Groups become one if they have the same leaves within `reach`. Storage that is near to all islands thus joins
+    /// none of them, and does not join them to each other.
+    std::vector<Group> merge_alike(const std::vector<Group>& groups, unsigned reach) {
+        std::map<std::vector<bool>, std::size_t> number_of;
+        std::vector<Group> merged;
+        std::vector<SortedNames> parts;
+        for (const Group& group : groups) {
+            std::vector<bool> near(group.distances.size());
+            for (std::size_t leaf = 0; leaf < near.size(); ++leaf) near[leaf] = group.distances[leaf] <= reach;
+            const std::size_t number = number_of.try_emplace(std::move(near), merged.size()).first->second;
+            if (number == merged.size()) merged.push_back(group);
+            std::ranges::transform(merged[number].distances, group.distances, merged[number].distances.begin(),
+                                   std::ranges::min);
+            parts.resize(merged.size());
+            parts[number].insert(group.name);
         }
-        if (!tops.empty()) write("fabric", 0, "Switches", tops);
+        for (std::size_t number = 0; number < merged.size(); ++number)
+            if (parts[number].size() > 1)
+                merged[number].name = write(merged.size() == 1 ? "fabric" : fmt::format("hops{}-{}", reach, number), 0,
+                                            "Switches", parts[number]);
+        return merged;
     }
 
     const Fabric& fabric_;
-    std::map<NodeId, unsigned> adapters_;
     std::map<NodeId, SortedNames> hosts_;
-    std::map<NodeId, Branch> branches_;
     std::set<std::string> taken_;
     std::string remarks_;
     std::string lines_;

@@ -91,7 +91,10 @@ std::vector<std::vector<PortRef>> find_hosts(const Fabric& fabric, std::string_v
     std::vector<std::vector<PortRef>> hosts;
     std::set<PortRef> taken;
     for (const std::string& name : expand_hostlist(list)) {
-        const auto found = by_name.find(lower_case(name));
+        // A host must not get another's place by taking its GUID or LID for a name.
+        const bool is_number =
+            parse_number(name, name.size() >= 16 || lower_case(name).starts_with("0x") ? 16 : 10).has_value();
+        const auto found = is_number ? by_name.end() : by_name.find(lower_case(name));
         std::vector<PortRef> ports = found != by_name.end() ? found->second : std::vector{find_end_port(fabric, name)};
         std::erase_if(ports, [&](PortRef port) { return !taken.insert(port).second; });
         std::ranges::sort(ports, {}, [&](PortRef port) { return std::pair{fabric[port.node].name(), port.number}; });

@@ -20,7 +20,9 @@ unsigned LinkWatch::extend(std::map<Place, Streak>& streaks, Place place, Durati
 
 void LinkWatch::note(const std::vector<LinkEvent>& events) {
     for (const LinkEvent& event : events) {
+        if (event.up) lost_.erase(event.place);
         if (event.up || !event.is_trunk) continue;
+        lost_[event.place] = event.name;
         const Quarantine::Case which{event.place, Ailment::unstable};
         if (extend(losses_, event.place, kLossGap) >= kLossesThatMakeAFlap || context_.quarantine.holds(which))
             context_.quarantine.hold(

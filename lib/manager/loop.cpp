@@ -243,6 +243,7 @@ Status Manager::Loop::status() const {
                   snapshot_};
     status.settled = pending_.empty() && !wants_full_ && !wants_fresh_start_ && sweeps_ > 0;
     status.is_at_rest = status.settled && !task_.running() && !wake_.running() && clients_.tables_are_written();
+    status.lost_links = link_watch_.lost();
     status.repairs = repairs_;
     status.last_repair = last_repair_;
     status.repair_time = repair_time_;

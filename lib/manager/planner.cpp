@@ -15,6 +15,20 @@ void avoid_throttled_links(const SweepContext& context, Avoided& avoided) {
                 avoided.links.insert(context.place(port));
 }
 
+Avoided with_drains(Avoided avoided, const std::set<Place>& drained) {
+    for (const Place& place : drained)
+        place.second == 0 ? void(avoided.nodes.insert(place.first)) : void(avoided.links.insert(place));
+    return avoided;
+}
+
+bool is_in(const routing::Network& network, Place place) {
+    const std::uint32_t number = switch_number(network, place.first);
+    if (number == WEFT_NONE || place.second == 0) return number != WEFT_NONE;
+    const weft_switch& owner = network.switches[number];
+    return std::ranges::count(std::span(network.links).subspan(owner.first_link, owner.link_count), place.second,
+                              &weft_link::port) > 0;
+}
+
 bool is_same(const routing::Network& a, const routing::Network& b) {
     return std::ranges::equal(a.switches, b.switches, {}, &weft_switch::guid, &weft_switch::guid) &&
            std::ranges::equal(a.links, b.links,
@@ -76,14 +90,10 @@ Task Planner::update() {
         avoided.nodes.insert(misfit);
         frozen.erase(misfit);
     }
-    for (const Place& place : drained_) {
-        if (fabric.find(place.first) == kNoNode) continue;
-        if (place.second != 0) avoided.links.insert(place);
-        if (place.second == 0) avoided.nodes.insert(place.first);
-        if (place.second == 0) frozen.erase(place.first);
-    }
+    for (const auto& [guid, port] : drained_)
+        if (port == 0) frozen.erase(guid);
     const FrozenSwitches kept(fabric, plan.lids, frozen, avoided);
-    avoided = kept.avoided();
+    avoided = with_drains(kept.avoided(), drained_);
     plan.avoids_any = !avoided.nodes.empty() || !avoided.links.empty();
     const auto network = build_network(fabric, plan.lids, plan.settings->max_op_vls, avoided);
     if (network->switches.empty() && std::ranges::any_of(fabric.nodes, &Node::is_switch)) {
@@ -94,7 +104,7 @@ Task Planner::update() {
 
     rerouted_ = must_reroute_ || !tables_ || !is_same(*tables_->network, *network);
     const auto before = tables_;
-    if (rerouted_) co_await route(network);
+    if (rerouted_) co_await route(network, plan, kept.avoided());
     if (rerouted_ && tables_ == before) {
         plan_.reset();
         co_return;
@@ -123,12 +133,28 @@ Task Planner::update() {
 }
 
 /// Leaves the tables as they are if no engine succeeds.
-Task Planner::route(NetworkPtr network) {
-    const auto result = std::make_shared<Takeover::Result>();
+Task Planner::route(NetworkPtr network, const Plan& plan, Avoided without_drains) {
     const std::uint64_t fingerprint = router_->fingerprint();
-    Offload routing(context_.scheduler, [result, job = routing_job(network)] { *result = job(); });
     const bool was_demanded = std::exchange(must_reroute_, false);
-    co_await routing;
+    const auto result = std::make_shared<Takeover::Result>();
+    co_await run_job(routing_job(network, was_demanded), result);
+    // A drain is a wish, and not worth the engine. Those that are in force may have their cables out, and go last.
+    const auto shortfall = [](const routing::Outcome& outcome) {
+        return outcome.tables ? outcome.passed_over.size() : SIZE_MAX;
+    };
+    std::set<Place> honoured = drained_;
+    while (!honoured.empty() && shortfall(result->outcome) > (tables_ ? passed_over_.size() : 0)) {
+        if (std::erase_if(honoured, [&](Place place) { return !tables_ || is_in(*tables_->network, place); }) == 0)
+            honoured.clear();
+        const auto milder = std::make_shared<Takeover::Result>();
+        const auto wider =
+            build_network(context_.fabric, plan.lids, plan.settings->max_op_vls, with_drains(without_drains, honoured));
+        co_await run_job(routing_job(wider, was_demanded), milder);
+        if (shortfall(milder->outcome) >= shortfall(result->outcome)) continue;
+        const auto& [engine, reason] = result->outcome.passed_over.at(shortfall(milder->outcome));
+        context_.log(Level::warning, "what is drained carries routes all the same, as {} needs it; {}", engine, reason);
+        *result = std::move(*milder);
+    }
     const routing::Outcome& outcome = result->outcome;
     if (outcome.tables) is_foreign_ &= outcome.tables->adopted || outcome.mended;
     report(outcome, tables_ ? tables_.get() : result->predecessor.get());
@@ -143,9 +169,14 @@ Task Planner::route(NetworkPtr network) {
     wants_comparison_ |= is_takeover && tables_->adopted;
 }
 
-Planner::Job Planner::routing_job(const NetworkPtr& network) {
-    if (tables_ || must_reroute_) {
-        return [network, router = router_, previous = tables_, afresh = must_reroute_] {
+Task Planner::run_job(Job job, std::shared_ptr<Takeover::Result> result) {
+    Offload routing(context_.scheduler, [result = std::move(result), job = std::move(job)] { *result = job(); });
+    co_await routing;
+}
+
+Planner::Job Planner::routing_job(const NetworkPtr& network, bool afresh) {
+    if (tables_ || afresh) {
+        return [network, router = router_, previous = tables_, afresh] {
             return Takeover::Result{afresh ? router->route(network, previous.get())
                                            : router->follow(network, *previous)};
         };

@@ -38,8 +38,9 @@ private:
     using NetworkPtr = std::shared_ptr<const routing::Network>;
     using Job = std::function<Takeover::Result()>;
 
-    Task route(NetworkPtr network);
-    Job routing_job(const NetworkPtr& network);
+    Task route(NetworkPtr network, const Plan& plan, Avoided without_drains);
+    Task run_job(Job job, std::shared_ptr<Takeover::Result> result);
+    Job routing_job(const NetworkPtr& network, bool afresh);
     void compare_with_fresh_routing();
     /// The switches that no plan can include.
     std::set<Guid> find_misfits(const LidMap& lids);

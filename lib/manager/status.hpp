@@ -49,7 +49,12 @@ struct Status {
     std::shared_ptr<const perf::Readings> counters;
     /// A master's MCMemberRecords, up to 2 s old, or null.
     std::shared_ptr<const std::vector<Bytes>> members;
-    /// Null unless whoever keeps the log fills it in.
+    /// See `LinkWatch::lost`.
+    std::map<Place, std::string> lost_links;
+    /// The rest is filled in by whoever keeps the store and the log.
+    bool is_storing = false;
+    /// Why some state is not on disk, or empty.
+    std::string unstored;
     std::shared_ptr<const EventLog> events;
 };
 

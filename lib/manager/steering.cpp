@@ -55,13 +55,14 @@ void Manager::Loop::review_counters() {
     constexpr std::size_t kMostLinksNamed = 16;
     const Settings& settings = *context_.settings;
     const perf::Readings& readings = *counters_.readings();
-    if (readings.history.empty() || !snapshot_) return;
+    if (!snapshot_) return;
     const Fabric& fabric = snapshot_->fabric();
-    const perf::Round& round = *readings.history.back();
+    const perf::Round& round = readings.history.empty() ? readings.found : *readings.history.back();
     const std::vector<perf::LinkErrors> links = perf::errors_by_link(fabric, round);
     for (std::size_t i = 0; settings.perfmgr_log_errors && i < std::min(links.size(), kMostLinksNamed); ++i)
         log_(Level::warning, "{}; {}", perf::link_name(*snapshot_, links[i].port),
              perf::errors_text(links[i].counts, round.length));
+    if (readings.history.empty()) return;
     std::size_t congested = 0;
     for (const auto& [place, reading] : readings.ports) {
         const double wait = reading.wait_per_second * in_seconds(round.length);

@@ -81,9 +81,14 @@ void Collector::end_round() {
 
 void Collector::read_next(const VisitPtr& visit) {
     if (visit->ports.empty()) return leave(false);
-    if (agents_[visit->port_guid].capabilities || !settings_->perfmgr_query_cpi) return read_port(visit);
+    if (agents_[visit->port_guid].is_known || !settings_->perfmgr_query_cpi) return read_port(visit);
     ask(visit, Method::get, CLASS_PORT_INFO, {}, [this, visit](const Data* info) {
-        agents_[visit->port_guid].capabilities = info ? (*info)[IB_CPI_CAPMASK_F] : 0;
+        Agent& agent = agents_[visit->port_guid];
+        const unsigned capabilities = info ? (*info)[IB_CPI_CAPMASK_F] : 0;
+        agent.is_known = true;
+        agent.has_wait = capabilities & kHasXmitWait;
+        if (capabilities & kHasWideCounters)
+            agent.wide = (*info)[IB_CPI_CAPMASK2_F] & kHasAllWide ? kAllCounters : kDataCounters;
         read_port(visit);
     });
 }
@@ -95,23 +100,23 @@ void Collector::read_port(const VisitPtr& visit) {
             visit->ports.pop_back();
             return read_next(visit);
         }
-        const unsigned capabilities = agents_[visit->port_guid].capabilities.value_or(0);
-        const Counts counts = narrow_counts(*narrow, capabilities & kHasXmitWait);
-        if (!(capabilities & kHasWideCounters)) return record(visit, counts, false);
-        ask(visit, Method::get, IB_GSI_PORT_COUNTERS_EXT, question, [=, this](const Data* wide) {
+        const Counts counts = narrow_counts(*narrow, agents_[visit->port_guid].has_wait);
+        if (agents_[visit->port_guid].wide == 0) return record(visit, counts, 0);
+        ask(visit, Method::get, IB_GSI_PORT_COUNTERS_EXT, question, [=, this](const Data* extended) {
+            std::uint32_t& wide = agents_[visit->port_guid].wide;
+            if (!extended) wide = 0;
             Counts all = counts;
-            for (unsigned i = kSentWords; wide && i <= kReceivedPackets; ++i)
-                all.at(i) = wide->wide(kCounters.at(i).wide_field);
-            if (!wide) agents_[visit->port_guid].capabilities = capabilities & ~kHasWideCounters;
-            record(visit, all, wide != nullptr);
+            for (unsigned i = 0; i < kCounters.size(); ++i)
+                if (wide >> i & 1) all.at(i) = extended->wide(kCounters.at(i).wide_field);
+            record(visit, all, wide);
         });
     });
 }
 
-void Collector::record(const VisitPtr& visit, const Counts& shown, bool is_wide) {
+void Collector::record(const VisitPtr& visit, const Counts& shown, std::uint32_t wide) {
     const Place place{visit->node, visit->ports.back()};
     visit->ports.pop_back();
-    const std::uint32_t selected = ledger_.note(place, shown, is_wide, scheduler_.now());
+    const std::uint32_t selected = ledger_.note(place, shown, wide, scheduler_.now());
     if (selected == 0) return read_next(visit);
     Data clearing = about_port(place.second);
     clearing.set(IB_PC_COUNTER_SELECT_F, selected & 0xffff);
@@ -134,12 +139,14 @@ void Collector::ask(const VisitPtr& visit, Method method, unsigned attribute, co
                       agents_.erase(visit->port_guid);
                       return leave(true);
                   }
+                  if (answer->status() & status::kBusy) return leave(true);
                   const Data shown = data_of(*answer);
                   if (answer->status() != kRedirect || !may_redirect || !settings_->perfmgr_redir)
                       return on_data(answer->status() == status::kOk ? &shown : nullptr);
                   Address elsewhere = visit->address;
                   if (const Lid lid = shown[IB_CPI_REDIRECT_LID_F]; lid != 0 && lid <= kMaxUnicastLid)
                       elsewhere.lid = lid;
+                  elsewhere.sl = shown[IB_CPI_REDIRECT_SL_F];
                   elsewhere.qp = std::max(shown[IB_CPI_REDIRECT_QP_F], 1U);
                   agents_[visit->port_guid].redirected = elsewhere;
                   ask(visit, method, attribute, data, on_data, false);

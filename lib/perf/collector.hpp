@@ -24,7 +24,10 @@ public:
 
 private:
     struct Agent {
-        std::optional<unsigned> capabilities;
+        bool is_known = false;
+        bool has_wait = false;
+        /// The counters that have 64 bits.
+        std::uint32_t wide = 0;
         std::optional<Address> redirected;
     };
     struct Visit {
@@ -41,8 +44,8 @@ private:
     void end_round();
     void read_next(const VisitPtr& visit);
     void read_port(const VisitPtr& visit);
-    void record(const VisitPtr& visit, const Counts& shown, bool is_wide);
-    /// `on_data` gets null for a refusal. Silence ends the visit.
+    void record(const VisitPtr& visit, const Counts& shown, std::uint32_t wide);
+    /// `on_data` gets null for a refusal. Silence or Busy ends the visit, and changes nothing that we know.
     void ask(const VisitPtr& visit, Method method, unsigned attribute, const Data& data, const OnData& on_data,
              bool may_redirect = true);
     void leave(bool was_silent);

@@ -2,7 +2,7 @@
 
 namespace weft::perf {
 
-std::uint32_t Ledger::note(Place place, const Counts& shown, bool is_wide, Time now) {
+std::uint32_t Ledger::note(Place place, const Counts& shown, std::uint32_t wide, Time now) {
     const auto [found, is_first] = entries_.try_emplace(place);
     Entry& entry = found->second;
     Counts added{};
@@ -10,13 +10,17 @@ std::uint32_t Ledger::note(Place place, const Counts& shown, bool is_wide, Time 
     for (unsigned i = 0; i < kCounters.size(); ++i) {
         // A counter that has gone down was cleared, so all that it shows is new.
         added.at(i) = shown.at(i) >= entry.shown.at(i) ? shown.at(i) - entry.shown.at(i) : shown.at(i);
+        // The two widths are separate counters.
+        if (!is_first && ((wide ^ entry.wide) >> i & 1)) added.at(i) = 0;
         entry.reading.totals.at(i) += added.at(i);
-        const bool can_stop = !is_wide || kCounters.at(i).wide_field == IB_NO_FIELD;
-        if (can_stop && shown.at(i) > ceiling(kCounters.at(i)) / 2) to_clear |= 1U << i;
+        if (!(wide >> i & 1) && shown.at(i) > ceiling(kCounters.at(i)) / 2) to_clear |= 1U << i;
     }
     const double seconds = in_seconds(now - std::exchange(entry.when, now));
     entry.shown = shown;
+    entry.wide = wide;
+    if (is_first && cable_errors(shown) > 0) found_.errors[place] = shown;
     if (is_first || seconds <= 0) return to_clear;
+    entry.reading.has_rates = true;
     entry.reading.sent_bytes_per_second = static_cast<double>(added[kSentWords]) * kBytesPerWord / seconds;
     entry.reading.received_bytes_per_second = static_cast<double>(added[kReceivedWords]) * kBytesPerWord / seconds;
     entry.reading.wait_per_second = static_cast<double>(added[kWait]) / seconds;
@@ -35,12 +39,15 @@ void Ledger::note_cleared(Place place, std::uint32_t selected, const Counts& sho
 std::shared_ptr<const Readings> Ledger::close_round(Time now, std::size_t silent_devices,
                                                     const std::function<bool(Place)>& keeps) {
     if (const auto before = std::exchange(last_close_, now)) {
+        for (auto& [place, entry] : entries_)
+            if (entry.when < *before) entry.reading = {entry.reading.totals};
         round_.length = now - *before;
         history_.push_back(std::make_shared<const Round>(std::exchange(round_, {})));
         if (history_.size() > Readings::kMostRounds) history_.pop_front();
     }
     std::erase_if(entries_, [&](const auto& entry) { return !keeps(entry.first); });
-    const auto readings = std::make_shared<Readings>(Readings{{}, history_, ++rounds_, silent_devices});
+    std::erase_if(found_.errors, [&](const auto& entry) { return !keeps(entry.first); });
+    const auto readings = std::make_shared<Readings>(Readings{{}, history_, ++rounds_, silent_devices, found_});
     for (const auto& [place, entry] : entries_)
         readings->ports.emplace_hint(readings->ports.end(), place, entry.reading);
     return readings;

@@ -7,9 +7,9 @@ namespace weft::perf {
 /// Turns what devices show into totals. Their counters stop at a ceiling, and anybody may clear them.
 class Ledger {
 public:
-    /// `is_wide` says for the data counters that they have 64 bits. Returns the counters that should be cleared
+    /// `wide` has the counters with 64 bits. Returns the counters that should be cleared
     /// before they stop, as CounterSelect bits.
-    std::uint32_t note(Place place, const Counts& shown, bool is_wide, Time now);
+    std::uint32_t note(Place place, const Counts& shown, std::uint32_t wide, Time now);
     /// The device has cleared these, and shows `shown`.
     void note_cleared(Place place, std::uint32_t selected, const Counts& shown);
     /// Ends a round. Ports that `keeps` rejects are forgotten.
@@ -20,11 +20,13 @@ private:
     struct Entry {
         PortReading reading;
         Counts shown{};
+        std::uint32_t wide = 0;
         Time when{};
     };
 
     std::map<Place, Entry> entries_;
     Round round_;
+    Round found_;
     std::optional<Time> last_close_;
     std::deque<std::shared_ptr<const Round>> history_;
     std::uint64_t rounds_ = 0;

@@ -49,6 +49,7 @@ std::string errors_text(const Counts& counts, Duration length) {
     std::vector<std::string> parts;
     for (unsigned i = 0; i < kErrorCounters; ++i)
         if (counts.at(i) > 0) parts.push_back(fmt::format("{} {}", counts.at(i), kCounters.at(i).words));
+    if (length == Duration{}) return join(parts, ", ") + " from before the first reading";
     const double seconds = in_seconds(length);
     return fmt::format("{} in {:.0f} {}", join(parts, ", "), seconds < 120 ? seconds : seconds / 60,
                        seconds < 120 ? "s" : "min");

@@ -17,6 +17,8 @@ struct PortReading {
     double sent_bytes_per_second = 0;
     double received_bytes_per_second = 0;
     double wait_per_second = 0;
+    /// The port was read in the last round, and before. Otherwise the rates are 0.
+    bool has_rates = false;
 };
 
 /// The errors of one round, for the ports that had any.
@@ -35,6 +37,8 @@ struct Readings {
     std::uint64_t rounds = 0;
     /// In the last round.
     std::size_t silent_devices = 0;
+    /// What ports with cable errors showed when we first read them. It has no length.
+    Round found;
 
     /// At either end, and other than going down.
     bool had_errors_in_last_round(const Fabric& fabric, PortRef port) const {

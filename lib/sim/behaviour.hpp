@@ -51,6 +51,9 @@ struct Behaviour {
     bool retrains_from_init = true;
 
     bool has_wide_counters = true;
+    /// Also for errors and XmitWait.
+    bool has_wide_errors = false;
+    unsigned busy_counter_replies = 0;
     bool ignores_counter_queries = false;
     /// With another, counter queries are redirected there.
     unsigned counter_qp = 1;

@@ -21,7 +21,7 @@ void add_flows_to(World& world, Lid lid, const std::vector<double>& offered, std
     }
 }
 
-double bytes_per_second(const Fabric& fabric, PortRef port) { return fabric.rate(port).mbps() * 1e6 / 8; }
+double bytes_per_second(const Fabric& fabric, PortRef port) { return perf::data_bytes_per_second(fabric.rate(port)); }
 
 /// Every host sends its share of its link's rate, spread evenly over all hosts.
 void spread_traffic(World& world) {
@@ -49,13 +49,18 @@ void spread_traffic(World& world) {
 }
 
 std::uint16_t access_counters(World& world, PortRef end_port, Mad& mad) {
-    const Behaviour& behaviour = world.behaviour(end_port);
+    Behaviour& behaviour = world.devices[end_port.node].behaviour;
+    if (behaviour.busy_counter_replies > 0) {
+        --behaviour.busy_counter_replies;
+        return status::kBusy;
+    }
     perf::Data data = perf::data_of(mad);
     if (mad.attribute_id() == CLASS_PORT_INFO) {
         data = {};
         data.set(IB_CPI_BASEVER_F, 1);
         data.set(IB_CPI_CLASSVER_F, 1);
         data.set(IB_CPI_CAPMASK_F, perf::kHasXmitWait | (behaviour.has_wide_counters ? 1U << 9 : 0));
+        data.set(IB_CPI_CAPMASK2_F, behaviour.has_wide_errors ? perf::kHasAllWide : 0);
         perf::put_data(mad, data);
         return status::kOk;
     }
@@ -74,7 +79,8 @@ std::uint16_t access_counters(World& world, PortRef end_port, Mad& mad) {
         if (mad.method() == Method::set && (selected >> i & 1)) counts.at(i) = 0;
         const auto whole = static_cast<std::uint64_t>(counts.at(i));
         if (!is_wide) data.set(counter.field, std::min(whole, perf::ceiling(counter)));
-        if (is_wide && counter.wide_field != IB_NO_FIELD) data.set_wide(counter.wide_field, whole);
+        if (is_wide && (behaviour.has_wide_errors || (perf::kDataCounters >> i & 1)))
+            data.set_wide(counter.wide_field, whole);
     }
     perf::put_data(mad, data);
     return status::kOk;

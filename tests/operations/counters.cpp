@@ -18,6 +18,12 @@ TEST_CASE("no counter is read unless perfmgr is on") {
 TEST_CASE("errors are counted past the ceiling of the device's counter, wherever its agent is") {
     Desk desk(kWideTree, counting_settings());
     desk.lab.behaviour("leaf2").counter_qp = GENERATE(1, 77);
+    desk.lab.behaviour("leaf2").has_wide_errors = GENERATE(false, true);
+    // It is asked for its capabilities again after it has been silent.
+    desk.lab.behaviour("leaf2").ignores_counter_queries = true;
+    desk.lab.run_for(15s);
+    desk.lab.behaviour("leaf2").ignores_counter_queries = false;
+    desk.lab.run_for(15s);
     const PortRef bad = desk.lab.port("leaf2", 5);
     desk.lab.network.set_error_rate(bad, 1000);
     desk.lab.run_for(300s);
@@ -38,7 +44,7 @@ TEST_CASE("a counter that somebody else clears does not run backwards, and one t
     perf::Ledger ledger;
     Time now{};
     const auto show = [&](std::uint64_t symbol_errors) {
-        return ledger.note({1, 1}, {symbol_errors}, true, now += 1s);
+        return ledger.note({1, 1}, {symbol_errors}, perf::kDataCounters, now += 1s);
     };
     CHECK(show(65535) == 1);
     ledger.note_cleared({1, 1}, 1, {});
@@ -46,17 +52,22 @@ TEST_CASE("a counter that somebody else clears does not run backwards, and one t
     CHECK(show(40) + show(7) == 0);
     const auto readings = ledger.close_round(now, 0, [](Place) { return true; });
     CHECK(readings->ports.at({1, 1}).totals[0] == 65535 + 47);
+    CHECK(readings->found.errors.at({1, 1})[0] == 65535);
 }
 
 TEST_CASE("traffic shows on the links that the routes use") {
     Desk desk(kWideTree, counting_settings());
     desk.lab.network.conditions().load = 0.5;
-    desk.lab.run_for(35s);
+    desk.lab.behaviour("leaf1").busy_counter_replies = 1;
+    desk.lab.run_for(45s);
     for (const Json& link : desk.ask("links", {{"node", "leaf1"}}).at("links")) {
         // Of the 17 other hosts, 15 are behind the spines.
         const double expected = link["to"]["name"].get<std::string>().starts_with("spine") ? 0.5 * 15 / 17 : 0.5;
         CHECK(link["load"][0].get<double>() == Approx(expected).epsilon(0.05));
     }
+    for (const char* name : {"leaf1", "node3"}) desk.lab.behaviour(name).ignores_counter_queries = true;
+    desk.lab.run_for(25s);
+    CHECK(desk.ask("links", {{"node", "node3"}})["links"][0]["load"][0].is_null());
 }
 
 TEST_CASE("a link of a torus is named with its direction") {

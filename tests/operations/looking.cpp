@@ -81,10 +81,10 @@ TEST_CASE("hostile descriptions stay text, and Slurm gets each host once") {
     for (const Line& line : slurm.lines_without_comments()) lines.emplace_back(line.text);
     const std::string second = fmt::format("sw-{:016x}", desk.lab.fabric()[leaves[1]].guid);
     REQUIRE(lines.size() == 4);
-    CHECK_THAT(lines[1], Catch::Matches("SwitchName=a_Nodes_x_[a-zA-Z0-9_]+ Nodes=good,x"));
-    CHECK(lines[0] == "SwitchName=" + second + " Nodes=other");
-    CHECK(lines[2] == "SwitchName=core-hosts Nodes=storage");
-    CHECK_THAT(lines[3], Catch::Matches("SwitchName=core Switches=a_[a-zA-Z0-9_]+,core-hosts," + second));
+    CHECK_THAT(lines[0], Catch::Matches("SwitchName=a_Nodes_x_[a-zA-Z0-9_]+ Nodes=good,x"));
+    CHECK(lines[1] == "SwitchName=" + second + " Nodes=other");
+    CHECK(lines[2] == "SwitchName=core Nodes=storage");
+    CHECK_THAT(lines[3], Catch::Matches("SwitchName=fabric Switches=a_[a-zA-Z0-9_]+,core," + second));
 
     const TextFile dot{"", desk.ask("export", {{"format", "dot"}}).at("text")};
     for (const Line& line : dot.lines())
@@ -93,6 +93,32 @@ TEST_CASE("hostile descriptions stay text, and Slurm gets each host once") {
                        Catch::Matches(R"(n[0-9a-f]{16} \[label="([ !#-\[\]-~]|\\["\\])*", shape=[a-z]+\];)"));
     for (const char* command : {"nodes", "links", "doctor"})
         CHECK_THAT(desk.says(command), !contains("\\u001b") && !contains("\\n"));
+}
+
+TEST_CASE("Slurm gets islands as groups, and storage on the core joins none of them") {
+    FabricBuilder builder;
+    const NodeId core = builder.add_switch("core");
+    builder.connect(core, builder.add_host("storage"));
+    for (const std::string island : {"a", "b"}) {
+        const NodeId spine = builder.add_switch(island);
+        builder.connect(spine, core);
+        for (const std::string number : {"1", "2"}) {
+            const NodeId leaf = builder.add_switch(island + number);
+            builder.connect(leaf, spine);
+            builder.connect(leaf, builder.add_host(fmt::format("host-{}{}", island, number)));
+        }
+    }
+    Desk desk(builder.finish(), lab_settings({"auto"}));
+    CHECK_THAT(desk.ask("export", {{"format", "slurm"}}).at("text").get<std::string>(),
+               contains("SwitchName=hops2-0 Switches=a1,a2\nSwitchName=hops2-1 Switches=b1,b2\nSwitchName=fabric "
+                        "Switches=core,hops2-0,hops2-1\n"));
+}
+
+TEST_CASE("a host cannot stand in for another by taking its GUID for a name") {
+    Lab lab(kTree);
+    const std::string guid = fmt::format("{:#018x}", lab.fabric()[lab.node("node1")].guid);
+    lab.network.mutable_fabric()[lab.node("node5")].description = guid;
+    CHECK(find_hosts(lab.fabric(), guid) == std::vector<std::vector<PortRef>>{{lab.end_port("node1")}});
 }
 
 TEST_CASE("a capture holds no key, and its replay keeps tables, SLs and drains") {

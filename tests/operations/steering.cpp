@@ -99,14 +99,34 @@ TEST_CASE("what would cut hosts off is refused, unless it is forced") {
     CHECK(desk.lab.faults() == "");
 }
 
+TEST_CASE("a drain gives way where the engine needs the link") {
+    Desk desk("torus:size=6x5,hosts=1",
+              GENERATE(lab_settings({"torus-2QoS", "no_fallback"}), lab_settings({"torus-2QoS"})));
+    const auto routes = [&] {
+        std::vector<bool> carry;
+        for (const Json& drain : desk.ask("drains").at("drains")) carry.push_back(drain["routes"] != 0);
+        CHECK(desk.sm->status().snapshot->tables()->engine == "torus-2QoS");
+        CHECK(desk.lab.faults() == "");
+        return carry;
+    };
+    desk.ask("drain", {{"link", "sw-2-2:2"}});
+    desk.ask("drain", {{"link", "sw-4-2:2"}});
+    CHECK(routes() == std::vector{false, true});
+    desk.lab.cut("sw-4-2", 2);
+    desk.lab.run_until_quiet();
+    CHECK(routes() == std::vector{true, false});
+}
+
 TEST_CASE("a port is disabled at the end that stays within reach") {
     Desk desk("fat-tree:leaves=2,spines=1,hosts=2");
     const Json done = desk.ask("port", {{"action", "disable"}, {"link", "leaf1:3"}, {"force", true}});
     desk.lab.run_for(1min);
     CHECK(desk.lab.fabric()[desk.lab.port("leaf1", 3)].state() == PortState::down);
     CHECK(done["operand"] == "spine0:2");
+    CHECK_THAT(desk.says("doctor"), contains("weftctl port enable spine0:2") && contains("has gone down"));
     desk.ask("port", {{"action", "enable"}, {"link", done["operand"]}});
     CHECK(desk.lab.faults() == "");
+    CHECK(desk.ask("links")["dead"].empty());
     CHECK_THAT(desk.says("port", {{"action", "enable"}, {"link", "spine0:2"}}), contains("up already"));
     desk.sm.log.text.clear();
     desk.ask("port", {{"action", "reset"}, {"link", "node3"}, {"force", true}});

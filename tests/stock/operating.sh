@@ -44,6 +44,10 @@ check_partitions() {
     eventually shows 'ff12:401b:8030' ctl groups
     refuses 'is empty' ctl partition remove red ''
     expect 'master .*this one' ctl managers
+    local stored=("$WEFT_SIM_DIR"/manager1/weft-steering-*.json)
+    rm "${stored[0]}" && mkdir "${stored[0]}"
+    refuses 'a restart would undo it' ctl partition remove red
+    rmdir "${stored[0]}"
 }
 
 check_files() {

@@ -30,6 +30,7 @@ void print_links(const Json& report) {
                                                         100 * load[1].get<double>()),
                         link_remarks(link)});
     }
+    for (const Json& link : report.at("dead")) rows.push_back({text_of(link.at("name")), text_of(link.at("state"))});
     std::stable_sort(rows.begin() + 1, rows.end(),
                      [](const Row& a, const Row& b) { return strverscmp(a[0].c_str(), b[0].c_str()) < 0; });
     print_table(rows);
@@ -41,6 +42,8 @@ void print_errors(const Json& report) {
                    std::string(link.at("in_last_round").get<bool>() ? "" : "; none in the last round") +
                        (link.at("drained").get<bool>() ? "; drained" : ""));
     if (report.at("links").empty()) fmt::print("No errors in {:.0f} s.\n", report.at("seconds").get<double>());
+    for (const Json& link : report.at("earlier"))
+        fmt::print("{}: {}\n", text_of(link.at("name")), text_of(link.at("text")));
     if (report.at("silent_devices") != 0) fmt::print("{} devices did not answer.\n", text_of(report["silent_devices"]));
 }
 

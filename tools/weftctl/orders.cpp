@@ -27,7 +27,11 @@ Json carry_out(const ParsedArguments& parsed, const Json& request) {
         for (const Json& drain : report.at("drains"))
             if (result.contains("guid") && drain.at("guid") == result["guid"] && drain.at("port") == result["port"])
                 result["routes"] = drain.at("routes");
-        if (!result["in_force"].get<bool>() || report.at("settled").get<bool>()) return result;
+        const bool is_done =
+            (!result["in_force"].get<bool>() || report.at("settled").get<bool>()) && !report.at("storing").get<bool>();
+        if (is_done && !report.at("unstored").is_null())
+            fail("{}: done, but a restart would undo it: {}", text_of(result.at("name")), text_of(report["unstored"]));
+        if (is_done) return result;
         if (std::chrono::steady_clock::now() - start > kLongestWait)
             fail("the manager is still at work on {}; see weftctl doctor", text_of(result.at("name")));
     }
@@ -45,9 +49,12 @@ int reroute_command(const Arguments& arguments) { return give_order("reroute", a
 
 int drain_command(const Arguments& arguments) {
     const ParsedArguments parsed(arguments, client_flags({{"force"}}));
-    const Json result = carry_out(parsed, {{"command", "drain"},
-                                           {"link", parsed.operands(1, "drain [--force] NODE[:PORT]").front()},
-                                           {"force", parsed.has("force")}});
+    const std::string link = parsed.operands(1, "drain [--force] NODE[:PORT]").front();
+    const Json result = carry_out(parsed, {{"command", "drain"}, {"link", link}, {"force", parsed.has("force")}});
+    if (result.at("in_force").get<bool>() && result.at("routes") != 0 && !parsed.has("force")) {
+        carry_out(parsed, {{"command", "undrain"}, {"link", link}});
+        fail("{} is not drained, as the routing cannot do without it; see weftctl events", text_of(result.at("name")));
+    }
     print_result(parsed, result, [](const Json& done) {
         print_done(done, done.at("routes") == 0 ? "drained; it can be pulled"
                                                 : "STILL CARRIES ROUTES, for want of another way; see weftctl doctor");
@@ -87,7 +94,11 @@ int partition_command(const Arguments& arguments) {
     Json request{{"command", "partition"}, {"action", words[0]},           {"name", words[1]},
                  {"members", members},     {"ipoib", parsed.has("ipoib")}, {"limited", parsed.has("limited")}};
     if (const auto pkey = parsed.value("pkey")) request["pkey"] = *pkey;
-    print_result(parsed, carry_out(parsed, request), [](const Json& done) { print_done(done, "changed"); });
+    print_result(parsed, carry_out(parsed, request), [](const Json& done) {
+        print_done(done, "changed");
+        for (const Json& port : done.at("ports"))
+            fmt::print("  {} {}\n", text_of(port.at("guid")), text_of(port.at("name")));
+    });
     return 0;
 }
 
