@@ -1,5 +1,7 @@
 #include "base/text.hpp"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <array>
 #include <cerrno>
@@ -35,13 +37,17 @@ std::vector<Line> TextFile::lines_without_comments() const {
 TextFile read_text_file(const std::string& path, std::size_t limit) {
     const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
     if (!file) fail("{}: {}", path, std::strerror(errno));
+    const auto check_size = [&](std::size_t size) {
+        if (size > limit) fail("{}: larger than the limit of {} MiB", path, limit / kMebibyte);
+    };
+    if (struct stat status{}; fstat(fileno(file.get()), &status) == 0) check_size(status.st_size);
     TextFile result{path, {}};
     std::array<char, 65536> chunk{};
     while (const std::size_t count = std::fread(chunk.data(), 1, chunk.size(), file.get())) {
         if (std::memchr(chunk.data(), 0, count))
             fail("{}: not plain text; unpack it, or save it as ASCII or UTF-8", path);
         result.text.append(chunk.data(), count);
-        if (result.text.size() > limit) fail("{}: larger than the limit of {} MiB", path, limit / kMebibyte);
+        check_size(result.text.size());
     }
     if (std::ferror(file.get())) fail("{}: {}", path, std::strerror(errno));
     return result;

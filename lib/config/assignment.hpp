@@ -39,4 +39,9 @@ inline const Assignment* last_assignment(const Assignments& assignments, std::st
     return last;
 }
 
+/// Whether some build of OpenSM has this path as the default for the file called `name`.
+inline bool is_stock_path(const std::string& path, const std::string& name) {
+    return path == "/etc/opensm/" + name || path == "/etc/rdma/" + name || path == "/usr/local/etc/opensm/" + name;
+}
+
 }  // namespace weft::config

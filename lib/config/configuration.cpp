@@ -54,11 +54,17 @@ void keep_trial_apart(const CommandLine& line, Assignments& from_file) {
     from_file.push_back({find_option("log_file"), "stdout", Source::flag, flag});
 }
 
-/// Red Hat's OpenSM keeps it in /etc/rdma, and to overlook it there would open the fabric up.
-void find_partition_file(const std::vector<std::string>& search, Settings& settings) {
-    for (const std::string& file : search) {
-        const std::string beside = std::filesystem::path(file).replace_filename("partitions.conf");
-        if (!is_present(settings.partition_config_file) && is_present(beside)) settings.partition_config_file = beside;
+/// Red Hat's OpenSM keeps them in /etc/rdma, and to overlook them there would open the fabric up.
+void find_policy_files(const std::vector<std::string>& search, const Assignments& assignments, Settings& settings) {
+    for (const auto& [key, path] : {std::pair{"partition_config_file", &settings.partition_config_file},
+                                    {"qos_policy_file", &settings.qos_policy_file},
+                                    {"prefix_routes_file", &settings.prefix_routes_file}}) {
+        if (last_assignment(assignments, key)) continue;
+        for (const std::string& file : search) {
+            const std::string beside =
+                std::filesystem::path(file).replace_filename(std::filesystem::path(*path).filename());
+            if (!is_present(*path) && is_present(beside)) *path = beside;
+        }
     }
 }
 
@@ -156,7 +162,7 @@ Given load_given(const CommandLine& line, const std::vector<std::string>& search
     assignments.insert(assignments.end(), line.assignments.begin(), line.assignments.end());
 
     Settings& settings = given.settings;
-    find_partition_file(search, settings);
+    find_policy_files(search, assignments, settings);
     for (const Assignment& assignment : assignments) apply(assignment, settings);
     for (unsigned i = 0; i < line.verbosity; ++i) settings.log_flags = (settings.log_flags * 2 + 1) & 0xff;
     check_qos(assignments, settings, given.warnings);

@@ -15,10 +15,6 @@ constexpr std::size_t kGuidListLimit = 16 * kMebibyte;
 /// A dump of every LFT of a large fabric is this big.
 constexpr std::size_t kEngineFileLimit = 1024 * kMebibyte;
 
-/// `opensm -c` writes one of these into every file, torus or not.
-constexpr std::array<std::string_view, 3> kStockTorusFiles{"/etc/opensm/torus-2QoS.conf", "/etc/rdma/torus-2QoS.conf",
-                                                           "/usr/local/etc/opensm/torus-2QoS.conf"};
-
 bool is_absent(const std::string& path) { return access(path.c_str(), F_OK) != 0 && errno == ENOENT; }
 
 void replace_adaptive_engines(std::vector<std::string>& engines, const Assignment& origin, Warnings& warnings) {
@@ -90,10 +86,9 @@ public:
 
 private:
     /// OpenSM carries on without a file, so working sites have such lines.
-    static bool may_lack(const Assignment& origin) { return origin.source == Source::opensm_file; }
-    static bool is_stock(const routing::Option& option) {
-        return std::ranges::count(kStockTorusFiles, option.value) > 0;
-    }
+    static bool may_lack(const Assignment& origin) { return origin.source != Source::flag; }
+    /// `opensm -c` writes that path into every file, torus or not.
+    static bool is_stock(const routing::Option& option) { return is_stock_path(option.value, "torus-2QoS.conf"); }
     /// A file that goes missing under a running manager must not reroute the fabric.
     bool was_in_use(const routing::Option& option) const {
         return running_ && find_option(option.key)->value.show(*running_) == option.value;

@@ -238,6 +238,7 @@ Table missing_operation() {
     return {
         {"exit_on_fatal", ignored(), "no fabric makes Weft exit", {'y', "stay_on_fatal", {}, "FALSE"}},
         {"event_plugin_name", not_implemented(""), "the plugin is not loaded"},
+        {"event_db_dump_file", not_implemented(""), "`weftctl errors` and the metrics show the counters"},
         {"force_log_flush", ignored(), "every line is flushed"},
         {"use_optimized_slvl", ignored(), "the all-ports Set is used wherever a switch has it"},
     };
@@ -249,7 +250,7 @@ Table unused() {
     for (const char* key : {
              "max_wire_smps2", "max_smps_timeout", "long_transaction_timeout",
              "max_msg_fifo_timeout", "single_thread", "fsync_high_avail_files", "suppress_sl2vl_mad_status_errors",
-             "per_module_logging_file", "event_plugin_options", "event_db_dump_file"})
+             "per_module_logging_file", "event_plugin_options"})
         table.push_back({key, ignored()});
     return table;
 }

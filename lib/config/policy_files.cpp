@@ -67,7 +67,7 @@ private:
         if (!origin || origin->value.empty()) return nullptr;
         const std::string stock = origin->option->value.show(Settings{});
         const bool is_stock = origin->source == Source::opensm_file
-                                  ? origin->value.ends_with(stock.substr(stock.rfind('/')))
+                                  ? is_stock_path(origin->value, stock.substr(stock.rfind('/') + 1))
                                   : origin->source == Source::yaml_file && origin->value == stock;
         return is_stock ? nullptr : origin;
     }

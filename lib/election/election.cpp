@@ -115,6 +115,7 @@ const Election::Peer* Election::best_peer(Test test) const {
 }
 
 void Election::decide_as_newcomer() {
+    has_decided_ = true;
     const SmInfo own = own_info();
     // Even a master with another key is left in peace: two masters would ruin the subnet.
     const Peer* leader = best_peer([](const Peer& p) { return p.answers && p.info.state == SmState::master; });

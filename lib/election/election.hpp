@@ -62,6 +62,7 @@ private:
 
     void decide_as_newcomer();
     void decide_as_master();
+    bool must_put_off_handover() const;
     void enter(SmState state);
     void stand_by(const Peer& leader);
     void poll_leader();
@@ -79,6 +80,7 @@ private:
     bool has_rival_ = false;
     /// A standby that outranks its master shows itself as discovering until then, to put the handover off.
     bool is_catching_up_ = false;
+    bool has_decided_ = false;
     /// Whom a standby watches.
     Guid leader_ = 0;
     unsigned missed_polls_ = 0;

@@ -16,8 +16,18 @@ void Election::receive(const Address& from, const Mad& request) {
     else if (sender.is_weft)
         notice(sender);
     SmInfo own = own_info();
+    if (!sender.is_weft && must_put_off_handover()) own.state = SmState::not_active;
     if (!has_m_key && settings.m_key_protection_level > 0) own.key = 0;
     transport_.send(from, request.smp_response(result, own.encode(SmInfoIn::reply)).bytes, {});
+}
+
+/// OpenSM hands over even to a manager that is still discovering, and its groups would go with it.
+bool Election::must_put_off_handover() const {
+    if (state_ != SmState::discovering || has_decided_) return is_catching_up_;
+    const Fabric& fabric = context_.fabric;
+    if (!fabric.local || !fabric[fabric.local].known) return true;
+    const Port& own = fabric[fabric.local];
+    return own.info[IB_PORT_SMLID_F] != 0 && own.info[IB_PORT_SMLID_F] != own.lid();
 }
 
 std::uint16_t Election::obey(SmCommand what, const SmInfo& sender) {

@@ -80,11 +80,17 @@ void Clients::store(Registrations registrations, bool is_last) {
 
 void Clients::note_unknown_hosts() {
     const Snapshot* served = term_->view.snapshot.get();
+    const Fabric& fabric = context_.fabric;
+    // We set MulticastFDBTop to the end of a block. Any other value shows that the port has had another manager.
+    const auto has_foreign_top = [](const Node& node) {
+        const unsigned top = node.switch_info[IB_SW_MCAST_FDB_TOP_F];
+        return top >= kFirstMulticastLid && top != kPermissiveLid - 1U && (top + 1) % kMlidsPerBlock != 0;
+    };
+    if (!served && std::ranges::any_of(fabric.nodes, has_foreign_top)) recalled_.is_complete = false;
     if (recalled_.is_complete) {
         checks_strangers_ = true;
         return;
     }
-    const Fabric& fabric = context_.fabric;
     for (const PortRef ref : fabric.end_ports()) {
         const Port& port = fabric[ref];
         if (ref.number != 0 && port.written.port_info == 0 && port.state() == PortState::active &&

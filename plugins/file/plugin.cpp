@@ -67,6 +67,24 @@ NextHops hops_of_matrix(const Graph& graph, const HopMatrix& matrix, const std::
     return hops;
 }
 
+/// OpenSM's ftree leaves its roots without routes to each other. They follow the nearest switch that has one.
+void complete_management_routes(const Graph& graph, Result& result) {
+    for (const weft_endpoint& to : graph.endpoints) {
+        if (is_host(to)) continue;
+        std::vector<SwitchId> routed;
+        for (const SwitchId id : graph.switch_ids())
+            if (result.lft(id)[to.lid] != WEFT_NO_PORT) routed.push_back(id);
+        for (std::size_t next = 0; next < routed.size() && routed.size() < graph.switches.size(); ++next) {
+            for (const LinkId id : graph.links_from(routed[next])) {
+                const weft_link& link = graph.links[id];
+                if (result.lft(link.to)[to.lid] != WEFT_NO_PORT) continue;
+                std::ranges::fill(result.lft(link.to).subspan(to.lid, to.lid_count), link.peer_port);
+                routed.push_back(link.to);
+            }
+        }
+    }
+}
+
 void route(const Graph& graph, const Options& options, const Previous& /*previous*/, Result& result) {
     result.set_multicast_tree(UpDown(rank_any_graph(graph, options).orientation).multicast());
     const auto file = file_of(options, "lfts_file");
@@ -89,6 +107,7 @@ void route(const Graph& graph, const Options& options, const Previous& /*previou
     for (const SwitchId id : graph.switch_ids())
         if (!loaded[id])
             fail("{} has no table for {} ({:#018x})", file->name, graph.switches[id].name, graph.switches[id].guid);
+    complete_management_routes(graph, result);
     result.explain(fmt::format("the tables of {}", file->name));
 }
 

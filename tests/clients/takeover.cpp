@@ -45,6 +45,18 @@ TEST_CASE("a restart or takeover keeps MLIDs, services and aliases, and multicas
     CHECK(ask_sa(lab, "node9", alias_request(Method::get, lab.lid("node2"), 1, 0xa11a5)).records.size() == 1);
 }
 
+TEST_CASE("hosts rejoin after a quick restart if another manager has had the port meanwhile") {
+    Lab lab(kTree);
+    ManagerHost& sm = lab.bring_up();
+    Members members(lab);
+    join_some_groups(lab, members);
+    sm.stop();
+    lab.network.mutable_fabric()[lab.node("leaf1")].switch_info.set(IB_SW_MCAST_FDB_TOP_F, 0xc002);
+    sm.start();
+    lab.run_for(1min);
+    CHECK(lab.network.reregistrations(lab.end_port("node4")) == 1);
+}
+
 TEST_CASE("with its files lost or garbled, a manager keeps the broadcast flowing while hosts rejoin") {
     Lab lab(kTree);
     ManagerHost& sm = lab.bring_up();

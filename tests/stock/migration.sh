@@ -61,6 +61,17 @@ lids | diff before - || fail "OpenSM has changed LIDs"
 check_registrations
 stop
 
+# A live handover keeps a group that no file of Weft's has.
+export WEFT_SIM_DIR=
+rm -r simulation
+configure ftree "$work/sa.dump"
+serve fat-tree:leaves=4,spines=2,hosts=3 --manager opensm --manager-on node0 --manager-arg="-F$work/opensm.conf" --manager-arg=-D0x43
+weft-sim start-manager node7 -- weftd -p 10 -l 1 -P "$work/partitions.conf"
+eventually grep -qs 'SUBNET UP' simulation/manager2/manager.log
+check_registrations
+stop
+expect 'file tables configured' weftd --simulate fat-tree:leaves=4,spines=2,hosts=3 -F /dev/null -l 1 -o -R file,no_fallback -U "$home/opensm-lfts.dump"
+
 # OpenSM's minhop makes a credit loop on a torus.
 export WEFT_SIM_DIR=
 rm -r simulation
