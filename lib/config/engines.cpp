@@ -115,7 +115,7 @@ void complete_routing(Settings& settings, const Assignments& assignments, const 
     routing.directories.push_back(routing::built_in_engine_directory());
 
     if (!last_assignment(assignments, "torus_config"))
-        find_option("torus_config")->value.set(settings, kStockTorusFiles.front());
+        find_option("torus_config")->value.set(settings, "/etc/opensm/torus-2QoS.conf");
     FileLoader loader(settings, assignments, running, warnings);
     for (routing::Option& option : std::exchange(routing.options, settings.engine_options))
         if (loader.load(option)) routing.options.push_back(std::move(option));

@@ -44,10 +44,10 @@ struct Readings {
     bool had_errors_in_last_round(const Fabric& fabric, PortRef port) const {
         return std::ranges::any_of(std::array{port, fabric[port].peer}, [&](PortRef end) {
             if (!end || history.empty()) return false;
-            const auto found = history.back()->errors.find({fabric[end.node].guid, end.number});
-            return found != history.back()->errors.end() &&
-                   found->second[kLinkDowns] <
-                       std::accumulate(found->second.begin(), found->second.begin() + kErrorCounters, std::uint64_t{0});
+            const auto entry = history.back()->errors.find({fabric[end.node].guid, end.number});
+            return entry != history.back()->errors.end() &&
+                   entry->second[kLinkDowns] <
+                       std::accumulate(entry->second.begin(), entry->second.begin() + kErrorCounters, std::uint64_t{0});
         });
     }
 
