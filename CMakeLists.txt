@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(weft VERSION 0.1.0 DESCRIPTION "An InfiniBand subnet manager" LANGUAGES C CXX)
 
 option(WEFT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(WEFT_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
 option(WEFT_FUZZ "Build the libFuzzer program, with the sanitizers; needs clang" OFF)
 option(WEFT_WERROR "Treat compiler warnings as errors" OFF)
 option(BUILD_TESTING "Build the tests" ON)

@@ -32,6 +32,11 @@ if(WEFT_SANITIZE OR WEFT_FUZZ)
     add_link_options(-fsanitize=address,undefined)
 endif()
 
+if(WEFT_SANITIZE_THREADS)
+    add_compile_options(-O0 -g1 -fsanitize=thread $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
+    add_link_options(-fsanitize=thread)
+endif()
+
 find_program(CCACHE ccache)
 if(CCACHE)
     set(CMAKE_C_COMPILER_LAUNCHER ${CCACHE})
