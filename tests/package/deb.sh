@@ -6,8 +6,8 @@ needs git man dh dpkg-buildpackage lintian logrotate
 
 build_packages() {
     copy_source weft . ':!tests'
-    # Nothing here reads debug information, which is slow to make and to compress.
-    build_in weft env DEB_BUILD_OPTIONS=noautodbgsym DEB_CXXFLAGS_APPEND=-g0 dpkg-buildpackage --build=binary --no-sign
+    # Nothing here needs optimisation or debug information, which are slow to make.
+    build_in weft env DEB_BUILD_OPTIONS='noautodbgsym noopt' DEB_CXXFLAGS_APPEND=-g0 dpkg-buildpackage --build=binary --no-sign
     move_away weft
     packages=("$work"/weft_*.deb "$work"/weft-dev_*.deb)
     lintian --allow-root --fail-on error "${packages[@]}" || fail "lintian found an error"
