@@ -103,6 +103,7 @@ std::vector<PortRef> Fabric::end_ports() const {
 
 std::vector<PortRef> Fabric::linked_ports(NodeId node) const {
     std::vector<PortRef> result;
+    result.reserve(nodes[node].ports.size());
     for (unsigned number = 1; number <= nodes[node].port_count(); ++number)
         if (nodes[node].ports[number].peer) result.push_back({node, static_cast<std::uint8_t>(number)});
     return result;

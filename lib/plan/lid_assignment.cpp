@@ -34,6 +34,7 @@ std::vector<Applicant> applicants_of(const Fabric& fabric, const LidMap& remembe
 class LidSpace {
 public:
     LidSpace(const Fabric& fabric, const std::vector<Applicant>& applicants) {
+        granted.reserve(applicants.size());
         unsigned needed = 1;
         for (const Applicant& applicant : applicants) needed += applicant.count;
         // Stay within the smallest table that can hold the subnet. A smaller switch is left out of the routing.

@@ -31,6 +31,7 @@ private:
     bool is_usable_switch(PortRef port) const { return port && fabric_[port.node].is_switch() && is_usable(port.node); }
 
     bool is_avoided(PortRef port) const {
+        if (avoided_.links.empty()) return false;
         const PortRef peer = fabric_[port].peer;
         return (avoided_.links.contains({fabric_[port.node].guid, port.number}) ||
                 avoided_.links.contains({fabric_[peer.node].guid, peer.number})) &&
@@ -86,6 +87,14 @@ private:
     }
 
     void add_link(PortRef port, PortRef peer) {
+        // The way back is known if the other switch has had its turn.
+        if (numbers_[peer.node] < network_->switches.size()) {
+            const weft_switch& other = network_->switches[numbers_[peer.node]];
+            const auto links = std::span(network_->links).subspan(other.first_link, other.link_count);
+            const weft_link back = *std::ranges::lower_bound(links, peer.number, {}, &weft_link::port);
+            network_->links.push_back({back.to, back.from, WEFT_NONE, back.mbps, port.number, peer.number, back.vls});
+            return;
+        }
         const unsigned vls = vl_count(
             std::min({fabric_[port].info[IB_PORT_VL_CAP_F], fabric_[peer].info[IB_PORT_VL_CAP_F], max_op_vls_}));
         const unsigned mbps = std::min(fabric_.rate(port).mbps(), fabric_.rate(peer).mbps());

@@ -1,5 +1,7 @@
 #include "sweep/lft_writer.hpp"
 
+#include <cstring>
+
 namespace weft {
 namespace {
 
@@ -15,6 +17,13 @@ Attribute block_of(const Bytes& row, unsigned block) {
     if (first < row.size())
         std::copy_n(row.begin() + first, std::min<std::size_t>(kLidsPerBlock, row.size() - first), data.bytes.begin());
     return data;
+}
+
+/// Says no for a block that either row has only a part of.
+bool is_same_block(const Bytes& a, const Bytes& b, unsigned block) {
+    const std::size_t first = block * kLidsPerBlock;
+    return first + kLidsPerBlock <= std::min(a.size(), b.size()) &&
+           std::memcmp(&a[first], &b[first], kLidsPerBlock) == 0;
 }
 
 }  // namespace
@@ -94,6 +103,7 @@ void LftWriter::conclude(const Progress& progress) {
 void LftWriter::write_next_block(Progress& progress) {
     while (progress.next_block < progress.end_block && writer_.is_sound({progress.node, 0})) {
         const unsigned block = progress.next_block++;
+        if (block < progress.known_blocks && is_same_block(*progress.held, *progress.wanted, block)) continue;
         const Attribute data = block_of(*progress.wanted, block);
         if (block < progress.known_blocks) {
             const Attribute held = block_of(*progress.held, block);

@@ -23,6 +23,7 @@ std::vector<bool> update_routes(Fabric& fabric, const Tolls& tolls) {
         return found == tolls.end() ? 0 : found->second;
     };
     std::priority_queue<Approach, std::vector<Approach>, std::greater<>> approaches;
+    std::vector<std::uint64_t> cheapest(fabric.nodes.size(), UINT64_MAX);
     std::size_t count = 0;
     const auto enter = [&](NodeId id, std::uint64_t cost) {
         reached[id] = true;
@@ -31,10 +32,10 @@ std::vector<bool> update_routes(Fabric& fabric, const Tolls& tolls) {
             const PortRef via{id, static_cast<std::uint8_t>(number)};
             const PortRef peer = fabric[via].peer;
             if (!peer || reached[peer.node] || (!node.is_switch() && via != fabric.local)) continue;
-            if (fabric[peer.node].is_switch())
-                approaches.push({cost + 1 + toll({id, 0}) + toll(via) + toll(peer), count++, via});
-            else
-                reached[peer.node] = true;
+            reached[peer.node] = !fabric[peer.node].is_switch();
+            if (reached[peer.node] || cost + 1 >= cheapest[peer.node]) continue;
+            const std::uint64_t total = cost + 1 + toll({id, 0}) + toll(via) + toll(peer);
+            if (total < cheapest[peer.node]) approaches.push({cheapest[peer.node] = total, count++, via});
         }
     };
     for (enter(fabric.local.node, 0); !approaches.empty();) {

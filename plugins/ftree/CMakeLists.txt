@@ -1,1 +1,1 @@
-weft_plugin(ftree)
+weft_plugin(ftree USES TBB::tbb)

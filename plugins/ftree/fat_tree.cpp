@@ -1,5 +1,8 @@
 #include "plugins/ftree/fat_tree.hpp"
 
+#include <tbb/enumerable_thread_specific.h>
+#include <tbb/parallel_pipeline.h>
+
 #include <algorithm>
 
 #include "plugins/ftree/main_paths.hpp"
@@ -47,12 +50,38 @@ LinkLoads lay_main_paths(const Orientation& orientation, const NextHopRule& rule
     std::vector<std::uint32_t> senders(graph.switches.size());
     for (const weft_endpoint* host : hosts) ++senders[host->attached_to];
     LinkLoads loads(graph, std::move(senders));
-    MainPaths paths(orientation, rule);
-    for (const weft_endpoint* host : hosts) {
-        const InTree& tree = paths.route_next_host(host->attached_to);
-        result.set_routes(*host, tree);
-        loads.add(paths.hops(), tree);
-    }
+    tbb::enumerable_thread_specific<LinkLoads> parts(loads);
+    MainPaths paths(orientation);
+
+    // Only the choice of paths depends on the hosts before, so the steps around it run beside it.
+    using Hosts = std::span<const weft_endpoint* const>;
+    using Work = std::pair<Hosts, std::shared_ptr<MainPaths::Batch>>;
+    auto next = hosts.begin();
+    const auto take_leaf = [&](tbb::flow_control& control) {
+        const auto first = next;
+        if (first == hosts.end()) control.stop();
+        while (next != hosts.end() && (*next)->attached_to == (*first)->attached_to) ++next;
+        return Hosts(first, next);
+    };
+    const auto prepare = [&](Hosts batch) {
+        return Work{batch, std::make_shared<MainPaths::Batch>(graph, rule(batch.front()->attached_to),
+                                                              batch.data() - hosts.data() + 1, batch.size())};
+    };
+    const auto choose = [&](Work work) {
+        paths.route(*work.second);
+        return work;
+    };
+    const auto record = [&](const Work& work) {
+        result.set_routes(work.first, work.second->trees);
+        for (const InTree& tree : work.second->trees) parts.local().add(work.second->hops, tree);
+    };
+    constexpr std::size_t kBatchesUnderWay = 8;
+    tbb::parallel_pipeline(kBatchesUnderWay,
+                           tbb::make_filter<void, Hosts>(tbb::filter_mode::serial_in_order, take_leaf) &
+                               tbb::make_filter<Hosts, Work>(tbb::filter_mode::parallel, prepare) &
+                               tbb::make_filter<Work, Work>(tbb::filter_mode::serial_in_order, choose) &
+                               tbb::make_filter<Work, void>(tbb::filter_mode::parallel, record));
+    for (const LinkLoads& part : parts) loads.add(part);
     return loads;
 }
 

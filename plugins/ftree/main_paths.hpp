@@ -9,31 +9,37 @@ namespace weft::routing {
 /// with hosts in topological order, the links chosen are the digits of the host's number, so shifts never collide.
 class MainPaths {
 public:
-    MainPaths(const Orientation& orientation, NextHopRule rule);
+    /// Hosts of one leaf that follow each other, with what can be worked out before it is their turn.
+    struct Batch {
+        /// `first` is the number of the first host, counted from 1.
+        Batch(const Graph& graph, NextHops to_leaf, std::uint32_t first, std::size_t hosts);
 
-    /// The routes to one more host on `leaf`. They follow the rule, and are valid until the next call.
-    const InTree& route_next_host(SwitchId leaf);
-    /// The candidates for the last host.
-    const NextHops& hops() const { return hops_; }
+        NextHops hops;
+        /// By link: whether it is among `hops`.
+        std::vector<std::uint8_t> allowed;
+        /// The routes to each host. They follow `hops`.
+        std::vector<InTree> trees;
+    };
+
+    explicit MainPaths(const Orientation& orientation);
+
+    /// Lays the main paths of the next hosts into their trees.
+    void route(Batch& batch);
 
 private:
-    void aim_at(SwitchId leaf);
-    void climb();
-    void gather();
+    void climb(const Batch& batch, InTree& tree);
+    void gather(const Batch& batch, InTree& tree);
     float usage(LinkId link) const { return static_cast<float>(hosts_over_[link] + 1) * graph_.slowness(link); }
 
     const Orientation& orientation_;
     const Graph& graph_;
-    NextHopRule rule_;
-    NextHops hops_;
-    /// By link: whether it is among `hops_`.
-    std::vector<std::uint8_t> allowed_;
+    /// By switch, its children, each with its link up to it.
+    std::vector<std::vector<Hop>> children_;
     /// By switch: the first root above it. This orders parents alike in all subtrees, however they are cabled.
     std::vector<SwitchId> plane_;
     std::vector<std::uint32_t> hosts_over_;
     std::vector<std::uint32_t> paths_through_;
     std::uint32_t host_number_ = 0;
-    InTree tree_;
     /// The main path, then the switches that have been led onto it.
     std::vector<SwitchId> joined_;
     /// By switch: the number of the last host for which it was among them.

@@ -22,14 +22,22 @@ constexpr float kTolerance = 1.1F;
 constexpr std::uint32_t kSiblingPenalty = 16;
 
 void route_management_lids(const Graph& graph, const NextHopRule& rule, Result& result) {
-    tbb::parallel_for(std::size_t{0}, graph.switches.size(), [&](SwitchId target) {
-        const NextHops hops = rule(target);
-        InTree tree(graph.switches.size());
-        choose_any(hops, target, tree);
-        for (const weft_endpoint& endpoint : graph.endpoints_on(target)) {
-            if (is_host(endpoint)) continue;
-            for (unsigned offset = 0; offset < endpoint.lid_count; ++offset) result.set_routes(endpoint, tree, offset);
+    constexpr SwitchId kSwitchesAtOnce = 32;
+    const auto count = static_cast<SwitchId>(graph.switches.size());
+    tbb::parallel_for(SwitchId{0}, count, kSwitchesAtOnce, [&](SwitchId first) {
+        Destinations switches;
+        std::vector<InTree> trees;
+        for (SwitchId target = first; target < std::min(count, first + kSwitchesAtOnce); ++target) {
+            InTree& tree = trees.emplace_back(count);
+            choose_any(rule(target), target, tree);
+            const auto endpoints = graph.endpoints_on(target);
+            switches.push_back(&endpoints.front());
+            for (const weft_endpoint& endpoint : endpoints)
+                for (unsigned offset = &endpoint == switches.back(); !is_host(endpoint) && offset < endpoint.lid_count;
+                     ++offset)
+                    result.set_routes(endpoint, tree, offset);
         }
+        result.set_routes(switches, trees);
     });
 }
 
@@ -63,7 +71,7 @@ bool Balancer::choose_cheapest(const NextHops& hops) {
     tree_[hops.target()] = WEFT_NONE;
     for (const SwitchId id : hops.order()) {
         LinkId best = tree_[id];
-        float least = best == WEFT_NONE ? std::numeric_limits<float>::max() : cost_of({best, graph_.links[best].to});
+        float least = best == WEFT_NONE ? std::numeric_limits<float>::max() : cost_of({best, graph_.to(best)});
         for (const Hop hop : hops.from(id)) {
             const float cost = cost_of(hop);
             best = cost < least ? hop.link : best;

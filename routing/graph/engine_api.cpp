@@ -26,6 +26,14 @@ void Result::set_routes(const weft_endpoint& to, const InTree& tree, unsigned li
     abi_.lfts[to.attached_to][lid] = to.port;
 }
 
+void Result::set_routes(std::span<const weft_endpoint* const> to, std::span<const InTree> trees) {
+    for (const SwitchId id : graph_.switch_ids()) {
+        std::uint8_t* const row = abi_.lfts[id];
+        for (std::size_t n = 0; n < to.size(); ++n)
+            row[to[n]->lid] = id == to[n]->attached_to ? to[n]->port : graph_.port(trees[n][id]);
+    }
+}
+
 void Result::get_routes(const weft_endpoint& to, InTree& tree, unsigned lid_offset) const {
     tree.resize(graph_.switches.size());
     for (const SwitchId id : graph_.switch_ids()) tree[id] = next_link(id, to.lid + lid_offset);

@@ -57,6 +57,8 @@ public:
     LinkId next_link(SwitchId at, unsigned lid) const { return graph_.link_at(at, abi_.lfts[at][lid]); }
     /// Sets every switch's entry for one of the LIDs of `to`.
     void set_routes(const weft_endpoint& to, const InTree& tree, unsigned lid_offset = 0);
+    /// The same for several ports with complete trees, which touches each table only once.
+    void set_routes(std::span<const weft_endpoint* const> to, std::span<const InTree> trees);
     void get_routes(const weft_endpoint& to, InTree& tree, unsigned lid_offset = 0) const;
 
     std::span<std::uint8_t> path_sls(SwitchId source) { return {abi_.path_sls(abi_.host, source), graph_.lid_limit}; }

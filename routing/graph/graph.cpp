@@ -12,12 +12,16 @@ Graph::Graph(const weft_fabric& fabric)
     std::uint32_t fastest = 1;
     for (const weft_link& link : links) {
         fastest = std::max(fastest, link.mbps);
-        port_stride_ = std::max<std::size_t>(port_stride_, link.port + 1);
+        port_stride_ = std::max<std::uint32_t>(port_stride_, link.port + 2);
     }
     link_by_port_.assign(switches.size() * port_stride_, WEFT_NONE);
+    ends_by_port_.assign(link_by_port_.size(), switches.size());
     for (const LinkId id : link_ids()) {
         const weft_link& link = links[id];
-        link_by_port_[link.from * port_stride_ + link.port] = id;
+        link_by_port_[slot(link.from, link.port)] = id;
+        ends_by_port_[slot(link.from, link.port)] = link.to;
+        ends_.push_back(link.to);
+        ports_.push_back(link.port);
         slowness_.push_back(link.mbps ? static_cast<float>(fastest) / static_cast<float>(link.mbps) : 1);
     }
     for (const SwitchId id : switch_ids()) {

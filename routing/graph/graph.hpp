@@ -4,6 +4,7 @@
 #include <boost/range/irange.hpp>
 #include <weft/routing.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -37,10 +38,18 @@ public:
     std::span<const weft_endpoint> endpoints_on(SwitchId id) const {
         return endpoints.subspan(switches[id].first_endpoint, switches[id].endpoint_count);
     }
-    /// WEFT_NONE if the port does not lead to another switch.
-    LinkId link_at(SwitchId id, std::uint8_t port) const {
-        return port < port_stride_ ? link_by_port_[id * port_stride_ + port] : WEFT_NONE;
+    /// The same as in `links`, from arrays that are small enough to stay in the cache.
+    SwitchId to(LinkId link) const { return ends_[link]; }
+    std::uint8_t port(LinkId link) const { return ports_[link]; }
+    /// Numbers the ports of all switches, also those that lead to no other. All past the last link's are one.
+    std::uint32_t slot(SwitchId id, std::uint8_t port) const {
+        return id * port_stride_ + std::min<std::uint32_t>(port, port_stride_ - 1);
     }
+    std::uint32_t slot_count() const { return link_by_port_.size(); }
+    /// The number of switches if the slot leads to none.
+    SwitchId beyond(std::uint32_t slot) const { return ends_by_port_[slot]; }
+    /// WEFT_NONE if the port does not lead to another switch.
+    LinkId link_at(SwitchId id, std::uint8_t port) const { return link_by_port_[slot(id, port)]; }
     /// WEFT_NONE if there is none.
     SwitchId find_switch(std::uint64_t guid) const;
 
@@ -52,8 +61,11 @@ public:
     float slowness(LinkId link) const { return slowness_[link]; }
 
 private:
-    std::size_t port_stride_ = 0;
+    std::uint32_t port_stride_ = 1;
     std::vector<LinkId> link_by_port_;
+    /// Every switch has a LID, so 16 bits number them.
+    std::vector<std::uint16_t> ends_by_port_, ends_;
+    std::vector<std::uint8_t> ports_;
     std::uint32_t host_count_ = 0;
     std::vector<std::uint32_t> hosts_;
     std::vector<SwitchId> switches_with_hosts_;

@@ -12,13 +12,21 @@ LinkLoads::LinkLoads(const Graph& graph, std::vector<std::uint32_t> senders)
 void LinkLoads::count_flows(const NextHops& hops, const InTree& tree, std::vector<std::uint32_t>& flows) const {
     flows = senders_;
     for (const SwitchId id : boost::adaptors::reverse(hops.order()))
-        if (flows[id] > 0) flows[graph_->links[tree[id]].to] += flows[id];
+        if (flows[id] > 0) flows[graph_->to(tree[id])] += flows[id];
 }
 
 void LinkLoads::change(const NextHops& hops, const InTree& tree, int sign) {
-    count_flows(hops, tree, flows_);
-    for (const SwitchId id : hops.order())
-        if (flows_[id] > 0) pairs_[tree[id]] += sign * std::int64_t{flows_[id]};
+    flows_ = senders_;
+    for (const SwitchId id : boost::adaptors::reverse(hops.order())) {
+        const std::uint32_t flow = flows_[id];
+        if (flow == 0) continue;
+        flows_[graph_->to(tree[id])] += flow;
+        pairs_[tree[id]] += sign * std::int64_t{flow};
+    }
+}
+
+void LinkLoads::add(const LinkLoads& other) {
+    std::ranges::transform(pairs_, other.pairs_, pairs_.begin(), std::plus());
 }
 
 float LinkLoads::worst_strain() const {

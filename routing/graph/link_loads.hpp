@@ -14,6 +14,7 @@ public:
     /// The traffic from all senders to one destination.
     void add(const NextHops& hops, const InTree& tree) { change(hops, tree, 1); }
     void remove(const NextHops& hops, const InTree& tree) { change(hops, tree, -1); }
+    void add(const LinkLoads& other);
     void add(LinkId link, std::int32_t pairs) { pairs_[link] += pairs; }
     /// By switch, how many senders' traffic to one destination passes through it.
     void count_flows(const NextHops& hops, const InTree& tree, std::vector<std::uint32_t>& flows) const;

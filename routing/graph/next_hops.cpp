@@ -11,27 +11,36 @@ NextHops::NextHops(const Graph& graph, SwitchId target)
     hops_.reserve(graph.links.size() / 2);
 }
 
-std::uint32_t NextHops::least_distance(std::span<const Hop> hops) const {
-    std::uint32_t least = WEFT_NONE;
-    for (const Hop hop : hops) least = std::min(least, distance_[hop.to]);
-    return least;
-}
-
-void NextHops::add_within(SwitchId id, std::span<const Hop> hops, std::uint32_t nearest, std::uint32_t farthest) {
-    const std::size_t first = hops_.size();
-    for (const Hop hop : hops)
-        if (distance_[hop.to] <= farthest) hops_.push_back(hop);
-    entries_[id] = {static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(hops_.size() - first)};
+void NextHops::enter(SwitchId id, std::span<const Hop> hops, std::uint32_t nearest) {
+    entries_[id] = {static_cast<std::uint32_t>(hops_.size()), static_cast<std::uint32_t>(hops.size())};
+    hops_.insert(hops_.end(), hops.begin(), hops.end());
     distance_[id] = nearest + 1;
     order_.push_back(id);
 }
 
 void NextHops::add_nearest(SwitchId id, std::span<const Hop> hops) {
-    const std::uint32_t nearest = least_distance(hops);
-    if (nearest != WEFT_NONE) add_within(id, hops, nearest, nearest);
+    const std::uint32_t* distance = distance_.data();
+    std::uint32_t nearest = WEFT_NONE;
+    std::uint32_t farthest = 0;
+    for (const Hop hop : hops) {
+        nearest = std::min(nearest, distance[hop.to]);
+        farthest = std::max(farthest, distance[hop.to]);
+    }
+    if (nearest == WEFT_NONE) return;
+    // On a tree, nearly always.
+    if (nearest == farthest) return enter(id, hops, nearest);
+    const std::size_t first = hops_.size();
+    enter(id, {}, nearest);
+    for (const Hop hop : hops)
+        if (distance[hop.to] == nearest) hops_.push_back(hop);
+    entries_[id].count = hops_.size() - first;
 }
 
-void NextHops::add(SwitchId id, std::span<const Hop> hops) { add_within(id, hops, least_distance(hops), WEFT_NONE); }
+void NextHops::add(SwitchId id, std::span<const Hop> hops) {
+    std::uint32_t nearest = WEFT_NONE;
+    for (const Hop hop : hops) nearest = std::min(nearest, distance_[hop.to]);
+    enter(id, hops, nearest);
+}
 
 NextHops shortest_hops(const Graph& graph, SwitchId target) {
     NextHops hops(graph, target);

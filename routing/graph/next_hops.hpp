@@ -31,8 +31,7 @@ private:
         std::uint32_t first = 0;
         std::uint32_t count = 0;
     };
-    void add_within(SwitchId id, std::span<const Hop> hops, std::uint32_t nearest, std::uint32_t farthest);
-    std::uint32_t least_distance(std::span<const Hop> hops) const;
+    void enter(SwitchId id, std::span<const Hop> hops, std::uint32_t nearest);
 
     SwitchId target_;
     std::vector<SwitchId> order_;

@@ -1,6 +1,7 @@
 #include "routing/host/collector.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "base/text.hpp"
 
@@ -13,6 +14,17 @@ constexpr unsigned kHighestVl = 15;
 Collector& self(void* host) { return *static_cast<Collector*>(host); }
 
 Row share(std::vector<std::uint8_t>& row) { return std::make_shared<const std::vector<std::uint8_t>>(std::move(row)); }
+
+/// One more than the highest port of a row. The increment makes WEFT_NO_PORT the lowest, and the fixed length lets
+/// the compiler use vector instructions.
+unsigned ports_needed(std::span<const std::uint8_t> row) {
+    constexpr std::size_t kAtOnce = 64;
+    std::uint8_t most = 0;
+    for (; row.size() >= kAtOnce; row = row.subspan(kAtOnce))
+        for (const std::uint8_t port : row.first<kAtOnce>()) most = std::max<std::uint8_t>(most, port + 1);
+    for (const std::uint8_t port : row) most = std::max<std::uint8_t>(most, port + 1);
+    return most;
+}
 
 }  // namespace
 
@@ -69,6 +81,7 @@ void Collector::check_ports() const {
     for (std::size_t number = 0; number < lfts_.size(); ++number) {
         const weft_switch& node = network_.switches[number];
         const auto& row = lfts_[number];
+        if (ports_needed(row) <= node.port_count + 1) continue;
         const auto bad =
             std::ranges::find_if(row, [&](unsigned port) { return port > node.port_count && port != WEFT_NO_PORT; });
         if (bad != row.end())

@@ -12,6 +12,14 @@ DependencySet::DependencySet(std::shared_ptr<const Wiring> wiring, unsigned vls)
     words_.resize(lane_count() * words_per_lane_);
 }
 
+void DependencySet::add_on_vl0(LinkId link, std::span<const std::uint64_t> ports) {
+    for (std::size_t word = 0; word < ports.size(); ++word) {
+        if (vl_bits_ == 0 && ports[word] != 0) words_[link * words_per_lane_ + word] |= ports[word];
+        for (std::uint64_t rest = vl_bits_ == 0 ? 0 : ports[word]; rest != 0; rest &= rest - 1)
+            add({link, 0}, word * kWordBits + std::countr_zero(rest), 0);
+    }
+}
+
 void DependencySet::remove(Dependency edge) {
     const Bit bit = locate(edge.from, port_of(edge.to), edge.to.vl);
     words_[bit.word] &= ~bit.mask;

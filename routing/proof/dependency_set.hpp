@@ -44,6 +44,8 @@ public:
         const std::atomic_ref word(words_[bit.word]);
         if (!(word.load(std::memory_order_relaxed) & bit.mask)) word.fetch_or(bit.mask, std::memory_order_relaxed);
     }
+    /// `ports` has a bit for each port that follows the link.
+    void add_on_vl0(LinkId link, std::span<const std::uint64_t> ports);
     void remove(Dependency edge);
     /// `other` has the same wiring and VLs.
     void add_all(const DependencySet& other);

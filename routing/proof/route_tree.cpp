@@ -4,6 +4,7 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
+#include <array>
 
 namespace weft::proof {
 namespace {
@@ -12,22 +13,24 @@ namespace {
 constexpr std::size_t kLidsAtOnce = 64;
 constexpr std::size_t kRowsAhead = 4;
 
-/// Rows lie far apart, so the processor cannot guess which memory is next.
-void prefetch(const std::vector<std::uint8_t>& row, std::span<const Destination> batch) {
-    for (std::size_t n = 0; n < batch.size(); n += 4) __builtin_prefetch(&row[batch[n].lid]);
-    __builtin_prefetch(&row[batch.back().lid]);
-}
-
 void visit_batch(const routing::Graph& graph, const std::vector<routing::Row>& lfts, std::span<const Destination> batch,
                  const std::function<void(const RouteTree&)>& visit) {
     // An odd number of cache lines, or the columns of 4,096 switches would all compete for one set of the cache.
     const std::size_t stride = ((lfts.size() / kLidsAtOnce + 1) | 1) * kLidsAtOnce;
     std::vector<std::uint8_t> columns(batch.size() * stride);
+    std::array<std::uint16_t, kLidsAtOnce> lids{};
+    std::ranges::transform(batch, lids.begin(), &Destination::lid);
+    const std::size_t count = batch.size();
+    // Rows lie far apart, so the processor cannot guess which memory is next.
+    const std::size_t prefetch_step = lids[count - 1] - lids[0] < 2 * int{kLidsAtOnce} ? kLidsAtOnce / 2 : 2;
     for (std::size_t id = 0; id < lfts.size(); ++id) {
+        const std::uint8_t* ahead = lfts[std::min(id + kRowsAhead, lfts.size() - 1)]->data();
+        for (std::size_t n = 0; n < count; n += prefetch_step) __builtin_prefetch(ahead + lids[n]);
+        __builtin_prefetch(ahead + lids[count - 1]);
         const std::uint8_t* row = lfts[id]->data();
         std::uint8_t* entry = &columns[id];
-        if (id + kRowsAhead < lfts.size()) prefetch(*lfts[id + kRowsAhead], batch);
-        for (std::size_t n = 0; n < batch.size(); ++n) entry[n * stride] = row[batch[n].lid];
+#pragma GCC unroll 8
+        for (std::size_t n = 0; n < count; ++n) entry[n * stride] = row[lids[n]];
     }
     RouteTree tree(graph);
     for (std::size_t n = 0; n < batch.size(); ++n) {
@@ -41,7 +44,7 @@ void visit_batch(const routing::Graph& graph, const std::vector<routing::Row>& l
 RouteTree::RouteTree(const routing::Graph& graph)
     : graph_(graph),
       nowhere_(graph.switches.size()),
-      links_(nowhere_),
+      slots_(nowhere_),
       next_(nowhere_),
       children_(nowhere_ + 1),
       order_(nowhere_ + 1) {}
@@ -52,9 +55,9 @@ void RouteTree::trace(Destination destination, const std::uint8_t* ports) {
     std::ranges::fill(children_, 0);
     const SwitchId nowhere = nowhere_;
     for (SwitchId id = 0; id < nowhere; ++id) {
-        const LinkId link = graph_.link_at(id, ports[id]);
-        links_[id] = link;
-        next_[id] = link == WEFT_NONE ? nowhere : graph_.links[link].to;
+        const std::uint32_t slot = graph_.slot(id, ports[id]);
+        slots_[id] = slot;
+        next_[id] = graph_.beyond(slot);
     }
     // In a loop of its own, or each look-up above would wait for the address of this store.
     for (const SwitchId next : next_) ++children_[next];

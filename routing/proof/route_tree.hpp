@@ -20,7 +20,8 @@ public:
     /// The switches, other than the target, whose routes arrive. Each comes before the one that it sends to.
     std::span<const SwitchId> order() const { return {order_.data(), order_size_}; }
     std::uint8_t port(SwitchId id) const { return ports_[id]; }
-    LinkId link(SwitchId id) const { return links_[id]; }
+    LinkId link(SwitchId id) const { return graph_.link_at(id, ports_[id]); }
+    std::uint32_t slot(SwitchId id) const { return slots_[id]; }
     SwitchId next(SwitchId id) const { return next_[id]; }
     /// The switches whose routes do not arrive, in order.
     const std::vector<SwitchId>& cut_off() const { return cut_off_; }
@@ -36,7 +37,7 @@ private:
     const SwitchId nowhere_;
     Destination destination_;
     const std::uint8_t* ports_ = nullptr;
-    std::vector<LinkId> links_;
+    std::vector<std::uint32_t> slots_;
     std::vector<SwitchId> next_;
     std::vector<std::uint32_t> children_;
     std::vector<SwitchId> order_;

@@ -12,29 +12,69 @@ namespace {
 /// The hosts whose routes to one LID pass each switch, and one thread's part of the link loads.
 class Flows {
 public:
-    explicit Flows(const routing::Graph& graph) : graph_(graph), loads_(graph.links.size()) {}
+    explicit Flows(const routing::Graph& graph) : graph_(graph), loads_(graph.slot_count()) {}
 
     void follow(const RouteTree& tree) {
         senders_ = graph_.hosts();
-        for (const SwitchId id : tree.order()) senders_[tree.next(id)] += senders_[id];
-        if (!tree.destination().counts_as_load()) return;
-        for (const SwitchId id : tree.order()) loads_[tree.link(id)] += senders_[id];
+        const std::uint32_t counted = tree.destination().counts_as_load() ? ~0U : 0;
+        for (const SwitchId id : tree.order()) {
+            const std::uint32_t senders = senders_[id];
+            senders_[tree.next(id)] += senders;
+            loads_[tree.slot(id)] += senders & counted;
+        }
     }
     bool carries_hosts(SwitchId id) const { return senders_[id] > 0; }
     void add_loads_to(std::vector<std::uint64_t>& total) const {
-        std::ranges::transform(total, loads_, total.begin(), std::plus());
+        for (const LinkId link : graph_.link_ids())
+            total[link] += loads_[graph_.slot(graph_.links[link].from, graph_.port(link))];
     }
 
 private:
     const routing::Graph& graph_;
     std::vector<std::uint32_t> senders_;
-    /// Even the square of the number of LIDs fits.
+    /// By slot. Even the square of the number of LIDs fits.
     std::vector<std::uint32_t> loads_;
+};
+
+/// One thread's part of the turns of routes that are all on SL 0 and VL 0.
+class Turns {
+public:
+    explicit Turns(const routing::Graph& graph)
+        : graph_(graph), words_per_slot_(graph.slot(0, WEFT_NO_PORT) / 64 + 1) {}
+
+    void follow(const RouteTree& tree, const Flows& flows) {
+        words_.resize(std::size_t{2} * graph_.slot_count() * words_per_slot_);
+        const bool to_host = tree.destination().is_host();
+        const SwitchId target = tree.target();
+        for (const SwitchId id : tree.order()) {
+            const SwitchId next = tree.next(id);
+            if (next == target) continue;
+            const unsigned port = tree.port(next);
+            words_[first_word(tree.slot(id), to_host && flows.carries_hosts(id)) + port / 64] |= std::uint64_t{1}
+                                                                                                 << port % 64;
+        }
+    }
+
+    void add_to(DependencySet& set, bool of_hosts) const {
+        for (LinkId link = 0; link < graph_.links.size() && !words_.empty(); ++link) {
+            const std::size_t first = first_word(graph_.slot(graph_.links[link].from, graph_.port(link)), of_hosts);
+            set.add_on_vl0(link, std::span(words_).subspan(first, words_per_slot_));
+        }
+    }
+
+private:
+    std::size_t first_word(std::size_t slot, bool of_hosts) const { return (slot * 2 + of_hosts) * words_per_slot_; }
+
+    const routing::Graph& graph_;
+    std::size_t words_per_slot_;
+    /// A bit for each port by which packets from a slot leave the next switch.
+    std::vector<std::uint64_t> words_;
 };
 
 /// What one thread has found.
 struct Findings {
     Flows flows;
+    Turns turns;
     LaneWalk lanes;
     std::uint32_t faulty_lid = WEFT_NONE;
     std::string fault;
@@ -46,17 +86,6 @@ struct Findings {
         fault = tree.cut_off().empty() ? lanes.describe_drop(tree) : tree.describe_fault();
     }
 };
-
-/// For routes that are all on SL 0 and VL 0.
-void add_turns(const RouteTree& tree, const Flows& flows, Traffic& traffic) {
-    const bool to_host = tree.destination().is_host();
-    const SwitchId target = tree.target();
-    for (const SwitchId id : tree.order()) {
-        if (tree.next(id) == target) continue;
-        DependencySet& set = to_host && flows.carries_hosts(id) ? traffic.between_hosts : traffic.management;
-        set.add({tree.link(id), 0}, tree.port(tree.next(id)), 0);
-    }
-}
 
 }  // namespace
 
@@ -76,12 +105,12 @@ void add_routes(Traffic& traffic, const routing::Tables& tables, std::span<const
     const Wiring& wiring = *traffic.management.wiring();
     const bool on_one_lane = tables.path_sls.empty() && tables.class_count == 0 && !(dropped_sls & 1);
     tbb::enumerable_thread_specific<Findings> threads([&] {
-        return Findings{Flows(wiring), LaneWalk(wiring, tables, dropped_sls)};
+        return Findings{Flows(wiring), Turns(wiring), LaneWalk(wiring, tables, dropped_sls)};
     });
     for_each_tree(wiring, tables.lfts, destinations, [&](const RouteTree& tree) {
         Findings& mine = threads.local();
         if (tree.destination().is_host()) mine.flows.follow(tree);
-        if (on_one_lane) add_turns(tree, mine.flows, traffic);
+        if (on_one_lane) mine.turns.follow(tree, mine.flows);
         const bool dropped = !on_one_lane && !mine.lanes.follow(tree, traffic.between_hosts, traffic.management);
         if (dropped || !tree.cut_off().empty()) mine.note_fault(tree);
         if (gaps && !tree.cut_off().empty()) mine.gaps.push_back({tree.destination(), tree.cut_off()});
@@ -91,6 +120,8 @@ void add_routes(Traffic& traffic, const routing::Tables& tables, std::span<const
     std::uint32_t faulty_lid = WEFT_NONE;
     for (Findings& part : threads) {
         part.flows.add_loads_to(traffic.loads);
+        part.turns.add_to(traffic.between_hosts, true);
+        part.turns.add_to(traffic.management, false);
         traffic.sls |= part.lanes.sls();
         traffic.vls |= part.lanes.vls();
         if (part.faulty_lid < faulty_lid) traffic.fault = part.fault;
@@ -101,9 +132,13 @@ void add_routes(Traffic& traffic, const routing::Tables& tables, std::span<const
 }
 
 std::vector<std::uint64_t> link_loads(const routing::Graph& graph, const routing::Tables& tables,
-                                      std::span<const Destination> destinations) {
+                                      std::span<const Destination> destinations,
+                                      const std::function<void(const RouteTree&)>& on_gap) {
     tbb::enumerable_thread_specific<Flows> threads([&] { return Flows(graph); });
-    for_each_tree(graph, tables.lfts, destinations, [&](const RouteTree& tree) { threads.local().follow(tree); });
+    for_each_tree(graph, tables.lfts, destinations, [&](const RouteTree& tree) {
+        threads.local().follow(tree);
+        if (on_gap && !tree.cut_off().empty()) on_gap(tree);
+    });
     std::vector<std::uint64_t> loads(graph.links.size());
     for (const Flows& part : threads) part.add_loads_to(loads);
     return loads;

@@ -31,9 +31,10 @@ Traffic no_traffic(const std::shared_ptr<const Wiring>& wiring, const routing::T
 void add_routes(Traffic& traffic, const routing::Tables& tables, std::span<const Destination> destinations,
                 std::uint16_t dropped_sls, std::vector<Gap>* gaps = nullptr);
 
-/// By link, the load of just the routes to `destinations`.
+/// By link, the load of just the routes to `destinations`. `on_gap` gets, on any thread, the trees that miss a switch.
 std::vector<std::uint64_t> link_loads(const routing::Graph& graph, const routing::Tables& tables,
-                                      std::span<const Destination> destinations);
+                                      std::span<const Destination> destinations,
+                                      const std::function<void(const RouteTree&)>& on_gap = {});
 
 /// In order of LID.
 std::vector<Destination> all_destinations(const routing::Graph& graph);

@@ -1,1 +1,1 @@
-weft_library(quality . USES weft_abi PRIVATE weft_graph)
+weft_library(quality . USES weft_abi PRIVATE weft_proof TBB::tbb)

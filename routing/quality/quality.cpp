@@ -1,70 +1,80 @@
 #include "routing/quality/quality.hpp"
 
+#include <tbb/task_group.h>
+
 #include <algorithm>
+#include <numeric>
 #include <random>
 
 #include "routing/graph/distances.hpp"
+#include "routing/proof/traffic.hpp"
 
 namespace weft::routing {
 namespace {
 
 constexpr int kPairings = 100;
 
-using Path = std::vector<LinkId>;
-
-/// Returns whether the packet arrives.
-bool follow(const Graph& graph, const Tables& tables, SwitchId at, const weft_endpoint& to, Path& path) {
-    path.clear();
-    while (path.size() < graph.switches.size()) {
+/// Appends the links. Returns whether the packet arrives; otherwise `links` is as it was.
+bool follow(const Graph& graph, const Tables& tables, SwitchId at, const weft_endpoint& to,
+            std::vector<LinkId>& links) {
+    const std::size_t before = links.size();
+    while (links.size() - before < graph.switches.size()) {
         const std::uint8_t port = (*tables.lfts[at])[to.lid];
         const LinkId link = graph.link_at(at, port);
-        if (link == WEFT_NONE) return at == to.attached_to && port == to.port;
-        path.push_back(link);
-        at = graph.links[link].to;
+        if (link == WEFT_NONE && at == to.attached_to && port == to.port) return true;
+        if (link == WEFT_NONE) break;
+        links.push_back(link);
+        at = graph.to(link);
     }
+    links.resize(before);
     return false;
 }
 
 void measure_all_pairs(const Graph& graph, const Tables& tables, Quality& quality) {
-    std::vector<std::uint64_t> loads(graph.links.size());
-    std::uint64_t hops = 0;
-    std::uint64_t fewest_hops = 0;
-    Path path;
-    for (const SwitchId target : graph.switches_with_hosts()) {
-        const auto distance = distances_from(graph, target);
-        for (const weft_endpoint& to : graph.endpoints_on(target)) {
-            if (!is_host(to)) continue;
-            for (const SwitchId source : graph.switches_with_hosts()) {
-                const std::uint64_t senders = graph.hosts()[source] - (source == target);
-                if (!follow(graph, tables, source, to, path)) {
-                    quality.unreachable_pairs += senders;
-                    continue;
-                }
-                for (const LinkId link : path) loads[link] += senders;
-                hops += senders * path.size();
-                fewest_hops += senders * distance[source];
-            }
+    std::vector<proof::Destination> hosts = proof::all_destinations(graph);
+    std::erase_if(hosts, [](const proof::Destination& to) { return !to.counts_as_load(); });
+
+    std::atomic<std::uint64_t> unreachable = 0;
+    std::atomic<std::uint64_t> hops_not_taken = 0;
+    const auto note_gaps = [&](const proof::RouteTree& tree) {
+        const auto distance = distances_from(graph, tree.target());
+        for (const SwitchId source : tree.cut_off()) {
+            unreachable += graph.hosts()[source] - (source == tree.target());
+            hops_not_taken += std::uint64_t{graph.hosts()[source]} * distance[source];
         }
-    }
+    };
+    const std::vector<std::uint64_t> loads = proof::link_loads(graph, tables, hosts, note_gaps);
+    quality.unreachable_pairs = unreachable;
     if (!loads.empty()) quality.worst_link_load = std::ranges::max(loads);
+
+    // Switches with as many hosts each are searched from together.
+    std::map<std::uint32_t, std::vector<SwitchId>> by_hosts;
+    for (const SwitchId id : graph.switches_with_hosts()) by_hosts[graph.hosts()[id]].push_back(id);
+    std::uint64_t fewest_hops = 0;
+    for (const auto& [count, sources] : by_hosts) {
+        const std::vector<Remoteness> remoteness = remoteness_from(graph, sources);
+        for (const SwitchId id : graph.switches_with_hosts())
+            fewest_hops += remoteness[id].total * count * graph.hosts()[id];
+    }
+    fewest_hops -= hops_not_taken;
+    const std::uint64_t hops = std::accumulate(loads.begin(), loads.end(), std::uint64_t{0});
     if (fewest_hops > 0) quality.stretch = static_cast<double>(hops) / static_cast<double>(fewest_hops);
 }
 
 /// Neighbours in `hosts` send to each other.
 double mean_share(const Graph& graph, const Tables& tables, const std::vector<const weft_endpoint*>& hosts) {
     const std::size_t flows = hosts.size() - hosts.size() % 2;
-    std::vector<Path> paths;
+    std::vector<LinkId> links;
+    std::vector<std::size_t> ends;
+    for (std::size_t sender = 0; sender < flows; ++sender)
+        if (follow(graph, tables, hosts[sender]->attached_to, *hosts[sender ^ 1], links)) ends.push_back(links.size());
     std::vector<unsigned> loads(graph.links.size());
-    Path path;
-    for (std::size_t sender = 0; sender < flows; ++sender) {
-        if (!follow(graph, tables, hosts[sender]->attached_to, *hosts[sender ^ 1], path)) continue;
-        for (const LinkId link : path) ++loads[link];
-        paths.push_back(path);
-    }
+    for (const LinkId link : links) ++loads[link];
     double shares = 0;
-    for (const Path& taken : paths) {
+    std::size_t next = 0;
+    for (const std::size_t end : ends) {
         unsigned busiest = 1;
-        for (const LinkId link : taken) busiest = std::max(busiest, loads[link]);
+        for (; next < end; ++next) busiest = std::max(busiest, loads[links[next]]);
         shares += 1.0 / busiest;
     }
     return shares / static_cast<double>(flows);
@@ -76,12 +86,14 @@ double measure_bisection(const Graph& graph, const Tables& tables) {
         if (is_host(endpoint)) hosts.push_back(&endpoint);
     if (hosts.size() < 2) return 1;
     std::mt19937 random;
-    double sum = 0;
-    for (int pairing = 0; pairing < kPairings; ++pairing) {
+    std::array<double, kPairings> shares{};
+    tbb::task_group pairings;
+    for (double& share : shares) {
         std::ranges::shuffle(hosts, random);
-        sum += mean_share(graph, tables, hosts);
+        pairings.run([&, hosts] { share = mean_share(graph, tables, hosts); });
     }
-    return sum / kPairings;
+    pairings.wait();
+    return std::accumulate(shares.begin(), shares.end(), 0.0) / kPairings;
 }
 
 }  // namespace

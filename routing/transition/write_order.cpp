@@ -1,7 +1,6 @@
 #include "routing/transition/write_order.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "routing/transition/lanes.hpp"
 
@@ -23,7 +22,14 @@ public:
           dependencies_(tables_.evidence->dependencies),
           sls_(tables_.class_count > 0 && !tables_.path_sls.empty() ? WEFT_SLS : 1),
           entries_(graph_.switches.size()),
-          visits_(graph_.links.size() * 2 * sls_) {}
+          visits_(graph_.links.size() * 2 * sls_) {
+        for (const SwitchId id : graph_.switch_ids()) {
+            const Row& held = order.held_.lfts[id];
+            rows_.push_back({*tables_.lfts[id], held ? *held : *tables_.lfts[id],
+                             held && std::ranges::any_of(graph_.links_from(id),
+                                                         [&](LinkId link) { return order.held_.closed[link]; })});
+        }
+    }
 
     void add(std::uint32_t lid) {
         lid_ = lid;
@@ -36,7 +42,7 @@ public:
         last_stage_in_use_ = 0;
         for (const bool in_use : {true, false})
             for (const SwitchId id : graph_.switch_ids())
-                if (entries_[id].in_use == in_use) settle(id);
+                if (entries_[id].changes && entries_[id].in_use == in_use) settle(id);
     }
 
     /// For a LID that only loses entries, after all the others. Nothing waits for those, so they go first of all.
@@ -47,9 +53,8 @@ public:
         if (order_.stage_count_ > 1 && !order_.must_drain_ && is_host_traffic())
             order_.must_drain_ = !add_host_traffic();
         for (const SwitchId id : graph_.switch_ids()) {
-            if (!entries_[id].changes) continue;
-            order_.stages_[id].resize(order_.row_length_);
-            order_.stages_[id][lid] = WriteOrder::kClearedFirst;
+            if (entries_[id].changes)
+                order_.stages_[id].push_back({static_cast<std::uint16_t>(lid), WriteOrder::kClearedFirst});
         }
     }
 
@@ -63,19 +68,27 @@ private:
         /// The stage after which the whole path from here is new; -1 until known.
         int ready = -1;
     };
+    struct Rows {
+        std::span<const std::uint8_t> wanted, held;
+        bool has_closed_link;
+    };
     struct Visit {
         std::uint32_t lid = WEFT_NONE;
         std::uint16_t vls = 0;
     };
 
     void load_entries() {
+        constexpr std::size_t kRowsAhead = 16;
         for (const SwitchId id : graph_.switch_ids()) {
-            const std::uint8_t wanted = entry(tables_.lfts[id], lid_);
-            const Row& row = order_.held_.lfts[id];
-            const std::uint8_t held = row ? entry(row, lid_) : wanted;
+            const Rows& ahead = rows_[std::min(id + kRowsAhead, rows_.size() - 1)];
+            for (const auto row : {ahead.wanted, ahead.held})
+                if (lid_ < row.size()) __builtin_prefetch(&row[lid_]);
+            const Rows& rows = rows_[id];
+            const std::uint8_t wanted = lid_ < rows.wanted.size() ? rows.wanted[lid_] : WEFT_NO_PORT;
+            const std::uint8_t held = lid_ < rows.held.size() ? rows.held[lid_] : WEFT_NO_PORT;
             const LinkId before = graph_.link_at(id, held);
             // Opening a link must not bring a stale route to life.
-            const bool is_stale = row && before != WEFT_NONE && order_.held_.closed[before];
+            const bool is_stale = rows.has_closed_link && before != WEFT_NONE && order_.held_.closed[before];
             entries_[id] = {is_stale ? WEFT_NONE : before, graph_.link_at(id, wanted), held != wanted || is_stale,
                             is_stale};
         }
@@ -90,7 +103,7 @@ private:
     bool add_host_traffic() {
         for (const SwitchId source : graph_.switches_with_hosts()) {
             for (SwitchId at = source; !std::exchange(entries_[at].in_use, true) && entries_[at].after != WEFT_NONE;)
-                at = graph_.links[entries_[at].after].to;
+                at = graph_.to(entries_[at].after);
         }
         turns_.clear();
         for (const SwitchId source : graph_.switches_with_hosts()) {
@@ -120,22 +133,22 @@ private:
         visit.vls |= 1U << lane.vl;
         if (dependencies_ && lane.vl >= dependencies_->edges().vls())
             dependencies_ = proof::DependencyGraph::from(dependencies_->edges().widened(lane.vl + 1));
-        follow(graph_.links[link].to, lane, sl, is_new);
+        follow(graph_.to(link), lane, sl, is_new);
     }
 
     int settle(SwitchId id) {
         Entry& here = entries_[id];
         if (here.ready >= 0) return here.ready;
         here.ready = 0;
-        if (here.after != WEFT_NONE) here.ready = settle(graph_.links[here.after].to);
+        if (here.after != WEFT_NONE) here.ready = settle(graph_.to(here.after));
         if (!here.changes) return here.ready;
         // An entry that host traffic is leaving waits until it has left. Its new turn then concerns nobody.
         if (here.was_in_use && !here.in_use) here.ready = std::max(here.ready, last_stage_in_use_);
         here.ready = std::min(here.ready + 1, WriteOrder::kClearedFirst - 1);
         if (here.in_use) last_stage_in_use_ = std::max(last_stage_in_use_, here.ready);
-        std::vector<std::uint8_t>& stages = order_.stages_[id];
-        stages.resize(order_.row_length_);
-        stages[lid_] = here.ready | (here.cleared_first ? WriteOrder::kClearedFirst : 0);
+        order_.stages_[id].push_back(
+            {static_cast<std::uint16_t>(lid_),
+             static_cast<std::uint8_t>(here.ready | (here.cleared_first ? WriteOrder::kClearedFirst : 0))});
         order_.stage_count_ = std::max<unsigned>(order_.stage_count_, here.ready + 1);
         return here.ready;
     }
@@ -149,6 +162,7 @@ private:
     unsigned sls_;
     std::uint32_t lid_ = 0;
     int last_stage_in_use_ = 0;
+    std::vector<Rows> rows_;
     std::vector<Entry> entries_;
     /// By link, whether the packet has met a new entry, and SL.
     std::vector<Visit> visits_;
@@ -206,21 +220,17 @@ std::vector<std::uint32_t> WriteOrder::changed_lids() const {
 std::vector<Row> WriteOrder::rows_after(unsigned stage) const {
     std::vector<Row> rows(stages_.size());
     for (std::size_t id = 0; id < stages_.size(); ++id) {
-        const std::vector<std::uint8_t>& stages = stages_[id];
-        const auto occurs = [&](unsigned mark) {
-            return !stages.empty() && std::memchr(stages.data(), mark, stages.size());
+        const auto is_due = [&](Change change) {
+            return stage == 0 ? change.mark >= kClearedFirst
+                              : static_cast<unsigned>(change.mark & ~kClearedFirst) == stage;
         };
-        const bool changes = stage == 0
-                                 ? std::ranges::any_of(stages, [](std::uint8_t mark) { return mark >= kClearedFirst; })
-                                 : occurs(stage) || occurs(stage | kClearedFirst);
-        if (!changes) continue;
+        if (std::ranges::none_of(stages_[id], is_due)) continue;
         std::vector<std::uint8_t> row = *held_.lfts[id];
         row.resize(row_length_, WEFT_NO_PORT);
-        for (std::size_t lid = 0; lid < row_length_; ++lid) {
-            if (stages[lid] == 0) continue;
-            if (static_cast<unsigned>(stages[lid] & ~kClearedFirst) <= stage)
+        for (const auto [lid, mark] : stages_[id]) {
+            if (static_cast<unsigned>(mark & ~kClearedFirst) <= stage)
                 row[lid] = entry(wanted_->lfts[id], lid);
-            else if (stages[lid] & kClearedFirst)
+            else if (mark & kClearedFirst)
                 row[lid] = WEFT_NO_PORT;
         }
         rows[id] = std::make_shared<const std::vector<std::uint8_t>>(std::move(row));

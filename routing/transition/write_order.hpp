@@ -38,14 +38,19 @@ private:
     /// Marks an entry that is cleared in stage 0. The other bits are the stage that gives it its new value.
     static constexpr std::uint8_t kClearedFirst = 0x80;
 
+    struct Change {
+        std::uint16_t lid;
+        std::uint8_t mark;
+    };
+
     std::vector<std::uint32_t> changed_lids() const;
     bool only_loses_entries(std::uint32_t lid) const;
 
     std::shared_ptr<const Tables> wanted_;
     Holdings held_;
     std::size_t row_length_ = 0;
-    /// By switch and LID. Empty for a switch that does not change.
-    std::vector<std::vector<std::uint8_t>> stages_;
+    /// By switch, the entries that change.
+    std::vector<std::vector<Change>> stages_;
     unsigned stage_count_ = 1;
     std::size_t paused_lids_ = 0;
     bool must_drain_ = false;
