@@ -8,14 +8,13 @@ constexpr double kWordsPerPacket = 512;
 constexpr double kWaitTicksPerSecond = 1e6;
 
 /// Adds the flows of all switches' hosts to one host, by passing them down the tables.
-void add_flows_to(World& world, Lid lid, const std::vector<double>& offered, std::map<PortRef, double>& bytes) {
-    for (NodeId source = 0; source < offered.size(); ++source) {
+void add_flows_to(World& world, Lid lid, const std::map<NodeId, double>& offered) {
+    for (const auto& [source, bytes] : offered) {
         NodeId at = source;
-        for (std::size_t hops = 0; offered[source] > 0 && hops < Route::kMaxHops && world.fabric[at].is_switch();
-             ++hops) {
+        for (std::size_t hops = 0; bytes > 0 && hops < Route::kMaxHops && world.fabric[at].is_switch(); ++hops) {
             const PortRef out{at, world.forward(at, lid)};
             if (out.number == 0 || out.number > world.fabric[at].port_count() || !world.fabric[out].peer) break;
-            bytes[out] += offered[source];
+            world.hardware(out).offered_bytes += bytes;
             at = world.fabric[out].peer.node;
         }
     }
@@ -25,6 +24,9 @@ double bytes_per_second(const Fabric& fabric, PortRef port) { return perf::data_
 
 /// Every host sends its share of its link's rate, spread evenly over all hosts.
 void spread_traffic(World& world) {
+    // This is slow, and tables change with every Set of a repair.
+    if (world.spread_for.second == world.conditions.load && world.events.now() < world.spread_at + 1s) return;
+    world.spread_at = world.events.now();
     std::uint64_t table_writes = 1;
     for (const Device& device : world.devices) table_writes += device.counters.lft_sets;
     const std::pair state{table_writes, world.conditions.load};
@@ -34,18 +36,17 @@ void spread_traffic(World& world) {
         return port.number == 0 || world.fabric[port].state() != PortState::active ||
                world.fabric.is_aggregation_node(port);
     });
-    std::map<PortRef, double> bytes;
-    std::vector<double> offered(world.devices.size());
-    for (const PortRef host : hosts) {
-        bytes[host] = world.conditions.load * bytes_per_second(world.fabric, host);
-        offered[world.fabric[host].peer.node] += bytes[host] / static_cast<double>(hosts.size());
-    }
-    for (const PortRef host : hosts) add_flows_to(world, world.fabric[host].lid(), offered, bytes);
     for (NodeId node = 0; node < world.devices.size(); ++node)
         for (const PortRef port : world.ports_of(node)) advance_counters(world, port);
     for (NodeId node = 0; node < world.devices.size(); ++node)
-        for (const PortRef port : world.ports_of(node))
-            world.hardware(port).offered_bytes = bytes.contains(port) ? bytes.at(port) : 0;
+        for (const PortRef port : world.ports_of(node)) world.hardware(port).offered_bytes = 0;
+    std::map<NodeId, double> offered;
+    for (const PortRef host : hosts) {
+        const double bytes = world.conditions.load * bytes_per_second(world.fabric, host);
+        world.hardware(host).offered_bytes = bytes;
+        offered[world.fabric[host].peer.node] += bytes / static_cast<double>(hosts.size());
+    }
+    for (const PortRef host : hosts) add_flows_to(world, world.fabric[host].lid(), offered);
 }
 
 std::uint16_t access_counters(World& world, PortRef end_port, Mad& mad) {

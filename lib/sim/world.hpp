@@ -99,6 +99,7 @@ struct World {
     std::set<Lane> stalled;
     /// The count of table writes, and the load, for which `offered_bytes` were worked out.
     std::pair<std::uint64_t, double> spread_for;
+    Time spread_at{};
 
     PortHardware& hardware(PortRef port) { return devices[port.node].ports[port.number]; }
     PortMemory& memory(PortRef port) { return hardware(port).memory; }

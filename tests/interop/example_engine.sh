@@ -8,7 +8,7 @@ here=$(dirname "$(realpath "$0")")
 source "$here/common.sh"
 
 DESTDIR=$work/root "$cmake" --install "$build" --prefix /opt/weft >install.log
-weftd=$(find "$work/root" -type f -name weftd)
+weftd=$(find "$work/root" -type f -not -path '*/completions/*' -name weftd)
 mkdir engines
 
 # build_engine [SED_SCRIPT]: the example, with a mistake put into it.

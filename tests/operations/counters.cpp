@@ -60,7 +60,9 @@ TEST_CASE("traffic shows on the links that the routes use") {
     desk.lab.network.conditions().load = 0.5;
     desk.lab.behaviour("leaf1").busy_counter_replies = 1;
     desk.lab.run_for(45s);
-    for (const Json& link : desk.ask("links", {{"node", "leaf1"}}).at("links")) {
+    const Json links = desk.ask("links", {{"node", "leaf1"}}).at("links");
+    REQUIRE(links.size() == 6);
+    for (const Json& link : links) {
         // Of the 17 other hosts, 15 are behind the spines.
         const double expected = link["to"]["name"].get<std::string>().starts_with("spine") ? 0.5 * 15 / 17 : 0.5;
         CHECK(link["load"][0].get<double>() == Approx(expected).epsilon(0.05));

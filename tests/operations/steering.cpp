@@ -104,7 +104,8 @@ TEST_CASE("a drain gives way where the engine needs the link") {
               GENERATE(lab_settings({"torus-2QoS", "no_fallback"}), lab_settings({"torus-2QoS"})));
     const auto routes = [&] {
         std::vector<bool> carry;
-        for (const Json& drain : desk.ask("drains").at("drains")) carry.push_back(drain["routes"] != 0);
+        const Json drains = desk.ask("drains").at("drains");
+        for (const Json& drain : drains) carry.push_back(drain["routes"] != 0);
         CHECK(desk.sm->status().snapshot->tables()->engine == "torus-2QoS");
         CHECK(desk.lab.faults() == "");
         return carry;
