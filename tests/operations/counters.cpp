@@ -63,8 +63,8 @@ TEST_CASE("traffic shows on the links that the routes use") {
     const Json links = desk.ask("links", {{"node", "leaf1"}}).at("links");
     REQUIRE(links.size() == 6);
     for (const Json& link : links) {
-        // Of the 17 other hosts, 15 are behind the spines.
-        const double expected = link["to"]["name"].get<std::string>().starts_with("spine") ? 0.5 * 15 / 17 : 0.5;
+        // Of the 18 hosts, 15 are behind the spines.
+        const double expected = link["to"]["name"].get<std::string>().starts_with("spine") ? 0.5 * 15 / 18 : 0.5;
         CHECK(link["load"][0].get<double>() == Approx(expected).epsilon(0.05));
     }
     for (const char* name : {"leaf1", "node3"}) desk.lab.behaviour(name).ignores_counter_queries = true;
