@@ -2,6 +2,13 @@
 
 const collator = new Intl.Collator('en', { numeric: true });
 
+/** @type {(name: string) => string} A managed switch's own name, with its board if it is a director. */
+const shortName = name =>
+  name.replace(/^MF\d;([^:]+):[^/]*(?:\/([LS]\d+))?.*/, (_, box, chip) => box + (chip ? `/${chip}` : ''));
+
+/** @type {(text: string) => boolean} Such text is a GUID or LID, whatever a host calls itself. */
+export const isNumber = text => /^(\d+|0x[0-9a-f]+|[0-9a-f]{16})$/i.test(text);
+
 /** @type {(a: Device, b: Device) => number} */
 export const byName = (a, b) => collator.compare(a.label, b.label);
 
@@ -49,10 +56,7 @@ export class Fabric {
     for (const link of this.links) Object.assign(link, { state: 'down', routes: 0, loads: [0, 0] });
     const devices = nodeRows.map(([name, guid, kind, lid, portGuid]) => {
       const known = this.devices.get(guid);
-      const label = name.replace(
-        /^MF\d;([^:]+):[^/]*(?:\/([LS]\d+))?.*/,
-        (_, box, chip) => box + (chip ? `/${chip}` : ''),
-      );
+      const label = kind === 'switch' ? shortName(name) : name;
       const device = Object.assign(known || { links: new Map() }, {
         name,
         label,
@@ -126,14 +130,10 @@ export class Fabric {
     const guid = `0x${wanted.replace(/^0x/, '').padStart(16, '0')}`;
     const isGuid = /^(0x[0-9a-f]+|[0-9a-f]{16})$/.test(wanted);
     return [...this.devices.values()].filter(device => {
+      if (isGuid && [device.guid, device.portGuid].includes(guid)) return true;
+      if (isNumber(wanted)) return device.lid > 0 && device.lid === Number(wanted);
       const label = device.label.toLowerCase();
-      return (
-        label === wanted ||
-        label.startsWith(`${wanted} `) ||
-        device.name.toLowerCase() === wanted ||
-        (device.lid > 0 && device.lid === Number(wanted)) ||
-        (isGuid && [device.guid, device.portGuid].includes(guid))
-      );
+      return label === wanted || label.startsWith(`${wanted} `) || device.name.toLowerCase() === wanted;
     });
   }
 

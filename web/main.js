@@ -88,13 +88,15 @@ class Page {
     try {
       await this.refresh();
       const { events, last } = await this.source.events(this.lastEvent);
-      addEvents(events);
+      addEvents(events, this.lastEvent === 0);
       this.lastEvent = last;
       document.body.classList.remove('stale');
     } catch (error) {
       showState(/** @type {Error} */ (error).message, 'bad');
       document.body.classList.add('stale');
       this.version = '';
+      // The daemon may be restarting, and would then number its events anew.
+      this.lastEvent = 0;
     }
     if (this.source.isLive) setTimeout(() => this.follow(), POLL_MS);
   }

@@ -72,9 +72,13 @@ export function showMode(mode, colouring, hasCounters) {
   );
 }
 
-/** @param {EventsReport['events']} events Oldest first. */
-export function addEvents(events) {
+/**
+ * @param {EventsReport['events']} events Oldest first.
+ * @param {boolean} areAll They replace those that are shown.
+ */
+export function addEvents(events, areAll) {
   const log = byId('events');
+  if (areAll) log.replaceChildren();
   for (const { time, level, text } of events.slice(-MOST_EVENTS)) {
     const clock = new Date(time * 1000).toLocaleTimeString('en-GB');
     log.prepend(element('li', '', element('time', '', clock), element('span', level, text)));

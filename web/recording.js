@@ -1,5 +1,5 @@
 // Answers from the file that `weftctl route --html` wrote, by following its forwarding tables.
-import { isHost, neighbours, otherEnd } from './fabric.js';
+import { isHost, isNumber, neighbours, otherEnd } from './fabric.js';
 import { expandHostlist } from './hostlist.js';
 
 const LONGEST_ROUTE = 64;
@@ -85,13 +85,16 @@ export class Recording {
     for (const device of [...this.fabric.devices.values()]
       .filter(isHost)
       .sort((a, b) => a.name.localeCompare(b.name))) {
-      const [host] = device.name.split(' ');
-      byHost.set(host, [...(byHost.get(host) || []), device]);
+      const [full] = device.name.toLowerCase().split(' ');
+      for (const host of new Set([full, full.split('.')[0]]))
+        if (!isNumber(host)) byHost.set(host, [...(byHost.get(host) || []), device]);
     }
     /** @type {Device[][]} */
     const rails = [];
     for (const name of new Set(expandHostlist(list)))
-      (byHost.get(name) || [this.theOne(name)]).forEach((device, i) => (rails[i] = rails[i] || []).push(device));
+      (byHost.get(name.toLowerCase()) || [this.theOne(name)]).forEach((device, i) =>
+        (rails[i] = rails[i] || []).push(device),
+      );
     return rails;
   }
 

@@ -40,9 +40,10 @@ std::string summary(const std::string& file, const std::vector<UnknownKey>& unkn
     std::vector<std::string> others;
     for (const auto& [key, line] : std::span(unknown).first(std::min(unknown.size(), kMostListed))) {
         if (const Option* meant = similar_option(key))
-            listed.push_back(fmt::format("{} (line {}; did you mean {}?)", quote(key), line, meant->key));
+            listed.push_back(fmt::format("{} (line {}; did you mean {}?)", quote_unknown_key(key), line, meant->key));
         else
-            others.push_back(quote(key) + (unknown.size() > kMostWithLines ? "" : fmt::format(" (line {})", line)));
+            others.push_back(quote_unknown_key(key) +
+                             (unknown.size() > kMostWithLines ? "" : fmt::format(" (line {})", line)));
     }
     listed.insert(listed.end(), others.begin(), others.end());
     if (unknown.size() > kMostListed) listed.push_back(fmt::format("and {} more", unknown.size() - kMostListed));

@@ -85,4 +85,12 @@ std::vector<routing::Option> parse_engine_options(std::string_view text) {
     return options;
 }
 
+std::string quote_unknown_key(std::string_view key) {
+    constexpr std::size_t kMostDigits = 3;
+    const bool has_number = lower_case(key).find("0x") != std::string::npos ||
+                            std::ranges::count_if(key, [](unsigned char letter) { return std::isdigit(letter) != 0; }) >
+                                std::ptrdiff_t{kMostDigits};
+    return has_number ? quote(std::string(key.substr(0, key.find_first_of("0123456789"))) + "...") : quote(key);
+}
+
 }  // namespace weft::config

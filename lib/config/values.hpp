@@ -21,4 +21,7 @@ std::array<std::uint8_t, 16> parse_sl2vl(std::string_view text);
 /// `name=value,...`. A piece without `=` continues the value before it, so that a value may be a list.
 std::vector<routing::Option> parse_engine_options(std::string_view text);
 
+/// For a message. A forgotten blank makes a value part of its key, and the value may be secret, so numbers are cut off.
+std::string quote_unknown_key(std::string_view key);
+
 }  // namespace weft::config

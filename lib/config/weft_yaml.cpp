@@ -2,6 +2,7 @@
 
 #include "config/partitions_yaml.hpp"
 #include "config/readers.hpp"
+#include "config/values.hpp"
 
 namespace weft::config {
 namespace {
@@ -43,7 +44,8 @@ Assignment read_entry(const TextFile& file, const YAML::Node& key, const YAML::N
         const std::string word = key.Scalar().substr(0, key.Scalar().find_first_of(" \t:="));
         if (find_option(word)) line.fail("write '{}: VALUE'", word);
         const Option* meant = similar_option(word);
-        line.fail("unknown key {}{}", quote(word), meant ? fmt::format("; did you mean {}?", meant->key) : "");
+        line.fail("unknown key {}{}", quote_unknown_key(word),
+                  meant ? fmt::format("; did you mean {}?", meant->key) : "");
     }
     Assignment assignment{option, {}, Source::yaml_file, fmt::format("{}:{}", file.name, line.number)};
     if (option->key == "partitions") {

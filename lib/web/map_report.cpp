@@ -1,6 +1,7 @@
 #include "web/map_report.hpp"
 
 #include <nlohmann/json.hpp>
+#include <unistd.h>
 
 #include <cmath>
 
@@ -104,8 +105,10 @@ Json routing_headline(const Status& status) {
 }  // namespace
 
 Json map_report(const Status& status, std::string_view known_version) {
-    const std::string version = fmt::format("{}.{}.{}", status.sweeps, status.counters ? status.counters->rounds : 0,
-                                            status.snapshot ? status.snapshot->fabric().nodes.size() : 0);
+    // The counts start again with each run.
+    const std::string version =
+        fmt::format("{}.{}.{}.{}", getpid(), status.sweeps, status.counters ? status.counters->rounds : 0,
+                    status.snapshot ? status.snapshot->fabric().nodes.size() : 0);
     Json report{{"version", version},
                 {"summary", status.summary},
                 {"master", status.state == SmState::master},

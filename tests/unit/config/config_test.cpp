@@ -222,6 +222,8 @@ TEST_CASE_METHOD(Site, "what Weft will not do is said, once") {
 TEST_CASE_METHOD(Site, "no message shows a key") {
     CHECK_THAT(warnings_of(conf("m_key 0x5ec2e7\nmkey=0x5ec2e7\ncc_key 0x5ec2e7")),
                contains("mkey") && !contains("5ec2e7"));
+    CHECK_THAT(warnings_of(conf("m_key0x5ec2e7\n0x5ec2e7")), contains("m_key...") && !contains("5ec2e7"));
+    CHECK_THROWS_WITH(yaml("m_key0x5ec2e7: 1"), !contains("5ec2e7"));
     CHECK_THROWS_WITH(conf("sm_key 0x5ec2e7z"), !contains("5ec2e7"));
     CHECK_THROWS_WITH(conf("sa_key=0x5ec2e7"), !contains("5ec2e7"));
     CHECK_THROWS_WITH(yaml("lmc: 0\nsm_key:0x5ec2e7"), !contains("5ec2e7"));
