@@ -22,6 +22,7 @@ static int read_root_guid(const struct weft_options* options, uint64_t* guid) {
 static int check_options(const struct weft_options* options, char* cause, size_t cause_size) {
     uint64_t guid = 0;
     if (read_root_guid(options, &guid)) return 0;
+    /* NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.*): glibc has no snprintf_s. */
     snprintf(cause, cause_size, "spanning_tree_root must be a GUID");
     return 1;
 }

@@ -11,7 +11,7 @@ constexpr unsigned kTrapsToDisable = 250;
 constexpr auto kTrapGap = 5s;
 }  // namespace
 
-unsigned LinkWatch::extend(std::map<Place, Streak>& streaks, Place place, Duration gap) {
+unsigned LinkWatch::extend(std::map<Place, Streak>& streaks, Place place, Duration gap) const {
     const Time now = context_.scheduler.now();
     std::erase_if(streaks, [&](const auto& entry) { return now - entry.second.last > gap; });
     streaks[place].last = now;

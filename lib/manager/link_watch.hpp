@@ -22,7 +22,7 @@ private:
         Time last{};
     };
     /// The length of the place's streak, which ends after a pause of `gap`.
-    unsigned extend(std::map<Place, Streak>& streaks, Place place, Duration gap);
+    unsigned extend(std::map<Place, Streak>& streaks, Place place, Duration gap) const;
     void disable(PortRef port);
 
     SweepContext& context_;

@@ -75,12 +75,12 @@ measure() {
         await 2
         figure[$name.repair]=$(($(meter 3) - started))
 
-        storm 3 >storm &
+        storm 3 >waits &
         sleep 1
         echo "ReLink $cable" >&"$console"
         wait $!
         await 3
-        read -r answers failures wait <storm
+        read -r answers failures wait <waits
         echo "$name, in 3 s around a reroute: $answers path queries answered, $failures not; 99% within $wait ms"
     fi
     figure[$name.memory]=$(awk '/^VmHWM/ { print $2 }' "/proc/$manager/status")

@@ -49,7 +49,7 @@ TEST_CASE("a join writes only what changes, and a storm of them is written toget
         const std::uint64_t before = lab.counters().sets;
         for (const PortRef port : ports) members.join(port, kBroadcast);
         lab.run_until_quiet();
-        CHECK(members.faults() == "");
+        CHECK_THAT(members.faults(), Catch::Matchers::Equals(""));
         return lab.counters().sets - before;
     };
     CHECK(sets_for(hosts) <= 9);
@@ -104,12 +104,12 @@ TEST_CASE("members are reconnected when any switch dies or returns, and no Set c
         lab.network.power_off(node);
         members.notice_links();
         lab.run_until_quiet();
-        CHECK(members.faults() == "");
+        CHECK_THAT(members.faults(), Catch::Matchers::Equals(""));
         lab.network.power_on(node);
         lab.run_for(5s);
-        CHECK(members.faults() == "");
+        CHECK_THAT(members.faults(), Catch::Matchers::Equals(""));
     }
-    CHECK(loops == "");
+    CHECK_THAT(loops, Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("a switch that rejects MulticastFDBTop costs one warning") {
@@ -122,7 +122,7 @@ TEST_CASE("a switch that rejects MulticastFDBTop costs one warning") {
     lab.run_until_quiet();
     sm->sweep();
     lab.run_until_quiet();
-    CHECK(members.faults() + lab.faults() == "");
+    CHECK_THAT(members.faults() + lab.faults(), Catch::Matchers::Equals(""));
     CHECK(sm.log.count("MulticastFDBTop") == 1);
     CHECK(lab.fabric()[lab.node("leaf0")].switch_info[IB_SW_MCAST_FDB_TOP_F] == kFirstMulticastLid + 63);
 }
@@ -151,7 +151,7 @@ TEST_CASE("refused joins are summarised, and leave the members alone") {
     CHECK(sm.log.count(ip_group(22).text()) == 1);
     CHECK(sm.log.count("refused 100 joins") == 1);
     CHECK(sm.log.count("an MTU of 4096 bytes, and the group has 2048") == 1);
-    CHECK(members.faults() == "");
+    CHECK_THAT(members.faults(), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("2,000 solicited-node groups fit 1,024 MLIDs with consolidation") {

@@ -38,7 +38,7 @@ TEST_CASE("a restart or takeover keeps MLIDs, services and aliases, and multicas
     if (event == "takeover") first.kill();
     if (event == "handover") lab.start_manager("node11", ranked(9));
     lab.run_for(3min);
-    CHECK(gaps + members.faults() + lab.faults() == "");
+    CHECK_THAT(gaps + members.faults() + lab.faults(), Catch::Matchers::Equals(""));
     CHECK(members.mlid(lab.end_port("node4"), ip_group(5)) == mlid);
     CHECK(lab.network.reregistrations(lab.end_port("node4")) == (event == "stop" ? 0 : 1));
     CHECK(ask_sa(lab, "node9", table_of(SaAttribute::service_record)).records.size() == 1);
@@ -73,7 +73,7 @@ TEST_CASE("with its files lost or garbled, a manager keeps the broadcast flowing
     lab.network.on_set([&](NodeId, SmpAttribute, std::uint32_t) { gaps += members.faults(); });
     sm.start();
     lab.run_for(3min);
-    CHECK(gaps + members.faults() == "");
+    CHECK_THAT(gaps + members.faults(), Catch::Matchers::Equals(""));
     CHECK(lab.network.reregistrations(lab.end_port("node4")) == 1);
 }
 

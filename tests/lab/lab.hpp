@@ -17,7 +17,7 @@ public:
     bool wants(Level level) const override { return level != Level::debug; }
     /// Also prints the line if WEFT_TEST_LOG is set.
     void write(Level level, std::string_view line) override;
-    std::size_t count(std::string_view text) const;
+    std::size_t count(std::string_view wanted) const;
 
     std::string prefix;
     /// Without the verbose lines.

@@ -92,7 +92,7 @@ TEST_CASE("counter queries that go unanswered delay no repair") {
         desk.lab.run_for(12s);
         desk.lab.cut("leaf2", 5);
         desk.lab.run_for(30s);
-        CHECK(desk.lab.faults() == "");
+        CHECK_THAT(desk.lab.faults(), Catch::Matchers::Equals(""));
         CHECK(desk.sm->status().counters->silent_devices == (are_answered ? 0 : 27));
         return desk.sm->status().last_repair;
     };
@@ -109,7 +109,7 @@ TEST_CASE("drain_error_rate drains bad links until only one way is left") {
     const Json drains = desk.ask("drains").at("drains");
     REQUIRE(drains.size() == 2);
     CHECK_THAT(drains.dump(), contains("leaf2 port 5") && contains("leaf2 port 6"));
-    CHECK(desk.lab.faults() == "");
+    CHECK_THAT(desk.lab.faults(), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("a link that trained below what both ends support is flagged") {

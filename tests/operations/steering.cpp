@@ -53,7 +53,7 @@ TEST_CASE("a failing cable is found, drained, replaced and brought back, and no 
     CHECK(desk.ask("doctor")["findings"][0]["severity"] == "note");
     CHECK(sets > 0);
     CHECK(lost == 0);
-    CHECK(desk.lab.faults() == "");
+    CHECK_THAT(desk.lab.faults(), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("a drained switch carries nothing, also after a restart, and can be replaced") {
@@ -79,7 +79,7 @@ TEST_CASE("a drained switch carries nothing, also after a restart, and can be re
     CHECK(desk.sm->status().settled);
     desk.ask("undrain", {{"link", "spine1"}});
     CHECK(lost_and_crossing(desk, spine) == std::pair{0U, usual});
-    CHECK(desk.lab.faults() == "");
+    CHECK_THAT(desk.lab.faults(), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("what would cut hosts off is refused, unless it is forced") {
@@ -96,7 +96,7 @@ TEST_CASE("what would cut hosts off is refused, unless it is forced") {
     CHECK(desk.ask("drain", {{"link", "leaf3"}, {"force", true}})["hosts_cut_off"] == 3);
     CHECK(desk.route(desk.lab.end_port("node0"), desk.lab.end_port("node9")).empty());
     desk.ask("undrain", {{"all", true}});
-    CHECK(desk.lab.faults() == "");
+    CHECK_THAT(desk.lab.faults(), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("a drain gives way where the engine needs the link") {
@@ -107,7 +107,7 @@ TEST_CASE("a drain gives way where the engine needs the link") {
         const Json drains = desk.ask("drains").at("drains");
         for (const Json& drain : drains) carry.push_back(drain["routes"] != 0);
         CHECK(desk.sm->status().snapshot->tables()->engine == "torus-2QoS");
-        CHECK(desk.lab.faults() == "");
+        CHECK_THAT(desk.lab.faults(), Catch::Matchers::Equals(""));
         return carry;
     };
     desk.ask("drain", {{"link", "sw-2-2:2"}});
@@ -126,13 +126,13 @@ TEST_CASE("a port is disabled at the end that stays within reach") {
     CHECK(done["operand"] == "spine0:2");
     CHECK_THAT(desk.says("doctor"), contains("weftctl port enable spine0:2") && contains("has gone down"));
     desk.ask("port", {{"action", "enable"}, {"link", done["operand"]}});
-    CHECK(desk.lab.faults() == "");
+    CHECK_THAT(desk.lab.faults(), Catch::Matchers::Equals(""));
     CHECK(desk.ask("links")["dead"].empty());
     CHECK_THAT(desk.says("port", {{"action", "enable"}, {"link", "spine0:2"}}), contains("up already"));
     desk.sm.log.text.clear();
     desk.ask("port", {{"action", "reset"}, {"link", "node3"}, {"force", true}});
     CHECK(desk.sm.log.count("link up: leaf1 port 2") == 1);
-    CHECK(desk.lab.faults() == "");
+    CHECK_THAT(desk.lab.faults(), Catch::Matchers::Equals(""));
 }
 
 bool holds_key(const Desk& desk, const char* host, std::uint16_t pkey) {

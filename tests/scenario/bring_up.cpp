@@ -28,7 +28,7 @@ TEST_CASE("every kind of fabric comes up without a failed or rejected SMP") {
     INFO(topology);
     Lab lab(topology);
     const ManagerHost& sm = lab.bring_up();
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
     CHECK(sm.log.count("SUBNET UP") == 1);
     CHECK(sm.log.count("tables configured on all switches") == 1);
     CHECK(lab.counters().rejections == 0);
@@ -39,7 +39,7 @@ TEST_CASE("what an earlier manager left behind is overwritten") {
     Lab lab(kTree, GENERATE(1, 2, 3));
     lab.network.scramble();
     lab.bring_up();
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
     for (const PortRef port : lab.fabric().end_ports())
         CHECK(
             std::ranges::any_of(lab.network.pkeys(port), [](auto key) { return (key | kFullMember) == kDefaultPKey; }));
@@ -52,14 +52,14 @@ TEST_CASE("a lossy, busy fabric comes up") {
     lab.bring_up();
     lab.run_for(15s);
     lab.run_until_quiet();
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("the manager may run on a switch") {
     Lab lab(kTree);
     lab.start_manager("spine1");
     lab.run_until_quiet();
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
     CHECK(ask_sa(lab, "node4", path_between(lab, "node4", "node9")).records.size() == 1);
 }
 
@@ -77,7 +77,7 @@ TEST_CASE("routers, dual-port adapters, aggregation nodes and base ports 0 get L
     builder.set_local({dual, 2});
     Lab lab(builder.finish());
     const ManagerHost& sm = lab.bring_up();
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
     CHECK(sm->status().snapshot->end_ports().size() == 6);
     CHECK_THAT(sm->status().summary, contains("2 switches, 3 hosts"));
 }
@@ -94,7 +94,7 @@ TEST_CASE("field case: the daemon starts before its port has a link") {
     lab.restore("node0", 1);
     lab.run_for(5s);
     CHECK(sm.log.count("SUBNET UP") == 1);
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("field case: registering for SMPs is refused") {
@@ -108,7 +108,7 @@ TEST_CASE("field case: NDR links whose speed shows only with modifier bit 31") {
     Lab lab(chain({"4xNDR"}, "4xNDR").finish());
     for (const auto* name : {"sw0", "sw1", "node0", "node1"}) lab.behaviour(name).hides_extended_speed = true;
     lab.bring_up();
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
     const SaResponse path = ask_sa(lab, "node0", path_between(lab, "node0", "node1"));
     CHECK(mtu_bytes(path[path_record::kMtu]) == 4096);
     CHECK(path[path_record::kRate] == 21);
@@ -138,7 +138,7 @@ TEST_CASE("field case: cables from a switch to itself, and ports with LID 0 or 6
     builder.set_lid({0, 0}, 65535);
     Lab lab(builder.finish());
     lab.bring_up();
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("valid LIDs are kept, a clash is resolved, and both are remembered") {
@@ -148,7 +148,7 @@ TEST_CASE("valid LIDs are kept, a clash is resolved, and both are remembered") {
     builder.set_lid({3, 1}, 40);
     Lab lab(builder.finish());
     ManagerHost& sm = lab.bring_up();
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
     CHECK(lab.lid("sw0") == 700);
     CHECK(lab.lid("node0") == 40);
     CHECK_THAT(sm.store.files["guid2lid"],
@@ -181,12 +181,12 @@ TEST_CASE("a silent device is named, the rest comes up, and it joins once it ans
     Lab lab(kTree);
     lab.behaviour(name).silent = true;
     const ManagerHost& sm = lab.bring_up();
-    CHECK(lab.faults({name}) == "");
+    CHECK_THAT(lab.faults({name}), Catch::Matchers::Equals(""));
     CHECK(sm.log.count("SUBNET UP") >= 1);
     CHECK_THAT(sm.log.text, contains(name == "node7" ? "behind leaf2 port 2" : "behind leaf0 port 5"));
     lab.behaviour(name).silent = false;
     lab.run_for(10s);
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
     CHECK(sm->status().problems.empty());
 }
 

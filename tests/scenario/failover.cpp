@@ -53,7 +53,7 @@ TEST_CASE("a restart moves nothing, whatever has become of the files") {
     CHECK(lab.counters().sets - sets == (damage == "none" || damage == "wrong" ? 0 : 12));
     CHECK(sm.log.count(damage == "none" || damage == "wrong" ? "kept the running tables"
                                                              : "adopted the running tables") == 1);
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("the first format of the routing record is read") {
@@ -82,7 +82,7 @@ TEST_CASE("adopted tables get their missing routes to switches, and poor ones ar
     const auto lft_sets = lab.counters().lft_sets;
     sm.start();
     lab.run_until_quiet();
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
     CHECK(lab.counters().lft_sets == lft_sets + 1);
     CHECK_THAT(sm->status().problems.at(0), contains("27 host pairs") && contains("weftctl reroute"));
     sm->reroute();
@@ -99,7 +99,7 @@ TEST_CASE("running tables with a credit loop are replaced, and the log says why"
     const ManagerHost& sm = lab.start_manager("node3");
     lab.run_until_quiet();
     CHECK_THAT(sm.log.text, contains("disruptive change") && contains("credit loop"));
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("field case: M_Key protection with a long lease, then a restart") {
@@ -118,7 +118,7 @@ TEST_CASE("field case: M_Key protection with a long lease, then a restart") {
         CHECK(lab.fabric()[port].info.wide(IB_PORT_MKEY_F) == sm.settings.m_key);
     lab.cut("leaf1", 4);
     lab.run_for(3s);
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
     CHECK(lab.network.unrepressed_traps() == 0);
     CHECK_THAT(sm.log.text, !contains("5ec2e"));
     CHECK_THAT(sm.store.files["guid2mkey"], contains(fmt::format(" {:#018x}\n\n", sm.settings.m_key)));
@@ -138,7 +138,7 @@ TEST_CASE("the manager survives the loss of its link, and of its device") {
     CHECK(!sm->status().has_link);
     lab.restore("node0", 1);
     lab.run_for(5s);
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
     CHECK(lab.counters().lft_sets == lft_sets);
 }
 
@@ -214,7 +214,7 @@ TEST_CASE("field case: two hundred handovers at varied moments") {
     CHECK(most_masters == 1);
     CHECK(lids_of(lab) == lids);
     CHECK(lab.counters().lft_sets == lft_sets);
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("field case: two subnets are joined while traps are lost, and the loser vanishes") {
@@ -237,7 +237,7 @@ TEST_CASE("field case: two subnets are joined while traps are lost, and the lose
     CHECK(masters(lab) == 1);
     CHECK(winner.is_master());
     CHECK(lab.lid("node1") == kept);
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("field case: a split heals after the standby took over one half") {
@@ -253,7 +253,7 @@ TEST_CASE("field case: a split heals after the standby took over one half") {
     lab.run_for(15s);
     CHECK(masters(lab) == 1);
     CHECK(lids_of(lab) == lids);
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
     CHECK(lab.network.reregistrations(lab.end_port("node1")) == 0);
     CHECK(lab.network.reregistrations(lab.end_port("node4")) == 2);
 }
@@ -285,12 +285,12 @@ TEST_CASE("field case: the Set that moves a clashing LID is lost") {
     lab.restore("node10", 1);
     lab.run_for(15s);
     CHECK(lab.lid("node4") == contested);
-    CHECK(lab.faults({"node10"}) == "");
+    CHECK_THAT(lab.faults({"node10"}), Catch::Matchers::Equals(""));
     CHECK(ask_sa(lab, "node1", path_between(lab, "node1", "node4"))[path_record::kDestinationGuid] ==
           lab.fabric()[lab.end_port("node4")].guid);
     lab.behaviour("node10").ignores_sets = false;
     lab.run_for(1min);
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
 }
 
 }  // namespace

@@ -37,14 +37,14 @@ TEST_CASE("weights keep routes off a port, and an ignored port draws them") {
     Lab lab(kTree);
     lab.bring_up(hinted(GENERATE("minhop", "updn"), hint_for(lab, key, "leaf1", numbers)));
     CHECK(uplinks_taken(lab) == std::vector(6, 5U));
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("the order of ports decides ties, and scattering keeps the balance") {
     const auto outcome = [](const std::function<routing::Option(const Lab&)>& option) {
         Lab lab(kTree);
         const ManagerHost& sm = lab.bring_up(hinted("updn", option(lab)));
-        CHECK(lab.faults() == "");
+        CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
         CHECK(Inspection(lab.network, sm.port).worst_link_load() <= 18);
         return uplinks_taken(lab);
     };
@@ -69,7 +69,7 @@ TEST_CASE("dor takes the listed dimension first") {
         lab.bring_up(
             hinted("dor", hint_for(lab, "port_search_ordering_file", corner.name().c_str(), std::to_string(port))));
         CHECK(lab.network.forward(cabled.front().node, lab.lid("node8")) == port);
-        CHECK(lab.faults() == "");
+        CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
     }
 }
 
@@ -85,7 +85,7 @@ TEST_CASE("ids decide which of two equal switches updn puts on top") {
         settings.routing.options.push_back(hint_for(lab, "root_guid_file", "sw0", ""));
         lab.bring_up(settings);
         ways.insert(lab.network.forward(lab.node("sw1"), lab.lid("node3")));
-        CHECK(lab.faults() == "");
+        CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
     }
     CHECK(ways.size() == 2);
 }
@@ -104,7 +104,7 @@ TEST_CASE("a link that trained too slow is avoided on request") {
     settings.avoid_throttled_links = true;
     lab.bring_up(settings);
     CHECK(uplinks_taken(lab) == std::vector(6, 5U));
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("forced widths and speeds are enabled without restarting a link, unless no link could have them") {
@@ -147,7 +147,7 @@ TEST_CASE("devices that do not take congestion control are named, and hold nothi
     congestion.table.resize(200);
     settings.congestion = std::make_shared<const policy::Congestion>(congestion);
     const ManagerHost& sm = lab.bring_up(settings);
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
     for (const char* said : {"node4 mlx5_0 port 1 refuses it", "node7 mlx5_0 port 1 does not answer",
                              "first 128 entries of cc_cct; 11 such"})
         CHECK(sm.log.count(said) == 1);

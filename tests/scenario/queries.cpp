@@ -68,7 +68,7 @@ TEST_CASE("with LMC, pairs of equal offset come first, and replies leave from th
     Settings settings = lab_settings();
     settings.lmc = 2;
     lab.bring_up(settings);
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
     auto request = SaRequest(SaAttribute::path_record, Method::get_table)
                        .with(kSourcePrefix, kPrefix)
                        .with(kSourceGuid, lab.fabric()[lab.end_port("node1")].guid)

@@ -51,13 +51,13 @@ TEST_CASE("only the routes that broke move, and the first tables come back with 
 
     lab.network.cut(cut);
     lab.run_for(11s);
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
     for (const auto& [where, port] : entries_of(lab))
         if (port != before.at(where)) CHECK(crosses(lab, before, where.first, where.second, cut));
     lab.restore(cut);
     lab.run_until_quiet();
     CHECK(entries_of(lab) == before);
-    CHECK(violations == "");
+    CHECK_THAT(violations, Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("a change of engine is written without a loop of either kind") {
@@ -70,7 +70,7 @@ TEST_CASE("a change of engine is written without a loop of either kind") {
     lab.run_until_quiet();
     CHECK_THAT(sm->status().summary, contains("routed by nue"));
     CHECK_THAT(sm.log.text, contains("pausing some routes") && !contains("disruptive"));
-    CHECK(violations + lab.faults() == "");
+    CHECK_THAT(violations + lab.faults(), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("routes to a host go and come with it, and no other route moves") {
@@ -98,7 +98,7 @@ TEST_CASE("a switch that reboots is programmed before its links are armed") {
     lab.network.conditions().trap_loss = GENERATE(0, 1);
     lab.network.reboot(spine);
     lab.run_for(25s);
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
     CHECK(!armed_too_soon);
 }
 
@@ -108,7 +108,7 @@ TEST_CASE("the periodic sweep mends a table and a port that have drifted") {
     lab.network.set_forward(lab.node("leaf3"), lab.lid("node1"), 1);
     lab.network.mutable_fabric()[lab.end_port("node9")].info.set(IB_PORT_SMLID_F, 77);
     lab.run_for(3min);
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
     CHECK_THAT(sm.log.text, contains("leaf3 has changed behind our back"));
 }
 
@@ -135,7 +135,7 @@ TEST_CASE("field case: a leaf is absent at start and returns; a chain of switche
         lab.run_for(101ms);
     }
     lab.run_for(11s);
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
     CHECK(lab.managers[0]->status().snapshot->end_ports().size() == 12);
 }
 
@@ -148,7 +148,7 @@ TEST_CASE("field case: a cable is moved in the middle of a sweep") {
     lab.network.plug(lab.port("node4", 1), lab.port("leaf4", 1));
     lab.network.plug(lab.port("node12", 1), lab.port("leaf1", 2));
     lab.run_for(12s);
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
     CHECK_THAT(lab.managers[0].log.text, !contains("duplicate"));
 }
 
@@ -160,7 +160,7 @@ TEST_CASE("field case: two hosts share a GUID") {
     hardware[lab.end_port("node10")].guid = hardware[lab.end_port("node4")].guid;
     const ManagerHost& sm = lab.bring_up();
     CHECK_THAT(sm.log.text, contains("duplicate GUID") && contains("leaf1 port 2") && contains("leaf3 port 2"));
-    CHECK(lab.faults({lab.lid("node4") ? "node10" : "node4"}) == "");
+    CHECK_THAT(lab.faults({lab.lid("node4") ? "node10" : "node4"}), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("field case: an unknown M_Key, a silent host, and a spine that takes no Sets") {
@@ -172,7 +172,7 @@ TEST_CASE("field case: an unknown M_Key, a silent host, and a spine that takes n
     const bool is_mute = GENERATE(false, true);
     (is_mute ? lab.behaviour("spine1").ignores_sets : lab.behaviour("spine1").refuses_sets) = true;
     ManagerHost& sm = lab.bring_up();
-    CHECK(lab.faults({"node5", "node8", "spine1"}) == "");
+    CHECK_THAT(lab.faults({"node5", "node8", "spine1"}), Catch::Matchers::Equals(""));
     CHECK(sm->status().problems.size() == 3);
     CHECK_THAT(sm.log.text, contains("switch spine1 does not take"));
 
@@ -190,7 +190,7 @@ TEST_CASE("field case: an unknown M_Key, a silent host, and a spine that takes n
 
     lab.behaviour("spine1") = {};
     lab.run_for(2min);
-    CHECK(lab.faults({"node5", "node8"}) == "");
+    CHECK_THAT(lab.faults({"node5", "node8"}), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("a running switch that falls silent is routed around and taken back") {
@@ -198,11 +198,11 @@ TEST_CASE("a running switch that falls silent is routed around and taken back") 
     const ManagerHost& sm = lab.bring_up();
     lab.behaviour("spine0").silent = true;
     lab.run_for(20s);
-    CHECK(lab.faults({"spine0"}) == "");
+    CHECK_THAT(lab.faults({"spine0"}), Catch::Matchers::Equals(""));
     CHECK_THAT(sm.log.text, contains("switch spine0 does not answer"));
     lab.behaviour("spine0").silent = false;
     lab.run_for(70s);
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("field case: a thousand traps, one naming a port that does not exist") {
@@ -245,7 +245,7 @@ TEST_CASE("field case: a link flaps a thousand times") {
     CHECK(lab.counters().lft_sets == lft_sets);
     CHECK(sm.log.count("") < 60);
     CHECK(sm.log.count("flaps") == 1);
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
     lab.run_for(15min);
     CHECK(entries_of(lab) == before);
 }
@@ -259,7 +259,7 @@ TEST_CASE("a flapping link that is the only way keeps its routes") {
         lab.run_for(3s);
     }
     CHECK(sm.log.count("flaps") == 1);
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("field case: the operator can tell which engine is in effect, and why") {
@@ -277,7 +277,7 @@ TEST_CASE("field case: the operator can tell which engine is in effect, and why"
         CHECK_THAT(sm.log.text, contains("routing with updn") && contains("rooted at sw-"));
         CHECK_THAT(status.passed_over.at(1).reason, contains("credit loop") && contains("sw-"));
         CHECK(status.snapshot->tables()->roots.size() == 1);
-        CHECK(lab.faults() == "");
+        CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
     }
 }
 
@@ -293,7 +293,7 @@ TEST_CASE("a switch whose table is too small is named and left out") {
     lab.network.mutable_fabric()[lab.node("spine2")].switch_info.set(IB_SW_LINEAR_FDB_CAP_F, 8);
     const ManagerHost& sm = lab.bring_up();
     CHECK_THAT(sm.log.text, contains("switch spine2 is left out"));
-    CHECK(lab.faults({"spine2"}) == "");
+    CHECK_THAT(lab.faults({"spine2"}), Catch::Matchers::Equals(""));
 }
 
 }  // namespace

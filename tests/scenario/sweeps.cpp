@@ -19,12 +19,12 @@ TEST_CASE("a trap has a lost link routed around, and is repressed") {
     const auto before = lab.counters();
     lab.cut("leaf1", 5);
     lab.run_for(100ms);
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
     CHECK(lab.counters().sets - before.sets < 20);
     CHECK(sm.log.count("link down: ") == 1);
     lab.restore("leaf1", 5);
     lab.run_until_quiet();
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
     CHECK(lab.network.unrepressed_traps() == 0);
 }
 
@@ -34,7 +34,7 @@ TEST_CASE("the periodic sweep finds what no trap reported") {
     lab.network.conditions().trap_loss = 1;
     lab.cut("leaf1", 4);
     lab.run_for(11s);
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("with sweep_interval 0 an idle manager sends nothing") {
@@ -89,7 +89,7 @@ TEST_CASE("ports get the configured values, and a change of VLs restarts the lin
     CHECK(host[IB_PORT_OPER_VLS_F] == 2);
     CHECK(sm->status().smps.timeouts == 0);
     CHECK(sm.log.count("restarted links") == 1);
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("SL2VL and arbitration are written only with qos") {
@@ -138,7 +138,7 @@ TEST_CASE("a second manager stays standby and writes nothing") {
     CHECK(second->status().smps.sets == 0);
     REQUIRE(first->status().peers.size() == 1);
     CHECK(first->status().peers[0].state == SmState::standby);
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("short and malformed MADs are counted and dropped") {

@@ -65,7 +65,7 @@ TEST_CASE_METHOD(Host, "the loopback console shows and steers") {
     CHECK_THAT(type("dump_conf"), contains("sweep_interval 0") && !contains("sm_key"));
     type("sweep on");
     CHECK_THAT(type("dump_conf"), contains("sweep_interval 10"));
-    CHECK(type("POST / HTTP/1.1\r\n\r\npriority 1") == "");
+    CHECK_THAT(type("POST / HTTP/1.1\r\n\r\npriority 1"), Catch::Matchers::Equals(""));
     CHECK(ask({"status"})["priority"] == 7);
 }
 

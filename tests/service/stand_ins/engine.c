@@ -4,6 +4,7 @@
 #include <unistd.h>
 #include <weft/routing.h>
 
+/* NOLINTBEGIN(misc-unused-parameters): the ABI dictates them, and C wants them named. */
 static int route(const struct weft_fabric* fabric, const struct weft_options* options,
                  const struct weft_previous* previous, struct weft_routing* result) {
     for (size_t i = 0; i < options->count; ++i) {
@@ -14,6 +15,7 @@ static int route(const struct weft_fabric* fabric, const struct weft_options* op
     }
     return 1;
 }
+/* NOLINTEND(misc-unused-parameters) */
 
 const struct weft_engine* weft_engine_entry(void) {
     static const struct weft_engine engine = {WEFT_ABI_VERSION, sizeof engine, "useless", route, NULL};

@@ -13,6 +13,7 @@ static struct umad_device_node first = {.next = &second, .ca_name = "mlx5_0"};
 static umad_port_t ethernet = {.ca_name = "mlx5_0", .portnum = 1, .state = 4, .link_layer = "Ethernet"};
 static umad_port_t infiniband = {.ca_name = "mlx5_1", .portnum = 1, .state = 2, .link_layer = "InfiniBand"};
 
+/* NOLINTBEGIN(misc-unused-parameters): the library dictates them, and C wants them named. */
 int umad_init(void) { return 0; }
 struct umad_device_node* umad_get_ca_device_list(void) {
     return &first;
@@ -31,21 +32,23 @@ int umad_get_ca(const char* name, umad_ca_t* ca) {
     return 0;
 }
 
-int umad_open_port(const char* name, int number) {
-    printf("umad: opened %s port %d\n", name, number);
+int umad_open_port(const char* ca_name, int portnum) {
+    printf("umad: opened %s port %d\n", ca_name, portnum);
     fflush(stdout);
     return 1000;
 }
 
-int umad_register(int port, int mad_class, int version, uint8_t rmpp, long methods[16 / sizeof(long)]) {
+int umad_register(int portid, int mgmt_class, int mgmt_version, uint8_t rmpp_version,
+                  long method_mask[16 / sizeof(long)]) {
     const char* refusal = getenv("UMAD_REFUSAL");
-    if (!refusal) return mad_class;
+    if (!refusal) return mgmt_class;
     errno = atoi(refusal);
     return -EPERM;
 }
 
-int umad_get_issm_path(const char* name, int number, char path[], int size) {
-    snprintf(path, size, "/dev/null");
+int umad_get_issm_path(const char* ca_name, int portnum, char path[], int max) {
+    /* NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.*): glibc has no snprintf_s. */
+    snprintf(path, max, "/dev/null");
     return 0;
 }
 
@@ -64,3 +67,4 @@ int umad_recv(int port, void* umad, int* length, int timeout_ms) {
     usleep(timeout_ms * 1000);
     return -ETIMEDOUT;
 }
+/* NOLINTEND(misc-unused-parameters) */

@@ -68,6 +68,7 @@ static int route(const struct weft_fabric* fabric, const struct weft_options* op
 
 static int check_options(const struct weft_options* options, char* cause, size_t cause_size) {
     if (!told(options, "object")) return 0;
+    /* NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.*): glibc has no snprintf_s. */
     snprintf(cause, cause_size, "told to object");
     return 1;
 }
