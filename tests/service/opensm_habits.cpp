@@ -14,7 +14,7 @@ TEST_CASE_METHOD(Host, "-B returns once the daemon runs, or with its failure") {
     CHECK(eventually([&] { return ask({"status"})["subnet_up"] == true; }));
     Process& second = simulate(flags);
     CHECK(second.exit_status() == 1);
-    CHECK(second.err() != "");
+    CHECK_FALSE(second.err().empty());
     CHECK(std::stoi(content_of(pidfile)) == daemon);
     kill(daemon, SIGTERM);
     CHECK(eventually([&] { return !fs::exists(pidfile); }));
@@ -24,7 +24,7 @@ TEST_CASE_METHOD(Host, "under systemd, daemon TRUE is ignored, and changes of st
     config = write("opensm.conf", "daemon TRUE\nlog_prefix rack7\npartition_config_file (null)\n");
     Socket systemd = play_systemd();
     Process& daemon = start_on_stand_in_device();
-    CHECK(systemd.receive_through("READY=1") != "");
+    CHECK_FALSE(systemd.receive_through("READY=1").empty());
     CHECK(daemon.says("syslog: rack7: Entering DISCOVERING state"));
     daemon.signal(SIGTERM);
     CHECK(daemon.exit_status() == 0);
