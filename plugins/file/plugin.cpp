@@ -51,6 +51,7 @@ private:
 /// A switch is added once all its best ports lead to switches that have been, so a matrix with a loop is incomplete.
 NextHops hops_of_matrix(const Graph& graph, const HopMatrix& matrix, const std::string& file, SwitchId target) {
     NextHops hops(graph, target);
+    if (graph.endpoints_on(target).empty()) fail("{} has no LID", graph.switches[target].name);
     const unsigned lid = graph.endpoints_on(target).front().lid;
     for (std::size_t known = 0; !hops.is_complete(); known = hops.order().size()) {
         for (const SwitchId id : graph.switch_ids()) {

@@ -25,19 +25,21 @@ void route_management_lids(const Graph& graph, const NextHopRule& rule, Result& 
     constexpr SwitchId kSwitchesAtOnce = 32;
     const auto count = static_cast<SwitchId>(graph.switches.size());
     tbb::parallel_for(SwitchId{0}, count, kSwitchesAtOnce, [&](SwitchId first) {
-        Destinations switches;
+        Destinations ports;
         std::vector<InTree> trees;
         for (SwitchId target = first; target < std::min(count, first + kSwitchesAtOnce); ++target) {
-            InTree& tree = trees.emplace_back(count);
+            InTree tree(count);
             choose_any(rule(target), target, tree);
-            const auto endpoints = graph.endpoints_on(target);
-            switches.push_back(&endpoints.front());
-            for (const weft_endpoint& endpoint : endpoints)
-                for (unsigned offset = &endpoint == switches.back(); !is_host(endpoint) && offset < endpoint.lid_count;
-                     ++offset)
+            // A switch that a standby has seen idle has no LID, so its own endpoint may be missing.
+            for (const weft_endpoint& endpoint : graph.endpoints_on(target)) {
+                if (is_host(endpoint)) continue;
+                ports.push_back(&endpoint);
+                trees.push_back(tree);
+                for (unsigned offset = 1; offset < endpoint.lid_count; ++offset)
                     result.set_routes(endpoint, tree, offset);
+            }
         }
-        result.set_routes(switches, trees);
+        result.set_routes(ports, trees);
     });
 }
 
@@ -185,7 +187,8 @@ void route_balanced(const Graph& graph, const Options& options, const NextHopRul
     balancer.finish(hosts);
     if (!is_switched_on(options, "port_profile_switch_nodes")) return;
     Destinations switches;
-    for (const SwitchId id : graph.switch_ids()) switches.push_back(&graph.endpoints_on(id).front());
+    for (const weft_endpoint& endpoint : graph.endpoints)
+        if (endpoint.kind == WEFT_SWITCH) switches.push_back(&endpoint);
     balancer.place(switches);
 }
 

@@ -113,5 +113,16 @@ TEST_CASE("the dragonfly engine routes round many missing cables, on the maps of
     CHECK(with_detours > 0);
 }
 
+TEST_CASE("switches without a LID, as a standby sees idle ones, are routed through") {
+    const Fabric fabric = load_topology("fat-tree:leaves=4,spines=2");
+    LidMap lids = number_ports(fabric, 0);
+    for (const Node& node : fabric.nodes)
+        if (node.description == "spine1" || node.description == "leaf2") lids.erase(node.ports[0].guid);
+    const auto network = build_network(fabric, lids, 5);
+    CHECK(network->endpoints.size() == fabric.end_ports().size() - 2);
+    for (const char* engine : {"auto", "ftree", "updn", "dnup", "minhop", "sssp"})
+        CHECK(route_with(engine, network).tables);
+}
+
 }  // namespace
 }  // namespace weft::routing
