@@ -32,6 +32,12 @@ if(WEFT_SANITIZE OR WEFT_FUZZ)
     add_link_options(-fsanitize=address,undefined)
 endif()
 
+# Instrumented templates are very slow to optimise, so only the folders where the tests spend their time ask for it.
+if(WEFT_SANITIZE AND NOT WEFT_FUZZ)
+    add_compile_options(-O0)
+    set(WEFT_HOT_CODE -O1)
+endif()
+
 if(WEFT_SANITIZE_THREADS)
     add_compile_options(-O0 -g1 -fsanitize=thread $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
     add_link_options(-fsanitize=thread)
