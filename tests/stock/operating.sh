@@ -3,8 +3,13 @@
 source "$(dirname "$(realpath "$0")")/common.sh"
 
 readonly fabric=fat-tree:leaves=4,spines=2,hosts=3
-printf '%s\n' 'perfmgr TRUE' 'perfmgr_sweep_time_s 1' 'transaction_timeout 100000' >site.conf
-serve $fabric --manager-on node0 --manager-arg="-F$work/site.conf"
+
+# start [SETTING...]
+start() {
+    printf '%s\n' 'perfmgr TRUE' 'perfmgr_sweep_time_s 1' "$@" >site.conf
+    serve $fabric --manager-on node0 --manager-arg="-F$work/site.conf"
+}
+start
 weft-sim wire training_time=0.05 load=0.3
 
 ctl() { on node0 weftctl "$@"; }
@@ -67,8 +72,11 @@ check_files() {
     refuses '^miscabled +leaf1 port 4 <-> spine0 port 2' ctl diff site.ibnd
 }
 
-# Field case. The queries would wait for minutes, far longer than this test does.
+# Field case. The queries would wait for minutes, far longer than this test does. So would an SMP that a cut catches on
+# its way, which is why this has a simulation of its own.
 check_signal_during_silence() {
+    stop
+    start 'transaction_timeout 100000'
     weft-sim fault leaf1 ignores_counter_queries=on
     sleep 2
     weft-sim stop-manager node0
