@@ -1,6 +1,6 @@
 #include "routing/graph/grid_routing.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <numeric>
 

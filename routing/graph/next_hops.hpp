@@ -15,7 +15,10 @@ public:
     SwitchId target() const { return target_; }
     /// The switches that reach the target, without it. Each comes after all that it may forward to.
     const std::vector<SwitchId>& order() const { return order_; }
-    std::span<const Hop> from(SwitchId id) const { return {hops_.data() + entries_[id].first, entries_[id].count}; }
+    std::span<const Hop> from(SwitchId id) const {
+        const Entry& entry = entries_[id];
+        return {entry.borrowed ? entry.borrowed : hops_.data() + entry.first, entry.count};
+    }
     /// In hops, or WEFT_NONE.
     std::uint32_t distance(SwitchId id) const { return distance_[id]; }
     bool reaches(SwitchId id) const { return distance_[id] != WEFT_NONE; }
@@ -27,11 +30,17 @@ public:
     void add(SwitchId id, std::span<const Hop> hops);
 
 private:
+    friend NextHops up_down_hops(const Orientation& orientation, SwitchId target);
+
     struct Entry {
+        /// Null if they are in `hops_`.
+        const Hop* borrowed = nullptr;
         std::uint32_t first = 0;
         std::uint32_t count = 0;
     };
     void enter(SwitchId id, std::span<const Hop> hops, std::uint32_t nearest);
+    void add_descents(const Orientation& orientation);
+    void add_climbs(const Orientation& orientation);
 
     SwitchId target_;
     std::vector<SwitchId> order_;
@@ -48,6 +57,7 @@ NextHops shortest_hops(const Graph& graph, SwitchId target);
 
 /// The shortest paths that climb and then descend. A switch that can descend to the target always does: a table
 /// cannot tell whether a packet came from above. Switches without such a path are left out.
+/// The result points into `orientation`.
 NextHops up_down_hops(const Orientation& orientation, SwitchId target);
 
 }  // namespace weft::routing

@@ -4,6 +4,7 @@
 #include <boost/range/adaptor/reversed.hpp>
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "routing/graph/distances.hpp"
@@ -55,6 +56,12 @@ Orientation::Orientation(const Graph& graph, std::vector<SwitchId> top_down)
             (is_higher[to] ? ups_ : downs_)[id].push_back({link, to});
         }
         is_higher[id] = true;
+    }
+    std::map<std::vector<SwitchId>, SwitchId> by_parents;
+    for (const SwitchId id : graph.switch_ids()) {
+        std::vector<SwitchId> parents(ups_[id].size());
+        std::ranges::transform(ups_[id], parents.begin(), &Hop::to);
+        twins_.push_back(by_parents.emplace(std::move(parents), id).first->second);
     }
 }
 

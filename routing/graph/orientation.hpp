@@ -21,6 +21,8 @@ public:
     /// In order of port.
     std::span<const Hop> up(SwitchId id) const { return ups_[id]; }
     std::span<const Hop> down(SwitchId id) const { return downs_[id]; }
+    /// The first switch whose ways up lead to the same switches in the same order, as those of a pod's leaves do.
+    SwitchId twin(SwitchId id) const { return twins_[id]; }
     /// The switches with nothing above them.
     std::vector<SwitchId> roots() const;
     /// The switches that climbing reaches, nearest first, starting with `id` itself.
@@ -36,6 +38,7 @@ private:
     std::vector<SwitchId> top_down_;
     std::vector<std::vector<Hop>> ups_;
     std::vector<std::vector<Hop>> downs_;
+    std::vector<SwitchId> twins_;
 };
 
 /// By `rank`, which is by switch and lowest at the top, then by GUID.
