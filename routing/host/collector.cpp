@@ -1,5 +1,7 @@
 #include "routing/host/collector.hpp"
 
+#include <tbb/parallel_for_each.h>
+
 #include <algorithm>
 #include <span>
 
@@ -29,9 +31,9 @@ unsigned ports_needed(std::span<const std::uint8_t> row) {
 }  // namespace
 
 Collector::Collector(std::shared_ptr<const Network> network)
-    : tables_{std::move(network)},
-      network_(*tables_.network),
-      lfts_(network_.switches.size(), std::vector<std::uint8_t>(network_.lid_limit, WEFT_NO_PORT)) {
+    : tables_{std::move(network)}, network_(*tables_.network), lfts_(network_.switches.size()) {
+    // Most of this is the first touch of the memory.
+    tbb::parallel_for_each(lfts_, [&](auto& row) { row.assign(network_.lid_limit, WEFT_NO_PORT); });
     for (auto& row : lfts_) lft_pointers_.push_back(row.data());
     tables_.multicast_parent.assign(lfts_.size(), WEFT_NONE);
     abi_.size = sizeof abi_;

@@ -3,6 +3,7 @@
 #include <weft/routing.h>
 
 #include <deque>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -14,8 +15,9 @@ struct Network {
     std::vector<weft_link> links;
     std::vector<weft_endpoint> endpoints;
     std::uint32_t lid_limit = 1;
-    /// Behind the `name` pointers.
+    /// Behind the `name` pointers, unless those are borrowed from `original`.
     std::deque<std::string> names;
+    std::shared_ptr<const Network> original;
 
     Network() = default;
     Network(const Network&) = delete;

@@ -1,14 +1,14 @@
 #include "routing/proof/proof.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <tbb/parallel_invoke.h>
 
 #include <algorithm>
 
 #include "base/error.hpp"
 #include "routing/proof/broadcast.hpp"
+#include "routing/proof/changed_traffic.hpp"
 #include "routing/proof/levels.hpp"
-#include "routing/proof/traffic.hpp"
 
 namespace weft::proof {
 namespace {
@@ -37,50 +37,6 @@ Proof prove_all(const std::shared_ptr<const Wiring>& wiring, const Tables& table
     return conclude(std::move(traffic));
 }
 
-/// By LID, whether it has an entry that differs, or that led over a link that is lost.
-std::vector<std::uint8_t> find_changed_lids(const Tables& tables, const Tables& previous, const Renumbering& change) {
-    const std::size_t common = std::min(change.before->lid_limit, change.after->lid_limit);
-    std::vector<std::uint8_t> changed(std::max(change.before->lid_limit, change.after->lid_limit));
-    for (const SwitchId id : change.before->switch_ids()) {
-        if (change.switches[id] == WEFT_NONE) continue;
-        const auto& was = *previous.lfts[id];
-        const auto& is = *tables.lfts[change.switches[id]];
-        constexpr std::size_t kStep = 64;
-        for (std::size_t first = 0; &was != &is && first < common; first += kStep) {
-            const std::size_t end = std::min(first + kStep, common);
-            if (std::equal(was.begin() + first, was.begin() + end, is.begin() + first)) continue;
-            for (std::size_t lid = first; lid < end; ++lid) changed[lid] |= was[lid] != is[lid];
-        }
-    }
-    for (const LinkId lost : change.lost_links) {
-        const weft_link& link = change.before->links[lost];
-        if (change.switches[link.from] == WEFT_NONE) continue;
-        const auto& row = *previous.lfts[link.from];
-        for (std::size_t lid = 0; lid < common; ++lid) changed[lid] |= row[lid] == link.port;
-    }
-    for (const Destination& destination : change.departed) changed[destination.lid] = true;
-    for (const Destination& destination : change.arrived) changed[destination.lid] = true;
-    return changed;
-}
-
-Proof prove_changed_lids(const Tables& tables, const Tables& previous, const Renumbering& change,
-                         const Options& options) {
-    const std::vector<std::uint8_t> changed = find_changed_lids(tables, previous, change);
-    std::vector<Destination> before = all_destinations(*change.before);
-    std::erase_if(before, [&](const Destination& to) { return !changed[to.lid] || !to.counts_as_load(); });
-    std::vector<Destination> after = all_destinations(*change.after);
-    std::erase_if(after, [&](const Destination& to) { return !changed[to.lid]; });
-
-    const Evidence& known = *previous.evidence;
-    Traffic traffic{known.dependencies->edges().carried_over(change), known.with_management.carried_over(change),
-                    change.carry(known.link_loads)};
-    std::vector<std::uint64_t> withdrawn;
-    tbb::parallel_invoke([&] { withdrawn = change.carry(link_loads(*change.before, previous, before)); },
-                         [&] { add_routes(traffic, tables, after, options.dropped_sls); });
-    std::ranges::transform(traffic.loads, withdrawn, traffic.loads.begin(), std::minus());
-    return conclude(std::move(traffic));
-}
-
 }  // namespace
 
 std::string describe_cycle(const DependencySet& edges) {
@@ -103,7 +59,7 @@ Proof prove_change(const Tables& tables, const Tables& previous, const Renumberi
     const bool builds_on_previous = previous.evidence && previous.is_plain() && tables.is_plain() &&
                                     change.has_same_senders && !change.has_new_paths && !(options.dropped_sls & 1);
     if (builds_on_previous)
-        if (Proof proof = prove_changed_lids(tables, previous, change, options); proof.holds()) return proof;
+        if (Proof proof = conclude(changed_traffic(tables, previous, change)); proof.holds()) return proof;
     return prove_all(change.after, tables, options);
 }
 

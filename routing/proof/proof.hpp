@@ -38,7 +38,7 @@ std::string describe_cycle(const DependencySet& edges);
 /// The result does not depend on the number of threads.
 Proof prove(const routing::Tables& tables, const Options& options = {});
 
-/// Proves plain `tables` from the evidence of plain `previous`, following only the LIDs whose routes differ. Where that
+/// Proves plain `tables` from the evidence of plain `previous`, following only the routes that differ. Where that
 /// is not enough, it is `prove`.
 Proof prove_change(const routing::Tables& tables, const routing::Tables& previous, const Renumbering& change,
                    const Options& options = {});

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "routing/proof/lane_walk.hpp"
+#include "routing/proof/route_bundle.hpp"
 
 namespace weft::proof {
 namespace {
@@ -23,6 +24,24 @@ public:
             loads_[tree.slot(id)] += senders & counted;
         }
     }
+    void follow(const RouteBundle& bundle) {
+        const std::size_t count = bundle.destinations().size();
+        RouteBundle::ByLid<std::uint16_t> counted{};
+        for (std::size_t n = 0; n < count; ++n) counted[n] = bundle.destinations()[n].counts_as_load() ? UINT16_MAX : 0;
+        bundle_senders_.resize(graph_.switches.size());
+        for (const SwitchId id : graph_.switch_ids()) bundle_senders_[id].fill(graph_.hosts()[id]);
+        for (const SwitchId id : bundle.order()) {
+            const std::uint32_t first_slot = graph_.slot(id, 0);
+            for (std::size_t n = 0; n < count; ++n) {
+                const std::uint16_t senders = bundle_senders_[id][n];
+                if (senders == 0) continue;
+                const std::uint32_t slot = first_slot + bundle.ports(id)[n];
+                bundle_senders_[graph_.beyond(slot)][n] += senders;
+                loads_[slot] += senders & counted[n];
+            }
+        }
+    }
+    const RouteBundle::ByLid<std::uint16_t>& bundle_senders(SwitchId id) const { return bundle_senders_[id]; }
     bool carries_hosts(SwitchId id) const { return senders_[id] > 0; }
     void add_loads_to(std::vector<std::uint64_t>& total) const {
         for (const LinkId link : graph_.link_ids())
@@ -32,6 +51,7 @@ public:
 private:
     const routing::Graph& graph_;
     std::vector<std::uint32_t> senders_;
+    std::vector<RouteBundle::ByLid<std::uint16_t>> bundle_senders_;
     /// By slot. Even the square of the number of LIDs fits.
     std::vector<std::uint32_t> loads_;
 };
@@ -52,6 +72,23 @@ public:
             const unsigned port = tree.port(next);
             words_[first_word(tree.slot(id), to_host && flows.carries_hosts(id)) + port / 64] |= std::uint64_t{1}
                                                                                                  << port % 64;
+        }
+    }
+
+    void follow(const RouteBundle& bundle, const Flows& flows) {
+        words_.resize(std::size_t{2} * graph_.slot_count() * words_per_slot_);
+        const std::size_t count = bundle.destinations().size();
+        // A copy, since the compiler must assume that a word written below changes the member.
+        const std::size_t words_per_slot = words_per_slot_;
+        for (const SwitchId id : bundle.order()) {
+            if (bundle.is_last_hop(id)) break;
+            const std::uint32_t first_slot = graph_.slot(id, 0);
+            for (std::size_t n = 0; n < count; ++n) {
+                const std::size_t slot = first_slot + bundle.ports(id)[n];
+                const unsigned port = bundle.ports(graph_.beyond(slot))[n];
+                const bool of_hosts = flows.bundle_senders(id)[n] > 0;
+                words_[(slot * 2 + of_hosts) * words_per_slot + port / 64] |= std::uint64_t{1} << port % 64;
+            }
         }
     }
 
@@ -107,7 +144,15 @@ void add_routes(Traffic& traffic, const routing::Tables& tables, std::span<const
     tbb::enumerable_thread_specific<Findings> threads([&] {
         return Findings{Flows(wiring), Turns(wiring), LaneWalk(wiring, tables, dropped_sls)};
     });
-    for_each_tree(wiring, tables.lfts, destinations, [&](const RouteTree& tree) {
+    const auto follow_bundle = [&](const RouteBundle& bundle) {
+        Findings& mine = threads.local();
+        mine.flows.follow(bundle);
+        mine.turns.follow(bundle, mine.flows);
+    };
+    const std::vector<Destination> singles = on_one_lane
+                                                 ? for_each_bundle(wiring, tables.lfts, destinations, follow_bundle)
+                                                 : std::vector(destinations.begin(), destinations.end());
+    for_each_tree(wiring, tables.lfts, singles, [&](const RouteTree& tree) {
         Findings& mine = threads.local();
         if (tree.destination().is_host()) mine.flows.follow(tree);
         if (on_one_lane) mine.turns.follow(tree, mine.flows);
@@ -135,7 +180,9 @@ std::vector<std::uint64_t> link_loads(const routing::Graph& graph, const routing
                                       std::span<const Destination> destinations,
                                       const std::function<void(const RouteTree&)>& on_gap) {
     tbb::enumerable_thread_specific<Flows> threads([&] { return Flows(graph); });
-    for_each_tree(graph, tables.lfts, destinations, [&](const RouteTree& tree) {
+    const std::vector<Destination> singles = for_each_bundle(
+        graph, tables.lfts, destinations, [&](const RouteBundle& bundle) { threads.local().follow(bundle); });
+    for_each_tree(graph, tables.lfts, singles, [&](const RouteTree& tree) {
         threads.local().follow(tree);
         if (on_gap && !tree.cut_off().empty()) on_gap(tree);
     });

@@ -2,20 +2,19 @@
 
 #include <algorithm>
 
+#include "routing/proof/changed_entries.hpp"
 #include "routing/transition/lanes.hpp"
 
 namespace weft::routing {
-namespace {
 
-std::uint8_t entry(const Row& row, std::size_t lid) { return lid < row->size() ? (*row)[lid] : WEFT_NO_PORT; }
-
-}  // namespace
+using proof::entry;
 
 /// Orders the entries of one LID at a time.
 class LidOrder {
 public:
-    explicit LidOrder(WriteOrder& order)
+    LidOrder(WriteOrder& order, proof::ChangedEntries changes)
         : order_(order),
+          changes_(std::move(changes)),
           tables_(*order.wanted_),
           graph_(*tables_.evidence->wiring),
           destinations_(proof::destinations_by_lid(graph_)),
@@ -28,31 +27,31 @@ public:
             rows_.push_back({*tables_.lfts[id], held ? *held : *tables_.lfts[id],
                              held && std::ranges::any_of(graph_.links_from(id),
                                                          [&](LinkId link) { return order.held_.closed[link]; })});
+            if (rows_.back().has_closed_link) with_closed_links_.push_back(id);
         }
     }
 
     void add(std::uint32_t lid) {
-        lid_ = lid;
-        load_entries();
+        start(lid);
         if (is_host_traffic() && !add_host_traffic()) {
             ++order_.paused_lids_;
             order_.must_drain_ = true;
-            for (Entry& one : entries_) one.cleared_first |= one.changes && one.in_use;
+            for (const SwitchId id : affected_)
+                entries_[id].cleared_first |= entries_[id].changes && entries_[id].in_use;
         }
         last_stage_in_use_ = 0;
         for (const bool in_use : {true, false})
-            for (const SwitchId id : graph_.switch_ids())
+            for (const SwitchId id : affected_)
                 if (entries_[id].changes && entries_[id].in_use == in_use) settle(id);
     }
 
     /// For a LID that only loses entries, after all the others. Nothing waits for those, so they go first of all.
     void remove(std::uint32_t lid) {
-        lid_ = lid;
-        load_entries();
+        start(lid);
         // Packets that are still under way matter only if other routes are about to move.
         if (order_.stage_count_ > 1 && !order_.must_drain_ && is_host_traffic())
             order_.must_drain_ = !add_host_traffic();
-        for (const SwitchId id : graph_.switch_ids()) {
+        for (const SwitchId id : affected_) {
             if (entries_[id].changes)
                 order_.stages_[id].push_back({static_cast<std::uint16_t>(lid), WriteOrder::kClearedFirst});
         }
@@ -60,9 +59,11 @@ public:
 
 private:
     struct Entry {
-        LinkId before, after;
-        bool changes;
-        bool cleared_first;
+        /// The rest is about this LID.
+        std::uint32_t lid = WEFT_NONE;
+        LinkId before = WEFT_NONE, after = WEFT_NONE;
+        bool changes = false;
+        bool cleared_first = false;
         /// By host traffic, under the new routing and under the old.
         bool in_use = false, was_in_use = false;
         /// The stage after which the whole path from here is new; -1 until known.
@@ -77,21 +78,33 @@ private:
         std::uint16_t vls = 0;
     };
 
-    void load_entries() {
+    void start(std::uint32_t lid) {
+        lid_ = lid;
+        for (const SwitchId id : with_closed_links_)
+            if (entry_at(id).cleared_first) changes_.add(id, lid);
+        if (auto few = changes_.affected(lid, tables_.lfts))
+            affected_ = std::move(*few);
+        else
+            affected_.assign(graph_.switch_ids().begin(), graph_.switch_ids().end());
         constexpr std::size_t kRowsAhead = 16;
-        for (const SwitchId id : graph_.switch_ids()) {
-            const Rows& ahead = rows_[std::min(id + kRowsAhead, rows_.size() - 1)];
+        for (std::size_t n = 0; n < affected_.size(); ++n) {
+            const Rows& ahead = rows_[affected_[std::min(n + kRowsAhead, affected_.size() - 1)]];
             for (const auto row : {ahead.wanted, ahead.held})
                 if (lid_ < row.size()) __builtin_prefetch(&row[lid_]);
-            const Rows& rows = rows_[id];
-            const std::uint8_t wanted = lid_ < rows.wanted.size() ? rows.wanted[lid_] : WEFT_NO_PORT;
-            const std::uint8_t held = lid_ < rows.held.size() ? rows.held[lid_] : WEFT_NO_PORT;
-            const LinkId before = graph_.link_at(id, held);
-            // Opening a link must not bring a stale route to life.
-            const bool is_stale = rows.has_closed_link && before != WEFT_NONE && order_.held_.closed[before];
-            entries_[id] = {is_stale ? WEFT_NONE : before, graph_.link_at(id, wanted), held != wanted || is_stale,
-                            is_stale};
+            entry_at(affected_[n]);
         }
+    }
+
+    Entry& entry_at(SwitchId id) {
+        if (entries_[id].lid == lid_) return entries_[id];
+        const Rows& rows = rows_[id];
+        const std::uint8_t wanted = lid_ < rows.wanted.size() ? rows.wanted[lid_] : WEFT_NO_PORT;
+        const std::uint8_t held = lid_ < rows.held.size() ? rows.held[lid_] : WEFT_NO_PORT;
+        const LinkId before = graph_.link_at(id, held);
+        // Opening a link must not bring a stale route to life.
+        const bool is_stale = rows.has_closed_link && before != WEFT_NONE && order_.held_.closed[before];
+        return entries_[id] = {lid_, is_stale ? WEFT_NONE : before, graph_.link_at(id, wanted),
+                               held != wanted || is_stale, is_stale};
     }
 
     /// Hosts may still be sending to a LID that has gone.
@@ -101,14 +114,15 @@ private:
 
     /// Returns false if its turns would close a cycle.
     bool add_host_traffic() {
-        for (const SwitchId source : graph_.switches_with_hosts()) {
-            for (SwitchId at = source; !std::exchange(entries_[at].in_use, true) && entries_[at].after != WEFT_NONE;)
+        for (const SwitchId source : affected_) {
+            if (graph_.hosts()[source] == 0) continue;
+            for (SwitchId at = source; !std::exchange(entry_at(at).in_use, true) && entries_[at].after != WEFT_NONE;)
                 at = graph_.to(entries_[at].after);
         }
         turns_.clear();
-        for (const SwitchId source : graph_.switches_with_hosts()) {
+        for (const SwitchId source : affected_) {
             const bool has_sl = sls_ > 1 && lid_ < graph_.lid_limit;
-            if (order_.held_.lfts[source])
+            if (graph_.hosts()[source] > 0 && order_.held_.lfts[source])
                 follow(source, std::nullopt, has_sl ? tables_.path_sl(source, lid_) : 0, false);
         }
         return !dependencies_ || dependencies_->try_add(turns_);
@@ -116,7 +130,7 @@ private:
 
     /// Collects the turns of every path that a packet could take from here while the entries change.
     void follow(SwitchId at, std::optional<proof::Lane> from, unsigned sl, bool is_new) {
-        Entry& here = entries_[at];
+        Entry& here = entry_at(at);
         here.was_in_use |= !is_new;
         if (!is_new) take(here.before, from, sl, false);
         if (is_new || (here.changes && here.in_use)) take(here.after, from, sl, true);
@@ -137,7 +151,7 @@ private:
     }
 
     int settle(SwitchId id) {
-        Entry& here = entries_[id];
+        Entry& here = entry_at(id);
         if (here.ready >= 0) return here.ready;
         here.ready = 0;
         if (here.after != WEFT_NONE) here.ready = settle(graph_.to(here.after));
@@ -154,6 +168,7 @@ private:
     }
 
     WriteOrder& order_;
+    proof::ChangedEntries changes_;
     const Tables& tables_;
     const Graph& graph_;
     std::vector<proof::Destination> destinations_;
@@ -163,6 +178,9 @@ private:
     std::uint32_t lid_ = 0;
     int last_stage_in_use_ = 0;
     std::vector<Rows> rows_;
+    std::vector<SwitchId> with_closed_links_;
+    /// The switches whose routes may meet an entry that changes. All others keep routes that have been proved.
+    std::vector<SwitchId> affected_;
     std::vector<Entry> entries_;
     /// By link, whether the packet has met a new entry, and SL.
     std::vector<Visit> visits_;
@@ -173,9 +191,14 @@ WriteOrder::WriteOrder(std::shared_ptr<const Tables> wanted, Holdings held)
     : wanted_(std::move(wanted)), held_(std::move(held)), stages_(held_.lfts.size()) {
     for (std::size_t id = 0; id < held_.lfts.size(); ++id)
         row_length_ = std::max({row_length_, wanted_->lfts[id]->size(), held_.lfts[id] ? held_.lfts[id]->size() : 0});
-    const std::vector<std::uint32_t> lids = changed_lids();
+    proof::ChangedEntries changes(*wanted_->evidence->wiring, row_length_);
+    for (SwitchId id = 0; id < held_.lfts.size(); ++id)
+        if (held_.lfts[id]) changes.compare(id, held_.lfts[id], wanted_->lfts[id]);
+    std::vector<std::uint32_t> lids;
+    for (std::uint32_t lid = 0; lid < row_length_; ++lid)
+        if (changes.contains(lid)) lids.push_back(lid);
     if (lids.empty()) return;
-    LidOrder order(*this);
+    LidOrder order(*this, std::move(changes));
     std::vector<std::uint32_t> removed;
     for (const std::uint32_t lid : lids) {
         if (only_loses_entries(lid))
@@ -188,50 +211,32 @@ WriteOrder::WriteOrder(std::shared_ptr<const Tables> wanted, Holdings held)
 
 bool WriteOrder::only_loses_entries(std::uint32_t lid) const {
     for (std::size_t id = 0; id < held_.lfts.size(); ++id) {
-        const std::uint8_t wanted = entry(wanted_->lfts[id], lid);
+        const Row& wanted = wanted_->lfts[id];
         // A switch that is left out keeps its row.
-        if (wanted != WEFT_NO_PORT && held_.lfts[id] && held_.lfts[id] != wanted_->lfts[id]) return false;
+        if (held_.lfts[id] && held_.lfts[id] != wanted && entry(wanted, lid) != WEFT_NO_PORT) return false;
     }
     return true;
-}
-
-std::vector<std::uint32_t> WriteOrder::changed_lids() const {
-    std::vector<bool> changed(row_length_);
-    for (std::size_t id = 0; id < held_.lfts.size(); ++id) {
-        const Row& held = held_.lfts[id];
-        const Row& wanted = wanted_->lfts[id];
-        if (!held || held == wanted) continue;
-        constexpr std::size_t kStride = 64;
-        const std::size_t common = std::min(held->size(), wanted->size());
-        for (std::size_t first = 0; first < row_length_; first += kStride) {
-            const std::size_t end = std::min(first + kStride, row_length_);
-            if (end <= common && std::equal(held->begin() + first, held->begin() + end, wanted->begin() + first))
-                continue;
-            for (std::size_t lid = first; lid < end; ++lid)
-                if (entry(held, lid) != entry(wanted, lid)) changed[lid] = true;
-        }
-    }
-    std::vector<std::uint32_t> lids;
-    for (std::uint32_t lid = 0; lid < row_length_; ++lid)
-        if (changed[lid]) lids.push_back(lid);
-    return lids;
 }
 
 std::vector<Row> WriteOrder::rows_after(unsigned stage) const {
     std::vector<Row> rows(stages_.size());
     for (std::size_t id = 0; id < stages_.size(); ++id) {
         const auto is_due = [&](Change change) {
-            return stage == 0 ? change.mark >= kClearedFirst
-                              : static_cast<unsigned>(change.mark & ~kClearedFirst) == stage;
+            return stage == 0 ? change.mark >= kClearedFirst : change.stage() == stage;
         };
         if (std::ranges::none_of(stages_[id], is_due)) continue;
+        if (std::ranges::max(stages_[id], {}, &Change::stage).stage() <= stage &&
+            wanted_->lfts[id]->size() == row_length_) {
+            rows[id] = wanted_->lfts[id];
+            continue;
+        }
         std::vector<std::uint8_t> row = *held_.lfts[id];
         row.resize(row_length_, WEFT_NO_PORT);
-        for (const auto [lid, mark] : stages_[id]) {
-            if (static_cast<unsigned>(mark & ~kClearedFirst) <= stage)
-                row[lid] = entry(wanted_->lfts[id], lid);
-            else if (mark & kClearedFirst)
-                row[lid] = WEFT_NO_PORT;
+        for (const Change change : stages_[id]) {
+            if (change.stage() <= stage)
+                row[change.lid] = entry(wanted_->lfts[id], change.lid);
+            else if (change.mark & kClearedFirst)
+                row[change.lid] = WEFT_NO_PORT;
         }
         rows[id] = std::make_shared<const std::vector<std::uint8_t>>(std::move(row));
     }

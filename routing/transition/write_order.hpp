@@ -41,9 +41,10 @@ private:
     struct Change {
         std::uint16_t lid;
         std::uint8_t mark;
+
+        unsigned stage() const { return mark & ~kClearedFirst; }
     };
 
-    std::vector<std::uint32_t> changed_lids() const;
     bool only_loses_entries(std::uint32_t lid) const;
 
     std::shared_ptr<const Tables> wanted_;

@@ -222,5 +222,34 @@ TEST_CASE("tables that are unsound or in ruins are replaced, with the reason") {
     CHECK(router.adopt(network, std::vector<Row>(5), nullptr).note.empty());
 }
 
+TEST_CASE("the proof of a change agrees with the slow one, wherever a few entries are changed at random") {
+    unsigned sound = 0, broken = 0;
+    for (unsigned seed = 0; seed < 300; ++seed) {
+        CAPTURE(seed);
+        std::mt19937 random(seed);
+        const Tables first = route("updn", seed % 2 ? random_graph(random) : three_level_tree(6));
+        const Graph graph(first.network->view());
+        Tables changed{.network = first.network, .lfts = first.lfts};
+        for (unsigned left = 1 + random() % 2; left > 0 && !graph.links.empty(); --left) {
+            const weft_link& link = graph.links[random() % graph.links.size()];
+            Bytes row = *changed.lfts[link.from];
+            row.at(graph.endpoints[random() % graph.endpoints.size()].lid) = link.port;
+            changed.lfts[link.from] = std::make_shared<const Bytes>(std::move(row));
+        }
+        const SlowProof slow = prove_slowly(changed);
+        const proof::Renumbering change(first.evidence->wiring, first.evidence->wiring);
+        for (const proof::Proof& found : {proof::prove_change(changed, first, change), proof::prove(changed)}) {
+            REQUIRE(found.fault.empty() == slow.all_arrive);
+            if (!slow.all_arrive) continue;
+            CHECK(found.holds() == !has_cycle(slow.between_hosts));
+            CHECK(found.evidence->link_loads == slow.loads);
+            if (found.verdict.management_is_safe) CHECK_FALSE(has_cycle(slow.with_management));
+        }
+        ++(slow.all_arrive ? sound : broken);
+    }
+    CHECK(sound > 50);
+    CHECK(broken > 50);
+}
+
 }  // namespace
 }  // namespace weft::routing

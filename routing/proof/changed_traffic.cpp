@@ -1,0 +1,93 @@
+#include "routing/proof/changed_traffic.hpp"
+
+#include <tbb/parallel_invoke.h>
+
+#include "routing/proof/changed_entries.hpp"
+#include "routing/proof/proof.hpp"
+
+namespace weft::proof {
+namespace {
+
+/// An entry that leads over a lost link counts too, although it may still be the same.
+ChangedEntries find_changes(const routing::Tables& tables, const routing::Tables& previous, const Renumbering& change) {
+    ChangedEntries changes(*change.after, std::max(change.before->lid_limit, change.after->lid_limit));
+    for (const SwitchId id : change.before->switch_ids())
+        if (const SwitchId now = change.switches[id]; now != WEFT_NONE)
+            changes.compare(now, previous.lfts[id], tables.lfts[now]);
+    for (const LinkId lost : change.lost_links) {
+        const weft_link& link = change.before->links[lost];
+        if (change.switches[link.from] == WEFT_NONE) continue;
+        const auto& row = *previous.lfts[link.from];
+        for (std::size_t lid = 0; lid < row.size(); ++lid)
+            if (row[lid] == link.port) changes.add(change.switches[link.from], lid);
+    }
+    for (const Destination& destination : change.departed) changes.add_everywhere(destination.lid);
+    for (const Destination& destination : change.arrived) changes.add_everywhere(destination.lid);
+    return changes;
+}
+
+/// Returns whether the route arrives.
+bool add_route(Traffic& traffic, const routing::Tables& tables, SwitchId source, const Destination& to) {
+    const routing::Graph& graph = *traffic.management.wiring();
+    const std::uint32_t senders = to.is_host() ? graph.hosts()[source] : 0;
+    DependencySet& turns = senders > 0 ? traffic.between_hosts : traffic.management;
+    SwitchId at = source;
+    LinkId before = WEFT_NONE;
+    for (std::size_t hops = 0; at != to.endpoint->attached_to; ++hops) {
+        const LinkId link = graph.link_at(at, (*tables.lfts[at])[to.lid]);
+        if (link == WEFT_NONE || hops == graph.switches.size()) return false;
+        if (before != WEFT_NONE) turns.add({{before, 0}, {link, 0}});
+        if (to.counts_as_load()) traffic.loads[link] += senders;
+        before = link;
+        at = graph.to(link);
+    }
+    return (*tables.lfts[at])[to.lid] == to.endpoint->port;
+}
+
+void withdraw_route(Traffic& traffic, const routing::Tables& previous, const Renumbering& change, SwitchId source,
+                    const Destination& to) {
+    const routing::Graph& graph = *change.before;
+    for (SwitchId at = source; to.counts_as_load() && at != to.endpoint->attached_to;) {
+        const LinkId link = graph.link_at(at, (*previous.lfts[at])[to.lid]);
+        if (change.links[link] != WEFT_NONE) traffic.loads[change.links[link]] -= graph.hosts()[source];
+        at = graph.to(link);
+    }
+}
+
+}  // namespace
+
+Traffic changed_traffic(const routing::Tables& tables, const routing::Tables& previous, const Renumbering& change) {
+    const ChangedEntries changes = find_changes(tables, previous, change);
+    const Evidence& known = *previous.evidence;
+    Traffic traffic{known.dependencies->edges().carried_over(change), known.with_management.carried_over(change),
+                    change.carry(known.link_loads)};
+    // Single routes are followed through both tables, which needs the switches to have kept their numbers.
+    const bool has_same_switches = change.before->switches.size() == change.after->switches.size();
+    std::vector<Destination> whole_trees;
+    std::vector<bool> is_done(std::max(change.before->lid_limit, change.after->lid_limit));
+    for (const Destination& to : all_destinations(*change.after)) {
+        if (!changes.contains(to.lid)) continue;
+        const auto sources = has_same_switches ? changes.affected(to.lid, tables.lfts) : std::nullopt;
+        if (!sources) {
+            whole_trees.push_back(to);
+            continue;
+        }
+        is_done[to.lid] = true;
+        for (const SwitchId source : *sources) {
+            if (!add_route(traffic, tables, source, to)) traffic.fault = "a route does not arrive";
+            withdraw_route(traffic, previous, change, source, to);
+        }
+    }
+
+    std::vector<Destination> old_trees = all_destinations(*change.before);
+    std::erase_if(old_trees, [&](const Destination& to) {
+        return !changes.contains(to.lid) || is_done[to.lid] || !to.counts_as_load();
+    });
+    std::vector<std::uint64_t> withdrawn;
+    tbb::parallel_invoke([&] { withdrawn = change.carry(link_loads(*change.before, previous, old_trees)); },
+                         [&] { add_routes(traffic, tables, whole_trees, 0); });
+    std::ranges::transform(traffic.loads, withdrawn, traffic.loads.begin(), std::minus());
+    return traffic;
+}
+
+}  // namespace weft::proof
