@@ -1,11 +1,9 @@
 find_package(Threads REQUIRED)
 find_package(Boost 1.74 REQUIRED)
 find_package(fmt REQUIRED)
-# <fmt/core.h> is the light way to fmt::format up to version 10. Later ones keep it there only on request,
-# and have moved fmt::join.
+# <fmt/core.h> is the light way to fmt::format up to version 10. Later ones keep it there only on request.
 if(fmt_VERSION VERSION_GREATER_EQUAL 11)
     target_compile_definitions(fmt::fmt INTERFACE FMT_DEPRECATED_HEAVY_CORE)
-    target_compile_options(fmt::fmt INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-include fmt/ranges.h>")
 endif()
 find_package(spdlog REQUIRED)
 find_package(nlohmann_json REQUIRED)

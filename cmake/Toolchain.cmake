@@ -30,6 +30,8 @@ if(WEFT_SANITIZE OR WEFT_FUZZ)
     add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_compile_definitions(_GLIBCXX_ASSERTIONS)
     add_link_options(-fsanitize=address,undefined)
+    # Clang 14 cannot assemble a coroutine with this check.
+    add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,Clang>:-fno-sanitize=function>)
 endif()
 
 # Instrumented templates are very slow to optimise, so only the folders where the tests spend their time ask for it.

@@ -85,6 +85,15 @@ std::string join(const std::vector<std::string>& pieces, std::string_view separa
     return result;
 }
 
+std::string join_some(std::vector<std::string> names, std::size_t most) {
+    if (names.size() <= most) return join(names, ", ");
+    const std::size_t others = names.size() - most;
+    names.resize(most);
+    return fmt::format("{} and {} more", join(names, ", "), others);
+}
+
+std::string guid_text(std::uint64_t guid) { return fmt::format("{:#018x}", guid); }
+
 std::optional<std::uint64_t> parse_number(std::string_view text, int base) {
     if (base != 10 && (text.starts_with("0x") || text.starts_with("0X"))) {
         text.remove_prefix(2);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -47,6 +48,16 @@ std::string lower_case(std::string_view text);
 /// Splits at any of `separators` and drops empty pieces.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators = " \t");
 std::string join(const std::vector<std::string>& pieces, std::string_view separator);
+/// "a, b, c and 12 more"
+std::string join_some(std::vector<std::string> names, std::size_t most);
+
+/// Puts node2 before node10.
+struct NaturalOrder {
+    bool operator()(const std::string& a, const std::string& b) const { return strverscmp(a.c_str(), b.c_str()) < 0; }
+};
+
+/// Reports carry GUIDs in this form too, because many JSON readers round numbers of 64 bits.
+std::string guid_text(std::uint64_t guid);
 
 /// Base 0 follows C: `0x` is hexadecimal and a leading zero octal. Base 16 takes an optional `0x`.
 std::optional<std::uint64_t> parse_number(std::string_view text, int base = 0);

@@ -1,6 +1,6 @@
 #include "config/bindings.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -56,7 +56,7 @@ Value hexadecimal(std::uint64_t Settings::*member, Kind kind) {
                          kind == Kind::secret ? "" : ", not " + quote(text));
                 settings.*member = *value;
             },
-            [=](const Settings& settings) { return fmt::format("{:#018x}", settings.*member); }};
+            [=](const Settings& settings) { return guid_text(settings.*member); }};
 }
 
 Value path(std::string Settings::*member) {

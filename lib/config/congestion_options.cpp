@@ -1,7 +1,7 @@
 #include "config/congestion_options.hpp"
 
 #include <boost/algorithm/hex.hpp>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/text.hpp"
 #include "config/bindings.hpp"

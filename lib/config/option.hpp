@@ -65,6 +65,8 @@ struct Option {
     std::string_view difference;
     /// OpenSM has no such key.
     bool is_own = false;
+    /// Our default would harm OpenSM, so opensm.conf gets this key only if the site has set it.
+    bool hides_default = false;
 };
 
 std::span<const Option> option_table();

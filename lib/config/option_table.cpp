@@ -19,6 +19,11 @@ Option own(Option option) {
     return option;
 }
 
+Option hiding_default(Option option) {
+    option.hides_default = true;
+    return option;
+}
+
 Option differing(Option option, std::string_view how) {
     option.difference = how;
     return option;
@@ -59,7 +64,7 @@ Table sweeping() {
         {"force_heavy_sweep", boolean(&S::force_heavy_sweep), "read the whole fabric in every sweep"},
         {"transaction_timeout", number(&S::transaction_timeout, 1, 3'600'000), "time to wait for an SMP's answer", {'t', "timeout", "MS"}},
         {"transaction_retries", number(&S::transaction_retries, 0, 1000), "times to send an SMP again", {0, "retries", "N"}},
-        differing({"max_wire_smps", number(&S::max_wire_smps, 0, kAny), "SMPs under way in all; 0 for no limit", {'n', "maxsmps", "N"}},
+        differing(hiding_default({"max_wire_smps", number(&S::max_wire_smps, 0, kAny), "SMPs under way in all; 0 for no limit", {'n', "maxsmps", "N"}}),
             "the default is 32, of which at most `max_smps_per_device` go to one device"),
         own({"max_smps_per_device", number(&S::max_smps_per_device, 1, 1024), "SMPs under way to one device"}),
     };
@@ -142,7 +147,7 @@ Table engines() {
         engine_input("io_guid_file", Kind::guid_file, 'G', "port GUIDs of the I/O nodes"),
         engine_input("guid_routing_order_file", Kind::guid_file, 'X', "port GUIDs to route first"),
         engine_input("lfts_file", Kind::text_file, 'U', "tables for the file engine"),
-        engine_input("torus_config", Kind::text_file, 0, "the shape of the torus, for torus-2QoS"),
+        hiding_default(engine_input("torus_config", Kind::text_file, 0, "the shape of the torus, for torus-2QoS")),
         {"lash_start_vl", engine_number("lash_start_vl", 15, 0), "the first VL that lash uses", {0, "lash_start_vl", "VL"}},
         {"nue_max_num_vls", engine_number("nue_max_num_vls", 15, 1), "the most VLs that nue uses", {0, "nue_max_num_vls", "N"}},
     };
@@ -156,7 +161,7 @@ Table operation() {
         {"log_max_size", number(&S::log_max_size, 0, kAny), "empty the log at this size; 0 for never", {'L', "log_limit", "MB"}},
         {"accum_log_file", boolean(&S::accum_log_file), "append to the log; -e empties it at start", {'e', "erase_log_file", {}, "FALSE"}},
         {"log_prefix", optional_path(&S::log_prefix), "text before each syslog line", {0, "log_prefix", "TEXT"}},
-        {"dump_files_dir", optional_path(&S::dump_files_dir), "where dump files go; $OSM_TMP_DIR or /var/log", {0, "dump_files_dir", "DIR"}},
+        hiding_default({"dump_files_dir", optional_path(&S::dump_files_dir), "where dump files go; $OSM_TMP_DIR or /var/log", {0, "dump_files_dir", "DIR"}}),
         differing({"sa_db_file", optional_path(&S::sa_db_file), "an SA dump to start from", {'S', "sadb_file", "FILE"}},
             "it is read at start, unless Weft's own stored registrations are newer"),
         {"sa_db_dump", boolean(&S::sa_db_dump), "write opensm-sa.dump"},

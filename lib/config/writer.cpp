@@ -42,10 +42,7 @@ std::string as_opensm_conf(const Given& given) {
     std::string text = "# Written by weftd -c.\n";
     for (const Option& option : option_table()) {
         const auto value = value_to_write(option, given);
-        // For these, OpenSM has a default of its own, which ours would harm.
-        const bool is_left_to_opensm =
-            (option.key == "max_wire_smps" || option.key == "dump_files_dir" || option.key == "torus_config") &&
-            !last_assignment(given.assignments, option.key);
+        const bool is_left_to_opensm = option.hides_default && !last_assignment(given.assignments, option.key);
         if (value && !is_left_to_opensm && !(option.is_own && value == option.value.show(Settings{})))
             text += "\n" + remark_on(option) + opensm_lines(option, *value);
     }

@@ -93,10 +93,9 @@ private:
     std::string how_to_replace(const Fabric& fabric, PortRef port) const {
         if (!fabric[port].peer) return "its cable is out";
         if (!fabric.is_trunk(port)) return "take the host out of service, and reseat or replace the cable";
-        return fmt::format(
-            "{}reseat or replace the cable, then weftctl undrain {}",
-            is_drained(status_, port) ? "" : fmt::format("weftctl drain {}, ", operand_for(fabric, port)),
-            operand_for(fabric, port));
+        return fmt::format("{}reseat or replace the cable, then weftctl undrain {}",
+                           status_.is_drained(port) ? "" : fmt::format("weftctl drain {}, ", operand_for(fabric, port)),
+                           operand_for(fabric, port));
     }
 
     void check_counters(const Snapshot& snapshot) {
@@ -131,7 +130,7 @@ private:
         std::vector<PortRef> idle;
         std::vector<PortRef> slow;
         for (const PortRef port : cables_of(fabric)) {
-            if (status_.subnet_up && fabric[port].state() != PortState::active && !is_drained(status_, port))
+            if (status_.subnet_up && fabric[port].state() != PortState::active && !status_.is_drained(port))
                 idle.push_back(port);
             if (is_throttled(fabric, port)) slow.push_back(port);
         }

@@ -7,19 +7,9 @@
 namespace weft::control {
 namespace {
 
-Place place_of(const Fabric& fabric, PortRef port) { return {fabric[port.node].guid, port.number}; }
-
-/// The share of the link's rate that left by this port in the last round.
 Json load_of(const Status& status, PortRef port) {
-    if (!status.counters || status.counters->history.empty()) return {};
-    const Fabric& fabric = status.snapshot->fabric();
-    const auto& ports = status.counters->ports;
-    const double capacity = perf::data_bytes_per_second(fabric.rate(port));
-    for (const PortRef end : {port, fabric[port].peer})
-        if (const auto found = ports.find(place_of(fabric, end)); found != ports.end() && found->second.has_rates)
-            return (end == port ? found->second.sent_bytes_per_second : found->second.received_bytes_per_second) /
-                   capacity;
-    return {};
+    const auto load = status.counters ? status.counters->load(status.snapshot->fabric(), port) : std::nullopt;
+    return load ? Json(*load) : Json();
 }
 
 Json both_ends(const Snapshot& snapshot, PortRef port) {
@@ -37,18 +27,7 @@ std::size_t routes_out_of(const Snapshot& snapshot, PortRef port, NodeId except 
     return count;
 }
 
-bool is_switch_drained(const Status& status, NodeId node) {
-    return status.steering->drained.contains({status.snapshot->fabric()[node].guid, 0});
-}
-
 }  // namespace
-
-bool is_drained(const Status& status, PortRef port) {
-    const Fabric& fabric = status.snapshot->fabric();
-    return std::ranges::any_of(std::array{port, fabric[port].peer}, [&](PortRef end) {
-        return end && (status.steering->drained.contains(place_of(fabric, end)) || is_switch_drained(status, end.node));
-    });
-}
 
 std::string subject_name(const Snapshot& snapshot, PortRef port) {
     return port.number == 0 ? "switch " + snapshot.fabric()[port.node].name() : perf::link_name(snapshot, port);
@@ -91,7 +70,7 @@ Json links_report(const Request& request) {
         link["state"] = word_for(std::min(fabric[port].state(), fabric[fabric[port].peer].state()));
         link["rate"] = fabric.rate(port).text();
         link["supported_rate"] = is_throttled(fabric, port) ? Json(best_rate(fabric, port).text()) : Json();
-        link["drained"] = is_drained(request.status, port);
+        link["drained"] = request.status.is_drained(port);
         link["load"] = {load_of(request.status, port), load_of(request.status, fabric[port].peer)};
         links.push_back(std::move(link));
     }
@@ -121,7 +100,7 @@ Json errors_report(const Request& request) {
             for (unsigned i = 0; i < perf::kErrorCounters; ++i)
                 link["counts"][std::string(perf::kCounters.at(i).key)] = counts.at(i);
             link["in_last_round"] = status.counters->had_errors_in_last_round(snapshot.fabric(), port);
-            link["drained"] = is_drained(status, port);
+            link["drained"] = status.is_drained(port);
             links.push_back(std::move(link));
         }
         return links;

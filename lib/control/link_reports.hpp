@@ -18,8 +18,6 @@ struct DeadLink {
 /// Switch ports that are disabled, and links between switches that have gone down while this manager ran.
 std::vector<DeadLink> dead_links(const Status& status);
 
-/// By either end, or with a whole switch.
-bool is_drained(const Status& status, PortRef port);
 /// "leaf1 port 3 <-> spine0 port 2", or "switch leaf1" for port 0.
 std::string subject_name(const Snapshot& snapshot, PortRef port);
 /// The LIDs that are routed over a link, either way, or for port 0 into a switch and on to others.

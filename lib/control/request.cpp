@@ -52,9 +52,7 @@ std::string some_names(const Fabric& fabric, const std::vector<PortRef>& ports) 
     names.reserve(ports.size());
     for (const PortRef port : ports) names.push_back(fabric[port.node].name());
     std::ranges::sort(names, NaturalOrder{});
-    names.resize(std::min(names.size(), kMostNamed));
-    return join(names, ", ") +
-           (ports.size() > kMostNamed ? fmt::format(" and {} more", ports.size() - kMostNamed) : "");
+    return join_some(std::move(names), kMostNamed);
 }
 
 const char* word_for(SmState state) {

@@ -26,11 +26,6 @@ struct Request {
     }
 };
 
-/// Puts node2 before node10.
-struct NaturalOrder {
-    bool operator()(const std::string& a, const std::string& b) const { return strverscmp(a.c_str(), b.c_str()) < 0; }
-};
-
 /// `NODE:PORT`, an adapter with one cable, or for a whole switch its port 0.
 PortRef find_link_or_switch(const Fabric& fabric, std::string_view text);
 /// What to type for that port, quoted for a shell.
@@ -40,8 +35,6 @@ std::string port_owner(const Snapshot& snapshot, Guid guid);
 /// "a, b, c and 12 more"
 std::string some_names(const Fabric& fabric, const std::vector<PortRef>& ports);
 
-/// As text, because many JSON readers round numbers of 64 bits.
-inline std::string guid_text(Guid guid) { return fmt::format("{:#018x}", guid); }
 const char* word_for(SmState state);
 const char* word_for(PortState state);
 const char* word_for(NodeType type);

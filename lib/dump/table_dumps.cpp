@@ -1,5 +1,5 @@
 // The files that show what the switches hold.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "dump/dumps.hpp"
 #include "plan/qos_plan.hpp"

@@ -12,7 +12,7 @@ bool Node::has_active_link() const {
 
 std::string Node::name() const {
     const std::string_view text = trim(mapped_name.empty() ? description : mapped_name);
-    return text.empty() ? fmt::format("{:#018x}", guid) : printable(text);
+    return text.empty() ? guid_text(guid) : printable(text);
 }
 
 NodeId Fabric::add(const Attribute& node_info) {

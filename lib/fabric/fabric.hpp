@@ -24,6 +24,9 @@ struct PortRef {
     auto operator<=>(const PortRef&) const = default;
 };
 
+/// A node's GUID and one of its ports. Unlike a PortRef, it stays valid from sweep to sweep.
+using Place = std::pair<Guid, std::uint8_t>;
+
 /// A switch's output port by destination LID. Rows are shared until they change.
 using LftRow = std::shared_ptr<const Bytes>;
 
@@ -116,6 +119,7 @@ public:
     void link(PortRef a, PortRef b);
     void unlink(PortRef port);
 
+    Place place(PortRef port) const { return {nodes[port.node].guid, port.number}; }
     /// The port that holds the LID, capabilities and M_Key that apply to `port`.
     PortRef end_port_of(PortRef port) const { return nodes[port.node].is_switch() ? PortRef{port.node, 0} : port; }
     bool is_end_port(PortRef port) const;

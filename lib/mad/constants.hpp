@@ -11,7 +11,8 @@ enum class NodeType : std::uint8_t { adapter = 1, switch_node = 2, router = 3 };
 enum class PortState : std::uint8_t { unchanged = 0, down = 1, init = 2, armed = 3, active = 4 };
 enum class SmState : std::uint8_t { not_active = 0, discovering = 1, standby = 2, master = 3 };
 
-inline PortState state_of(const Attribute& port_info) { return static_cast<PortState>(port_info[IB_PORT_STATE_F]); }
+/// Most passes over the model ask this of every port, so it does without the call into libibmad.
+inline PortState state_of(const Attribute& port_info) { return static_cast<PortState>(port_info.bytes[32] & 0xf); }
 inline void set_state(Attribute& port_info, PortState state) {
     port_info.set(IB_PORT_STATE_F, static_cast<unsigned>(state));
 }

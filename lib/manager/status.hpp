@@ -56,6 +56,15 @@ struct Status {
     /// Why some state is not on disk, or empty.
     std::string unstored;
     std::shared_ptr<const EventLog> events;
+
+    /// Whether the link at a port of the snapshot is drained, by either end or with a whole switch.
+    bool is_drained(PortRef near) const {
+        const Fabric& fabric = snapshot->fabric();
+        return steering && std::ranges::any_of(std::array{near, fabric[near].peer}, [&](PortRef end) {
+                   return end && (steering->drained.contains(fabric.place(end)) ||
+                                  steering->drained.contains(fabric.place({end.node, 0})));
+               });
+    }
 };
 
 }  // namespace weft

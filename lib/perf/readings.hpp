@@ -40,11 +40,21 @@ struct Readings {
     /// What ports with cable errors showed when we first read them. It has no length.
     Round found;
 
+    /// The share of the link's rate that left by this port in the last round. Either end will do, since adapters may
+    /// go unread.
+    std::optional<double> load(const Fabric& fabric, PortRef port) const {
+        for (const PortRef end : {port, fabric[port].peer})
+            if (const auto entry = ports.find(fabric.place(end)); entry != ports.end() && entry->second.has_rates)
+                return (end == port ? entry->second.sent_bytes_per_second : entry->second.received_bytes_per_second) /
+                       data_bytes_per_second(fabric.rate(port));
+        return std::nullopt;
+    }
+
     /// At either end, and other than going down.
     bool had_errors_in_last_round(const Fabric& fabric, PortRef port) const {
         return std::ranges::any_of(std::array{port, fabric[port].peer}, [&](PortRef end) {
             if (!end || history.empty()) return false;
-            const auto entry = history.back()->errors.find({fabric[end.node].guid, end.number});
+            const auto entry = history.back()->errors.find(fabric.place(end));
             return entry != history.back()->errors.end() &&
                    entry->second[kLinkDowns] <
                        std::accumulate(entry->second.begin(), entry->second.begin() + kErrorCounters, std::uint64_t{0});

@@ -33,8 +33,7 @@ private:
     bool is_avoided(PortRef port) const {
         if (avoided_.links.empty()) return false;
         const PortRef peer = fabric_[port].peer;
-        return (avoided_.links.contains({fabric_[port.node].guid, port.number}) ||
-                avoided_.links.contains({fabric_[peer.node].guid, peer.number})) &&
+        return (avoided_.links.contains(fabric_.place(port)) || avoided_.links.contains(fabric_.place(peer))) &&
                !only_ways_.contains(std::min(port, peer));
     }
 

@@ -8,15 +8,20 @@
 
 namespace weft {
 
-/// A node's GUID and one of its ports. Unlike a PortRef, it stays valid from sweep to sweep.
-using Place = std::pair<Guid, std::uint8_t>;
-
 /// What routes must stay away from.
 struct Avoided {
     /// Nodes, by GUID.
     std::set<Guid> nodes;
     /// Links, by either end. One is used all the same if it is the only way.
     std::set<Place> links;
+
+    /// Port 0 stands for a whole switch.
+    void add(const Place& place) { place.second == 0 ? void(nodes.insert(place.first)) : void(links.insert(place)); }
+    Avoided with(const std::set<Place>& places) const {
+        Avoided more = *this;
+        for (const Place& place : places) more.add(place);
+        return more;
+    }
 };
 
 /// The switches that the local port reaches, with their links and the endpoints that have LIDs.

@@ -5,7 +5,7 @@ namespace {
 
 std::set<PortRef> hosts_reached(const Fabric& fabric, const std::set<Place>& gone) {
     const auto is_gone = [&](PortRef port) {
-        return gone.contains({fabric[port.node].guid, port.number}) || gone.contains({fabric[port.node].guid, 0});
+        return gone.contains(fabric.place(port)) || gone.contains({fabric[port.node].guid, 0});
     };
     std::set<PortRef> hosts;
     std::vector<bool> seen(fabric.nodes.size());
@@ -38,7 +38,7 @@ std::vector<PortRef> hosts_cut_off(const Fabric& fabric, const std::set<Place>& 
 }
 
 std::vector<Place> places_of(const Fabric& fabric, PortRef port) {
-    std::vector<Place> places{{fabric[port.node].guid, port.number}};
+    std::vector<Place> places{fabric.place(port)};
     if (const PortRef peer = fabric[port].peer) places.emplace_back(fabric[peer.node].guid, peer.number);
     return places;
 }

@@ -3,6 +3,7 @@
 #include <boost/algorithm/hex.hpp>
 #include <nlohmann/json.hpp>
 
+#include "base/text.hpp"
 #include "topology/builder.hpp"
 #include "topology/ibnetdiscover.hpp"
 
@@ -36,7 +37,7 @@ Attribute captured_attribute(const CaptureJson& text) {
 }
 
 CaptureJson capture_device(const Node& node) {
-    CaptureJson device{{"guid", fmt::format("{:#018x}", node.guid)}, {"ports", CaptureJson::array()}};
+    CaptureJson device{{"guid", guid_text(node.guid)}, {"ports", CaptureJson::array()}};
     if (!node.mapped_name.empty()) device["name"] = node.mapped_name;
     if (node.is_switch()) device["switch_info"] = in_hexadecimal(node.switch_info.bytes);
     if (node.lft) device["lft"] = in_hexadecimal(*node.lft);

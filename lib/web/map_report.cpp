@@ -5,6 +5,7 @@
 
 #include <cmath>
 
+#include "base/text.hpp"
 #include "perf/link_words.hpp"
 #include "routing/proof/proof.hpp"
 #include "web/link_condition.hpp"
@@ -25,9 +26,9 @@ Json node_rows(const Fabric& fabric) {
     for (NodeId id = 0; id < fabric.nodes.size(); ++id) {
         const std::vector<PortRef> linked = fabric.linked_ports(id);
         const PortRef end_port = fabric[id].is_switch() ? PortRef{id, 0} : linked.empty() ? PortRef{} : linked.front();
-        rows.push_back(Json::array({fabric[id].name(), fmt::format("{:#018x}", fabric[id].guid),
-                                    kind_of(fabric, id, end_port), end_port ? fabric[end_port].lid() : 0,
-                                    fmt::format("{:#018x}", end_port ? fabric[end_port].guid : fabric[id].guid)}));
+        rows.push_back(Json::array({fabric[id].name(), guid_text(fabric[id].guid), kind_of(fabric, id, end_port),
+                                    end_port ? fabric[end_port].lid() : 0,
+                                    guid_text(end_port ? fabric[end_port].guid : fabric[id].guid)}));
     }
     return rows;
 }
@@ -57,12 +58,10 @@ public:
     }
 
 private:
-    Place place(PortRef port) const { return {fabric_[port.node].guid, port.number}; }
-
     Json row(PortRef a, PortRef b) const {
         Json row = Json::array({a.node, a.number, b.node, b.number, fabric_.rate(a).text(),
                                 kLinkConditions.at(static_cast<std::size_t>(condition_of(status_, a))),
-                                std::max(routes(a), routes(b)), percent_sent(a, b), percent_sent(b, a)});
+                                std::max(routes(a), routes(b)), percent_sent(a), percent_sent(b)});
         if (const auto found = errors_.find(a); found != errors_.end()) {
             row.push_back(perf::cable_errors(found->second));
             row.push_back(perf::errors_text(found->second, history_));
@@ -71,20 +70,12 @@ private:
     }
 
     std::uint64_t routes(PortRef port) const {
-        const auto found = routes_.find(place(port));
+        const auto found = routes_.find(fabric_.place(port));
         return found == routes_.end() ? 0 : found->second;
     }
 
-    /// Either end will do, since adapters may go unread.
-    long percent_sent(PortRef from, PortRef to) const {
-        if (!status_.counters) return 0;
-        const auto& ports = status_.counters->ports;
-        double bytes = 0;
-        if (const auto sender = ports.find(place(from)); sender != ports.end())
-            bytes = sender->second.sent_bytes_per_second;
-        else if (const auto receiver = ports.find(place(to)); receiver != ports.end())
-            bytes = receiver->second.received_bytes_per_second;
-        return std::lround(100 * 8 * bytes / (1e6 * std::max(fabric_.rate(from).mbps(), 1U)));
+    long percent_sent(PortRef port) const {
+        return status_.counters ? std::lround(100 * status_.counters->load(fabric_, port).value_or(0)) : 0;
     }
 
     const Status& status_;

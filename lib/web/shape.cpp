@@ -102,7 +102,7 @@ nlohmann::ordered_json shape_report(const Snapshot& snapshot) {
         network->switches.empty() ? Arrangement{"graph", {}} : arrange(Graph(network->view()), snapshot.tables().get());
     auto places = nlohmann::ordered_json::object();
     for (SwitchId id = 0; id < arrangement.places.size(); ++id)
-        places[fmt::format("{:#018x}", network->switches[id].guid)] = arrangement.places[id];
+        places[guid_text(network->switches[id].guid)] = arrangement.places[id];
     return {{"kind", arrangement.kind}, {"places", places}};
 }
 

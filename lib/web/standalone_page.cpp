@@ -25,7 +25,7 @@ nlohmann::ordered_json forwarding_tables(const routing::Tables* tables) {
     if (!tables || tables->lfts.size() * tables->network->lid_limit > kMostTableBytes) return nullptr;
     auto rows = nlohmann::ordered_json::object();
     for (std::size_t i = 0; i < tables->lfts.size(); ++i)
-        rows[fmt::format("{:#018x}", tables->network->switches[i].guid)] = base64(*tables->lfts[i]);
+        rows[guid_text(tables->network->switches[i].guid)] = base64(*tables->lfts[i]);
     return rows;
 }
 

@@ -1,6 +1,6 @@
 #include "tests/stock/prober.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <infiniband/umad.h>
 #include <infiniband/umad_sa.h>
 

@@ -58,8 +58,8 @@ void Managers::start(NodeId node, const Words& words, const std::string& working
     std::filesystem::create_directories(entry.folder);
     entry.program = words.at(0);
     entry.is_stopping = false;
-    entry.pid = spawn({manager_command(words, entry.folder), directory_, fmt::format("{:#018x}", fabric_[node].guid),
-                       entry.folder, entry.folder / "console.log", working_directory});
+    entry.pid = spawn({manager_command(words, entry.folder), directory_, guid_text(fabric_[node].guid), entry.folder,
+                       entry.folder / "console.log", working_directory});
 }
 
 void Managers::stop(NodeId node, int signal, Action then) {

@@ -76,8 +76,7 @@ private:
     }
 
     Program program_on(NodeId node, const Words& words) const {
-        return {words, directory_.path(), fmt::format("{:#018x}", network_.fabric()[node].guid),
-                managers_.cache_directory(node)};
+        return {words, directory_.path(), guid_text(network_.fabric()[node].guid), managers_.cache_directory(node)};
     }
 
     std::string not_up(const std::string& missing) const {

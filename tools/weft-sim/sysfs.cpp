@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace weft::sim {
 namespace {
@@ -102,7 +103,7 @@ Sysfs::Sysfs(const Network& network, std::filesystem::path directory)
     : network_(network), directory_(std::move(directory)) {}
 
 std::filesystem::path Sysfs::refresh(NodeId node) {
-    std::filesystem::path root = directory_ / fmt::format("{:#018x}", network_.fabric()[node].guid);
+    std::filesystem::path root = directory_ / guid_text(network_.fabric()[node].guid);
     std::map<std::string, std::string>& written = written_[node];
     for (const auto& [name, line] : node_files(network_, node)) {
         if (const auto held = written.find(name); held != written.end() && held->second == line) continue;

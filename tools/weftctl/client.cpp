@@ -148,8 +148,8 @@ void print_result(const ParsedArguments& arguments, const Json& result, void (*p
 
 std::string listed_names(const Json& items, std::size_t most) {
     std::vector<std::string> names;
-    for (std::size_t i = 0; i < std::min(items.size(), most); ++i) names.push_back(text_of(items[i].at("name")));
-    return join(names, ", ") + (items.size() > most ? fmt::format(" and {} more", items.size() - most) : "");
+    for (const Json& item : items) names.push_back(text_of(item.at("name")));
+    return join_some(std::move(names), most);
 }
 
 }  // namespace weft::ctl

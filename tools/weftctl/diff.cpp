@@ -16,7 +16,7 @@ public:
           to_actual_(expected.nodes.size(), kNoNode),
           to_expected_(actual.nodes.size(), kNoNode) {
         match_by([](const Node& node) { return lower_case(node.name()); });
-        match_by([](const Node& node) { return control::guid_text(node.guid); });
+        match_by([](const Node& node) { return guid_text(node.guid); });
         match_by([](const Node& node) { return lower_case(node.name().substr(0, node.name().find(' '))); });
     }
 

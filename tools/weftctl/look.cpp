@@ -32,7 +32,7 @@ void print_links(const Json& report) {
     }
     for (const Json& link : report.at("dead")) rows.push_back({text_of(link.at("name")), text_of(link.at("state"))});
     std::stable_sort(rows.begin() + 1, rows.end(),
-                     [](const Row& a, const Row& b) { return strverscmp(a[0].c_str(), b[0].c_str()) < 0; });
+                     [](const Row& a, const Row& b) { return NaturalOrder{}(a[0], b[0]); });
     print_table(rows);
 }
 

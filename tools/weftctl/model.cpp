@@ -80,10 +80,7 @@ Model::Model(const ParsedArguments& arguments) {
 }
 
 std::shared_ptr<const routing::Network> Model::network_of(const Fabric& cabling) const {
-    Avoided avoided;
-    for (const Place& place : steering_.drained)
-        place.second == 0 ? void(avoided.nodes.insert(place.first)) : void(avoided.links.insert(place));
-    auto network = build_network(cabling, lids_, settings.max_op_vls, avoided);
+    auto network = build_network(cabling, lids_, settings.max_op_vls, Avoided{}.with(steering_.drained));
     if (network->switches.empty()) fail("the manager's port leads to no switch, so there is nothing to route");
     return network;
 }

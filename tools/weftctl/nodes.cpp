@@ -38,7 +38,7 @@ void print_nodes(const Json& report) {
     for (const Json& node : report.at("nodes")) rows.push_back(node_row(node));
     // Switches first, and "node2" before "node10".
     std::stable_sort(rows.begin() + 1, rows.end(), [](const Row& a, const Row& b) {
-        return a[1] != b[1] ? a[1] > b[1] : strverscmp(a[0].c_str(), b[0].c_str()) < 0;
+        return a[1] != b[1] ? a[1] > b[1] : NaturalOrder{}(a[0], b[0]);
     });
     print_table(rows);
 }

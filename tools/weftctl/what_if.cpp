@@ -1,4 +1,5 @@
 // The daemon's planner on a copy of its model, so that nothing it does can reach the fabric.
+#include "base/text.hpp"
 #include "fabric/hosts.hpp"
 #include "plan/router_settings.hpp"
 #include "routing/graph/graph.hpp"
@@ -16,7 +17,7 @@ Json lost_hosts(const routing::Network& before, const routing::Network& after) {
     Json hosts = Json::array();
     for (const weft_endpoint& port : before.endpoints)
         if (routing::is_host(port) && !reached.contains(port.guid))
-            hosts.push_back({{"name", port.name}, {"guid", fmt::format("{:#018x}", port.guid)}});
+            hosts.push_back({{"name", port.name}, {"guid", guid_text(port.guid)}});
     return hosts;
 }
 
