@@ -41,7 +41,7 @@ void FrozenSwitches::keep(const Fabric& fabric, NodeId id) {
         if (!fabric.is_trunk(port)) continue;
         const PortRef peer = fabric[port].peer;
         avoided_.links.erase({node.guid, port.number});
-        avoided_.links.erase({fabric[peer.node].guid, peer.number});
+        avoided_.links.erase(fabric.place(peer));
         if (fabric[port].state() != PortState::active) avoided_.links.insert({node.guid, port.number});
     }
 }

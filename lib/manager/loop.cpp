@@ -162,11 +162,8 @@ void Manager::Loop::start_over() {
 void Manager::Loop::forget_subnet() {
     fabric_ = {};
     planner_.forget();
-    reregistration_.stop();
+    stop_side_work();
     multicast_failures_.clear();
-    gmps_.abandon();
-    congestion_.stop();
-    counters_.stop();
     quarantine_.release_all(Ailment::refuses_sets);
     quarantine_.release_all(Ailment::unstable);
     quarantine_.release_all(Ailment::unusable_peer);
@@ -177,6 +174,14 @@ void Manager::Loop::forget_subnet() {
         clients_.suspend();
     else
         clients_.stand_by();
+}
+
+/// What only a master does beside its sweeps.
+void Manager::Loop::stop_side_work() {
+    reregistration_.stop();
+    gmps_.abandon();
+    congestion_.stop();
+    counters_.stop();
 }
 
 void Manager::Loop::schedule_periodic_sweep() {

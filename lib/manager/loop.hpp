@@ -41,10 +41,14 @@ private:
     struct Report {
         Time started;
         bool is_full = false;
+        /// As in `Findings`.
         bool changed = false;
+        bool lost_ports = false;
         std::vector<LinkEvent> links;
         LftFigures lfts;
         std::vector<Failure> failures;
+
+        bool has_news() const { return changed || lost_ports; }
     };
 
     // When to sweep.
@@ -63,6 +67,7 @@ private:
     void wake();
     void start_over();
     void forget_subnet();
+    void stop_side_work();
     void schedule_periodic_sweep();
     std::string summary() const;
 
@@ -73,7 +78,9 @@ private:
     Task sweep();
     Task observe(Report& report);
     void wait_for_link();
+    Task read_back(Report& report);
     Task configure(Report& report);
+    Task update_plan(const Report& report, bool was_programmed);
     Task apply(Writer& writer, Report& report);
     Task await_restarted_links(std::vector<PortRef> ports);
     void publish(PortState least_state = PortState::active);
@@ -121,6 +128,8 @@ private:
     bool is_open_ = false;
     bool has_link_ = true;
     bool subnet_up_ = false;
+    /// The last plan went onto the wire in full.
+    bool is_programmed_ = false;
     unsigned standby_ticks_ = 0;
     std::uint64_t sweeps_ = 0;
     std::uint64_t traps_ = 0;

@@ -4,6 +4,7 @@
 #include "manager/frozen_switches.hpp"
 #include "manager/routing_report.hpp"
 #include "plan/lid_assignment.hpp"
+#include "plan/network_changes.hpp"
 
 namespace weft {
 namespace {
@@ -15,38 +16,15 @@ void avoid_throttled_links(const SweepContext& context, Avoided& avoided) {
                 avoided.links.insert(context.place(port));
 }
 
-Avoided with_drains(Avoided avoided, const std::set<Place>& drained) {
-    for (const Place& place : drained)
-        place.second == 0 ? void(avoided.nodes.insert(place.first)) : void(avoided.links.insert(place));
-    return avoided;
-}
-
-bool is_in(const routing::Network& network, Place place) {
-    const std::uint32_t number = switch_number(network, place.first);
-    if (number == WEFT_NONE || place.second == 0) return number != WEFT_NONE;
-    const weft_switch& owner = network.switches[number];
-    return std::ranges::count(std::span(network.links).subspan(owner.first_link, owner.link_count), place.second,
-                              &weft_link::port) > 0;
-}
-
-bool is_same(const routing::Network& a, const routing::Network& b) {
-    return std::ranges::equal(a.switches, b.switches, {}, &weft_switch::guid, &weft_switch::guid) &&
-           std::ranges::equal(a.links, b.links,
-                              [](const weft_link& x, const weft_link& y) {
-                                  return std::tie(x.from, x.to, x.port, x.peer_port, x.mbps, x.vls) ==
-                                         std::tie(y.from, y.to, y.port, y.peer_port, y.mbps, y.vls);
-                              }) &&
-           std::ranges::equal(a.endpoints, b.endpoints, [](const weft_endpoint& x, const weft_endpoint& y) {
-               return std::tie(x.guid, x.attached_to, x.port, x.lid, x.lid_count, x.kind) ==
-                      std::tie(y.guid, y.attached_to, y.port, y.lid, y.lid_count, y.kind);
-           });
-}
-
 }  // namespace
 
 void Planner::use(std::shared_ptr<const routing::Router> router) {
     must_reroute_ |= tables_ && fingerprint_ != router->fingerprint();
     router_ = std::move(router);
+}
+
+void Planner::drain(std::set<Place> places) {
+    if (std::exchange(drained_, std::move(places)) != drained_) compromise_.reset();
 }
 
 void Planner::forget() {
@@ -86,33 +64,29 @@ Task Planner::update() {
     std::erase_if(given_up_, [&](Guid node) { return !avoided.nodes.contains(node); });
     std::set<Guid> frozen = avoided.nodes;
     std::erase_if(frozen, [&](Guid node) { return given_up_.contains(node); });
-    for (const Guid misfit : find_misfits(plan.lids)) {
+    const Misfits misfits = find_misfits(fabric, plan.lids, *plan.settings);
+    report(misfits);
+    for (const Guid misfit : misfits.switches) {
         avoided.nodes.insert(misfit);
         frozen.erase(misfit);
     }
     for (const auto& [guid, port] : drained_)
         if (port == 0) frozen.erase(guid);
     const FrozenSwitches kept(fabric, plan.lids, frozen, avoided);
-    avoided = with_drains(kept.avoided(), drained_);
+    undrained_ = kept.avoided();
+    avoided = undrained_.with(drained_);
     plan.avoids_any = !avoided.nodes.empty() || !avoided.links.empty();
-    const auto network = build_network(fabric, plan.lids, plan.settings->max_op_vls, avoided);
+    NetworkPtr network = standing_compromise(plan);
+    if (!network) network = build_network(fabric, plan.lids, plan.settings->max_op_vls, avoided);
     if (network->switches.empty() && std::ranges::any_of(fabric.nodes, &Node::is_switch)) {
         context_.log(Level::error, "the switch at our own port cannot be programmed, so all tables stay as they are");
         plan_.reset();
         co_return;
     }
 
-    rerouted_ = must_reroute_ || !tables_ || !is_same(*tables_->network, *network);
-    const auto before = tables_;
-    if (rerouted_) co_await route(network, plan, kept.avoided());
-    if (rerouted_ && tables_ == before) {
-        plan_.reset();
-        co_return;
-    }
-    // A new policy moves no route, so this is also due where nothing was routed.
-    const std::uint16_t refused = router_->refused_sls(*tables_);
-    if (std::exchange(refused_sls_, refused) != refused && refused != 0)
-        report_refused_sls(context_.log, *tables_, refused);
+    bool succeeded = false;
+    co_await follow(network, plan, succeeded);
+    if (!succeeded) co_return;
     plan.tables = tables_;
     if (!kept.guids().empty()) {
         const auto result = std::make_shared<FrozenSwitches::Result>();
@@ -132,28 +106,69 @@ Task Planner::update() {
     plan_ = std::move(plan);
 }
 
+Task Planner::drop_cables(std::vector<Place> cables) {
+    // Frozen switches have rows that are not in `tables_`, and one that is left out may be needed now.
+    const bool still_holds = plan_ && !compromise_ && context_.quarantine.avoided().nodes.empty();
+    const NetworkPtr network = still_holds ? without_cables(tables_->network, cables) : nullptr;
+    if (!network) {
+        co_await update();
+        co_return;
+    }
+    const bool had_lanes = tables_->uses_lanes();
+    bool succeeded = false;
+    co_await follow(network, *plan_, succeeded);
+    if (!succeeded) co_return;
+    plan_->tables = tables_;
+    plan_->changes_vls = false;
+    plan_->moves_only_routes = !had_lanes && !tables_->uses_lanes();
+}
+
+/// The network of the tables, if a drain gave way for them and would have to again.
+Planner::NetworkPtr Planner::standing_compromise(const Plan& plan) const {
+    if (!compromise_ || !tables_ || must_reroute_) return nullptr;
+    const NetworkPtr network =
+        build_network(context_.fabric, plan.lids, plan.settings->max_op_vls, undrained_.with(*compromise_));
+    return is_same(*network, *tables_->network) ? network : nullptr;
+}
+
+/// Brings the tables up to date. If no engine can, there is no plan any more.
+Task Planner::follow(NetworkPtr network, const Plan& plan, bool& succeeded) {
+    rerouted_ = must_reroute_ || !tables_ || !is_same(*tables_->network, *network);
+    const auto before = tables_;
+    if (rerouted_) co_await route(network, plan);
+    succeeded = !rerouted_ || tables_ != before;
+    if (!succeeded) co_return plan_.reset();
+    // A new policy moves no route, so this is also due where nothing was routed.
+    const std::uint16_t refused = router_->refused_sls(*tables_);
+    if (std::exchange(refused_sls_, refused) != refused && refused != 0)
+        report_refused_sls(context_.log, *tables_, refused);
+}
+
 /// Leaves the tables as they are if no engine succeeds.
-Task Planner::route(NetworkPtr network, const Plan& plan, Avoided without_drains) {
+Task Planner::route(NetworkPtr network, const Plan& plan) {
     const std::uint64_t fingerprint = router_->fingerprint();
     const bool was_demanded = std::exchange(must_reroute_, false);
     const auto result = std::make_shared<Takeover::Result>();
+    const std::set<Place> wished = drained_;
     co_await run_job(routing_job(network, was_demanded), result);
     // A drain is a wish, and not worth the engine. Those that are in force may have their cables out, and go last.
     const auto shortfall = [](const routing::Outcome& outcome) {
         return outcome.tables ? outcome.passed_over.size() : SIZE_MAX;
     };
-    std::set<Place> honoured = drained_;
+    std::set<Place> honoured = wished;
+    compromise_.reset();
     while (!honoured.empty() && shortfall(result->outcome) > (tables_ ? passed_over_.size() : 0)) {
         if (std::erase_if(honoured, [&](Place place) { return !tables_ || is_in(*tables_->network, place); }) == 0)
             honoured.clear();
         const auto milder = std::make_shared<Takeover::Result>();
         const auto wider =
-            build_network(context_.fabric, plan.lids, plan.settings->max_op_vls, with_drains(without_drains, honoured));
+            build_network(context_.fabric, plan.lids, plan.settings->max_op_vls, undrained_.with(honoured));
         co_await run_job(routing_job(wider, was_demanded), milder);
         if (shortfall(milder->outcome) >= shortfall(result->outcome)) continue;
         const auto& [engine, reason] = result->outcome.passed_over.at(shortfall(milder->outcome));
         context_.log(Level::warning, "what is drained carries routes all the same, as {} needs it; {}", engine, reason);
         *result = std::move(*milder);
+        if (drained_ == wished) compromise_ = honoured;
     }
     const routing::Outcome& outcome = result->outcome;
     if (outcome.tables) is_foreign_ &= outcome.tables->adopted || outcome.mended;
@@ -224,41 +239,10 @@ std::vector<std::string> Planner::problems() const {
     return result;
 }
 
-std::set<Guid> Planner::find_misfits(const LidMap& lids) {
-    const Fabric& fabric = context_.fabric;
-    std::set<Guid> unfit;
-    std::vector<std::string> problems;
-    unsigned top = 0;
-    for (const auto& [guid, range] : lids) top = std::max<unsigned>(top, range.first + range.count - 1);
-    std::vector<PortRef> without_lid;
-    for (const PortRef port : fabric.end_ports()) {
-        const Node& node = fabric[port.node];
-        const bool has_lid = lids.contains(fabric[port].guid);
-        if (!has_lid) without_lid.push_back(port);
-        if (!node.is_switch()) continue;
-        const unsigned capacity = node.switch_info[IB_SW_LINEAR_FDB_CAP_F];
-        if (capacity <= top || !has_lid) unfit.insert(node.guid);
-        if (capacity <= top)
-            problems.push_back(
-                fmt::format("switch {} is left out: its table holds {} LIDs, and the highest in use is "
-                            "{}; replace it, or lower lmc",
-                            node.name(), capacity, top));
-    }
-    for (const routing::Option& option : context_.settings->routing.options) {
-        const auto is_present = [&](Guid guid) { return fabric.find(guid) != kNoNode || lids.contains(guid); };
-        if (!option.guids.empty() && std::ranges::none_of(option.guids, is_present))
-            problems.push_back(
-                fmt::format("{} has no effect: none of the GUIDs in {} is in this subnet", option.key, option.value));
-    }
-    if (!without_lid.empty())
-        problems.push_back(
-            fmt::format("the subnet is out of LIDs, so {} ports are left out, among them {}; lower lmc, "
-                        "or split the subnet",
-                        without_lid.size(), fabric.name(without_lid[0])));
-    for (const std::string& problem : problems)
+void Planner::report(Misfits misfits) {
+    for (const std::string& problem : misfits.problems)
         if (std::ranges::count(misfits_, problem) == 0) context_.log(Level::error, "{}", problem);
-    misfits_ = std::move(problems);
-    return unfit;
+    misfits_ = std::move(misfits.problems);
 }
 
 void Planner::report(const routing::Outcome& outcome, const routing::Tables* previous) {

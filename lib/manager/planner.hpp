@@ -2,7 +2,7 @@
 
 #include "base/task.hpp"
 #include "manager/takeover.hpp"
-#include "plan/plan.hpp"
+#include "plan/misfits.hpp"
 #include "state/lid_memory.hpp"
 #include "state/routing_memory.hpp"
 #include "sweep/context.hpp"
@@ -17,13 +17,16 @@ public:
 
     void use(std::shared_ptr<const routing::Router> router);
     /// Links, and by port 0 whole switches, that are to carry no routes.
-    void drain(std::set<Place> places) { drained_ = std::move(places); }
+    void drain(std::set<Place> places);
     void demand_fresh_routing() { must_reroute_ = true; }
     /// We are no longer the one who programs the fabric.
     void forget();
     /// While another manager is in charge: notes the fabric and its LIDs, for the day that we take over.
     void watch();
     Task update();
+    /// The same with much less work, if the last plan is on the wire and nothing has changed but that these cables
+    /// between switches are gone.
+    Task drop_cables(std::vector<Place> cables);
     /// The plan is on the wire.
     void store();
 
@@ -38,12 +41,13 @@ private:
     using NetworkPtr = std::shared_ptr<const routing::Network>;
     using Job = std::function<Takeover::Result()>;
 
-    Task route(NetworkPtr network, const Plan& plan, Avoided without_drains);
+    NetworkPtr standing_compromise(const Plan& plan) const;
+    Task follow(NetworkPtr network, const Plan& plan, bool& succeeded);
+    Task route(NetworkPtr network, const Plan& plan);
     Task run_job(Job job, std::shared_ptr<Takeover::Result> result);
     Job routing_job(const NetworkPtr& network, bool afresh);
     void compare_with_fresh_routing();
-    /// The switches that no plan can include.
-    std::set<Guid> find_misfits(const LidMap& lids);
+    void report(Misfits misfits);
     void report(const routing::Outcome& outcome, const routing::Tables* previous);
     bool gains_running_switch(const routing::Network& before, const routing::Network& after) const;
 
@@ -56,6 +60,10 @@ private:
     NetworkPtr last_seen_;
     std::optional<Plan> plan_;
     std::set<Place> drained_;
+    /// What the plan avoids for other reasons than a drain.
+    Avoided undrained_;
+    /// The drains that the tables honour, if others had to give way.
+    std::optional<std::set<Place>> compromise_;
     bool is_first_ = true;
     bool must_reroute_ = false;
     bool rerouted_ = false;

@@ -34,7 +34,8 @@ Task Manager::Loop::sweep() {
     // What was asked for meanwhile has been looked at, and nothing else would start a sweep for it.
     report.changed |= std::exchange(wants_plan_, false);
 
-    if (report.changed || wants_survey_) co_await election_.hold(std::exchange(wants_survey_, false) || report.is_full);
+    if (report.has_news() || wants_survey_)
+        co_await election_.hold(std::exchange(wants_survey_, false) || report.is_full);
     if (wants_fresh_start_) co_return;
     if (election_.may_write() && !could_write) {
         if (!clients_.is_served()) clients_.serve(nullptr);
@@ -48,17 +49,14 @@ Task Manager::Loop::sweep() {
         subnet_up_ = false;
         planner_.forget();
         planner_.watch();
-        reregistration_.stop();
-        gmps_.abandon();
-        congestion_.stop();
-        counters_.stop();
+        stop_side_work();
         publish();
         if (election_.state() == SmState::standby) co_await copy_from_master();
     } else {
-        if (audits && !report.changed) co_await audit_.read_tables(context_, report.changed);
-        if (report.changed) co_await configure(report);
+        if (audits && !report.has_news()) co_await read_back(report);
+        if (report.has_news()) co_await configure(report);
         if (planner_.plan()) co_await clients_.write_multicast_top(*planner_.plan());
-        if (!report.changed) clients_.update(known_managers());
+        if (!report.has_news()) clients_.update(known_managers());
     }
 
     ++sweeps_;
@@ -80,6 +78,7 @@ Task Manager::Loop::observe(Report& report) {
     co_await discovery.run(pending_);
     const Findings& findings = discovery.findings();
     report.changed |= findings.changed;
+    report.lost_ports |= findings.lost_ports;
     link_watch_.note(findings.links);
     std::ranges::copy(findings.links, std::back_inserter(report.links));
     std::ranges::copy(findings.failures, std::back_inserter(report.failures));
@@ -102,12 +101,25 @@ void Manager::Loop::wait_for_link() {
     retry_.start(kLinkPollInterval, [this] { wake(); });
 }
 
+Task Manager::Loop::read_back(Report& report) {
+    co_await audit_.read_tables(context_, planner_.plan() ? &*planner_.plan() : nullptr, report.changed);
+    co_await clients_.multicast().read_back(audit_.chosen());
+}
+
+Task Manager::Loop::update_plan(const Report& report, bool was_programmed) {
+    if (report.changed || !was_programmed) return planner_.update();
+    std::vector<Place> cables;
+    std::ranges::transform(report.links, std::back_inserter(cables), &LinkEvent::place);
+    return planner_.drop_cables(std::move(cables));
+}
+
 Task Manager::Loop::configure(Report& report) {
-    clients_.note_unknown_hosts();
+    const bool was_programmed = std::exchange(is_programmed_, false);
+    if (report.changed || !was_programmed) clients_.note_unknown_hosts();
     std::vector<Failure> unread;
     co_await read_running_tables(context_, unread);
     std::ranges::copy(unread, std::back_inserter(report.failures));
-    if (unread.empty()) co_await planner_.update();
+    if (unread.empty()) co_await update_plan(report, was_programmed);
     const bool was_up = std::exchange(subnet_up_, subnet_up_ && planner_.plan());
     if (!unread.empty()) co_return;
     if (!planner_.plan()) {
@@ -115,7 +127,7 @@ Task Manager::Loop::configure(Report& report) {
         log_(was_up || report.is_full ? Level::milestone : Level::error, "Errors during initialization");
         co_return;
     }
-    const Plan plan = *planner_.plan();
+    const Plan& plan = *planner_.plan();
     // Tables that were found running have been proved, so hosts need not wait for the rest.
     if (!snapshot_ && plan.tables->adopted) {
         co_await read_pkeys(context_, fabric_.end_ports());
@@ -123,12 +135,13 @@ Task Manager::Loop::configure(Report& report) {
     }
     Writer writer(context_, plan);
     std::vector<PortRef> restarted;
-    co_await restart_links(writer, restarted);
+    if (!plan.moves_only_routes) co_await restart_links(writer, restarted);
     if (restarted.empty())
         co_await apply(writer, report);
     else
         co_await await_restarted_links(restarted);
     std::ranges::copy(writer.failures(), std::back_inserter(report.failures));
+    is_programmed_ = subnet_up_;
     report.is_full |= !was_up;
     announce(report);
 }
@@ -138,15 +151,19 @@ Task Manager::Loop::configure(Report& report) {
 Task Manager::Loop::apply(Writer& writer, Report& report) {
     PortWriter ports(writer, pending_);
     RouteMover routes(writer);
-    co_await write_pkeys(writer);
-    co_await ports.configure();
-    keys_.remember(fabric_);
+    const bool sets_ports = !writer.plan().moves_only_routes;
+    if (sets_ports) {
+        co_await write_pkeys(writer);
+        co_await ports.configure();
+        keys_.remember(fabric_);
+    }
     clients_.multicast().prepare(writer.plan());
-    co_await write_qos(writer);
+    if (sets_ports) co_await write_qos(writer);
     co_await routes.prepare();
     std::vector<PortRef> trunks;
     std::vector<PortRef> ends;
-    for (const PortRef port : ports.ports_to_activate()) (fabric_.is_trunk(port) ? trunks : ends).push_back(port);
+    if (sets_ports)
+        for (const PortRef port : ports.ports_to_activate()) (fabric_.is_trunk(port) ? trunks : ends).push_back(port);
     // Masks left over from other times could close a cycle over a new link.
     if (!trunks.empty()) co_await clients_.multicast().await_pruning();
     if (!writer.switches_failed()) co_await ports.activate(std::move(trunks));

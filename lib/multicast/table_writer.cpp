@@ -71,6 +71,7 @@ void TableWriter::kick(Duration delay) {
 }
 
 Task TableWriter::pass() {
+    ++passes_;
     if (next_tree_) {
         tree_ = std::move(next_tree_);
         const std::set<Guid> forgotten = std::exchange(to_forget_, {});

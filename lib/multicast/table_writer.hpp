@@ -29,6 +29,8 @@ public:
     void update(Attachments changes);
     /// Until the pruning is over, or has taken too long.
     Task await_pruning();
+    /// Reads a part of these switches' tables, and has what has drifted written again.
+    Task read_back(std::set<Guid> switches);
 
     const Membership& membership() const { return membership_; }
     MulticastTables tables() const;
@@ -43,6 +45,7 @@ private:
         /// A copy of `held` for other threads. Null when out of date.
         mutable std::shared_ptr<const MulticastTable> shown;
         bool is_settled = false;
+        std::size_t next_read_back = 0;
     };
     /// Sends a switch's next SMP and returns true, or returns false if it has none.
     using Step = std::function<bool(std::uint32_t switch_number, Known& known, Action then)>;
@@ -66,6 +69,7 @@ private:
     std::map<Guid, Known> known_;
     std::set<Guid> to_forget_;
     std::vector<Failure> failures_;
+    std::uint64_t passes_ = 0;
     unsigned failed_passes_ = 0;
     bool is_pruned_ = false;
     bool is_planned_ = false;

@@ -15,6 +15,8 @@ struct Plan {
     bool avoids_any = false;
     /// A reload has changed `max_op_vls`, so running links are to follow it.
     bool changes_vls = false;
+    /// It differs from the plan on the wire in forwarding tables alone.
+    bool moves_only_routes = false;
 
     /// WEFT_NONE for a switch that is left out.
     std::uint32_t number_of(const Node& node) const { return switch_number(*tables->network, node.guid); }

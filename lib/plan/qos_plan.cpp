@@ -33,6 +33,11 @@ bool has_qos_tables(const Fabric& fabric, PortRef port) {
     return port.number != 0 || fabric[port.node].switch_info[IB_SW_ENHANCED_PORT0_F];
 }
 
+bool has_vl_maps(const Fabric& fabric, PortRef out) {
+    const bool needs_them = fabric[out.node].is_switch() && fabric[out].info[IB_PORT_VL_CAP_F] > 1;
+    return has_qos_tables(fabric, out) && (needs_them || fabric.can(out, capability::kSlMapping));
+}
+
 QosSettings qos_settings_for(const Fabric& fabric, PortRef port, const Settings& settings) {
     if (!settings.qos) return {};
     QosSettings result = group_of(fabric, port, settings);
@@ -103,6 +108,7 @@ std::vector<ArbitrationBlock> arbitration_blocks(const Fabric& fabric, const Pla
         for (unsigned entry = 0; entry < capacity; ++entry) {
             const unsigned slot = entry % kEntriesPerBlock;
             if (slot == 0) blocks.push_back({((high ? 3 : 1) + entry / kEntriesPerBlock) << 16 | port.number, {}});
+            blocks.back().size += 2;
             if (entry >= weights.size() || weights[entry].vl == kManagementVl) continue;
             blocks.back().data.bytes.at(2 * slot) = routing::wrap_vl(weights[entry].vl, operational_vls(fabric[port]));
             blocks.back().data.bytes.at(2 * slot + 1) = weights[entry].weight;

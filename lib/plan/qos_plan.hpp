@@ -9,10 +9,14 @@ namespace weft {
 bool programs_qos(const Plan& plan);
 /// A base port 0 has none.
 bool has_qos_tables(const Fabric& fabric, PortRef port);
+/// With a single VL a switch need not have any.
+bool has_vl_maps(const Fabric& fabric, PortRef out);
 /// The `qos_*` values for this kind of port. All are unset while `qos` is off.
 QosSettings qos_settings_for(const Fabric& fabric, PortRef port, const Settings& settings);
 /// A mask of the SLs that the configured maps do not drop anywhere.
 std::uint16_t deliverable_sls(const Settings& settings);
+
+constexpr BitField kVlMap{0, 64};
 
 /// The SL2VL maps of one node, each as the 64 bits that go on the wire.
 class NodeVlMaps {
@@ -37,6 +41,8 @@ private:
 struct ArbitrationBlock {
     std::uint32_t modifier;
     Attribute data;
+    /// How many of those bytes the port has.
+    std::size_t size = 0;
 };
 std::vector<ArbitrationBlock> arbitration_blocks(const Fabric& fabric, const Plan& plan, PortRef port);
 

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/text.hpp"
+
 namespace weft {
 namespace {
 
@@ -92,7 +94,7 @@ std::string stored_text(const policy::Partitions& partitions) {
         Json members = Json::array();
         for (const policy::Member& member : partition.members) {
             const std::string_view kind = kStoredKinds.at(static_cast<std::size_t>(member.kind));
-            members.push_back(fmt::format("{} {}{}", kind.empty() ? fmt::format("{:#018x}", member.guid) : kind,
+            members.push_back(fmt::format("{} {}{}", kind.empty() ? guid_text(member.guid) : kind,
                                           kStoredMemberships.at(static_cast<std::size_t>(member.membership)),
                                           member.at_index_0 ? " indx0" : ""));
         }

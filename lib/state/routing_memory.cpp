@@ -5,6 +5,8 @@
 
 #include <map>
 
+#include "base/text.hpp"
+
 namespace weft {
 namespace {
 
@@ -44,7 +46,7 @@ nlohmann::ordered_json json_of(const PathSlRecord& record) {
         columns[sls].push_back(lid);
     }
     nlohmann::ordered_json json{{"switches", nlohmann::json::array()}, {"to", nlohmann::json::array()}};
-    for (const Guid guid : record.switches) json["switches"].push_back(fmt::format("{:#018x}", guid));
+    for (const Guid guid : record.switches) json["switches"].push_back(guid_text(guid));
     for (const auto& [sls, lids] : columns) json["to"].push_back({{"lids", lids}, {"sls", sls}});
     return json;
 }
@@ -73,7 +75,7 @@ std::string text_of(const RoutingRecord& record) {
     std::string memo;
     boost::algorithm::hex_lower(record.memo, std::back_inserter(memo));
     nlohmann::ordered_json json{{"format", kFormat},
-                                {"fingerprint", fmt::format("{:#018x}", record.fingerprint)},
+                                {"fingerprint", guid_text(record.fingerprint)},
                                 {"engine", record.engine},
                                 {"explanation", record.explanation},
                                 {"uses_lanes", record.uses_lanes},

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/text.hpp"
+
 namespace weft {
 namespace {
 
@@ -69,7 +71,7 @@ void remember_steering(Store& store, Guid local_port, const policy::Steering& st
     for (const auto& [pkey, edit] : steering.partitions) {
         Json members = Json::object();
         for (const auto& [guid, membership] : edit.members)
-            members[fmt::format("{:#018x}", guid)] =
+            members[guid_text(guid)] =
                 membership ? kEditedMemberships.at(static_cast<std::size_t>(*membership)) : kEditedMemberships.back();
         json["partitions"][fmt::format("{:#06x}", pkey)] = {{"fate", kFates.at(static_cast<std::size_t>(edit.fate))},
                                                             {"name", edit.name},

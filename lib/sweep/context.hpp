@@ -17,7 +17,7 @@ struct SweepContext {
     Log& log;
     std::shared_ptr<const Settings> settings;
 
-    Place place(PortRef port) const { return {fabric[port.node].guid, port.number}; }
+    Place place(PortRef port) const { return fabric.place(port); }
     /// The M_Keys to try on whatever is behind this port, the likeliest first.
     std::vector<std::uint64_t> keys_behind(PortRef port) const;
     /// The same for a port whose GUID is known.

@@ -23,7 +23,7 @@ Task Discovery::run(Scope& scope) {
         context_.quarantine.release_all(Ailment::loses_smps);
         read_local_node();
     } else {
-        renew_routes();
+        if (context_.quarantine.has_new_tolls()) renew_routes();
         read_local_port();
     }
     co_await batch_.done();
@@ -162,7 +162,7 @@ void Discovery::renew_routes() {
     if (!batch_.idle())
         for (const auto& [node, depth] : this_round_) before.emplace_back(node, fabric_[node].route);
     const std::vector<bool> was_reachable =
-        std::exchange(reachable_, update_routes(fabric_, context_.quarantine.tolls()));
+        std::exchange(reachable_, update_routes(fabric_, context_.quarantine.take_tolls()));
     for (NodeId node = 0; node < reachable_.size(); ++node)
         if (was_reachable[node] && !reachable_[node]) forget(node);
     // What is under way over the dead link would only time out.
@@ -176,6 +176,7 @@ void Discovery::renew_routes() {
 
 /// A device that was out of reach may have been restarted or reprogrammed.
 void Discovery::forget(NodeId node) {
+    findings_.changed = true;
     for (const PortRef port : fabric_.linked_ports(node)) {
         for (const Ailment ailment : {Ailment::silent, Ailment::loses_smps}) release_cable(port, ailment);
         fabric_.unlink(port);

@@ -21,6 +21,9 @@ struct LinkEvent {
 };
 
 struct Findings {
+    /// Ports of switches have gone down. If `changed` is false, every device and host link is as it was.
+    bool lost_ports = false;
+    /// Anything else is new.
     bool changed = false;
     /// Our own port answers and has a link to a device that does, or belongs to a switch.
     bool has_link = false;

@@ -137,7 +137,8 @@ void Discovery::store_port_info(PortRef ref, Attribute info) {
     const bool came_up = port.state() == PortState::down && state_of(info) > PortState::down;
     const bool went_down = state_of(info) < port.state() || state_of(info) <= PortState::down;
     if (!port.known || settings_in(info) != settings_in(port.info)) {
-        findings_.changed = true;
+        const bool is_dead_exit = ref.number != 0 && fabric_[ref.node].is_switch() && state_of(info) == PortState::down;
+        (is_dead_exit ? findings_.lost_ports : findings_.changed) = true;
         port.written.port_info = 0;
     }
     port.info = info;

@@ -195,6 +195,8 @@ void Discovery::release_cable(PortRef port, Ailment ailment) {
 
 void Discovery::lose_link(PortRef port) {
     const PortRef peer = fabric_[port].peer;
+    const bool is_trunk = fabric_.is_trunk(port);
+    const bool moves_routes = !is_trunk || carries_directed_route(fabric_, port);
     note_link(port, false);
     for (const Ailment ailment : {Ailment::silent, Ailment::loses_smps}) release_cable(port, ailment);
     fabric_.unlink(port);
@@ -202,9 +204,9 @@ void Discovery::lose_link(PortRef port) {
     found_ends_.erase(peer);
     // The far end must be read again before it is believed.
     set_state(fabric_[peer].info, PortState::down);
-    findings_.changed = true;
+    (is_trunk ? findings_.lost_ports : findings_.changed) = true;
     if (fabric_[peer.node].is_switch()) queue(peer.node, Depth::ports);
-    renew_routes();
+    if (moves_routes) renew_routes();
 }
 
 void Discovery::note_link(PortRef port, bool up) {

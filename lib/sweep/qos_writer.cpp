@@ -35,17 +35,12 @@ public:
         std::vector<MapSet> result;
         if (!fabric_[node_].is_switch()) {
             for (const PortRef port : ports_)
-                if (stage == Stage::whole_switch && stale_.contains(port.number) &&
-                    fabric_.can(port, capability::kSlMapping))
+                if (stage == Stage::whole_switch && stale_.contains(port.number) && has_vl_maps(fabric_, port))
                     result.push_back({port, 0, maps_.map(0, port.number)});
             return result;
         }
-        // With a single VL a switch need not have maps.
         std::vector<PortRef> outputs = ports_;
-        std::erase_if(outputs, [&](PortRef port) {
-            return !has_qos_tables(fabric_, port) ||
-                   (!fabric_.can(port, capability::kSlMapping) && fabric_[port].info[IB_PORT_VL_CAP_F] <= 1);
-        });
+        std::erase_if(outputs, [&](PortRef port) { return !has_vl_maps(fabric_, port); });
         const std::optional<std::uint64_t> everywhere = map_for_whole_switch(outputs);
         if (stage == Stage::whole_switch && everywhere)
             result.push_back({{node_, 0}, kAllInputPorts | kAllOutputPorts, *everywhere});
@@ -117,7 +112,7 @@ void write_arbitration(Writer& writer, PortRef port) {
 void send(Writer& writer, const std::vector<MapSet>& sets) {
     for (const auto& [blamed, modifier, map] : sets) {
         Attribute data;
-        BitField{0, 64}.write(data.bytes, map);
+        kVlMap.write(data.bytes, map);
         if (writer.is_sound(blamed)) writer.set(blamed, SmpAttribute::sl2vl, modifier, data);
     }
 }

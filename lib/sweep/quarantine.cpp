@@ -47,11 +47,7 @@ Avoided Quarantine::avoided() const {
     Avoided result;
     for (const auto& [which, record] : records_) {
         const auto& [place, ailment] = which;
-        if (record.complaint.empty() || ailment == Ailment::unusable_peer) continue;
-        if (place.second == 0)
-            result.nodes.insert(place.first);
-        else
-            result.links.insert(place);
+        if (!record.complaint.empty() && ailment != Ailment::unusable_peer) result.add(place);
     }
     return result;
 }

@@ -52,7 +52,9 @@ public:
     void suspect(Place place);
 
     Avoided avoided() const;
-    Tolls tolls() const;
+    /// For new directed routes, which stand until there are new tolls.
+    const Tolls& take_tolls() { return tolls_taken_ = tolls(); }
+    bool has_new_tolls() const { return tolls() != tolls_taken_; }
     std::vector<std::string> complaints() const;
 
 private:
@@ -69,11 +71,14 @@ private:
         Time last{};
     };
 
+    Tolls tolls() const;
+
     Scheduler& scheduler_;
     Log& log_;
     OnDue on_due_;
     std::map<Case, Record> records_;
     std::map<Place, Suspicion> suspicions_;
+    Tolls tolls_taken_;
 };
 
 }  // namespace weft

@@ -19,7 +19,7 @@ std::vector<bool> update_routes(Fabric& fabric, const Tolls& tolls) {
     std::vector<bool> reached(fabric.nodes.size());
     if (!fabric.local) return reached;
     const auto toll = [&](PortRef port) {
-        const auto found = tolls.find({fabric[port.node].guid, port.number});
+        const auto found = tolls.find(fabric.place(port));
         return found == tolls.end() ? 0 : found->second;
     };
     std::priority_queue<Approach, std::vector<Approach>, std::greater<>> approaches;
@@ -77,6 +77,13 @@ std::vector<PortRef> ports_towards(const Fabric& fabric, NodeId node) {
         at = fabric[ports.back()].peer.node;
     }
     return ports;
+}
+
+bool carries_directed_route(const Fabric& fabric, PortRef port) {
+    return std::ranges::any_of(std::array{port, fabric[port].peer}, [&](PortRef exit) {
+        const Route& here = fabric[exit.node].route;
+        return here.can_grow() && here.then(exit.number) == fabric[fabric[exit].peer.node].route;
+    });
 }
 
 }  // namespace weft

@@ -19,4 +19,7 @@ std::optional<Target> target_behind(const Fabric& fabric, PortRef port, std::uin
 /// The ports by which an SMP to this switch leaves each node on its way.
 std::vector<PortRef> ports_towards(const Fabric& fabric, NodeId node);
 
+/// Whether SMPs to some switch cross the cable at this port, either way.
+bool carries_directed_route(const Fabric& fabric, PortRef port);
+
 }  // namespace weft

@@ -204,5 +204,19 @@ TEST_CASE("partition changes outlast a reload and a restart, and a standby keeps
     CHECK(!holds_key(desk, "node2", 0x8030));
 }
 
+TEST_CASE("multicast keeps off a drained link or switch, and reaches every member") {
+    Desk desk;
+    Members members(desk.lab);
+    for (const PortRef host : host_ports(desk.lab.fabric())) members.join(host, Gid::broadcast(kDefaultPKey));
+    desk.lab.run_for(1s);
+    for (const char* spine : {"spine0", "spine1"}) {
+        desk.ask("drain", {{"link", spine}});
+        // Whatever still crossed it would now be lost, until the manager hears of it.
+        desk.lab.network.power_off(desk.lab.node(spine));
+        CHECK_THAT(members.faults(), Catch::Matchers::Equals(""));
+        desk.lab.run_until_quiet();
+    }
+}
+
 }  // namespace
 }  // namespace weft

@@ -207,5 +207,20 @@ TEST_CASE("a hostile description stays one line of text") {
     CHECK_THAT(sm.log.text, contains("evil\\x0aSUBNET\\x1b[2J port 1"));
 }
 
+TEST_CASE("a fabric that needs more LIDs than a subnet has says so, and the part that fits runs") {
+    Lab lab("fat-tree:leaves=13,spines=1,hosts=30");
+    Settings settings = lab_settings();
+    settings.lmc = 7;
+    const ManagerHost& sm = lab.bring_up(settings);
+    std::vector<PortRef> running = lab.fabric().end_ports();
+    std::erase_if(running, [&](PortRef port) { return port.number == 0 || !lab.fabric().is_running(port); });
+    // The first 128 LIDs hold LID 0 and the switches.
+    CHECK(running.size() == 383);
+    CHECK(sm->status().subnet_up);
+    CHECK(sm.log.count("the subnet is out of LIDs, so 7 ports are left out") == 1);
+    const auto snapshot = sm->status().snapshot;
+    for (const PortRef port : running) CHECK(snapshot->path(snapshot->fabric().local, lab.fabric()[port].lid() + 127));
+}
+
 }  // namespace
 }  // namespace weft

@@ -102,16 +102,6 @@ TEST_CASE("a switch that reboots is programmed before its links are armed") {
     CHECK(!armed_too_soon);
 }
 
-TEST_CASE("the periodic sweep mends a table and a port that have drifted") {
-    Lab lab(kWideTree);
-    const ManagerHost& sm = lab.bring_up();
-    lab.network.set_forward(lab.node("leaf3"), lab.lid("node1"), 1);
-    lab.network.mutable_fabric()[lab.end_port("node9")].info.set(IB_PORT_SMLID_F, 77);
-    lab.run_for(3min);
-    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
-    CHECK_THAT(sm.log.text, contains("leaf3 has changed behind our back"));
-}
-
 TEST_CASE("field case: a leaf is absent at start and returns; a chain of switches appears while a link flaps") {
     FabricBuilder builder;
     std::vector<NodeId> switches;

@@ -3,6 +3,8 @@ set_target_properties(torture PROPERTIES OUTPUT_NAME weft-torture RUNTIME_OUTPUT
 target_link_libraries(torture PRIVATE weft_lab)
 
 add_test(NAME torture COMMAND torture 1 130)
+# A late Set undoes a newer one in a multicast table.
+add_test(NAME torture_late_set COMMAND torture 1440 1440)
 # The checks must be able to fail.
 foreach(symptom IN ITEMS circulates credit)
     add_test(NAME torture_sees_${symptom} COMMAND torture --break-order 1 40)

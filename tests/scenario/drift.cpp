@@ -1,0 +1,72 @@
+// What changes behind the manager's back.
+#include "tests/lab/members.hpp"
+#include "tests/scenario/fabrics.hpp"
+#include "tests/support/catch.hpp"
+
+namespace weft {
+namespace {
+
+Settings settings_with_qos() {
+    Settings settings = lab_settings();
+    settings.qos = true;
+    return settings;
+}
+
+/// From now on the first such Set to `node` is answered, but carries zeros.
+void spoil_next_set(Lab& lab, NodeId node, SmpAttribute attribute) {
+    lab.network.filter([node, attribute, is_done = std::make_shared<bool>()](PortRef, PortRef to, Mad& mad) {
+        if (to.node == node && mad.is_smp() && mad.method() == Method::set && mad.smp_attribute() == attribute &&
+            !std::exchange(*is_done, true))
+            mad.set_smp_data({});
+        return true;
+    });
+}
+
+TEST_CASE("the periodic sweep mends a table and a port that have drifted") {
+    Lab lab(kWideTree);
+    const ManagerHost& sm = lab.bring_up();
+    lab.network.set_forward(lab.node("leaf3"), lab.lid("node1"), 1);
+    lab.network.mutable_fabric()[lab.end_port("node9")].info.set(IB_PORT_SMLID_F, 77);
+    lab.run_for(3min);
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
+    CHECK_THAT(sm.log.text, contains("leaf3 has changed behind our back"));
+}
+
+TEST_CASE("P_Keys, SL2VL maps and arbitration that have drifted are written again, once") {
+    Lab lab(kTree);
+    spoil_next_set(lab, lab.node("node4"), SmpAttribute::vl_arbitration);
+    const ManagerHost& sm = lab.bring_up(settings_with_qos());
+    const PortRef host = lab.end_port("node2");
+    const std::vector<std::uint16_t> keys = lab.network.pkeys(host);
+    const unsigned vl = lab.network.vl(lab.node("leaf1"), 2, 4, 3);
+    const auto is_arbitrated_as_others = [&] {
+        return lab.network.vl_arbitration(lab.end_port("node4"), 1) == lab.network.vl_arbitration(host, 1);
+    };
+    REQUIRE(!is_arbitrated_as_others());
+    lab.network.set_pkeys(host, {keys.at(0), 0x8123});
+    lab.network.set_vl(lab.node("leaf1"), 2, 4, 3, vl ^ 1);
+    lab.run_for(10min);
+    CHECK(std::ranges::count(lab.network.pkeys(host), 0x8123) == 0);
+    CHECK(lab.network.vl(lab.node("leaf1"), 2, 4, 3) == vl);
+    CHECK(is_arbitrated_as_others());
+    CHECK(sm.log.count("behind our back") == 3);
+    const std::uint64_t sets = lab.counters().sets;
+    lab.run_for(10min);
+    CHECK(lab.counters().sets == sets);
+}
+
+TEST_CASE("a multicast table that lacks a member is written again") {
+    Lab lab(kTree);
+    const ManagerHost& sm = lab.bring_up();
+    spoil_next_set(lab, lab.node("leaf2"), SmpAttribute::mft);
+    Members members(lab);
+    for (const char* host : {"node1", "node7"}) members.join(lab.end_port(host), Gid::broadcast(kDefaultPKey));
+    lab.run_for(100ms);
+    REQUIRE(!members.faults().empty());
+    lab.run_for(1min);
+    CHECK_THAT(members.faults(), Catch::Matchers::Equals(""));
+    CHECK(sm.log.count("the multicast table of switch leaf2 has changed behind our back") == 1);
+}
+
+}  // namespace
+}  // namespace weft
