@@ -34,6 +34,11 @@ if(WEFT_SANITIZE OR WEFT_FUZZ)
     add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,Clang>:-fno-sanitize=function>)
 endif()
 
+# The routing code gains from inlining and vectors; the rest would only take longer to build.
+if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT (WEFT_SANITIZE OR WEFT_SANITIZE_THREADS OR WEFT_FUZZ))
+    set(WEFT_HOT_CODE -O3)
+endif()
+
 # Instrumented templates are very slow to optimise, so only the folders where the tests spend their time ask for it.
 if(WEFT_SANITIZE AND NOT WEFT_FUZZ)
     add_compile_options(-O0)

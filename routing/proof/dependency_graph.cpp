@@ -6,33 +6,21 @@
 namespace weft::proof {
 namespace {
 
-/// By lane, its place in a topological order; WEFT_NONE for the lanes on or behind a cycle.
+/// By lane, its place in a topological order; WEFT_NONE for the lanes on or before a cycle.
 std::vector<std::uint32_t> rank_lanes(const DependencySet& edges) {
-    std::vector<std::uint32_t> waiting(edges.lane_count());
-    for (std::uint32_t lane = 0; lane < waiting.size(); ++lane)
-        edges.for_each_successor(lane, [&](std::uint32_t next) { ++waiting[next]; });
-    std::vector<std::uint32_t> sorted;
-    sorted.reserve(waiting.size());
-    for (std::uint32_t lane = 0; lane < waiting.size(); ++lane)
-        if (waiting[lane] == 0) sorted.push_back(lane);
-    std::vector<std::uint32_t> ranks(waiting.size(), WEFT_NONE);
-    for (std::uint32_t rank = 0; rank < sorted.size(); ++rank) {
-        ranks[sorted[rank]] = rank;
-        edges.for_each_successor(sorted[rank], [&](std::uint32_t next) {
-            if (--waiting[next] == 0) sorted.push_back(next);
-        });
-    }
+    std::vector<std::uint32_t> ranks(edges.lane_count(), WEFT_NONE);
+    std::uint32_t rank = edges.lane_count();
+    for (const std::uint32_t lane : edges.lanes_last_first()) ranks[lane] = --rank;
     return ranks;
 }
 
-/// Every lane without a rank has a predecessor without one, so a walk backwards ends up on a cycle.
-std::uint32_t walk_back_to_cycle(const DependencySet& edges, const std::vector<std::uint32_t>& ranks,
-                                 std::uint32_t lane) {
+/// Every lane without a rank has a successor without one, so a walk along those ends up on a cycle.
+std::uint32_t walk_to_cycle(const DependencySet& edges, const std::vector<std::uint32_t>& ranks, std::uint32_t lane) {
     std::vector<bool> seen(ranks.size());
     while (!seen[lane]) {
         seen[lane] = true;
-        edges.for_each_predecessor(lane, [&](std::uint32_t earlier) {
-            if (ranks[earlier] == WEFT_NONE) lane = earlier;
+        edges.for_each_successor(lane, [&](std::uint32_t later) {
+            if (ranks[later] == WEFT_NONE) lane = later;
         });
     }
     return lane;
@@ -59,7 +47,7 @@ std::vector<Lane> find_cycle(const DependencySet& edges) {
     const std::vector<std::uint32_t> ranks = rank_lanes(edges);
     const auto stuck = std::ranges::find(ranks, WEFT_NONE);
     if (stuck == ranks.end()) return {};
-    return shortest_cycle_through(edges, walk_back_to_cycle(edges, ranks, stuck - ranks.begin()));
+    return shortest_cycle_through(edges, walk_to_cycle(edges, ranks, stuck - ranks.begin()));
 }
 
 DependencyGraph::DependencyGraph(DependencySet edges, std::vector<std::uint32_t> ranks)

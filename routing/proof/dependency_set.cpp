@@ -1,6 +1,8 @@
 #include "routing/proof/dependency_set.hpp"
 
 #include <algorithm>
+#include <deque>
+#include <utility>
 
 namespace weft::proof {
 
@@ -27,6 +29,37 @@ void DependencySet::remove(Dependency edge) {
 
 void DependencySet::add_all(const DependencySet& other) {
     std::ranges::transform(words_, other.words_, words_.begin(), std::bit_or());
+}
+
+/// The lanes that leave a switch and are sorted form a mask like a lane's own, so a lane is tested a word at a time.
+std::vector<std::uint32_t> DependencySet::lanes_last_first() const {
+    std::vector<std::uint32_t> sorted;
+    sorted.reserve(lane_count());
+    std::vector<std::uint8_t> is_sorted(lane_count());
+    std::vector<std::uint64_t> sorted_exits(wiring_->switches.size() * words_per_lane_);
+    std::deque<SwitchId> to_visit(wiring_->switch_ids().begin(), wiring_->switch_ids().end());
+    std::vector<std::uint8_t> is_queued(to_visit.size(), true);
+    const auto is_free = [&](std::uint32_t from, SwitchId at) {
+        for (std::size_t word = 0; word < words_per_lane_; ++word)
+            if (words_[from * words_per_lane_ + word] & ~sorted_exits[at * words_per_lane_ + word]) return false;
+        return true;
+    };
+    for (; !to_visit.empty(); to_visit.pop_front()) {
+        const SwitchId at = to_visit.front();
+        is_queued[at] = false;
+        for (const LinkId back : wiring_->links_from(at)) {
+            const weft_link& link = wiring_->links[back];
+            for (Lane in{link.reverse, 0}; in.vl < vls(); ++in.vl) {
+                if (is_sorted[number(in)] || !is_free(number(in), at)) continue;
+                is_sorted[number(in)] = true;
+                sorted.push_back(number(in));
+                const unsigned bit = unsigned{link.peer_port} << vl_bits_ | in.vl;
+                sorted_exits[link.to * words_per_lane_ + bit / kWordBits] |= std::uint64_t{1} << bit % kWordBits;
+                if (!std::exchange(is_queued[link.to], true)) to_visit.push_back(link.to);
+            }
+        }
+    }
+    return sorted;
 }
 
 std::vector<Dependency> DependencySet::edges() const {

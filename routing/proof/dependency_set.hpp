@@ -69,6 +69,9 @@ public:
                 if (contains(from, port, next.vl)) visit(number(from));
     }
 
+    /// The numbers of the lanes, each after all that it waits for. Those that lead into a cycle are left out.
+    std::vector<std::uint32_t> lanes_last_first() const;
+
     std::vector<Dependency> edges() const;
     /// The edges whose links remain, by their new numbers.
     DependencySet carried_over(const Renumbering& change) const;

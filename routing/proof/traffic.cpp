@@ -29,19 +29,26 @@ public:
         RouteBundle::ByLid<std::uint16_t> counted{};
         for (std::size_t n = 0; n < count; ++n) counted[n] = bundle.destinations()[n].counts_as_load() ? UINT16_MAX : 0;
         bundle_senders_.resize(graph_.switches.size());
-        for (const SwitchId id : graph_.switch_ids()) bundle_senders_[id].fill(graph_.hosts()[id]);
+        with_senders_.resize(graph_.switches.size());
+        const std::uint32_t all = ~0U >> (RouteBundle::kMostLids - count);
+        for (const SwitchId id : graph_.switch_ids()) {
+            bundle_senders_[id].fill(graph_.hosts()[id]);
+            with_senders_[id] = graph_.hosts()[id] > 0 ? all : 0;
+        }
         for (const SwitchId id : bundle.order()) {
             const std::uint32_t first_slot = graph_.slot(id, 0);
-            for (std::size_t n = 0; n < count; ++n) {
+            for (std::uint32_t left = with_senders_[id]; left != 0; left &= left - 1) {
+                const unsigned n = std::countr_zero(left);
                 const std::uint16_t senders = bundle_senders_[id][n];
-                if (senders == 0) continue;
                 const std::uint32_t slot = first_slot + bundle.ports(id)[n];
                 bundle_senders_[graph_.beyond(slot)][n] += senders;
+                with_senders_[graph_.beyond(slot)] |= 1U << n;
                 loads_[slot] += senders & counted[n];
             }
         }
     }
-    const RouteBundle::ByLid<std::uint16_t>& bundle_senders(SwitchId id) const { return bundle_senders_[id]; }
+    /// A bit for each LID of the bundle.
+    std::uint32_t lids_with_senders(SwitchId id) const { return with_senders_[id]; }
     bool carries_hosts(SwitchId id) const { return senders_[id] > 0; }
     void add_loads_to(std::vector<std::uint64_t>& total) const {
         for (const LinkId link : graph_.link_ids())
@@ -52,6 +59,7 @@ private:
     const routing::Graph& graph_;
     std::vector<std::uint32_t> senders_;
     std::vector<RouteBundle::ByLid<std::uint16_t>> bundle_senders_;
+    std::vector<std::uint32_t> with_senders_;
     /// By slot. Even the square of the number of LIDs fits.
     std::vector<std::uint32_t> loads_;
 };
@@ -82,12 +90,15 @@ public:
         const std::size_t words_per_slot = words_per_slot_;
         for (const SwitchId id : bundle.order()) {
             if (bundle.is_last_hop(id)) break;
+            const std::uint32_t with_senders = flows.lids_with_senders(id);
             const std::uint32_t first_slot = graph_.slot(id, 0);
             for (std::size_t n = 0; n < count; ++n) {
                 const std::size_t slot = first_slot + bundle.ports(id)[n];
                 const unsigned port = bundle.ports(graph_.beyond(slot))[n];
-                const bool of_hosts = flows.bundle_senders(id)[n] > 0;
-                words_[(slot * 2 + of_hosts) * words_per_slot + port / 64] |= std::uint64_t{1} << port % 64;
+                const unsigned of_hosts = with_senders >> n & 1;
+                // Nearly all turns are known already, and a write would make the next LID wait.
+                std::uint64_t& word = words_[(slot * 2 + of_hosts) * words_per_slot + port / 64];
+                if (!(word >> port % 64 & 1)) word |= std::uint64_t{1} << port % 64;
             }
         }
     }

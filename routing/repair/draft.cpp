@@ -4,22 +4,25 @@ namespace weft::repair {
 
 using Bytes = std::vector<std::uint8_t>;
 
-Draft::Draft(std::vector<routing::Row> rows, std::uint32_t lid_limit) : rows_(std::move(rows)), owned_(rows_.size()) {
-    for (std::uint32_t id = 0; id < rows_.size(); ++id)
-        if (!rows_[id] || rows_[id]->size() != lid_limit) own(id).resize(lid_limit, WEFT_NO_PORT);
+Draft::Draft(std::vector<routing::Row> rows, std::uint32_t lid_limit)
+    : rows_(std::move(rows)), entries_(rows_.size()), owned_(rows_.size()) {
+    for (std::uint32_t id = 0; id < rows_.size(); ++id) {
+        if (!rows_[id] || rows_[id]->size() != lid_limit) own(id, lid_limit);
+        entries_[id] = rows_[id]->data();
+    }
 }
 
-Bytes& Draft::own(std::uint32_t id) {
-    if (!owned_[id]) {
-        auto copy = rows_[id] ? std::make_shared<Bytes>(*rows_[id]) : std::make_shared<Bytes>();
-        owned_[id] = copy.get();
-        rows_[id] = std::move(copy);
-    }
-    return *owned_[id];
+void Draft::own(std::uint32_t id, std::size_t length) {
+    auto copy = rows_[id] ? std::make_shared<Bytes>(*rows_[id]) : std::make_shared<Bytes>();
+    copy->resize(length, WEFT_NO_PORT);
+    entries_[id] = owned_[id] = copy->data();
+    rows_[id] = std::move(copy);
 }
 
 void Draft::set(std::uint32_t id, std::uint16_t lid, std::uint8_t port) {
-    if (this->port(id, lid) != port) own(id)[lid] = port;
+    if (this->port(id, lid) == port) return;
+    if (!owned_[id]) own(id, rows_[id]->size());
+    owned_[id][lid] = port;
 }
 
 void Draft::clear(std::uint16_t lid) {

@@ -10,18 +10,20 @@ public:
     /// Rows may be null or of any length. What they lack of `lid_limit` is filled with WEFT_NO_PORT.
     Draft(std::vector<routing::Row> rows, std::uint32_t lid_limit);
 
-    std::uint8_t port(std::uint32_t id, std::uint16_t lid) const { return (*rows_[id])[lid]; }
+    std::uint8_t port(std::uint32_t id, std::uint16_t lid) const { return entries_[id][lid]; }
     void set(std::uint32_t id, std::uint16_t lid, std::uint8_t port);
     void clear(std::uint16_t lid);
     /// Those that the draft has changed go on changing with it.
     const std::vector<routing::Row>& rows() const { return rows_; }
 
 private:
-    std::vector<std::uint8_t>& own(std::uint32_t id);
+    void own(std::uint32_t id, std::size_t length);
 
     std::vector<routing::Row> rows_;
+    /// Those of `rows_`, with two look-ups fewer.
+    std::vector<const std::uint8_t*> entries_;
     /// Null while a row is shared.
-    std::vector<std::vector<std::uint8_t>*> owned_;
+    std::vector<std::uint8_t*> owned_;
 };
 
 }  // namespace weft::repair
