@@ -107,6 +107,7 @@ void Discovery::start_round() {
 
 void Discovery::end_round() {
     const std::map<NodeId, Depth> inspected = std::exchange(this_round_, {});
+    probed_ends_.clear();
     // The two ends of a link are read at different times, and the link may have changed in between.
     for (const PortRef far : std::exchange(found_ends_, {}))
         if (fabric_[far].peer && fabric_[far].state() == PortState::down) queue(far.node, Depth::ports);

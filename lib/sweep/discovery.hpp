@@ -105,6 +105,8 @@ private:
     std::map<PortRef, std::size_t> keys_tried_;
     /// The far ends of links that were found in this round.
     std::set<PortRef> found_ends_;
+    /// Those from which a known cable between switches was followed in this round.
+    std::set<PortRef> probed_ends_;
     /// Reported at the end, when both sides have names.
     std::vector<PortRef> new_links_;
     std::unordered_map<Guid, PortRef> port_guids_;

@@ -25,7 +25,11 @@ void Discovery::examine_link(PortRef ref, Depth depth) {
     };
     if (port.peer && (is_silent(port.peer) || loses_smps(ref) || loses_smps(port.peer))) return;
     const bool is_trusted = port.confirmed || (ref == fabric_.local && port.state() == PortState::active);
-    if (!port.peer || !is_trusted || depth == Depth::everything) probe(ref);
+    if (port.peer && is_trusted && depth != Depth::everything) return;
+    // One look along a cable will do for both its ends.
+    if (port.peer && fabric_.is_trunk(ref) && probed_ends_.contains(port.peer)) return;
+    if (port.peer && fabric_.is_trunk(ref)) probed_ends_.insert(ref);
+    probe(ref);
 }
 
 void Discovery::probe(PortRef via, const Action& then, std::size_t attempt) {

@@ -16,9 +16,10 @@ constexpr std::size_t kMostOverdue = 8;
 
 void SmpClient::submit(Request request) {
     ++request.group->outstanding;
-    const std::uint64_t key = request.target.device;
-    devices_[key].waiting.push_back(std::move(request));
-    offer_turn(key);
+    Device& device = devices_[request.target.device];
+    device.key = request.target.device;
+    device.waiting.push_back(std::move(request));
+    offer_turn(device);
     fill_windows();
 }
 
@@ -30,40 +31,37 @@ void SmpClient::forget(const std::shared_ptr<Group>& group, std::uint64_t device
         if (flight.request.group != group || flight.request.target.device != device) continue;
         // It may never arrive, and must not hold up requests that take a better route.
         --group->outstanding;
-        found->second.in_flight -= std::exchange(flight.request.has_place, false);
+        if (std::exchange(flight.request.place, nullptr)) --found->second.in_flight;
         flight.request.group = nullptr;
     }
-    offer_turn(device);
+    offer_turn(found->second);
 }
 
-void SmpClient::offer_turn(std::uint64_t key) {
-    const auto found = devices_.find(key);
-    Device& device = found->second;
+void SmpClient::offer_turn(Device& device) {
     if (device.has_turn) return;
     if (device.waiting.empty()) {
-        if (device.in_flight == 0) devices_.erase(found);
+        if (device.in_flight == 0) devices_.erase(std::uint64_t{device.key});
     } else if (device.in_flight < limits_.per_device) {
         device.has_turn = true;
-        turns_.push_back(key);
+        turns_.push_back(&device);
     }
 }
 
 void SmpClient::fill_windows() {
     while (flights_.size() - std::min(overdue_, kMostOverdue * limits_.on_wire) < limits_.on_wire && !turns_.empty()) {
-        const std::uint64_t key = turns_.front();
+        Device& device = *turns_.front();
         turns_.pop_front();
-        Device& device = devices_.at(key);
         device.has_turn = false;
         if (!device.waiting.empty()) {
             Request request = std::move(device.waiting.front());
             device.waiting.pop_front();
             if (!request.group->abandoned) {
                 ++device.in_flight;
-                request.has_place = true;
+                request.place = &device;
                 launch(std::move(request));
             }
         }
-        offer_turn(key);
+        offer_turn(device);
     }
 }
 
@@ -109,9 +107,10 @@ SmpClient::Request SmpClient::take_out(std::uint32_t tid) {
 }
 
 void SmpClient::vacate(Request& request) {
-    if (!std::exchange(request.has_place, false)) return;
-    --devices_.at(request.target.device).in_flight;
-    offer_turn(request.target.device);
+    Device* const device = std::exchange(request.place, nullptr);
+    if (!device) return;
+    --device->in_flight;
+    offer_turn(*device);
 }
 
 void SmpClient::expire() {
@@ -153,8 +152,8 @@ void SmpClient::land(std::uint32_t tid, const Reply& reply) {
     Request request = take_out(tid);
     counters_.timeouts += !reply.answered;
     std::list<Request> doomed;
-    if (request.has_place) {
-        Device& device = devices_.at(request.target.device);
+    if (request.place) {
+        Device& device = *request.place;
         const bool is_silent = !reply.answered && !request.target.independent;
         for (auto next = device.waiting.begin(); is_silent && next != device.waiting.end();) {
             const auto waiting = next++;

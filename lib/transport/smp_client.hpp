@@ -66,6 +66,7 @@ private:
         std::coroutine_handle<> waiter;
         bool abandoned = false;
     };
+    struct Device;
     struct Request {
         Target target;
         Method method;
@@ -76,10 +77,12 @@ private:
         /// Null once nobody waits for the reply.
         std::shared_ptr<Group> group;
         unsigned busy_replies = 0;
-        /// It counts against its device's window.
-        bool has_place = false;
+        /// The device against whose window it counts, if it does.
+        Device* place = nullptr;
     };
+    /// It is kept only while it has requests, waiting or under way.
     struct Device {
+        std::uint64_t key = 0;
         std::list<Request> waiting;
         unsigned in_flight = 0;
         bool has_turn = false;
@@ -95,7 +98,7 @@ private:
 
     void submit(Request request);
     void forget(const std::shared_ptr<Group>& group, std::uint64_t device);
-    void offer_turn(std::uint64_t key);
+    void offer_turn(Device& device);
     void fill_windows();
     void launch(Request request);
     void watch(Time deadline);
@@ -111,7 +114,7 @@ private:
     SmpLimits limits_;
     SmpCounters counters_;
     std::unordered_map<std::uint64_t, Device> devices_;
-    std::deque<std::uint64_t> turns_;
+    std::deque<Device*> turns_;
     std::map<std::uint32_t, Flight> flights_;
     std::size_t overdue_ = 0;
     std::uint32_t next_tid_ = 1;

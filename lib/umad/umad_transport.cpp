@@ -1,5 +1,6 @@
 #include "umad/umad_transport.hpp"
 
+#include <boost/container/small_vector.hpp>
 #include <fcntl.h>
 #include <infiniband/umad.h>
 #include <unistd.h>
@@ -7,6 +8,7 @@
 #include <algorithm>
 #include <climits>
 #include <cstring>
+#include <mutex>
 
 #include "base/error.hpp"
 #include "mad/constants.hpp"
@@ -65,6 +67,25 @@ int read_messages(int descriptor, const std::stop_token& stop, const std::functi
     return 0;
 }
 
+/// Carries SMPs from their reader to the loop, which is woken once for all that come while it is busy.
+class Inbox {
+public:
+    /// Returns whether the loop has to be told.
+    bool put(Message&& message) {
+        const std::scoped_lock lock(mutex_);
+        messages_.push_back(std::move(message));
+        return messages_.size() == 1;
+    }
+    std::vector<Message> take() {
+        const std::scoped_lock lock(mutex_);
+        return std::exchange(messages_, {});
+    }
+
+private:
+    std::mutex mutex_;
+    std::vector<Message> messages_;
+};
+
 }  // namespace
 
 void UmadTransport::open(Receiver receiver) {
@@ -80,9 +101,11 @@ void UmadTransport::open(Receiver receiver) {
         throw;
     }
     receiver_ = std::make_shared<Receiver>(std::move(receiver));
-    start_reader(smp_, [this, weak = std::weak_ptr(receiver_)](Message&& message) {
-        scheduler_.post([weak, message = std::move(message)] {
-            if (const auto alive = weak.lock()) alive->smp(message);
+    start_reader(smp_, [this, weak = std::weak_ptr(receiver_), inbox = std::make_shared<Inbox>()](Message&& message) {
+        if (!inbox->put(std::move(message))) return;
+        scheduler_.post([weak, inbox] {
+            for (const Message& next : inbox->take())
+                if (const auto alive = weak.lock()) alive->smp(next);
         });
     });
     if (!receiver_->only_watches)
@@ -171,7 +194,7 @@ std::error_code UmadTransport::send(const Address& to, ByteView mad, Patience pa
     const Channel& channel = header.is_smp() ? smp_ : administration_;
     const auto agent = channel.agents.find(header.mad_class());
     if (agent == channel.agents.end()) return std::make_error_code(std::errc::no_such_device);
-    Bytes buffer(umad_size() + std::max(mad.size(), kMadSize));
+    boost::container::small_vector<std::uint8_t, 2 * kMadSize> buffer(umad_size() + std::max(mad.size(), kMadSize));
     *umad_get_mad_addr(buffer.data()) = to_umad(to);
     std::ranges::copy(mad, static_cast<std::uint8_t*>(umad_get_mad(buffer.data())));
     const int result = umad_send(channel.descriptor, agent->second, buffer.data(), static_cast<int>(mad.size()),
