@@ -72,6 +72,20 @@ TEST_CASE("traffic shows on the links that the routes use") {
     CHECK(desk.ask("links", {{"node", "node3"}})["links"][0]["load"][0].is_null());
 }
 
+TEST_CASE("the map shows the same load as the list of links, whatever the line code") {
+    Desk desk("fat-tree:leaves=2,spines=1,hosts=1,rate=4xQDR", counting_settings());
+    desk.lab.network.conditions().load = 0.5;
+    desk.lab.run_for(45s);
+    double busiest = 0;
+    const Json links = desk.ask("links").at("links");
+    for (const Json& link : links) busiest = std::max(busiest, link["load"][0].get<double>());
+    CHECK(busiest == Approx(0.5).epsilon(0.02));
+    long shown = 0;
+    const Json rows = desk.ask("map").at("links");
+    for (const Json& row : rows) shown = std::max(shown, row.at(7).get<long>());
+    CHECK(shown == 50);
+}
+
 TEST_CASE("a link of a torus is named with its direction") {
     Desk desk("torus:size=5x5,hosts=1", counting_settings({"torus-2QoS"}));
     desk.lab.network.set_error_rate(desk.lab.fabric().linked_ports(0).back(), 1.3);
