@@ -8,10 +8,7 @@ LinkRate best_rate(const Fabric& fabric, PortRef port) {
     const PortRef peer = fabric[port].peer;
     const auto common = [&](MAD_FIELDS field) { return fabric[port].info[field] & fabric[peer].info[field]; };
     Attribute best;
-    // 12x, 8x, 4x, 2x and 1x.
-    for (const unsigned width : {8U, 4U, 2U, 16U, 1U})
-        if (best[IB_PORT_LINK_WIDTH_ACTIVE_F] == 0)
-            best.set(IB_PORT_LINK_WIDTH_ACTIVE_F, common(IB_PORT_LINK_WIDTH_SUPPORTED_F) & width);
+    best.set(IB_PORT_LINK_WIDTH_ACTIVE_F, widest_width(common(IB_PORT_LINK_WIDTH_SUPPORTED_F)));
     best.set(IB_PORT_LINK_SPEED_ACTIVE_F, std::bit_floor(common(IB_PORT_LINK_SPEED_SUPPORTED_F)));
     best.set(IB_PORT_LINK_SPEED_EXT_ACTIVE_F, std::bit_floor(common(IB_PORT_LINK_SPEED_EXT_SUPPORTED_F)));
     const bool has_extended =

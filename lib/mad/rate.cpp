@@ -78,6 +78,13 @@ unsigned LinkRate::mbps() const { return lanes * facts(speed).lane_mbps; }
 
 std::string LinkRate::text() const { return fmt::format("{}x{}", lanes, facts(speed).name); }
 
+unsigned widest_width(unsigned widths) {
+    // 12x, 8x, 4x, 2x and 1x.
+    for (const unsigned bit : {8U, 4U, 2U, 16U, 1U})
+        if (widths & bit) return bit;
+    return 0;
+}
+
 unsigned rate_code_mbps(unsigned code) { return code < kMbpsByCode.size() ? kMbpsByCode.at(code) : 0; }
 
 unsigned rate_code(unsigned mbps, unsigned newest_code) {

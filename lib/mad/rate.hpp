@@ -28,6 +28,9 @@ struct LinkRate {
     bool operator==(const LinkRate&) const = default;
 };
 
+/// The bit of the widest among these bits of a width field, or 0 if there is none.
+unsigned widest_width(unsigned widths);
+
 /// The rate that a code stands for, or 0 for an unknown code. Codes are not in order of speed.
 unsigned rate_code_mbps(unsigned code);
 /// The fastest code, among those up to `newest_code`, that does not overstate `mbps`; 0 if there is none.

@@ -8,8 +8,6 @@
 namespace weft::sim {
 namespace {
 
-/// The width bits, from 12x down to 1x.
-constexpr std::array<unsigned, 5> kWidestFirst{8, 4, 2, 16, 1};
 constexpr unsigned kQdr = 4;
 
 void report_change(World& world, PortRef port) {
@@ -29,14 +27,13 @@ bool negotiate(World& world, PortRef a, PortRef b) {
     const auto offers_fdr10 = [&](PortRef port) {
         return world.hardware(port).supports_fdr10 && !world.memory(port).fdr10_disabled;
     };
-    const auto width =
-        std::ranges::find_if(kWidestFirst, [&](unsigned bit) { return common(IB_PORT_LINK_WIDTH_ENABLED_F) & bit; });
+    const unsigned width = widest_width(common(IB_PORT_LINK_WIDTH_ENABLED_F));
     const unsigned speed = std::bit_floor(common(IB_PORT_LINK_SPEED_ENABLED_F));
     const unsigned extended = std::bit_floor(common(IB_PORT_LINK_SPEED_EXT_ENABLED_F));
-    if (width == kWidestFirst.end() || speed == 0) return false;
+    if (width == 0 || speed == 0) return false;
     for (const PortRef end : {a, b}) {
         Port& port = world.fabric[end];
-        port.info.set(IB_PORT_LINK_WIDTH_ACTIVE_F, *width);
+        port.info.set(IB_PORT_LINK_WIDTH_ACTIVE_F, width);
         port.info.set(IB_PORT_LINK_SPEED_ACTIVE_F, speed);
         port.info.set(IB_PORT_LINK_SPEED_EXT_ACTIVE_F, extended);
         port.fdr10 = speed == kQdr && extended == 0 && offers_fdr10(a) && offers_fdr10(b);

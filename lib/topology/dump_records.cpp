@@ -108,10 +108,8 @@ struct RateMasks {
     }
 
     LinkRate fastest() const {
-        constexpr std::array<unsigned, 4> kWidestFirst{8, 4, 2, 16};
-        const auto* widest = std::ranges::find_if(kWidestFirst, [&](unsigned bit) { return width & bit; });
         Attribute info;
-        info.set(IB_PORT_LINK_WIDTH_ACTIVE_F, widest == kWidestFirst.end() ? 1 : *widest);
+        info.set(IB_PORT_LINK_WIDTH_ACTIVE_F, widest_width(width | 1));
         info.set(IB_PORT_LINK_SPEED_ACTIVE_F, speed);
         info.set(IB_PORT_LINK_SPEED_EXT_ACTIVE_F, extended);
         return LinkRate::of(info, /*has_extended_speeds=*/true, /*fdr10=*/false);
