@@ -47,6 +47,7 @@ constexpr unsigned kLinkIntegrity = 129;
 constexpr unsigned kFlowControlWatchdog = 131;
 constexpr unsigned kLocalChange = 144;
 constexpr unsigned kBadMKey = 256;
+constexpr unsigned kBadPKey = 257;
 constexpr unsigned kBadSwitchPKey = 259;
 /// The port that traps 129 to 131 complain about.
 constexpr BitField kPortNumber{112, 8};

@@ -80,10 +80,12 @@ namespace path_record {
 constexpr std::size_t kSize = 64;
 constexpr Component kServiceIdHigh{{0, 32}, 0};
 constexpr Component kServiceIdLow{{32, 32}, 1};
-constexpr Component kDestinationPrefix{{64, 64}, 2};
-constexpr Component kDestinationGuid{{128, 64}, 2};
-constexpr Component kSourcePrefix{{192, 64}, 3};
-constexpr Component kSourceGuid{{256, 64}, 3};
+constexpr GidComponent kDestinationGid{64, 2};
+constexpr Component kDestinationPrefix = kDestinationGid.prefix;
+constexpr Component kDestinationGuid = kDestinationGid.guid;
+constexpr GidComponent kSourceGid{192, 3};
+constexpr Component kSourcePrefix = kSourceGid.prefix;
+constexpr Component kSourceGuid = kSourceGid.guid;
 constexpr Component kDestinationLid{{320, 16}, 4};
 constexpr Component kSourceLid{{336, 16}, 5};
 constexpr Component kRawTraffic{{352, 1}, 6};
@@ -95,18 +97,16 @@ constexpr Component kPathCount{{393, 7}, 12};
 constexpr Component kPKey{{400, 16}, 13};
 constexpr Component kQosClass{{416, 12}, 14};
 constexpr Component kSl{{428, 4}, 15};
-constexpr Component kMtuSelector{{432, 2}, 16};
-constexpr Component kMtu{{434, 6}, 17};
-constexpr Component kRateSelector{{440, 2}, 18};
-constexpr Component kRate{{442, 6}, 19};
-constexpr Component kLifetimeSelector{{448, 2}, 20};
-constexpr Component kLifetime{{450, 6}, 21};
-constexpr Component kPreference{{456, 8}, 22};
-constexpr GidComponent kDestinationGid{64, 2};
-constexpr GidComponent kSourceGid{192, 3};
 constexpr Selected kSelectedMtu{432, 16};
+constexpr Component kMtuSelector = kSelectedMtu.selector;
+constexpr Component kMtu = kSelectedMtu.value;
 constexpr Selected kSelectedRate{440, 18};
+constexpr Component kRateSelector = kSelectedRate.selector;
+constexpr Component kRate = kSelectedRate.value;
 constexpr Selected kSelectedLifetime{448, 20};
+constexpr Component kLifetimeSelector = kSelectedLifetime.selector;
+constexpr Component kLifetime = kSelectedLifetime.value;
+constexpr Component kPreference{{456, 8}, 22};
 }  // namespace path_record
 
 namespace multipath_record {
@@ -132,7 +132,6 @@ constexpr std::size_t kSize = 108;
 constexpr std::size_t kNodeInfoAt = 4;
 constexpr std::size_t kDescriptionAt = 44;
 constexpr Component kLid{{0, 16}, 0};
-constexpr Component kNodeGuid{{128, 64}, 7};
 constexpr Component kPortGuid{{192, 64}, 8};
 }  // namespace node_record
 

@@ -47,7 +47,7 @@ bool passes_enforcement(World& world, PortRef port, MAD_FIELDS direction, std::u
     const bool allowed = std::ranges::any_of(world.memory(port).pkeys, [&](std::uint16_t key) {
         return (key | kFullMember) == (pkey | kFullMember) && (direction == IB_PORT_PART_EN_OUTB_F || key >= pkey);
     });
-    if (!allowed) renew_trap(world, port, kBadSwitchPKeyTrap);
+    if (!allowed) renew_trap(world, port, trap::kBadSwitchPKey);
     return allowed;
 }
 

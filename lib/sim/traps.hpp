@@ -5,9 +5,6 @@
 
 namespace weft::sim {
 
-constexpr unsigned kBadPKeyTrap = 257;
-constexpr unsigned kBadSwitchPKeyTrap = 259;
-
 /// Adds one trap to those that the node is sending. A port that knows no SM LID sends none.
 void raise_trap(World& world, PortRef port, unsigned number);
 /// The same, in place of any unrepressed trap of that number: a device reports a state, not each change of it.

@@ -37,7 +37,7 @@ std::optional<Address> admit(World& world, PortRef port, const Packet& packet) {
         from.pkey_index = *index;
     } else if (world.behaviour(port).checks_pkeys) {
         count_violation(world.fabric[port].info, IB_PORT_PKEY_VIOL_F);
-        renew_trap(world, port, kBadPKeyTrap);
+        renew_trap(world, port, trap::kBadPKey);
         return std::nullopt;
     }
     if (packet.global) {

@@ -2,10 +2,11 @@
 
 #include <bit>
 
+#include "mad/gid.hpp"
+
 namespace weft {
 namespace {
 
-constexpr std::uint64_t kDefaultGidPrefix = 0xfe80000000000000;
 constexpr unsigned kArbitrationEntries = 8;
 constexpr unsigned kSwitchPKeys = 8;
 constexpr unsigned kAdapterPKeys = 128;
@@ -78,7 +79,7 @@ void power_on_port(Port& port, const DeviceSpec& spec, LinkRate rate, bool up) {
 void power_on_end_port(Attribute& info, NodeType type, Capabilities capabilities) {
     info.set(IB_PORT_CAPMASK_F, capabilities.mask);
     info.set(IB_PORT_CAPMASK2_F, capabilities.mask2);
-    info.set_wide(IB_PORT_GID_PREFIX_F, kDefaultGidPrefix);
+    info.set_wide(IB_PORT_GID_PREFIX_F, kLinkLocalPrefix);
     info.set(IB_PORT_GUID_CAP_F, type == NodeType::adapter ? kAdapterGuids : 1);
     info.set(IB_PORT_RESP_TIME_VAL_F, kResponseTime);
 }
