@@ -1,5 +1,7 @@
 #include "sim/counter_agent.hpp"
 
+#include "fabric/hosts.hpp"
+
 namespace weft::sim {
 namespace {
 
@@ -31,11 +33,8 @@ void spread_traffic(World& world) {
     for (const Device& device : world.devices) table_writes += device.counters.lft_sets;
     const std::pair state{table_writes, world.conditions.load};
     if (std::exchange(world.spread_for, state) == state) return;
-    std::vector<PortRef> hosts = world.fabric.end_ports();
-    std::erase_if(hosts, [&](PortRef port) {
-        return port.number == 0 || world.fabric[port].state() != PortState::active ||
-               world.fabric.is_aggregation_node(port);
-    });
+    std::vector<PortRef> hosts = host_ports(world.fabric);
+    std::erase_if(hosts, [&](PortRef port) { return world.fabric[port].state() != PortState::active; });
     for (NodeId node = 0; node < world.devices.size(); ++node)
         for (const PortRef port : world.ports_of(node)) advance_counters(world, port);
     for (NodeId node = 0; node < world.devices.size(); ++node)

@@ -41,11 +41,9 @@ void rewire(std::vector<Edge>& edges, std::size_t fixed, std::mt19937_64& random
 
 std::vector<PortRef> cables_between_switches(const Fabric& fabric) {
     std::vector<PortRef> cables;
-    for (NodeId id = 0; id < fabric.nodes.size(); ++id) {
-        if (!fabric[id].is_switch()) continue;
+    for (NodeId id = 0; id < fabric.nodes.size(); ++id)
         for (const PortRef port : fabric.linked_ports(id))
-            if (port < fabric[port].peer && fabric[fabric[port].peer.node].is_switch()) cables.push_back(port);
-    }
+            if (port < fabric[port].peer && fabric.is_trunk(port)) cables.push_back(port);
     return cables;
 }
 
