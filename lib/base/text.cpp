@@ -53,6 +53,11 @@ TextFile read_text_file(const std::string& path, std::size_t limit) {
     return result;
 }
 
+bool names_yaml(std::string_view path) {
+    const std::string lower = lower_case(path);
+    return lower.ends_with(".yaml") || lower.ends_with(".yml");
+}
+
 std::string_view trim(std::string_view text) {
     constexpr std::string_view kBlanks = " \t\r\n\f\v";
     const std::size_t first = text.find_first_not_of(kBlanks);

@@ -20,9 +20,12 @@ struct Line {
     /// Without its line end and surrounding blanks.
     std::string_view text;
 
+    /// "opensm.conf:12"
+    std::string place() const { return fmt::format("{}:{}", file, number); }
+
     template <typename... Args>
     std::string message(fmt::format_string<Args...> format, Args&&... args) const {
-        return fmt::format("{}:{}: {}", file, number, fmt::format(format, std::forward<Args>(args)...));
+        return fmt::format("{}: {}", place(), fmt::format(format, std::forward<Args>(args)...));
     }
     template <typename... Args>
     [[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) const {
@@ -42,6 +45,9 @@ struct TextFile {
 
 /// Throws if the file is unreadable, is not text, or is longer than `limit` bytes.
 TextFile read_text_file(const std::string& path, std::size_t limit);
+
+/// Whether the path ends in .yaml or .yml, in any letter case.
+bool names_yaml(std::string_view path);
 
 std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);

@@ -11,6 +11,12 @@
 namespace weft::config::bindings {
 namespace {
 
+bool boolean_in(std::string_view text) {
+    const auto value = parse_boolean(text);
+    if (!value) fail("expected TRUE or FALSE, not {}", quote(text));
+    return *value;
+}
+
 void set_engine_option(Settings& settings, std::string_view key, std::string_view value) {
     std::erase_if(settings.routing.options, [&](const routing::Option& option) { return option.key == key; });
     if (!value.empty()) settings.routing.options.push_back({std::string(key), std::string(value)});
@@ -38,12 +44,7 @@ Value code(unsigned Settings::*member, unsigned most) {
 }
 
 Value boolean(bool Settings::*member) {
-    return {Kind::boolean,
-            [=](Settings& settings, std::string_view text) {
-                const auto value = parse_boolean(text);
-                if (!value) fail("expected TRUE or FALSE, not {}", quote(text));
-                settings.*member = *value;
-            },
+    return {Kind::boolean, [=](Settings& settings, std::string_view text) { settings.*member = boolean_in(text); },
             [=](const Settings& settings) { return settings.*member ? "TRUE" : "FALSE"; }};
 }
 
@@ -215,8 +216,7 @@ Value engine_number(std::string_view key, unsigned most, unsigned usual) {
 Value engine_switch(std::string_view key) {
     return {Kind::boolean,
             [=](Settings& settings, std::string_view text) {
-                if (!parse_boolean(text)) fail("expected TRUE or FALSE, not {}", quote(text));
-                set_engine_option(settings, key, *parse_boolean(text) ? "TRUE" : "");
+                set_engine_option(settings, key, boolean_in(text) ? "TRUE" : "");
             },
             [=](const Settings& settings) { return show_engine_option(key)(settings).empty() ? "FALSE" : "TRUE"; }};
 }

@@ -19,8 +19,7 @@ constexpr std::size_t kFileLimit = kMebibyte;
 bool is_present(const std::string& path) { return access(path.c_str(), F_OK) == 0 || errno == EACCES; }
 
 bool is_yaml(const TextFile& file) {
-    const std::string name = lower_case(file.name);
-    if (name.ends_with(".yaml") || name.ends_with(".yml")) return true;
+    if (names_yaml(file.name)) return true;
     const std::vector<Line> lines = file.lines_without_comments();
     if (lines.empty()) return false;
     const std::string_view word = split(lines.front().text).front();

@@ -66,8 +66,7 @@ Assignments read_opensm_conf(const TextFile& file, Warnings& warnings) {
         }
         if (!rest.empty() && (!std::isblank(static_cast<unsigned char>(rest[0])) || trim(rest).starts_with('=')))
             line.fail("write '{} VALUE', with only blanks between the two", option->key);
-        assignments.push_back({option, std::string(plain_value(trim(rest))), Source::opensm_file,
-                               fmt::format("{}:{}", file.name, line.number)});
+        assignments.push_back({option, std::string(plain_value(trim(rest))), Source::opensm_file, line.place()});
         if (option->value.kind == Kind::boolean) read_boolean_as_opensm(assignments.back(), warnings);
     }
     if (!unknown.empty()) warnings.push_back(summary(file.name, unknown));

@@ -204,7 +204,7 @@ std::shared_ptr<const policy::Partitions> PartitionBuilder::finish() {
         if (partition.name.empty()) partition.name = definition.name;
         if (definition.flags.gives_sl) {
             partition.sl = definition.flags.group.sl;
-            partition.sl_place = place_of(definition.flags.line);
+            partition.sl_place = definition.flags.line.place();
         }
         partition.members.insert(partition.members.end(), definition.members.begin(), definition.members.end());
         add_groups(definition, partition);

@@ -24,8 +24,6 @@ private:
     std::size_t count_ = 0;
 };
 
-inline std::string place_of(const Line& line) { return fmt::format("{}:{}", line.file, line.number); }
-
 /// These throw an Error with the line, whose subject is `what`.
 std::uint64_t number_at(const Line& line, std::string_view what, std::string_view text, std::uint64_t least,
                         std::uint64_t most);

@@ -124,7 +124,7 @@ private:
     }
 
     void port_group(const QosBlock& block) {
-        policy::PortGroup group{.place = place_of(block.line)};
+        policy::PortGroup group{.place = block.line.place()};
         std::optional<std::string> name;
         RangeList guids;
         RangeList pkeys;
@@ -152,7 +152,7 @@ private:
     }
 
     void level(const QosBlock& block) {
-        policy::QosLevel level{.place = place_of(block.line)};
+        policy::QosLevel level{.place = block.line.place()};
         std::optional<std::string> name;
         RangeList pkeys;
         for (const QosField& field : block.fields) {
@@ -187,7 +187,7 @@ private:
 
     void add_rule(const Line& line, policy::MatchRule rule) {
         if (policy_.rules.size() == kMostQosRules) line.fail("more than the limit of {} rules", kMostQosRules);
-        rule.place = place_of(line);
+        rule.place = line.place();
         policy_.rules.push_back(std::move(rule));
     }
 
@@ -250,7 +250,7 @@ private:
             add_ranges(guids, test, kAnyNumber);
             if (criterion != "target-port-guid") rule.sources = {policy_.groups.size()};
             if (criterion != "source-port-guid") rule.destinations = {policy_.groups.size()};
-            policy_.groups.push_back({.guids = policy::Ranges(std::move(guids)), .place = place_of(selector.line)});
+            policy_.groups.push_back({.guids = policy::Ranges(std::move(guids)), .place = selector.line.place()});
         } else {
             selector.line.fail(
                 "expected a selector such as 'default', 'ipoib, pkey 0x20' or 'any, service-id 0x6234', not {}",
@@ -273,7 +273,7 @@ private:
                              policy_.levels[other->second].place);
                 continue;
             }
-            policy_.levels.push_back({.name = field.name, .sl = sl, .place = place_of(field.line)});
+            policy_.levels.push_back({.name = field.name, .sl = sl, .place = field.line.place()});
         }
     }
 

@@ -47,7 +47,7 @@ Assignment read_entry(const TextFile& file, const YAML::Node& key, const YAML::N
         line.fail("unknown key {}{}", quote_unknown_key(word),
                   meant ? fmt::format("; did you mean {}?", meant->key) : "");
     }
-    Assignment assignment{option, {}, Source::yaml_file, fmt::format("{}:{}", file.name, line.number)};
+    Assignment assignment{option, {}, Source::yaml_file, line.place()};
     if (option->key == "partitions") {
         assignment.partitions = read_partitions_yaml(file, value, warnings);
         assignment.partitions_text = YAML::Dump(value);

@@ -70,8 +70,7 @@ std::string as_weft_yaml(const Given& given) {
 }
 
 void write_configuration(const Given& given, const std::string& path) {
-    const bool is_yaml = lower_case(path).ends_with(".yaml") || lower_case(path).ends_with(".yml");
-    const std::string text = is_yaml ? as_weft_yaml(given) : as_opensm_conf(given);
+    const std::string text = names_yaml(path) ? as_weft_yaml(given) : as_opensm_conf(given);
     const int descriptor = ::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     const bool is_written = descriptor >= 0 && dprintf(descriptor, "%s", text.c_str()) >= 0;
     if (descriptor < 0 || ::close(descriptor) != 0 || !is_written)

@@ -21,9 +21,7 @@ Fabric load_topology(const std::string& source) {
     if (source.find_first_of("/.") == std::string::npos && access(source.c_str(), F_OK) != 0)
         fail("{} is neither a file nor a generator ({})", quote(source), join(generator_names(), ", "));
     if (names_capture(source)) return captured_fabric(parse_capture(read_text_file(source, kLargestCapture)), source);
-    const std::string lower = lower_case(source);
-    if (lower.ends_with(".yaml") || lower.ends_with(".yml"))
-        return read_description(read_text_file(source, kLargestDescription));
+    if (names_yaml(source)) return read_description(read_text_file(source, kLargestDescription));
     return read_ibnetdiscover(read_text_file(source, kLargestDump));
 }
 
