@@ -23,8 +23,7 @@ Options parse_command(const std::string& name, const Words& words) {
 
 int send_command(const std::string& name, const Words& words) {
     const Options options = parse_command(name, words);
-    const char* inherited = std::getenv(kDirectoryVariable);
-    const std::string directory = options.value("--dir").value_or(inherited ? inherited : "");
+    const std::string directory = options.value("--dir").value_or(environment(kDirectoryVariable));
     if (directory.empty()) throw UsageError(fmt::format("name the simulation with --dir or {}", kDirectoryVariable));
     const int connection = simulation_socket(directory, connect);
     if (connection < 0) fail("no simulation is running in {}: {}", directory, std::strerror(errno));

@@ -20,11 +20,6 @@ constexpr int kNotFound = 127;
 
 std::filesystem::path own_folder() { return std::filesystem::read_symlink("/proc/self/exe").parent_path(); }
 
-std::string environment(const char* name) {
-    const char* value = std::getenv(name);
-    return value ? value : "";
-}
-
 void set_environment(const Program& program) {
     // An earlier preload stays, behind ours, so that ours sees each device first.
     const std::string preload = preload_library();

@@ -11,6 +11,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
 #include <string>
 #include <string_view>
@@ -62,6 +63,12 @@ struct ReplyEnvelope {
     alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
     msghdr message{nullptr, 0, &part, 1, control.data(), control.size()};
 };
+
+/// Empty if the variable is unset.
+inline std::string environment(const char* name) {
+    const char* value = std::getenv(name);
+    return value ? value : "";
+}
 
 inline void close_descriptor(int descriptor) {
     const int error = errno;

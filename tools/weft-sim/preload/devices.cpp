@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <atomic>
 #include <charconv>
-#include <cstdlib>
 #include <filesystem>
 #include <mutex>
 
@@ -66,12 +65,7 @@ Reply call_device(int descriptor, Operation operation, std::uint32_t argument, s
     return call(device->connection, operation, argument, payload);
 }
 
-std::string variable(const char* name) {
-    const char* value = std::getenv(name);
-    return value ? value : "";
-}
-
-int connect_to_simulation() { return simulation_socket(variable(kDirectoryVariable), connect); }
+int connect_to_simulation() { return simulation_socket(environment(kDirectoryVariable), connect); }
 
 /// In its normal form; empty if it is none of the RDMA subsystem's.
 std::string rdma_path(const char* path) {
@@ -90,10 +84,10 @@ std::optional<std::uint32_t> number_after(std::string_view prefix, std::string_v
 int open_numbered(Operation operation, std::uint32_t number, int flags) {
     const int connection = connect_to_simulation();
     if (connection < 0) return failure(ENODEV);
-    Reply reply = call(connection, operation, number, variable(kNodeVariable));
+    Reply reply = call(connection, operation, number, environment(kNodeVariable));
     while (reply.error == EAGAIN && !(flags & O_NONBLOCK)) {
         const bool interrupted = poll(nullptr, 0, kIsSmRetryMs) < 0;
-        reply = interrupted ? Reply{EINTR} : call(connection, operation, number, variable(kNodeVariable));
+        reply = interrupted ? Reply{EINTR} : call(connection, operation, number, environment(kNodeVariable));
     }
     if (reply.error == 0 && (reply.descriptor < 0 || !remember_device(reply.descriptor, connection)))
         reply.error = EMFILE;
@@ -112,7 +106,7 @@ std::optional<std::string> simulated_path(const char* path) {
     const std::string normal = rdma_path(path);
     if (normal.empty()) return std::nullopt;
     const int connection = connect_to_simulation();
-    const Reply root = call(connection, Operation::refresh_sysfs, 0, variable(kNodeVariable));
+    const Reply root = call(connection, Operation::refresh_sysfs, 0, environment(kNodeVariable));
     close_descriptor(connection);
     return root.error == 0 ? root.payload + normal : "";
 }
