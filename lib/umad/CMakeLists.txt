@@ -1,1 +1,1 @@
-weft_library(umad . USES weft_transport Threads::Threads PRIVATE PkgConfig::ibumad)
+weft_library(umad . USES weft_transport Threads::Threads PRIVATE Boost::headers PkgConfig::ibumad)
