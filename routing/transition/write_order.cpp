@@ -162,7 +162,7 @@ private:
         if (here.in_use) last_stage_in_use_ = std::max(last_stage_in_use_, here.ready);
         order_.stages_[id].push_back(
             {static_cast<std::uint16_t>(lid_),
-             static_cast<std::uint8_t>(here.ready | (here.cleared_first ? WriteOrder::kClearedFirst : 0))});
+             static_cast<std::uint16_t>(here.ready | (here.cleared_first ? WriteOrder::kClearedFirst : 0))});
         order_.stage_count_ = std::max<unsigned>(order_.stage_count_, here.ready + 1);
         return here.ready;
     }

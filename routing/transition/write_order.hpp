@@ -36,11 +36,11 @@ private:
     friend class LidOrder;
 
     /// Marks an entry that is cleared in stage 0. The other bits are the stage that gives it its new value.
-    static constexpr std::uint8_t kClearedFirst = 0x80;
+    static constexpr std::uint16_t kClearedFirst = 0x8000;
 
     struct Change {
         std::uint16_t lid;
-        std::uint8_t mark;
+        std::uint16_t mark;
 
         unsigned stage() const { return mark & ~kClearedFirst; }
     };
