@@ -14,6 +14,7 @@ public:
     static std::optional<DependencyGraph> from(DependencySet edges);
 
     /// Adds all of the edges or, if they would close a cycle, none. Those already present cost next to nothing.
+    /// The graph makes room for VLs that it lacks.
     bool try_add(std::span<const Dependency> edges);
     /// Whether `try_add` would succeed.
     bool allows(std::span<const Dependency> edges);

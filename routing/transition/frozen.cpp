@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/error.hpp"
+#include "routing/proof/changed_entries.hpp"
 #include "routing/repair/draft.hpp"
 #include "routing/transition/lanes.hpp"
 
@@ -86,11 +87,7 @@ private:
         std::vector<proof::Dependency> turns;
         for (const SwitchId id : graph_.switch_ids())
             if (is_sender(id) && (of_lost_packets_too || trace(id, nullptr) != kLost)) trace(id, &turns);
-        unsigned vls = 0;
-        for (const proof::Dependency& turn : turns) vls = std::max({vls, turn.from.vl + 1U, turn.to.vl + 1U});
-        if (vls > dependencies_->edges().vls())
-            dependencies_ = proof::DependencyGraph::from(dependencies_->edges().widened(vls));
-        return dependencies_ && dependencies_->try_add(turns);
+        return dependencies_->try_add(turns);
     }
 
     const Tables& planned_;
@@ -112,7 +109,7 @@ std::shared_ptr<const Tables> with_frozen_rows(std::shared_ptr<const Tables> pla
     for (const SwitchId id : graph.switch_ids()) {
         const Row& row = frozen.lfts[id];
         for (std::uint32_t lid = 1; row && lid < graph.lid_limit; ++lid) {
-            const std::uint8_t held = lid < row->size() ? (*row)[lid] : WEFT_NO_PORT;
+            const std::uint8_t held = proof::entry(row, lid);
             if (held != draft.port(id, lid)) differing.insert(lid);
             draft.set(id, lid, held);
         }

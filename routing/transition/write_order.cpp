@@ -145,8 +145,6 @@ private:
         if (visit.lid != lid_) visit = {lid_, 0};
         if (visit.vls >> lane.vl & 1) return;
         visit.vls |= 1U << lane.vl;
-        if (dependencies_ && lane.vl >= dependencies_->edges().vls())
-            dependencies_ = proof::DependencyGraph::from(dependencies_->edges().widened(lane.vl + 1));
         follow(graph_.to(link), lane, sl, is_new);
     }
 
