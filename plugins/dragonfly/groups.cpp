@@ -9,24 +9,12 @@ namespace weft::routing {
 namespace {
 
 using Switches = std::vector<SwitchId>;
-/// By switch, sorted and without repeats.
-using Neighbours = std::vector<Switches>;
 
 /// A dragonfly may lack the cables between one pair in this many: of groups, or of the switches of a mesh. Dragonfly+
 /// has to be more complete, since it can be routed as a tree too.
 constexpr std::size_t kPairsPerGap = 3;
 constexpr std::size_t kTreePairsPerGap = 5;
 constexpr std::size_t kSmallestMesh = 3;
-
-Neighbours find_neighbours(const Graph& graph) {
-    Neighbours all;
-    for (const SwitchId id : graph.switch_ids()) {
-        std::set<SwitchId> peers;
-        for (const LinkId link : graph.links_from(id)) peers.insert(graph.links[link].to);
-        all.emplace_back(peers.begin(), peers.end());
-    }
-    return all;
-}
 
 Switches common_neighbours(const Neighbours& neighbours, SwitchId a, SwitchId b) {
     Switches common;

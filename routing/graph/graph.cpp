@@ -36,4 +36,14 @@ SwitchId Graph::find_switch(std::uint64_t guid) const {
     return found != switches.end() && found->guid == guid ? found - switches.begin() : WEFT_NONE;
 }
 
+Neighbours find_neighbours(const Graph& graph) {
+    Neighbours neighbours(graph.switches.size());
+    for (const weft_link& link : graph.links) neighbours[link.from].push_back(link.to);
+    for (auto& list : neighbours) {
+        std::ranges::sort(list);
+        list.erase(std::unique(list.begin(), list.end()), list.end());
+    }
+    return neighbours;
+}
+
 }  // namespace weft::routing

@@ -72,4 +72,8 @@ private:
     std::vector<float> slowness_;
 };
 
+/// By switch, the switches that it has links to, each once and in order.
+using Neighbours = std::vector<std::vector<SwitchId>>;
+Neighbours find_neighbours(const Graph& graph);
+
 }  // namespace weft::routing

@@ -96,14 +96,4 @@ std::vector<SwitchId> Grid::find_cut(unsigned dimension) const {
     return {};
 }
 
-Neighbours find_neighbours(const Graph& graph) {
-    Neighbours neighbours(graph.switches.size());
-    for (const weft_link& link : graph.links) neighbours[link.from].push_back(link.to);
-    for (auto& list : neighbours) {
-        std::ranges::sort(list);
-        list.erase(std::unique(list.begin(), list.end()), list.end());
-    }
-    return neighbours;
-}
-
 }  // namespace weft::routing

@@ -109,8 +109,4 @@ private:
     std::vector<unsigned> reaches_;
 };
 
-/// By switch, the switches that it has links to, each once and in order.
-using Neighbours = std::vector<std::vector<SwitchId>>;
-Neighbours find_neighbours(const Graph& graph);
-
 }  // namespace weft::routing
