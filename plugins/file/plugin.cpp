@@ -4,17 +4,12 @@
 #include "plugins/file/hop_matrix.hpp"
 #include "plugins/file/lft_dump.hpp"
 #include "routing/graph/balancer.hpp"
+#include "routing/graph/hints.hpp"
 #include "routing/graph/tree_shape.hpp"
 #include "routing/graph/up_down.hpp"
 
 namespace weft::routing {
 namespace {
-
-std::optional<TextFile> file_of(const Options& options, std::string_view key) {
-    const weft_option* option = options.find(key);
-    if (!option || !option->file_text) return std::nullopt;
-    return TextFile{option->value, option->file_text};
-}
 
 class TableLoader {
 public:

@@ -2,6 +2,7 @@
 #include "plugins/torus-2QoS/torus_layout.hpp"
 #include "routing/graph/grid_placement.hpp"
 #include "routing/graph/grid_routing.hpp"
+#include "routing/graph/hints.hpp"
 
 namespace weft::routing {
 namespace {
@@ -9,9 +10,8 @@ namespace {
 constexpr unsigned kLevelBit = 3;
 
 std::optional<TorusConfig> read_config(const Options& options) {
-    const weft_option* option = options.find("torus_config");
-    if (!option || !option->file_text) return std::nullopt;
-    return parse_torus_config({option->value, option->file_text});
+    const auto file = file_of(options, "torus_config");
+    return file ? parse_torus_config(*file) : std::nullopt;
 }
 
 /// In up to three dimensions, each has the SL bit of its number. With four, only rings that need a bit get one, and

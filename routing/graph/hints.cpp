@@ -2,7 +2,6 @@
 
 #include <random>
 
-#include "base/text.hpp"
 #include "routing/graph/distances.hpp"
 
 namespace weft::routing {
@@ -93,13 +92,18 @@ NextHops with_hints(const Graph& graph, const LinkHints& hints, const NextHops& 
 
 }  // namespace
 
-std::vector<HintLine> read_hints(const Options& options, std::string_view key) {
+std::optional<TextFile> file_of(const Options& options, std::string_view key) {
     const weft_option* option = options.find(key);
-    if (!option || !option->file_text) return {};
+    if (!option || !option->file_text) return std::nullopt;
+    return TextFile{option->value, option->file_text};
+}
+
+std::vector<HintLine> read_hints(const Options& options, std::string_view key) {
+    const auto file = file_of(options, key);
+    if (!file) return {};
     const HintFormat& format = *std::ranges::find(kHintFormats, key, &HintFormat::key);
-    const TextFile file{option->value, option->file_text};
     std::vector<HintLine> hints;
-    for (const Line& line : file.lines_without_comments()) {
+    for (const Line& line : file->lines_without_comments()) {
         // The host has read the GUID that starts each line.
         HintLine& hint = hints.emplace_back(HintLine{options.guids(key)[hints.size()]});
         const std::vector<std::string_view> words = split(line.text, " \t,");

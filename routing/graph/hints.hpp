@@ -1,6 +1,9 @@
 // OpenSM's hints for the engines that choose among equal paths. None of them adds a path to those of the engine.
 #pragma once
 
+#include <optional>
+
+#include "base/text.hpp"
 #include "routing/graph/engine_api.hpp"
 #include "routing/graph/next_hops.hpp"
 
@@ -12,6 +15,8 @@ struct HintLine {
     std::vector<std::uint64_t> numbers;
 };
 
+/// The file that `key` names, if any.
+std::optional<TextFile> file_of(const Options& options, std::string_view key);
 /// Empty if `key` is not set. Throws an Error with file, line and cause.
 std::vector<HintLine> read_hints(const Options& options, std::string_view key);
 /// Reads them all.
