@@ -122,12 +122,27 @@ void Collector::check_multicast_tree() const {
     }
 }
 
+/// The proof follows only the LIDs of ports, but a host can send to any from 1 on.
+void Collector::clear_unused_lids() {
+    std::vector<bool> is_used(network_.lid_limit);
+    for (const weft_endpoint& endpoint : network_.endpoints)
+        std::fill_n(is_used.begin() + endpoint.lid, endpoint.lid_count, true);
+    std::vector<std::uint16_t> unused;
+    for (std::uint32_t lid = 1; lid < network_.lid_limit; ++lid)
+        if (!is_used[lid]) unused.push_back(lid);
+    tbb::parallel_for_each(lfts_, [&](auto& row) {
+        std::uint8_t* const entries = row.data();
+        for (const std::uint16_t lid : unused) entries[lid] = WEFT_NO_PORT;
+    });
+}
+
 Tables Collector::finish() && {
     if (!misuse_.empty()) throw Error(misuse_);
     check_ports();
     check_lanes();
     check_roots();
     check_multicast_tree();
+    clear_unused_lids();
     for (auto& row : lfts_) tables_.lfts.push_back(share(row));
     if (!path_sls_.empty()) path_sls_.pop_back();
     for (auto& row : path_sls_) tables_.path_sls.push_back(row.empty() ? nullptr : share(row));

@@ -23,6 +23,7 @@ private:
     void check_lanes() const;
     void check_roots() const;
     void check_multicast_tree() const;
+    void clear_unused_lids();
 
     Tables tables_;
     const Network& network_;
