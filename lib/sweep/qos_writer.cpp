@@ -49,8 +49,11 @@ public:
         return result;
     }
 
-    void mark_written() const {
-        for (const std::uint8_t number : stale_) fabric_[node_].ports[number].written.sl2vl = maps_.fingerprint(number);
+    /// After a failure, any mix of old and new maps may be in place.
+    void mark_written(const Writer& writer) const {
+        for (const std::uint8_t number : stale_)
+            fabric_[node_].ports[number].written.sl2vl =
+                writer.is_sound({node_, number}) ? maps_.fingerprint(number) : 0;
     }
 
 private:
@@ -100,13 +103,15 @@ private:
     std::set<std::uint8_t> stale_;
 };
 
-void write_arbitration(Writer& writer, PortRef port) {
+/// Returns whether the tables were due.
+bool write_arbitration(Writer& writer, PortRef port) {
     const auto blocks = arbitration_blocks(writer.fabric(), writer.plan(), port);
     Digest digest;
     for (const ArbitrationBlock& block : blocks) digest.add(block.data.bytes);
-    if (std::exchange(writer.fabric()[port].written.vl_arbitration, digest.value()) == digest.value()) return;
+    if (std::exchange(writer.fabric()[port].written.vl_arbitration, digest.value()) == digest.value()) return false;
     for (const ArbitrationBlock& block : blocks)
         writer.set(port, SmpAttribute::vl_arbitration, block.modifier, block.data);
+    return true;
 }
 
 void send(Writer& writer, const std::vector<MapSet>& sets) {
@@ -126,16 +131,20 @@ Task write_qos(Writer& writer) {
     const NodeId count = writer.fabric().nodes.size();
     for (NodeId node = 0; node < count;) {
         std::vector<NodeMaps> stale;
+        std::vector<PortRef> arbitrated;
         for (; node < count && stale.size() < kNodesAtOnce; ++node) {
             if (NodeMaps maps(writer, node); maps.is_stale()) stale.push_back(std::move(maps));
             for (const PortRef port : writer.sound_ports(node))
-                if (has_qos_tables(writer.fabric(), port)) write_arbitration(writer, port);
+                if (has_qos_tables(writer.fabric(), port) && write_arbitration(writer, port))
+                    arbitrated.push_back(port);
         }
         for (const Stage stage : {Stage::whole_switch, Stage::whole_output, Stage::single_pair}) {
             for (const NodeMaps& maps : stale) send(writer, maps.sets(stage));
             co_await writer.done();
         }
-        for (const NodeMaps& maps : stale) maps.mark_written();
+        for (const NodeMaps& maps : stale) maps.mark_written(writer);
+        for (const PortRef port : arbitrated)
+            if (!writer.is_sound(port)) writer.fabric()[port].written.vl_arbitration = 0;
     }
 }
 
