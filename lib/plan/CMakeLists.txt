@@ -1,1 +1,1 @@
-weft_library(plan . USES weft_policy weft_abi)
+weft_library(plan . USES weft_config weft_policy weft_router weft_transport)
