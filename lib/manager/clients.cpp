@@ -130,7 +130,7 @@ void Clients::reregister(const std::vector<Guid>& ports) {
     std::vector<Place> places;
     for (const Guid guid : ports)
         if (const PortRef port = snapshot ? snapshot->by_guid(guid) : PortRef{})
-            places.emplace_back(snapshot->fabric()[port.node].guid, port.number);
+            places.push_back(snapshot->fabric().place(port));
     hooks_.reregister(places);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "manager/takeover.hpp"
+#include "routing/graph/graph.hpp"
 #include "routing/transition/frozen.hpp"
 
 namespace weft {
@@ -16,12 +17,7 @@ FrozenSwitches::FrozenSwitches(const Fabric& fabric, const LidMap& lids, const s
             running.push_back(id);
     if (running.empty()) return;
     const auto network = [&] { return build_network(fabric, lids, 1, avoided_); };
-    const auto hosts = [&] {
-        const auto reached = network();
-        return std::ranges::count_if(reached->endpoints, [](const weft_endpoint& port) {
-            return port.kind == WEFT_HOST || port.kind == WEFT_ROUTER;
-        });
-    };
+    const auto hosts = [&] { return std::ranges::count_if(network()->endpoints, routing::is_host); };
     rest_ = network();
     for (const NodeId id : running) avoided_.nodes.erase(fabric[id].guid);
     const auto all_hosts = hosts();

@@ -4,6 +4,7 @@
 
 #include "plan/policy_plan.hpp"
 #include "plan/router_settings.hpp"
+#include "routing/graph/graph.hpp"
 #include "state/steering_memory.hpp"
 
 namespace weft {
@@ -212,12 +213,11 @@ std::string Manager::Loop::summary() const {
     if (!subnet_up_ || !planner_.plan())
         return snapshot_ && !planner_.plan() ? "master, but no engine can route the fabric" : "master, configuring";
     const routing::Tables& tables = *planner_.plan()->tables;
-    const auto is_host = [](const weft_endpoint& end) { return end.kind == WEFT_HOST || end.kind == WEFT_ROUTER; };
     const std::size_t problems = quarantine_.complaints().size() + planner_.problems().size();
     // Two hosts on one cable need no routes.
     const std::size_t hosts = tables.network->switches.empty() && snapshot_ && snapshot_->fabric().nodes.size() <= 2
                                   ? snapshot_->end_ports().size()
-                                  : std::ranges::count_if(tables.network->endpoints, is_host);
+                                  : std::ranges::count_if(tables.network->endpoints, routing::is_host);
     return fmt::format("master, subnet up: {} switches, {} hosts, routed by {}{}", tables.network->switches.size(),
                        hosts, tables.engine == routing::kAdopted ? "the tables of another manager" : tables.engine,
                        problems == 0 ? "" : fmt::format(", with {} problem{}", problems, problems == 1 ? "" : "s"));

@@ -39,7 +39,7 @@ std::vector<PortRef> hosts_cut_off(const Fabric& fabric, const std::set<Place>& 
 
 std::vector<Place> places_of(const Fabric& fabric, PortRef port) {
     std::vector<Place> places{fabric.place(port)};
-    if (const PortRef peer = fabric[port].peer) places.emplace_back(fabric[peer.node].guid, peer.number);
+    if (const PortRef peer = fabric[port].peer) places.push_back(fabric.place(peer));
     return places;
 }
 

@@ -14,9 +14,7 @@ std::uint8_t forward(const Node& node, Lid lid) {
     return listed ? (*node.lft)[lid] : kNoPort;
 }
 
-void narrow_mtu(Path& path, const Port& port) {
-    path.mtu = std::min(path.mtu, port.info[port.peer ? IB_PORT_NEIGHBOR_MTU_F : IB_PORT_MTU_CAP_F]);
-}
+void narrow_mtu(Path& path, const Port& port) { path.mtu = std::min(path.mtu, usable_mtu(port)); }
 
 }  // namespace
 

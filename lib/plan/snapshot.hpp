@@ -22,6 +22,11 @@ struct Path {
     unsigned sl = 0;
 };
 
+/// A code: that of the port's link or, for a switch's port 0, its own limit.
+inline unsigned usable_mtu(const Port& port) {
+    return port.info[port.peer ? IB_PORT_NEIGHBOR_MTU_F : IB_PORT_MTU_CAP_F];
+}
+
 /// The subnet as it was after a sweep. It never changes, so any thread may read it.
 class Snapshot {
 public:

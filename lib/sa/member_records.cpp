@@ -151,8 +151,7 @@ private:
     /// Within what the creator's port can do.
     Objection choose_values(Group& draft) const {
         using namespace member_record;
-        const Port& port = query_.fabric()[port_];
-        const unsigned port_mtu = port.info[port.peer ? IB_PORT_NEIGHBOR_MTU_F : IB_PORT_MTU_CAP_F];
+        const unsigned port_mtu = usable_mtu(query_.fabric()[port_]);
         const auto mtu = select(query_.selector(kMtu), port_mtu, query_[kMtu.value]);
         if (!mtu || *mtu < 1)
             return invalid("it asks for an MTU of {}{} bytes, and the port has {}", in_words(query_.selector(kMtu)),

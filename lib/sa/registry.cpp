@@ -47,7 +47,7 @@ std::string unfitness(const View& view, PortRef port, const Group& group) {
     const std::string_view where = group.mgid().is_ip() || group.is_configured ? " in the partition's definition" : "";
     if (own_key(fabric[port], group[member_record::kPKey]) == 0)
         return fmt::format("the port is not in partition {:#06x}", partition_of(group[member_record::kPKey]));
-    const unsigned mtu = fabric[port].info[fabric[port].peer ? IB_PORT_NEIGHBOR_MTU_F : IB_PORT_MTU_CAP_F];
+    const unsigned mtu = usable_mtu(fabric[port]);
     if (mtu < group[member_record::kMtu.value])
         return fmt::format("the port's MTU is {} bytes and the group's {}: set mtu={}{}", mtu_bytes(mtu),
                            mtu_bytes(group[member_record::kMtu.value]), mtu, where);

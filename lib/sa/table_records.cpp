@@ -144,7 +144,7 @@ Answer sl2vl_records(const Query& query) {
         for (const PortRef out : ports_behind(query, end_port)) {
             for (const PortRef in : has_qos_tables(fabric, out) ? inputs : std::vector<PortRef>{}) {
                 std::array<std::uint8_t, 8> map{};
-                BitField{0, 64}.write(map, maps.map(in.number, out.number));
+                kVlMap.write(map, maps.map(in.number, out.number));
                 table.add(out, {node.is_switch() ? in.number : 0U, node.is_switch() ? out.number : 0U}, map);
             }
         }

@@ -120,9 +120,8 @@ void add_rounds(Exposition& out, const Snapshot& snapshot, const perf::Readings&
     const Fabric& fabric = snapshot.fabric();
     for (const perf::LinkErrors& link : perf::errors_by_link(fabric, readings.recent())) {
         // Always from the same end, so that the series stays the same.
-        const auto key = [&](PortRef end) { return fabric.place(end); };
         const PortRef peer = fabric[link.port].peer;
-        const PortRef end = peer && key(peer) < key(link.port) ? peer : link.port;
+        const PortRef end = peer && fabric.place(peer) < fabric.place(link.port) ? peer : link.port;
         if (const std::uint64_t errors = perf::cable_errors(link.counts))
             out.sample(fmt::format(R"({},guid="{:#018x}",port="{}")", label("link", perf::link_name(snapshot, end)),
                                    fabric[end.node].guid, end.number),

@@ -31,20 +31,13 @@ std::vector<std::string> root_names(const routing::Tables& tables) {
     return names;
 }
 
-std::string show_roots(std::vector<std::string> names) {
-    if (names.size() <= kRootsShown) return join(names, ", ");
-    const std::size_t more = names.size() - kRootsShown;
-    names.resize(kRootsShown);
-    return fmt::format("{} and {} more", join(names, ", "), more);
-}
-
 std::string count_bits(std::uint16_t bits) { return std::to_string(std::popcount(bits)); }
 
 std::vector<Row> describe_tables(const Trial& trial) {
     const routing::Tables& tables = *trial.outcome.tables;
     std::vector<Row> rows{
         {"Engine", tables.explanation.empty() ? tables.engine : tables.engine + ": " + tables.explanation}};
-    if (!tables.roots.empty()) rows.push_back({"Roots", show_roots(root_names(tables))});
+    if (!tables.roots.empty()) rows.push_back({"Roots", join_some(root_names(tables), kRootsShown)});
     rows.insert(
         rows.end(),
         {{"Verdict", trial.is_proved() ? "proved: every LID is reached, and traffic between hosts has no credit loop"
