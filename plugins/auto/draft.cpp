@@ -1,6 +1,25 @@
 #include "plugins/auto/draft.hpp"
 
 namespace weft::routing {
+namespace {
+
+/// A switch passes its flows on once it has those of all its children.
+void add_flows(const Graph& graph, const InTree& tree, std::vector<std::uint64_t>& pairs) {
+    std::vector<std::uint32_t> flows = graph.hosts();
+    std::vector<std::uint32_t> children(tree.size());
+    for (const LinkId link : tree)
+        if (link != WEFT_NONE) ++children[graph.to(link)];
+    for (const SwitchId start : graph.switch_ids()) {
+        for (SwitchId at = start; children[at] == 0 && tree[at] != WEFT_NONE; at = graph.to(tree[at])) {
+            children[at] = WEFT_NONE;
+            pairs[tree[at]] += flows[at];
+            flows[graph.to(tree[at])] += flows[at];
+            --children[graph.to(tree[at])];
+        }
+    }
+}
+
+}  // namespace
 
 Draft::Draft(const Graph& graph)
     : graph_(graph),
@@ -23,12 +42,11 @@ Draft::Draft(const Graph& graph)
 
 float Draft::worst_strain() const {
     std::vector<std::uint64_t> pairs(graph_.links.size());
+    InTree tree;
     for (const weft_endpoint& to : graph_.endpoints) {
         if (!is_host(to)) continue;
-        for (const SwitchId source : graph_.switches_with_hosts())
-            for (LinkId link = result_.next_link(source, to.lid); link != WEFT_NONE;
-                 link = result_.next_link(graph_.links[link].to, to.lid))
-                pairs[link] += graph_.hosts()[source];
+        result_.get_routes(to, tree);
+        add_flows(graph_, tree, pairs);
     }
     float worst = 0;
     for (const LinkId link : graph_.link_ids())

@@ -1,4 +1,7 @@
 // Recognises the fabric and picks the best routing that is safe when every application sends on SL 0.
+#include <tbb/parallel_for_each.h>
+
+#include <limits>
 #include <memory>
 
 #include "plugins/auto/draft.hpp"
@@ -20,29 +23,33 @@ std::optional<Groups> find_dragonfly(const Graph& graph, const TreeShape& shape)
     return groups && groups->count() > 2 ? groups : std::nullopt;
 }
 
-/// Routings to choose from by their worst link.
+/// Routings that are made side by side, and chosen from by their worst link. Of equals the first wins.
 class Contest {
 public:
     explicit Contest(const Graph& graph) : graph_(graph) {}
 
     /// `route` fills in a Result, and returns false if it has not. `preface` goes before its explanation.
-    template <typename Route>
-    void enter(std::string preface, Route route) {
-        auto draft = std::make_unique<Draft>(graph_);
-        if (!route(draft->result())) return;
-        const float strain = draft->worst_strain();
-        if (best_ && strain >= best_strain_) return;
-        best_ = std::move(draft);
-        best_strain_ = strain;
-        preface_ = std::move(preface);
+    void enter(std::string preface, std::function<bool(Result&)> route) {
+        entries_.push_back({std::move(preface), std::move(route), std::make_unique<Draft>(graph_)});
     }
-    void submit_best(Result& result) const { best_->submit(preface_, result); }
+    void submit_best(Result& result) {
+        tbb::parallel_for_each(entries_, [](Entry& entry) {
+            if (entry.route(entry.draft->result())) entry.strain = entry.draft->worst_strain();
+        });
+        const Entry& best = *std::ranges::min_element(entries_, {}, &Entry::strain);
+        best.draft->submit(best.preface, result);
+    }
 
 private:
+    struct Entry {
+        std::string preface;
+        std::function<bool(Result&)> route;
+        std::unique_ptr<Draft> draft;
+        float strain = std::numeric_limits<float>::infinity();
+    };
+
     const Graph& graph_;
-    std::unique_ptr<Draft> best_;
-    float best_strain_ = 0;
-    std::string preface_;
+    std::vector<Entry> entries_;
 };
 
 /// `dragonfly` is null unless the graph is a damaged one.
