@@ -131,12 +131,16 @@ void TableWriter::fail(std::uint32_t switch_number, std::uint32_t modifier, cons
         {{tree_->switches()[switch_number].guid, 0}, SmpAttribute::mft, modifier, reply.problem(), reply.answered});
 }
 
+unsigned TableWriter::blocks_to_read(const Tree::Switch& entry) const {
+    if (context_.quarantine.holds({{entry.guid, 0}, Ailment::silent})) return 0;
+    return std::min(std::max(membership_.blocks(), entry.exposed), entry.capacity);
+}
+
 bool TableWriter::read_next(std::uint32_t switch_number, Known& known, const Action& then) {
     const Tree::Switch& entry = tree_->switches()[switch_number];
     known.held.positions = known.wanted.positions = entry.port_count / kPortsPerMask + 1;
-    if (known.held.blocks() >= std::min(std::max(membership_.blocks(), entry.exposed), entry.capacity)) return false;
+    if (known.held.blocks() >= blocks_to_read(entry)) return false;
     if (std::ranges::count(failures_, Place{entry.guid, 0}, &Failure::place) > 0) return false;
-    if (context_.quarantine.holds({{entry.guid, 0}, Ailment::silent})) return false;
     const std::uint32_t modifier = known.held.modifier(known.held.pieces.size());
     batch_.get(entry.target, SmpAttribute::mft, modifier, [=, this, &known](const Reply& reply) {
         if (!reply.ok()) {
@@ -194,9 +198,9 @@ void TableWriter::plan_masks() {
     for (const Lid mlid : mlids) {
         for (const auto& [number, ports] : tree_->masks(membership_.of(mlid))) {
             Known& known = *by_number[number];
-            // This MLID came after the reading. The next pass reads its block.
+            // If this MLID came after the reading, the next pass reads its block.
             if (block_of(mlid) >= known.wanted.blocks()) {
-                is_planned_ &= block_of(mlid) >= tree_->switches()[number].capacity;
+                is_planned_ &= block_of(mlid) >= blocks_to_read(tree_->switches()[number]);
                 continue;
             }
             add_ports(known.wanted, mlid, ports);

@@ -53,6 +53,7 @@ private:
     void kick(Duration delay = {});
     Task pass();
     Task for_all_switches(Step step);
+    unsigned blocks_to_read(const Tree::Switch& entry) const;
     bool read_next(std::uint32_t switch_number, Known& known, const Action& then);
     bool write_next(std::uint32_t switch_number, Known& known, bool only_prunes, Action then);
     void fence_frozen_switches();

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
+
 namespace weft::sim {
 
 TimerId VirtualClock::after(Duration delay, Action action) {
@@ -19,12 +21,14 @@ void VirtualClock::run_for(Duration length) {
 
 bool VirtualClock::run_until(const std::function<bool()>& condition, Duration limit) {
     const Time end = now_ + limit;
-    while (!condition()) {
+    constexpr unsigned kMostAtOneInstant = 1'000'000;
+    for (unsigned at_this_instant = 0; !condition(); ++at_this_instant) {
         if (queue_.empty() || queue_.next() > end) {
             now_ = std::max(now_, end);
             return condition();
         }
-        now_ = queue_.next();
+        if (std::exchange(now_, queue_.next()) != queue_.next()) at_this_instant = 0;
+        if (at_this_instant == kMostAtOneInstant) fail("something spins at {:.4f} s", in_seconds(now_));
         queue_.run_next();
     }
     return true;

@@ -17,6 +17,7 @@ public:
     void set_offload_delay(Duration delay) { offload_delay_ = delay; }
     void run_for(Duration length);
     /// Stops as soon as `condition` holds, which is tested after every action. False if `limit` passed first.
+    /// Throws an Error if actions keep starting each other while no time passes.
     bool run_until(const std::function<bool()>& condition, Duration limit);
 
 private:

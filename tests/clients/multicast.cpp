@@ -179,5 +179,22 @@ TEST_CASE("with disable_multicast there are no groups, and the SA says so") {
     CHECK((ask_sa(lab, "node1", SaRequest(SaAttribute::class_port_info))[BitField{16, 16}] & 1U << 9) == 0);
 }
 
+TEST_CASE("a group in a block that a silent switch has never shown waits for that switch, without spinning") {
+    Lab lab(kTree);
+    ManagerHost& sm = lab.bring_up();
+    lab.behaviour("leaf2").silent = true;
+    sm->sweep();
+    lab.run_for(20s);
+    Members members(lab);
+    for (unsigned number = 1; number <= kMlidsPerBlock + 1; ++number)
+        for (const char* host : {"node1", "node7"}) members.join(lab.end_port(host), ip_group(number));
+    lab.run_for(5s);
+    REQUIRE(members.mlid(lab.end_port("node7"), ip_group(kMlidsPerBlock + 1)) >= kFirstMulticastLid + kMlidsPerBlock);
+    CHECK(sm->status().is_at_rest);
+    lab.behaviour("leaf2").silent = false;
+    lab.run_for(2min);
+    CHECK_THAT(members.faults(), Catch::Matchers::Equals(""));
+}
+
 }  // namespace
 }  // namespace weft::member_record
