@@ -27,8 +27,8 @@ void Discovery::examine_link(PortRef ref, Depth depth) {
     const bool is_trusted = port.confirmed || (ref == fabric_.local && port.state() == PortState::active);
     if (port.peer && is_trusted && depth != Depth::everything) return;
     // One look along a cable will do for both its ends.
-    if (port.peer && fabric_.is_trunk(ref) && probed_ends_.contains(port.peer)) return;
-    if (port.peer && fabric_.is_trunk(ref)) probed_ends_.insert(ref);
+    if (probed_ends_.contains(port.peer)) return;
+    if (fabric_.is_trunk(ref) && fabric_[ref.node].route.can_grow()) probed_ends_.insert(ref);
     probe(ref);
 }
 

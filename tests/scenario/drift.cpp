@@ -68,5 +68,20 @@ TEST_CASE("a multicast table that lacks a member is written again") {
     CHECK(sm.log.count("the multicast table of switch leaf2 has changed behind our back") == 1);
 }
 
+TEST_CASE("QoS tables whose Sets were lost are written before the links come up") {
+    const SmpAttribute lost = GENERATE(SmpAttribute::sl2vl, SmpAttribute::vl_arbitration);
+    Lab lab(kTree);
+    lab.network.filter([&](PortRef, PortRef to, Mad& mad) {
+        return to.node != lab.node("leaf2") || !mad.is_smp() || mad.smp_attribute() != lost || lab.clock.now() > 700ms;
+    });
+    Settings settings = settings_with_qos();
+    settings.sweep_interval = 0;
+    lab.start_manager("", settings);
+    lab.run_for(20s);
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
+    CHECK(lab.network.vl(lab.node("leaf2"), 1, 4, 3) == 3);
+    CHECK(lab.network.vl_arbitration(lab.port("leaf2", 4), 1) == lab.network.vl_arbitration(lab.port("leaf1", 4), 1));
+}
+
 }  // namespace
 }  // namespace weft
