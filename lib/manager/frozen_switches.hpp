@@ -3,7 +3,7 @@
 #include <map>
 
 #include "plan/network_builder.hpp"
-#include "routing/host/tables.hpp"
+#include "routing/model/tables.hpp"
 
 namespace weft {
 

@@ -4,7 +4,7 @@
 
 #include "fabric/fabric.hpp"
 #include "fabric/lids.hpp"
-#include "routing/host/network.hpp"
+#include "routing/model/network.hpp"
 
 namespace weft {
 

@@ -4,9 +4,9 @@
 
 #include "base/text.hpp"
 #include "plan/network_builder.hpp"
-#include "plugins/dragonfly/groups.hpp"
 #include "routing/graph/distances.hpp"
 #include "routing/graph/grid_discovery.hpp"
+#include "routing/graph/groups.hpp"
 #include "routing/graph/tree_shape.hpp"
 
 namespace weft::web {

@@ -2,8 +2,8 @@
 // destination.
 #pragma once
 
-#include "plugins/dragonfly/groups.hpp"
 #include "routing/graph/engine_api.hpp"
+#include "routing/graph/groups.hpp"
 
 namespace weft::routing {
 

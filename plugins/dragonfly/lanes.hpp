@@ -1,7 +1,7 @@
 // A packet travels on VL 1 from a global link to the next switch of that group, and otherwise on VL 0.
 #pragma once
 
-#include "plugins/dragonfly/groups.hpp"
+#include "routing/graph/groups.hpp"
 #include "routing/graph/turns.hpp"
 
 namespace weft::routing {

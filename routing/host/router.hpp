@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "routing/host/tables.hpp"
+#include "routing/model/tables.hpp"
 
 namespace weft::proof {
 struct Proof;

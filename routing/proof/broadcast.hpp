@@ -2,7 +2,7 @@
 // all hosts, each of which sends, has the dependencies of every other.
 #pragma once
 
-#include "routing/host/tables.hpp"
+#include "routing/model/tables.hpp"
 #include "routing/proof/dependency_graph.hpp"
 
 namespace weft::proof {

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "routing/host/tables.hpp"
+#include "routing/model/tables.hpp"
 #include "routing/proof/wiring.hpp"
 
 namespace weft::proof {

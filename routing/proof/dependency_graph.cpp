@@ -73,10 +73,6 @@ DependencyGraph DependencyGraph::carried_over(const Renumbering& change) const {
     return {std::move(edges), std::move(ranks)};
 }
 
-DependencyGraph DependencyGraph::carried_over(std::shared_ptr<const routing::Network> network) const {
-    return carried_over(Renumbering(edges_.wiring(), std::make_shared<const Wiring>(std::move(network))));
-}
-
 bool DependencyGraph::try_add(std::span<const Dependency> edges) {
     std::vector<Dependency> added;
     if (add_each(edges, added)) return true;

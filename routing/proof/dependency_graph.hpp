@@ -26,7 +26,6 @@ public:
 
     /// The edges whose links remain in a later network, by their numbers there.
     DependencyGraph carried_over(const Renumbering& change) const;
-    DependencyGraph carried_over(std::shared_ptr<const routing::Network> network) const;
 
 private:
     using Lanes = std::vector<std::uint32_t>;

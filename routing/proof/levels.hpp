@@ -4,7 +4,7 @@
 // that the proved traffic takes there: a cycle among all levels would then be a cycle in the proved traffic too.
 #pragma once
 
-#include "routing/host/tables.hpp"
+#include "routing/model/tables.hpp"
 
 namespace weft::proof {
 

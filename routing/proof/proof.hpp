@@ -1,7 +1,7 @@
 // The check that every routing must pass before it is programmed. It trusts nothing but the tables themselves.
 #pragma once
 
-#include "routing/host/tables.hpp"
+#include "routing/model/tables.hpp"
 #include "routing/proof/dependency_graph.hpp"
 
 namespace weft::proof {

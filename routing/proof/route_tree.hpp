@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "routing/host/tables.hpp"
+#include "routing/model/tables.hpp"
 #include "routing/proof/wiring.hpp"
 
 namespace weft::proof {

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "routing/graph/graph.hpp"
-#include "routing/host/network.hpp"
+#include "routing/model/network.hpp"
 
 namespace weft::proof {
 

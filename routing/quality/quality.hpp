@@ -1,7 +1,7 @@
 // How good a routing is for traffic between hosts. Only first LIDs count, and all links count alike.
 #pragma once
 
-#include "routing/host/tables.hpp"
+#include "routing/model/tables.hpp"
 
 namespace weft::routing {
 

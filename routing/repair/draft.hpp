@@ -1,7 +1,7 @@
 // Forwarding tables under repair. A row stays shared with the tables it came from until one of its entries changes.
 #pragma once
 
-#include "routing/host/tables.hpp"
+#include "routing/model/tables.hpp"
 
 namespace weft::repair {
 

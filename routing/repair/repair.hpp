@@ -2,7 +2,7 @@
 // their multicast trees to be completed.
 #pragma once
 
-#include "routing/host/tables.hpp"
+#include "routing/model/tables.hpp"
 #include "routing/proof/wiring.hpp"
 
 namespace weft::repair {

@@ -1,7 +1,7 @@
 // Routing with switches that forward, but whose tables cannot be changed.
 #pragma once
 
-#include "routing/host/tables.hpp"
+#include "routing/model/tables.hpp"
 
 namespace weft::routing {
 

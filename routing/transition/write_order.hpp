@@ -6,7 +6,7 @@
 // to the new routing's dependency graph. A LID whose turns would close a cycle has its changing entries cleared first.
 #pragma once
 
-#include "routing/host/tables.hpp"
+#include "routing/model/tables.hpp"
 
 namespace weft::routing {
 

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "routing/host/tables.hpp"
+#include "routing/model/tables.hpp"
 #include "sim/network.hpp"
 
 namespace weft {

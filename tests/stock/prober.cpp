@@ -4,6 +4,8 @@
 #include <infiniband/umad.h>
 #include <infiniband/umad_sa.h>
 
+#include <algorithm>
+
 #include "base/error.hpp"
 
 namespace weft::stock {

@@ -157,6 +157,14 @@ TEST_CASE("the dragonfly engine survives any one missing cable, and refuses othe
         CHECK_THAT(refusal(route_with("dragonfly", network_of(load_topology(other)))), contains("not a dragonfly"));
 }
 
+TEST_CASE("an engine's entries for a LID that no port has are dropped, since nothing proves them") {
+    // Four switches come first, and the hosts' pairs of LIDs start at 6.
+    const auto network = network_of(load_topology("fat-tree:leaves=2,spines=2"), 1);
+    std::string stale = dump(routed("updn", network));
+    stale.insert(stale.find('\n') + 1, "0x0005 001\n");
+    CHECK(routed("file", network, {lfts_file(stale)}).lfts.front()->at(5) == WEFT_NO_PORT);
+}
+
 TEST_CASE("the file engine loads a dump") {
     const Fabric fabric = load_topology("fat-tree:leaves=3,spines=2");
     const auto network = network_of(fabric, 1);

@@ -1,4 +1,4 @@
-weft_test(proof USES weft_router weft_repair TBB::tbb)
+weft_test(proof USES weft_router weft_repair weft_transition TBB::tbb)
 target_sources(proof_test PRIVATE ../routing/cabling.cpp ../routing/checker.cpp)
 target_compile_definitions(proof_test PRIVATE WEFT_TEST_ENGINE_DIR="${WEFT_PLUGIN_BUILD_DIR}")
 set_source_files_properties(slow_proof.cpp ../routing/checker.cpp PROPERTIES COMPILE_OPTIONS -O1)

@@ -253,7 +253,7 @@ TEST_CASE("a dependency graph takes a set of edges exactly when it stays acyclic
             REQUIRE(graph.try_add(edges) == acyclic);
             if (acyclic) taken = trial;
             REQUIRE((plain_edges(graph.edges().edges()) == taken));
-            if (step % 16 == 0) graph = graph.carried_over(wiring->network);
+            if (step % 16 == 0) graph = graph.carried_over(proof::Renumbering(wiring, wiring));
         }
         const std::vector<proof::Lane> cycle = proof::find_cycle(offered);
         REQUIRE_FALSE(cycle.empty());

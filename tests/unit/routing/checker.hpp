@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "routing/host/tables.hpp"
+#include "routing/model/tables.hpp"
 
 namespace weft::routing {
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <memory>
 
-#include "routing/host/network.hpp"
+#include "routing/model/network.hpp"
 
 namespace weft::proof {
 struct Evidence;

@@ -1,4 +1,4 @@
-#include "plugins/dragonfly/groups.hpp"
+#include "routing/graph/groups.hpp"
 
 #include <algorithm>
 #include <iterator>
