@@ -1,7 +1,7 @@
 add_subdirectory(http)
 
 weft_library(daemon .
-    USES weft_config weft_control weft_manager Boost::boost Threads::Threads
+    USES weft_config weft_control weft_manager weft_realtime
     PRIVATE weft_capture weft_dump weft_http weft_sim weft_state weft_topology weft_umad spdlog::spdlog PkgConfig::systemd)
 target_compile_definitions(weft_daemon PUBLIC WEFT_VERSION="${PROJECT_VERSION}")
 

@@ -4,7 +4,6 @@
 
 #include "config/configuration.hpp"
 #include "control/places.hpp"
-#include "daemon/asio_scheduler.hpp"
 #include "daemon/backend.hpp"
 #include "daemon/background.hpp"
 #include "daemon/background_store.hpp"
@@ -17,6 +16,7 @@
 #include "daemon/port_lock.hpp"
 #include "daemon/scheduler_thread.hpp"
 #include "manager/manager.hpp"
+#include "realtime/asio_scheduler.hpp"
 
 namespace weft {
 namespace {

@@ -1,10 +1,10 @@
 #include "daemon/dry_run.hpp"
 
 #include "control/places.hpp"
-#include "daemon/asio_scheduler.hpp"
 #include "daemon/backend.hpp"
 #include "manager/manager.hpp"
 #include "manager/rehearsal.hpp"
+#include "realtime/asio_scheduler.hpp"
 
 namespace weft {
 namespace {

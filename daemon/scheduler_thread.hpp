@@ -4,7 +4,7 @@
 
 #include <thread>
 
-#include "daemon/asio_scheduler.hpp"
+#include "realtime/asio_scheduler.hpp"
 
 namespace weft {
 

@@ -1,13 +1,15 @@
 /* usage: weft-path-storm SECONDS < PORT_GUIDS
- * Asks for paths between random ports, one after another. Prints the answers, the failures, and the milliseconds within
- * which 99% were over. */
+ * Asks for paths between random ports, with 16 questions under way. Prints the answers, the failures, and the
+ * milliseconds within which 99% were over. */
 #include <infiniband/mad.h>
+#include <infiniband/umad.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
-enum { MOST_PORTS = 49152, MOST_QUERIES = 1 << 22 };
+enum { MOST_PORTS = 49152, MOST_QUERIES = 1 << 22, UNDER_WAY = 16, PATIENCE_MS = 60000 };
 static uint64_t guids[MOST_PORTS];
+/* By query: when it was asked, and later how long it took. */
 static double waits[MOST_QUERIES];
 
 static double now(void) {
@@ -20,9 +22,24 @@ static int compare(const void* a, const void* b) {
     return (*(const double*)a > *(const double*)b) - (*(const double*)a < *(const double*)b);
 }
 
-static void choose_gid(ibmad_gid_t gid, size_t ports) {
-    mad_set_field64(gid, 0, IB_GID_PREFIX_F, IB_DEFAULT_SUBN_PREFIX);
-    mad_set_field64(gid, 0, IB_GID_GUID_F, guids[random() % ports]);
+static int ask(struct ibmad_port* port, ib_portid_t* manager, size_t ports, uint32_t number) {
+    enum { DGID_AT = 8, SGID_AT = 24, BOTH_GIDS = 0xc };
+    uint8_t record[IB_SA_DATA_SIZE] = {0};
+    for (uint8_t* gid = record + DGID_AT; gid <= record + SGID_AT; gid += SGID_AT - DGID_AT) {
+        mad_set_field64(gid, 0, IB_GID_PREFIX_F, IB_DEFAULT_SUBN_PREFIX);
+        mad_set_field64(gid, 0, IB_GID_GUID_F, guids[random() % ports]);
+    }
+    ib_rpc_t query = {.mgtclass = IB_SA_CLASS,
+                      .method = IB_MAD_METHOD_GET,
+                      .attr = {IB_SA_ATTR_PATHRECORD, 0},
+                      .dataoffs = IB_SA_DATA_OFFS,
+                      .datasz = sizeof record,
+                      .trid = number + 1,
+                      .mask = BOTH_GIDS};
+    uint64_t packet[2 * IB_MAD_SIZE / 8] = {0};
+    waits[number] = now();
+    const int length = mad_build_pkt(packet, &query, manager, NULL, record);
+    return umad_send(mad_rpc_portid(port), mad_rpc_class_agent(port, IB_SA_CLASS), packet, length, PATIENCE_MS, 0);
 }
 
 int main(int argc, char** argv) {
@@ -34,17 +51,23 @@ int main(int argc, char** argv) {
     ib_portid_t manager = {0};
     if (!port || ib_resolve_smlid_via(&manager, 0, port) < 0) return 1;
 
+    manager.qp = 1;
+    manager.qkey = IB_DEFAULT_QP1_QKEY;
+
     size_t queries = 0;
     size_t failures = 0;
-    for (const double end = now() + strtod(argv[1], NULL); queries < MOST_QUERIES && now() < end;) {
-        ibmad_gid_t from;
-        ibmad_gid_t to;
-        uint8_t answer[IB_MAD_SIZE];
-        choose_gid(from, ports);
-        choose_gid(to, ports);
-        const double asked = now();
-        failures += ib_path_query_via(port, from, to, &manager, answer) < 0;
-        waits[queries++] = now() - asked;
+    const double end = now() + strtod(argv[1], NULL);
+    for (size_t over = 0;; ++over) {
+        while (queries < over + UNDER_WAY && queries < MOST_QUERIES && now() < end)
+            if (ask(port, &manager, ports, queries++) < 0) return 1;
+        if (over == queries) break;
+        uint64_t packet[2 * IB_MAD_SIZE / 8];
+        int length = IB_MAD_SIZE;
+        if (umad_recv(mad_rpc_portid(port), packet, &length, PATIENCE_MS) < 0) return 1;
+        const uint32_t number = (uint32_t)mad_get_field64(umad_get_mad(packet), 0, IB_MAD_TRID_F) - 1;
+        if (number >= queries) return 1;
+        waits[number] = now() - waits[number];
+        failures += umad_status(packet) != 0 || mad_get_field(umad_get_mad(packet), 0, IB_MAD_STATUS_F) != 0;
     }
     qsort(waits, queries, sizeof *waits, compare);
     printf("%zu %zu %.3f\n", queries - failures, failures, waits[queries * 99 / 100] * 1000);

@@ -1,8 +1,31 @@
-// Times a cold start and a repair on the simulator. Its clock counts the wire and the devices, and no computing.
-#include "tests/lab/lab.hpp"
+// Times a cold start, a repair and a storm of joins on the simulator. Its clock counts the wire and the devices, and no
+// computing.
+#include "fabric/hosts.hpp"
+#include "tests/lab/sa_client.hpp"
 
 namespace weft {
 namespace {
+
+/// What the SA needs for this is computing, so the time is real, and includes the simulator's own.
+void time_join_storm(Lab& lab) {
+    const std::vector<PortRef> hosts = host_ports(lab.fabric());
+    std::deque<sim::Client> clients;
+    for (const PortRef host : hosts) clients.emplace_back(lab.network, host);
+    std::size_t over = 0;
+    std::size_t joined = 0;
+    const auto start = std::chrono::steady_clock::now();
+    for (std::size_t i = 0; i < hosts.size(); ++i) {
+        const SaRequest join =
+            join_request({kLinkLocalPrefix, lab.fabric()[hosts[i]].guid}, Gid::broadcast(kDefaultPKey));
+        clients[i].send(clients[i].administrator(), join.mad.bytes, {1s, 0}, [&](const Message& answer) {
+            ++over;
+            joined += !answer.timed_out && Mad::from(answer.mad).status() == status::kOk ? 1 : 0;
+        });
+    }
+    lab.clock.run_until([&] { return over == hosts.size(); }, 2s);
+    fmt::print("Simulated: of {} hosts that join at once, {} are let in at the first try, in {:.0f} ms of real time\n",
+               hosts.size(), joined, in_milliseconds(std::chrono::steady_clock::now() - start));
+}
 
 void time_profile(const std::string& topology, const sim::Profile& profile) {
     Lab lab(topology);
@@ -24,6 +47,8 @@ void time_profile(const std::string& topology, const sim::Profile& profile) {
     lab.run_until_quiet();
     fmt::print("Simulated, '{}' devices, without computing: cold start {:.2f} s, one cable fails {:.1f} ms\n",
                profile.name, in_seconds(cold_start), in_milliseconds(last_write - cut));
+    lab.network.on_set({});
+    time_join_storm(lab);
 }
 
 }  // namespace

@@ -5,8 +5,8 @@
 #include <sys/wait.h>
 
 #include "base/text.hpp"
-#include "daemon/asio_scheduler.hpp"
 #include "fabric/lookup.hpp"
+#include "realtime/asio_scheduler.hpp"
 #include "tools/weft-sim/commands.hpp"
 #include "tools/weft-sim/directory.hpp"
 #include "tools/weft-sim/faults.hpp"

@@ -1,4 +1,4 @@
-#include "daemon/asio_scheduler.hpp"
+#include "realtime/asio_scheduler.hpp"
 
 #include <boost/asio/post.hpp>
 

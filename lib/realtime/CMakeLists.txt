@@ -1,0 +1,1 @@
+weft_library(realtime . USES weft_base Boost::headers Threads::Threads)
