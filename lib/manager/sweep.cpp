@@ -158,8 +158,12 @@ Task Manager::Loop::apply(Writer& writer, Report& report) {
         keys_.remember(fabric_);
     }
     clients_.multicast().prepare(writer.plan());
-    if (sets_ports) co_await write_qos(writer);
+    // The safe order counts on an engine's own maps. Without such, the old routes may need the old maps until they are
+    // cleared, and what is left then is safe under any.
+    const bool maps_go_first = writer.plan().tables->class_count > 0;
+    if (maps_go_first) co_await write_qos(writer);
     co_await routes.prepare();
+    if (!maps_go_first && sets_ports && !writer.switches_failed()) co_await write_qos(writer);
     std::vector<PortRef> trunks;
     std::vector<PortRef> ends;
     if (sets_ports)

@@ -5,6 +5,8 @@ target_link_libraries(torture PRIVATE weft_lab)
 add_test(NAME torture COMMAND torture 1 130)
 # A late Set undoes a newer one in a multicast table.
 add_test(NAME torture_late_set COMMAND torture 1440 1440)
+# Switches that run a routing on two VLs join one that needs no maps.
+add_test(NAME torture_merged_lanes COMMAND torture 6902 6902)
 # The checks must be able to fail.
 foreach(symptom IN ITEMS circulates credit)
     add_test(NAME torture_sees_${symptom} COMMAND torture --break-order 1 40)
