@@ -21,7 +21,8 @@ Mender::Mender(Draft& draft, proof::DependencyGraph& dependencies, proof::Depend
       refused_turns_(known_turns_.wiring(), 1),
       loads_{loads, std::move(loads)},
       cut_off_(graph_.switches.size()),
-      reached_in_(graph_.links.size()) {
+      reached_in_(graph_.links.size()),
+      best_offers_(graph_.links.size()) {
     for (const std::uint64_t load : loads_[0]) typical_load_ = std::max(typical_load_, static_cast<float>(load));
 }
 
@@ -142,9 +143,16 @@ void Mender::offer(std::uint32_t before, LinkId link, bool for_hosts) {
     step.strain += for_hosts ? strain(link) : 0;
     step.changes += draft_.port(cable.from, destination_.lid) != cable.port;
     const float length = step.hops + static_cast<float>(hops_from(cable.to));
-    heap_.emplace_back(for_hosts ? std::array{length, step.strain, step.new_turns, step.changes}
-                                 : std::array{step.new_turns, step.changes, length, -step.hops},
-                       steps_.size());
+    const Cost cost = for_hosts ? Cost{length, step.strain, step.new_turns, step.changes}
+                                : Cost{step.new_turns, step.changes, length, -step.hops};
+    // A search goes on from a link only once, but tries each way onto a last link.
+    if (cable.to != destination_.endpoint->attached_to) {
+        auto& [search, best] = best_offers_[link];
+        if (search == searches_ && best <= cost) return;
+        search = searches_;
+        best = cost;
+    }
+    heap_.emplace_back(cost, steps_.size());
     std::ranges::push_heap(heap_, std::greater());
     steps_.push_back(step);
 }

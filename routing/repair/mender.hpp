@@ -31,8 +31,9 @@ private:
         std::uint32_t before = WEFT_NONE;
         float hops = 0, strain = 0, new_turns = 0, changes = 0;
     };
-    /// A step and what it is compared by, the weightiest first.
-    using Candidate = std::pair<std::array<float, 4>, std::uint32_t>;
+    /// What steps are compared by, the weightiest first.
+    using Cost = std::array<float, 4>;
+    using Candidate = std::pair<Cost, std::uint32_t>;
     using Path = std::vector<LinkId>;
     enum class Answer { taken, refused, search_again };
 
@@ -69,6 +70,8 @@ private:
     std::vector<Candidate> heap_;
     /// By link, the last search that went on from it.
     std::vector<std::uint32_t> reached_in_;
+    /// By link, the last search that offered it, and at what least cost.
+    std::vector<std::pair<std::uint32_t, Cost>> best_offers_;
     std::uint32_t searches_ = 0;
 };
 

@@ -18,7 +18,7 @@ static int (*real_send)(int, int, void*, int, int, int);
 
 __attribute__((constructor)) static void open_meter(void) {
     const char* path = getenv("WEFT_METER");
-    const int file = path ? open(path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600) : -1;
+    const int file = path ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600) : -1;
     if (file < 0 || ftruncate(file, sizeof *readings) != 0) abort();
     readings = mmap(NULL, sizeof *readings, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     *(void**)&real_send = dlsym(RTLD_NEXT, "umad_send");

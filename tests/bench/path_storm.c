@@ -1,6 +1,6 @@
-/* usage: weft-path-storm SECONDS < PORT_GUIDS
- * Asks for paths between random ports, with 16 questions under way. Prints the answers, the failures, and the
- * milliseconds within which 99% were over. */
+/* usage: weft-path-storm SECONDS [lid] < PORT_GUIDS
+ * Asks for paths between random ports, by GID or else by as many of the first LIDs, with 16 questions under way.
+ * Prints the answers, the failures, and the milliseconds within which 99% were over. */
 #include <infiniband/mad.h>
 #include <infiniband/umad.h>
 #include <stdio.h>
@@ -22,20 +22,22 @@ static int compare(const void* a, const void* b) {
     return (*(const double*)a > *(const double*)b) - (*(const double*)a < *(const double*)b);
 }
 
-static int ask(struct ibmad_port* port, ib_portid_t* manager, size_t ports, uint32_t number) {
-    enum { DGID_AT = 8, SGID_AT = 24, BOTH_GIDS = 0xc };
+static int ask(struct ibmad_port* port, ib_portid_t* manager, size_t ports, int by_lid, uint32_t number) {
+    enum { DGID_AT = 8, SGID_AT = 24, BOTH_GIDS = 0xc, BOTH_LIDS = 0x30 };
     uint8_t record[IB_SA_DATA_SIZE] = {0};
     for (uint8_t* gid = record + DGID_AT; gid <= record + SGID_AT; gid += SGID_AT - DGID_AT) {
         mad_set_field64(gid, 0, IB_GID_PREFIX_F, IB_DEFAULT_SUBN_PREFIX);
         mad_set_field64(gid, 0, IB_GID_GUID_F, guids[random() % ports]);
     }
+    mad_set_field(record, 0, IB_SA_PR_DLID_F, 1 + random() % ports);
+    mad_set_field(record, 0, IB_SA_PR_SLID_F, 1 + random() % ports);
     ib_rpc_t query = {.mgtclass = IB_SA_CLASS,
                       .method = IB_MAD_METHOD_GET,
                       .attr = {IB_SA_ATTR_PATHRECORD, 0},
                       .dataoffs = IB_SA_DATA_OFFS,
                       .datasz = sizeof record,
                       .trid = number + 1,
-                      .mask = BOTH_GIDS};
+                      .mask = by_lid ? BOTH_LIDS : BOTH_GIDS};
     uint64_t packet[2 * IB_MAD_SIZE / 8] = {0};
     waits[number] = now();
     const int length = mad_build_pkt(packet, &query, manager, NULL, record);
@@ -47,7 +49,7 @@ int main(int argc, char** argv) {
     for (char line[64]; ports < MOST_PORTS && fgets(line, sizeof line, stdin);)
         guids[ports++] = strtoull(line, NULL, 16);
     int classes[] = {IB_SMI_CLASS, IB_SMI_DIRECT_CLASS, IB_SA_CLASS};
-    struct ibmad_port* port = argc == 2 && ports > 0 ? mad_rpc_open_port(NULL, 0, classes, 3) : NULL;
+    struct ibmad_port* port = argc >= 2 && ports > 0 ? mad_rpc_open_port(NULL, 0, classes, 3) : NULL;
     ib_portid_t manager = {0};
     if (!port || ib_resolve_smlid_via(&manager, 0, port) < 0) return 1;
 
@@ -59,7 +61,7 @@ int main(int argc, char** argv) {
     const double end = now() + strtod(argv[1], NULL);
     for (size_t over = 0;; ++over) {
         while (queries < over + UNDER_WAY && queries < MOST_QUERIES && now() < end)
-            if (ask(port, &manager, ports, queries++) < 0) return 1;
+            if (ask(port, &manager, ports, argc > 2, queries++) < 0) return 1;
         if (over == queries) break;
         uint64_t packet[2 * IB_MAD_SIZE / 8];
         int length = IB_MAD_SIZE;

@@ -21,7 +21,15 @@ now() { echo "${EPOCHREALTIME/[.,]/}"; }
 # meter N: SMPs, time of the last, longest silence, time of the last table write.
 meter() { od -An -td8 -j $((8 * $1)) -N8 meter | tr -d ' '; }
 cpu_microseconds() { awk -v hertz="$(getconf CLK_TCK)" '{ printf "%.0f", ($14 + $15) * 1e6 / hertz }' "/proc/$manager/stat"; }
-storm() { LD_PRELOAD=${preloads[0]} weft-path-storm "$1" <guids 2>storm.log; }
+storm() { LD_PRELOAD=${preloads[0]} weft-path-storm "$@" <guids 2>storm.log; }
+
+nanoseconds_per_query() {
+    local before answers failures
+    before=$(cpu_microseconds)
+    read -r answers failures _ < <(storm 3 "$@")
+    ((answers > 0 && failures == 0)) || fail "$failures path queries were not answered"
+    echo $((($(cpu_microseconds) - before) * 1000 / answers))
+}
 
 # await COUNT: until the manager has said that often that its tables are in place, and has sent nothing for a second.
 await() {
@@ -45,7 +53,7 @@ describe_fabric() {
 
 # measure PROGRAM [SETTING...]
 measure() {
-    local name=$1 simulator started before answers failures wait
+    local name=$1 simulator started answers failures wait
     mkdir "$name"
     printf '%s\n' "${@:2}" 'force_log_flush TRUE' "dump_files_dir $work/$name" >"$name.conf"
     ibsim -s "${sizes[@]}" -L 49152 fabric.net <console >ibsim.log 2>&1 &
@@ -65,10 +73,8 @@ measure() {
     figure[$name.route]=$(meter 2)
 
     if [[ ! ${ROUTING_ONLY:-} ]]; then
-        before=$(cpu_microseconds)
-        read -r answers failures wait < <(storm 5)
-        ((answers > 0 && failures == 0)) || fail "$name left $failures path queries unanswered"
-        figure[$name.query]=$((($(cpu_microseconds) - before) * 1000 / answers))
+        figure[$name.by_gid]=$(nanoseconds_per_query)
+        figure[$name.by_lid]=$(nanoseconds_per_query lid)
 
         started=$(now)
         echo "Unlink $cable" >&"$console"
@@ -109,5 +115,6 @@ both 'SMPs of that (thousands)' smps 1e3
 both 'Peak memory (MiB)' memory 1024
 if [[ ! ${ROUTING_ONLY:-} ]]; then
     both 'One cable fails (s)' repair 1e6
-    both 'CPU per PathRecord (us)' query 1e3
+    both 'CPU per PathRecord by GID (us)' by_gid 1e3
+    both 'CPU per PathRecord by LID (us)' by_lid 1e3
 fi
