@@ -137,6 +137,7 @@ void Balancer::lower_worst_load(const Destinations& hosts) {
 }
 
 void Balancer::improve(const Destinations& hosts) {
+    if (loads_.is_even()) return;
     for (std::size_t passes = std::min(affordable_passes(hosts), kMostReroutings); passes > 0; --passes)
         if (reroute(hosts) == 0) break;
     lower_worst_load(hosts);

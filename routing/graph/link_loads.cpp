@@ -3,6 +3,9 @@
 #include <boost/range/adaptor/reversed.hpp>
 
 #include <algorithm>
+#include <map>
+
+#include "routing/graph/distances.hpp"
 
 namespace weft::routing {
 
@@ -33,6 +36,16 @@ float LinkLoads::worst_strain() const {
     float worst = 0;
     for (const LinkId link : graph_->link_ids()) worst = std::max(worst, strain(link));
     return worst;
+}
+
+bool LinkLoads::is_even() const {
+    const std::vector<std::uint32_t> levels = distances_from(*graph_, graph_->switches_with_hosts());
+    std::map<std::pair<std::uint32_t, std::uint32_t>, float> usual;
+    const Ids links = graph_->link_ids();
+    return std::all_of(links.begin(), links.end(), [&](LinkId id) {
+        const weft_link& link = graph_->links[id];
+        return usual.try_emplace({levels[link.from], levels[link.to]}, strain(id)).first->second == strain(id);
+    });
 }
 
 }  // namespace weft::routing

@@ -24,6 +24,8 @@ public:
         return static_cast<float>(pairs_[link] + extra) * graph_->slowness(link);
     }
     float worst_strain() const;
+    /// Whether, between any two levels of the fabric, all links are equally loaded. Levels count from the hosts.
+    bool is_even() const;
 
 private:
     void change(const NextHops& hops, const InTree& tree, int sign);

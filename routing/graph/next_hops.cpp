@@ -42,21 +42,29 @@ void NextHops::add(SwitchId id, std::span<const Hop> hops) {
     enter(id, hops, nearest);
 }
 
+/// Breadth first. When a switch has its turn, all that are nearer have had theirs.
 NextHops shortest_hops(const Graph& graph, SwitchId target) {
-    NextHops hops(graph, target);
-    std::vector<Hop> all;
-    const auto add_neighbours = [&](SwitchId reached) {
-        for (const LinkId towards : graph.links_from(reached)) {
-            const SwitchId id = graph.links[towards].to;
-            if (hops.reaches(id)) continue;
-            all.clear();
-            for (const LinkId link : graph.links_from(id)) all.push_back({link, graph.links[link].to});
-            hops.add_nearest(id, all);
+    NextHops result(graph, target);
+    std::uint32_t* const distance = result.distance_.data();
+    std::vector<Hop> hops(graph.links.size() / 2 + 1);
+    std::uint32_t count = 0;
+    const auto visit = [&](SwitchId at) {
+        const std::uint32_t first = count;
+        const std::uint32_t here = distance[at];
+        for (const LinkId link : graph.links_from(at)) {
+            const SwitchId to = graph.to(link);
+            hops[count] = {link, to};
+            count += distance[to] < here;
+            if (distance[to] != WEFT_NONE) continue;
+            distance[to] = here + 1;
+            result.order_.push_back(to);
         }
+        result.entries_[at] = {nullptr, first, count - first};
     };
-    add_neighbours(target);
-    for (std::size_t next = 0; next < hops.order().size();) add_neighbours(hops.order()[next++]);
-    return hops;
+    visit(target);
+    for (std::size_t next = 0; next < result.order_.size();) visit(result.order_[next++]);
+    result.hops_ = std::move(hops);
+    return result;
 }
 
 /// Breadth first from the target, so that only the links above it are looked at.

@@ -30,6 +30,7 @@ public:
     void add(SwitchId id, std::span<const Hop> hops);
 
 private:
+    friend NextHops shortest_hops(const Graph& graph, SwitchId target);
     friend NextHops up_down_hops(const Orientation& orientation, SwitchId target);
 
     struct Entry {
