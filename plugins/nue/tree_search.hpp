@@ -4,6 +4,8 @@
 // of a stranded switch along that tree is pinned, and the search starts again around what is pinned.
 #pragma once
 
+#include <limits>
+
 #include "plugins/nue/lane_graph.hpp"
 #include "routing/graph/acyclic_turns.hpp"
 #include "routing/graph/layers.hpp"
@@ -25,11 +27,13 @@ private:
         LinkId link;
         auto operator<=>(const Offer&) const = default;
     };
+    static constexpr Offer kNoOffer{std::numeric_limits<float>::infinity(), WEFT_NONE};
     using TurnFilter = std::function<bool(LinkId in, LinkId out)>;
 
     void reserve(const TurnFilter& wanted, AcyclicTurns& reserved) const;
     bool grow(std::span<const float> costs);
     void join(SwitchId id, float cost, std::span<const float> costs);
+    void make_offer(LinkId link, std::span<const float> costs);
     bool admit(LinkId link);
     void aim_escape_tree();
     void pin(SwitchId id);
@@ -47,6 +51,11 @@ private:
     std::vector<std::uint8_t> pinned_, joined_;
     std::vector<SwitchId> order_;
     std::vector<Offer> offers_;
+    /// By switch.
+    std::vector<Offer> best_offers_;
+    std::vector<float> distances_;
+    /// By link, in this search.
+    std::vector<bool> refused_;
     std::vector<AcyclicTurns::Turn> path_;
 };
 

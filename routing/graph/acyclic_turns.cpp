@@ -1,6 +1,6 @@
 #include "routing/graph/acyclic_turns.hpp"
 
-#include <numeric>
+#include "routing/graph/distances.hpp"
 
 namespace weft::routing {
 
@@ -11,7 +11,15 @@ AcyclicTurns::AcyclicTurns(const TurnGraph& turns)
       predecessors_(successors_.size()),
       places_(successors_.size()),
       seen_in_(successors_.size()) {
-    std::iota(places_.begin(), places_.end(), 0U);
+    // Any order will do to start with. In this one, paths that climb away from the hosts and descend need no search.
+    const Graph& graph = turns.graph();
+    const std::vector<std::uint32_t> levels = distances_from(graph, graph.switches_with_hosts());
+    std::vector<LinkId> order(graph.link_ids().begin(), graph.link_ids().end());
+    std::ranges::stable_sort(order, {}, [&](LinkId link) {
+        const std::uint32_t from = levels[graph.links[link].from];
+        return levels[graph.to(link)] < from ? WEFT_NONE - from : from;
+    });
+    for (std::uint32_t place = 0; place < order.size(); ++place) places_[order[place]] = place;
 }
 
 bool AcyclicTurns::try_add(std::span<const Turn> wanted) {
