@@ -1,5 +1,5 @@
-/* usage: weft-path-storm SECONDS [lid] < PORT_GUIDS
- * Asks for paths between random ports, by GID or else by as many of the first LIDs, with 16 questions under way.
+/* usage: weft-path-storm SECONDS [lid] < PORTS
+ * Asks for paths between random ports, with 16 questions under way. PORTS are GUIDs, or else LIDs, in hexadecimal.
  * Prints the answers, the failures, and the milliseconds within which 99% were over. */
 #include <infiniband/mad.h>
 #include <infiniband/umad.h>
@@ -8,7 +8,7 @@
 #include <time.h>
 
 enum { MOST_PORTS = 49152, MOST_QUERIES = 1 << 22, UNDER_WAY = 16, PATIENCE_MS = 60000 };
-static uint64_t guids[MOST_PORTS];
+static uint64_t addresses[MOST_PORTS];
 /* By query: when it was asked, and later how long it took. */
 static double waits[MOST_QUERIES];
 
@@ -27,10 +27,10 @@ static int ask(struct ibmad_port* port, ib_portid_t* manager, size_t ports, int 
     uint8_t record[IB_SA_DATA_SIZE] = {0};
     for (uint8_t* gid = record + DGID_AT; gid <= record + SGID_AT; gid += SGID_AT - DGID_AT) {
         mad_set_field64(gid, 0, IB_GID_PREFIX_F, IB_DEFAULT_SUBN_PREFIX);
-        mad_set_field64(gid, 0, IB_GID_GUID_F, guids[random() % ports]);
+        mad_set_field64(gid, 0, IB_GID_GUID_F, addresses[random() % ports]);
     }
-    mad_set_field(record, 0, IB_SA_PR_DLID_F, 1 + random() % ports);
-    mad_set_field(record, 0, IB_SA_PR_SLID_F, 1 + random() % ports);
+    mad_set_field(record, 0, IB_SA_PR_DLID_F, (uint16_t)addresses[random() % ports]);
+    mad_set_field(record, 0, IB_SA_PR_SLID_F, (uint16_t)addresses[random() % ports]);
     ib_rpc_t query = {.mgtclass = IB_SA_CLASS,
                       .method = IB_MAD_METHOD_GET,
                       .attr = {IB_SA_ATTR_PATHRECORD, 0},
@@ -47,7 +47,7 @@ static int ask(struct ibmad_port* port, ib_portid_t* manager, size_t ports, int 
 int main(int argc, char** argv) {
     size_t ports = 0;
     for (char line[64]; ports < MOST_PORTS && fgets(line, sizeof line, stdin);)
-        guids[ports++] = strtoull(line, NULL, 16);
+        addresses[ports++] = strtoull(line, NULL, 16);
     int classes[] = {IB_SMI_CLASS, IB_SMI_DIRECT_CLASS, IB_SA_CLASS};
     struct ibmad_port* port = argc >= 2 && ports > 0 ? mad_rpc_open_port(NULL, 0, classes, 3) : NULL;
     ib_portid_t manager = {0};

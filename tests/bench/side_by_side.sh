@@ -21,7 +21,7 @@ now() { echo "${EPOCHREALTIME/[.,]/}"; }
 # meter N: SMPs, time of the last, longest silence, time of the last table write.
 meter() { od -An -td8 -j $((8 * $1)) -N8 meter | tr -d ' '; }
 cpu_microseconds() { awk -v hertz="$(getconf CLK_TCK)" '{ printf "%.0f", ($14 + $15) * 1e6 / hertz }' "/proc/$manager/stat"; }
-storm() { LD_PRELOAD=${preloads[0]} weft-path-storm "$@" <guids 2>storm.log; }
+storm() { LD_PRELOAD=${preloads[0]} weft-path-storm "$@" <"${2:-guid}s" 2>storm.log; }
 
 nanoseconds_per_query() {
     local before answers failures
@@ -74,6 +74,7 @@ measure() {
 
     if [[ ! ${ROUTING_ONLY:-} ]]; then
         figure[$name.by_gid]=$(nanoseconds_per_query)
+        awk 'NR == FNR { is_host[$1]; next } { sub(/^0x0*/, "", $1) } $1 in is_host { print $2 }' guids "$name/guid2lid" >lids
         figure[$name.by_lid]=$(nanoseconds_per_query lid)
 
         started=$(now)
