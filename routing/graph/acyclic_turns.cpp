@@ -1,25 +1,26 @@
 #include "routing/graph/acyclic_turns.hpp"
 
+#include <limits>
+
 #include "routing/graph/distances.hpp"
 
 namespace weft::routing {
+namespace {
+constexpr std::int64_t kPlaceGap = std::int64_t{1} << 32;
+/// Places are spaced anew before they could overflow.
+constexpr std::int64_t kFarthestPlace = std::numeric_limits<std::int64_t>::max() / 4;
+}  // namespace
 
 AcyclicTurns::AcyclicTurns(const TurnGraph& turns)
-    : turns_(turns),
-      states_(turns.size(), State::unused),
-      successors_(turns.graph().links.size()),
-      predecessors_(successors_.size()),
-      places_(successors_.size()),
-      seen_in_(successors_.size()) {
-    // Any order will do to start with. In this one, paths that climb away from the hosts and descend need no search.
+    : turns_(turns), states_(turns.size(), State::unused), marks_(turns.graph().links.size()) {
+    ahead_.neighbours.resize(marks_.size());
+    behind_.neighbours.resize(marks_.size());
+    // Any places will do to start with. With these, paths that climb away from the hosts and descend need no search.
     const Graph& graph = turns.graph();
     const std::vector<std::uint32_t> levels = distances_from(graph, graph.switches_with_hosts());
-    std::vector<LinkId> order(graph.link_ids().begin(), graph.link_ids().end());
-    std::ranges::stable_sort(order, {}, [&](LinkId link) {
-        const std::uint32_t from = levels[graph.links[link].from];
-        return levels[graph.to(link)] < from ? WEFT_NONE - from : from;
-    });
-    for (std::uint32_t place = 0; place < order.size(); ++place) places_[order[place]] = place;
+    for (const weft_link& link : graph.links)
+        places_.push_back(levels[link.to] < levels[link.from] ? WEFT_NONE - levels[link.from] : levels[link.from]);
+    space_evenly();
 }
 
 bool AcyclicTurns::try_add(std::span<const Turn> wanted) {
@@ -32,14 +33,14 @@ bool AcyclicTurns::try_add(std::span<const Turn> wanted) {
             if (added_.empty()) state(turn) = State::closes_cycle;
             for (const Turn undone : added_) {
                 state(undone) = State::unused;
-                successors_[undone.in].pop_back();
-                predecessors_[undone.out].pop_back();
+                ahead_.neighbours[undone.in].pop_back();
+                behind_.neighbours[undone.out].pop_back();
             }
             return false;
         }
         state(turn) = State::used;
-        successors_[turn.in].push_back(turn.out);
-        predecessors_[turn.out].push_back(turn.in);
+        ahead_.neighbours[turn.in].push_back(turn.out);
+        behind_.neighbours[turn.out].push_back(turn.in);
         added_.push_back(turn);
     }
     return true;
@@ -62,49 +63,59 @@ void AcyclicTurns::reserve_tree(const InTree& tree) {
 
 /// Puts `turn.in` before `turn.out`, unless `turn.out` leads to it.
 bool AcyclicTurns::make_room(Turn turn) {
-    if (places_[turn.in] < places_[turn.out]) return true;
-    ++search_;
-    if (!gather_ahead(turn)) return false;
-    gather_behind(turn);
-    reorder();
+    while (places_[turn.in] >= places_[turn.out]) {
+        if (turn.in == turn.out) return false;
+        start(ahead_, turn.out, turn.in);
+        start(behind_, turn.in, turn.out);
+        const auto is_done = [](const Side& side) { return side.visited == side.found.size(); };
+        while (!is_done(ahead_) && !is_done(behind_)) {
+            const bool is_ahead = ahead_.effort <= behind_.effort;
+            if (!(is_ahead ? advance(ahead_, behind_.mark) : advance(behind_, ahead_.mark))) return false;
+        }
+        if (!move_past_bound(is_done(ahead_) ? ahead_ : behind_)) space_evenly();
+    }
     return true;
 }
 
-bool AcyclicTurns::gather_ahead(Turn turn) {
-    ahead_.assign(1, turn.out);
-    for (std::size_t next = 0; next < ahead_.size(); ++next) {
-        for (const LinkId link : successors_[ahead_[next]]) {
-            if (link == turn.in) return false;
-            if (places_[link] > places_[turn.in] || seen_in_[link] == search_) continue;
-            seen_in_[link] = search_;
-            ahead_.push_back(link);
+void AcyclicTurns::start(Side& side, LinkId from, LinkId towards) {
+    side.found.assign(1, from);
+    side.visited = side.effort = 0;
+    side.bound = side.sign * places_[towards];
+    side.limit = kFarthestPlace;
+    side.mark = marks_[from] = ++last_mark_;
+}
+
+/// Visits one more link. Returns false if that meets the other side.
+bool AcyclicTurns::advance(Side& side, std::uint64_t other_mark) {
+    const std::vector<LinkId>& neighbours = side.neighbours[side.found[side.visited++]];
+    side.effort += 1 + neighbours.size();
+    for (const LinkId link : neighbours) {
+        if (const Place place = side.sign * places_[link]; place > side.bound) {
+            side.limit = std::min(side.limit, place);
+        } else if (marks_[link] != side.mark) {
+            if (marks_[link] == other_mark) return false;
+            marks_[link] = side.mark;
+            side.found.push_back(link);
         }
     }
     return true;
 }
 
-void AcyclicTurns::gather_behind(Turn turn) {
-    behind_.assign(1, turn.in);
-    for (std::size_t next = 0; next < behind_.size(); ++next) {
-        for (const LinkId link : predecessors_[behind_[next]]) {
-            if (places_[link] < places_[turn.out] || seen_in_[link] == search_) continue;
-            seen_in_[link] = search_;
-            behind_.push_back(link);
-        }
-    }
+/// Returns false if the gap there is too narrow.
+bool AcyclicTurns::move_past_bound(Side& side) {
+    const Place step = std::min(kPlaceGap, (side.limit - side.bound) / (std::ssize(side.found) + 1));
+    if (step <= 0) return false;
+    std::ranges::sort(side.found, {}, [&](LinkId link) { return side.sign * places_[link]; });
+    Place place = side.bound;
+    for (const LinkId link : side.found) places_[link] = side.sign * (place += step);
+    return true;
 }
 
-/// Deals the places of the gathered links out again, first to those behind the turn.
-void AcyclicTurns::reorder() {
-    const auto place_of = [&](LinkId link) { return places_[link]; };
-    std::ranges::sort(behind_, {}, place_of);
-    std::ranges::sort(ahead_, {}, place_of);
-    const auto first_ahead = static_cast<std::ptrdiff_t>(behind_.size());
-    behind_.insert(behind_.end(), ahead_.begin(), ahead_.end());
-    freed_places_.resize(behind_.size());
-    std::ranges::transform(behind_, freed_places_.begin(), place_of);
-    std::ranges::inplace_merge(freed_places_, freed_places_.begin() + first_ahead);
-    for (std::size_t n = 0; n < behind_.size(); ++n) places_[behind_[n]] = freed_places_[n];
+void AcyclicTurns::space_evenly() {
+    std::vector<LinkId> order(turns_.graph().link_ids().begin(), turns_.graph().link_ids().end());
+    std::ranges::stable_sort(order, {}, [&](LinkId link) { return places_[link]; });
+    Place place = 0;
+    for (const LinkId link : order) places_[link] = place += kPlaceGap;
 }
 
 }  // namespace weft::routing

@@ -1,5 +1,6 @@
-// The turns of one VL, kept free of cycles as they are added (Pearce and Kelly). The links stand in a topological
-// order: a turn that agrees with it costs nothing, and any other needs a search only between its two places.
+// The turns of one VL, kept free of cycles as they are added. Every used turn leads to a higher place, so a turn that
+// does too costs nothing. Any other is searched from both its ends at once: the two searches meet if it closes a
+// cycle, and otherwise the links of the one that ends first move out of the way.
 #pragma once
 
 #include "routing/graph/turns.hpp"
@@ -22,22 +23,40 @@ public:
 private:
     enum class State : std::uint8_t { unused, used, closes_cycle };
 
+    /// Places have gaps between them, and need not differ.
+    using Place = std::int64_t;
+
+    /// The search along the turns, or against them.
+    struct Side {
+        /// Makes places rise in this side's direction.
+        Place sign;
+        /// By link.
+        std::vector<std::vector<LinkId>> neighbours;
+
+        std::vector<LinkId> found;
+        std::size_t visited = 0;
+        std::size_t effort = 0;
+        /// Times `sign`: the place that `found` has to pass, and the nearest one that it must not reach.
+        Place bound = 0;
+        Place limit = 0;
+        std::uint64_t mark = 0;
+    };
+
     State& state(Turn turn) { return states_[turns_.turn(turn.in, turn.out)]; }
     bool make_room(Turn turn);
-    bool gather_ahead(Turn turn);
-    void gather_behind(Turn turn);
-    void reorder();
+    void start(Side& side, LinkId from, LinkId towards);
+    bool advance(Side& side, std::uint64_t other_mark);
+    bool move_past_bound(Side& side);
+    void space_evenly();
 
     const TurnGraph& turns_;
     std::vector<State> states_;
-    /// By link: the used turns, and its place in the order.
-    std::vector<std::vector<LinkId>> successors_, predecessors_;
-    std::vector<std::uint32_t> places_;
-
-    std::vector<std::uint64_t> seen_in_;
-    std::uint64_t search_ = 0;
-    std::vector<LinkId> ahead_, behind_;
-    std::vector<std::uint32_t> freed_places_;
+    Side ahead_{1};
+    Side behind_{-1};
+    /// By link.
+    std::vector<Place> places_;
+    std::vector<std::uint64_t> marks_;
+    std::uint64_t last_mark_ = 0;
     std::vector<Turn> added_;
 };
 
