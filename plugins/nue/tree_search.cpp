@@ -77,26 +77,23 @@ bool TreeSearch::grow(std::span<const float> costs) {
     tree_.assign(graph_.switches.size(), WEFT_NONE);
     joined_.assign(graph_.switches.size(), false);
     order_.clear();
-    offers_.clear();
-    best_offers_.assign(graph_.switches.size(), kNoOffer);
+    offers_.reset(graph_.switches.size());
     distances_.resize(graph_.switches.size());
     refused_.assign(graph_.links.size(), false);
     join(target_, 0, costs);
-    while (!offers_.empty() && order_.size() < tree_.size()) {
-        std::ranges::pop_heap(offers_, std::greater());
-        const Offer offer = offers_.back();
-        offers_.pop_back();
-        const SwitchId id = graph_.links[offer.link].from;
-        if (joined_[id] || best_offers_[id].link != offer.link) continue;
-        if (admit(offer.link)) {
-            tree_[id] = offer.link;
-            join(id, offer.cost, costs);
+    for (Offer offer; (offer = offers_.cheapest()) != Offer();) {
+        const SwitchId id = graph_.links[offer.link()].from;
+        if (admit(offer.link())) {
+            tree_[id] = offer.link();
+            join(id, offer.cost(), costs);
             continue;
         }
-        refused_[offer.link] = true;
-        best_offers_[id] = kNoOffer;
+        refused_[offer.link()] = true;
+        Offer next_best;
         for (const LinkId other : graph_.links_from(id))
-            if (joined_[graph_.to(other)] && !refused_[other]) make_offer(other, costs);
+            if (joined_[graph_.to(other)] && !refused_[other])
+                next_best = std::min(next_best, offer_of(id, other, costs));
+        offers_.set(id, next_best);
     }
     return order_.size() == tree_.size();
 }
@@ -105,22 +102,22 @@ void TreeSearch::join(SwitchId id, float cost, std::span<const float> costs) {
     joined_[id] = true;
     order_.push_back(id);
     distances_[id] = cost;
-    for (const LinkId out : graph_.links_from(id))
-        if (!joined_[graph_.to(out)]) make_offer(graph_.links[out].reverse, costs);
+    offers_.set(id, {});
+    for (const LinkId out : graph_.links_from(id)) {
+        const SwitchId neighbour = graph_.to(out);
+        if (joined_[neighbour]) continue;
+        const Offer offer = offer_of(neighbour, graph_.links[out].reverse, costs);
+        if (offer < offers_.of(neighbour)) offers_.set(neighbour, offer);
+    }
 }
 
-/// Only a switch's best offer waits in the heap. The others are looked at again if that is refused.
-void TreeSearch::make_offer(LinkId link, std::span<const float> costs) {
-    const SwitchId id = graph_.links[link].from;
+/// For a link from `id` to a switch that has joined.
+inline Offer TreeSearch::offer_of(SwitchId id, LinkId link, std::span<const float> costs) const {
+    if (pinned_[id] && escape_[id] != link) return {};
     const SwitchId next = graph_.to(link);
-    if (pinned_[id] && escape_[id] != link) return;
     const auto& is_usual = lanes_.rules().is_usual;
     const bool is_unusual = is_usual && next != target_ && !is_usual(link, tree_[next]);
-    const Offer offer{distances_[next] + costs[link] + (is_unusual ? kUnusualTurnCost : 0), link};
-    if (!(best_offers_[id] > offer)) return;
-    best_offers_[id] = offer;
-    offers_.push_back(offer);
-    std::ranges::push_heap(offers_, std::greater());
+    return {distances_[next] + costs[link] + (is_unusual ? kUnusualTurnCost : 0), link};
 }
 
 /// Adds the turns of the path that starts with `link` to its layer, if they fit.

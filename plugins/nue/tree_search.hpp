@@ -4,8 +4,7 @@
 // of a stranded switch along that tree is pinned, and the search starts again around what is pinned.
 #pragma once
 
-#include <limits>
-
+#include "plugins/nue/best_offers.hpp"
 #include "plugins/nue/lane_graph.hpp"
 #include "routing/graph/acyclic_turns.hpp"
 #include "routing/graph/layers.hpp"
@@ -22,18 +21,12 @@ public:
     const std::vector<SwitchId>& order() const { return order_; }
 
 private:
-    struct Offer {
-        float cost;
-        LinkId link;
-        auto operator<=>(const Offer&) const = default;
-    };
-    static constexpr Offer kNoOffer{std::numeric_limits<float>::infinity(), WEFT_NONE};
     using TurnFilter = std::function<bool(LinkId in, LinkId out)>;
 
     void reserve(const TurnFilter& wanted, AcyclicTurns& reserved) const;
     bool grow(std::span<const float> costs);
     void join(SwitchId id, float cost, std::span<const float> costs);
-    void make_offer(LinkId link, std::span<const float> costs);
+    Offer offer_of(SwitchId id, LinkId link, std::span<const float> costs) const;
     bool admit(LinkId link);
     void aim_escape_tree();
     void pin(SwitchId id);
@@ -50,12 +43,11 @@ private:
     InTree tree_;
     std::vector<std::uint8_t> pinned_, joined_;
     std::vector<SwitchId> order_;
-    std::vector<Offer> offers_;
+    BestOffers offers_;
     /// By switch.
-    std::vector<Offer> best_offers_;
     std::vector<float> distances_;
     /// By link, in this search.
-    std::vector<bool> refused_;
+    std::vector<std::uint8_t> refused_;
     std::vector<AcyclicTurns::Turn> path_;
 };
 
