@@ -2,7 +2,6 @@
 
 #include <boost/asio/post.hpp>
 #include <boost/asio/read_until.hpp>
-#include <boost/asio/steady_timer.hpp>
 #include <boost/asio/write.hpp>
 #include <poll.h>
 
@@ -16,7 +15,6 @@ using boost::asio::ip::tcp;
 /// Scripts wait for this text.
 constexpr const char* kPrompt = "OpenSM $ ";
 constexpr std::size_t kLongestConsoleLine = 1024;
-constexpr std::size_t kMostSessions = 4;
 
 void show_locally(const std::string& text) {
     std::fputs((text + kPrompt).c_str(), stdout);
@@ -70,7 +68,11 @@ Console::Console(boost::asio::io_context& io, ConsoleMode mode, unsigned port, H
     } catch (const boost::system::system_error& error) {
         fail("cannot open the console on port {}: {}", port, error.code().message());
     }
-    accept();
+    keep_accepting(acceptor_, [this](tcp::socket socket) {
+        const auto session = std::make_shared<Session>(*this, std::move(socket));
+        sessions_.add(session);
+        session->say("");
+    });
 }
 
 void Console::handle(std::string line, Reply reply) {
@@ -80,25 +82,6 @@ void Console::handle(std::string line, Reply reply) {
             hooks_.obey(answer);
             reply(answer);
         });
-    });
-}
-
-void Console::accept() {
-    acceptor_.async_accept([this](boost::system::error_code error, tcp::socket socket) {
-        if (error) {
-            // Most likely we are out of descriptors, and trying again at once would spin.
-            const auto pause = std::make_shared<boost::asio::steady_timer>(io_, 1s);
-            return pause->async_wait([this, pause](auto) { accept(); });
-        }
-        std::erase_if(sessions_, [](const std::weak_ptr<Session>& session) { return session.expired(); });
-        if (sessions_.size() == kMostSessions) {
-            if (const auto oldest = sessions_.front().lock()) oldest->close();
-            sessions_.pop_front();
-        }
-        const auto session = std::make_shared<Session>(*this, std::move(socket));
-        sessions_.push_back(session);
-        session->say("");
-        accept();
     });
 }
 

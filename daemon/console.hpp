@@ -3,9 +3,9 @@
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/thread_pool.hpp>
 
-#include <list>
 #include <thread>
 
+#include "daemon/accept_loop.hpp"
 #include "daemon/console_commands.hpp"
 
 namespace weft {
@@ -28,16 +28,16 @@ public:
 
 private:
     class Session;
+    static constexpr std::size_t kMostSessions = 4;
     using Reply = std::function<void(ConsoleAnswer)>;
 
     void handle(std::string line, Reply reply);
-    void accept();
     void read_standard_input(const std::stop_token& stop);
 
     boost::asio::io_context& io_;
     Hooks hooks_;
     boost::asio::ip::tcp::acceptor acceptor_;
-    std::list<std::weak_ptr<Session>> sessions_;
+    NewestConnections<Session, kMostSessions> sessions_;
     boost::asio::thread_pool answerer_{1};
     std::jthread reader_;
 };

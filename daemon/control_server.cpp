@@ -16,7 +16,6 @@ namespace asio = boost::asio;
 using Socket = asio::local::stream_protocol::socket;
 using ErrorCode = boost::system::error_code;
 
-constexpr std::size_t kMostConnections = 16;
 /// For sending a request, and again for taking the answer.
 constexpr Duration kClientPatience = 10s;
 
@@ -81,13 +80,17 @@ private:
 
 ControlServer::ControlServer(asio::io_context& io, std::string path, std::function<Status()> status,
                              std::function<void(const Order&)> obey)
-    : path_(std::move(path)), status_(std::move(status)), obey_(std::move(obey)), acceptor_(io), pause_(io) {
+    : path_(std::move(path)), status_(std::move(status)), obey_(std::move(obey)), acceptor_(io) {
     try {
         listen();
     } catch (const boost::system::system_error& error) {
         fail("cannot listen on {}: {}", path_, error.code().message());
     }
-    accept();
+    keep_accepting(acceptor_, [this](Socket socket) {
+        const auto connection = std::make_shared<Connection>(*this, std::move(socket));
+        connections_.add(connection);
+        connection->start();
+    });
 }
 
 ControlServer::~ControlServer() { unlink(path_.c_str()); }
@@ -102,30 +105,6 @@ void ControlServer::listen() {
     // Nobody can connect before `listen`, so the mode is never too wide.
     check(chmod(path_.c_str(), 0660) == 0);
     acceptor_.listen();
-}
-
-void ControlServer::accept() {
-    acceptor_.async_accept([this](ErrorCode error, Socket socket) {
-        if (error) {
-            // Most likely we are out of descriptors, and trying again at once would spin.
-            pause_.expires_after(1s);
-            pause_.async_wait([this](ErrorCode) { accept(); });
-            return;
-        }
-        make_room();
-        const auto connection = std::make_shared<Connection>(*this, std::move(socket));
-        connections_.push_back(connection);
-        connection->start();
-        accept();
-    });
-}
-
-/// The oldest client gives way, so that stuck ones cannot shut an operator out.
-void ControlServer::make_room() {
-    std::erase_if(connections_, [](const std::weak_ptr<Connection>& connection) { return connection.expired(); });
-    if (connections_.size() < kMostConnections) return;
-    if (const auto oldest = connections_.front().lock()) oldest->close();
-    connections_.pop_front();
 }
 
 }  // namespace weft

@@ -4,12 +4,10 @@
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/local/stream_protocol.hpp>
-#include <boost/asio/steady_timer.hpp>
 #include <boost/asio/thread_pool.hpp>
 
-#include <deque>
-
 #include "control/commands.hpp"
+#include "daemon/accept_loop.hpp"
 
 namespace weft {
 
@@ -23,17 +21,15 @@ public:
 
 private:
     class Connection;
+    static constexpr std::size_t kMostConnections = 16;
+
     void listen();
-    void accept();
-    void make_room();
 
     std::string path_;
     std::function<Status()> status_;
     std::function<void(const Order&)> obey_;
     boost::asio::local::stream_protocol::acceptor acceptor_;
-    boost::asio::steady_timer pause_;
-    /// Oldest first.
-    std::deque<std::weak_ptr<Connection>> connections_;
+    NewestConnections<Connection, kMostConnections> connections_;
     boost::asio::thread_pool answerer_{1};
 };
 

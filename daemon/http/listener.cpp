@@ -16,6 +16,7 @@
 
 #include "base/text.hpp"
 #include "config/listen_address.hpp"
+#include "daemon/accept_loop.hpp"
 #include "daemon/http/routes.hpp"
 
 namespace weft::http {
@@ -51,7 +52,6 @@ public:
 
 private:
     friend class Connection;
-    void accept();
     void make_room(std::size_t connections, std::size_t bytes);
     Reply work_out(const std::string& target);
     Status status_from_loop();
@@ -63,7 +63,6 @@ private:
     std::atomic<bool> is_stopping_ = false;
     asio::io_context io_{1};
     tcp::acceptor acceptor_{io_};
-    asio::steady_timer pause_{io_};
     /// Newest first.
     std::list<std::weak_ptr<Connection>> connections_;
     std::size_t unanswered_ = 0;
@@ -179,7 +178,12 @@ Listener::Server::Server(const Settings& settings, Scheduler& loop, std::functio
     } catch (const boost::system::system_error& error) {
         fail("cannot listen for HTTP on {}: {}", settings.http_listen, error.code().message());
     }
-    accept();
+    keep_accepting(acceptor_, [this](tcp::socket socket) {
+        make_room(1, 0);
+        const auto connection = std::make_shared<Connection>(*this, std::move(socket));
+        connections_.push_front(connection);
+        connection->start();
+    });
     thread_ = std::thread([this] { io_.run(); });
 }
 
@@ -196,22 +200,6 @@ bool Listener::Server::finish(Duration patience) {
     const auto idle = std::make_shared<std::promise<void>>();
     asio::post(answerer_, [idle] { idle->set_value(); });
     return idle->get_future().wait_for(patience) == std::future_status::ready;
-}
-
-void Listener::Server::accept() {
-    acceptor_.async_accept([this](ErrorCode error, tcp::socket socket) {
-        if (error) {
-            // Most likely we are out of descriptors, and trying again at once would spin.
-            pause_.expires_after(1s);
-            pause_.async_wait([this](ErrorCode) { accept(); });
-            return;
-        }
-        make_room(1, 0);
-        const auto connection = std::make_shared<Connection>(*this, std::move(socket));
-        connections_.push_front(connection);
-        connection->start();
-        accept();
-    });
 }
 
 /// The oldest clients give way, so that stuck ones can neither shut others out nor fill the memory.
