@@ -1,6 +1,7 @@
 #include "base/text.hpp"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -51,6 +52,10 @@ TextFile read_text_file(const std::string& path, std::size_t limit) {
     }
     if (std::ferror(file.get())) fail("{}: {}", path, std::strerror(errno));
     return result;
+}
+
+bool is_absent(const std::string& path) {
+    return access(path.c_str(), F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR);
 }
 
 bool names_yaml(std::string_view path) {

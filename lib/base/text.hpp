@@ -46,6 +46,9 @@ struct TextFile {
 /// Throws if the file is unreadable, is not text, or is longer than `limit` bytes.
 TextFile read_text_file(const std::string& path, std::size_t limit);
 
+/// A file that we may not look at is not absent, so that it is reported and not passed over.
+bool is_absent(const std::string& path);
+
 /// Whether the path ends in .yaml or .yml, in any letter case.
 bool names_yaml(std::string_view path);
 

@@ -1,7 +1,5 @@
 #include "config/configuration.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <filesystem>
 
@@ -14,9 +12,6 @@ namespace weft::config {
 namespace {
 
 constexpr std::size_t kFileLimit = kMebibyte;
-
-/// A file that we may not look at counts as present, so that it is reported and not passed over.
-bool is_present(const std::string& path) { return access(path.c_str(), F_OK) == 0 || errno == EACCES; }
 
 bool is_yaml(const TextFile& file) {
     if (names_yaml(file.name)) return true;
@@ -36,7 +31,7 @@ void read_file(const std::string& path, Given& given) {
 std::optional<std::string> first_written(const std::vector<std::string>& search) {
     std::optional<std::string> blank;
     for (const std::string& path : search) {
-        if (!is_present(path)) continue;
+        if (is_absent(path)) continue;
         if (!read_text_file(path, kFileLimit).lines_without_comments().empty()) return path;
         if (!blank) blank = path;
     }
@@ -62,7 +57,7 @@ void find_policy_files(const std::vector<std::string>& search, const Assignments
         for (const std::string& file : search) {
             const std::string beside =
                 std::filesystem::path(file).replace_filename(std::filesystem::path(*path).filename());
-            if (!is_present(*path) && is_present(beside)) *path = beside;
+            if (is_absent(*path) && !is_absent(beside)) *path = beside;
         }
     }
 }
@@ -129,7 +124,7 @@ void load_node_names(Given& given, const Settings* running) {
     constexpr std::size_t kNameMapLimit = 16 * kMebibyte;
     const std::string& path = given.settings.node_name_map_name;
     if (path.empty()) return;
-    if (is_present(path)) {
+    if (!is_absent(path)) {
         given.settings.node_names = std::make_shared<const std::unordered_map<Guid, std::string>>(
             read_node_names(read_text_file(path, kNameMapLimit)));
         return;

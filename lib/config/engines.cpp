@@ -1,7 +1,5 @@
 #include "config/engines.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <filesystem>
 #include <map>
@@ -14,8 +12,6 @@ namespace {
 constexpr std::size_t kGuidListLimit = 16 * kMebibyte;
 /// A dump of every LFT of a large fabric is this big.
 constexpr std::size_t kEngineFileLimit = 1024 * kMebibyte;
-
-bool is_absent(const std::string& path) { return access(path.c_str(), F_OK) != 0 && errno == ENOENT; }
 
 void replace_adaptive_engines(std::vector<std::string>& engines, const Assignment& origin, Warnings& warnings) {
     constexpr std::array<std::pair<std::string_view, std::string_view>, 9> kStaticEngines{{{"ar_updn", "updn"},

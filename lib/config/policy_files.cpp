@@ -1,7 +1,5 @@
 #include "config/policy_files.hpp"
 
-#include <unistd.h>
-
 #include "config/readers.hpp"
 
 namespace weft::config {
@@ -23,7 +21,7 @@ public:
         if (settings_.partitions && !(named && named->source == Source::flag)) {
             if (named && !path.empty() && path != Settings{}.partition_config_file)
                 throw Error(named->message(fmt::format("{} defines partitions too; keep only one", in_yaml->place)));
-            if (access(path.c_str(), F_OK) == 0)
+            if (!is_absent(path))
                 warnings_.push_back(in_yaml->message(fmt::format("these are used, and {} is not read", path)));
             return;
         }
@@ -51,16 +49,13 @@ public:
     void load_prefix_routes() {
         const std::string& path = settings_.prefix_routes_file;
         settings_.prefix_routes = read_prefix_routes(read("prefix_routes_file"));
-        if (!running_ || running_->prefix_routes.empty() || running_->prefix_routes_file != path || exists(path))
+        if (!running_ || running_->prefix_routes.empty() || running_->prefix_routes_file != path || !is_absent(path))
             return;
         settings_.prefix_routes = running_->prefix_routes;
         warnings_.push_back(path + " is missing, so the prefix routes in force stay; to drop them, leave it empty");
     }
 
 private:
-    /// A file that we may not look at exists, so that it is reported and not passed over.
-    static bool exists(const std::string& path) { return access(path.c_str(), F_OK) == 0 || errno != ENOENT; }
-
     /// Where somebody chose a file for `key`, or null. `opensm -c` writes the stock paths into every configuration.
     const Assignment* chosen(std::string_view key) const {
         const Assignment* origin = last_assignment(assignments_, key);
@@ -75,7 +70,7 @@ private:
     /// An absent file is empty.
     TextFile read(std::string_view key) {
         const std::string path = find_option(key)->value.show(settings_);
-        if (exists(path)) return read_text_file(path, kPolicyFileLimit);
+        if (!is_absent(path)) return read_text_file(path, kPolicyFileLimit);
         if (const Assignment* origin = chosen(key)) warnings_.push_back(origin->message(path + " does not exist"));
         return {path, {}};
     }

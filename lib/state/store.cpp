@@ -43,7 +43,7 @@ private:
 
 TextFile DirectoryStore::read(const std::string& name) const {
     const std::string path = directory_ + "/" + name;
-    if (access(path.c_str(), F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR)) return {path, {}};
+    if (is_absent(path)) return {path, {}};
     return read_text_file(path, kLargestFile);
 }
 
@@ -57,7 +57,9 @@ void DirectoryStore::update(const std::string& name, const Edit& edit) {
     try {
         present = read(name);
     } catch (const Error&) {
-        // A damaged file was reported when it was first read, and is now replaced.
+        // A damaged file was reported when it was first read, and is now replaced. One that is closed to us may hold
+        // another instance's records.
+        if (access(path.c_str(), R_OK) != 0) throw;
     }
     const std::string text = edit(present);
     if (text == present.text) return;

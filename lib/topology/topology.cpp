@@ -1,7 +1,6 @@
 #include "topology/topology.hpp"
 
 #include <nlohmann/json.hpp>
-#include <unistd.h>
 
 #include "topology/captured_fabric.hpp"
 #include "topology/description.hpp"
@@ -18,7 +17,7 @@ constexpr std::size_t kLargestDescription = 4 * kMebibyte;
 
 Fabric load_topology(const std::string& source) {
     if (auto generated = generate_topology(source)) return std::move(*generated);
-    if (source.find_first_of("/.") == std::string::npos && access(source.c_str(), F_OK) != 0)
+    if (source.find_first_of("/.") == std::string::npos && is_absent(source))
         fail("{} is neither a file nor a generator ({})", quote(source), join(generator_names(), ", "));
     if (names_capture(source)) return captured_fabric(parse_capture(read_text_file(source, kLargestCapture)), source);
     if (names_yaml(source)) return read_description(read_text_file(source, kLargestDescription));

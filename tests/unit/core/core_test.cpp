@@ -55,5 +55,14 @@ TEST_CASE("a stored file is replaced whole, or not at all") {
     CHECK(store.read("damaged").text == "mended");
 }
 
+TEST_CASE("a stored file that cannot be opened is not replaced") {
+    const TemporaryDirectory directory;
+    DirectoryStore store(directory.path());
+    // Unlike a mode, this keeps root out too.
+    std::filesystem::create_symlink("closed", directory.path() + "/closed");
+    CHECK_THROWS_WITH(store.update("closed", [](const TextFile&) { return "ours"; }), contains("closed"));
+    CHECK(std::filesystem::is_symlink(directory.path() + "/closed"));
+}
+
 }  // namespace
 }  // namespace weft
