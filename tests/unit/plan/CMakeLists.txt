@@ -1,0 +1,1 @@
+weft_test(plan USES weft_plan weft_topology)
