@@ -80,7 +80,6 @@ private:
     void wait_for_link();
     Task read_back(Report& report);
     Task configure(Report& report);
-    Task update_plan(const Report& report, bool was_programmed);
     Task apply(Writer& writer, Report& report);
     Task await_restarted_links(std::vector<PortRef> ports);
     void publish(PortState least_state = PortState::active);

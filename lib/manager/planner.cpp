@@ -4,6 +4,7 @@
 #include "manager/frozen_switches.hpp"
 #include "manager/routing_report.hpp"
 #include "plan/lid_assignment.hpp"
+#include "plan/misfits.hpp"
 #include "plan/network_changes.hpp"
 
 namespace weft {
@@ -65,7 +66,7 @@ Task Planner::update() {
     std::set<Guid> frozen = avoided.nodes;
     std::erase_if(frozen, [&](Guid node) { return given_up_.contains(node); });
     const Misfits misfits = find_misfits(fabric, plan.lids, *plan.settings);
-    report(misfits);
+    report_misfits(misfits.problems);
     for (const Guid misfit : misfits.switches) {
         avoided.nodes.insert(misfit);
         frozen.erase(misfit);
@@ -239,10 +240,10 @@ std::vector<std::string> Planner::problems() const {
     return result;
 }
 
-void Planner::report(Misfits misfits) {
-    for (const std::string& problem : misfits.problems)
+void Planner::report_misfits(const std::vector<std::string>& problems) {
+    for (const std::string& problem : problems)
         if (std::ranges::count(misfits_, problem) == 0) context_.log(Level::error, "{}", problem);
-    misfits_ = std::move(misfits.problems);
+    misfits_ = problems;
 }
 
 void Planner::report(const routing::Outcome& outcome, const routing::Tables* previous) {

@@ -2,7 +2,6 @@
 
 #include "base/task.hpp"
 #include "manager/takeover.hpp"
-#include "plan/misfits.hpp"
 #include "state/lid_memory.hpp"
 #include "state/routing_memory.hpp"
 #include "sweep/context.hpp"
@@ -47,7 +46,7 @@ private:
     Task run_job(Job job, std::shared_ptr<Takeover::Result> result);
     Job routing_job(const NetworkPtr& network, bool afresh);
     void compare_with_fresh_routing();
-    void report(Misfits misfits);
+    void report_misfits(const std::vector<std::string>& problems);
     void report(const routing::Outcome& outcome, const routing::Tables* previous);
     bool gains_running_switch(const routing::Network& before, const routing::Network& after) const;
 

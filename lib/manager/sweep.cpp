@@ -9,11 +9,19 @@
 
 namespace weft {
 namespace {
+
 /// The kernel does not tell umad about link changes. These polls stay inside our own adapter.
 constexpr auto kLinkPollInterval = 1s;
 /// A standby waits for the master to give out LIDs.
 constexpr auto kLidPollInterval = 5s;
 constexpr std::size_t kMostLinksLogged = 16;
+
+std::vector<Place> places_of(const std::vector<LinkEvent>& links) {
+    std::vector<Place> places;
+    std::ranges::transform(links, std::back_inserter(places), &LinkEvent::place);
+    return places;
+}
+
 }  // namespace
 
 Task Manager::Loop::sweep() {
@@ -106,20 +114,14 @@ Task Manager::Loop::read_back(Report& report) {
     co_await clients_.multicast().read_back(audit_.chosen());
 }
 
-Task Manager::Loop::update_plan(const Report& report, bool was_programmed) {
-    if (report.changed || !was_programmed) return planner_.update();
-    std::vector<Place> cables;
-    std::ranges::transform(report.links, std::back_inserter(cables), &LinkEvent::place);
-    return planner_.drop_cables(std::move(cables));
-}
-
 Task Manager::Loop::configure(Report& report) {
-    const bool was_programmed = std::exchange(is_programmed_, false);
-    if (report.changed || !was_programmed) clients_.note_unknown_hosts();
+    const bool only_lost_cables = std::exchange(is_programmed_, false) && !report.changed;
+    if (!only_lost_cables) clients_.note_unknown_hosts();
     std::vector<Failure> unread;
     co_await read_running_tables(context_, unread);
     std::ranges::copy(unread, std::back_inserter(report.failures));
-    if (unread.empty()) co_await update_plan(report, was_programmed);
+    if (unread.empty() && only_lost_cables) co_await planner_.drop_cables(places_of(report.links));
+    if (unread.empty() && !only_lost_cables) co_await planner_.update();
     const bool was_up = std::exchange(subnet_up_, subnet_up_ && planner_.plan());
     if (!unread.empty()) co_return;
     if (!planner_.plan()) {

@@ -1,5 +1,6 @@
 // The multicast part of the periodic reading back: see sweep/audit.hpp.
 #include "multicast/table_writer.hpp"
+#include "sweep/audit.hpp"
 
 namespace weft::multicast {
 
@@ -27,8 +28,8 @@ Task TableWriter::read_back(std::set<Guid> switches) {
     }
     co_await batch.done();
     for (const Guid guid : drifted)
-        context_.log(Level::warning, "the multicast table of switch {} has changed behind our back; writing it again",
-                     context_.fabric[context_.fabric.find(guid)].name());
+        report_drift(context_.log,
+                     "the multicast table of switch " + context_.fabric[context_.fabric.find(guid)].name());
     if (!drifted.empty()) kick();
 }
 

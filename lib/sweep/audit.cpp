@@ -89,8 +89,7 @@ public:
 
     Task conclude(bool& found_drift) {
         co_await batch_.done();
-        for (const std::string& table : drifted_)
-            context_.log(Level::warning, "{} has changed behind our back; writing it again", table);
+        for (const std::string& table : drifted_) report_drift(context_.log, table);
         found_drift |= !drifted_.empty();
     }
 
@@ -154,6 +153,10 @@ Task Audit::read_tables(SweepContext context, const Plan* plan, bool& found_drif
     }
     co_await reading.compare_pkeys(std::move(all_ports));
     co_await reading.conclude(found_drift);
+}
+
+void report_drift(Log& log, std::string_view table) {
+    log(Level::warning, "{} has changed behind our back; writing it again", table);
 }
 
 }  // namespace weft

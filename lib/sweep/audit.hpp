@@ -24,4 +24,7 @@ private:
     std::size_t next_block_ = 0;
 };
 
+/// `table` is as in "the multicast table of switch leaf1".
+void report_drift(Log& log, std::string_view table);
+
 }  // namespace weft

@@ -33,8 +33,10 @@ LidMap lids_of(const Fabric& fabric, unsigned lmc) {
 
 }  // namespace
 
-Settings load_settings(const std::optional<std::string>& file) {
-    config::Configuration configuration = config::load({.config_file = file}, {});
+Settings load_settings(const std::optional<std::string>& file, const Arguments& flags) {
+    config::CommandLine line = config::parse_command_line(flags);
+    line.config_file = file;
+    config::Configuration configuration = config::load(line, {});
     for (const std::string& warning : configuration.warnings) fmt::print(stderr, "weftctl: warning: {}\n", warning);
     return std::move(configuration.settings);
 }

@@ -7,9 +7,9 @@
 
 namespace weft::ctl {
 
-/// From `-F`, or else the defaults. No file is read but the one given, so that the answer does not depend on the
-/// machine's own configuration.
-Settings load_settings(const std::optional<std::string>& file);
+/// From `-F` and weftd's `flags`, or else the defaults. No file is read but the one given, so that the answer does not
+/// depend on the machine's own configuration.
+Settings load_settings(const std::optional<std::string>& file, const Arguments& flags = {});
 
 void use_only_engine(const std::string& engine, Settings& settings);
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "config/configuration.hpp"
 #include "plan/router_settings.hpp"
 #include "routing/host/engine.hpp"
+#include "tools/weftctl/model.hpp"
 #include "tools/weftctl/route_page.hpp"
 #include "tools/weftctl/route_report.hpp"
 
@@ -18,14 +18,10 @@ constexpr std::string_view kUsage = "route --topology FABRIC [--engine NAME | --
 
 Settings route_settings(const ParsedArguments& parsed) {
     const auto engine = parsed.value("engine");
-    config::CommandLine line = config::parse_command_line(engine ? Arguments{"-R", *engine} : Arguments{});
-    line.config_file = parsed.value("config");
-    config::Configuration configuration = config::load(line, {});
-    for (const std::string& warning : configuration.warnings) fmt::print(stderr, "weftctl: warning: {}\n", warning);
-    Settings& settings = configuration.settings;
+    Settings settings = load_settings(parsed.value("config"), engine ? Arguments{"-R", *engine} : Arguments{});
     settings.routing = router_settings(settings);
     if (engine) settings.routing.engines.emplace_back("no_fallback");
-    return std::move(settings);
+    return settings;
 }
 
 std::vector<Trial> try_every_engine(const Subject& subject, routing::RouterSettings settings) {
