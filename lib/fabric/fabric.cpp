@@ -126,8 +126,10 @@ std::uint32_t Fabric::port_info_modifier(PortRef port) const {
 
 LinkRate Fabric::rate(PortRef port) const {
     const Port& here = (*this)[port];
-    return LinkRate::of(here.info, can(port, capability::kExtendedSpeeds),
-                        here.fdr10 || (here.peer && (*this)[here.peer].fdr10));
+    LinkRate result = LinkRate::of(here.info, can(port, capability::kExtendedSpeeds), here.fdr10);
+    // The far end costs a cache miss on every hop of a path query, and matters only for what looks like QDR.
+    if (result.speed == Speed::qdr && here.peer && (*this)[here.peer].fdr10) result.speed = Speed::fdr10;
+    return result;
 }
 
 std::string Fabric::name(PortRef port) const { return fmt::format("{} port {}", nodes[port.node].name(), port.number); }

@@ -8,6 +8,7 @@ namespace weft {
 namespace {
 
 constexpr std::size_t kMostHops = 64;
+constexpr std::size_t kUsualHops = 8;
 
 std::uint8_t forward(const Node& node, Lid lid) {
     const bool listed = node.lft && lid < node.lft->size() && lid <= node.switch_info[IB_SW_LINEAR_FDB_TOP_F];
@@ -62,6 +63,7 @@ std::optional<Path> Snapshot::path(PortRef from, Lid to) const {
     const PortRef target = by_lid(to);
     if (!target || (from.number != 0 && fabric_[from].state() < least_state_)) return std::nullopt;
     Path path{{}, 5, std::numeric_limits<unsigned>::max(), 0};
+    path.hops.reserve(kUsualHops);
     narrow_mtu(path, fabric_[from]);
     narrow_mtu(path, fabric_[target]);
     if (from == target || from.number != 0) path.mbps = fabric_.rate(from).mbps();

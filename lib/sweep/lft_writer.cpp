@@ -110,7 +110,7 @@ void LftWriter::write_next_block(Progress& progress) {
             if (held == data) continue;
             for (unsigned i = 0; i < kLidsPerBlock; ++i) figures_.entries += held.bytes.at(i) != data.bytes.at(i);
         }
-        figures_.switches.insert(progress.node);
+        if (progress.acknowledged.empty()) figures_.switches.insert(progress.node);
         return writer_.set({progress.node, 0}, SmpAttribute::lft, block, data,
                            [this, &progress, block](const Attribute&) {
                                progress.acknowledged.push_back(block);

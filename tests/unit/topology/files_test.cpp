@@ -86,6 +86,16 @@ TEST_CASE("a dump gives identities, cables, rates and LIDs") {
     CHECK(fabric.nodes[2].ports[1].lid_count() == 4);
 }
 
+TEST_CASE("one end that knows of FDR10 is enough, and only a link that looks like QDR can be FDR10") {
+    Fabric fabric = dump(kDump);
+    fabric[fabric.local].fdr10 = false;
+    CHECK(fabric.rate(fabric.local).text() == "4xFDR10");
+    fabric[fabric[fabric.local].peer].fdr10 = false;
+    CHECK(fabric.rate(fabric.local).text() == "4xQDR");
+    fabric[PortRef{0, 6}].fdr10 = true;
+    CHECK(fabric.rate({0, 5}).text() == "1xEDR");
+}
+
 TEST_CASE("a dump taken on a switch puts the manager on its port 0") {
     CHECK(dump(replaced(kDump, "00000000000000b0 port 00000000000000b9", "a0 port a0")).local == PortRef{0, 0});
 }
