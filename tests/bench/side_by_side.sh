@@ -89,13 +89,21 @@ measure() {
         await 3
         read -r answers failures wait <waits
         echo "$name, in 3 s around a reroute: $answers path queries answered, $failures not; 99% within $wait ms"
+
+        storm 3 >waits &
+        sleep 1
+        started=$(now)
+        echo "Unlink $cable" >&"$console"
+        wait $!
+        await 4
+        figure[$name.busy_repair]=$(($(meter 3) - started))
     fi
     figure[$name.memory]=$(awk '/^VmHWM/ { print $2 }' "/proc/$manager/status")
     { kill -KILL "$manager" "$simulator" && wait "$manager" "$simulator"; } 2>/dev/null || true
 }
 
 # row TITLE OPENSM WEFT DIVISOR
-row() { awk -v title="$1" -v a="$2" -v b="$3" -v unit="$4" 'BEGIN { printf "%-34s %10.3f %10.3f %8.1f\n", title, a / unit, b / unit, a / b }'; }
+row() { awk -v title="$1" -v a="$2" -v b="$3" -v unit="$4" 'BEGIN { printf "%-36s %10.3f %10.3f %8.1f\n", title, a / unit, b / unit, a / b }'; }
 both() { row "$1" "${figure[opensm.$2]}" "${figure[weftd.$2]}" "$3"; }
 
 mkfifo console
@@ -108,7 +116,7 @@ started=$(now)
 weftctl route --json --topology fabric.net -R "$engine" >route.json
 whole=$(($(now) - started))
 
-printf '%-34s %10s %10s %8s\n' "$engine on $(wc -l <guids) hosts" OpenSM Weft Ratio
+printf '%-36s %10s %10s %8s\n' "$engine on $(wc -l <guids) hosts" OpenSM Weft Ratio
 row 'Route, and for Weft prove (s)' "${figure[opensm.route]}" "$(jq '.seconds * 1e6' route.json)" 1e6
 row 'All of weftctl route (s)' "${figure[opensm.route]}" $whole 1e6
 both 'Cold start (s)' start 1e6
@@ -116,6 +124,7 @@ both 'SMPs of that (thousands)' smps 1e3
 both 'Peak memory (MiB)' memory 1024
 if [[ ! ${ROUTING_ONLY:-} ]]; then
     both 'One cable fails (s)' repair 1e6
+    both 'The same, in a storm of queries (s)' busy_repair 1e6
     both 'CPU per PathRecord by GID (us)' by_gid 1e3
     both 'CPU per PathRecord by LID (us)' by_lid 1e3
 fi
