@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace weft::proof {
 
 LaneWalk::LaneWalk(const routing::Graph& graph, const routing::Tables& tables, std::uint16_t dropped_sls)
@@ -12,9 +14,13 @@ LaneWalk::LaneWalk(const routing::Graph& graph, const routing::Tables& tables, s
 }
 
 bool LaneWalk::follow(const RouteTree& tree, DependencySet& between_hosts, DependencySet& management) {
-    if (!tree.destination().is_host()) return follow_senders(tree, false, management);
-    const bool all_have_hosts = graph_.switches_with_hosts().size() == graph_.switches.size();
-    return follow_senders(tree, true, between_hosts) && (all_have_hosts || follow_senders(tree, false, management));
+    set_course(tree);
+    if (course_ == last_sound_course_) return true;
+    const bool has_management = !course_.to_host || graph_.switches_with_hosts().size() < graph_.switches.size();
+    if (course_.to_host && !follow_senders(tree, true, between_hosts)) return false;
+    if (has_management && !follow_senders(tree, false, management)) return false;
+    std::swap(course_, last_sound_course_);
+    return true;
 }
 
 std::string LaneWalk::describe_drop(const RouteTree& tree) const {
@@ -23,22 +29,32 @@ std::string LaneWalk::describe_drop(const RouteTree& tree) const {
                        dropped_sl_);
 }
 
-/// Follows either the traffic between hosts, or the rest.
-bool LaneWalk::follow_senders(const RouteTree& tree, bool hosts, DependencySet& dependencies) {
-    const bool to_host = tree.destination().is_host();
-    const auto sends = [&](SwitchId id) { return (to_host && graph_.hosts()[id] > 0) == hosts; };
-    for (Leaving& leaving : leaving_) leaving.sls = 0;
-    for (const SwitchId id : tree.order())
-        if ((sends(id) && !send(tree, id)) || !forward(tree, id, dependencies)) return false;
-    return !sends(tree.target()) || send(tree, tree.target());
+void LaneWalk::set_course(const RouteTree& tree) {
+    const Destination& to = tree.destination();
+    course_.target = tree.target();
+    course_.sl_at_target = tables_.path_sl(tree.target(), to.lid);
+    course_.to_host = to.is_host();
+    course_.to_own_port = to.endpoint->port == 0;
+    course_.steps.resize(tree.order().size());
+    std::ranges::transform(tree.order(), course_.steps.begin(), [&](SwitchId id) {
+        return Step{id, tree.port(id), tables_.path_sl(id, to.lid)};
+    });
 }
 
-bool LaneWalk::send(const RouteTree& tree, SwitchId source) {
-    const unsigned sl = tables_.path_sl(source, tree.destination().lid);
+/// Follows either the traffic between hosts, or the rest.
+bool LaneWalk::follow_senders(const RouteTree& tree, bool hosts, DependencySet& dependencies) {
+    const auto sends = [&](SwitchId id) { return (course_.to_host && graph_.hosts()[id] > 0) == hosts; };
+    for (Leaving& leaving : leaving_) leaving.sls = 0;
+    for (const Step& step : course_.steps)
+        if ((sends(step.at) && !send(tree, step.at, step.sl)) || !forward(tree, step.at, dependencies)) return false;
+    return !sends(course_.target) || send(tree, course_.target, course_.sl_at_target);
+}
+
+bool LaneWalk::send(const RouteTree& tree, SwitchId source, unsigned sl) {
     sls_ |= 1U << sl;
     const bool has_adapters = graph_.switches[source].endpoint_count > 1;
     if (has_adapters && mapped(source, 0, 0, sl) == kDroppingVl) return false;
-    return source == tree.target() ? deliver(tree, 0, sl) : leave(exit_of(tree, source), 0, sl) != kDroppingVl;
+    return source == course_.target ? deliver(0, sl) : leave(exit_of(tree, source), 0, sl) != kDroppingVl;
 }
 
 /// Takes what leaves `from` through the next switch.
@@ -49,8 +65,8 @@ bool LaneWalk::forward(const RouteTree& tree, SwitchId from, DependencySet& depe
     const unsigned in_class = class_of(graph_.links[link].reverse);
     for (unsigned sls = arriving.sls; sls != 0; sls &= sls - 1) {
         const unsigned sl = std::countr_zero(sls);
-        if (at == tree.target()) {
-            if (!deliver(tree, in_class, sl)) return false;
+        if (at == course_.target) {
+            if (!deliver(in_class, sl)) return false;
             continue;
         }
         const unsigned vl = leave(exit_of(tree, at), in_class, sl);
@@ -62,8 +78,8 @@ bool LaneWalk::forward(const RouteTree& tree, SwitchId from, DependencySet& depe
 }
 
 /// No map applies on the way to a switch's own port.
-bool LaneWalk::deliver(const RouteTree& tree, unsigned in_class, unsigned sl) {
-    return tree.destination().endpoint->port == 0 || mapped(tree.target(), in_class, 0, sl) != kDroppingVl;
+bool LaneWalk::deliver(unsigned in_class, unsigned sl) {
+    return course_.to_own_port || mapped(course_.target, in_class, 0, sl) != kDroppingVl;
 }
 
 inline LaneWalk::Exit LaneWalk::exit_of(const RouteTree& tree, SwitchId at) const {

@@ -15,7 +15,7 @@ class LaneWalk {
 public:
     LaneWalk(const routing::Graph& graph, const routing::Tables& tables, std::uint16_t dropped_sls);
 
-    /// Returns false if a map drops some of the packets.
+    /// Returns false if a map drops some of the packets. Every call must name the same two sets.
     bool follow(const RouteTree& tree, DependencySet& between_hosts, DependencySet& management);
     /// Why `follow` has just returned false.
     std::string describe_drop(const RouteTree& tree) const;
@@ -36,10 +36,27 @@ private:
         unsigned vls;
     };
 
+    /// A switch's port and SL for one LID.
+    struct Step {
+        SwitchId at;
+        std::uint8_t port, sl;
+        bool operator==(const Step&) const = default;
+    };
+    /// All that a walk depends on. The hosts of one switch often have the same, and then share one walk.
+    struct Course {
+        SwitchId target = WEFT_NONE;
+        std::uint8_t sl_at_target = 0;
+        bool to_host = false, to_own_port = false;
+        /// Leaves first.
+        std::vector<Step> steps;
+        bool operator==(const Course&) const = default;
+    };
+
+    void set_course(const RouteTree& tree);
     bool follow_senders(const RouteTree& tree, bool hosts, DependencySet& dependencies);
-    bool send(const RouteTree& tree, SwitchId source);
+    bool send(const RouteTree& tree, SwitchId source, unsigned sl);
     bool forward(const RouteTree& tree, SwitchId from, DependencySet& dependencies);
-    bool deliver(const RouteTree& tree, unsigned in_class, unsigned sl);
+    bool deliver(unsigned in_class, unsigned sl);
     Exit exit_of(const RouteTree& tree, SwitchId at) const;
     unsigned leave(const Exit& exit, unsigned in_class, unsigned sl);
     unsigned mapped(SwitchId at, unsigned in_class, unsigned out_class, unsigned sl);
@@ -49,6 +66,7 @@ private:
     const routing::Tables& tables_;
     std::vector<weft_vl_map> maps_;
     std::vector<Leaving> leaving_;
+    Course course_, last_sound_course_;
     std::uint16_t sls_ = 0, vls_ = 0;
     SwitchId dropped_at_ = 0;
     unsigned dropped_sl_ = 0;

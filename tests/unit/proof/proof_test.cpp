@@ -61,6 +61,25 @@ void add_sls(Tables& tables, std::mt19937& random) {
     }
 }
 
+/// Gives each LID the SLs and routes of the one before it on its switch, as on a torus, but for an entry or two.
+void make_alike(Tables& tables, std::mt19937& random) {
+    const auto& endpoints = tables.network->endpoints;
+    const auto copy_entries = [&](std::vector<Row>& rows, bool also_at_target) {
+        for (SwitchId id = 0; id < rows.size(); ++id) {
+            if (!rows[id]) continue;
+            std::vector<std::uint8_t> row = *rows[id];
+            for (std::size_t n = 1; n < endpoints.size(); ++n) {
+                const weft_endpoint &before = endpoints[n - 1], &to = endpoints[n];
+                const bool alike = before.attached_to == to.attached_to && (also_at_target || to.attached_to != id);
+                if (alike && random() % (2 * rows.size())) row[to.lid] = row[before.lid];
+            }
+            rows[id] = std::make_shared<const std::vector<std::uint8_t>>(row);
+        }
+    };
+    copy_entries(tables.lfts, false);
+    copy_entries(tables.path_sls, true);
+}
+
 void add_maps(Tables& tables, std::mt19937& random) {
     tables.class_count = 1 + random() % 4;
     for (std::size_t n = 0; n < tables.network->links.size(); ++n)
@@ -112,6 +131,29 @@ TEST_CASE("the proof agrees with a slow one, on sound tables and on broken ones"
     }
     CAPTURE(faults, credit_loops, only_management, sound);
     CHECK(std::min({faults, credit_loops, only_management, sound}) >= 5);
+}
+
+TEST_CASE("LIDs whose routes and SLs are nearly the same are each proved") {
+    unsigned compared = 0;
+    for (unsigned seed = 0; seed < 600; ++seed) {
+        CAPTURE(seed);
+        std::mt19937 random(seed);
+        Cabling cabling = random_graph(random);
+        cabling.aggregation_nodes = seed % 3 == 0;
+        Tables tables = route("updn", cabling);
+        const auto owner_of_names = tables.network;
+        tables.network = with_random_vls(*owner_of_names, random);
+        if (seed % 4) add_sls(tables, random);
+        add_maps(tables, random);
+        make_alike(tables, random);
+
+        const proof::Proof fast = proof::prove(tables, {});
+        const SlowProof slow = prove_slowly(tables, 0);
+        REQUIRE(fast.fault.empty() == slow.all_arrive);
+        if (slow.all_arrive) check_same(fast, slow);
+        compared += slow.all_arrive;
+    }
+    CHECK(compared >= 100);
 }
 
 proof::Parents random_tree(const Network& network, SwitchId root, std::mt19937& random) {
