@@ -1,6 +1,7 @@
 #include "routing/graph/grid_routing.hpp"
 
 #include <fmt/ranges.h>
+#include <tbb/parallel_for.h>
 
 #include <numeric>
 
@@ -89,8 +90,8 @@ void set_routes(const Grid& grid, const Targets& targets, SwitchId from, Result&
     }
 }
 
-void set_path_sls(const Grid& grid, const Lanes& lanes, const Targets& targets, SwitchId from, Result& result) {
-    const auto sls = result.path_sls(from);
+void set_path_sls(const Grid& grid, const Lanes& lanes, const Targets& targets, SwitchId from,
+                  std::span<std::uint8_t> sls) {
     for (const SwitchId to : grid.graph.switch_ids()) {
         const unsigned sl = lanes.path_sl(grid, from, to);
         for (const Target& target : targets[to]) sls[target.lid] = sl;
@@ -150,11 +151,16 @@ void route_grid(const Grid& grid, const GridSettings& settings, Result& result) 
     Targets targets;
     for (const SwitchId id : grid.graph.switch_ids()) targets.push_back(list_targets(grid, id, settings.port_order));
     const bool has_datelines = lanes.uses(RingGuard::dateline);
+    // The host is called from this thread alone.
+    std::vector<std::span<std::uint8_t>> sl_rows;
     for (const SwitchId id : grid.graph.switch_ids()) {
-        set_routes(grid, targets, id, result);
         result.place_switch(id, fmt::format("{}", fmt::join(grid.coordinates(id), ",")));
-        if (has_datelines) set_path_sls(grid, lanes, targets, id, result);
+        if (has_datelines) sl_rows.push_back(result.path_sls(id));
     }
+    tbb::parallel_for(SwitchId{0}, static_cast<SwitchId>(targets.size()), [&](SwitchId id) {
+        set_routes(grid, targets, id, result);
+        if (has_datelines) set_path_sls(grid, lanes, targets, id, sl_rows[id]);
+    });
     if (has_datelines || lanes.uses(RingGuard::straight_on) || lanes.marks_back_turns || lanes.has_two_levels)
         set_vl_maps(grid, lanes, result);
     result.set_multicast_tree(tree);
