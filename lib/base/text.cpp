@@ -58,6 +58,8 @@ bool is_absent(const std::string& path) {
     return access(path.c_str(), F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR);
 }
 
+bool runs_through_file(const std::string& path) { return access(path.c_str(), F_OK) != 0 && errno == ENOTDIR; }
+
 bool names_yaml(std::string_view path) {
     const std::string lower = lower_case(path);
     return lower.ends_with(".yaml") || lower.ends_with(".yml");

@@ -49,6 +49,9 @@ TextFile read_text_file(const std::string& path, std::size_t limit);
 /// A file that we may not look at is not absent, so that it is reported and not passed over.
 bool is_absent(const std::string& path);
 
+/// Whether the path takes a file for a folder, which is one way to be absent.
+bool runs_through_file(const std::string& path);
+
 /// Whether the path ends in .yaml or .yml, in any letter case.
 bool names_yaml(std::string_view path);
 

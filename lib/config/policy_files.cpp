@@ -70,7 +70,8 @@ private:
     /// An absent file is empty.
     TextFile read(std::string_view key) {
         const std::string path = find_option(key)->value.show(settings_);
-        if (!is_absent(path)) return read_text_file(path, kPolicyFileLimit);
+        // A slip such as a slash after the name must not pass for having no policy.
+        if (!is_absent(path) || runs_through_file(path)) return read_text_file(path, kPolicyFileLimit);
         if (const Assignment* origin = chosen(key)) warnings_.push_back(origin->message(path + " does not exist"));
         return {path, {}};
     }

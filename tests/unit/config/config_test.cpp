@@ -164,6 +164,13 @@ TEST_CASE_METHOD(Site, "a node name map is read however it was saved") {
     CHECK_THAT(warnings_of(conf("node_name_map_name /nowhere")), contains("/nowhere does not exist"));
 }
 
+TEST_CASE_METHOD(Site, "a slash after a policy file's name is an error, and not an absent policy") {
+    const std::string key = GENERATE("partition_config_file", "prefix_routes_file");
+    const std::string path = write("policy.conf", "");
+    CHECK_NOTHROW(conf(key + " " + path));
+    CHECK_THROWS_WITH(conf(key + " " + path + "/"), contains("Not a directory"));
+}
+
 TEST_CASE("a bad flag is named") {
     const auto [flags, message] = GENERATE(table<Words, std::string>({
         {{"--prority", "3"}, "did you mean --priority?"},
