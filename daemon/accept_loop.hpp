@@ -12,6 +12,7 @@ template <typename Acceptor, typename Welcome>
 void keep_accepting(Acceptor& acceptor, Welcome welcome) {
     using Socket = typename Acceptor::protocol_type::socket;
     acceptor.async_accept([&acceptor, welcome](boost::system::error_code error, Socket socket) {
+        if (error == boost::asio::error::operation_aborted) return;
         if (!error) {
             welcome(std::move(socket));
             return keep_accepting(acceptor, welcome);

@@ -120,10 +120,15 @@ Task Manager::Loop::configure(Report& report) {
     std::vector<Failure> unread;
     co_await read_running_tables(context_, unread);
     std::ranges::copy(unread, std::back_inserter(report.failures));
-    if (unread.empty() && only_lost_cables) co_await planner_.drop_cables(places_of(report.links));
-    if (unread.empty() && !only_lost_cables) co_await planner_.update();
+    if (!unread.empty()) {
+        subnet_up_ = subnet_up_ && planner_.plan();
+        co_return;
+    }
+    if (only_lost_cables)
+        co_await planner_.drop_cables(places_of(report.links));
+    else
+        co_await planner_.update();
     const bool was_up = std::exchange(subnet_up_, subnet_up_ && planner_.plan());
-    if (!unread.empty()) co_return;
     if (!planner_.plan()) {
         publish();
         log_(was_up || report.is_full ? Level::milestone : Level::error, "Errors during initialization");

@@ -1,6 +1,7 @@
 // The turns of one VL, kept free of cycles as they are added. Every used turn leads to a higher place, so a turn that
 // does too costs nothing. Any other is searched from both its ends at once: the two searches meet if it closes a
-// cycle, and otherwise the links of the one that ends first move out of the way.
+// cycle, and otherwise the links of the one that ends first move out of the way. The proof has a
+// checker of its own, so that a fault here cannot pass there too.
 #pragma once
 
 #include "routing/graph/turns.hpp"

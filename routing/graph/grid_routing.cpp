@@ -151,7 +151,7 @@ void route_grid(const Grid& grid, const GridSettings& settings, Result& result) 
     Targets targets;
     for (const SwitchId id : grid.graph.switch_ids()) targets.push_back(list_targets(grid, id, settings.port_order));
     const bool has_datelines = lanes.uses(RingGuard::dateline);
-    // The host is called from this thread alone.
+    // The host is called from this thread alone. `check_detours` has already refused a grid with no way through.
     std::vector<std::span<std::uint8_t>> sl_rows;
     for (const SwitchId id : grid.graph.switch_ids()) {
         result.place_switch(id, fmt::format("{}", fmt::join(grid.coordinates(id), ",")));
