@@ -1,4 +1,4 @@
-/* Preloaded into any subnet manager, it notes what is sent, as four 64-bit numbers in the file $WEFT_METER. */
+/* Preloaded into any subnet manager, it notes what is sent, as five 64-bit numbers in the file $WEFT_METER. */
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 /* Times are microseconds of the system's clock. */
-static struct { _Atomic int64_t smps, last_smp, longest_silence, last_table_write; } * readings;
+static struct { _Atomic int64_t smps, last_smp, longest_silence, last_table_write, table_writes; } * readings;
 
 static int (*real_send)(int, int, void*, int, int, int);
 
@@ -33,8 +33,10 @@ int umad_send(int portid, int agentid, void* umad, int length, int timeout_ms, i
         const int64_t now = clock.tv_sec * INT64_C(1000000) + clock.tv_nsec / 1000;
         const int64_t before = atomic_exchange(&readings->last_smp, now);
         if (readings->smps++ > 0 && now - before > readings->longest_silence) readings->longest_silence = now - before;
-        if (header->method == UMAD_METHOD_SET && be16toh(header->attr_id) == UMAD_SM_ATTR_LINEAR_FT)
+        if (header->method == UMAD_METHOD_SET && be16toh(header->attr_id) == UMAD_SM_ATTR_LINEAR_FT) {
             readings->last_table_write = now;
+            ++readings->table_writes;
+        }
     }
     return real_send(portid, agentid, umad, length, timeout_ms, retries);
 }

@@ -1,8 +1,10 @@
 #!/usr/bin/env bash
-# usage: side_by_side.sh BUILD_FOLDER FABRIC ENGINE
+# usage: side_by_side.sh BUILD_FOLDER FABRIC ENGINE [OPTIONS_FILE]
 # Runs OpenSM and then Weft on ibsim, measures both in the same way, and prints the ratios.
+# Both get the options in the file. With ROUTING_ONLY set, queries and repairs are left out.
 build=$(realpath "$1")
 fabric=$2 engine=$3
+options=$(cat "${4:-/dev/null}") || exit
 [[ ! -e $fabric ]] || fabric=$(realpath "$fabric")
 # shellcheck source=../interop/common.sh
 source "$(dirname "$(realpath "$0")")/../interop/common.sh"
@@ -18,7 +20,7 @@ unset IBSIM_SERVER_NAME IBSIM_SERVER_PORT SIM_HOST
 declare -A figure
 
 now() { echo "${EPOCHREALTIME/[.,]/}"; }
-# meter N: SMPs, time of the last, longest silence, time of the last table write.
+# meter N: SMPs, time of the last, longest silence, time of the last table write, table writes.
 meter() { od -An -td8 -j $((8 * $1)) -N8 meter | tr -d ' '; }
 cpu_microseconds() { awk -v hertz="$(getconf CLK_TCK)" '{ printf "%.0f", ($14 + $15) * 1e6 / hertz }' "/proc/$manager/stat"; }
 storm() { LD_PRELOAD=${preloads[0]} weft-path-storm "$@" <"${2:-guid}s" 2>storm.log; }
@@ -33,8 +35,10 @@ nanoseconds_per_query() {
 
 # await COUNT: until the manager has said that often that its tables are in place, and has sent nothing for a second.
 await() {
+    local deadline=$((SECONDS + 1800))
     until (($(grep -c 'SUBNET UP' manager.log) >= $1 && $(now) - $(meter 1) > 1000000)); do
         kill -0 "$manager" || fail "the manager has exited"
+        ((SECONDS < deadline)) || fail "the manager has not brought the subnet up in half an hour"
         sleep 0.2
     done
 }
@@ -48,26 +52,38 @@ describe_fabric() {
     read -ra sizes < <(jq -r '.nodes | "-N \(length + 1) -S \(map(select(.type == "switch")) | length + 1) -P \(map(.port_count + 1) | add + 1)"' nodes.json)
     cable=$(weftctl links --json --topology "$fabric" | jq -r --slurpfile all nodes.json '
         ($all[0].nodes | map({(.guid): .type}) | add) as $type | [.links[] | select($type[.to.guid] == "switch")] |
-        .[length / 3 | floor].from | "\"S-\(.guid[2:])\"[\(.port)]"')
+        .[length / 3 | floor].from // empty | "\"S-\(.guid[2:])\"[\(.port)]"')
+    [[ $cable || ${ROUTING_ONLY:-} ]] || fail "$fabric has no cable between switches to cut; set ROUTING_ONLY=1"
+}
+
+# time_repair FIGURE COUNT: cuts the cable, and awaits that count. A repair that writes no table has no time.
+time_repair() {
+    local started writes
+    started=$(now) writes=$(meter 4)
+    echo "Unlink $cable" >&"$console"
+    await "$2"
+    figure[$1_writes]=$(($(meter 4) - writes))
+    figure[$1]=$((${figure[$1_writes]} ? $(meter 3) - started : 0))
 }
 
 # measure PROGRAM [SETTING...]
 measure() {
     local name=$1 simulator started answers failures wait
     mkdir "$name"
-    printf '%s\n' "${@:2}" 'force_log_flush TRUE' "dump_files_dir $work/$name" >"$name.conf"
+    printf '%s\n' "${@:2}" "$options" 'force_log_flush TRUE' "dump_files_dir $work/$name" >"$name.conf"
     ibsim -s "${sizes[@]}" -L 49152 fabric.net <console >ibsim.log 2>&1 &
     simulator=$!
     # A client that comes early waits for the simulator.
     LD_PRELOAD=${preloads[0]} smpquery -D nodeinfo 0 >/dev/null 2>&1
     : >manager.log
-    head -c 32 /dev/zero >meter
+    head -c 40 /dev/zero >meter
     started=$(now)
     OSM_CACHE_DIR=$work/$name WEFT_METER=$work/meter LD_PRELOAD="$build/tests/libweft_meter.so ${preloads[0]}" \
         "$name" -F "$name.conf" -f "$work/manager.log" -s 0 -R "$engine" >console.log 2>&1 &
     manager=$!
     await 1
-    grep -qi "$engine tables configured" manager.log || fail "$name did not route with $engine"
+    grep -qi "$engine tables configured" manager.log ||
+        fail "$name did not route with $engine; both managers must have the engine, and accept the fabric for it"
     figure[$name.start]=$(($(meter 1) - started))
     figure[$name.smps]=$(meter 0)
     figure[$name.route]=$(meter 2)
@@ -77,10 +93,7 @@ measure() {
         awk 'NR == FNR { is_host[$1]; next } { sub(/^0x0*/, "", $1) } $1 in is_host { print $2 }' guids "$name/guid2lid" >lids
         figure[$name.by_lid]=$(nanoseconds_per_query lid)
 
-        started=$(now)
-        echo "Unlink $cable" >&"$console"
-        await 2
-        figure[$name.repair]=$(($(meter 3) - started))
+        time_repair "$name.repair" 2
 
         storm 3 >waits &
         sleep 1
@@ -92,29 +105,33 @@ measure() {
 
         storm 3 >waits &
         sleep 1
-        started=$(now)
-        echo "Unlink $cable" >&"$console"
+        time_repair "$name.busy_repair" 4
         wait $!
-        await 4
-        figure[$name.busy_repair]=$(($(meter 3) - started))
     fi
     figure[$name.memory]=$(awk '/^VmHWM/ { print $2 }' "/proc/$manager/status")
     { kill -KILL "$manager" "$simulator" && wait "$manager" "$simulator"; } 2>/dev/null || true
 }
 
 # row TITLE OPENSM WEFT DIVISOR
-row() { awk -v title="$1" -v a="$2" -v b="$3" -v unit="$4" 'BEGIN { printf "%-36s %10.3f %10.3f %8.1f\n", title, a / unit, b / unit, a / b }'; }
+row() {
+    awk -v title="$1" -v a="$2" -v b="$3" -v unit="$4" '
+        function shown(value) { return value ? sprintf(unit > 1 ? "%.3f" : "%d", value / unit) : "none" }
+        BEGIN { printf "%-36s %10s %10s %8s\n", title, shown(a), shown(b), a && b ? sprintf("%.1f", a / b) : "" }'
+}
 both() { row "$1" "${figure[opensm.$2]}" "${figure[weftd.$2]}" "$3"; }
 
 mkfifo console
 exec {console}<>console
 describe_fabric
 [[ $engine == torus-2QoS || $engine == lash || $engine == dfsssp || $engine == nue ]] && qos=TRUE || qos=FALSE
+# First, so that a mistake in the arguments shows at once.
+printf '%s\n' "qos $qos" "$options" >options.conf
+started=$(now)
+weftctl route --json --topology fabric.net -R "$engine" -F options.conf >route.json ||
+    fail "Weft does not route $fabric with $engine; see: weftctl route --topology $fabric -R $engine"
+whole=$(($(now) - started))
 measure opensm "qos $qos" 'max_wire_smps 32' 'use_ucast_cache TRUE'
 measure weftd "qos $qos"
-started=$(now)
-weftctl route --json --topology fabric.net -R "$engine" >route.json
-whole=$(($(now) - started))
 
 printf '%-36s %10s %10s %8s\n' "$engine on $(wc -l <guids) hosts" OpenSM Weft Ratio
 row 'Route, and for Weft prove (s)' "${figure[opensm.route]}" "$(jq '.seconds * 1e6' route.json)" 1e6
@@ -124,7 +141,9 @@ both 'SMPs of that (thousands)' smps 1e3
 both 'Peak memory (MiB)' memory 1024
 if [[ ! ${ROUTING_ONLY:-} ]]; then
     both 'One cable fails (s)' repair 1e6
+    both 'Table blocks of that' repair_writes 1
     both 'The same, in a storm of queries (s)' busy_repair 1e6
+    both 'Table blocks of that' busy_repair_writes 1
     both 'CPU per PathRecord by GID (us)' by_gid 1e3
     both 'CPU per PathRecord by LID (us)' by_lid 1e3
 fi
