@@ -84,6 +84,10 @@ std::shared_ptr<const policy::Partitions> read_partitions_conf(const TextFile& f
             if (end != std::string_view::npos) open_since = 0;
         }
     }
+    // OpenSM takes such a file.
+    if (open_since)
+        builder.remarks().add(Line{file.name, open_since},
+                              "this definition does not end with ';'; is the file cut short?");
     return builder.finish();
 }
 

@@ -54,7 +54,7 @@ TEST_CASE_METHOD(PartitionFile, "partitions.conf and weft.yaml say the same thin
     CHECK(read("\xef\xbb\xbf"
                "Default,IPoIB,MTU=5,r=7:all=FULL;Storage=32,ip,indx0,def=f,sl=2,tclass=5,sc=2,sc=5:\r\n\r\n"
                "\tMGID = FF12:601B::1,SL=1\r\n161,0000:0000:0000:00a2=limi,SELF=b,"
-               "mgid=ff12::7,q_key=0xbeef,mtu=2,flowlabel=9,scope=8") == expected);
+               "mgid=ff12::7,q_key=0xbeef,mtu=2,flowlabel=9,scope=8;") == expected);
     CHECK(read_yaml("- {name: Default, ipoib: true, mtu: 5, rate: 7, members: ALL=full, indx0: false}\n"
                     "- members: [0xa1, 0xa2=limited, SELF=both]\n"
                     "  groups:\n"
@@ -87,6 +87,11 @@ TEST_CASE_METHOD(PartitionFile, "what OpenSM passes over gives no rights, and a 
          {":1: unknown flag 'shiny'", ":1: 'fulll' is not full", ":2: group ff12:401b:8002::1 is left",
           ":3: group ff12:401b::1 is left", ":5: group ff12::1 stays", ":5: unknown flag 'ALL=full'"})
         CHECK_THAT(join(warnings, "\n"), contains(said));
+}
+
+TEST_CASE_METHOD(PartitionFile, "a last definition without its semicolon counts, with a warning") {
+    CHECK(read("A=1 : ALL;\nB=2 :\n0xa1;") == read("A=1 : ALL;\nB=2 :\n0xa1"));
+    CHECK(warnings == Warnings{"p.conf:2: this definition does not end with ';'; is the file cut short?"});
 }
 
 TEST_CASE_METHOD(PartitionFile, "a broken definition is refused with its line") {
