@@ -35,12 +35,18 @@ void Reregistration::send(Place place, unsigned attempt) {
         return;
     Attribute info = port_info_for_set(fabric[port].info, PortState::unchanged);
     info.set(IB_PORT_CLIENT_REREG_F, 1);
-    background_.set(target_of(fabric, port), SmpAttribute::port_info, fabric.port_info_modifier(port), info,
-                    [=, this](const Reply& reply) {
-                        if (reply.ok() || attempt + 1 == kMostAttempts) return;
-                        waiting_.emplace(place, attempt + 1);
-                        schedule();
-                    });
+    background_.set(
+        target_of(fabric, port), SmpAttribute::port_info, fabric.port_info_modifier(port), info,
+        [=, this, name = fabric.name(port)](const Reply& reply) {
+            if (reply.ok()) return;
+            if (attempt + 1 == kMostAttempts)
+                return context_.log(
+                    Level::warning,
+                    "{} does not take ClientReregister, and may lose its multicast groups until its link restarts",
+                    name);
+            waiting_.emplace(place, attempt + 1);
+            schedule();
+        });
 }
 
 }  // namespace weft

@@ -28,6 +28,7 @@ RoutingRecord record_of(const routing::Tables& tables, const std::vector<routing
                          .uses_lanes = tables.uses_lanes(),
                          .memo = tables.memo};
     for (const auto& [engine, reason] : passed_over) record.passed_over.emplace_back(engine, reason);
+    for (const auto [guid, port] : tables.multicast_uplinks()) record.multicast_tree.emplace_back(guid, port);
     if (tables.path_sls.empty()) return record;
     record.path_sls.rows = tables.path_sls;
     for (const weft_switch& entry : tables.network->switches) record.path_sls.switches.push_back(entry.guid);
@@ -64,7 +65,10 @@ Takeover::Result Takeover::run() const {
 
 routing::Outcome Takeover::restart() const {
     const routing::Tables stored = stored_tables();
-    routing::Outcome outcome = router_->adopt(network_, held_rows(), &stored);
+    std::vector<routing::Uplink> tree;
+    tree.reserve(record_->multicast_tree.size());
+    for (const auto& [guid, port] : record_->multicast_tree) tree.push_back({guid, port});
+    routing::Outcome outcome = router_->adopt(network_, held_rows(), &stored, tree);
     if (!outcome.tables) return outcome;
     // Tables that run under allow_credit_loops fail the proof, but their engine makes them again.
     if (!outcome.mended && !record_->uses_lanes && !outcome.tables->uses_lanes() && is_on_the_wire(*outcome.tables)) {

@@ -64,6 +64,13 @@ RoutingRecord parse(const TextFile& file) try {
     for (const auto& entry : json.value("passed_over", nlohmann::json::array()))
         record.passed_over.emplace_back(printable(entry.at("engine").get<std::string>()),
                                         printable(entry.at("reason").get<std::string>()));
+    for (const auto& entry : json.value("multicast_tree", nlohmann::json::array())) {
+        const auto guid = parse_number(entry.at("switch").get<std::string>(), 16);
+        const auto& port = entry.at("port");
+        if (!guid || !port.is_number_unsigned() || port.get<std::uint64_t>() > UINT8_MAX)
+            fail("{}: multicast_tree has something that is not a switch's port", file.name);
+        record.multicast_tree.emplace_back(*guid, port.get<std::uint8_t>());
+    }
     return record;
 } catch (const nlohmann::json::exception& error) {
     fail("{}: {}", file.name, printable(error.what()));
@@ -83,6 +90,8 @@ std::string text_of(const RoutingRecord& record) {
                                 {"memo", memo}};
     for (const auto& [engine, reason] : record.passed_over)
         json["passed_over"].push_back({{"engine", engine}, {"reason", reason}});
+    for (const auto& [guid, port] : record.multicast_tree)
+        json["multicast_tree"].push_back({{"switch", guid_text(guid)}, {"port", port}});
     if (!record.path_sls.switches.empty()) json["path_sls"] = json_of(record.path_sls);
     return json.dump(2, ' ', true, nlohmann::json::error_handler_t::replace) + "\n";
 }

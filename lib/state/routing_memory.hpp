@@ -31,6 +31,8 @@ struct RoutingRecord {
     PathSlRecord path_sls;
     /// Engines before the one that ran, each with the reason.
     std::vector<std::pair<std::string, std::string>> passed_over;
+    /// Each switch with its port towards the root. Empty if the tree is not known.
+    std::vector<Place> multicast_tree;
     bool operator==(const RoutingRecord&) const = default;
 };
 

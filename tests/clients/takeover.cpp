@@ -45,6 +45,56 @@ TEST_CASE("a restart or takeover keeps MLIDs, services and aliases, and multicas
     CHECK(ask_sa(lab, "node9", alias_request(Method::get, lab.lid("node2"), 1, 0xa11a5)).records.size() == 1);
 }
 
+TEST_CASE("a restart keeps a multicast tree that has been mended") {
+    Lab lab("fat-tree:leaves=3,spines=2,hosts=2");
+    ManagerHost& sm = lab.bring_up();
+    Members members(lab);
+    join_some_groups(lab, members);
+    lab.cut(GENERATE("leaf0", "leaf1", "leaf2"), GENERATE(3, 4));
+    lab.run_for(10s);
+    unsigned sets = 0;
+    lab.network.on_set([&](NodeId, SmpAttribute what, std::uint32_t) { sets += what == SmpAttribute::mft; });
+    sm.stop();
+    sm.start();
+    lab.run_for(3min);
+    CHECK(sets == 0);
+    CHECK_THAT(members.faults() + lab.faults(), Catch::Matchers::Equals(""));
+}
+
+TEST_CASE("a stored multicast tree that is no tree, or is absent, is replaced") {
+    Lab lab(kTree);
+    ManagerHost& sm = lab.bring_up();
+    Members members(lab);
+    join_some_groups(lab, members);
+    sm.stop();
+    const auto uplink = [&](PortRef port) {
+        return fmt::format(R"({{"switch": "{:#x}", "port": {}}})", lab.fabric()[port.node].guid, port.number);
+    };
+    const PortRef down = lab.port("spine0", 1);
+    const std::string cycle = uplink(down) + "," + uplink(lab.fabric()[down].peer);
+    const std::string tree = std::array{cycle, uplink(lab.port("spine0", 255)), std::string()}.at(GENERATE(0, 1, 2));
+    std::string& text = sm.store.files.at(fmt::format("weft-routing-{:016x}.json", lab.fabric()[sm.port].guid));
+    const std::size_t start = text.find("\"multicast_tree\"");
+    text.replace(start, text.find(']', start) + 1 - start,
+                 tree.empty() ? R"("passed_over": [])" : R"("multicast_tree": [)" + tree + "]");
+    const auto lft_sets = lab.counters().lft_sets;
+    sm.start();
+    lab.run_for(3min);
+    CHECK(sm.log.count("cannot read") == 0);
+    CHECK(lab.counters().lft_sets == lft_sets);
+    CHECK_THAT(members.faults() + lab.faults(), Catch::Matchers::Equals(""));
+}
+
+TEST_CASE("a host that will not be told to register again is named") {
+    Lab lab(kTree);
+    ManagerHost& sm = lab.bring_up();
+    lab.behaviour("node4").refuses_sets = true;
+    sm.kill();
+    sm.start();
+    lab.run_for(10s);
+    CHECK(sm.log.count("does not take ClientReregister") == 1);
+}
+
 TEST_CASE("hosts rejoin after a quick restart if another manager has had the port meanwhile") {
     Lab lab(kTree);
     ManagerHost& sm = lab.bring_up();
