@@ -260,6 +260,8 @@ Status Manager::Loop::status() const {
         status.members = {all, &all->members};
     status.smps.malformed += clients_.administration().malformed();
     std::ranges::copy(planner_.problems(), std::back_inserter(status.problems));
+    if (election_.state() == SmState::standby && !partition_mismatch_.empty())
+        status.problems.push_back(partition_mismatch_);
     return status;
 }
 

@@ -84,6 +84,7 @@ private:
     Task await_restarted_links(std::vector<PortRef> ports);
     void publish(PortState least_state = PortState::active);
     Task copy_from_master();
+    Task compare_partitions();
     std::vector<sa::KnownManager> known_managers() const;
     void announce(const Report& report);
     void notify() const;
@@ -117,6 +118,8 @@ private:
     Scope pending_;
     /// They wait for the running sweep to end.
     std::vector<Failure> multicast_failures_;
+    /// How the P_Keys on the fabric differed from ours when we last stood by.
+    std::string partition_mismatch_;
     /// The next sweep ends with SUBNET UP even if it finds nothing new.
     bool wants_full_ = true;
     bool wants_survey_ = false;

@@ -1,5 +1,6 @@
 // One sweep. Cold start, repair, reload, restart and takeover all take this path.
 #include "manager/loop.hpp"
+#include "manager/partition_report.hpp"
 #include "sweep/lft_reader.hpp"
 #include "sweep/link_restarter.hpp"
 #include "sweep/pkey_writer.hpp"
@@ -60,6 +61,7 @@ Task Manager::Loop::sweep() {
         stop_side_work();
         publish();
         if (election_.state() == SmState::standby) co_await copy_from_master();
+        if (election_.state() == SmState::standby) co_await compare_partitions();
     } else {
         if (audits && !report.has_news()) co_await read_back(report);
         if (report.has_news()) co_await configure(report);
@@ -233,6 +235,17 @@ Task Manager::Loop::copy_from_master() {
     if (master && !has_lids) retry_.start(kLidPollInterval, [this] { request(Depth::poll); });
 }
 
+/// The SA has no record of the policy itself, so a standby cannot copy it. It can tell that its own is another.
+Task Manager::Loop::compare_partitions() {
+    std::set<Guid> managers{outside_.transport.local_port().guid};
+    for (const PeerManager& peer : election_.peers()) managers.insert(peer.guid);
+    const std::vector<PortRef> ports = plain_running_ports(fabric_, managers);
+    co_await read_pkeys(context_, ports);
+    const std::string mismatch = takeover_changes(fabric_, ports, *context_.settings);
+    if (std::exchange(partition_mismatch_, mismatch) != mismatch && !mismatch.empty())
+        log_(Level::warning, "{}", mismatch);
+}
+
 std::vector<sa::KnownManager> Manager::Loop::known_managers() const {
     std::vector<sa::KnownManager> managers{
         {outside_.transport.local_port().guid, context_.settings->sm_priority, election_.state()}};
@@ -250,7 +263,11 @@ void Manager::Loop::announce(const Report& report) {
     if (report.links.size() > kMostLinksLogged) log_(Level::info, "more links changed; {} in all", report.links.size());
     if (!subnet_up_) return;
     const std::string& engine = planner_.plan()->tables->engine;
-    if (report.is_full) log_(Level::info, "{}; the sweep took {:.0f} ms", summary(), elapsed);
+    if (report.is_full) {
+        if (const std::string absent = absent_members(fabric_, *context_.settings->partitions); !absent.empty())
+            log_(Level::warning, "{}", absent);
+        log_(Level::info, "{}; the sweep took {:.0f} ms", summary(), elapsed);
+    }
     if (report.is_full || planner_.rerouted()) {
         // As mere information these are summarised, so a flapping host cannot fill the log.
         const Level level = report.is_full ? Level::milestone : Level::info;

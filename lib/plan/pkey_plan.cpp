@@ -51,6 +51,12 @@ PKeys with_block(PKeys held, const PKeys& wanted, std::size_t first, bool spares
 
 }  // namespace
 
+unsigned pkey_slots(const Fabric& fabric, PortRef port) {
+    const Node& node = fabric[port.node];
+    return fabric.is_end_port(port) ? std::max(1U, node.info[IB_NODE_PARTITION_CAP_F])
+                                    : node.switch_info[IB_SW_PARTITION_ENFORCE_CAP_F];
+}
+
 std::uint16_t pkey_at(const PKeys& table, std::size_t index) { return index < table.size() ? table[index] : 0; }
 
 void trim_pkeys(PKeys& table) {

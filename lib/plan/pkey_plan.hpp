@@ -51,6 +51,7 @@ PKeys without_revoked(const PKeys& held, const PKeys& wanted);
 /// that both have unless a full table leaves no other way.
 PKeys next_pkey_step(const PKeys& held, const PKeys& wanted);
 
+unsigned pkey_slots(const Fabric& fabric, PortRef port);
 std::uint16_t pkey_at(const PKeys& table, std::size_t index);
 void trim_pkeys(PKeys& table);
 

@@ -7,12 +7,6 @@ namespace {
 
 constexpr std::size_t kMostPortsNamed = 4;
 
-unsigned pkey_slots(const Fabric& fabric, PortRef port) {
-    const Node& node = fabric[port.node];
-    return fabric.is_end_port(port) ? std::max(1U, node.info[IB_NODE_PARTITION_CAP_F])
-                                    : node.switch_info[IB_SW_PARTITION_ENFORCE_CAP_F];
-}
-
 std::uint32_t pkey_modifier(const Fabric& fabric, PortRef port, unsigned block) {
     return (fabric[port.node].is_switch() ? unsigned{port.number} << 16 : 0) | block;
 }
@@ -80,9 +74,15 @@ public:
         goals.reserve(ports.size());
         for (const PortRef port : ports) goals.emplace_back(port, table_for(port));
         // All rights are taken before any is given, or a key's new holders could reach its old ones.
-        for (const auto& [port, goal] : goals)
-            if (carries_data(port) && *fabric_[port].pkeys != *goal)
-                move(port, ledger_.share(without_revoked(*fabric_[port].pkeys, *goal)));
+        std::vector<PortRef> changed;
+        for (const auto& [port, goal] : goals) {
+            if (!carries_data(port) || *fabric_[port].pkeys == *goal) continue;
+            if (fabric_.is_end_port(port)) changed.push_back(port);
+            move(port, ledger_.share(without_revoked(*fabric_[port].pkeys, *goal)));
+        }
+        if (!changed.empty())
+            writer_.context().log(Level::info, "changing the P_Keys of {} of the running ports, first {}",
+                                  changed.size(), fabric_.name(changed.front()));
         co_await writer_.done();
         for (const auto& [port, goal] : goals) {
             if (!writer_.is_sound(port)) continue;

@@ -229,6 +229,37 @@ TEST_CASE_METHOD(PartitionedSite, "a file that is lost or emptied opens nothing 
     CHECK(sm.log.count("last in force stay") == 2);
 }
 
+TEST_CASE_METHOD(PartitionedSite, "a standby says so while its partitions are not those on the fabric") {
+    flags = {"-p", "9"};
+    define("A=1 : @node1=full, @node2;");
+    start();
+    Settings other = lab_settings();
+    const bool is_outdated = GENERATE(false, true);
+    if (is_outdated) other.partitions = sm.settings.partitions;
+    define("A=1 : @node1=full, @node3;");
+    reload();
+    CHECK(sm.log.count("changing the P_Keys of 2 of the running ports, first node") == 1);
+
+    ManagerHost& standby = lab.start_manager("node7", other);
+    lab.run_for(10min);
+    const std::string said = fmt::format("a takeover would change the P_Keys of {} of its ports", is_outdated ? 2 : 10);
+    CHECK(standby.log.count(said) == 1);
+    CHECK_THAT(join(standby->status().problems, "\n"), contains(said));
+    standby.settings.partitions = sm.settings.partitions;
+    standby.reload();
+    lab.run_for(10s);
+    CHECK(standby->status().problems.empty());
+}
+
+TEST_CASE_METHOD(PartitionedSite, "members that are not on the fabric are counted") {
+    define("A=1 : @node1, @spine0;");
+    start();
+    CHECK(sm.log.count("the fabric lacks") == 0);
+    define("A=1 : @node1, 0xbad1, 0xbad2; B=2 : 0xbad1;");
+    reload();
+    CHECK(sm.log.count("lacks 2 of the ports that partitions name; the first is 0x000000000000bad1 of 'A'") == 1);
+}
+
 TEST_CASE_METHOD(PartitionedSite, "a broken file, or a lost one with a damaged copy, stops the start") {
     define("A=1 : @node1=full;");
     start();
