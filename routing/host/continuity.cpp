@@ -23,13 +23,8 @@ Outcome keep(Tables tables) { return {.tables = std::make_shared<const Tables>(s
 std::vector<LinkId> find_links(const Network& network, const std::vector<Uplink>& uplinks) {
     const Graph graph(network.view());
     std::vector<LinkId> links(graph.switches.size(), WEFT_NONE);
-    for (const auto [guid, port] : uplinks) {
-        const SwitchId id = graph.find_switch(guid);
-        if (id == WEFT_NONE) continue;
-        // A stored port may be one that the switch does not have.
-        for (const LinkId link : graph.links_from(id))
-            if (graph.links[link].port == port) links[id] = link;
-    }
+    for (const auto [guid, port] : uplinks)
+        if (const SwitchId id = graph.find_switch(guid); id != WEFT_NONE) links[id] = graph.link_at(id, port);
     return links;
 }
 
