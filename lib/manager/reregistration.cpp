@@ -30,9 +30,7 @@ void Reregistration::send(Place place, unsigned attempt) {
     const Fabric& fabric = context_.fabric;
     const PortRef port{fabric.find(place.first), place.second};
     // A port that has been down meanwhile registers by itself.
-    if (!port || port.number > fabric[port.node].port_count() || !fabric.is_end_port(port) ||
-        fabric[port].state() != PortState::active || !fabric.can(port, capability::kClientReregister))
-        return;
+    if (!port || port.number > fabric[port.node].port_count() || !can_reregister(fabric, port)) return;
     Attribute info = port_info_for_set(fabric[port].info, PortState::unchanged);
     info.set(IB_PORT_CLIENT_REREG_F, 1);
     background_.set(

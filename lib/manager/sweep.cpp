@@ -1,12 +1,10 @@
 // One sweep. Cold start, repair, reload, restart and takeover all take this path.
 #include "manager/loop.hpp"
 #include "manager/partition_report.hpp"
+#include "manager/programming.hpp"
 #include "sweep/lft_reader.hpp"
 #include "sweep/link_restarter.hpp"
 #include "sweep/pkey_writer.hpp"
-#include "sweep/port_writer.hpp"
-#include "sweep/qos_writer.hpp"
-#include "sweep/route_mover.hpp"
 
 namespace weft {
 namespace {
@@ -155,49 +153,20 @@ Task Manager::Loop::configure(Report& report) {
     announce(report);
 }
 
-/// An idle switch gets its tables before its links are armed, a link is Active before routes move onto it, and the
-/// SA knows of a host before the host can ask.
 Task Manager::Loop::apply(Writer& writer, Report& report) {
-    PortWriter ports(writer, pending_);
-    RouteMover routes(writer);
-    const bool sets_ports = !writer.plan().moves_only_routes;
-    if (sets_ports) {
-        co_await write_pkeys(writer);
-        co_await ports.configure();
-        keys_.remember(fabric_);
-    }
-    clients_.multicast().prepare(writer.plan());
-    // The safe order counts on an engine's own maps. Without such, the old routes may need the old maps until they are
-    // cleared, and what is left then is safe under any.
-    const bool maps_go_first = writer.plan().tables->class_count > 0;
-    if (maps_go_first) co_await write_qos(writer);
-    co_await routes.prepare();
-    if (!maps_go_first && sets_ports && !writer.switches_failed()) co_await write_qos(writer);
-    std::vector<PortRef> trunks;
-    std::vector<PortRef> ends;
-    if (sets_ports)
-        for (const PortRef port : ports.ports_to_activate()) (fabric_.is_trunk(port) ? trunks : ends).push_back(port);
-    // Masks left over from other times could close a cycle over a new link.
-    if (!trunks.empty()) co_await clients_.multicast().await_pruning();
-    if (!writer.switches_failed()) co_await ports.activate(std::move(trunks));
-    co_await routes.move();
-    if (!writer.switches_failed()) clients_.multicast().resume();
-    if (!writer.switches_failed() && !ends.empty()) {
-        publish(PortState::init);
-        co_await ports.activate(std::move(ends));
-    }
-    // After a failure the device is read again at once, and then either works or is left out.
-    subnet_up_ = writer.failures().empty() && !ports.saw_bounce();
+    Programming programming(writer, clients_.multicast(), pending_,
+                            {[this] { keys_.remember(fabric_); }, [this] { publish(PortState::init); }});
+    co_await programming.run();
+    subnet_up_ = programming.is_complete();
     wants_plan_ |= !subnet_up_;
-    if (!writer.switches_failed()) {
+    if (programming.has_routes()) {
         publish();
         congestion_.update(*snapshot_);
         counters_.follow(snapshot_, context_.settings);
     }
     planner_.store();
-    reregistration_.add(ports.to_reregister());
     reregistration_.add(clients_.take_unknown_hosts());
-    report.lfts = routes.figures();
+    report.lfts = programming.figures();
 }
 
 Task Manager::Loop::await_restarted_links(std::vector<PortRef> ports) {

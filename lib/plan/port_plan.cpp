@@ -119,6 +119,12 @@ void ask_for_enabled_rates(Attribute& for_set, const Attribute& held, const Attr
     }
 }
 
+bool can_reregister(const Fabric& fabric, PortRef port) {
+    const bool is_base_port_0 = port.number == 0 && !fabric[port.node].switch_info[IB_SW_ENHANCED_PORT0_F];
+    return fabric.is_end_port(port) && !is_base_port_0 && fabric[port].state() == PortState::active &&
+           fabric.can(port, capability::kClientReregister);
+}
+
 Attribute port_info_for_set(Attribute info, PortState new_state) {
     set_state(info, new_state);
     for (const auto field : {IB_PORT_PHYS_STATE_F, IB_PORT_LINK_WIDTH_ENABLED_F, IB_PORT_LINK_SPEED_ENABLED_F,

@@ -25,6 +25,9 @@ private:
     std::uint64_t settings_fingerprint_;
 };
 
+/// Whether programs may be running behind this port, and it takes ClientReregister.
+bool can_reregister(const Fabric& fabric, PortRef port);
+
 /// PortInfo made fit for a Set: fields whose echo would be a command say "no change".
 Attribute port_info_for_set(Attribute info, PortState new_state);
 /// Makes that copy ask for the widths and speeds that are to change. They apply when the link next trains.

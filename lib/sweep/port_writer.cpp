@@ -36,10 +36,13 @@ void PortWriter::configure(PortRef ref) {
     const auto changes = [&](MAD_FIELDS field) { return wanted[field] != port.info[field]; };
     Attribute info = port_info_for_set(wanted, PortState::unchanged);
     ask_for_enabled_rates(info, port.info, wanted);
-    // A running host keeps its subscriptions with the manager that it knew, unless it is told to renew them.
-    if (changes(IB_PORT_SMLID_F) && port.state() == PortState::active && ref.number != 0)
-        to_reregister_.push_back(writer_.context().place(ref));
+    // A new SM LID raises no event in a host's driver, so the host would go on asking the old manager.
+    if (changes(IB_PORT_SMLID_F) && has_clients(ref)) info.set(IB_PORT_CLIENT_REREG_F, 1);
     send(ref, info, fingerprint);
+}
+
+bool PortWriter::has_clients(PortRef port) const {
+    return !writer_.plan().settings->no_clients_rereg && can_reregister(fabric_, port);
 }
 
 void PortWriter::send(PortRef ref, const Attribute& info, std::uint64_t fingerprint) {

@@ -20,11 +20,10 @@ public:
     Task activate(std::vector<PortRef> ports);
     /// Some link has bounced under our hands.
     bool saw_bounce() const { return !bounced_.empty(); }
-    /// Running hosts that had another manager.
-    const std::vector<Place>& to_reregister() const { return to_reregister_; }
 
 private:
     void configure(PortRef ref);
+    bool has_clients(PortRef port) const;
     void send(PortRef ref, const Attribute& info, std::uint64_t fingerprint);
     bool is_ready(PortRef port) const;
     void advance(const std::vector<PortRef>& ports, PortState from, PortState to);
@@ -34,7 +33,6 @@ private:
     PortPlan plan_;
     Scope& look_again_;
     std::set<PortRef> bounced_;
-    std::vector<Place> to_reregister_;
 };
 
 }  // namespace weft

@@ -1,0 +1,50 @@
+#include "manager/programming.hpp"
+
+#include "sweep/pkey_writer.hpp"
+#include "sweep/port_writer.hpp"
+#include "sweep/qos_writer.hpp"
+#include "sweep/route_mover.hpp"
+
+namespace weft {
+
+/// An idle switch gets its tables before its links are armed, a link is Active before routes move onto it, and the
+/// SA knows of a host before the host can ask.
+Task Programming::run() {
+    const Fabric& fabric = writer_.fabric();
+    PortWriter ports(writer_, look_again_);
+    RouteMover routes(writer_);
+    const bool sets_ports = !writer_.plan().moves_only_routes;
+    if (sets_ports) {
+        co_await write_pkeys(writer_);
+        co_await ports.configure();
+        hooks_.ports_configured();
+    }
+    multicast_.prepare(writer_.plan());
+    // The safe order counts on an engine's own maps. Without such, the old routes may need the old maps until they are
+    // cleared, and what is left then is safe under any.
+    const bool maps_go_first = writer_.plan().tables->class_count > 0;
+    if (maps_go_first) co_await write_qos(writer_);
+    co_await routes.prepare();
+    if (!maps_go_first && sets_ports && !writer_.switches_failed()) co_await write_qos(writer_);
+
+    std::vector<PortRef> trunks;
+    std::vector<PortRef> ends;
+    if (sets_ports)
+        for (const PortRef port : ports.ports_to_activate()) (fabric.is_trunk(port) ? trunks : ends).push_back(port);
+    // Masks left over from other times could close a cycle over a new link.
+    if (!trunks.empty()) co_await multicast_.await_pruning();
+    if (!writer_.switches_failed()) co_await ports.activate(std::move(trunks));
+    co_await routes.move();
+    if (!writer_.switches_failed()) multicast_.resume();
+    if (!writer_.switches_failed() && !ends.empty()) {
+        hooks_.before_hosts_start();
+        co_await ports.activate(std::move(ends));
+    }
+
+    // After a failure the device is read again at once, and then either works or is left out.
+    is_complete_ = writer_.failures().empty() && !ports.saw_bounce();
+    has_routes_ = !writer_.switches_failed();
+    figures_ = routes.figures();
+}
+
+}  // namespace weft
