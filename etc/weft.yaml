@@ -37,6 +37,9 @@
 #polling_retry_number: 4
 # Be master whatever other managers there are. Two masters ruin a subnet.
 #ignore_other_sm: false
+# The port GUIDs of the other managers, such as [0x0002c90300001234]; 0 allows none. If this is set, managers on
+# other ports are ignored in elections, and their SMInfo Sets are dropped.
+#allowed_sm_guids: ~
 # Start in the not-active state, until a master sends SMInfo with STANDBY (restart).
 #sm_inactive: false
 
@@ -51,6 +54,8 @@
 # Milliseconds to wait for an SMP's answer, and how often to send it again.
 #transaction_timeout: 200
 #transaction_retries: 3
+# Milliseconds to wait for an SL2VL Set for all ports of a switch. It is never less than transaction_timeout.
+#long_transaction_timeout: 500
 # SMPs under way in all (0 for no limit), and to one device.
 #max_wire_smps: 32
 #max_smps_per_device: 2
@@ -138,6 +143,8 @@
 
 # Program SL2VL and VL arbitration from the keys below.
 #qos: false
+# Do not warn when a port refuses an SL2VL Set.
+#suppress_sl2vl_mad_status_errors: false
 # With qos on, the SLs and limits of paths, in the format of OpenSM's qos-policy.conf.
 #qos_policy_file: /etc/opensm/qos-policy.conf
 # 0 to 255: how much high-priority traffic may pass before a low-priority packet.

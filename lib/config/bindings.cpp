@@ -124,6 +124,19 @@ Value fdr10_mode() {
     return value;
 }
 
+Value allowed_managers() {
+    return {Kind::plain,
+            [](Settings& settings, std::string_view text) {
+                settings.allowed_sm_guids.reset();
+                if (!text.empty()) settings.allowed_sm_guids = parse_port_guids(text);
+            },
+            [](const Settings& settings) {
+                if (!settings.allowed_sm_guids) return std::string();
+                if (settings.allowed_sm_guids->empty()) return std::string("0");
+                return fmt::format("{:#018x}", fmt::join(*settings.allowed_sm_guids, ","));
+            }};
+}
+
 Value high_limit(QosSettings Settings::*group) {
     return {Kind::plain,
             [=](Settings& settings, std::string_view text) {

@@ -139,6 +139,8 @@ Configuration merge(const CommandLine& line, const std::vector<std::string>& sea
     complete_routing(given.settings, given.assignments, running, given.warnings);
     complete_policy(given.settings, given.assignments, running, given.warnings);
     load_node_names(given, running);
+    Settings& settings = given.settings;
+    settings.long_transaction_timeout = std::max(settings.long_transaction_timeout, settings.transaction_timeout);
     return {std::move(given.settings), std::move(given.file), std::move(given.warnings)};
 }
 

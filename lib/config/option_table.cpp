@@ -52,6 +52,7 @@ Table identity() {
         {"sminfo_polling_timeout", number(&S::sminfo_polling_timeout, 1, kAny), "milliseconds between polls of the master"},
         {"polling_retry_number", number(&S::polling_retry_number, 0, kAny), "polls that a master may miss"},
         {"ignore_other_sm", boolean(&S::ignore_other_sm), "be master whatever other managers there are"},
+        hiding_default({"allowed_sm_guids", allowed_managers(), "the port GUIDs of the other managers that count; 0 for none"}),
         {"sm_inactive", boolean(&S::sm_inactive), "start in the not-active state", {'I', "inactive"}, kAtRestart},
     };
 }
@@ -63,6 +64,7 @@ Table sweeping() {
         {"sweep_on_trap", boolean(&S::sweep_on_trap), "sweep when a switch reports a change"},
         {"force_heavy_sweep", boolean(&S::force_heavy_sweep), "read the whole fabric in every sweep"},
         {"transaction_timeout", number(&S::transaction_timeout, 1, 3'600'000), "time to wait for an SMP's answer", {'t', "timeout", "MS"}},
+        {"long_transaction_timeout", number(&S::long_transaction_timeout, 0, 3'600'000), "time to wait for an SL2VL Set for all ports"},
         {"transaction_retries", number(&S::transaction_retries, 0, 1000), "times to send an SMP again", {0, "retries", "N"}},
         differing(hiding_default({"max_wire_smps", number(&S::max_wire_smps, 0, kAny), "SMPs under way in all; 0 for no limit", {'n', "maxsmps", "N"}}),
             "the default is 32, of which at most `max_smps_per_device` go to one device"),
@@ -88,6 +90,7 @@ Table ports() {
         {"no_clients_rereg", boolean(&S::no_clients_rereg), "never ask hosts to register again"},
         {"babbling_port_policy", boolean(&S::babbling_port_policy), "disable a port that floods us with error traps"},
         {"qos", boolean(&S::qos), "program SL2VL and VL arbitration", {'Q', "qos"}},
+        {"suppress_sl2vl_mad_status_errors", boolean(&S::suppress_sl2vl_mad_status_errors), "do not warn of a refused SL2VL Set"},
     };
 }
 
@@ -185,7 +188,6 @@ Table vendor_features() {
         {"mlnx_congestion_control", not_implemented("0|1"), "NVIDIA's congestion control is not set up"},
         {"m_key_per_port", not_implemented("FALSE"), "all ports get m_key itself"},
         {"sa_enhanced_trust_model", not_implemented("FALSE"), "untrusted clients have their usual rights"},
-        {"allowed_sm_guids", not_implemented(""), "any manager with the sm_key can take over"},
         {"master_sm_priority", not_implemented("0"), "a master keeps sm_priority, so a better manager takes over from it"},
         {"tenants_policy_enabled", not_implemented("FALSE"), "tenants are not kept apart; use partitions"},
         {"topo_config_enabled", not_implemented("FALSE"), "every link is used, expected or not"},
@@ -253,8 +255,8 @@ Table missing_operation() {
 Table unused() {
     Table table;
     for (const char* key : {
-             "max_wire_smps2", "max_smps_timeout", "long_transaction_timeout",
-             "max_msg_fifo_timeout", "single_thread", "fsync_high_avail_files", "suppress_sl2vl_mad_status_errors",
+             "max_wire_smps2", "max_smps_timeout",
+             "max_msg_fifo_timeout", "single_thread", "fsync_high_avail_files",
              "per_module_logging_file", "event_plugin_options"})
         table.push_back({key, ignored()});
     return table;

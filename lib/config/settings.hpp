@@ -59,11 +59,14 @@ struct Settings {
     unsigned polling_retry_number = 4;
     bool ignore_other_sm = false;
     bool sm_inactive = false;
+    /// Port GUIDs. Unset, any manager counts; an empty list allows no other.
+    std::optional<std::vector<std::uint64_t>> allowed_sm_guids;
 
     unsigned sweep_interval = 10;
     bool sweep_on_trap = true;
     bool force_heavy_sweep = false;
     unsigned transaction_timeout = 200;
+    unsigned long_transaction_timeout = 500;
     unsigned transaction_retries = 3;
     /// 0 means no limit.
     unsigned max_wire_smps = 32;
@@ -87,6 +90,7 @@ struct Settings {
     bool babbling_port_policy = false;
 
     bool qos = false;
+    bool suppress_sl2vl_mad_status_errors = false;
     QosSettings qos_all;
     QosSettings qos_ca;
     QosSettings qos_swe;

@@ -45,6 +45,18 @@ std::vector<std::string> parse_words(std::string_view text) {
     return {words.begin(), words.end()};
 }
 
+std::vector<std::uint64_t> parse_port_guids(std::string_view text) {
+    std::vector<std::uint64_t> guids;
+    if (parse_guid(text) == 0) return guids;
+    for (const std::string_view word : split(text, kListSeparators)) {
+        const std::uint64_t guid = parse_guid(word).value_or(0);
+        if (guid == 0) fail("expected port GUIDs between commas, or 0 for none, not {}", quote(word));
+        guids.push_back(guid);
+    }
+    if (guids.empty()) fail("expected port GUIDs between commas, or 0 for none, not {}", quote(text));
+    return guids;
+}
+
 std::vector<VlWeight> parse_vl_arbitration(std::string_view text) {
     constexpr std::size_t kMostEntries = 64;
     std::vector<VlWeight> table;

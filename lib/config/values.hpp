@@ -16,6 +16,8 @@ std::optional<bool> parse_boolean(std::string_view text);
 unsigned parse_in_range(std::string_view text, unsigned least, unsigned most);
 /// Split at commas and blanks.
 std::vector<std::string> parse_words(std::string_view text);
+/// A lone 0 is the empty list.
+std::vector<std::uint64_t> parse_port_guids(std::string_view text);
 std::vector<VlWeight> parse_vl_arbitration(std::string_view text);
 std::array<std::uint8_t, 16> parse_sl2vl(std::string_view text);
 /// `name=value,...`. A piece without `=` continues the value before it, so that a value may be a list.

@@ -30,6 +30,8 @@ std::string flat_text(const YAML::Node& node) {
 }
 
 std::string value_text(const Option& option, const YAML::Node& node) {
+    // An empty list allows nobody, whereas empty text would allow everybody.
+    if (option.key == "allowed_sm_guids" && node.IsSequence() && node.size() == 0) return "0";
     if (!node.IsMap() || option.key != "engine_options") return flat_text(node);
     std::string text;
     for (const auto& entry : node) append(text, flat_text(entry.first) + "=" + flat_text(entry.second));

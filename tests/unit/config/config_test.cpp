@@ -237,6 +237,17 @@ TEST_CASE_METHOD(Site, "no message shows a key") {
     CHECK_THROWS_WITH(from_flags({"--smkye=0x5ec2e7"}), !contains("5ec2e7"));
 }
 
+TEST_CASE_METHOD(Site, "allowed_sm_guids is off, empty or a list, and comes back through -c") {
+    const auto [value, expected] = GENERATE(table<std::string, std::optional<Guids>>(
+        {{"(null)", std::nullopt}, {"0", Guids{}}, {"0x11, 0002c90300000002", Guids{0x11, 0x0002c90300000002}}}));
+    const Given given = load_given(parse_command_line({"-F", write("site.conf", "allowed_sm_guids " + value)}), {});
+    CHECK(given.settings.allowed_sm_guids == expected);
+    CHECK(conf(as_opensm_conf(given)).settings.allowed_sm_guids == expected);
+    CHECK(yaml(as_weft_yaml(given)).settings.allowed_sm_guids == expected);
+    CHECK(yaml("allowed_sm_guids: []").settings.allowed_sm_guids == Guids{});
+    CHECK_THROWS_WITH(conf("allowed_sm_guids 0x11,head2"), contains(":1: allowed_sm_guids: expected port GUIDs"));
+}
+
 TEST_CASE_METHOD(Site, "QoS tables") {
     const Settings settings =
         yaml("qos: yes\nqos_ca_vlarb_low: [0:4, 1:255]\nqos_swe_sl2vl: [1, 15]\nqos_high_limit: 255").settings;
