@@ -108,6 +108,12 @@ void serve(World& world, PortRef entry, const Packet& request) {
     if (replies_first) bounce(world, outcome.bounced);
 }
 
+Duration time_to_serve(const Behaviour& behaviour, const Mad& mad) {
+    const bool sets_many_maps = mad.method() == Method::set && mad.smp_attribute() == SmpAttribute::sl2vl &&
+                                (mad.modifier() & (kAllInputPorts | kAllOutputPorts)) != 0;
+    return sets_many_maps ? std::max(behaviour.service_time, behaviour.wildcard_sl2vl_time) : behaviour.service_time;
+}
+
 /// An SMP from the device's own host is a firmware command: it waits its turn, but needs no VL15 buffer.
 void enqueue(World& world, PortRef entry, const Packet& request) {
     Device& device = world.devices[entry.node];
@@ -118,7 +124,7 @@ void enqueue(World& world, PortRef entry, const Packet& request) {
     }
     device.backlog += slots;
     const Time now = world.events.now();
-    device.idle_at = std::max(device.idle_at, now) + device.behaviour.service_time;
+    device.idle_at = std::max(device.idle_at, now) + time_to_serve(device.behaviour, request.mad);
     world.events.after(device.idle_at - now, [&world, &device, entry, request, slots, boots = device.boots] {
         if (device.boots != boots) return;
         device.backlog -= slots;
@@ -135,10 +141,11 @@ bool is_for_agent(const Mad& mad) {
 
 bool offer_to_agent(World& world, PortRef entry, const Packet& packet) {
     const Mad& mad = packet.mad;
-    if (mad.method() == Method::trap_repress && world.devices[entry.node].traps.contains(mad.tid())) {
+    if (mad.method() == Method::trap_repress) {
+        const bool is_awaited = world.devices[entry.node].traps.contains(mad.tid());
         if (mad.smp_attribute() == SmpAttribute::notice && is_heard(world, world.fabric.end_port_of(entry), mad))
             repress_trap(world, entry.node, mad.tid());
-        return true;
+        if (is_awaited) return true;
     }
     if (is_for_agent(mad)) {
         enqueue(world, entry, packet);

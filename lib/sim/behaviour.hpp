@@ -24,6 +24,8 @@ constexpr Profile kSlowProfile{"slow", 255us, 22us, 200ns};
 /// One device's habits. The defaults are a healthy device that forgives nothing. They survive a reboot.
 struct Behaviour {
     Duration service_time = kFastProfile.service_time;
+    /// What an SL2VL Set with a wildcard takes, if that is longer.
+    Duration wildcard_sl2vl_time{};
     /// SMPs that can wait while one is served. Any more are dropped.
     unsigned vl15_buffer = 4;
 
@@ -43,6 +45,19 @@ struct Behaviour {
     bool hides_extended_speed = false;
     bool rejected_set_applies_lid = false;
     bool rejects_multicast_top = false;
+    /// Sets of these tables get status 0x001C.
+    bool refuses_sl2vl = false;
+    bool refuses_vl_arbitration = false;
+    /// An adapter refuses a VL arbitration modifier that carries a port number.
+    bool rejects_arbitration_port = false;
+    /// Unless this is 0, a Get or Set of this port's PortInfo gets status 0x001C. Its link still works.
+    unsigned failing_port = 0;
+    /// A Set of an LFT block that is wholly above LinearFDBTop gets status 0x001C.
+    bool needs_top_before_blocks = false;
+    /// Even in Init, an external port changes its MTU and VLs only in a Set that also says Down.
+    bool needs_down_for_mtu_and_vls = false;
+    /// The LFT's entry for LID 0 never reads as it was set.
+    bool garbles_lid_0 = false;
     /// The reply to a PortInfo Set shows ClientReregister as it was sent.
     bool echoes_reregister = true;
     /// The reply to a Set that takes a link down leaves first. Otherwise it is lost if it needs that link.

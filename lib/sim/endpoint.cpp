@@ -12,6 +12,7 @@ namespace {
 /// The common and RMPP headers.
 constexpr std::size_t kShortestWrite = 36;
 constexpr std::chrono::milliseconds kAcknowledgementWait = 2s;
+constexpr std::size_t kSmpsPerAgent = 128;
 constexpr Duration kLinger = 1us;
 constexpr unsigned kRmppFirst = 2;
 constexpr unsigned kRmppLast = 4;
@@ -99,7 +100,9 @@ void Endpoint::power_lost(NodeId node) {
 }
 
 void Endpoint::resign() {
-    while (!transactions_.empty()) finish(transactions_.begin()->first);
+    for (const auto& [key, transaction] : std::exchange(transactions_, {}))
+        if (transaction.timer) world_.events.cancel(*transaction.timer);
+    windows_.clear();
     claims_.clear();
     std::erase(world_.hardware(port_).listeners, this);
     if (!is_manager()) return;
@@ -125,8 +128,14 @@ std::error_code Endpoint::send(const Address& to, ByteView bytes, Patience patie
     }
     if (!expects_answer) patience.timeout = kAcknowledgementWait;
     const Key key = key_of(*packet);
+    Window* const window = window_of(packet->mad);
     transactions_.emplace(key, Transaction{std::move(*packet), to, patience, std::move(on_answer), expects_answer});
-    attempt(key);
+    if (window) {
+        window->held_back.push_back(key);
+        fill(*window);
+    } else {
+        attempt(key);
+    }
     return {};
 }
 
@@ -167,6 +176,18 @@ bool Endpoint::is_live(const Key& key) const {
            (is_manager() && key == last_answered_ && world_.events.now() < lingers_until_);
 }
 
+Endpoint::Window* Endpoint::window_of(const Mad& mad) {
+    return mad.is_smp() && !is_local(mad) ? &windows_[mad.mad_class()] : nullptr;
+}
+
+void Endpoint::fill(Window& window) {
+    while (window.under_way < kSmpsPerAgent && !window.held_back.empty()) {
+        ++window.under_way;
+        attempt(window.held_back.front());
+        window.held_back.pop_front();
+    }
+}
+
 void Endpoint::attempt(const Key& key) {
     Transaction& transaction = transactions_.at(key);
     const Mad& mad = transaction.packet.mad;
@@ -190,6 +211,10 @@ void Endpoint::expire(const Key& key) {
 Endpoint::Transaction Endpoint::finish(const Key& key) {
     Transaction transaction = std::move(transactions_.extract(key).mapped());
     if (transaction.timer) world_.events.cancel(*transaction.timer);
+    if (Window* const window = window_of(transaction.packet.mad)) {
+        if (std::erase(window->held_back, key) == 0) --window->under_way;
+        fill(*window);
+    }
     return transaction;
 }
 

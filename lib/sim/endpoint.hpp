@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bitset>
+#include <deque>
 #include <tuple>
 
 #include "sim/packet.hpp"
@@ -58,6 +59,11 @@ private:
         /// An SMP to our own port has none.
         std::optional<TimerId> timer;
     };
+    /// The kernel's flow control for one class of SMPs.
+    struct Window {
+        std::size_t under_way = 0;
+        std::deque<Key> held_back;
+    };
 
     static Key key_of(const Packet& packet);
     bool is_manager() const { return world_.hardware(port_).manager == this; }
@@ -65,6 +71,9 @@ private:
     void show_is_sm(bool is_sm);
     std::optional<Packet> wrap(const Address& to, ByteView bytes) const;
     bool is_live(const Key& key) const;
+    /// Null for what is not subject to flow control.
+    Window* window_of(const Mad& mad);
+    void fill(Window& window);
     void attempt(const Key& key);
     void expire(const Key& key);
     Transaction finish(const Key& key);
@@ -78,6 +87,7 @@ private:
     Deliver on_request_;
     Action on_loss_;
     std::map<Key, Transaction> transactions_;
+    std::map<MadClass, Window> windows_;
     /// The kernel's entry briefly outlives the delivery of its answer.
     Key last_answered_{};
     Time lingers_until_{};

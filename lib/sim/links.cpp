@@ -24,9 +24,7 @@ bool is_willing(const World& world, PortRef port) {
 /// Gives both ends the best width and speed that both have enabled. False if there is none.
 bool negotiate(World& world, PortRef a, PortRef b) {
     const auto common = [&](MAD_FIELDS field) { return world.fabric[a].info[field] & world.fabric[b].info[field]; };
-    const auto offers_fdr10 = [&](PortRef port) {
-        return world.hardware(port).supports_fdr10 && !world.memory(port).fdr10_disabled;
-    };
+    const bool has_fdr10 = world.hardware(a).offers_fdr10() && world.hardware(b).offers_fdr10();
     const unsigned width = widest_width(common(IB_PORT_LINK_WIDTH_ENABLED_F));
     const unsigned speed = std::bit_floor(common(IB_PORT_LINK_SPEED_ENABLED_F));
     const unsigned extended = std::bit_floor(common(IB_PORT_LINK_SPEED_EXT_ENABLED_F));
@@ -36,7 +34,7 @@ bool negotiate(World& world, PortRef a, PortRef b) {
         port.info.set(IB_PORT_LINK_WIDTH_ACTIVE_F, width);
         port.info.set(IB_PORT_LINK_SPEED_ACTIVE_F, speed);
         port.info.set(IB_PORT_LINK_SPEED_EXT_ACTIVE_F, extended);
-        port.fdr10 = speed == kQdr && extended == 0 && offers_fdr10(a) && offers_fdr10(b);
+        port.fdr10 = speed == kQdr && extended == 0 && has_fdr10;
     }
     return true;
 }
@@ -51,6 +49,7 @@ void drop_link(World& world, PortRef port) {
         if (info[IB_PORT_PHYS_STATE_F] != physical::kDisabled) info.set(IB_PORT_PHYS_STATE_F, physical::kPolling);
         if (state_of(info) == PortState::down) continue;
         advance_counters(world, end);
+        world.memory(end).stale_sm_lid.reset();
         ++world.memory(end).counts[perf::kLinkDowns];
         set_state(info, PortState::down);
         report_change(world, end);

@@ -54,6 +54,10 @@ DeviceCounters Network::total_counters() const {
 
 unsigned Network::reregistrations(PortRef port) const { return world_->hardware(port).reregistrations; }
 
+Lid Network::sm_lid_of_host(PortRef port) const {
+    return world_->memory(port).stale_sm_lid.value_or(world_->fabric[port].info[IB_PORT_SMLID_F]);
+}
+
 std::size_t Network::unrepressed_traps() const {
     std::size_t count = 0;
     for (const Device& device : world_->devices) count += device.traps.size();
@@ -63,6 +67,10 @@ std::size_t Network::unrepressed_traps() const {
 bool Network::training() const { return !world_->training.empty(); }
 
 bool Network::is_powered(NodeId node) const { return world_->devices.at(node).powered; }
+
+bool Network::is_adaptive(NodeId node) const { return world_->devices.at(node).adaptive_lft.has_value(); }
+
+bool Network::fdr10_enabled(PortRef port) const { return world_->hardware(port).offers_fdr10(); }
 
 Behaviour& Network::behaviour(NodeId node) { return world_->devices.at(node).behaviour; }
 
@@ -133,6 +141,16 @@ void Network::set_vl(NodeId node, std::uint8_t in, std::uint8_t out, unsigned sl
 
 void Network::set_pkeys(PortRef port, std::vector<std::uint16_t> pkeys) {
     world_->memory(port).pkeys = std::move(pkeys);
+}
+
+void Network::enable_adaptive_routing(NodeId node) {
+    if (!is_adaptive(node)) world_->devices[node].adaptive_lft = world_->fabric[node].lft;
+}
+
+void Network::disable_fdr10(PortRef port) {
+    world_->memory(port).fdr10_disabled = true;
+    for (const PortRef end : {port, world_->fabric[port].peer})
+        if (end) world_->fabric[end].fdr10 = false;
 }
 
 }  // namespace weft::sim

@@ -28,7 +28,7 @@ public:
 
     /// What the devices hold now. Node ids never change; `peer` is set while a cable is plugged in.
     const Fabric& fabric() const;
-    /// The port by which a switch sends `lid` on, or kNoPort. Honours LinearFDBTop.
+    /// The port by which a switch sends `lid` on, or kNoPort. Honours LinearFDBTop and adaptive routing.
     std::uint8_t forward(NodeId node, Lid lid) const;
     /// The SL2VL entry. Only a switch has an `in` port. Until written, every SL is on VL 0.
     unsigned vl(NodeId node, std::uint8_t in, std::uint8_t out, unsigned sl) const;
@@ -46,11 +46,17 @@ public:
     DeviceCounters total_counters() const;
     /// How many Sets carried ClientReregister.
     unsigned reregistrations(PortRef port) const;
+    /// Where the host sends its queries. A running host does not notice a new SM LID until it gets ClientReregister,
+    /// a new LID or a new link.
+    Lid sm_lid_of_host(PortRef port) const;
     /// Traps that are being repeated because nobody has repressed them.
     std::size_t unrepressed_traps() const;
     /// Whether any link is on its way up.
     bool training() const;
     bool is_powered(NodeId node) const;
+    bool is_adaptive(NodeId node) const;
+    /// Whether the port offers FDR10 at its next training.
+    bool fdr10_enabled(PortRef port) const;
 
     Behaviour& behaviour(NodeId node);
     Conditions& conditions();
@@ -88,6 +94,11 @@ public:
     void set_forward(NodeId node, Lid lid, std::uint8_t port);
     void set_vl(NodeId node, std::uint8_t in, std::uint8_t out, unsigned sl, unsigned vl);
     void set_pkeys(PortRef port, std::vector<std::uint16_t> pkeys);
+    /// The switch forwards by a hidden copy of its present table, until a Set of any LFT block or a reboot.
+    /// Gets, `fabric` and `set_forward` still see the standard LFT.
+    void enable_adaptive_routing(NodeId node);
+    /// The port still supports FDR10, but its link is at QDR, as if it had trained without.
+    void disable_fdr10(PortRef port);
 
 private:
     friend class SimTransport;

@@ -6,7 +6,8 @@ namespace {
 bool is_valid_switch_info(const Attribute& held, const Attribute& wanted, const Behaviour& behaviour) {
     const unsigned multicast_top = wanted[IB_SW_MCAST_FDB_TOP_F];
     if (behaviour.rejects_multicast_top && multicast_top != held[IB_SW_MCAST_FDB_TOP_F]) return false;
-    return !behaviour.checks_table_bounds || (wanted[IB_SW_LINEAR_FDB_TOP_F] < held[IB_SW_LINEAR_FDB_CAP_F] &&
+    const unsigned top = wanted[IB_SW_LINEAR_FDB_TOP_F];
+    return !behaviour.checks_table_bounds || (top < held[IB_SW_LINEAR_FDB_CAP_F] && top <= kMaxUnicastLid &&
                                               multicast_top < kFirstMulticastLid + held[IB_SW_MCAST_FDB_CAP_F]);
 }
 

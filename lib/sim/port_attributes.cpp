@@ -7,6 +7,8 @@ namespace {
 constexpr unsigned kSleep = 1;
 constexpr unsigned kNoExtendedSpeeds = 30;
 constexpr unsigned kFdr10 = 1;
+/// Bull sold Mellanox's chips under its own ID.
+constexpr std::array<std::uint32_t, 2> kFdr10Makers{kMellanoxVendor, 0x119f};
 
 struct EnabledField {
     MAD_FIELDS enabled;
@@ -130,6 +132,9 @@ bool is_legal_transition(const World& world, PortRef port, const Attribute& next
 
 bool is_acceptable(const World& world, PortRef port, const Attribute& next, const Attribute& wanted) {
     const Behaviour& behaviour = world.behaviour(port);
+    if (behaviour.needs_down_for_mtu_and_vls && port.number != 0 && state_of(wanted) != PortState::down &&
+        !has_same_mtu_and_vls(world.fabric[port].info, next))
+        return false;
     return (!behaviour.checks_port_values || has_valid_values(world, port, next, wanted)) &&
            (!behaviour.checks_port_states || is_legal_transition(world, port, next, wanted));
 }
@@ -155,6 +160,16 @@ PortRef change_states(World& world, PortRef port, const Attribute& wanted) {
     return {};
 }
 
+/// Drivers raise an event for ClientReregister and for a new LID, but none for a new SM LID.
+void inform_host(World& world, PortRef port, const Attribute& wanted) {
+    const Attribute& held = world.fabric[port].info;
+    std::optional<Lid>& stale = world.memory(port).stale_sm_lid;
+    if (wanted[IB_PORT_CLIENT_REREG_F] || wanted[IB_PORT_LID_F] != held[IB_PORT_LID_F])
+        stale.reset();
+    else if (!stale && state_of(held) == PortState::active && wanted[IB_PORT_SMLID_F] != held[IB_PORT_SMLID_F])
+        stale = held[IB_PORT_SMLID_F];
+}
+
 Outcome set_port_info(World& world, PortRef port, const Access& access) {
     const Attribute& wanted = *access.written;
     const Attribute next = merged(world, port, access);
@@ -164,6 +179,7 @@ Outcome set_port_info(World& world, PortRef port, const Access& access) {
             copy_fields(held, next, {IB_PORT_LID_F, IB_PORT_LMC_F, IB_PORT_SMLID_F});
         return {status::kInvalidValue, held};
     }
+    if (world.holds_lid(port)) inform_host(world, port, wanted);
     held = next;
     const PortRef bounced = change_states(world, port, wanted);
     Outcome outcome{status::kOk, held, bounced};
@@ -182,7 +198,8 @@ Outcome set_port_info(World& world, PortRef port, const Access& access) {
 
 Outcome access_port_info(World& world, const Access& access) {
     const PortRef port = named_port(world, access);
-    if (!port) return {status::kInvalidValue};
+    if (!port || (port.number != 0 && port.number == world.behaviour(port).failing_port))
+        return {status::kInvalidValue};
     Outcome outcome =
         access.written ? set_port_info(world, port, access) : Outcome{status::kOk, world.fabric[port].info};
     outcome.data.set(IB_PORT_LOCAL_PORT_F, access.entry.number);
@@ -194,7 +211,8 @@ Outcome access_port_info(World& world, const Access& access) {
 }
 
 Outcome access_mellanox_port_info(World& world, const Access& access) {
-    if (world.fabric[access.entry.node].info[IB_NODE_VENDORID_F] != kMellanoxVendor) return {status::kUnsupported};
+    const std::uint32_t vendor = world.fabric[access.entry.node].info[IB_NODE_VENDORID_F];
+    if (std::ranges::count(kFdr10Makers, vendor) == 0) return {status::kUnsupported};
     const PortRef port = named_port(world, access);
     if (!port) return {status::kInvalidValue};
     PortHardware& hardware = world.hardware(port);
@@ -202,7 +220,7 @@ Outcome access_mellanox_port_info(World& world, const Access& access) {
         hardware.memory.fdr10_disabled = !((*access.written)[IB_MLNX_EXT_PORT_LINK_SPEED_ENABLED_F] & kFdr10);
     Attribute data;
     data.set(IB_MLNX_EXT_PORT_LINK_SPEED_SUPPORTED_F, hardware.supports_fdr10);
-    data.set(IB_MLNX_EXT_PORT_LINK_SPEED_ENABLED_F, hardware.supports_fdr10 && !hardware.memory.fdr10_disabled);
+    data.set(IB_MLNX_EXT_PORT_LINK_SPEED_ENABLED_F, hardware.offers_fdr10());
     data.set(IB_MLNX_EXT_PORT_LINK_SPEED_ACTIVE_F,
              world.fabric[port].fdr10 && world.fabric[port].state() != PortState::down);
     return {status::kOk, data};

@@ -37,6 +37,7 @@ void forget_tables(World& world, NodeId id) {
     Node& node = world.fabric[id];
     node.lft.reset();
     device.lft.reset();
+    device.adaptive_lft.reset();
     device.lane_maps.clear();
     device.mft.clear();
     for (const auto field : {IB_SW_LINEAR_FDB_TOP_F, IB_SW_MCAST_FDB_TOP_F, IB_SW_LIFE_TIME_F, IB_SW_DEF_PORT_F,

@@ -42,8 +42,12 @@ Outcome access_lft(World& world, const Access& access) {
     if (!node.is_switch()) return {status::kUnsupported};
     const std::size_t first = std::size_t{access.modifier} * kLidsPerBlock;
     if (first >= node.switch_info[IB_SW_LINEAR_FDB_CAP_F]) return out_of_bounds(world, access);
+    Device& device = world.devices[access.entry.node];
     if (access.written) {
-        ++world.devices[access.entry.node].counters.lft_sets;
+        if (device.behaviour.needs_top_before_blocks && first > node.switch_info[IB_SW_LINEAR_FDB_TOP_F])
+            return {status::kInvalidValue};
+        ++device.counters.lft_sets;
+        device.adaptive_lft.reset();
         std::ranges::copy(access.written->bytes, &world.writable_lft(access.entry.node, first + kLidsPerBlock)[first]);
     }
     Outcome outcome;
@@ -51,6 +55,7 @@ Outcome access_lft(World& world, const Access& access) {
     if (node.lft && first < node.lft->size())
         std::copy_n(&(*node.lft)[first], std::min<std::size_t>(kLidsPerBlock, node.lft->size() - first),
                     outcome.data.bytes.begin());
+    if (first == 0 && device.behaviour.garbles_lid_0) outcome.data.bytes[0] ^= 0xff;
     return outcome;
 }
 
@@ -97,6 +102,7 @@ Outcome access_guids(World& world, const Access& access) {
 }
 
 Outcome access_sl2vl(World& world, const Access& access) {
+    if (access.written && world.behaviour(access.entry).refuses_sl2vl) return {status::kInvalidValue};
     const Node& node = world.fabric[access.entry.node];
     if (!node.is_switch()) {
         if (!world.fabric.can(access.entry, capability::kSlMapping)) return {status::kUnsupported};
@@ -115,7 +121,12 @@ Outcome access_sl2vl(World& world, const Access& access) {
 }
 
 Outcome access_vl_arbitration(World& world, const Access& access) {
-    const PortRef port = table_owner(world, access.entry, access.modifier & 0xffff);
+    const Behaviour& behaviour = world.behaviour(access.entry);
+    const unsigned number = access.modifier & 0xffff;
+    if (access.written && behaviour.refuses_vl_arbitration) return {status::kInvalidValue};
+    if (number != 0 && behaviour.rejects_arbitration_port && !world.fabric[access.entry.node].is_switch())
+        return {status::kInvalidValue};
+    const PortRef port = table_owner(world, access.entry, number);
     const unsigned block = access.modifier >> 16;
     if (!port || world.is_base_port_0(port) || block < 1 || block > 4) return out_of_bounds(world, access);
     const unsigned capacity =

@@ -48,9 +48,11 @@ GidBytes World::gid(PortRef port, unsigned slot) const {
 }
 
 std::uint8_t World::forward(NodeId node, Lid lid) const {
-    const Node& here = fabric[node];
-    const bool listed = here.lft && lid < here.lft->size() && lid <= here.switch_info[IB_SW_LINEAR_FDB_TOP_F];
-    return listed ? (*here.lft)[lid] : kNoPort;
+    const std::optional<LftRow>& adaptive = devices[node].adaptive_lft;
+    const LftRow& table = adaptive ? *adaptive : fabric[node].lft;
+    const unsigned top = fabric[node].switch_info[IB_SW_LINEAR_FDB_TOP_F];
+    const bool listed = table && lid < table->size() && lid <= top && top <= kMaxUnicastLid;
+    return listed ? (*table)[lid] : kNoPort;
 }
 
 Bytes& World::writable_lft(NodeId node, std::size_t least_size) {

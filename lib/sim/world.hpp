@@ -24,6 +24,8 @@ struct PortMemory {
     /// Set while the M_Key lease is running out.
     std::optional<TimerId> lease;
     bool fdr10_disabled = false;
+    /// Set while the host has not been told that the SM LID is no longer this.
+    std::optional<Lid> stale_sm_lid;
     /// PortCounters and PortCountersExtended are cleared separately.
     std::array<double, perf::kCounters.size()> counts{};
     std::array<double, perf::kCounters.size()> wide_counts{};
@@ -43,6 +45,8 @@ struct PortHardware {
     /// What the routes would send out of this port in a second, if it could carry it.
     double offered_bytes = 0;
     Time counted_until{};
+
+    bool offers_fdr10() const { return supports_fdr10 && !memory.fdr10_disabled; }
 };
 
 struct PendingTrap {
@@ -67,6 +71,8 @@ struct Device {
     Time idle_at{};
     /// The writable side of `Node::lft`.
     std::shared_ptr<Bytes> lft;
+    /// Set while adaptive routing is on: the table that is in force.
+    std::optional<LftRow> adaptive_lft;
     /// By input and output port. Empty until written.
     std::vector<LaneMap> lane_maps;
     /// By attribute modifier.

@@ -34,6 +34,7 @@ constexpr std::array kCommands{
     Command{"reboot", "NODE", "lose tables, LIDs and links", 1, 1},
     Command{"power-off", "NODE", "the same, and stay off", 1, 1},
     Command{"power-on", "NODE", "start again", 1, 1},
+    Command{"adaptive-routing", "NODE", "the switch ignores its LFT until a block is set", 1, 1},
     Command{"trap", "NODE[:PORT] NUMBER", "send a trap", 2, 2},
     Command{"fault", "NODE KEY=VALUE...", "make a device sick, as with silent=on", 2, kAnyNumber},
     Command{"wire", "KEY=VALUE...", "disturb all MADs, as with loss=0.01", 1, kAnyNumber},

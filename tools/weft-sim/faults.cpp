@@ -15,7 +15,7 @@ struct Knob {
     std::variant<bool Owner::*, unsigned Owner::*, double Owner::*, Duration Owner::*> field;
 };
 
-constexpr std::array<Knob<Behaviour>, 9> kDeviceKnobs{{
+constexpr std::array<Knob<Behaviour>, 17> kDeviceKnobs{{
     {"silent", &Behaviour::silent},
     {"ignores_sets", &Behaviour::ignores_sets},
     {"refuses_sets", &Behaviour::refuses_sets},
@@ -25,6 +25,14 @@ constexpr std::array<Knob<Behaviour>, 9> kDeviceKnobs{{
     {"sends_traps", &Behaviour::sends_traps},
     {"service_time", &Behaviour::service_time},
     {"vl15_buffer", &Behaviour::vl15_buffer},
+    {"refuses_sl2vl", &Behaviour::refuses_sl2vl},
+    {"refuses_vl_arbitration", &Behaviour::refuses_vl_arbitration},
+    {"rejects_arbitration_port", &Behaviour::rejects_arbitration_port},
+    {"wildcard_sl2vl_time", &Behaviour::wildcard_sl2vl_time},
+    {"failing_port", &Behaviour::failing_port},
+    {"needs_top_before_blocks", &Behaviour::needs_top_before_blocks},
+    {"needs_down_for_mtu_and_vls", &Behaviour::needs_down_for_mtu_and_vls},
+    {"garbles_lid_0", &Behaviour::garbles_lid_0},
 }};
 
 constexpr std::array<Knob<Conditions>, 9> kWireKnobs{{
@@ -99,6 +107,10 @@ void Faults::apply(const std::string& command, const Words& operands) {
     if (command == "reboot") return network_.reboot(node);
     if (command == "power-off") return network_.power_off(node);
     if (command == "power-on") return network_.power_on(node);
+    if (command == "adaptive-routing") {
+        if (!network_.fabric()[node].is_switch()) fail("{} is not a switch", network_.fabric()[node].name());
+        return network_.enable_adaptive_routing(node);
+    }
     if (command != "fault") fail("unknown command {}", quote(command));
     network_.behaviour(node) = adjusted(network_.behaviour(node), kDeviceKnobs, std::span(operands).subspan(1));
 }
