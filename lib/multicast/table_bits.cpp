@@ -9,6 +9,14 @@ std::uint16_t at_position(const PortSet& ports, unsigned position) {
     return (ports >> position * kPortsPerMask & PortSet(0xffff)).to_ulong();
 }
 
+Attribute masked(Attribute piece, std::uint16_t mask) {
+    for (std::size_t at = 0; at < piece.bytes.size(); at += 2) {
+        piece.bytes[at] &= mask >> 8;
+        piece.bytes[at + 1] &= mask;
+    }
+    return piece;
+}
+
 }  // namespace
 
 PortSet ports_of(const MulticastTable& table, Lid mlid) {
@@ -32,13 +40,13 @@ void clear_ports(MulticastTable& table, Lid mlid) {
 }
 
 Attribute limited_to(const MulticastTable& table, std::size_t piece, const PortSet& kept) {
-    const std::uint16_t mask = at_position(kept, piece % table.positions);
-    Attribute result = table.pieces[piece];
-    for (std::size_t at = 0; at < result.bytes.size(); at += 2) {
-        result.bytes[at] &= mask >> 8;
-        result.bytes[at + 1] &= mask;
-    }
-    return result;
+    return masked(table.pieces[piece], at_position(kept, piece % table.positions));
+}
+
+bool have_same_ports(const Attribute& one, const Attribute& other, std::size_t piece, unsigned port_count) {
+    const PortSet existing = ~(PortSet().set() << (port_count + 1));
+    const std::uint16_t mask = at_position(existing, piece % (port_count / kPortsPerMask + 1));
+    return masked(one, mask) == masked(other, mask);
 }
 
 }  // namespace weft::multicast

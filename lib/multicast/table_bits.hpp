@@ -13,5 +13,7 @@ void add_ports(MulticastTable& table, Lid mlid, const PortSet& ports);
 void clear_ports(MulticastTable& table, Lid mlid);
 /// A piece with no port but those in `kept`.
 Attribute limited_to(const MulticastTable& table, std::size_t piece, const PortSet& kept);
+/// Two values of one piece agree in the bits of the ports that the switch has.
+bool have_same_ports(const Attribute& one, const Attribute& other, std::size_t piece, unsigned port_count);
 
 }  // namespace weft::multicast

@@ -71,7 +71,7 @@ void TableWriter::kick(Duration delay) {
 }
 
 Task TableWriter::pass() {
-    ++passes_;
+    if (std::exchange(found_drift_, false)) is_pruned_ = is_planned_ = false;
     if (next_tree_) {
         tree_ = std::move(next_tree_);
         const std::set<Guid> forgotten = std::exchange(to_forget_, {});
@@ -109,7 +109,8 @@ Task TableWriter::pass() {
     }
     failed_passes_ = 0;
     if (grows) hooks_.written();
-    if (may_grow_ && has_heard_from_sa_ && (!grows || !is_planned_ || membership_.has_changes())) kick();
+    const bool has_more = !grows || !is_planned_ || membership_.has_changes();
+    if (found_drift_ || (may_grow_ && has_heard_from_sa_ && has_more)) kick();
 }
 
 /// One SMP at a time to each switch, and half of the window in all, leaves room for a repair.
@@ -127,8 +128,9 @@ Task TableWriter::for_all_switches(Step step) {
 }
 
 void TableWriter::fail(std::uint32_t switch_number, std::uint32_t modifier, const Reply& reply) {
+    const std::string problem = reply.ok() ? "the reply shows other values" : reply.problem();
     failures_.push_back(
-        {{tree_->switches()[switch_number].guid, 0}, SmpAttribute::mft, modifier, reply.problem(), reply.answered});
+        {{tree_->switches()[switch_number].guid, 0}, SmpAttribute::mft, modifier, problem, reply.answered});
 }
 
 unsigned TableWriter::blocks_to_read(const Tree::Switch& entry) const {
@@ -149,6 +151,7 @@ bool TableWriter::read_next(std::uint32_t switch_number, Known& known, const Act
         }
         known.held.pieces.push_back(reply.data);
         known.wanted.pieces.emplace_back();
+        known.seen_at.push_back(++replies_);
         known.shown = nullptr;
         known.is_settled = false;
         is_pruned_ &= reply.data == Attribute{};
@@ -216,25 +219,31 @@ bool TableWriter::write_next(std::uint32_t switch_number, Known& known, bool onl
     for (std::size_t piece = 0; piece < known.held.pieces.size(); ++piece) {
         const Attribute data = only_prunes ? limited_to(known.held, piece, entry.harmless) : known.wanted.pieces[piece];
         if (data == known.held.pieces[piece] && (only_prunes || !known.doubtful.contains(piece))) continue;
-        const std::uint32_t modifier = known.held.modifier(piece);
-        batch_.set(entry.target, SmpAttribute::mft, modifier, data,
+        known.seen_at[piece] = kBeingSet;
+        batch_.set(entry.target, SmpAttribute::mft, known.held.modifier(piece), data,
                    [=, this, &known, then = std::move(then)](const Reply& reply) {
-                       auto& held = known.held.pieces[piece].bytes;
-                       known.shown = nullptr;
-                       if (reply.ok()) {
-                           held = data.bytes;
-                           known.doubtful.erase(piece);
-                       } else {
-                           std::ranges::transform(held, data.bytes, held.begin(), std::bit_or());
-                           known.doubtful.insert(piece);
-                           fail(switch_number, modifier, reply);
-                       }
+                       note_set(switch_number, known, piece, data, reply);
                        then();
                    });
         return true;
     }
     known.is_settled = !only_prunes;
     return false;
+}
+
+void TableWriter::note_set(std::uint32_t switch_number, Known& known, std::size_t piece, const Attribute& data,
+                           const Reply& reply) {
+    auto& held = known.held.pieces[piece].bytes;
+    known.shown = nullptr;
+    known.seen_at[piece] = ++replies_;
+    if (reply.ok() && have_same_ports(reply.data, data, piece, tree_->switches()[switch_number].port_count)) {
+        held = data.bytes;
+        known.doubtful.erase(piece);
+        return;
+    }
+    std::ranges::transform(held, data.bytes, held.begin(), std::bit_or());
+    known.doubtful.insert(piece);
+    fail(switch_number, known.held.modifier(piece), reply);
 }
 
 }  // namespace weft::multicast

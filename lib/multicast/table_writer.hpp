@@ -29,7 +29,9 @@ public:
     void update(Attachments changes);
     /// Until the pruning is over, or has taken too long.
     Task await_pruning();
-    /// Reads a part of these switches' tables, and has what has drifted written again.
+    /// Reads these switches' tables, whole or the next part of each. A switch whose table has drifted is logged, added
+    /// to `drifted` and written again. It may run beside sweeps and passes, and be abandoned.
+    Task read_back(std::set<Guid> switches, bool whole, std::set<Guid>& drifted);
     Task read_back(std::set<Guid> switches);
 
     const Membership& membership() const { return membership_; }
@@ -37,11 +39,15 @@ public:
     bool idle() const { return !task_.running() && !start_.running(); }
 
 private:
+    static constexpr std::uint64_t kBeingSet = UINT64_MAX;
+
     struct Known {
         MulticastTable held;
         MulticastTable wanted;
         /// Pieces whose last Set was not acknowledged. For them `held` has the old ports and the new.
         std::set<std::size_t> doubtful;
+        /// By piece, the count of `replies_` at which the switch last showed it, or `kBeingSet`.
+        std::vector<std::uint64_t> seen_at;
         /// A copy of `held` for other threads. Null when out of date.
         mutable std::shared_ptr<const MulticastTable> shown;
         bool is_settled = false;
@@ -56,6 +62,10 @@ private:
     unsigned blocks_to_read(const Tree::Switch& entry) const;
     bool read_next(std::uint32_t switch_number, Known& known, const Action& then);
     bool write_next(std::uint32_t switch_number, Known& known, bool only_prunes, Action then);
+    void note_set(std::uint32_t switch_number, Known& known, std::size_t piece, const Attribute& data,
+                  const Reply& reply);
+    void read_back_next(Batch& batch, Guid guid, std::size_t piece, std::size_t left, std::set<Guid>& drifted);
+    bool has_drifted(Guid guid, std::size_t piece, const Attribute& found, std::uint64_t asked_at);
     void fence_frozen_switches();
     void plan_masks();
     void fail(std::uint32_t switch_number, std::uint32_t modifier, const Reply& reply);
@@ -70,10 +80,12 @@ private:
     std::map<Guid, Known> known_;
     std::set<Guid> to_forget_;
     std::vector<Failure> failures_;
-    std::uint64_t passes_ = 0;
+    std::uint64_t replies_ = 0;
     unsigned failed_passes_ = 0;
     bool is_pruned_ = false;
     bool is_planned_ = false;
+    /// Since the last pass began.
+    bool found_drift_ = false;
     bool may_grow_ = false;
     bool has_heard_from_sa_ = false;
     Timer start_;
