@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "mad/constants.hpp"
+
 namespace weft {
 namespace {
 /// How long after the kernel should have reported a timeout we stop waiting for that report.
@@ -12,6 +14,10 @@ constexpr unsigned kMostBusyReplies = 6;
 constexpr unsigned kOverdueFraction = 8;
 /// In wire windows. If everything is merely slow, sending ever more would not help.
 constexpr std::size_t kMostOverdue = 8;
+/// What Linux sends for one agent.
+constexpr std::size_t kMostUnderWay = 128;
+/// With this many overdue, places are scarce, and a device must answer to get a second one.
+constexpr std::size_t kManyOverdue = kMostUnderWay / 4;
 }  // namespace
 
 void SmpClient::submit(Request request) {
@@ -37,26 +43,44 @@ void SmpClient::forget(const std::shared_ptr<Group>& group, std::uint64_t device
     offer_turn(found->second);
 }
 
+bool SmpClient::is_slow(const Request& request) {
+    return request.method == Method::set && request.attribute == SmpAttribute::sl2vl &&
+           (request.modifier & (kAllInputPorts | kAllOutputPorts)) != 0;
+}
+
+bool SmpClient::has_room(const Device& device) const {
+    if (device.waiting.empty()) return false;
+    if (device.in_flight == 0) return true;
+    if (device.is_occupied || is_slow(device.waiting.front())) return false;
+    return device.in_flight < limits_.per_device && (device.is_prompt || overdue_ < kManyOverdue);
+}
+
+bool SmpClient::has_room_on_wire() const {
+    const std::size_t given_up = std::min(overdue_, kMostOverdue * limits_.on_wire);
+    return flights_.size() < kMostUnderWay && flights_.size() - given_up < limits_.on_wire;
+}
+
 void SmpClient::offer_turn(Device& device) {
     if (device.has_turn) return;
     if (device.waiting.empty()) {
         if (device.in_flight == 0) devices_.erase(std::uint64_t{device.key});
-    } else if (device.in_flight < limits_.per_device) {
+    } else if (has_room(device)) {
         device.has_turn = true;
         turns_.push_back(&device);
     }
 }
 
 void SmpClient::fill_windows() {
-    while (flights_.size() - std::min(overdue_, kMostOverdue * limits_.on_wire) < limits_.on_wire && !turns_.empty()) {
+    while (has_room_on_wire() && !turns_.empty()) {
         Device& device = *turns_.front();
         turns_.pop_front();
         device.has_turn = false;
-        if (!device.waiting.empty()) {
+        if (has_room(device)) {
             Request request = std::move(device.waiting.front());
             device.waiting.pop_front();
             if (!request.group->abandoned) {
                 ++device.in_flight;
+                device.is_occupied = is_slow(request);
                 request.place = &device;
                 launch(std::move(request));
             }
@@ -72,8 +96,10 @@ void SmpClient::launch(Request request) {
     mad.set_wide(IB_MAD_MKEY_F, request.target.m_key);
     mad.set_smp_data(request.data);
     ++(request.method == Method::get ? counters_.gets : counters_.sets);
-    const bool refused = static_cast<bool>(transport_.send({}, mad.bytes, limits_.patience));
-    const Duration wait = limits_.patience.timeout * (limits_.patience.retries + 1) + kDeadlineSlack;
+    Patience patience = limits_.patience;
+    if (is_slow(request)) patience.timeout = std::max(patience.timeout, limits_.long_timeout);
+    const bool refused = static_cast<bool>(transport_.send({}, mad.bytes, patience));
+    const Duration wait = patience.timeout * (patience.retries + 1) + kDeadlineSlack;
     const Time deadline = scheduler_.now() + (refused ? Duration{0} : wait);
     const Time overdue_at = scheduler_.now() + limits_.patience.timeout / kOverdueFraction;
     flights_.emplace(tid, Flight{std::move(request), deadline, overdue_at});
@@ -95,6 +121,7 @@ void SmpClient::note_overdue() {
         }
         flight.overdue_at = Time::max();
         ++overdue_;
+        if (flight.request.place) flight.request.place->is_prompt = false;
         if (flight.request.target.independent && !flight.resting) vacate(flight.request);
     }
     fill_windows();
@@ -154,6 +181,7 @@ void SmpClient::land(std::uint32_t tid, const Reply& reply) {
     std::list<Request> doomed;
     if (request.place) {
         Device& device = *request.place;
+        device.is_prompt = reply.answered;
         const bool is_silent = !reply.answered && !request.target.independent;
         for (auto next = device.waiting.begin(); is_silent && next != device.waiting.end();) {
             const auto waiting = next++;

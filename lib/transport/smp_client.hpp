@@ -1,6 +1,7 @@
 // Directed-route transactions. VL15 has no flow control and a device's agent is slow, so there are two windows,
 // one for the wire and one per device, and devices take turns to fill them. An SMP that is overdue is most
 // likely lost, and gives up its place on the wire, so that silent devices do not hold the others back.
+// Overdue or not, no more are under way than the kernel sends, since it would hold the rest past our deadlines.
 #pragma once
 
 #include <coroutine>
@@ -18,6 +19,8 @@ struct SmpLimits {
     unsigned on_wire = 32;
     unsigned per_device = 2;
     Patience patience{200ms, 3};
+    /// For each try of an SL2VL Set with a wildcard, if it is longer. Such a Set has its device to itself.
+    std::chrono::milliseconds long_timeout{500};
 };
 
 struct Target {
@@ -86,6 +89,10 @@ private:
         std::list<Request> waiting;
         unsigned in_flight = 0;
         bool has_turn = false;
+        /// What it was sent last takes it long.
+        bool is_occupied = false;
+        /// It has answered, and nothing of it has become overdue since.
+        bool is_prompt = false;
     };
     struct Flight {
         Request request;
@@ -98,8 +105,11 @@ private:
 
     void submit(Request request);
     void forget(const std::shared_ptr<Group>& group, std::uint64_t device);
+    bool has_room(const Device& device) const;
+    bool has_room_on_wire() const;
     void offer_turn(Device& device);
     void fill_windows();
+    static bool is_slow(const Request& request);
     void launch(Request request);
     void watch(Time deadline);
     void note_overdue();
