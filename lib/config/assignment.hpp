@@ -19,6 +19,8 @@ struct Assignment {
     std::shared_ptr<const policy::Partitions> partitions;
     /// The same as YAML.
     std::string partitions_text;
+    /// Shows the line of a YAML file, after an error.
+    std::string excerpt;
 
     std::string message(std::string_view text) const {
         return source == Source::flag ? fmt::format("{} ({}): {}", place, option->key, text)

@@ -66,7 +66,7 @@ void apply(const Assignment& assignment, Settings& settings) {
     try {
         if (assignment.option->value.set) assignment.option->value.set(settings, assignment.value);
     } catch (const Error& error) {
-        throw Error(assignment.message(error.what()));
+        throw Error(assignment.message(error.what() + assignment.excerpt));
     }
 }
 

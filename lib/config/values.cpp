@@ -14,6 +14,12 @@ bool is_in_groups_of_four(std::string_view text) {
     return text.size() == kGuidDigits + 3 && text[4] == ':' && text[9] == ':' && text[14] == ':';
 }
 
+bool has_long_number(std::string_view word) {
+    constexpr std::ptrdiff_t kMostDigits = 3;
+    return lower_case(word).find("0x") != std::string::npos ||
+           std::ranges::count_if(word, [](unsigned char letter) { return std::isdigit(letter) != 0; }) > kMostDigits;
+}
+
 }  // namespace
 
 std::optional<std::uint64_t> parse_hexadecimal(std::string_view text) {
@@ -98,11 +104,19 @@ std::vector<routing::Option> parse_engine_options(std::string_view text) {
 }
 
 std::string quote_unknown_key(std::string_view key) {
-    constexpr std::size_t kMostDigits = 3;
-    const bool has_number = lower_case(key).find("0x") != std::string::npos ||
-                            std::ranges::count_if(key, [](unsigned char letter) { return std::isdigit(letter) != 0; }) >
-                                std::ptrdiff_t{kMostDigits};
-    return has_number ? quote(std::string(key.substr(0, key.find_first_of("0123456789"))) + "...") : quote(key);
+    return has_long_number(key) ? quote(std::string(key.substr(0, key.find_first_of("0123456789"))) + "...")
+                                : quote(key);
+}
+
+std::string without_long_numbers(std::string_view text) {
+    std::string result;
+    while (!text.empty()) {
+        const std::string_view word = text.substr(0, std::max<std::size_t>(text.find_first_of(" \t,[]{}="), 1));
+        const bool is_secret = has_long_number(word) || parse_guid(word).value_or(0) > 0xffff;
+        result += is_secret ? "..." : word;
+        text.remove_prefix(word.size());
+    }
+    return result;
 }
 
 }  // namespace weft::config

@@ -25,5 +25,7 @@ std::vector<routing::Option> parse_engine_options(std::string_view text);
 
 /// For a message. A forgotten blank makes a value part of its key, and the value may be secret, so numbers are cut off.
 std::string quote_unknown_key(std::string_view key);
+/// For the same reason, with dots in place of each word that may be a key's value.
+std::string without_long_numbers(std::string_view text);
 
 }  // namespace weft::config

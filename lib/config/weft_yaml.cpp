@@ -1,8 +1,7 @@
-#include <yaml-cpp/yaml.h>
-
 #include "config/partitions_yaml.hpp"
 #include "config/readers.hpp"
 #include "config/values.hpp"
+#include "yaml/document.hpp"
 
 namespace weft::config {
 namespace {
@@ -63,38 +62,30 @@ Assignment read_entry(const TextFile& file, const YAML::Node& key, const YAML::N
     return assignment;
 }
 
-/// The lines that the parser would pass over in silence are refused here.
-YAML::Node parse_only_document(const TextFile& file) {
-    std::optional<Line> first;
-    bool ended = false;
-    for (const Line& line : file.lines_without_comments()) {
-        if (line.text == "---" || line.text == "...")
-            ended = first.has_value();
-        else if (ended)
-            line.fail("expected one YAML document, but a second starts here");
-        else if (!first && !line.text.starts_with('%'))
-            first = line;
-    }
-    try {
-        const YAML::Node root = YAML::Load(file.text);
-        if (first && !root.IsMap()) first->fail("expected lines of 'key: value'");
-        return root;
-    } catch (const YAML::Exception& error) {
-        fail("{}:{}: not valid YAML: {}", file.name, error.mark.line + 1, printable(error.msg));
-    }
+/// A slip may put a key's value on any line, so no long number is shown.
+std::string without_secrets(std::string_view line) {
+    constexpr std::string_view kKey = "_key";
+    if (const std::size_t key = lower_case(line).find(kKey); key != std::string::npos)
+        return without_long_numbers(line.substr(0, key + kKey.size())) + "...";
+    return without_long_numbers(line);
 }
 
 }  // namespace
 
 Assignments read_weft_yaml(const TextFile& file, Warnings& warnings) {
-    Assignments assignments;
-    for (const auto& entry : parse_only_document(file)) {
-        Assignment assignment = read_entry(file, entry.first, entry.second, warnings);
-        if (const Assignment* earlier = last_assignment(assignments, assignment.option->key))
-            throw Error(assignment.message("already set at " + earlier->place));
-        assignments.push_back(std::move(assignment));
-    }
-    return assignments;
+    const yaml::Document document(file, without_secrets);
+    return document.read([&](const YAML::Node& root) {
+        if (!root.IsMap() && !root.IsNull()) yaml::reject(root, "expected lines of 'key: value'");
+        Assignments assignments;
+        for (const auto& entry : root) {
+            Assignment assignment = read_entry(file, entry.first, entry.second, warnings);
+            if (const Assignment* earlier = last_assignment(assignments, assignment.option->key))
+                throw Error(assignment.message("already set at " + earlier->place));
+            assignment.excerpt = document.excerpt(entry.first.Mark().line + 1);
+            assignments.push_back(std::move(assignment));
+        }
+        return assignments;
+    });
 }
 
 }  // namespace weft::config

@@ -1,1 +1,1 @@
-weft_test(config USES weft_config)
+weft_test(config USES weft_config weft_yaml)

@@ -1,0 +1,1 @@
+weft_library(yaml . USES weft_base PkgConfig::yaml)
