@@ -4,16 +4,32 @@ namespace weft::sa {
 
 bool FairQueue::push(Lid port, const Request& request, Time now) {
     if (const auto repeated = heard_.find(key_of(request)); repeated != heard_.end()) {
-        repeated->second = now;
+        repeated->second = std::max(repeated->second, request.heard);
         return true;
     }
-    if (heard_.size() >= most_) return false;
+    if (!has_room_for(port)) drop_stale(now);
+    if (!has_room_for(port)) return false;
     std::deque<Request>& own = waiting_[port];
-    if (own.size() >= most_per_port_) return false;
     if (own.empty()) turns_.push_back(port);
     own.push_back(request);
-    heard_.emplace(key_of(request), now);
+    heard_.emplace(key_of(request), request.heard);
     return true;
+}
+
+bool FairQueue::has_room_for(Lid port) const {
+    const auto own = waiting_.find(port);
+    return (own == waiting_.end() ? 0 : own->second.size()) < std::min(most_per_port_, most_ - heard_.size());
+}
+
+/// While nothing is popped, those whose clients have given up would keep the others out.
+void FairQueue::drop_stale(Time now) {
+    if (now < next_search_for_stale_) return;
+    next_search_for_stale_ = now + 1s;
+    std::erase_if(heard_, [&](const auto& entry) { return now - entry.second > kStaleAfter; });
+    for (auto& [port, own] : waiting_)
+        std::erase_if(own, [&](const Request& request) { return !heard_.contains(key_of(request)); });
+    std::erase_if(waiting_, [](const auto& entry) { return entry.second.empty(); });
+    std::erase_if(turns_, [&](Lid port) { return !waiting_.contains(port); });
 }
 
 std::optional<Request> FairQueue::pop(Time now) {
@@ -21,13 +37,14 @@ std::optional<Request> FairQueue::pop(Time now) {
         const Lid port = turns_.front();
         turns_.pop_front();
         std::deque<Request>& own = waiting_.at(port);
-        const Request request = own.front();
+        Request request = own.front();
         own.pop_front();
         if (own.empty())
             waiting_.erase(port);
         else
             turns_.push_back(port);
-        if (now - heard_.extract(key_of(request)).mapped() <= kStaleAfter) return request;
+        request.heard = heard_.extract(key_of(request)).mapped();
+        if (now - request.heard <= kStaleAfter) return request;
     }
     return std::nullopt;
 }

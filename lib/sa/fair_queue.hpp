@@ -12,6 +12,8 @@ struct Request {
     Address from;
     Mad mad;
     Time arrived{};
+    /// When it was last repeated.
+    Time heard = arrived;
 };
 
 /// Requests that wait for their answer. Requesters take turns, so one that floods delays only itself.
@@ -22,16 +24,21 @@ public:
 
     FairQueue(std::size_t most_per_port, std::size_t most) : most_per_port_(most_per_port), most_(most) {}
 
-    /// `port` is the requester's first LID. Returns false if there is no room. A repeat takes none.
+    /// `port` is the requester's first LID. Returns false if there is no room. A repeat takes none. No port gets more
+    /// room than it leaves free, so that a few cannot shut the others out.
     bool push(Lid port, const Request& request, Time now);
     /// The next that is not stale.
     std::optional<Request> pop(Time now);
     bool empty() const { return turns_.empty(); }
+    void clear() { *this = {most_per_port_, most_}; }
 
 private:
     /// Requester, QP and TID.
     using Key = std::tuple<Lid, std::uint32_t, std::uint64_t>;
     static Key key_of(const Request& request) { return {request.from.lid, request.from.qp, request.mad.tid()}; }
+
+    bool has_room_for(Lid port) const;
+    void drop_stale(Time now);
 
     std::size_t most_per_port_;
     std::size_t most_;
@@ -39,6 +46,7 @@ private:
     std::deque<Lid> turns_;
     /// When each waiting request was last heard.
     std::map<Key, Time> heard_;
+    Time next_search_for_stale_{};
 };
 
 }  // namespace weft::sa

@@ -3,12 +3,23 @@
 #include "mad/constants.hpp"
 
 namespace weft::sa {
+namespace {
+
+void count_down(std::unordered_map<Guid, unsigned>& counts, Guid port) {
+    if (port != 0 && --counts[port] == 0) counts.erase(port);
+}
+
+void count_up(std::unordered_map<Guid, unsigned>& counts, Guid port) {
+    if (port != 0) ++counts[port];
+}
+
+}  // namespace
 
 MemberRecord Group::record(const Gid& port_gid, const Member& member) const {
     MemberRecord result = values;
     member_record::kPortGid.write(result, port_gid);
     member_record::kJoinState.write(result, member.state);
-    member_record::kProxyJoin.write(result, member.is_proxy);
+    member_record::kProxyJoin.write(result, member.is_proxy());
     return result;
 }
 
@@ -24,12 +35,14 @@ const Group* Groups::find(const Gid& mgid) const {
 
 std::size_t Groups::memberships_of(Guid port) const { return by_port_.contains(port) ? by_port_.at(port).size() : 0; }
 
-unsigned Groups::founded_by(Guid port) const { return founded_.contains(port) ? founded_.at(port) : 0; }
+unsigned Groups::requested_by(Guid port) const { return requested_.contains(port) ? requested_.at(port) : 0; }
+
+unsigned Groups::mlids_charged_to(Guid port) const { return charged_.contains(port) ? charged_.at(port) : 0; }
 
 std::vector<Attachment> Groups::attachments(Lid mlid) const {
     std::vector<Attachment> result;
     if (!by_mlid_.contains(mlid)) return result;
-    for (const Gid& mgid : by_mlid_.at(mlid))
+    for (const Gid& mgid : by_mlid_.at(mlid).groups)
         for (const auto& [guid, member] : groups_.at(mgid).members)
             result.push_back({member.port, (member.state & join_state::kReceiving) != 0});
     return result;
@@ -54,19 +67,23 @@ Lid Groups::free_mlid(Lid wanted, unsigned capacity) const {
 Group& Groups::create(const MemberRecord& values, Guid founder) {
     Group& group = groups_[member_record::kMgid.read(values)];
     group.values = values;
-    group.founder = founder;
-    if (founder != 0) ++founded_[founder];
-    by_mlid_[group.mlid()].insert(group.mgid());
+    MlidUse& use = by_mlid_[group.mlid()];
+    if (use.groups.empty()) charge(use, founder);
+    use.groups.insert(group.mgid());
     while (by_mlid_.contains(lowest_free_)) ++lowest_free_;
     news_.changed = true;
     return group;
 }
 
 const Member& Groups::join(Group& group, Guid guid, const Member& member) {
-    Member& held = group.members.try_emplace(guid, Member{member.port, 0, member.is_proxy}).first->second;
+    Member& held = group.members.try_emplace(guid, Member{member.port}).first->second;
+    if (held.state == 0 || (held.is_proxy() && !member.is_proxy())) {
+        count_down(requested_, std::exchange(held.requester, member.requester));
+        count_up(requested_, held.requester);
+        news_.changed = true;
+    }
     const unsigned before = held.state;
     held.state |= member.state;
-    held.is_proxy &= member.is_proxy;
     if (held.state == before) return held;
     by_port_[member.port].emplace(group.mgid(), guid);
     if (!(before & join_state::kOwning) && (held.state & join_state::kOwning) && group.owners++ == 0)
@@ -80,7 +97,11 @@ void Groups::leave(Group& group, Guid guid, unsigned states) {
     Member& held = group.members.at(guid);
     const bool was_owner = held.state & join_state::kOwning;
     held.state &= ~states;
-    if (was_owner && !(held.state & join_state::kOwning) && --group.owners == 0) announce(trap::kGroupDeleted, group);
+    const bool stops_owning = was_owner && !(held.state & join_state::kOwning);
+    if (stops_owning && --group.owners == 0) announce(trap::kGroupDeleted, group);
+    // Otherwise a host could use up another's share by staying in the groups that the other has made and left.
+    if (MlidUse& use = by_mlid_.at(group.mlid()); stops_owning && use.payer != 0 && use.payer == held.requester)
+        charge(use, next_payer(use));
     if (held.state == 0) {
         forget(group.mgid(), guid, held);
         group.members.erase(guid);
@@ -95,9 +116,10 @@ void Groups::remove_if_unused(Group& group) {
     const Gid mgid = group.mgid();
     const Lid mlid = group.mlid();
     for (const auto& [guid, member] : group.members) forget(mgid, guid, member);
-    if (group.founder != 0 && --founded_[group.founder] == 0) founded_.erase(group.founder);
-    by_mlid_[mlid].erase(mgid);
-    if (by_mlid_[mlid].empty()) {
+    MlidUse& use = by_mlid_.at(mlid);
+    use.groups.erase(mgid);
+    if (use.groups.empty()) {
+        charge(use, 0);
         by_mlid_.erase(mlid);
         lowest_free_ = std::min(lowest_free_, mlid);
     }
@@ -106,7 +128,35 @@ void Groups::remove_if_unused(Group& group) {
     news_.changed = true;
 }
 
+void Groups::charge_inherited_mlids() {
+    for (auto& [mlid, use] : by_mlid_)
+        if (use.payer == 0) charge(use, next_payer(use));
+}
+
+void Groups::charge(MlidUse& use, Guid payer) {
+    count_down(charged_, std::exchange(use.payer, payer));
+    count_up(charged_, payer);
+}
+
+/// Of the first few that keep the MLID in use, the one that has the fewest.
+Guid Groups::next_payer(const MlidUse& use) const {
+    constexpr std::size_t kEnoughCandidates = 16;
+    std::vector<Guid> candidates;
+    for (const Gid& mgid : use.groups) {
+        const Group& group = groups_.at(mgid);
+        if (group.is_configured) return 0;
+        for (const auto& [guid, member] : group.members) {
+            if ((member.state & join_state::kOwning) && member.requester != 0) candidates.push_back(member.requester);
+            if (candidates.size() >= kEnoughCandidates) break;
+        }
+        if (candidates.size() >= kEnoughCandidates) break;
+    }
+    if (candidates.empty()) return 0;
+    return std::ranges::min(candidates, {}, [this](Guid port) { return mlids_charged_to(port); });
+}
+
 void Groups::forget(const Gid& mgid, Guid guid, const Member& member) {
+    count_down(requested_, member.requester);
     by_port_[member.port].erase({mgid, guid});
     if (by_port_[member.port].empty()) by_port_.erase(member.port);
 }

@@ -13,7 +13,10 @@ struct Member {
     /// The port's own GUID, where an alias has joined.
     Guid port = 0;
     std::uint8_t state = 0;
-    bool is_proxy = false;
+    /// The port that asked, against whose limit this counts. 0 for a proxy that only another manager knew.
+    Guid requester = 0;
+
+    bool is_proxy() const { return requester != port; }
 };
 
 struct Group {
@@ -25,8 +28,6 @@ struct Group {
     unsigned owners = 0;
     /// It comes from the partitions, and stays without members.
     bool is_configured = false;
-    /// The port whose share of the MLIDs it counts against, or 0.
-    Guid founder = 0;
 
     std::uint64_t operator[](const BitField& field) const { return field.read(values); }
     Gid mgid() const { return member_record::kMgid.read(values); }
@@ -47,7 +48,9 @@ public:
     /// By port GUID.
     const std::unordered_map<Guid, Memberships>& by_port() const { return by_port_; }
     std::size_t memberships_of(Guid port) const;
-    unsigned founded_by(Guid port) const;
+    /// The memberships that the port has asked for, for itself or for others.
+    unsigned requested_by(Guid port) const;
+    unsigned mlids_charged_to(Guid port) const;
     std::vector<Attachment> attachments(Lid mlid) const;
 
     /// The MLID of a solicited-node group that differs from this one only in its last three bytes, or 0.
@@ -55,24 +58,35 @@ public:
     /// `wanted` if that is free, or else the lowest. 0 if there is none.
     Lid free_mlid(Lid wanted, unsigned capacity) const;
 
-    /// `values` has an MGID that is not in use, and an MLID.
+    /// `values` has an MGID that is not in use, and an MLID. A new MLID is charged to `founder`, unless that is 0.
     Group& create(const MemberRecord& values, Guid founder);
-    /// Adds to the states that the member has.
+    /// Adds to the states that the member has. A port that joins by itself takes its membership over from a proxy.
     const Member& join(Group& group, Guid guid, const Member& member);
     /// Takes states from a member. The group may go with it.
     void leave(Group& group, Guid guid, unsigned states);
     /// Removes the group unless it is configured or has an owner.
     void remove_if_unused(Group& group);
+    /// Charges each MLID that has no founder to a port that keeps it in use.
+    void charge_inherited_mlids();
 
 private:
+    struct MlidUse {
+        std::set<Gid> groups;
+        /// The port whose share of the MLIDs it counts against, or 0.
+        Guid payer = 0;
+    };
+
+    void charge(MlidUse& use, Guid payer);
+    Guid next_payer(const MlidUse& use) const;
     void forget(const Gid& mgid, Guid guid, const Member& member);
     void announce(unsigned trap_number, const Group& group);
 
     News& news_;
     std::map<Gid, Group> groups_;
-    std::map<Lid, std::set<Gid>> by_mlid_;
+    std::map<Lid, MlidUse> by_mlid_;
     std::unordered_map<Guid, Memberships> by_port_;
-    std::unordered_map<Guid, unsigned> founded_;
+    std::unordered_map<Guid, unsigned> requested_;
+    std::unordered_map<Guid, unsigned> charged_;
     /// No MLID below this is free.
     Lid lowest_free_ = kFirstMulticastLid;
 };

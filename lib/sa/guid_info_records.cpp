@@ -33,10 +33,13 @@ NamedSlots named_slots(const Query& query) {
     return named;
 }
 
+/// What a proxy has joined does not count, or any host could keep another from changing its aliases.
 bool is_in_a_group(const Registry& registry, Guid port, Guid alias) {
     const auto found = registry.groups.by_port().find(port);
-    return found != registry.groups.by_port().end() &&
-           std::ranges::any_of(found->second, [&](const auto& membership) { return membership.second == alias; });
+    return found != registry.groups.by_port().end() && std::ranges::any_of(found->second, [&](const auto& membership) {
+               const auto& [mgid, guid] = membership;
+               return guid == alias && !registry.groups.find(mgid)->members.at(guid).is_proxy();
+           });
 }
 
 }  // namespace

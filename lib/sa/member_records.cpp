@@ -57,18 +57,19 @@ public:
           groups_(registry.groups),
           gid_(query[member_record::kPortGid]),
           port_(query.port_with(gid_)),
+          requester_(query.fabric()[query.requester].guid),
           states_(query[member_record::kJoinState]) {}
 
     Objection join(MemberRecord& reply) {
         if (Objection objection = check_components()) return objection;
         if (states_ == 0) return invalid("its JoinState is 0");
         Group* group = groups_.find(query_[member_record::kMgid]);
-        const Guid own = query_.fabric()[port_].guid;
-        if ((!group || !group->members.contains(gid_.guid)) &&
-            groups_.memberships_of(own) >= Registry::kMostGroupsPerPort)
-            return {status::kNoResources, fmt::format("a port may be in {} groups", Registry::kMostGroupsPerPort)};
+        if (!is_counted(group) && groups_.requested_by(requester_) >= Registry::kMostGroupsPerPort)
+            return {status::kNoResources,
+                    fmt::format("a port may ask for {} memberships", Registry::kMostGroupsPerPort)};
         if (Objection objection = group ? check_join(*group) : create(group)) return objection;
-        reply = group->record(gid_, groups_.join(*group, gid_.guid, {own, states_, port_ != query_.requester}));
+        reply =
+            group->record(gid_, groups_.join(*group, gid_.guid, {query_.fabric()[port_].guid, states_, requester_}));
         return {};
     }
 
@@ -78,6 +79,8 @@ public:
         if (!group || !group->members.contains(gid_.guid)) return invalid("the port is no member");
         Member rest = group->members.at(gid_.guid);
         if (Objection objection = check_authority(*group)) return objection;
+        if (!query_.trusted && port_ != query_.requester && rest.requester != 0 && rest.requester != requester_)
+            return invalid("another proxy has joined the port");
         if (states_ == 0 || (states_ & ~rest.state) != 0) return invalid("the port has not joined in that way");
         rest.state &= ~states_;
         reply = group->record(gid_, rest);
@@ -88,6 +91,12 @@ public:
     std::string port_name() const { return query_.fabric().name(port_ ? port_ : query_.requester); }
 
 private:
+    /// Whether the join adds nothing to what the requester has asked for.
+    bool is_counted(const Group* group) const {
+        if (!group || !group->members.contains(gid_.guid)) return false;
+        return port_ != query_.requester || !group->members.at(gid_.guid).is_proxy();
+    }
+
     Objection check_components() const {
         using namespace member_record;
         if (query_.settings().disable_multicast) return {status::kUnsupported, "disable_multicast is set", Level::info};
@@ -102,7 +111,7 @@ private:
     Objection check_authority(const Group& group) const {
         if (port_ == query_.requester) return {};
         const auto member = group.members.find(gid_.guid);
-        if (member != group.members.end() && !member->second.is_proxy)
+        if (member != group.members.end() && !member->second.is_proxy())
             return invalid("the port has joined by itself, and the request comes from another");
         if (!query_.sees_partition(group[member_record::kPKey]))
             return invalid("the request comes from a port outside the group's partition");
@@ -138,13 +147,13 @@ private:
         if (mlid == 0)
             return {status::kNoResources,
                     fmt::format("all {} MLIDs are in use: with IPv6, set consolidate_ipv6_snm_req", capacity)};
-        const Guid founder = shared ? 0 : query_.fabric()[query_.requester].guid;
-        if (const unsigned share = std::max(capacity / 4, 64U); groups_.founded_by(founder) >= share)
+        if (const unsigned share = std::max(capacity / 4, 64U);
+            !shared && groups_.mlids_charged_to(requester_) >= share)
             return {status::kNoResources, fmt::format("a port may create {} groups", share)};
         kMlid.write(draft.values, mlid);
         if (mgid == Gid{}) kMgid.write(draft.values, invent_mgid(mlid));
         kScope.write(draft.values, draft.mgid().scope());
-        created = &groups_.create(draft.values, founder);
+        created = &groups_.create(draft.values, requester_);
         return {};
     }
 
@@ -187,7 +196,11 @@ private:
             return is_ours ? invalid("only the SA assigns such MGIDs") : Objection{};
         }
         const Gid address = Gid::broadcast(mgid.pkey(), mgid.scope());
-        if (address == mgid) return {};
+        if (address == mgid) {
+            // Its values bind all IP groups of that partition.
+            const bool is_own = partition_of(mgid.pkey()) == partition_of(draft[kPKey]);
+            return is_own ? Objection{} : invalid("that is the broadcast group of another partition");
+        }
         const Group* broadcast = groups_.find(address);
         if (!broadcast) return invalid("its partition has no broadcast group: give it the flag ipoib");
         if (Objection objection = disagreement(query_, *broadcast, true))
@@ -210,6 +223,7 @@ private:
     Groups& groups_;
     Gid gid_;
     PortRef port_;
+    Guid requester_;
     std::uint8_t states_;
 };
 
@@ -222,7 +236,7 @@ void add_group(const Query& query, const Group& group, Answer& answer) {
         if (query.has(field) && query[field] != group[field]) return;
     const auto fits = [&](const Member& member) {
         return (!query.has(kJoinState) || (member.state & query[kJoinState]) == query[kJoinState]) &&
-               (!query.has(kProxyJoin) || member.is_proxy == (query[kProxyJoin] != 0));
+               (!query.has(kProxyJoin) || member.is_proxy() == (query[kProxyJoin] != 0));
     };
     if (query.has(kPortGid)) {
         const auto member = group.members.find(query[kPortGid].guid);

@@ -78,6 +78,7 @@ void Registry::follow(const View& before, const View& view) {
     for (const PortRef port : is.end_ports())
         if (is_in_service(is, port) && !is_in_service(was, was.by_guid(is.fabric()[port].guid)))
             announce_port(news, trap::kInService, view, port);
+    drop_aliases_of_real_ports(is);
     configure_groups(view);
     for (const Guid port : repartitioned) drop_unfit_members(view, port);
 }
@@ -89,6 +90,15 @@ void Registry::drop_port(Guid port, const Settings& settings) {
     }
     while (aliases_->all().contains(port)) set_alias(port, aliases_->all().at(port).size() - 1, 0);
     if (settings.drop_event_subscriptions) news.changed |= subscriptions.by_port.erase(port) > 0;
+}
+
+/// A host that has taken the GUID of an absent port must not keep that port's place in its groups.
+void Registry::drop_aliases_of_real_ports(const Snapshot& snapshot) {
+    std::vector<std::pair<Guid, unsigned>> taken;
+    for (const auto& [port, slots] : aliases_->all())
+        for (unsigned slot = 1; slot < slots.size(); ++slot)
+            if (slots[slot] != 0 && snapshot.by_guid(slots[slot])) taken.emplace_back(port, slot);
+    for (const auto& [port, slot] : taken) set_alias(port, slot, 0);
 }
 
 void Registry::drop_unfit_members(const View& view, Guid port) {
@@ -159,7 +169,11 @@ bool Registry::change_values(Group& group, const MemberRecord& values) {
 }
 
 void Registry::set_alias(Guid port, unsigned slot, Guid alias) {
-    if (aliases_->at(port, slot) == alias) return;
+    const Guid former = aliases_->at(port, slot);
+    if (former == alias) return;
+    if (former != 0 && groups.memberships_of(port) > 0)
+        for (const auto& [mgid, guid] : Groups::Memberships(groups.by_port().at(port)))
+            if (guid == former) groups.leave(*groups.find(mgid), guid, ~0U);
     if (aliases_.use_count() > 1) aliases_ = std::make_shared<Aliases>(*aliases_);
     aliases_->set(port, slot, alias);
     news.new_aliases.insert(port);

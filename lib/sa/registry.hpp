@@ -24,6 +24,7 @@ public:
 
     /// A table that is being made on another thread keeps the aliases that it started with.
     std::shared_ptr<const Aliases> aliases() const { return aliases_; }
+    /// The alias that had the slot leaves its groups.
     void set_alias(Guid port, unsigned slot, Guid alias);
     /// One that no port has.
     Guid invent_alias(const View& view);
@@ -36,8 +37,10 @@ public:
 private:
     void restore_aliases(const View& view, ByteView record);
     void restore_member(const View& view, ByteView record);
+    void restore_service(ByteView record, Time now);
     void restore_subscription(ByteView record);
     void drop_port(Guid port, const Settings& settings);
+    void drop_aliases_of_real_ports(const Snapshot& snapshot);
     void drop_unfit_members(const View& view, Guid port);
     void configure_groups(const View& view);
     /// Returns whether members would notice.

@@ -2,6 +2,23 @@
 #include "sa/handlers.hpp"
 
 namespace weft::sa {
+namespace {
+
+/// No SA record says who asked for it, so the GUID of that port follows a stored one.
+constexpr BitField kRequester{0, 64};
+constexpr std::size_t kRequesterSize = 8;
+
+void append_requester(Bytes& record, Guid requester) {
+    record.resize(record.size() + kRequesterSize);
+    kRequester.write(std::span(record).last(kRequesterSize), requester);
+}
+
+/// 0 for a record from another manager.
+Guid requester_after(ByteView record, std::size_t size) {
+    return record.size() == size + kRequesterSize ? kRequester.read(record.subspan(size)) : 0;
+}
+
+}  // namespace
 
 Registry::Registry(const View& view, const Registrations& inherited, Time now) {
     for (const Bytes& record : inherited.aliases)
@@ -9,11 +26,11 @@ Registry::Registry(const View& view, const Registrations& inherited, Time now) {
     for (const Bytes& record : inherited.members)
         if (record.size() >= member_record::kSize && !view.settings->disable_multicast) restore_member(view, record);
     for (const Bytes& record : inherited.services)
-        if (record.size() >= service_record::kSize)
-            services.put(first_bytes<service_record::kSize>(record), service_record::kGid.read(record).guid, now);
+        if (record.size() >= service_record::kSize) restore_service(record, now);
     for (const Bytes& record : inherited.subscriptions)
         if (record.size() >= inform_info_record::kSize) restore_subscription(record);
     configure_groups(view);
+    groups.charge_inherited_mlids();
     news.events.clear();
     news.changed = true;
 }
@@ -50,9 +67,13 @@ void Registry::restore_member(const View& view, ByteView record) {
     const PortRef port = aliases_->find(*view.snapshot, guid);
     if (!is_in_service(*view.snapshot, port) || kJoinState.read(record) == 0) return;
     const Guid own = view.fabric()[port].guid;
-    if (groups.memberships_of(own) < kMostGroupsPerPort && unfitness(view, port, *group).empty())
-        groups.join(*group, guid,
-                    {own, static_cast<std::uint8_t>(kJoinState.read(record)), kProxyJoin.read(record) != 0});
+    const Guid requester = kProxyJoin.read(record) != 0 ? requester_after(record, kSize) : own;
+    if (groups.requested_by(requester) < kMostGroupsPerPort && unfitness(view, port, *group).empty())
+        groups.join(*group, guid, {own, static_cast<std::uint8_t>(kJoinState.read(record)), requester});
+}
+
+void Registry::restore_service(ByteView record, Time now) {
+    services.put(first_bytes<service_record::kSize>(record), requester_after(record, service_record::kSize), now);
 }
 
 void Registry::restore_subscription(ByteView record) {
@@ -70,9 +91,15 @@ Registrations Registry::records(const View& view, Time now) const {
                 add(result.aliases, make_guid_info_record(view.fabric()[port], block, *aliases_));
     for (const auto& [mgid, group] : groups.all()) {
         if (group.members.empty()) add(result.members, group.values);
-        for (const auto& [guid, member] : group.members) add(result.members, group.record(view.gid(guid), member));
+        for (const auto& [guid, member] : group.members) {
+            add(result.members, group.record(view.gid(guid), member));
+            if (member.is_proxy()) append_requester(result.members.back(), member.requester);
+        }
     }
-    for (const ServiceRecord& record : services.list(now)) add(result.services, record);
+    for (const ServiceRecord& record : services.list(now)) {
+        add(result.services, record);
+        append_requester(result.services.back(), services.owner_of(record, now).value_or(0));
+    }
     for (const auto& [port, held] : subscriptions.by_port)
         for (unsigned index = 0; index < held.size(); ++index)
             add(result.subscriptions, make_inform_info_record(view.gid(port), index, held[index].info));

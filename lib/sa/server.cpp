@@ -12,6 +12,14 @@ constexpr unsigned kRequestsPerTurn = 64;
 /// Joins that come within this time are written together.
 constexpr auto kGatherJoinsFor = 2ms;
 constexpr auto kStoreAfter = 2s;
+constexpr auto kRetryHeldAfter = 500ms;
+constexpr auto kExpectSnapshotFor = 2s;
+
+/// A port's LIDs share one turn.
+Lid first_lid_of(const View& view, const Request& request) {
+    const PortRef port = view.snapshot ? view.snapshot->by_lid(request.from.lid) : PortRef{};
+    return port ? view.fabric()[port].lid() : request.from.lid;
+}
 
 }  // namespace
 
@@ -27,6 +35,7 @@ Server::Server(Transport& transport, Scheduler& scheduler, Log& log, Hooks hooks
                   hooks_.tried_to_copy();
               }),
       refusals_(scheduler, log),
+      retry_(scheduler),
       flush_(scheduler),
       store_(scheduler) {}
 
@@ -46,6 +55,10 @@ void Server::serve(View view) {
         mirror_.follow({});
         take_up(latest, term);
     });
+}
+
+void Server::expect_snapshot() {
+    post([this] { expects_snapshot_until_ = scheduler_.now() + kExpectSnapshotFor; });
 }
 
 std::uint64_t Server::stop(std::optional<MasterAddress> master) {
@@ -73,6 +86,9 @@ void Server::take_up(std::shared_ptr<const View> view, std::uint64_t term) {
         registry_->follow(*before, *view_);
     }
     spread_news();
+    if (view_->settings && before->snapshot == view_->snapshot) return;
+    expects_snapshot_until_ = {};
+    release_held();
 }
 
 std::optional<Registrations> Server::registrations() const {
@@ -112,18 +128,39 @@ void Server::admit(const Request& request) {
     ++requests_;
     const std::uint64_t key = request.mad.wide(IB_SA_MKEY_F);
     if (key != 0 && key != view.settings->sa_key) return;
-    const PortRef port = view.snapshot ? view.snapshot->by_lid(request.from.lid) : PortRef{};
-    FairQueue& queue = is_large(request.mad) ? inbox_.large : inbox_.quick;
-    // A requester that the snapshot lacks is newer than it, and so may be what it asks about.
-    const std::uint16_t refusal = !request.mad.has_known_version() ? status::kBadVersion
-                                  : !handler_for(request.mad)      ? status::kUnsupported
-                                  : !port                          ? status::kBusy
-                                  : !queue.push(view.fabric()[port].lid(), request, scheduler_.now())
-                                      ? status::kNoResources
-                                      : status::kOk;
-    if (refusal == status::kOk && !std::exchange(inbox_.is_draining, true)) post([this] { drain(); });
+    if (request.mad.has_known_version() && handler_for(request.mad)) {
+        enqueue(request);
+        start_draining();
+        return;
+    }
     lock.unlock();
-    if (refusal != status::kOk) outlet_.send(request.from, error_reply(request.mad, refusal));
+    const std::uint16_t refusal = request.mad.has_known_version() ? status::kUnsupported : status::kBadVersion;
+    outlet_.send(request.from, error_reply(request.mad, refusal));
+}
+
+void Server::enqueue(const Request& request) {
+    FairQueue& queue = is_large(request.mad) ? inbox_.large : inbox_.quick;
+    queue.push(first_lid_of(*inbox_.view, request), request, scheduler_.now());
+}
+
+void Server::start_draining() {
+    if (inbox_.view->snapshot && !std::exchange(inbox_.is_draining, true)) post([this] { drain(); });
+}
+
+void Server::hold(const Request& request) {
+    held_.push(first_lid_of(*view_, request), request, scheduler_.now());
+    if (!retry_.running()) retry_.start(kRetryHeldAfter, [this] { release_held(); });
+}
+
+void Server::release_held() {
+    retry_.stop();
+    const std::scoped_lock lock(mutex_);
+    while (const std::optional<Request> request = held_.pop(scheduler_.now())) enqueue(*request);
+    if (!inbox_.view->settings) {
+        inbox_.quick.clear();
+        inbox_.large.clear();
+    }
+    start_draining();
 }
 
 void Server::drain() {
@@ -131,7 +168,7 @@ void Server::drain() {
         std::unique_lock lock(mutex_);
         // A newer view has been posted, and the requests behind it may be from its ports.
         if (inbox_.view != view_) break;
-        const std::optional<Request> request = inbox_.quick.pop(scheduler_.now());
+        const std::optional<Request> request = registry_ ? inbox_.quick.pop(scheduler_.now()) : std::nullopt;
         inbox_.is_draining = request.has_value();
         lock.unlock();
         if (!request) return answer_large();
@@ -141,12 +178,12 @@ void Server::drain() {
     post([this] { drain(); });
 }
 
-/// Answers Busy if there can be none.
+/// Holds the request if the snapshot lacks the requester, which is then newer than it.
 std::optional<Query> Server::query_for(const Request& request, const Aliases& aliases) {
     const Mad& mad = request.mad;
     const PortRef requester = view_->snapshot->by_lid(request.from.lid);
     if (!requester) {
-        outlet_.send(request.from, error_reply(mad, status::kBusy));
+        hold(request);
         return std::nullopt;
     }
     return Query{*view_,
@@ -162,13 +199,14 @@ std::optional<Query> Server::query_for(const Request& request, const Aliases& al
 }
 
 void Server::answer(const Request& request) {
-    if (!registry_) return;
     const Aliases& aliases = *registry_->aliases();
     const std::optional<Query> query = query_for(request, aliases);
     if (!query) return;
     const Handler handler = handler_for(request.mad);
     Answer result = handler.reads_subnet ? handler.reads_subnet(*query) : handler.uses_registry(*query, *registry_);
-    reply(request, query->fabric()[query->requester].lid(), std::move(result).into_reply(request.mad));
+    // A join that is held has not been refused.
+    if (may_be_outdated(*query)) registry_->news.refusals.clear();
+    reply(request, *query, std::move(result).into_reply(request.mad));
     spread_news();
 }
 
@@ -179,12 +217,11 @@ void Server::answer_large() {
         std::shared_ptr<const Aliases> aliases;
         Bytes reply;
     };
-    while (!is_making_table_) {
+    while (registry_ && !is_making_table_) {
         std::unique_lock lock(mutex_);
         const std::optional<Request> request = inbox_.large.pop(scheduler_.now());
         lock.unlock();
         if (!request) return;
-        if (!registry_) continue;
         const auto job = std::make_shared<Job>(Job{*request, view_, registry_->aliases()});
         const std::optional<Query> query = query_for(job->request, *job->aliases);
         if (!query) continue;
@@ -193,27 +230,34 @@ void Server::answer_large() {
             [job, query] {
                 job->reply = handler_for(job->request.mad).reads_subnet(*query).into_reply(job->request.mad);
             },
-            [this, job, port = query->fabric()[query->requester].lid(), alive = std::weak_ptr(alive_)] {
+            [this, job, query, alive = std::weak_ptr(alive_)] {
                 if (alive.expired()) return;
                 is_making_table_ = false;
-                reply(job->request, port, job->reply);
+                reply(job->request, *query, job->reply);
                 answer_large();
             });
     }
 }
 
-void Server::reply(const Request& request, Lid port, const Bytes& bytes) {
+/// A port that asks is Active and has its keys, whatever the snapshot says.
+bool Server::may_be_outdated(const Query& query) const {
+    return !is_in_service(query.snapshot(), query.requester) || !query.fabric()[query.requester].pkeys ||
+           scheduler_.now() < expects_snapshot_until_;
+}
+
+void Server::reply(const Request& request, const Query& query, const Bytes& bytes) {
+    const Mad header = Mad::from(bytes);
+    const bool is_table = (header[IB_SA_RMPP_FLAGS_F] & kRmppActive) != 0;
+    const bool says_no = header.status() != status::kOk || bytes.size() == kSaHeaderSize;
+    if (says_no && may_be_outdated(query)) return hold(request);
+    if (is_table && !budget_.admits(query.fabric()[query.requester].lid(), bytes.size(), scheduler_.now()))
+        return hold(request);
     {
         const std::scoped_lock lock(mutex_);
         latencies_.add(scheduler_.now() - request.arrived);
     }
     // The only likely failure is a repeated query whose first answer is still on its way.
-    if (!(Mad::from(bytes)[IB_SA_RMPP_FLAGS_F] & kRmppActive))
-        outlet_.send(request.from, bytes);
-    else if (budget_.admits(port, bytes.size(), scheduler_.now()))
-        outlet_.send(request.from, bytes, {0ms, kSegmentRetries});
-    else
-        outlet_.send(request.from, error_reply(request.mad, status::kNoResources));
+    outlet_.send(request.from, bytes, is_table ? Patience{0ms, kSegmentRetries} : Patience{});
 }
 
 void Server::spread_news() {

@@ -1,5 +1,7 @@
 // Subnet administration. It has a scheduler of its own and answers from the latest view, so that neither a sweep nor
 // routing delays a reply, and no client delays a repair. Large tables are made on that scheduler's worker.
+// Linux takes any status for a final error and asks again only after silence, so a request that cannot be answered
+// yet is held, or else dropped.
 #pragma once
 
 #include <atomic>
@@ -40,8 +42,11 @@ public:
 
     Server(Transport& transport, Scheduler& scheduler, Log& log, Hooks hooks, Registrations stored);
 
-    /// Without a snapshot, requests are answered Busy.
+    /// Without a snapshot, requests are held.
     void serve(View view);
+    /// The devices are about to change, and hosts may notice first. Until the next snapshot, but not for long, a
+    /// request is held rather than refused.
+    void expect_snapshot();
     /// Only the master answers. A standby copies from `master`. Returns the term that follows.
     std::uint64_t stop(std::optional<MasterAddress> master = {});
     /// Nothing is sent while the transport is not open.
@@ -73,12 +78,18 @@ private:
 
     void post(Action action);
     void admit(const Request& request);
+    /// These two need the lock.
+    void enqueue(const Request& request);
+    void start_draining();
     void drain();
+    void hold(const Request& request);
+    void release_held();
     void take_up(std::shared_ptr<const View> view, std::uint64_t term);
     void answer(const Request& request);
     void answer_large();
     std::optional<Query> query_for(const Request& request, const Aliases& aliases);
-    void reply(const Request& request, Lid port, const Bytes& bytes);
+    bool may_be_outdated(const Query& query) const;
+    void reply(const Request& request, const Query& query, const Bytes& bytes);
     void spread_news();
     void flush_changes();
 
@@ -104,6 +115,10 @@ private:
     RefusalLog refusals_;
     TableBudget budget_;
     bool is_making_table_ = false;
+    /// Tried again with the next snapshot, or after a while.
+    FairQueue held_{kMostWaitingPerPort, kMostWaiting};
+    Time expects_snapshot_until_{};
+    Timer retry_;
     Timer flush_;
     Timer store_;
     /// Posted actions die with us.

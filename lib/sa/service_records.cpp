@@ -13,6 +13,17 @@ ServiceRecord as_shown(const Query& query, ServiceRecord record) {
     return record;
 }
 
+/// A record belongs to the port that registered it, and to the port that it advertises.
+bool may_change(const Query& query, const Services& services, const ServiceRecord& record) {
+    const std::optional<Guid> owner = services.owner_of(record, query.now);
+    if (!owner || query.trusted || *owner == query.fabric()[query.requester].guid) return true;
+    const Gid gid = service_record::kGid.read(record);
+    // While a port is away, anybody can have its GUID as an alias.
+    if (*owner != 0 && *owner == gid.guid) return false;
+    const PortRef advertised = query.port_with(gid);
+    return advertised ? advertised == query.requester : *owner == 0;
+}
+
 }  // namespace
 
 Answer service_records(const Query& query, Registry& registry) {
@@ -36,6 +47,7 @@ Answer set_service(const Query& query, Registry& registry) {
     if (!query.has(kLease)) kLease.write(record, kForEver);
     if (!query.has(kId) || !query.has(kGid) || !query.sees_partition(kPKey.read(record)))
         return Answer::refusal(status::kInvalidRequest);
+    if (!may_change(query, registry.services, record)) return Answer::refusal(status::kDenied);
     if (!registry.services.put(record, query.fabric()[query.requester].guid, query.now))
         return Answer::refusal(status::kNoResources);
     registry.news.changed = true;
@@ -46,8 +58,9 @@ Answer delete_service(const Query& query, Registry& registry) {
     using namespace service_record;
     ServiceRecord record = first_bytes<kSize>(query.record);
     if (partition_of(kPKey.read(record)) == 0) kPKey.write(record, kDefaultPKey);
-    const auto removed =
-        query.sees_partition(kPKey.read(record)) ? registry.services.remove(record, query.now) : std::nullopt;
+    if (!query.sees_partition(kPKey.read(record))) return Answer::refusal(status::kNoRecords);
+    if (!may_change(query, registry.services, record)) return Answer::refusal(status::kDenied);
+    const auto removed = registry.services.remove(record, query.now);
     if (!removed) return Answer::refusal(status::kNoRecords);
     registry.news.changed = true;
     return Answer::of(as_shown(query, *removed));

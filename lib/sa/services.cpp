@@ -21,13 +21,19 @@ bool Services::put(const ServiceRecord& record, Guid owner, Time now) {
     const auto& owned = by_owner_[owner];
     while (!owned.empty() && owned.begin()->first <= now) erase(Identity(owned.begin()->second));
     const bool is_renewal = entries_.contains(identity) && entries_.at(identity).owner == owner;
-    if (!is_renewal && owned.size() >= kMostPerPort) return false;
+    if (!is_renewal && owner != 0 && owned.size() >= kMostPerPort) return false;
     erase(identity);
     const std::uint32_t lease = service_record::kLease.read(record);
     const Time expires = lease == service_record::kForEver ? Time::max() : now + std::chrono::seconds(lease);
     entries_.emplace(identity, Entry{record, owner, expires});
     by_owner_[owner].emplace(expires, identity);
     return true;
+}
+
+std::optional<Guid> Services::owner_of(const ServiceRecord& record, Time now) const {
+    const auto found = entries_.find(identity_of(record));
+    if (found == entries_.end() || found->second.expires <= now) return std::nullopt;
+    return found->second.owner;
 }
 
 std::optional<ServiceRecord> Services::remove(const ServiceRecord& record, Time now) {

@@ -15,8 +15,10 @@ class Services {
 public:
     static constexpr unsigned kMostPerPort = 256;
 
-    /// Adds or overwrites. Returns false if `owner` has too many.
+    /// Adds or overwrites. `owner` is the port that asks, or 0 if that is not known. Returns false if it has too many.
     bool put(const ServiceRecord& record, Guid owner, Time now);
+    /// That of the record with the same identity, if there is one.
+    std::optional<Guid> owner_of(const ServiceRecord& record, Time now) const;
     /// Returns the record with the same identity, if there was one.
     std::optional<ServiceRecord> remove(const ServiceRecord& record, Time now);
     /// All, or those with one ServiceID. Each shows what remains of its lease.

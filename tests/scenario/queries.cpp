@@ -124,7 +124,7 @@ TEST_CASE("a table past the limit is refused at once") {
     CHECK(ask_sa(lab, "node3", SaRequest(SaAttribute::path_record, Method::get_table)).status == status::kNoResources);
 }
 
-TEST_CASE("routing delays no answer, and before the first snapshot the answer is Busy") {
+TEST_CASE("routing delays no answer, and before the first snapshot a request is held") {
     Lab lab(kEdrTree);
     ManagerHost& sm = lab.bring_up();
     lab.clock.set_offload_delay(30s);
@@ -134,7 +134,15 @@ TEST_CASE("routing delays no answer, and before the first snapshot the answer is
     CHECK(ask_sa(lab, "node1", path_between(lab, "node1", "node4")).records.size() == 1);
     sm.start();
     lab.run_for(5s);
-    CHECK(ask_sa(lab, "node1", path_between(lab, "node1", "node4")).status == status::kBusy);
+    sim::Client host(lab.network, lab.end_port("node1"));
+    std::optional<Message> answer;
+    host.send(host.administrator(), path_between(lab, "node1", "node4").mad.bytes, {1s, 100},
+              [&](const Message& message) { answer = message; });
+    lab.run_for(5s);
+    CHECK_FALSE(answer);
+    REQUIRE(lab.clock.run_until([&] { return answer.has_value(); }, 2min));
+    CHECK_FALSE(answer->timed_out);
+    CHECK(Mad::from(answer->mad).status() == status::kOk);
 }
 
 }  // namespace
