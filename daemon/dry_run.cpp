@@ -1,7 +1,9 @@
 #include "daemon/dry_run.hpp"
 
+#include "config/adaptive_routing.hpp"
 #include "control/places.hpp"
 #include "daemon/backend.hpp"
+#include "mad/constants.hpp"
 #include "manager/manager.hpp"
 #include "manager/rehearsal.hpp"
 #include "realtime/asio_scheduler.hpp"
@@ -28,6 +30,24 @@ public:
 private:
     DirectoryStore files_;
 };
+
+/// Adaptive routing ends with a Set of the LFT. Only a vendor SMP could tell whether it is on, so this counts those of
+/// NVIDIA's switches that already have a LID, have a choice of ways, and would get such a Set.
+std::size_t count_possibly_adaptive(const Rehearsal& rehearsal, const Fabric& fabric) {
+    std::set<Guid> rewritten;
+    std::set<Guid> unmanaged;
+    for (const auto& [slot, write] : rehearsal.writes()) {
+        const auto& [device, attribute, modifier] = slot;
+        if (attribute == SmpAttribute::lft) rewritten.insert(device.first);
+        const bool is_of_port_0 = attribute == SmpAttribute::port_info && static_cast<std::uint8_t>(modifier) == 0;
+        if (is_of_port_0 && write.before && (*write.before)[IB_PORT_LID_F] == 0) unmanaged.insert(device.first);
+    }
+    return std::ranges::count_if(rewritten, [&](Guid guid) {
+        const NodeId id = fabric.find(guid);
+        return id != kNoNode && !unmanaged.contains(guid) && fabric[id].info[IB_NODE_VENDORID_F] == kMellanoxVendor &&
+               std::ranges::count_if(fabric.linked_ports(id), [&](PortRef port) { return fabric.is_trunk(port); }) > 1;
+    });
+}
 
 }  // namespace
 
@@ -56,6 +76,11 @@ int dry_run(const config::CommandLine& command_line, config::Configuration confi
     fmt::print("\nNothing was written. As master on {} port {}, Weft would {}:\n{}", status.port.device,
                status.port.number, status.subnet_up ? "do this" : "not bring the whole subnet up",
                describe_writes(rehearsal, *status.snapshot, command_line.verbosity > 0 ? SIZE_MAX : kLinesOfDetail));
+    if (configuration.may_use_adaptive_routing)
+        fmt::print("\nwarning: {}\n", config::kAdaptiveRoutingEnds);
+    else if (const std::size_t count = count_possibly_adaptive(rehearsal, status.snapshot->fabric()); count > 0)
+        fmt::print("\nwarning: {} of the running switches may be on adaptive routing; {}\n", count,
+                   config::kAdaptiveRoutingEnds);
     return status.subnet_up ? 0 : 1;
 }
 

@@ -21,7 +21,12 @@ struct Assignment {
     std::string partitions_text;
     /// Shows the line of a YAML file, after an error.
     std::string excerpt;
+    /// The key as the file has it, in lower case, which may be another manager's name for it.
+    std::string spelling;
 
+    std::optional<StandIn> stand_in() const {
+        return option->value.stand_in ? option->value.stand_in(value) : std::nullopt;
+    }
     std::string message(std::string_view text) const {
         return source == Source::flag ? fmt::format("{} ({}): {}", place, option->key, text)
                                       : fmt::format("{}: {}: {}", place, option->key, text);

@@ -37,6 +37,24 @@ Value number(unsigned Settings::*member, unsigned least, unsigned most) {
             [=](const Settings& settings) { return std::to_string(settings.*member); }};
 }
 
+Value capped(Value value, unsigned most) {
+    value.stand_in = [=](std::string_view text) -> std::optional<StandIn> {
+        if (parse_number(text).value_or(0) <= most) return std::nullopt;
+        return StandIn{std::to_string(most), fmt::format("{} is more than there is; using {}", text, most)};
+    };
+    return value;
+}
+
+Value limit(unsigned Settings::*member, unsigned least, unsigned most) {
+    Value value = capped(number(member, least, most), most);
+    value.stand_in = [=, above = value.stand_in](std::string_view text) -> std::optional<StandIn> {
+        if (parse_number(text).value_or(least) >= least) return above(text);
+        const unsigned usual = Settings{}.*member;
+        return StandIn{std::to_string(usual), fmt::format("{} is less than {}; using {}", text, least, usual)};
+    };
+    return value;
+}
+
 Value code(unsigned Settings::*member, unsigned most) {
     Value value = number(member, 0, most);
     value.show = [=](const Settings& settings) { return fmt::format("{:#04x}", settings.*member); };
@@ -97,16 +115,19 @@ Value listen_address() {
 
 Value console_mode() {
     static constexpr std::array<std::string_view, 3> kModes{"off", "local", "loopback"};
-    return {
+    Value value{
         Kind::plain,
         [](Settings& settings, std::string_view text) {
-            // The console has no password, so Weft never offers it to the network.
-            const std::string word = text.empty() ? "off" : lower_case(text);
-            const auto* mode = std::ranges::find(kModes, word == "socket" ? "loopback" : word);
+            const auto* mode = std::ranges::find(kModes, text.empty() ? "off" : lower_case(text));
             if (mode == kModes.end()) fail("expected off, local or loopback, not {}", quote(text));
             settings.console = static_cast<ConsoleMode>(mode - kModes.begin());
         },
         [](const Settings& settings) { return std::string(kModes.at(static_cast<std::size_t>(settings.console))); }};
+    value.stand_in = [](std::string_view text) -> std::optional<StandIn> {
+        if (lower_case(text) != "socket") return std::nullopt;
+        return StandIn{"loopback", "the console has no password, so it listens on loopback only"};
+    };
+    return value;
 }
 
 Value partition_list() {
@@ -117,9 +138,11 @@ Value partition_list() {
 
 Value fdr10_mode() {
     Value value = number(&Settings::fdr10, 0, 2);
-    // NVIDIA's manager writes 255 where the site has made no choice.
-    value.set = [set = value.set](Settings& settings, std::string_view text) {
-        set(settings, parse_number(text) == 255 ? "1" : text);
+    value.stand_in = [](std::string_view text) -> std::optional<StandIn> {
+        const std::uint64_t mode = parse_number(text).value_or(0);
+        if (mode <= 2) return std::nullopt;
+        // NVIDIA's manager writes 255 where the site has made no choice.
+        return StandIn{"1", mode == 255 ? "" : fmt::format("there is no mode {}; using 1", text)};
     };
     return value;
 }

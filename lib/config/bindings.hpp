@@ -6,8 +6,13 @@
 namespace weft::config::bindings {
 
 Value number(unsigned Settings::*member, unsigned least, unsigned most);
+/// For a number that is a limit or a time: more than `most` is taken as `most`, with a warning.
+Value capped(Value value, unsigned most);
+/// A capped number. Less than `least` is taken as the default, with a warning.
+Value limit(unsigned Settings::*member, unsigned least, unsigned most);
 /// A number that OpenSM writes in hexadecimal.
 Value code(unsigned Settings::*member, unsigned most);
+inline Value capped_code(unsigned Settings::*member, unsigned most) { return capped(code(member, most), most); }
 Value boolean(bool Settings::*member);
 Value hexadecimal(std::uint64_t Settings::*member, Kind kind = Kind::hexadecimal);
 Value path(std::string Settings::*member);

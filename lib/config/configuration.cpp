@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "config/adaptive_routing.hpp"
 #include "config/engines.hpp"
 #include "config/policy_files.hpp"
 #include "config/readers.hpp"
+#include "config/sound_lines.hpp"
 #include "config/values.hpp"
 
 namespace weft::config {
@@ -23,8 +25,16 @@ bool is_yaml(const TextFile& file) {
 
 void read_file(const std::string& path, Given& given) {
     const TextFile file = read_text_file(path, kFileLimit);
-    given.assignments = (is_yaml(file) ? read_weft_yaml : read_opensm_conf)(file, given.warnings);
-    if (!is_yaml(file)) given.foreign_lines = foreign_lines(file);
+    Assignments in_yaml;
+    TextFile opensm_lines = file;
+    if (is_yaml(file)) {
+        in_yaml = read_weft_yaml(file, given.warnings);
+        const Assignment* kept = last_assignment(in_yaml, kForeignKeys);
+        opensm_lines = {fmt::format("{}: {}", path, kForeignKeys), kept ? kept->value : ""};
+    }
+    given.assignments = read_opensm_conf(opensm_lines, given.warnings);
+    given.assignments.insert(given.assignments.end(), in_yaml.begin(), in_yaml.end());
+    given.foreign_lines = foreign_lines(opensm_lines);
 }
 
 /// A copy of the sample, with every line still a comment, must not hide the site's opensm.conf.
@@ -62,9 +72,12 @@ void find_policy_files(const std::vector<std::string>& search, const Assignments
     }
 }
 
-void apply(const Assignment& assignment, Settings& settings) {
+void apply(const Assignment& assignment, Settings& settings, Warnings& warnings) {
+    const Value& value = assignment.option->value;
+    const std::optional<StandIn> stand_in = assignment.stand_in();
+    if (stand_in && !stand_in->remark.empty()) warnings.push_back(assignment.message(stand_in->remark));
     try {
-        if (assignment.option->value.set) assignment.option->value.set(settings, assignment.value);
+        if (value.set) value.set(settings, stand_in ? stand_in->text : assignment.value);
     } catch (const Error& error) {
         throw Error(assignment.message(error.what() + assignment.excerpt));
     }
@@ -119,19 +132,24 @@ void keep_until_restart(const Settings& running, Configuration& fresh) {
     }
 }
 
-/// Names are only for show, so a map that is missing stops nothing.
+/// Names are only for show, so no flaw in the map stops anything. Nor does it cost a running manager a name.
 void load_node_names(Given& given, const Settings* running) {
     constexpr std::size_t kNameMapLimit = 16 * kMebibyte;
     const std::string& path = given.settings.node_name_map_name;
     if (path.empty()) return;
-    if (!is_absent(path)) {
-        given.settings.node_names = std::make_shared<const std::unordered_map<Guid, std::string>>(
-            read_node_names(read_text_file(path, kNameMapLimit)));
-        return;
+    std::unordered_map<Guid, std::string> names;
+    bool is_whole = false;
+    try {
+        const SoundLines sound = sound_lines(read_text_file(path, kNameMapLimit), given.warnings, flaw_in_name_map);
+        names = read_node_names(sound.file);
+        is_whole = !sound.had_flaws && !names.empty();
+    } catch (const Error& error) {
+        const std::string cause = is_absent(path) ? path + " does not exist" : error.what();
+        given.warnings.push_back(last_assignment(given.assignments, "node_name_map_name")->message(cause));
     }
-    given.warnings.push_back(
-        last_assignment(given.assignments, "node_name_map_name")->message(path + " does not exist"));
-    if (running) given.settings.node_names = running->node_names;
+    if (!is_whole && running && running->node_names)
+        names.insert(running->node_names->begin(), running->node_names->end());
+    given.settings.node_names = std::make_shared<const decltype(names)>(std::move(names));
 }
 
 Configuration merge(const CommandLine& line, const std::vector<std::string>& search, const Settings* running) {
@@ -141,7 +159,7 @@ Configuration merge(const CommandLine& line, const std::vector<std::string>& sea
     load_node_names(given, running);
     Settings& settings = given.settings;
     settings.long_transaction_timeout = std::max(settings.long_transaction_timeout, settings.transaction_timeout);
-    return {std::move(given.settings), std::move(given.file), std::move(given.warnings)};
+    return {std::move(settings), std::move(given.file), std::move(given.warnings), given.may_use_adaptive_routing};
 }
 
 }  // namespace
@@ -159,13 +177,11 @@ Given load_given(const CommandLine& line, const std::vector<std::string>& search
 
     Settings& settings = given.settings;
     find_policy_files(search, assignments, settings);
-    for (const Assignment& assignment : assignments) apply(assignment, settings);
+    for (const Assignment& assignment : assignments) apply(assignment, settings, given.warnings);
     for (unsigned i = 0; i < line.verbosity; ++i) settings.log_flags = (settings.log_flags * 2 + 1) & 0xff;
     check_qos(assignments, settings, given.warnings);
     warn_of_missing_features(assignments, given.warnings);
-    if (const Assignment* console = last_assignment(assignments, "console");
-        console && lower_case(console->value) == "socket")
-        given.warnings.push_back(console->message("the console has no password, so it listens on loopback only"));
+    given.may_use_adaptive_routing = may_use_adaptive_routing(assignments, given.foreign_lines);
     return given;
 }
 

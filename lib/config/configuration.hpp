@@ -10,6 +10,8 @@ struct Configuration {
     std::optional<std::string> file;
     /// What the operator asked for and will not get: one line each.
     Warnings warnings;
+    /// By these settings, the fabric may be on NVIDIA's adaptive routing now.
+    bool may_use_adaptive_routing = false;
 };
 
 /// The settings as they were given, before any file that they name is read.

@@ -99,7 +99,7 @@ std::vector<Option> congestion_options() {
     return {
         {"congestion_control", bindings::boolean(&Settings::congestion_control), "program the cc_ settings", {0, "congestion_control"}},
         {"cc_key", bindings::hexadecimal(&Settings::cc_key, Kind::secret), "the CC_Key that devices expect", {0, "cc_key", "KEY"}},
-        {"cc_max_outstanding_mads", bindings::number(&Settings::cc_max_outstanding_mads, 0, 1 << 20), "devices to program at once; at most 64"},
+        {"cc_max_outstanding_mads", bindings::limit(&Settings::cc_max_outstanding_mads, 0, 1 << 20), "devices to program at once; at most 64"},
         {sw + "control_map", cc_number(&C::switch_control_map, 0xffffffff, true), "which of the switch settings are valid"},
         {sw + "victim_mask", port_mask(&C::victim_mask), "ports that mark packets as victims too"},
         {sw + "credit_mask", port_mask(&C::credit_mask), "ports with credit starvation"},

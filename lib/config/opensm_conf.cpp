@@ -67,6 +67,7 @@ Assignments read_opensm_conf(const TextFile& file, Warnings& warnings) {
         if (!rest.empty() && (!std::isblank(static_cast<unsigned char>(rest[0])) || trim(rest).starts_with('=')))
             line.fail("write '{} VALUE', with only blanks between the two", option->key);
         assignments.push_back({option, std::string(plain_value(trim(rest))), Source::opensm_file, line.place()});
+        assignments.back().spelling = lower_case(key);
         if (option->value.kind == Kind::boolean) read_boolean_as_opensm(assignments.back(), warnings);
     }
     if (!unknown.empty()) warnings.push_back(summary(file.name, unknown));
@@ -76,7 +77,7 @@ Assignments read_opensm_conf(const TextFile& file, Warnings& warnings) {
 ForeignLines foreign_lines(const TextFile& opensm_conf) {
     ForeignLines lines;
     for (const Line& line : opensm_conf.lines_without_comments())
-        if (!find_option(key_of(line))) lines.push_back(printable(line.text));
+        if (!find_option(key_of(line))) lines.emplace_back(line.text);
     return lines;
 }
 

@@ -33,6 +33,16 @@ enum class Support {
     ignored,
 };
 
+/// What Weft uses for a value that it cannot follow, and that does no harm.
+struct StandIn {
+    std::string text;
+    /// The warning, if one is due.
+    std::string remark;
+};
+
+/// In weft.yaml, the lines of an opensm.conf whose keys Weft does not know.
+constexpr const char* kForeignKeys = "foreign_keys";
+
 struct Value {
     Kind kind = Kind::plain;
     /// Empty text unsets. Throws an Error with the cause.
@@ -42,6 +52,8 @@ struct Value {
     Support support = Support::works;
     /// Where Weft does not act on a key: the values that ask for nothing, between `|`, with the default first.
     std::string_view idle_values;
+    /// Gives nothing for text that `set` is to judge.
+    std::function<std::optional<StandIn>(std::string_view)> stand_in;
 };
 
 struct Flag {
@@ -65,8 +77,10 @@ struct Option {
     std::string_view difference;
     /// OpenSM has no such key.
     bool is_own = false;
-    /// Our default would harm OpenSM, so opensm.conf gets this key only if the site has set it.
+    /// Our default would harm OpenSM, so `-c` writes this key only if the site has set it.
     bool hides_default = false;
+    /// It marks a file for NVIDIA's manager.
+    bool is_nvidias = false;
 };
 
 std::span<const Option> option_table();

@@ -12,6 +12,7 @@ using Table = std::vector<Option>;
 using S = Settings;
 
 constexpr unsigned kAny = std::numeric_limits<std::int32_t>::max();
+constexpr unsigned kHour = 3'600'000;
 constexpr Applies kAtRestart = Applies::at_restart;
 
 Option own(Option option) {
@@ -47,10 +48,10 @@ Table identity() {
         {"sa_key", hexadecimal(&S::sa_key, Kind::secret), "the key of trusted SA requests"},
         {"m_key", hexadecimal(&S::m_key, Kind::secret), "the key that protects ports from other managers"},
         {"m_key_protection_level", number(&S::m_key_protection_level, 0, 3), "0 guards Sets, 1 hides the key, 2 guards Gets"},
-        {"m_key_lease_period", number(&S::m_key_lease_period, 0, 65535), "seconds until an abandoned port drops its protection"},
+        {"m_key_lease_period", limit(&S::m_key_lease_period, 0, 65535), "seconds until an abandoned port drops its protection"},
         {"m_key_lookup", boolean(&S::m_key_lookup), "also try the keys in guid2mkey"},
-        {"sminfo_polling_timeout", number(&S::sminfo_polling_timeout, 1, kAny), "milliseconds between polls of the master"},
-        {"polling_retry_number", number(&S::polling_retry_number, 0, kAny), "polls that a master may miss"},
+        {"sminfo_polling_timeout", limit(&S::sminfo_polling_timeout, 1, kAny), "milliseconds between polls of the master"},
+        {"polling_retry_number", limit(&S::polling_retry_number, 0, kAny), "polls that a master may miss"},
         {"ignore_other_sm", boolean(&S::ignore_other_sm), "be master whatever other managers there are"},
         hiding_default({"allowed_sm_guids", allowed_managers(), "the port GUIDs of the other managers that count; 0 for none"}),
         {"sm_inactive", boolean(&S::sm_inactive), "start in the not-active state", {'I', "inactive"}, kAtRestart},
@@ -59,33 +60,33 @@ Table identity() {
 
 Table sweeping() {
     return {
-        differing({"sweep_interval", number(&S::sweep_interval, 0, kAny), "time between sweeps; 0 for none", {'s', "sweep", "SECONDS"}},
+        differing({"sweep_interval", limit(&S::sweep_interval, 0, kAny), "time between sweeps; 0 for none", {'s', "sweep", "SECONDS"}},
             "a periodic sweep also reads some tables back; it does not read the configuration again"),
         {"sweep_on_trap", boolean(&S::sweep_on_trap), "sweep when a switch reports a change"},
         {"force_heavy_sweep", boolean(&S::force_heavy_sweep), "read the whole fabric in every sweep"},
-        {"transaction_timeout", number(&S::transaction_timeout, 1, 3'600'000), "time to wait for an SMP's answer", {'t', "timeout", "MS"}},
-        {"long_transaction_timeout", number(&S::long_transaction_timeout, 0, 3'600'000), "time to wait for an SL2VL Set for all ports"},
-        {"transaction_retries", number(&S::transaction_retries, 0, 1000), "times to send an SMP again", {0, "retries", "N"}},
-        differing(hiding_default({"max_wire_smps", number(&S::max_wire_smps, 0, kAny), "SMPs under way in all; 0 for no limit", {'n', "maxsmps", "N"}}),
+        {"transaction_timeout", capped(number(&S::transaction_timeout, 1, kHour), kHour), "time to wait for an SMP's answer", {'t', "timeout", "MS"}},
+        {"long_transaction_timeout", limit(&S::long_transaction_timeout, 0, kHour), "time to wait for an SL2VL Set for all ports"},
+        {"transaction_retries", limit(&S::transaction_retries, 0, 1000), "times to send an SMP again", {0, "retries", "N"}},
+        differing(hiding_default({"max_wire_smps", limit(&S::max_wire_smps, 0, kAny), "SMPs under way in all; 0 for no limit", {'n', "maxsmps", "N"}}),
             "the default is 32, of which at most `max_smps_per_device` go to one device"),
-        own({"max_smps_per_device", number(&S::max_smps_per_device, 1, 1024), "SMPs under way to one device"}),
+        own({"max_smps_per_device", limit(&S::max_smps_per_device, 1, 1024), "SMPs under way to one device"}),
     };
 }
 
 Table ports() {
     return {
-        {"max_op_vls", number(&S::max_op_vls, 1, 5), "the most data VLs on a link, as a code"},
-        {"subnet_timeout", number(&S::subnet_timeout, 0, 31), "SubnetTimeout, and the lifetime in path records"},
-        {"packet_life_time", code(&S::packet_life_time, 31), "how long a packet may stay in a switch"},
-        {"head_of_queue_lifetime", code(&S::head_of_queue_lifetime, 31), "HOQLife between switches"},
-        {"leaf_head_of_queue_lifetime", code(&S::leaf_head_of_queue_lifetime, 31), "HOQLife towards hosts"},
-        {"vl_stall_count", code(&S::vl_stall_count, 7), "VLStallCount between switches"},
-        {"leaf_vl_stall_count", code(&S::leaf_vl_stall_count, 7), "VLStallCount towards hosts"},
-        {"local_phy_errors_threshold", code(&S::local_phy_errors_threshold, 15), "LocalPhyErrors"},
-        {"overrun_errors_threshold", code(&S::overrun_errors_threshold, 15), "OverrunErrors"},
-        {"force_link_speed", number(&S::force_link_speed, 0, 15), "the speeds to enable, as bits; 0 leaves them"},
-        {"force_link_speed_ext", number(&S::force_link_speed_ext, 0, 31), "the same for FDR and up; 30 disables them"},
-        {"force_link_width", number(&S::force_link_width, 0, 255), "the widths to enable, as bits; 0 leaves them"},
+        {"max_op_vls", limit(&S::max_op_vls, 1, 5), "the most data VLs on a link, as a code"},
+        {"subnet_timeout", limit(&S::subnet_timeout, 0, 31), "SubnetTimeout, and the lifetime in path records"},
+        {"packet_life_time", capped_code(&S::packet_life_time, 31), "how long a packet may stay in a switch"},
+        {"head_of_queue_lifetime", capped_code(&S::head_of_queue_lifetime, 31), "HOQLife between switches"},
+        {"leaf_head_of_queue_lifetime", capped_code(&S::leaf_head_of_queue_lifetime, 31), "HOQLife towards hosts"},
+        {"vl_stall_count", capped_code(&S::vl_stall_count, 7), "VLStallCount between switches"},
+        {"leaf_vl_stall_count", capped_code(&S::leaf_vl_stall_count, 7), "VLStallCount towards hosts"},
+        {"local_phy_errors_threshold", capped_code(&S::local_phy_errors_threshold, 15), "LocalPhyErrors"},
+        {"overrun_errors_threshold", capped_code(&S::overrun_errors_threshold, 15), "OverrunErrors"},
+        {"force_link_speed", limit(&S::force_link_speed, 0, 15), "the speeds to enable, as bits; 0 leaves them"},
+        {"force_link_speed_ext", limit(&S::force_link_speed_ext, 0, 31), "the same for FDR and up; 30 disables them"},
+        {"force_link_width", limit(&S::force_link_width, 0, 255), "the widths to enable, as bits; 0 leaves them"},
         differing({"fdr10", fdr10_mode(), "0 sends no vendor SMPs; 2 disables FDR10"}, "1 does not enable FDR10 again on a port that has it disabled"),
         {"no_clients_rereg", boolean(&S::no_clients_rereg), "never ask hosts to register again"},
         {"babbling_port_policy", boolean(&S::babbling_port_policy), "disable a port that floods us with error traps"},
@@ -118,7 +119,7 @@ Table administration() {
         {"mcgroup_join_validation", boolean(&S::mcgroup_join_validation), "a join must match its group"},
         {"drop_event_subscriptions", boolean(&S::drop_event_subscriptions), "forget the subscriptions of a port that leaves"},
         {"use_original_extended_sa_rates_only", boolean(&S::use_original_extended_sa_rates_only), "use no rate code above 18"},
-        own({"max_rate_enum", number(&S::max_rate_enum, 2, 63), "the newest rate code in SA records"}),
+        own({"max_rate_enum", limit(&S::max_rate_enum, 2, 63), "the newest rate code in SA records"}),
         {"sm_assigned_guid", code(&S::sm_assigned_guid, 255), "a byte of the alias GUIDs that the manager makes up"},
         {"enable_quirks", boolean(&S::enable_quirks), "limit paths to Tavor adapters to 1024 bytes"},
     };
@@ -126,7 +127,7 @@ Table administration() {
 
 Table qos_group(const std::string& prefix, QosSettings S::*group) {
     return {
-        {prefix + "high_limit", high_limit(group), "VLHighLimit"},
+        {prefix + "high_limit", capped(high_limit(group), 255), "VLHighLimit"},
         {prefix + "vlarb_high", vl_arbitration(group, &QosSettings::vlarb_high), "the high-priority arbitration table"},
         {prefix + "vlarb_low", vl_arbitration(group, &QosSettings::vlarb_low), "the low-priority arbitration table"},
         {prefix + "sl2vl", sl2vl(group), "the VL of each SL"},
@@ -152,16 +153,16 @@ Table engines() {
         engine_input("lfts_file", Kind::text_file, 'U', "tables for the file engine"),
         hiding_default(engine_input("torus_config", Kind::text_file, 0, "the shape of the torus, for torus-2QoS")),
         {"lash_start_vl", engine_number("lash_start_vl", 15, 0), "the first VL that lash uses", {0, "lash_start_vl", "VL"}},
-        {"nue_max_num_vls", engine_number("nue_max_num_vls", 15, 1), "the most VLs that nue uses", {0, "nue_max_num_vls", "N"}},
+        {"nue_max_num_vls", capped(engine_number("nue_max_num_vls", 15, 1), 15), "the most VLs that nue uses", {0, "nue_max_num_vls", "N"}},
     };
 }
 
 Table operation() {
     return {
         {"log_file", path(&S::log_file), "a path, stdout or stderr", {'f', "log_file", "FILE"}, kAtRestart},
-        differing({"log_flags", code(&S::log_flags, 255), "1 errors, 2 info, 4 verbose, 8 debug", {'D', "D", "MASK"}},
+        differing({"log_flags", capped_code(&S::log_flags, 255), "1 errors, 2 info, 4 verbose, 8 debug", {'D', "D", "MASK"}},
             "0x10 and 0x20 add nothing"),
-        {"log_max_size", number(&S::log_max_size, 0, kAny), "empty the log at this size; 0 for never", {'L', "log_limit", "MB"}},
+        {"log_max_size", limit(&S::log_max_size, 0, kAny), "empty the log at this size; 0 for never", {'L', "log_limit", "MB"}},
         {"accum_log_file", boolean(&S::accum_log_file), "append to the log; -e empties it at start", {'e', "erase_log_file", {}, "FALSE"}},
         {"log_prefix", optional_path(&S::log_prefix), "text before each syslog line", {0, "log_prefix", "TEXT"}},
         hiding_default({"dump_files_dir", optional_path(&S::dump_files_dir), "where dump files go; $OSM_TMP_DIR or /var/log", {0, "dump_files_dir", "DIR"}}),
@@ -181,7 +182,7 @@ Table operation() {
 
 /// Those of NVIDIA's keys that change how a fabric behaves. The rest are unknown, and share one warning.
 Table vendor_features() {
-    return {
+    Table table{
         {"virt_enabled", not_implemented("0|1"), "virtual ports are not set up"},
         {"sharp_enabled", not_implemented("0|1"), "SHARP is not switched on"},
         {"plugin_name", not_implemented(""), "the plugin is not loaded"},
@@ -195,6 +196,8 @@ Table vendor_features() {
         {"rch_policy_file", not_implemented(""), "one engine routes the whole fabric"},
         {"enhanced_qos_policy_file", not_implemented(""), "no rates are limited"},
     };
+    for (Option& option : table) option.is_nvidias = true;
+    return table;
 }
 
 Table routing_hints() {
@@ -228,16 +231,16 @@ Table routing_hints() {
 Table counters() {
     return {
         {"perfmgr", boolean(&S::perfmgr), "read the ports' counters", {0, "perfmgr"}},
-        {"perfmgr_sweep_time_s", number(&S::perfmgr_sweep_time_s, 1, 65535), "the time between rounds of that", {0, "perfmgr_sweep_time_s", "SECONDS"}},
-        differing({"perfmgr_max_outstanding_queries", number(&S::perfmgr_max_outstanding_queries, 0, kAny), "devices to read at once"}, "at most 64"),
+        {"perfmgr_sweep_time_s", limit(&S::perfmgr_sweep_time_s, 1, 65535), "the time between rounds of that", {0, "perfmgr_sweep_time_s", "SECONDS"}},
+        differing({"perfmgr_max_outstanding_queries", limit(&S::perfmgr_max_outstanding_queries, 0, kAny), "devices to read at once"}, "at most 64"),
         differing({"perfmgr_redir", boolean(&S::perfmgr_redir), "follow an agent that redirects"}, "only to a LID and QP, not to another P_Key or Q_Key"),
         {"perfmgr_ignore_cas", boolean(&S::perfmgr_ignore_cas), "read no adapters"},
         {"perfmgr_rm_nodes", boolean(&S::perfmgr_rm_nodes), "forget the counters of nodes that leave"},
         {"perfmgr_log_errors", boolean(&S::perfmgr_log_errors), "log the links with errors"},
         {"perfmgr_query_cpi", boolean(&S::perfmgr_query_cpi), "ask devices for 64-bit counters and XmitWait"},
         {"perfmgr_xmit_wait_log", boolean(&S::perfmgr_xmit_wait_log), "log congested ports"},
-        {"perfmgr_xmit_wait_threshold", number(&S::perfmgr_xmit_wait_threshold, 0, 0xffffffff), "the XmitWait in a round that counts as congested"},
-        own({"drain_error_rate", number(&S::drain_error_rate, 0, kAny), "drain a redundant link above this many errors a minute"}),
+        {"perfmgr_xmit_wait_threshold", limit(&S::perfmgr_xmit_wait_threshold, 0, 0xffffffff), "the XmitWait in a round that counts as congested"},
+        own({"drain_error_rate", limit(&S::drain_error_rate, 0, kAny), "drain a redundant link above this many errors a minute"}),
     };
 }
 
@@ -248,6 +251,7 @@ Table missing_operation() {
         {"event_db_dump_file", not_implemented(""), "`weftctl errors` and the metrics show the counters"},
         {"force_log_flush", ignored(), "every line is flushed"},
         {"use_optimized_slvl", ignored(), "the all-ports Set is used wherever a switch has it"},
+        {kForeignKeys, ignored(), "in `weft.yaml` it holds the lines that Weft does not know, for `-c` to write back"},
     };
 }
 

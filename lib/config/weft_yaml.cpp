@@ -28,7 +28,19 @@ std::string flat_text(const YAML::Node& node) {
     return text;
 }
 
+std::string lines_text(const YAML::Node& list) {
+    if (!list.IsSequence() && !list.IsNull()) fail("expected a list of lines such as 'key value'");
+    std::string text;
+    for (const YAML::Node& item : list) {
+        if (!item.IsScalar()) fail("expected a list of lines such as 'key value'");
+        text += item.Scalar() + "\n";
+        if (text.size() > kMebibyte) fail("longer than the limit of 1 MiB");
+    }
+    return text;
+}
+
 std::string value_text(const Option& option, const YAML::Node& node) {
+    if (option.key == kForeignKeys) return lines_text(node);
     // An empty list allows nobody, whereas empty text would allow everybody.
     if (option.key == "allowed_sm_guids" && node.IsSequence() && node.size() == 0) return "0";
     if (!node.IsMap() || option.key != "engine_options") return flat_text(node);
@@ -49,6 +61,7 @@ Assignment read_entry(const TextFile& file, const YAML::Node& key, const YAML::N
                   meant ? fmt::format("; did you mean {}?", meant->key) : "");
     }
     Assignment assignment{option, {}, Source::yaml_file, line.place()};
+    assignment.spelling = lower_case(key.Scalar());
     if (option->key == "partitions") {
         assignment.partitions = read_partitions_yaml(file, value, warnings);
         assignment.partitions_text = YAML::Dump(value);

@@ -13,23 +13,33 @@ namespace {
 
 /// Nothing if the key is to be left out.
 std::optional<std::string> value_to_write(const Option& option, const Given& given) {
-    if (option.value.show) return option.value.show(given.settings);
     const Assignment* assignment = last_assignment(given.assignments, option.key);
-    return assignment && option.key != "partitions" ? std::optional(assignment->value) : std::nullopt;
+    if (option.key == "partitions" || option.key == kForeignKeys || (option.hides_default && !assignment))
+        return std::nullopt;
+    // What Weft does not follow may mean something to another manager.
+    if (assignment && (!option.value.show || assignment->stand_in())) return assignment->value;
+    return option.value.show ? std::optional(option.value.show(given.settings)) : std::nullopt;
+}
+
+/// Another manager knows a key only by its own name for it.
+std::string key_to_write(const Option& option, const Given& given) {
+    std::string key = option.key;
+    for (const Assignment& assignment : given.assignments)
+        if (assignment.option == &option && !assignment.spelling.empty()) key = assignment.spelling;
+    return key;
 }
 
 std::string remark_on(const Option& option) {
     return option.value.support == Support::works ? fmt::format("# {}\n", option.help) : "";
 }
 
-std::string opensm_lines(const Option& option, const std::string& value) {
+std::string opensm_lines(const Option& option, const std::string& key, const std::string& value) {
     if (value.find_first_of("#\n") != std::string::npos || trim(value) != value)
         fail("{}: opensm.conf cannot hold {}; write a file that ends in .yaml", option.key, quote(value));
     const bool repeats = option.value.kind == Kind::repeated;
     std::string lines;
-    for (const std::string_view item : split(value, repeats ? "," : ""))
-        lines += fmt::format("{} {}\n", option.key, item);
-    return value.empty() ? option.key + " (null)\n" : lines;
+    for (const std::string_view item : split(value, repeats ? "," : "")) lines += fmt::format("{} {}\n", key, item);
+    return value.empty() ? key + " (null)\n" : lines;
 }
 
 }  // namespace
@@ -42,9 +52,9 @@ std::string as_opensm_conf(const Given& given) {
     std::string text = "# Written by weftd -c.\n";
     for (const Option& option : option_table()) {
         const auto value = value_to_write(option, given);
-        const bool is_left_to_opensm = option.hides_default && !last_assignment(given.assignments, option.key);
-        if (value && !is_left_to_opensm && !(option.is_own && value == option.value.show(Settings{})))
-            text += "\n" + remark_on(option) + opensm_lines(option, *value);
+        const std::string key = key_to_write(option, given);
+        if (value && !(option.is_own && key == option.key && value == option.value.show(Settings{})))
+            text += "\n" + remark_on(option) + opensm_lines(option, key, *value);
     }
     if (!given.foreign_lines.empty())
         text += "\n# Weft does not know these keys.\n" + join(given.foreign_lines, "\n") + "\n";
@@ -55,7 +65,7 @@ std::string as_weft_yaml(const Given& given) {
     std::string text = "# Written by weftd -c.\n";
     const auto add = [&](const Option& option, const YAML::Node& value) {
         YAML::Node entry;
-        entry[option.key] = value;
+        entry[key_to_write(option, given)] = value;
         text += "\n" + remark_on(option) + YAML::Dump(entry) + "\n";
     };
     for (const Option& option : option_table()) {
@@ -64,8 +74,7 @@ std::string as_weft_yaml(const Given& given) {
         if (const auto value = value_to_write(option, given))
             add(option, value->empty() ? YAML::Node() : YAML::Node(*value));
     }
-    if (!given.foreign_lines.empty())
-        text += "\n# Weft does not know these keys.\n#" + join(given.foreign_lines, "\n#") + "\n";
+    if (!given.foreign_lines.empty()) add(*find_option(kForeignKeys), YAML::Node(given.foreign_lines));
     return text;
 }
 

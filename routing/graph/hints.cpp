@@ -3,22 +3,10 @@
 #include <random>
 
 #include "routing/graph/distances.hpp"
+#include "routing/graph/hint_lines.hpp"
 
 namespace weft::routing {
 namespace {
-
-struct HintFormat {
-    std::string_view key;
-    std::string_view expected;
-    std::size_t least;
-    std::size_t most;
-};
-constexpr std::array kHintFormats{
-    HintFormat{"ids_guid_file", "a number", 1, 1},
-    HintFormat{"hop_weights_file", "a port and a weight, from 1 to 255", 2, 2},
-    HintFormat{"port_prof_ignore_file", "a port, from 1 to 255", 1, 1},
-    HintFormat{"port_search_ordering_file", "its ports, each once and from 1 to 255", 1, 255},
-};
 
 /// By link.
 struct LinkHints {
@@ -101,26 +89,19 @@ std::optional<TextFile> file_of(const Options& options, std::string_view key) {
 std::vector<HintLine> read_hints(const Options& options, std::string_view key) {
     const auto file = file_of(options, key);
     if (!file) return {};
-    const HintFormat& format = *std::ranges::find(kHintFormats, key, &HintFormat::key);
+    const HintFormat& format = *find_hint_format(key);
     std::vector<HintLine> hints;
     for (const Line& line : file->lines_without_comments()) {
+        auto numbers = format.numbers_in(line.text);
+        if (!numbers) line.fail("expected a switch's GUID and {}", format.expected);
         // The host has read the GUID that starts each line.
-        HintLine& hint = hints.emplace_back(HintLine{options.guids(key)[hints.size()]});
-        const std::vector<std::string_view> words = split(line.text, " \t,");
-        bool is_sound = words.size() > format.least && words.size() <= format.most + 1;
-        for (std::size_t i = 1; is_sound && i < words.size(); ++i) {
-            const auto number = parse_number(words[i], lower_case(words[i]).starts_with("0x") ? 16 : 10);
-            is_sound = number && (key == "ids_guid_file" || (*number >= 1 && *number <= 255)) &&
-                       (format.most == 2 || std::ranges::count(hint.numbers, *number) == 0);
-            hint.numbers.push_back(number.value_or(0));
-        }
-        if (!is_sound) line.fail("expected a switch's GUID and {}", format.expected);
+        hints.push_back({options.guids(key)[hints.size()], std::move(*numbers)});
     }
     return hints;
 }
 
 void check_hints(const Options& options) {
-    for (const HintFormat& format : kHintFormats) read_hints(options, format.key);
+    for (const HintFormat& format : hint_formats()) read_hints(options, format.key);
 }
 
 NextHopRule follow_hints(const Graph& graph, const Options& options, NextHopRule rule) {

@@ -1,5 +1,6 @@
 // Loads every file as the daemon would, and says what it would do with them.
 #include "base/text.hpp"
+#include "config/adaptive_routing.hpp"
 #include "config/configuration.hpp"
 #include "plan/router_settings.hpp"
 #include "policy/partitions.hpp"
@@ -58,6 +59,12 @@ std::vector<std::string> effects_of(const Settings& settings, bool has_partition
     return effects;
 }
 
+std::string cut_off_warning(const Subject& subject) {
+    return fmt::format("{} of {} hosts {} cut off from the manager's port, and would get no LID and no routes",
+                       subject.hosts_cut_off, subject.hosts + subject.hosts_cut_off,
+                       subject.hosts_cut_off == 1 ? "is" : "are");
+}
+
 config::CommandLine daemon_flags(const Arguments& arguments) try {
     return config::parse_command_line(arguments);
 } catch (const Error& error) {
@@ -69,7 +76,8 @@ config::CommandLine daemon_flags(const Arguments& arguments) try {
 int check_config_command(const Arguments& arguments) {
     Arguments rest = arguments;
     const ParsedArguments parsed(take_own_flags(rest), std::array{Flag{"topology", 0, true}, Flag{"json"}});
-    auto [settings, file, warnings] = config::load(daemon_flags(rest));
+    auto [settings, file, warnings, may_be_adaptive] = config::load(daemon_flags(rest));
+    if (may_be_adaptive) warnings.emplace_back(config::kAdaptiveRoutingEnds);
     const bool has_partitions = settings.partitions != nullptr;
     if (!has_partitions) settings.partitions = std::make_shared<const policy::Partitions>(policy::Partitions::open());
     WarningLog log(warnings);
@@ -80,8 +88,11 @@ int check_config_command(const Arguments& arguments) {
     if (const auto topology = parsed.value("topology")) {
         const Fabric fabric = load_topology(*topology);
         std::ranges::copy(misfits(fabric, settings), std::back_inserter(warnings));
-        if (std::ranges::any_of(fabric.nodes, &Node::is_switch))
-            trial = run_trial(load_subject(*topology, {}, settings), router_settings(settings));
+        if (std::ranges::any_of(fabric.nodes, &Node::is_switch)) {
+            const Subject subject = load_subject(*topology, {}, settings);
+            if (subject.hosts_cut_off > 0) warnings.push_back(cut_off_warning(subject));
+            trial = run_trial(subject, router_settings(settings));
+        }
     }
     const std::vector<std::string> effects = effects_of(settings, has_partitions);
     if (parsed.has("json")) {

@@ -160,7 +160,8 @@ TEST_CASE_METHOD(Site, "a node name map is read however it was saved") {
     const std::unordered_map<Guid, std::string> expected{{0x11, "leaf 1"}, {0x12, "spine"}};
     CHECK(names("0x11 \"leaf 1\"\n0x12 spine\n") == expected);
     CHECK(names("\xef\xbb\xbf# racks\r\n\r\n0X11\t\"leaf 1\" # top\r\n0x12\tspine") == expected);
-    CHECK_THROWS_WITH(names("0x11 a\n0x12\n"), contains("map:2: the GUID has no name"));
+    CHECK(names("0x11\u00a0\"leaf 1\"\n0x12\"spine") == expected);
+    CHECK(names("0x11 \"rack #1\" # top").at(0x11) == "rack #1");
     CHECK_THAT(warnings_of(conf("node_name_map_name /nowhere")), contains("/nowhere does not exist"));
 }
 
@@ -185,7 +186,6 @@ TEST_CASE("a bad flag is named") {
         {{"-Q", "stray"}, "unexpected argument 'stray'"},
         {{"-d", "9"}, "-d: expected a number from 0 to 3"},
         {{"-F", "/nowhere/opensm.conf"}, "/nowhere/opensm.conf: No such file"},
-        {{"-a", "/nowhere/roots"}, "-a (root_guid_file): /nowhere/roots: No such file"},
     }));
     CHECK_THROWS_WITH(from_flags(flags), contains(message));
 }
@@ -268,8 +268,6 @@ TEST_CASE_METHOD(Site, "GUID lists") {
     CHECK(roots("\xef\xbb\xbf# spines\r\n0x0002C90300000001 "
                 "spine1\r\n\r\n\t0002c90300000002#x\r\n0002:c903:0000:0003\n17") ==
           Guids{0x0002c90300000001, 0x0002c90300000002, 0x0002c90300000003, 17});
-    CHECK_THROWS_WITH(roots("0x1\nspine2"), contains("roots:2: expected one GUID a line"));
-    CHECK_THROWS_WITH(roots("0x1,0x2"), contains("roots:1:"));
     CHECK_THAT(warnings_of(conf("root_guid_file /nowhere/roots")), contains("routing without it"));
 }
 
@@ -308,8 +306,6 @@ TEST_CASE_METHOD(Site, "a reload keeps the flags, and what needs a restart") {
     CHECK(fresh.settings.sweep_interval == 3);
     CHECK(fresh.settings.sm_sl == 0);
     CHECK_THAT(warnings_of(fresh), contains("lmc only changes at a restart; it stays 1"));
-    std::filesystem::remove(path() + "/roots");
-    CHECK_THROWS_WITH(reload(line, running), contains("roots: No such file"));
 }
 
 }  // namespace
