@@ -14,21 +14,27 @@ struct SpeedFacts {
     unsigned base_bit;
     unsigned extended_bit;
 };
-constexpr std::array<SpeedFacts, 8> kSpeeds{{{"SDR", 2500, 1, 0},
+constexpr std::array<SpeedFacts, 9> kSpeeds{{{"SDR", 2500, 1, 0},
                                              {"DDR", 5000, 2, 0},
                                              {"QDR", 10000, 4, 0},
                                              {"FDR10", 10000, 4, 0},
                                              {"FDR", 14000, 4, 1},
                                              {"EDR", 25000, 4, 2},
                                              {"HDR", 50000, 4, 4},
-                                             {"NDR", 100000, 4, 8}}};
+                                             {"NDR", 100000, 4, 8},
+                                             {"XDR", 200000, 4, 8}}};
+
+/// PortInfo's LinkSpeedExt2 fields, which libibmad lacks. They are 0 on older devices, and 1 stands for XDR.
+constexpr BitField kActiveSpeed2{56 * 8 + 1, 2};
+constexpr BitField kSupportedSpeeds2{56 * 8 + 3, 2};
+constexpr BitField kEnabledSpeeds2{56 * 8 + 5, 3};
 
 /// By the position of their bit in the width fields.
 constexpr std::array<std::uint8_t, 5> kLanes{1, 4, 8, 12, 2};
 
-constexpr std::array<unsigned, 25> kMbpsByCode{0,      0,      2500,  10000,  30000,  5000,   20000,  40000,  60000,
-                                               80000,  120000, 14000, 56000,  112000, 168000, 25000,  100000, 200000,
-                                               300000, 28000,  50000, 400000, 600000, 800000, 1200000};
+constexpr std::array<unsigned, 27> kMbpsByCode{
+    0,      0,     2500,   10000,  30000,  5000,  20000, 40000,  60000,  80000,  120000,  14000,   56000,  112000,
+    168000, 25000, 100000, 200000, 300000, 28000, 50000, 400000, 600000, 800000, 1200000, 1600000, 2400000};
 
 const SpeedFacts& facts(Speed speed) { return kSpeeds.at(static_cast<std::size_t>(speed)); }
 unsigned and_all_below(unsigned bit) { return bit ? bit * 2 - 1 : 0; }
@@ -40,7 +46,9 @@ LinkRate LinkRate::of(const Attribute& port_info, bool has_extended_speeds, bool
     const unsigned extended = has_extended_speeds ? port_info[IB_PORT_LINK_SPEED_EXT_ACTIVE_F] : 0;
     const unsigned base = port_info[IB_PORT_LINK_SPEED_ACTIVE_F];
     LinkRate rate{width < kLanes.size() ? kLanes.at(width) : std::uint8_t{1}, Speed::sdr};
-    if (extended)
+    if (has_extended_speeds && kActiveSpeed2.read(port_info.bytes) != 0)
+        rate.speed = Speed::xdr;
+    else if (extended)
         rate.speed = static_cast<Speed>(static_cast<unsigned>(Speed::fdr10) + std::bit_width(extended));
     else if (base >= 4)
         rate.speed = fdr10 ? Speed::fdr10 : Speed::qdr;
@@ -72,6 +80,8 @@ void LinkRate::store(Attribute& port_info) const {
         port_info.set(field, and_all_below(facts(speed).base_bit));
     for (const auto field : {IB_PORT_LINK_SPEED_EXT_SUPPORTED_F, IB_PORT_LINK_SPEED_EXT_ENABLED_F})
         port_info.set(field, and_all_below(facts(speed).extended_bit));
+    for (const BitField field : {kActiveSpeed2, kSupportedSpeeds2, kEnabledSpeeds2})
+        field.write(port_info.bytes, speed == Speed::xdr ? 1 : 0);
 }
 
 unsigned LinkRate::mbps() const { return lanes * facts(speed).lane_mbps; }
@@ -95,6 +105,7 @@ unsigned rate_code(unsigned mbps, unsigned newest_code) {
 }
 
 unsigned newest_rate_code(std::uint32_t capabilities2) {
+    if (capabilities2 & capability::kXdr) return 26;
     if (capabilities2 & capability::kNdr) return 24;
     if (capabilities2 & capability::kHdr) return 22;
     return capabilities2 & capability::kWidth2x ? 20 : 18;

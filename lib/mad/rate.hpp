@@ -9,7 +9,13 @@
 
 namespace weft {
 
-enum class Speed : std::uint8_t { sdr, ddr, qdr, fdr10, fdr, edr, hdr, ndr };
+enum class Speed : std::uint8_t { sdr, ddr, qdr, fdr10, fdr, edr, hdr, ndr, xdr };
+
+namespace capability {
+/// In CapabilityMask2.
+constexpr std::uint32_t kExtendedSpeeds2 = 1U << 11;
+constexpr std::uint32_t kXdr = 1U << 12;
+}  // namespace capability
 
 struct LinkRate {
     std::uint8_t lanes = 4;

@@ -35,6 +35,7 @@ bool has_2x_link(const Node& node, std::span<const LinkRate> rates) {
 
 /// Tools ask for vendor attributes, such as the one that shows FDR10, only where they know the model.
 std::uint16_t usual_device_id(const Node& node, Speed speed) {
+    if (speed >= Speed::xdr) return node.is_switch() ? 0xd2f4 : 0x1023;
     if (speed >= Speed::ndr) return node.is_switch() ? 0xd2f2 : 0x1021;
     if (speed >= Speed::hdr) return node.is_switch() ? 0xd2f0 : 0x101b;
     if (speed >= Speed::edr) return node.is_switch() ? 0xcb20 : 0x1013;
@@ -55,6 +56,7 @@ Capabilities capabilities_of(NodeType type, Speed speed, bool width_2x) {
     if (speed >= Speed::hdr || width_2x) result.mask2 |= capability::kWidth2x;
     if (speed >= Speed::hdr) result.mask2 |= capability::kHdr;
     if (speed >= Speed::ndr) result.mask2 |= capability::kNdr;
+    if (speed >= Speed::xdr) result.mask2 |= capability::kExtendedSpeeds2 | capability::kXdr;
     if (result.mask2 != 0) result.mask |= capability::kMask2;
     return result;
 }

@@ -26,7 +26,8 @@ TEST_CASE("every width and speed has its rate code") {
     const auto [text, code] = GENERATE(table<std::string, unsigned>(
         {{"1xSDR", 2},  {"4xSDR", 3},  {"12xSDR", 4}, {"1xDDR", 5},   {"8xDDR", 7},  {"12xQDR", 10}, {"4xFDR10", 7},
          {"1xFDR", 11}, {"2xFDR", 19}, {"4xFDR", 12}, {"12xFDR", 14}, {"1xEDR", 15}, {"4xEDR", 16},  {"12xEDR", 18},
-         {"1xHDR", 20}, {"2xHDR", 16}, {"4xHDR", 17}, {"12xHDR", 22}, {"4xNDR", 21}, {"8xNDR", 23},  {"12xNDR", 24}}));
+         {"1xHDR", 20}, {"2xHDR", 16}, {"4xHDR", 17}, {"12xHDR", 22}, {"4xNDR", 21}, {"8xNDR", 23},  {"12xNDR", 24},
+         {"1xXDR", 17}, {"4xXDR", 23}, {"8xXDR", 25}, {"12xXDR", 26}}));
     const LinkRate rate = LinkRate::parse(text).value();
     Attribute port_info;
     rate.store(port_info);
