@@ -28,7 +28,7 @@ void check(const DeviceSpec& spec) {
 LinkRate rate_named(std::string_view text) {
     const auto rate = LinkRate::parse(text);
     if (!rate)
-        fail("unknown rate {}; use 1x, 2x, 4x, 8x or 12x, then SDR, DDR, QDR, FDR10, FDR, EDR, HDR or NDR",
+        fail("unknown rate {}; use 1x, 2x, 4x, 8x or 12x, then SDR, DDR, QDR, FDR10, FDR, EDR, HDR, NDR or XDR",
              quote(text));
     return *rate;
 }
@@ -118,6 +118,11 @@ void FabricBuilder::set_port_guid(PortRef end_port, Guid guid) {
     if (!port_guids_.insert(guid).second)
         fail("GUID {:#018x} of {} already belongs to another port", guid, fabric_.name(end_port));
     port.guid = guid;
+}
+
+void FabricBuilder::suggest_port_guid(PortRef end_port, Guid guid) {
+    Port& port = claim(end_port);
+    if (port.guid == 0 && port_guids_.insert(guid).second) port.guid = guid;
 }
 
 void FabricBuilder::set_lid(PortRef end_port, Lid lid, unsigned lmc) {

@@ -60,6 +60,8 @@ public:
     PortRef first_end_port(NodeId node) const;
 
     void set_port_guid(PortRef end_port, Guid guid);
+    /// Has no effect if the port has a GUID, or another port has this one.
+    void suggest_port_guid(PortRef end_port, Guid guid);
     /// What an earlier manager left behind, valid or not.
     void set_lid(PortRef end_port, Lid lid, unsigned lmc = 0);
     /// By default the manager runs on the first host.

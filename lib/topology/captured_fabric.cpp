@@ -96,7 +96,10 @@ CaptureJson parse_capture(const TextFile& file) try {
 }
 
 Fabric captured_fabric(const CaptureJson& capture, const std::string& source) try {
-    Fabric fabric = read_ibnetdiscover({"its topology", capture.at("topology")});
+    DumpedFabric dumped = read_ibnetdiscover({"its topology", capture.at("topology")});
+    // Weft wrote it whole, so a gap is damage.
+    if (!dumped.warnings.empty()) fail("{}", dumped.warnings.front());
+    Fabric fabric = std::move(dumped.fabric);
     for (const CaptureJson& device : capture.at("devices")) restore_device(fabric, device);
     return fabric;
 } catch (const std::exception& error) {

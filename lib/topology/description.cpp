@@ -1,19 +1,18 @@
 #include "topology/description.hpp"
 
-#include <yaml-cpp/yaml.h>
-
 #include <map>
 #include <set>
 
 #include "topology/builder.hpp"
+#include "yaml/document.hpp"
 
 namespace weft {
 namespace {
 
-/// Shares the type of yaml-cpp's own errors, so that one handler gives both their file and line.
-[[noreturn]] void reject(const YAML::Node& place, const std::string& cause) {
-    throw YAML::Exception(place.Mark(), cause);
-}
+using yaml::reject;
+
+/// yaml-cpp takes some 600 bytes for each, before any can be looked at. A tree of 43,904 hosts has 440,000.
+constexpr std::size_t kMostValues = 500'000;
 
 template <typename Step>
 auto blame(const YAML::Node& place, Step step) {
@@ -213,50 +212,25 @@ private:
     std::vector<Preset> presets_;
 };
 
-/// YAML::Load would drop it without a word.
-void reject_second_document(const TextFile& file) {
-    bool started = false;
-    bool ended = false;
-    for (const Line& line : file.lines_without_comments()) {
-        if (line.text == "---" || line.text == "...")
-            ended = started;
-        else if (ended)
-            line.fail("a second YAML document starts here; describe one fabric in a file");
-        else if (!line.text.starts_with('%'))
-            started = true;
+/// Counts the signs that start a value or a pair, wherever they stand.
+void check_value_count(const TextFile& file) {
+    std::size_t values = 0;
+    for (std::size_t at = 0; at < file.text.size(); ++at) {
+        const char sign = file.text[at];
+        const bool stands_alone = static_cast<unsigned char>(file.text[at + 1]) <= ' ';
+        if (sign == ',' || sign == '[' || sign == '{' || (sign == '-' && stands_alone)) ++values;
+        if ((sign == ':' || sign == '?') && stands_alone) values += 2;
     }
-}
-
-/// YAML lets a lone CR end a line, but yaml-cpp does not.
-std::string with_line_feeds(std::string text) {
-    for (std::size_t i = 0; i < text.size(); ++i)
-        if (text[i] == '\r' && text[i + 1] != '\r' && text[i + 1] != '\n') text[i] = '\n';
-    return text;
-}
-
-/// yaml-cpp's messages are terse, and the culprit may be an invisible character.
-std::string shown_line(const TextFile& file, int number) {
-    const std::vector<Line> lines = file.lines();
-    const auto found = std::ranges::find(lines, number, &Line::number);
-    return found == lines.end() ? "" : " in " + quote(found->text);
-}
-
-Line place_of(const TextFile& file, const YAML::Exception& error) {
-    return {file.name, std::max(error.mark.line, 0) + 1};
+    if (values > kMostValues)
+        fail("{}: more keys and values than the limit of {}; use a dump or a generator for so large a fabric",
+             file.name, kMostValues);
 }
 
 }  // namespace
 
 Fabric read_description(const TextFile& file) {
-    reject_second_document(file);
-    try {
-        return Reader(YAML::Load(with_line_feeds(file.text))).run();
-    } catch (const YAML::ParserException& error) {
-        const Line place = place_of(file, error);
-        place.fail("not valid YAML: {}{}", printable(error.msg), shown_line(file, place.number));
-    } catch (const YAML::Exception& error) {
-        place_of(file, error).fail("{}", printable(error.msg));
-    }
+    check_value_count(file);
+    return yaml::Document(file).read([](const YAML::Node& root) { return Reader(root).run(); });
 }
 
 }  // namespace weft

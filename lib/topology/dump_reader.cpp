@@ -1,4 +1,4 @@
-// A dump lists every cable from both ends. Checking one against the other is what finds a damaged file.
+// Turns the records of a dump into a fabric.
 #include "topology/dump_records.hpp"
 #include "topology/ibnetdiscover.hpp"
 
@@ -7,10 +7,8 @@ namespace {
 
 using dump::blame;
 using dump::PortLine;
+using dump::RateMasks;
 using dump::Record;
-
-/// What ibsim assumes where a file gives no rate.
-constexpr LinkRate kUnstatedRate{4, Speed::sdr};
 
 /// The ends are read at different moments and may disagree.
 std::optional<LinkRate> slower(std::optional<LinkRate> a, std::optional<LinkRate> b) {
@@ -18,90 +16,109 @@ std::optional<LinkRate> slower(std::optional<LinkRate> a, std::optional<LinkRate
     return std::pair(a->mbps(), a->speed) <= std::pair(b->mbps(), b->speed) ? a : b;
 }
 
+LinkRate fastest(const RateMasks& masks) {
+    Attribute info;
+    info.set(IB_PORT_LINK_WIDTH_ACTIVE_F, widest_width(masks.width | 1));
+    info.set(IB_PORT_LINK_SPEED_ACTIVE_F, masks.speed);
+    info.set(IB_PORT_LINK_SPEED_EXT_ACTIVE_F, masks.extended);
+    return LinkRate::of(info, /*has_extended_speeds=*/true, /*fdr10=*/false);
+}
+
+std::optional<LinkRate> rate_between(const PortLine& a, const PortLine& b) {
+    if (a.rate || b.rate) return slower(a.rate, b.rate);
+    const RateMasks common{a.masks.width & b.masks.width, a.masks.speed & b.masks.speed,
+                           a.masks.extended & b.masks.extended};
+    if (common.width != 0 && common.speed != 0) return fastest(common);
+    // Such a link would not train, so an end that says nothing follows the other.
+    if (a.masks == RateMasks{}) return fastest(b.masks);
+    if (b.masks == RateMasks{}) return fastest(a.masks);
+    return slower(fastest(a.masks), fastest(b.masks));
+}
+
 /// A record's index is also its NodeId.
 class Assembler {
 public:
-    explicit Assembler(const dump::Dump& dump) : dump_(dump) {}
+    explicit Assembler(dump::Dump& dump) : dump_(dump) {}
 
     Fabric run() {
-        for (const Record& record : dump_.records) {
-            blame(record.line, [&] { add_device(record); });
-            for (const PortLine& port : record.ports) blame(port.line, [&] { index_port(record, port); });
-        }
-        for (NodeId id = 0; id < dump_.records.size(); ++id)
-            for (const PortLine& port : dump_.records[id].ports) blame(port.line, [&] { add_cable(id, port); });
-        if (const auto& origin = dump_.origin) blame(origin->line, [&] { place_manager(*origin); });
+        const auto count = static_cast<NodeId>(dump_.records.size());
+        for (const Record& record : dump_.records) blame(record.line, [&] { add_device(record); });
+        for (NodeId id = 0; id < count; ++id)
+            for (const auto& entry : dump_.records[id].ports)
+                blame(entry.second.line, [&] { add_cable(id, entry.second); });
+        // Where two ports would get the same GUID, the one with a cable comes first.
+        for (const bool is_cabled : {true, false})
+            for (NodeId id = 0; id < count; ++id) number_ports(id, is_cabled);
+        for (NodeId id = 0; id < count; ++id) blame(dump_.records[id].line, [&] { set_base_lids(id); });
+        if (dump_.origin) place_manager(*dump_.origin);
         return builder_.finish();
     }
 
 private:
     void add_device(const Record& record) {
-        if (const auto [first, added] = by_id_.emplace(record.id, lines_.size()); !added)
-            fail("{} already has a record on line {}", quote(record.id), dump_.records[first->second].line.number);
         const NodeId id = builder_.add(record.spec);
-        lines_.emplace_back(record.spec.ports + 1);
-        if (record.spec.type == NodeType::switch_node) describe_end_port({id, 0}, record.port_guid, record.address);
+        if (record.is_switch()) describe_end_port({id, 0}, record.port_guid, record.address);
+    }
+
+    void set_port_guid(PortRef port, Guid guid) {
+        if (guid != 0 && !dump_.records[port.node].is_renumbered) builder_.set_port_guid(port, guid);
     }
 
     void describe_end_port(PortRef port, Guid guid, dump::Address address) {
-        if (guid != 0) builder_.set_port_guid(port, guid);
-        builder_.set_lid(port, address.lid, address.lmc);
-    }
-
-    void index_port(const Record& record, const PortLine& port) {
-        const PortRef here{by_id_.at(record.id), port.here.port};
-        if (here.number == 0 || here.number > record.spec.ports)
-            fail("{} has no port {}", quote(record.id), here.number);
-        if (const PortLine* first = line_of(here))
-            fail("port {} of {} is already listed on line {}", here.number, quote(record.id), first->line.number);
-        lines_[here.node][here.number] = &port;
-        if (record.spec.type != NodeType::switch_node) describe_end_port(here, port.here.guid, port.address);
-    }
-
-    const PortLine* line_of(PortRef port) const {
-        return port.number < lines_[port.node].size() ? lines_[port.node][port.number] : nullptr;
+        set_port_guid(port, guid);
+        builder_.set_lid(port, address.lid, address.lmc.value_or(0));
     }
 
     void add_cable(NodeId id, const PortLine& port) {
-        const auto peer = by_id_.find(port.peer_id);
-        if (peer == by_id_.end()) fail("{} has no record; is the file cut short?", quote(port.peer_id));
         const PortRef here{id, port.here.port};
-        const PortRef there{peer->second, port.there.port};
-        const PortLine* back = line_of(there);
-        if (!back)
-            fail("the record of {} on line {} lists no cable on port {}; is the file cut short?", quote(port.peer_id),
-                 dump_.records[there.node].line.number, there.number);
-        if (back->peer_id != dump_.records[id].id || back->there.port != here.number)
-            fail("line {} says that port {} of {} leads elsewhere, to port {} of {}", back->line.number, there.number,
-                 quote(port.peer_id), back->there.port, quote(back->peer_id));
-        if (port.there.guid != 0) builder_.set_port_guid(builder_.cabling().end_port_of(there), port.there.guid);
-        if (here <= there) builder_.connect(here, there, slower(port.rate, back->rate));
+        const PortRef there{dump_.index_of(port.peer_id).value_or(kNoNode), port.there.port};
+        if (!dump_.records[id].is_switch()) describe_end_port(here, port.here.guid, port.here.address);
+        // ibdiagnet has a switch port's number where an adapter's has its GUID.
+        if (!dump_.records[there.node].is_switch()) set_port_guid(there, port.there.guid);
+        if (here == there) dump_.warn(port.line, "the loopback plug is left out");
+        if (here < there)
+            builder_.connect(here, there, rate_between(port, dump_.records[there.node].ports.at(there.number)));
+    }
+
+    /// As ibsim does.
+    void number_ports(NodeId id, bool is_cabled) {
+        const Record& record = dump_.records[id];
+        if (record.is_switch()) return;
+        for (std::uint8_t number = 1; number <= record.spec.ports; ++number)
+            if (record.ports.contains(number) == is_cabled)
+                builder_.suggest_port_guid({id, number}, record.spec.guid + number);
+    }
+
+    void set_base_lids(NodeId id) {
+        for (const auto& [number, address] : dump_.records[id].base_lids) describe_end_port({id, number}, 0, address);
     }
 
     void place_manager(const dump::Origin& origin) {
         const Fabric& fabric = builder_.cabling();
         const NodeId node = fabric.find(origin.node);
-        if (node == kNoNode) fail("node {:#018x} has no record; is the file cut short?", origin.node);
+        if (node == kNoNode)
+            return dump_.warn(origin.line, "node {:#018x} has no record, so the manager runs on another", origin.node);
         builder_.set_local(builder_.first_end_port(node));
         for (const PortRef port : fabric.linked_ports(node))
             if (origin.port != 0 && fabric[port].guid == origin.port) builder_.set_local(port);
     }
 
-    const dump::Dump& dump_;
-    FabricBuilder builder_{kUnstatedRate};
-    std::unordered_map<std::string_view, NodeId> by_id_;
-    /// By node and port number.
-    std::vector<std::vector<const PortLine*>> lines_;
+    dump::Dump& dump_;
+    FabricBuilder builder_{fastest({})};
 };
 
 }  // namespace
 
-Fabric read_ibnetdiscover(const TextFile& file) {
-    const dump::Dump dump = dump::parse(file);
+DumpedFabric read_ibnetdiscover(const TextFile& file) {
+    dump::Dump dump;
+    dump::parse_port_list(file, dump);
+    if (dump.records.empty()) dump::parse_records(file, dump);
     if (dump.records.empty())
-        fail("{}: no Switch, Ca or Rt record; give the output of plain ibnetdiscover, or a description named *.yaml",
+        fail("{}: no Switch, Ca or Rt record; give the output of ibnetdiscover, or a description named *.yaml",
              file.name);
-    return Assembler(dump).run();
+    dump::fill_gaps(dump);
+    Fabric fabric = Assembler(dump).run();
+    return {std::move(fabric), dump.warnings()};
 }
 
 }  // namespace weft

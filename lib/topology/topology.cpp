@@ -10,7 +10,6 @@
 namespace weft {
 namespace {
 
-constexpr std::size_t kLargestDump = 128 * kMebibyte;
 constexpr std::size_t kLargestDescription = 4 * kMebibyte;
 
 }  // namespace
@@ -21,7 +20,9 @@ Fabric load_topology(const std::string& source) {
         fail("{} is neither a file nor a generator ({})", quote(source), join(generator_names(), ", "));
     if (names_capture(source)) return captured_fabric(parse_capture(read_text_file(source, kLargestCapture)), source);
     if (names_yaml(source)) return read_description(read_text_file(source, kLargestDescription));
-    return read_ibnetdiscover(read_text_file(source, kLargestDump));
+    DumpedFabric dumped = read_ibnetdiscover(read_text_file(source, kLargestDump));
+    for (const std::string& warning : dumped.warnings) fmt::print(stderr, "warning: {}\n", warning);
+    return std::move(dumped.fabric);
 }
 
 }  // namespace weft

@@ -7,7 +7,7 @@ namespace weft {
 
 /// `source` is an ibnetdiscover dump, a YAML description, a capture, or a generator such as
 /// `fat-tree:leaves=36,spines=18`. Every port is `known`, and `local` is where a manager would run. Throws an Error
-/// with file, line and cause.
+/// with file, line and cause. What a dump lacks is told on standard error.
 Fabric load_topology(const std::string& source);
 
 }  // namespace weft

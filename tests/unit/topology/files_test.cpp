@@ -56,7 +56,7 @@ std::string replaced(std::string text, const std::string& from, const std::strin
     return text;
 }
 
-Fabric dump(const std::string& text) { return read_ibnetdiscover({"site.ibnd", text}); }
+Fabric dump(const std::string& text) { return read_ibnetdiscover({"site.ibnd", text}).fabric; }
 Fabric description(const std::string& text) { return read_description({"lab.yaml", text}); }
 PortRef port(const Fabric& fabric, const std::string& node, std::uint8_t number) {
     return {find_node(fabric, node), number};
@@ -122,31 +122,68 @@ TEST_CASE("ibsim's files need neither GUIDs nor comments") {
     CHECK(fabric.rate(port(fabric, "two", 1)).text() == "1xDDR");
 }
 
-TEST_CASE("a damaged dump is refused with its line") {
+TEST_CASE("a dump that contradicts itself, or is garbled, is refused with its line") {
     const Cases cases{
-        {"Rt\t1", "Rx\t1", "site.ibnd:17: garbled line"},
         {"Switch\t8", "Switch\t4", ":9: 'S-00000000000000a0' has no port 5"},
         {"Switch\t8", "Switch\t300", ":6: port count 300 is above the limit"},
         {"a0\"[5]", "a0\"[4]", ":9: line 10 says that port 6"},
-        {"[6]\t\"S", "[5]\t\"S", ":10: port 5 of 'S-00000000000000a0' is already listed on line 9"},
         {"[5]\t\"S", "[x]\t\"S", ":9: 'x' is not a valid port number"},
-        {"[2](b9) \t\"S", "#", ":7: the record of 'H-00000000000000b0' on line 13 lists no cable on port 2"},
-        {"[2](b9) \t\"S", "[2](b8) \t\"S", ":7: head HCA-1 port 2 has two GUIDs"},
-        {"(c1)", "(b9)", ":18: GUID 0x00000000000000b9 of gateway port 1 already belongs"},
+        {"[2](b9) \t\"S", "[2](b8) \t\"S", ":14: head HCA-1 port 2 has two GUIDs"},
+        {"(c1)", "(b9)", ":8: GUID 0x00000000000000b9 of gateway port 1 already belongs"},
         {"rtguid=0xc0", "rtguid=0xb0", ":17: node GUID 0x00000000000000b0 already belongs to head HCA-1"},
         {"Rt\t1 \"R-00000000000000c0", "Rt\t1 \"H-00000000000000b0", ":17: 'H-00000000000000b0' already has a record"},
-        {"1xEDR", "1xZDR", ":10: unknown rate '1xZDR'"},
-        {"lmc 2", "lmc 9", ":18: lmc 9 is above the limit of 7"},
-        {"node 00000000000000b0", "node 77", ":1: node 0x0000000000000077 has no record"},
+        {"\"R-00000000000000c0\"[1]", "\"gatewy\"[1]", ":8: 'gatewy' has no record"},
     };
     for (const auto& [from, to, message] : cases) CHECK_THROWS_WITH(dump(replaced(kDump, from, to)), contains(message));
     CHECK_THROWS_WITH(dump("hello\n"), contains("site.ibnd: no Switch, Ca or Rt record"));
 }
 
-TEST_CASE("a dump cut anywhere between its first and last cable is refused") {
+TEST_CASE("what a dump lacks is restored or skipped, with a warning") {
+    const Cases cases{
+        {"Rt\t1", "Rx\t1", "site.ibnd:17: the garbled line"},
+        {"Rt\t1", "#", "site.ibnd:8: 'R-00000000000000c0' has no record"},
+        {"[2](b9) \t\"S", "#", ":7: the record of 'H-00000000000000b0' does not list this cable"},
+        {"[1]\t\"H", "#", ":14: the record of 'S-00000000000000a0' does not list this cable"},
+        {"1xEDR", "1xZDR", ":10: the unknown rate '1xZDR'"},
+        {"node 00000000000000b0", "node 77", ":1: node 0x0000000000000077 has no record"},
+    };
+    CHECK(read_ibnetdiscover({"site.ibnd", kDump}).warnings.empty());
+    for (const auto& [from, to, message] : cases) {
+        const auto [fabric, warnings] = read_ibnetdiscover({"site.ibnd", replaced(kDump, from, to)});
+        CHECK_THAT(join(warnings, "\n"), contains(message));
+        CHECK(fabric.name(fabric[port(fabric, "rack", 1)].peer) == "head HCA-1 port 2");
+        CHECK(fabric[port(fabric, "gateway", 1)].guid == 0xc1);
+        CHECK(fabric[port(fabric, "gateway", 1)].lid() == 8);
+        CHECK(fabric[find_node(fabric, "gateway")].type == NodeType::router);
+    }
+}
+
+TEST_CASE("a dump cut anywhere after its first header gives only cables that the whole one has") {
     const std::string whole = kDump;
-    for (std::size_t length = whole.find("[1]"); length < whole.rfind("[2]") + 3; ++length)
-        REQUIRE_THROWS_AS(dump(whole.substr(0, length)), Error);
+    const Fabric complete = dump(whole);
+    for (std::size_t length = whole.find("[1]"); length < whole.size(); ++length) {
+        const Fabric fabric = dump(whole.substr(0, length));
+        for (const PortRef end : fabric.linked_ports(0)) {
+            const PortRef peer = fabric[end].peer;
+            REQUIRE(fabric.place(peer) == complete.place(complete[end].peer));
+        }
+        if (length >= whole.find("caguid")) {
+            REQUIRE(fabric.linked_ports(0).size() == 4);
+            REQUIRE(fabric[port(fabric, "head", 2)].lid() == 65535);
+        }
+    }
+}
+
+TEST_CASE("a dump without its GUID lines and comments keeps its GUIDs and cables") {
+    const TextFile whole{"site.ibnd", kDump};
+    std::string trimmed;
+    for (const Line& line : whole.lines_without_comments())
+        if (line.text.find('=') == std::string_view::npos) trimmed += fmt::format("{}\n\n", line.text);
+    const Fabric fabric = dump(trimmed);
+    REQUIRE(fabric.nodes.size() == 3);
+    CHECK(fabric.place(fabric[PortRef{0, 1}].peer) == Place{0xb0, 2});
+    CHECK(fabric[fabric[PortRef{0, 2}].peer].guid == 0xc1);
+    CHECK(fabric[PortRef{0, 5}].peer == PortRef{0, 6});
 }
 
 TEST_CASE("a written dump reads back, whatever the descriptions hold") {
@@ -202,11 +239,18 @@ TEST_CASE("a bad description is refused with its line") {
         {"[leaf1, gateway]", "[leaf1: 3, gateway]", ":14: expected NAME or NAME:PORT"},
         {"[leaf1, gateway]", "[leaf1]", ":14: a link needs two ends"},
         {"2xHDR", "fast", ":13: unknown rate 'fast'"},
-        {"links:", "---\nlinks:", ":11: a second YAML document"},
+        {"links:", "---\nlinks:", ":11: expected one YAML document"},
         {"rate: 4xEDR", "rate: 4xEDR: x", ":1: not valid YAML"},
+        {"  - leaf0", "\t- leaf0", "line 4 is indented with a tab"},
+        {"rate: 4xEDR", "rate:\u00a04xEDR", "no-break space"},
+        {"2xHDR", "fast", "in '- {ends: [leaf1, node1:2], rate: fast}'"},
     };
     for (const auto& [from, to, message] : cases)
         CHECK_THROWS_WITH(description(replaced(kDescription, from, to)), contains(message));
+}
+
+TEST_CASE("a description with too many values is refused before it is parsed") {
+    CHECK_THROWS_WITH(description("hosts: [" + std::string(600'000, ',')), contains("lab.yaml: more keys and values"));
 }
 
 TEST_CASE("a file with random damage gives a fabric or a message naming the file") {
