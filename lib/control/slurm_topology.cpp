@@ -19,7 +19,9 @@ public:
     }
 
     std::string text() const {
-        return "# For TopologyPlugin=topology/tree. Written by weftctl export.\n" + remarks_ + lines_;
+        return "# For TopologyPlugin=topology/tree. Written by weftctl export.\n"
+               "# Slurm ignores topology.conf where there is a topology.yaml.\n" +
+               remarks_ + lines_;
     }
 
 private:
@@ -36,13 +38,13 @@ private:
         std::ranges::sort(ports, {}, [&](PortRef port) {
             return std::tuple{fabric_[port.node].name(), fabric_[port].guid};
         });
+        const HostNames names(fabric_);
         std::set<std::string> placed;
         for (const PortRef port : ports) {
             const PortRef peer = fabric_[port].peer;
             if (fabric_[port.node].type == NodeType::router || !peer) continue;
             const NodeId leaf = fabric_[peer.node].is_switch() ? peer.node : std::min(peer.node, port.node);
-            std::string name = host_name(fabric_[port.node]);
-            name = name.substr(0, name.find('.'));
+            const std::string name = names.brief(fabric_[port.node]);
             if (name.empty())
                 remarks_ += fmt::format("# Left out, as it carries no host's name: {} on {}\n",
                                         guid_text(fabric_[port].guid), guid_text(fabric_[leaf].guid));

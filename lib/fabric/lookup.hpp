@@ -16,4 +16,20 @@ PortRef find_end_port(const Fabric& fabric, std::string_view text);
 /// `NAME:PORT`, for any port.
 std::optional<PortRef> find_numbered_port(const Fabric& fabric, std::string_view text);
 
+/// `find_end_port` for a long list, without a pass over the fabric for each item.
+class EndPortIndex {
+public:
+    explicit EndPortIndex(const Fabric& fabric);
+
+    PortRef find(std::string_view text) const;
+
+private:
+    void add_name(const std::string& name, NodeId node);
+
+    const Fabric& fabric_;
+    /// The nodes that a text in lower case, or a number, may stand for.
+    std::unordered_multimap<std::string, NodeId> by_text_;
+    std::unordered_multimap<std::uint64_t, NodeId> by_number_;
+};
+
 }  // namespace weft

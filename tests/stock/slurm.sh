@@ -10,6 +10,7 @@ loads() {
     : >slurmctld.log
     weftctl export slurm --topology "$1" >topology.conf
     [[ $(sed -n 's/.* Nodes=//p' topology.conf | tr , '\n' | sort -V) == "$(seq -f 'node%g' 0 $(($2 - 1)))" ]] || fail "$1: not each host is named once"
+    grep -q '^# Slurm ignores topology.conf' topology.conf || fail "$1: the file does not mention topology.yaml"
     # The nodes are FUTURE ones, so that the controller tries to reach none.
     cat >slurm.conf <<END
 ClusterName=test
@@ -36,3 +37,11 @@ END
 
 loads fat-tree:leaves=4,spines=2,hosts=3 12
 loads torus:size=3x4,hosts=2 24
+
+cat >unnamed.yaml <<END
+switches: [left, right]
+hosts: [node0 mlx5_0, node1 mlx5_0, localhost mlx5_0, ubuntu mlx5_0, ubuntu.lan mlx5_0]
+links: [[left, right], [left, node0 mlx5_0], [right, node1 mlx5_0],
+        [left, localhost mlx5_0], [left, ubuntu mlx5_0], [right, ubuntu.lan mlx5_0]]
+END
+loads unnamed.yaml 2
