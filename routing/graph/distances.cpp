@@ -6,19 +6,29 @@
 namespace weft::routing {
 namespace {
 
-/// Searches breadth first from up to 64 sources at once, one bit each.
+/// Searches breadth first from up to 64 sources at once, one bit each. Only switches that have just got a bit pass
+/// it on, or a long ring would be swept once for each hop.
 void add_remoteness(const Graph& graph, std::span<const SwitchId> sources, std::vector<Remoteness>& remoteness) {
     std::vector<std::uint64_t> reached(graph.switches.size());
     for (std::size_t bit = 0; bit < sources.size(); ++bit) reached[sources[bit]] |= std::uint64_t{1} << bit;
-    std::vector<std::uint64_t> before;
-    for (std::uint32_t hops = 1; reached != before; ++hops) {
-        before = reached;
-        for (const weft_link& link : graph.links) reached[link.from] |= before[link.to];
-        for (const SwitchId id : graph.switch_ids()) {
-            if (reached[id] == before[id]) continue;
+    std::vector<std::uint64_t> before = reached;
+    std::vector<SwitchId> front(sources.begin(), sources.end());
+    std::vector<SwitchId> next;
+    for (std::uint32_t hops = 1; !front.empty(); ++hops) {
+        for (const SwitchId id : front) {
+            for (const LinkId link : graph.links_from(id)) {
+                const SwitchId to = graph.to(link);
+                if (reached[to] == before[to] && (before[id] & ~before[to]) != 0) next.push_back(to);
+                reached[to] |= before[id];
+            }
+        }
+        for (const SwitchId id : next) {
             remoteness[id].total += std::uint64_t{hops} * std::popcount(reached[id] & ~before[id]);
             remoteness[id].farthest = std::max(remoteness[id].farthest, hops);
+            before[id] = reached[id];
         }
+        front.swap(next);
+        next.clear();
     }
 }
 

@@ -89,12 +89,15 @@ private:
 using Row = std::vector<SwitchId>;
 
 /// Lengthens the row until it ends or closes. False if the way is unclear.
-bool extend(Bearings& bearings, Row& row) {
+bool extend(Bearings& bearings, std::size_t switch_count, Row& row) {
+    std::vector<bool> is_in_row(switch_count);
+    for (const SwitchId id : row) is_in_row[id] = true;
     for (;;) {
         const std::vector<SwitchId> next = bearings.straight_on(row[row.size() - 2], row.back());
         if (next.size() > 1) return false;
         if (next.empty() || next.front() == row.front()) return true;
-        if (std::ranges::count(row, next.front()) > 0) return false;
+        if (is_in_row[next.front()]) return false;
+        is_in_row[next.front()] = true;
         row.push_back(next.front());
     }
 }
@@ -108,9 +111,9 @@ std::optional<Layout> survey(Bearings& bearings, const Neighbours& neighbours, S
     for (const SwitchId first : neighbours[start]) {
         if (seen.contains(first)) continue;
         Row row{start, first};
-        if (!extend(bearings, row)) return std::nullopt;
+        if (!extend(bearings, neighbours.size(), row)) return std::nullopt;
         std::ranges::reverse(row);
-        if (!extend(bearings, row)) return std::nullopt;
+        if (!extend(bearings, neighbours.size(), row)) return std::nullopt;
         size *= row.size();
         if (size > kMostPlaces) return std::nullopt;
         seen.insert(row.begin(), row.end());

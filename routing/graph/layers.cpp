@@ -11,6 +11,17 @@ namespace weft::routing {
 namespace {
 
 constexpr unsigned kMostDataVls = 15;
+/// Layering follows the path of every pair. Directed routes reach 63 hops, so no subnet comes near this.
+constexpr std::uint32_t kLongestLayeredPath = 500;
+
+/// The switch that is farthest from any other is at or near the end of the longest path.
+void check_path_length(const Graph& graph) {
+    const std::vector<std::uint32_t> from_first = distances_from(graph, SwitchId{0});
+    const auto farthest = static_cast<SwitchId>(std::ranges::max_element(from_first) - from_first.begin());
+    const std::uint32_t hops = std::ranges::max(distances_from(graph, farthest));
+    if (hops > kLongestLayeredPath)
+        fail("paths of {} hops are above this engine's limit of {}; nue has none", hops, kLongestLayeredPath);
+}
 
 /// The root stays while it exists, since another tree would push paths out of layer 0.
 SwitchId multicast_root(const Graph& graph, const Previous& previous) {
@@ -207,6 +218,7 @@ void PairLayers::publish(LaneRange lanes, Result& result) const {
 
 bool assign_layers(const Graph& graph, LaneRange lanes, const Previous& previous, std::string_view description,
                    Result& result) {
+    check_path_length(graph);
     const SwitchId root = multicast_root(graph, previous);
     const InTree multicast = spanning_tree(graph, root);
     const auto layers = Layering(graph, lanes.count, multicast, previous, result).assign();

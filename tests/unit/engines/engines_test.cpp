@@ -211,4 +211,9 @@ TEST_CASE("the file engine loads a dump") {
 }
 
 }  // namespace
+TEST_CASE("the engines that follow every pair's path refuse a fabric with paths beyond their limit") {
+    const auto network = network_of(load_topology("mesh:size=502,hosts=0"));
+    CHECK_THAT(refusal(route_with("lash", network)), contains("paths of 501 hops are above this engine's limit"));
+}
+
 }  // namespace weft::routing
