@@ -24,26 +24,32 @@ Task Programming::run() {
     // cleared, and what is left then is safe under any.
     const bool maps_go_first = writer_.plan().tables->class_count > 0;
     if (maps_go_first) co_await write_qos(writer_);
-    co_await routes.prepare();
-    if (!maps_go_first && sets_ports && !writer_.switches_failed()) co_await write_qos(writer_);
+    co_await routes.prepare(multicast_.exits());
+
+    // Masks that are off the plan's tree could close a cycle over a new link, or a credit loop with a new route. They
+    // go before any route is cleared, so that a switch that is slow about them does not lengthen that pause.
+    bool is_pruned = true;
+    const auto may_go_on = [&] { return is_pruned && !writer_.switches_failed(); };
+    const bool adds_traffic = may_go_on() && (routes.has_moves() || (sets_ports && !ports.ports_to_activate().empty()));
+    if (adds_traffic) co_await multicast_.await_pruning(is_pruned);
+    if (may_go_on()) co_await routes.clear(adds_traffic ? multicast_.drained_at() : Time{});
+    if (may_go_on() && !maps_go_first && sets_ports) co_await write_qos(writer_);
 
     std::vector<PortRef> trunks;
     std::vector<PortRef> ends;
     if (sets_ports)
         for (const PortRef port : ports.ports_to_activate()) (fabric.is_trunk(port) ? trunks : ends).push_back(port);
-    // Masks left over from other times could close a cycle over a new link.
-    if (!trunks.empty()) co_await multicast_.await_pruning();
-    if (!writer_.switches_failed()) co_await ports.activate(std::move(trunks));
-    co_await routes.move();
-    if (!writer_.switches_failed()) multicast_.resume();
-    if (!writer_.switches_failed() && !ends.empty()) {
+    if (may_go_on()) co_await ports.activate(std::move(trunks));
+    if (may_go_on()) co_await routes.move();
+    if (may_go_on()) multicast_.resume();
+    if (may_go_on() && !ends.empty()) {
         hooks_.before_hosts_start();
         co_await ports.activate(std::move(ends));
     }
 
     // After a failure the device is read again at once, and then either works or is left out.
-    is_complete_ = writer_.failures().empty() && !ports.saw_bounce();
-    has_routes_ = !writer_.switches_failed();
+    is_complete_ = is_pruned && writer_.failures().empty() && !ports.saw_bounce();
+    has_routes_ = may_go_on();
     figures_ = routes.figures();
 }
 

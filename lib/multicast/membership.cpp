@@ -26,7 +26,8 @@ bool Membership::inherit(const Tree& tree, std::uint32_t switch_number, const Mu
     const PortSet& running = tree.switches()[switch_number].running;
     const auto endpoints = tree.endpoints_on(switch_number);
     // Port 0 alone: no host here could have joined.
-    if ((running >> 1).none()) return false;
+    const auto is_running = [&](const weft_endpoint& endpoint) { return endpoint.port != 0 && running[endpoint.port]; };
+    if (std::ranges::none_of(endpoints, is_running)) return false;
     bool found = false;
     for (unsigned entry = 0; entry < kMlidsPerBlock; ++entry) {
         const Lid mlid = kFirstMulticastLid + block * kMlidsPerBlock + entry;

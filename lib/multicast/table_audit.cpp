@@ -51,8 +51,8 @@ bool TableWriter::has_drifted(Guid guid, std::size_t piece, const Attribute& fou
     if (piece >= known.seen_at.size() || known.seen_at[piece] > asked_at || known.doubtful.contains(piece))
         return false;
     if (have_same_ports(found, known.held.pieces[piece], piece, context_.fabric[id].port_count())) return false;
-    known.held.pieces[piece] = found;
-    known.shown = nullptr;
+    known.hold(piece, found);
+    is_pruned_ = false;
     found_drift_ = true;
     kick();
     return true;

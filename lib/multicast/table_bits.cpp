@@ -27,6 +27,17 @@ PortSet ports_of(const MulticastTable& table, Lid mlid) {
     return ports;
 }
 
+PortSet ports_of(const MulticastTable& table) {
+    PortSet ports;
+    for (std::size_t piece = 0; piece < table.pieces.size(); ++piece) {
+        const auto& bytes = table.pieces[piece].bytes;
+        unsigned mask = 0;
+        for (std::size_t at = 0; at < bytes.size(); at += 2) mask |= bytes[at] << 8 | bytes[at + 1];
+        ports |= PortSet(mask) << piece % table.positions * kPortsPerMask;
+    }
+    return ports;
+}
+
 void add_ports(MulticastTable& table, Lid mlid, const PortSet& ports) {
     for (unsigned position = 0; position < table.positions; ++position) {
         Attribute& piece = table.pieces[block_of(mlid) * table.positions + position];
@@ -41,6 +52,11 @@ void clear_ports(MulticastTable& table, Lid mlid) {
 
 Attribute limited_to(const MulticastTable& table, std::size_t piece, const PortSet& kept) {
     return masked(table.pieces[piece], at_position(kept, piece % table.positions));
+}
+
+Attribute united(Attribute one, const Attribute& other) {
+    std::ranges::transform(one.bytes, other.bytes, one.bytes.begin(), std::bit_or());
+    return one;
 }
 
 bool have_same_ports(const Attribute& one, const Attribute& other, std::size_t piece, unsigned port_count) {

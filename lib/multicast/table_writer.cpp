@@ -1,6 +1,7 @@
 #include "multicast/table_writer.hpp"
 
 #include "multicast/table_bits.hpp"
+#include "sweep/route_mover.hpp"
 
 namespace weft::multicast {
 namespace {
@@ -9,8 +10,6 @@ namespace {
 constexpr auto kInheritanceLasts = 120s;
 constexpr auto kFirstRetry = 100ms;
 constexpr unsigned kMostRetries = 6;
-constexpr auto kPruningPoll = 100us;
-constexpr auto kLongestPruning = 2s;
 
 }  // namespace
 
@@ -25,10 +24,13 @@ void TableWriter::prepare(const Plan& plan) {
     Fabric& fabric = context_.fabric;
     next_tree_ = std::make_unique<Tree>(fabric, plan.tables);
     for (const Tree::Switch& entry : next_tree_->switches()) {
-        if (context_.quarantine.is_frozen({entry.guid, 0})) continue;
+        if (is_frozen(entry)) continue;
         if (!std::exchange(fabric[fabric.find(entry.guid)].ports[0].written.mft, true)) to_forget_.insert(entry.guid);
     }
-    may_grow_ = false;
+    keep_branches_to_members();
+    fence_frozen_switches();
+    is_pruned_ = is_within_tree();
+    may_grow_ = is_awaited_ = false;
     failed_passes_ = 0;
     kick();
 }
@@ -44,12 +46,10 @@ void TableWriter::update(Attachments changes) {
     if (!start_.running()) kick();
 }
 
-Task TableWriter::await_pruning() {
-    const Time end = context_.scheduler.now() + kLongestPruning;
-    while ((next_tree_ || !is_pruned_) && failed_passes_ == 0 && context_.scheduler.now() < end) {
-        Pause pause(context_.scheduler, kPruningPoll);
-        co_await pause;
-    }
+void TableWriter::Known::hold(std::size_t piece, const Attribute& data) {
+    held.pieces[piece] = data;
+    shown = nullptr;
+    ports.reset();
 }
 
 MulticastTables TableWriter::tables() const {
@@ -71,7 +71,10 @@ void TableWriter::kick(Duration delay) {
 }
 
 Task TableWriter::pass() {
-    if (std::exchange(found_drift_, false)) is_pruned_ = is_planned_ = false;
+    if (std::exchange(found_drift_, false) || next_tree_) {
+        must_prune_ = true;
+        is_planned_ = false;
+    }
     if (next_tree_) {
         tree_ = std::move(next_tree_);
         const std::set<Guid> forgotten = std::exchange(to_forget_, {});
@@ -79,8 +82,8 @@ Task TableWriter::pass() {
             return forgotten.contains(entry.first) ||
                    !std::ranges::binary_search(tree_->switches(), entry.first, {}, &Tree::Switch::guid);
         });
-        is_pruned_ = is_planned_ = false;
     }
+    for (auto& [guid, known] : known_) known.delay = {};
     const Step read = [this](auto number, Known& known, const Action& then) { return read_next(number, known, then); };
     const auto write = [this](bool only_prunes) -> Step {
         return [=, this](auto number, Known& known, const Action& then) {
@@ -92,8 +95,15 @@ Task TableWriter::pass() {
 
     co_await for_all_switches(read);
     fence_frozen_switches();
-    if (!is_pruned_) co_await for_all_switches(prune);
-    is_pruned_ |= failures_.empty() && !next_tree_;
+    if (must_prune_) co_await for_all_switches(prune);
+    must_prune_ = !failures_.empty();
+    fence_frozen_switches();
+    is_pruned_ = is_within_tree();
+    must_prune_ |= !is_pruned_;
+    if (is_pruned_ && drained_at_ > context_.scheduler.now()) {
+        Pause drain(context_.scheduler, drained_at_ - context_.scheduler.now());
+        co_await drain;
+    }
     const bool grows = is_pruned_ && !next_tree_ && may_grow_ && has_heard_from_sa_;
     if (grows) {
         plan_masks();
@@ -110,7 +120,7 @@ Task TableWriter::pass() {
     failed_passes_ = 0;
     if (grows) hooks_.written();
     const bool has_more = !grows || !is_planned_ || membership_.has_changes();
-    if (found_drift_ || (may_grow_ && has_heard_from_sa_ && has_more)) kick();
+    if (found_drift_ || !is_pruned_ || (may_grow_ && has_heard_from_sa_ && has_more)) kick();
 }
 
 /// One SMP at a time to each switch, and half of the window in all, leaves room for a repair.
@@ -133,6 +143,10 @@ void TableWriter::fail(std::uint32_t switch_number, std::uint32_t modifier, cons
         {{tree_->switches()[switch_number].guid, 0}, SmpAttribute::mft, modifier, problem, reply.answered});
 }
 
+bool TableWriter::has_failed(Guid guid) const {
+    return std::ranges::count(failures_, Place{guid, 0}, &Failure::place) > 0;
+}
+
 unsigned TableWriter::blocks_to_read(const Tree::Switch& entry) const {
     if (context_.quarantine.holds({{entry.guid, 0}, Ailment::silent})) return 0;
     return std::min(std::max(membership_.blocks(), entry.exposed), entry.capacity);
@@ -141,42 +155,34 @@ unsigned TableWriter::blocks_to_read(const Tree::Switch& entry) const {
 bool TableWriter::read_next(std::uint32_t switch_number, Known& known, const Action& then) {
     const Tree::Switch& entry = tree_->switches()[switch_number];
     known.held.positions = known.wanted.positions = entry.port_count / kPortsPerMask + 1;
-    if (known.held.blocks() >= blocks_to_read(entry)) return false;
-    if (std::ranges::count(failures_, Place{entry.guid, 0}, &Failure::place) > 0) return false;
-    const std::uint32_t modifier = known.held.modifier(known.held.pieces.size());
-    batch_.get(entry.target, SmpAttribute::mft, modifier, [=, this, &known](const Reply& reply) {
-        if (!reply.ok()) {
-            fail(switch_number, modifier, reply);
-            return then();
-        }
-        known.held.pieces.push_back(reply.data);
-        known.wanted.pieces.emplace_back();
-        known.seen_at.push_back(++replies_);
-        known.shown = nullptr;
-        known.is_settled = false;
-        is_pruned_ &= reply.data == Attribute{};
-        is_planned_ = false;
-        if (known.held.pieces.size() % known.held.positions == 0 &&
-            membership_.inherit(*tree_, switch_number, known.held, known.held.blocks() - 1))
-            inheritance_.start(kInheritanceLasts, [this] {
-                membership_.drop_inherited();
-                kick();
-            });
-        then();
-    });
-    return true;
-}
-
-/// A switch that cannot be pruned would pass packets on over links that are off the tree, so it must not get any.
-void TableWriter::fence_frozen_switches() {
-    for (std::uint32_t number = 0; number < tree_->switches().size(); ++number) {
-        const Tree::Switch& entry = tree_->switches()[number];
-        if (!context_.quarantine.is_frozen({entry.guid, 0})) continue;
-        const MulticastTable& held = known_[entry.guid].held;
-        for (std::size_t piece = 0; piece < held.pieces.size(); ++piece)
-            if (limited_to(held, piece, entry.harmless | entry.closed) != held.pieces[piece] && tree_->cut_off(number))
-                is_pruned_ = is_planned_ = false;
+    if (known.held.blocks() >= blocks_to_read(entry)) {
+        known.is_read |= known.held.blocks() > 0 || entry.capacity == 0;
+        return false;
     }
+    if (has_failed(entry.guid)) return false;
+    const std::uint32_t modifier = known.held.modifier(known.held.pieces.size());
+    batch_.get(entry.target, SmpAttribute::mft, modifier,
+               [=, this, &known, asked = context_.scheduler.now()](const Reply& reply) {
+                   if (!reply.ok()) {
+                       fail(switch_number, modifier, reply);
+                       return then();
+                   }
+                   note_delay(switch_number, known, asked);
+                   known.held.pieces.emplace_back();
+                   known.hold(known.held.pieces.size() - 1, reply.data);
+                   known.wanted.pieces.emplace_back();
+                   known.seen_at.push_back(++replies_);
+                   known.is_settled = is_planned_ = false;
+                   must_prune_ |= reply.data != Attribute{};
+                   if (known.held.pieces.size() % known.held.positions == 0 &&
+                       membership_.inherit(*tree_, switch_number, known.held, known.held.blocks() - 1))
+                       inheritance_.start(kInheritanceLasts, [this] {
+                           membership_.drop_inherited();
+                           kick();
+                       });
+                   then();
+               });
+    return true;
 }
 
 void TableWriter::plan_masks() {
@@ -201,6 +207,7 @@ void TableWriter::plan_masks() {
     for (const Lid mlid : mlids) {
         for (const auto& [number, ports] : tree_->masks(membership_.of(mlid))) {
             Known& known = *by_number[number];
+            tree_->keep({number, ports});
             // If this MLID came after the reading, the next pass reads its block.
             if (block_of(mlid) >= known.wanted.blocks()) {
                 is_planned_ &= block_of(mlid) >= blocks_to_read(tree_->switches()[number]);
@@ -214,15 +221,18 @@ void TableWriter::plan_masks() {
 
 bool TableWriter::write_next(std::uint32_t switch_number, Known& known, bool only_prunes, Action then) {
     const Tree::Switch& entry = tree_->switches()[switch_number];
-    if ((!only_prunes && known.is_settled) || context_.quarantine.is_frozen({entry.guid, 0})) return false;
-    if (std::ranges::count(failures_, Place{entry.guid, 0}, &Failure::place) > 0) return false;
+    if ((!only_prunes && known.is_settled) || is_frozen(entry) || has_failed(entry.guid)) return false;
     for (std::size_t piece = 0; piece < known.held.pieces.size(); ++piece) {
-        const Attribute data = only_prunes ? limited_to(known.held, piece, entry.harmless) : known.wanted.pieces[piece];
+        const Attribute data = only_prunes ? limited_to(known.held, piece, entry.kept) : known.wanted.pieces[piece];
         if (data == known.held.pieces[piece] && (only_prunes || !known.doubtful.contains(piece))) continue;
+        const bool stops_traffic = only_prunes && (possible_ports(entry) & entry.running & ~entry.kept).any();
         known.seen_at[piece] = kBeingSet;
+        known.hold(piece, united(known.held.pieces[piece], data));
         batch_.set(entry.target, SmpAttribute::mft, known.held.modifier(piece), data,
-                   [=, this, &known, then = std::move(then)](const Reply& reply) {
+                   [=, this, &known, then = std::move(then), asked = context_.scheduler.now()](const Reply& reply) {
+                       if (stops_traffic) drained_at_ = context_.scheduler.now() + kDrainTime;
                        note_set(switch_number, known, piece, data, reply);
+                       note_delay(switch_number, known, asked);
                        then();
                    });
         return true;
@@ -233,15 +243,13 @@ bool TableWriter::write_next(std::uint32_t switch_number, Known& known, bool onl
 
 void TableWriter::note_set(std::uint32_t switch_number, Known& known, std::size_t piece, const Attribute& data,
                            const Reply& reply) {
-    auto& held = known.held.pieces[piece].bytes;
-    known.shown = nullptr;
     known.seen_at[piece] = ++replies_;
     if (reply.ok() && have_same_ports(reply.data, data, piece, tree_->switches()[switch_number].port_count)) {
-        held = data.bytes;
+        known.hold(piece, data);
         known.doubtful.erase(piece);
         return;
     }
-    std::ranges::transform(held, data.bytes, held.begin(), std::bit_or());
+    if (reply.ok()) known.hold(piece, united(known.held.pieces[piece], reply.data));
     known.doubtful.insert(piece);
     fail(switch_number, known.held.modifier(piece), reply);
 }

@@ -1,5 +1,7 @@
 #include "multicast/tree.hpp"
 
+#include "routing/proof/broadcast.hpp"
+#include "routing/proof/proof.hpp"
 #include "sweep/routes.hpp"
 
 namespace weft::multicast {
@@ -14,20 +16,24 @@ Tree::Tree(const Fabric& fabric, std::shared_ptr<const routing::Tables> tables)
         const unsigned mlids = std::min(node.switch_info[IB_SW_MCAST_FDB_CAP_F], 0x10000U - kFirstMulticastLid);
         Switch& added = switches_.emplace_back(Switch{entry.guid, target_of(fabric, {id, 0}), node.port_count()});
         added.capacity = (mlids + kMlidsPerBlock - 1) / kMlidsPerBlock;
-        if (fabric.can({id, 0}, capability::kMulticastTop) && top >= kFirstMulticastLid && node.has_active_link())
+        if (fabric.can({id, 0}, capability::kMulticastTop) && top >= kFirstMulticastLid)
             added.exposed = (top - kFirstMulticastLid) / kMlidsPerBlock + 1;
-        for (unsigned port = 1; port <= node.port_count(); ++port)
-            added.closed[port] = node.ports[port].state() != PortState::active;
-        for (const weft_endpoint& endpoint : endpoints_on(switches_.size() - 1)) {
-            added.harmless.set(endpoint.port);
-            added.running[endpoint.port] = node.ports[endpoint.port].state() == PortState::active;
+        for (unsigned port = 0; port <= node.port_count(); ++port) {
+            added.running[port] = node.ports[port].state() == PortState::active;
+            added.up[port] = node.ports[port].state() != PortState::down;
         }
+        for (const weft_endpoint& endpoint : endpoints_on(switches_.size() - 1)) added.harmless.set(endpoint.port);
+        added.kept = added.harmless;
     }
+    proof::Broadcast broadcast(*tables_->evidence->wiring, *tables_);
+    broadcast.use_tree(tables_->multicast_parent);
     for (const std::uint32_t up : tables_->multicast_parent) {
         if (up == WEFT_NONE) continue;
-        const weft_link& link = network.links[up];
-        switches_[link.from].harmless.set(link.port);
-        switches_[link.to].harmless.set(link.peer_port);
+        for (const weft_link& link : {network.links[up], network.links[network.links[up].reverse]}) {
+            Switch& from = switches_[link.from];
+            from.harmless.set(link.port);
+            from.proved[link.port] = from.kept[link.port] = broadcast.uses(up);
+        }
     }
 }
 
@@ -40,8 +46,9 @@ bool Tree::cut_off(std::uint32_t switch_number) {
     const weft_switch& entry = tables_->network->switches[switch_number];
     bool is_news = false;
     for (const weft_link& link : std::span(tables_->network->links).subspan(entry.first_link, entry.link_count)) {
-        is_news |= switches_[link.to].harmless.test(link.peer_port);
-        switches_[link.to].harmless.reset(link.peer_port);
+        Switch& neighbour = switches_[link.to];
+        is_news |= neighbour.harmless.test(link.peer_port);
+        for (PortSet* ports : {&neighbour.harmless, &neighbour.proved, &neighbour.kept}) ports->reset(link.peer_port);
     }
     return is_news;
 }

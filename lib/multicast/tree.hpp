@@ -23,10 +23,12 @@ public:
         unsigned exposed = 0;
         /// Links of the tree, and ports of endpoints: no mask made of these can close a cycle.
         PortSet harmless;
-        /// Ports whose links are Active.
-        PortSet running;
-        /// Ports that pass no traffic.
-        PortSet closed;
+        /// The links among those that have hosts on both sides. Only they were proved together with unicast.
+        PortSet proved;
+        /// What pruning leaves: those, the ports of endpoints, and the branches to members that are not hosts.
+        PortSet kept;
+        /// Ports whose links are Active, and those that are up and may be made so.
+        PortSet running, up;
     };
     struct Mask {
         std::uint32_t switch_number;
@@ -40,6 +42,7 @@ public:
     std::span<const weft_endpoint> endpoints_on(std::uint32_t switch_number) const;
     /// Nothing is sent to this switch any more. Returns whether that is news.
     bool cut_off(std::uint32_t switch_number);
+    void keep(const Mask& mask) { switches_[mask.switch_number].kept |= mask.ports; }
     /// A packet goes only where a receiver is. Switches that are not listed forward nothing.
     std::vector<Mask> masks(std::span<const Attachment> attachments);
 

@@ -4,27 +4,39 @@
 
 namespace weft {
 namespace {
-/// For packets that took a cleared entry to leave the fabric. A stalled link may hold one for its whole
-/// head-of-queue lifetime, but a pause that long would break connections, and the same lifetime ends a deadlock.
-constexpr auto kDrainTime = 20ms;
+
+/// The plan's rows end at its own last LID.
+routing::Row with_sls_up_to(std::uint32_t lid_limit, const routing::Row& sls) {
+    if (!sls || sls->size() >= lid_limit) return sls;
+    Bytes longer = *sls;
+    longer.resize(lid_limit);
+    return std::make_shared<const Bytes>(std::move(longer));
+}
+
 }  // namespace
 
-Task RouteMover::prepare() {
+Task RouteMover::prepare(std::vector<Place> multicast_exits) {
     const routing::Tables& tables = *writer_.plan().tables;
     co_await lfts_.prepare();
     std::vector<LftRow> idle = tables.lfts;
     for (std::size_t number = 0; number < idle.size(); ++number)
         if (fabric_[fabric_.find(tables.network->switches[number].guid)].has_active_link()) idle[number] = nullptr;
     co_await lfts_.write(std::move(idle));
-    if (writer_.switches_failed()) co_return;
-    co_await work_out_order();
+    if (!writer_.switches_failed()) co_await work_out_order(multicast_exits);
+}
+
+Task RouteMover::clear(Time until) {
+    const SweepContext& context = writer_.context();
+    if (!order_->fits_multicast() && writer_.plan().tables->verdict.credit_loop.empty())
+        context.log(Level::warning,
+                    "disruptive change: multicast could deadlock with the tables that a frozen switch keeps");
     co_await write_stage(0);
-    if (!order_->must_drain()) co_return;
+    if (order_->must_drain()) until = context.scheduler.now() + kDrainTime;
     if (order_->paused_lids() > 0)
-        writer_.context().log(Level::info,
-                              "pausing some routes while they move, as old and new could deadlock together; {} LIDs",
-                              order_->paused_lids());
-    Pause drain(writer_.context().scheduler, kDrainTime);
+        context.log(Level::info, "pausing some routes while they move, as old and new could deadlock together; {} LIDs",
+                    order_->paused_lids());
+    if (until <= context.scheduler.now()) co_return;
+    Pause drain(context.scheduler, until - context.scheduler.now());
     co_await drain;
 }
 
@@ -35,12 +47,14 @@ Task RouteMover::move() {
     if (!writer_.switches_failed()) co_await lfts_.write(writer_.plan().tables->lfts);
 }
 
-Task RouteMover::work_out_order() {
+Task RouteMover::work_out_order(const std::vector<Place>& multicast_exits) {
     const auto tables = tables_on_all_links();
     network_ = tables->network;
     order_ = std::make_shared<routing::WriteOrder>();
     Offload work(writer_.context().scheduler,
-                 [order = order_, tables, held = holdings(*network_)] { *order = routing::WriteOrder(tables, held); });
+                 [order = order_, tables, held = holdings(*tables->evidence->wiring, multicast_exits)] {
+                     *order = routing::WriteOrder(tables, held);
+                 });
     co_await work;
 }
 
@@ -48,38 +62,41 @@ Task RouteMover::work_out_order() {
 std::shared_ptr<const routing::Tables> RouteMover::tables_on_all_links() const {
     const Plan& plan = writer_.plan();
     const routing::Tables& planned = *plan.tables;
-    if (!plan.avoids_any || !planned.evidence || !planned.evidence->dependencies) return plan.tables;
+    if (!plan.avoids_any) return plan.tables;
     auto tables = std::make_shared<routing::Tables>();
     tables->network = build_network(fabric_, plan.lids, plan.settings->max_op_vls);
     const proof::Renumbering change(planned.evidence->wiring, std::make_shared<const proof::Wiring>(tables->network));
-    tables->evidence = std::make_shared<const proof::Evidence>(proof::Evidence{
-        change.after, planned.evidence->dependencies->carried_over(change), proof::DependencySet(change.after, 1)});
+    proof::Evidence evidence{change.after, std::nullopt, proof::DependencySet(change.after, 1)};
+    if (planned.evidence->dependencies) evidence.dependencies = planned.evidence->dependencies->carried_over(change);
+    tables->evidence = std::make_shared<const proof::Evidence>(std::move(evidence));
     for (const weft_switch& entry : tables->network->switches) {
         const Node& node = fabric_[fabric_.find(entry.guid)];
         const std::uint32_t number = plan.number_of(node);
         const LftRow unplanned = node.likely_lft() ? node.likely_lft() : std::make_shared<const Bytes>();
         tables->lfts.push_back(number == WEFT_NONE ? unplanned : planned.lfts[number]);
         if (planned.path_sls.empty()) continue;
-        tables->path_sls.push_back(number == WEFT_NONE ? nullptr : planned.path_sls[number]);
+        tables->path_sls.push_back(
+            number == WEFT_NONE ? nullptr : with_sls_up_to(tables->network->lid_limit, planned.path_sls[number]));
     }
     tables->class_count = planned.class_count;
     tables->vl_maps = planned.vl_maps;
     tables->port_classes.resize(tables->network->links.size());
     for (std::size_t link = 0; link < planned.port_classes.size() && planned.class_count > 0; ++link)
         tables->port_classes[change.links[link]] = planned.port_classes[link];
-    // SL rows are as long as the plan's LIDs go.
-    if (!planned.path_sls.empty() && tables->network->lid_limit != planned.network->lid_limit) return plan.tables;
     return tables;
 }
 
-routing::Holdings RouteMover::holdings(const routing::Network& network) const {
+routing::Holdings RouteMover::holdings(const routing::Graph& graph, const std::vector<Place>& multicast_exits) const {
     routing::Holdings held;
-    for (const weft_switch& entry : network.switches) {
+    for (const weft_switch& entry : graph.switches) {
         const Node& node = fabric_[fabric_.find(entry.guid)];
         held.lfts.push_back(node.has_active_link() ? node.lft : nullptr);
-        for (const weft_link& link : std::span(network.links).subspan(entry.first_link, entry.link_count))
+        for (const weft_link& link : graph.links.subspan(entry.first_link, entry.link_count))
             held.closed.push_back(node.ports[link.port].state() != PortState::active);
     }
+    for (const auto& [guid, port] : multicast_exits)
+        if (const routing::LinkId link = graph.link_at(graph.find_switch(guid), port); link != WEFT_NONE)
+            held.multicast.push_back(link);
     return held;
 }
 

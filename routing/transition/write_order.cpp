@@ -4,6 +4,7 @@
 
 #include "routing/proof/changed_entries.hpp"
 #include "routing/transition/lanes.hpp"
+#include "routing/transition/multicast_turns.hpp"
 
 namespace weft::routing {
 
@@ -12,13 +13,13 @@ using proof::entry;
 /// Orders the entries of one LID at a time.
 class LidOrder {
 public:
-    LidOrder(WriteOrder& order, proof::ChangedEntries changes)
+    LidOrder(WriteOrder& order, proof::ChangedEntries changes, std::optional<proof::DependencyGraph> dependencies)
         : order_(order),
           changes_(std::move(changes)),
           tables_(*order.wanted_),
           graph_(*tables_.evidence->wiring),
           destinations_(proof::destinations_by_lid(graph_)),
-          dependencies_(tables_.evidence->dependencies),
+          dependencies_(std::move(dependencies)),
           sls_(tables_.class_count > 0 && !tables_.path_sls.empty() ? WEFT_SLS : 1),
           entries_(graph_.switches.size()),
           visits_(graph_.links.size() * 2 * sls_) {
@@ -195,8 +196,12 @@ WriteOrder::WriteOrder(std::shared_ptr<const Tables> wanted, Holdings held)
     std::vector<std::uint32_t> lids;
     for (std::uint32_t lid = 0; lid < row_length_; ++lid)
         if (changes.contains(lid)) lids.push_back(lid);
+    std::optional<proof::DependencyGraph> dependencies = wanted_->evidence->dependencies;
+    if (dependencies)
+        for (const proof::Dependency turn : multicast_turns(*wanted_, held_.multicast))
+            fits_multicast_ &= dependencies->try_add({&turn, 1});
     if (lids.empty()) return;
-    LidOrder order(*this, std::move(changes));
+    LidOrder order(*this, std::move(changes), std::move(dependencies));
     std::vector<std::uint32_t> removed;
     for (const std::uint32_t lid : lids) {
         if (only_loses_entries(lid))

@@ -3,7 +3,8 @@
 //
 // An entry changes only after every changed entry further along its new path, so a packet follows old entries, makes
 // one turn, and then follows only new ones. That rules out forwarding loops. The turns of all such paths are added
-// to the new routing's dependency graph. A LID whose turns would close a cycle has its changing entries cleared first.
+// to the new routing's dependency graph, after those of multicast. A LID whose turns would close a cycle has its
+// changing entries cleared first.
 #pragma once
 
 #include "routing/model/tables.hpp"
@@ -15,6 +16,8 @@ struct Holdings {
     std::vector<Row> lfts;
     /// By link: it passes no traffic yet, and will be opened after stage 0.
     std::vector<bool> closed;
+    /// The links that masks may send to once stage 0 is over, each in one direction.
+    std::vector<std::uint32_t> multicast;
 };
 
 class WriteOrder {
@@ -31,6 +34,8 @@ public:
     bool must_drain() const { return must_drain_; }
     /// How many LIDs lose working routes in stage 0.
     std::size_t paused_lids() const { return paused_lids_; }
+    /// If not, those masks can deadlock even with the new routes alone, and no order helps.
+    bool fits_multicast() const { return fits_multicast_; }
 
 private:
     friend class LidOrder;
@@ -55,6 +60,7 @@ private:
     unsigned stage_count_ = 1;
     std::size_t paused_lids_ = 0;
     bool must_drain_ = false;
+    bool fits_multicast_ = true;
 };
 
 }  // namespace weft::routing

@@ -121,8 +121,27 @@ std::vector<PortRef> Inspection::hosts() const {
     return result;
 }
 
-std::string Inspection::credit_loop(const sim::PathSl& sl_of) const {
-    std::map<Lane, std::set<Lane>> waits_for;
+void Inspection::flood(const HeldMasks& masks, Lid mlid, Dependencies& waits_for) const {
+    std::vector<Lane> lanes;
+    for (const PortRef host : hosts()) lanes.emplace_back(host, 0);
+    std::set<Lane> seen;
+    for (std::size_t next = 0; next < lanes.size(); ++next) {
+        const Lane lane = lanes[next];
+        const PortRef in = fabric_[lane.first].peer;
+        if (!in || !fabric_[in.node].is_switch() || !nodes_.contains(in.node)) continue;
+        for (const PortRef out : fabric_.linked_ports(in.node)) {
+            if (out == in || fabric_[out].state() != PortState::active || !masks.forwards(out, mlid)) continue;
+            const Lane onward{out, network_.vl(in.node, in.number, out.number, 0)};
+            if (fabric_[lane.first.node].is_switch()) waits_for[lane].insert(onward);
+            if (seen.insert(onward).second) lanes.push_back(onward);
+        }
+    }
+}
+
+std::string Inspection::credit_loop(const sim::PathSl& sl_of, const HeldMasks* masks) const {
+    Dependencies waits_for;
+    if (masks)
+        for (const Lid mlid : masks->mlids()) flood(*masks, mlid, waits_for);
     const std::vector<PortRef> all = hosts();
     for (const PortRef from : all) {
         for (const PortRef to : all) {

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "routing/model/tables.hpp"
-#include "sim/network.hpp"
+#include "tests/lab/held_masks.hpp"
 
 namespace weft {
 
@@ -22,8 +22,8 @@ public:
     std::string unreachable_ports() const;
     /// Among the links that are Active, for any LID.
     std::string forwarding_loop() const;
-    /// For traffic between hosts, as far as each packet gets.
-    std::string credit_loop(const sim::PathSl& sl_of) const;
+    /// For traffic between hosts, as far as each packet gets. With `masks`, every host also sends to every MLID.
+    std::string credit_loop(const sim::PathSl& sl_of, const HeldMasks* masks = nullptr) const;
     /// Whether a host's packet to one of the first few MLIDs would circulate.
     std::string multicast_loop() const;
     /// The most host pairs on one direction of a link between switches.
@@ -31,12 +31,15 @@ public:
     const std::vector<PortRef>& end_ports() const { return end_ports_; }
 
 private:
+    using Lane = std::pair<PortRef, unsigned>;
+    using Dependencies = std::map<Lane, std::set<Lane>>;
     struct Step {
         PortRef out;
         std::uint8_t in;
     };
     /// The switch ports by which a packet leaves, and where it arrives, if anywhere.
     std::pair<std::vector<Step>, PortRef> walk(PortRef from, Lid lid) const;
+    void flood(const HeldMasks& masks, Lid mlid, Dependencies& waits_for) const;
     std::vector<PortRef> hosts() const;
 
     const sim::Network& network_;

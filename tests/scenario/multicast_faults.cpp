@@ -21,5 +21,21 @@ TEST_CASE("a multicast Set that is acknowledged with the old masks is made again
     CHECK_THAT(members.faults(), Catch::Matchers::Equals(""));
 }
 
+TEST_CASE("a multicast table that somebody else has emptied is written again") {
+    Lab lab(kTree);
+    const ManagerHost& sm = lab.bring_up();
+    Members members(lab);
+    for (const char* host : {"node1", "node7"}) members.join(lab.end_port(host), Gid::broadcast(kDefaultPKey));
+    lab.run_until_quiet();
+    sim::Client writer(lab.network, lab.end_port("node2"));
+    const Mad set = Mad::request(MadClass::lid_routed, Method::set, static_cast<std::uint16_t>(SmpAttribute::mft));
+    REQUIRE(!writer.send({lab.lid("leaf2"), 0}, set.bytes, {10ms, 0}, [](const Message&) {}));
+    lab.run_for(1ms);
+    REQUIRE(!members.faults().empty());
+    lab.run_for(1min);
+    CHECK_THAT(members.faults(), Catch::Matchers::Equals(""));
+    CHECK(sm.log.count("the multicast table of switch leaf2 has changed behind our back") == 1);
+}
+
 }  // namespace
 }  // namespace weft

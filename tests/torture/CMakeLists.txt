@@ -1,4 +1,4 @@
-add_executable(torture main.cpp referee.cpp schedule.cpp)
+add_executable(torture main.cpp schedule.cpp)
 set_target_properties(torture PROPERTIES OUTPUT_NAME weft-torture RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 target_link_libraries(torture PRIVATE weft_lab)
 
@@ -7,6 +7,7 @@ add_test(NAME torture COMMAND torture 1 130)
 add_test(NAME torture_late_set COMMAND torture 1440 1440)
 # Switches that run a routing on two VLs join one that needs no maps.
 add_test(NAME torture_merged_lanes COMMAND torture 6902 6902)
+add_test(NAME torture_sick_switch COMMAND torture --sick-switch 1 13)
 # The checks must be able to fail.
 foreach(symptom IN ITEMS circulates credit)
     add_test(NAME torture_sees_${symptom} COMMAND torture --break-order 1 40)

@@ -2,7 +2,7 @@
 
 #include "tests/lab/inspection.hpp"
 #include "tests/lab/members.hpp"
-#include "tests/torture/referee.hpp"
+#include "tests/lab/referee.hpp"
 
 namespace weft {
 namespace {
@@ -33,11 +33,12 @@ constexpr std::uint16_t kTenantKey = 0x8001;
 
 class Schedule {
 public:
-    Schedule(std::uint64_t seed, bool breaks_order)
+    Schedule(std::uint64_t seed, const ScheduleOptions& options)
         : setting_(kSettings.at(seed % kSettings.size())),
           random_(seed),
           lab_(setting_.topology, seed),
-          referee_(lab_, breaks_order, seed) {
+          referee_(lab_, options.breaks_order, seed),
+          has_sick_switch_(options.has_sick_switch) {
         const Fabric& fabric = lab_.as_built;
         for (NodeId node = 0; node < fabric.nodes.size(); ++node) {
             (fabric[node].is_switch() ? switches_ : hosts_).push_back(node);
@@ -67,6 +68,7 @@ public:
                                          .missing_timeout_notice = 0.2};
         lab_.network.conditions().training_time = chance(0.5) ? 2ms : 1500ms;
         for (unsigned events = 3 + below(8); events > 0; --events) {
+            if (has_sick_switch_) change_sick_switch();
             strike();
             members_.notice_links();
             lab_.run_for(std::array<Duration, 5>{0us, 300us, 5ms, 1s, 12s}.at(below(5)));
@@ -107,6 +109,17 @@ private:
         }
     }
 
+    void cure_switches() {
+        for (const NodeId node : switches_) referee_.afflict(node, MftFault::none);
+    }
+
+    void change_sick_switch() {
+        if (chance(0.5)) return;
+        cure_switches();
+        const NodeId sick = switches_[below(switches_.size())];
+        referee_.afflict(sick, std::array{MftFault::refuses, MftFault::loses, MftFault::forgets}.at(below(3)));
+    }
+
     void split() {
         const NodeId border = switches_[1 + below(switches_.size() - 1)];
         for (const PortRef cable : cables_)
@@ -123,6 +136,7 @@ private:
         restore_cables(1);
         lab_.run_for(3s);
         lab_.network.conditions() = {};
+        cure_switches();
         if (std::ranges::none_of(lab_.managers, &ManagerHost::running)) lab_.managers.front().start();
         lab_.run_for(90s);
         // Ports that were found in a running fabric's tables keep their traffic for two minutes.
@@ -152,6 +166,7 @@ private:
     std::mt19937_64 random_;
     Lab lab_;
     Referee referee_;
+    bool has_sick_switch_;
     Members members_{lab_};
     std::vector<PortRef> tenants_;
     std::vector<NodeId> switches_;
@@ -161,9 +176,9 @@ private:
 
 }  // namespace
 
-ScheduleResult play_schedule(std::uint64_t seed, bool breaks_order) {
+ScheduleResult play_schedule(std::uint64_t seed, const ScheduleOptions& options) {
     try {
-        return Schedule(seed, breaks_order).play();
+        return Schedule(seed, options).play();
     } catch (const Error& error) {
         return {"", error.what()};
     }

@@ -1,5 +1,7 @@
 #include "routing/transition/write_order.hpp"
 
+#include <set>
+
 #include "routing/proof/proof.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/unit/routing/cabling.hpp"
@@ -7,30 +9,52 @@
 namespace weft::routing {
 namespace {
 
+/// Routes to one port of switch 0 alone, which all go `step` switches on at each hop.
+std::vector<Row> going_round(const Graph& graph, SwitchId step) {
+    const weft_endpoint& target = graph.endpoints_on(0).back();
+    std::vector<Row> rows;
+    for (const SwitchId id : graph.switch_ids()) {
+        std::vector<std::uint8_t> row(graph.lid_limit, WEFT_NO_PORT);
+        for (const LinkId link : graph.links_from(id))
+            if (graph.to(link) == (id + step) % graph.switches.size())
+                row[target.lid] = id == 0 ? target.port : graph.port(link);
+        rows.push_back(std::make_shared<const std::vector<std::uint8_t>>(std::move(row)));
+    }
+    return rows;
+}
+
 TEST_CASE("a route that turns round on a ring of 200 switches changes one switch at a time") {
     const auto network = ring(200).build();
     const Graph graph(network->view());
-    const weft_endpoint& target = graph.endpoints_on(0).front();
-    const auto going_round = [&](SwitchId step) {
-        std::vector<Row> rows;
-        for (const SwitchId id : graph.switch_ids()) {
-            std::vector<std::uint8_t> row(graph.lid_limit, WEFT_NO_PORT);
-            for (const LinkId link : graph.links_from(id))
-                if (graph.to(link) == (id + step) % 200) row[target.lid] = id == 0 ? target.port : graph.port(link);
-            rows.push_back(std::make_shared<const std::vector<std::uint8_t>>(std::move(row)));
-        }
-        return rows;
-    };
     const auto wiring = std::make_shared<const proof::Wiring>(network);
-    auto wanted = std::make_shared<Tables>(Tables{.network = network, .lfts = going_round(1)});
+    auto wanted = std::make_shared<Tables>(Tables{.network = network, .lfts = going_round(graph, 1)});
     wanted->evidence = std::make_shared<const proof::Evidence>(proof::Evidence{wiring, {}, {wiring, 1}});
-    const WriteOrder order(wanted, {going_round(199), std::vector<bool>(graph.links.size())});
+    const WriteOrder order(wanted, {going_round(graph, 199), std::vector<bool>(graph.links.size())});
     REQUIRE(order.stage_count() == 200);
     for (unsigned stage = 1; stage < 200; ++stage) {
         const std::vector<Row> rows = order.rows_after(stage);
         CHECK(std::ranges::count(rows, nullptr) == 199);
         CHECK(rows[200 - stage] == wanted->lfts[200 - stage]);
     }
+}
+
+TEST_CASE("an old route is paused where it would close a credit loop with multicast") {
+    const auto wiring = std::make_shared<const proof::Wiring>(ring(6).build());
+    auto wanted = std::make_shared<Tables>(Tables{.network = wiring->network, .lfts = going_round(*wiring, 1)});
+    wanted->evidence = std::make_shared<const proof::Evidence>(
+        proof::Evidence{wiring, proof::DependencyGraph::from({wiring, 1}), {wiring, 1}});
+    const auto order_with_multicast_on = [&](std::set<SwitchId> switches) {
+        Holdings held{going_round(*wiring, 5), std::vector<bool>(wiring->links.size())};
+        for (const LinkId link : wiring->link_ids())
+            if (switches.contains(wiring->links[link].from) && switches.contains(wiring->to(link)))
+                held.multicast.push_back(link);
+        return WriteOrder(wanted, held);
+    };
+    CHECK(order_with_multicast_on({1, 2, 3, 4}).paused_lids() == 0);
+    // These make the two turns that the old route lacks.
+    CHECK(order_with_multicast_on({4, 5, 0, 1}).paused_lids() == 1);
+    CHECK(order_with_multicast_on({4, 5, 0, 1}).fits_multicast());
+    CHECK(!order_with_multicast_on({0, 1, 2, 3, 4, 5}).fits_multicast());
 }
 
 }  // namespace

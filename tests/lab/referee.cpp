@@ -1,17 +1,28 @@
-#include "tests/torture/referee.hpp"
+#include "tests/lab/referee.hpp"
 
 #include "tests/lab/inspection.hpp"
 
 namespace weft {
 
 Referee::Referee(Lab& lab, bool breaks_order, std::uint64_t seed)
-    : lab_(lab), breaks_order_(breaks_order), random_(seed) {
+    : lab_(lab), breaks_order_(breaks_order), random_(seed), masks_(lab.fabric()) {
     lab.network.filter([this](PortRef, PortRef to, Mad& mad) {
+        if (!let_through(to.node, mad)) return false;
+        masks_.see(to.node, mad);
         see(to, mad);
         return true;
     });
     lab.network.on_set(
         [this](NodeId node, SmpAttribute what, std::uint32_t modifier) { after_set(node, what, modifier); });
+}
+
+bool Referee::let_through(NodeId node, Mad& mad) {
+    if (!mad.is_smp() || mad.method() != Method::set || mad.smp_attribute() != SmpAttribute::mft) return true;
+    constexpr std::uint32_t kNoSuchPiece = 0xf00001ff;
+    const MftFault fault = mft_faults_[node];
+    if (fault == MftFault::refuses) mad.set(IB_MAD_ATTRMOD_F, kNoSuchPiece);
+    if (fault == MftFault::forgets) mad.set_method(Method::get);
+    return fault != MftFault::loses;
 }
 
 void Referee::see(PortRef to, Mad& mad) {
@@ -30,6 +41,7 @@ void Referee::see(PortRef to, Mad& mad) {
 
 void Referee::after_set(NodeId node, SmpAttribute attribute, std::uint32_t modifier) {
     const Node& device = lab_.fabric()[node];
+    if (attribute == SmpAttribute::mft) masks_.commit(node, modifier);
     if (attribute == SmpAttribute::lft) {
         const Attribute& data = blocks_.at({node, modifier}).data;
         for (unsigned lid = modifier * kLidsPerBlock, i = 0; i < kLidsPerBlock; ++i, ++lid)
@@ -77,9 +89,9 @@ void Referee::check(NodeId node) {
     const bool is_disputed = masters.size() > 1;
     const std::string forwarding = inspection.forwarding_loop() + inspection.multicast_loop();
     has_excused_forwarding_loop_ = !forwarding.empty() && (has_excused_forwarding_loop_ || is_disputed);
-    const std::string credit = inspection.credit_loop([&](PortRef from, Lid to) {
-        return sls_[{fabric[fabric[from].peer.node].guid, to}];
-    });
+    const auto sl_of = [&](PortRef from, Lid to) { return sls_[{fabric[fabric[from].peer.node].guid, to}]; };
+    std::string credit = inspection.credit_loop(sl_of, &masks_);
+    if (!credit.empty() && inspection.credit_loop(sl_of).empty()) credit += "Multicast closes it. ";
 
     has_excused_credit_loop_ =
         !credit.empty() && (has_excused_credit_loop_ || is_disputed || lab_.clock.now() <= master.disruptive_until);

@@ -2,15 +2,23 @@
 
 #include <random>
 
+#include "tests/lab/held_masks.hpp"
 #include "tests/lab/lab.hpp"
 
 namespace weft {
 
-/// Checks the promises of the safe order after every Set, from the simulated devices alone.
+/// What a switch does with the Sets of its multicast table. It takes all others.
+enum class MftFault { none, refuses, loses, forgets };
+
+/// Checks the promises of the safe order after every Set, from the simulated devices alone. It takes the network's
+/// filter and its `on_set` hook.
 class Referee {
 public:
     /// With `breaks_order`, table blocks are acknowledged at once and take effect later, in random order.
-    Referee(Lab& lab, bool breaks_order, std::uint64_t seed);
+    explicit Referee(Lab& lab, bool breaks_order = false, std::uint64_t seed = 1);
+
+    void afflict(NodeId node, MftFault fault) { mft_faults_[node] = fault; }
+    const HeldMasks& masks() const { return masks_; }
 
     /// The first broken promise, or nothing.
     const std::string& violation() const { return violation_; }
@@ -32,6 +40,7 @@ private:
         Time disruptive_until{-1};
     };
 
+    bool let_through(NodeId node, Mad& mad);
     void see(PortRef to, Mad& mad);
     void after_set(NodeId node, SmpAttribute attribute, std::uint32_t modifier);
     void check(NodeId node);
@@ -40,6 +49,8 @@ private:
     Lab& lab_;
     bool breaks_order_;
     std::mt19937_64 random_;
+    HeldMasks masks_;
+    std::map<NodeId, MftFault> mft_faults_;
     std::map<std::pair<NodeId, std::uint32_t>, Sent> blocks_;
     std::map<const ManagerHost*, Witness> witnesses_;
     /// By source switch and LID, the SL last given out. Hosts that a manager loses sight of keep using it.

@@ -1,0 +1,176 @@
+// The safe order of unicast and multicast together. On a ring, any tree but the proved one closes a credit loop.
+#include "tests/lab/inspection.hpp"
+#include "tests/lab/members.hpp"
+#include "tests/lab/referee.hpp"
+#include "tests/support/catch.hpp"
+
+namespace weft {
+namespace {
+
+/// A running ring whose hosts are all in the broadcast group.
+struct RefereedRing {
+    RefereedRing() : sm(lab.bring_up(lab_settings({"updn"}))) {
+        for (NodeId node = 0; node < lab.as_built.nodes.size(); ++node)
+            for (const PortRef end : lab.as_built.linked_ports(node))
+                if (lab.as_built.is_trunk(end) && end < lab.as_built[end].peer) cables.push_back(end);
+        join_all(Gid::broadcast(kDefaultPKey));
+        lab.run_until_quiet();
+        spare = *std::ranges::find_if(cables, [&](PortRef end) { return !carries(end); });
+        const auto ends = [&](PortRef end) { return std::set{end.node, lab.as_built[end].peer.node}; };
+        opposite = *std::ranges::find_if(cables, [&](PortRef end) {
+            return !ends(spare).contains(end.node) && !ends(spare).contains(lab.as_built[end].peer.node);
+        });
+    }
+
+    void join_all(const Gid& group) {
+        for (const PortRef end : lab.as_built.end_ports())
+            if (end.number != 0) members.join(end, group);
+    }
+    bool carries(PortRef end) const { return referee.masks().forwards(end, kFirstMulticastLid); }
+    bool is_active(PortRef end) const { return lab.fabric()[end].state() == PortState::active; }
+
+    /// As another manager would: every switch sends the group to all its ports, but for the ends of `left_out`.
+    void write_foreign_masks(PortRef left_out) {
+        sim::Client writer(lab.network, sm.port);
+        for (const PortRef end : lab.as_built.end_ports()) {
+            if (end.number != 0) continue;
+            unsigned mask = 0;
+            for (const PortRef port : lab.as_built.linked_ports(end.node))
+                if (port != left_out && lab.as_built[port].peer != left_out) mask |= 1U << port.number;
+            Attribute piece;
+            BitField{0, kPortsPerMask}.write(piece.bytes, mask);
+            Mad set = Mad::request(MadClass::lid_routed, Method::set, static_cast<std::uint16_t>(SmpAttribute::mft));
+            set.set_smp_data(piece);
+            REQUIRE(!writer.send({lab.fabric()[end].lid(), 0}, set.bytes, {10ms, 0}, [](const Message&) {}));
+            lab.run_for(1ms);
+        }
+    }
+
+    void check_recovery(NodeId sick) {
+        referee.afflict(sick, MftFault::none);
+        lab.network.behaviour(sick) = {};
+        lab.run_for(40s);
+        CHECK_THAT(referee.violation() + lab.faults() + members.faults(), Catch::Matchers::Equals(""));
+    }
+
+    Lab lab{"torus:size=6,hosts=1"};
+    Referee referee{lab};
+    Members members{lab};
+    ManagerHost& sm;
+    std::vector<PortRef> cables;
+    /// The cable that the tree leaves out, and one that shares no switch with it.
+    PortRef spare, opposite;
+};
+
+TEST_CASE_METHOD(RefereedRing, "the referee sees a credit loop that only masks and routes together make") {
+    REQUIRE(referee.violation().empty());
+    write_foreign_masks(opposite);
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
+    CHECK_THAT(referee.violation(), contains("credit loop. Multicast closes it"));
+}
+
+TEST_CASE_METHOD(RefereedRing, "routes do not move onto a cable that returns before the old tree is gone") {
+    const MftFault fault = GENERATE(MftFault::none, MftFault::refuses, MftFault::loses, MftFault::forgets);
+    const NodeId sick = GENERATE(false, true) ? spare.node : lab.as_built[spare].peer.node;
+    CAPTURE(fault, sick);
+    lab.network.cut(opposite);
+    lab.run_until_quiet();
+    REQUIRE(carries(spare));
+    referee.afflict(sick, fault);
+    lab.restore(opposite);
+    lab.run_for(2500ms);
+    // No route is paused while the Set is awaited.
+    if (fault == MftFault::loses)
+        CHECK_THAT(Inspection(lab.network, sm.port).unreachable_ports(), Catch::Matchers::Equals(""));
+    join_all(ip_group(1));
+    lab.run_for(6s);
+    CHECK(is_active(opposite));
+    check_recovery(sick);
+    CHECK(sm.log.count("disruptive change") == 0);
+}
+
+TEST_CASE_METHOD(RefereedRing, "routes that move over running links wait for masks whose Set was lost") {
+    const NodeId sick = GENERATE(false, true) ? spare.node : lab.as_built[spare].peer.node;
+    // A cable that flaps stays Active, and gets its routes back after a while.
+    for (unsigned flaps = 0; flaps < 3; ++flaps) {
+        lab.network.cut(opposite);
+        lab.run_for(1s);
+        lab.restore(opposite);
+        lab.run_for(3s);
+    }
+    REQUIRE((is_active(opposite) && carries(spare)));
+    referee.afflict(sick, MftFault::loses);
+    const std::size_t routings = sm.log.count("routing with");
+    REQUIRE(lab.clock.run_until([&] { return sm.log.count("routing with") > routings; }, 1min));
+    lab.run_for(100ms);
+    check_recovery(sick);
+    CHECK(!carries(spare));
+    CHECK(sm.log.count("disruptive change") == 0);
+}
+
+TEST_CASE_METHOD(RefereedRing, "a new master opens no link that another manager's masks would circle over") {
+    const MftFault fault = GENERATE(MftFault::none, MftFault::refuses, MftFault::loses, MftFault::forgets);
+    const NodeId sick = GENERATE(false, true) ? spare.node : opposite.node;
+    CAPTURE(fault, sick);
+    lab.network.cut(opposite);
+    lab.run_until_quiet();
+    sm.kill();
+    write_foreign_masks({});
+    lab.restore(opposite);
+    lab.run_for(3s);
+    referee.afflict(sick, fault);
+    sm.start();
+    lab.run_for(6s);
+    if (sick != opposite.node) CHECK(is_active(opposite));
+    check_recovery(sick);
+    CHECK(sm.log.count("disruptive change") == 0);
+}
+
+TEST_CASE_METHOD(RefereedRing, "a credit loop that a frozen switch's own hosts can still close is logged") {
+    sm.kill();
+    write_foreign_masks(opposite);
+    const NodeId sick = lab.as_built[spare].peer.node;
+    referee.afflict(sick, MftFault::refuses);
+    sm.start();
+    lab.run_for(1s);
+    const auto credit_loop = [&] {
+        return Inspection(lab.network, sm.port).credit_loop(sls_of(lab.network, {}), &referee.masks());
+    };
+    REQUIRE(!credit_loop().empty());
+    CHECK_THAT(sm.log.text, contains("disruptive change: multicast could deadlock"));
+    referee.afflict(sick, MftFault::none);
+    lab.run_for(5s);
+    CHECK_THAT(credit_loop() + members.faults(), Catch::Matchers::Equals(""));
+}
+
+TEST_CASE_METHOD(RefereedRing, "a switch that takes seconds over its masks closes no loop, and keeps no link closed") {
+    constexpr unsigned kBlocks = 6;
+    sm.settings.transaction_timeout = 2000;
+    sm.reload();
+    lab.run_until_quiet();
+    const NodeId sick = spare.node;
+    lab.network.cut(opposite);
+    lab.run_until_quiet();
+    for (unsigned number = 1; number < kBlocks * kMlidsPerBlock; ++number) members.join(sm.port, ip_group(number));
+    lab.run_until_quiet();
+    for (unsigned block = 1; block < kBlocks; ++block) join_all(ip_group(block * kMlidsPerBlock));
+    lab.run_until_quiet();
+    lab.network.behaviour(sick).service_time = 450ms;
+    lab.restore(opposite);
+    lab.run_for(30s);
+    CHECK(is_active(opposite));
+    check_recovery(sick);
+}
+
+TEST_CASE_METHOD(RefereedRing, "a repair that keeps the tree does not wait for a join that a switch is losing") {
+    referee.afflict(opposite.node, MftFault::loses);
+    join_all(ip_group(1));
+    lab.run_for(10ms);
+    lab.network.cut(spare);
+    lab.run_for(100ms);
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
+    check_recovery(opposite.node);
+}
+
+}  // namespace
+}  // namespace weft
