@@ -139,7 +139,7 @@ private:
     const TextFile& include(const std::string& path, unsigned depth) {
         if (depth == kDeepestInclude) fail("files include each other more than {} deep", kDeepestInclude);
         if (dump_.included_files.size() == kMostDevices) fail("more includes than the limit of {}", kMostDevices);
-        const TextFile& file = dump_.included_files.emplace_back(read_text_file(path, kLargestDump));
+        const TextFile& file = dump_.included_files.emplace_back(as_plain_text(read_text_file(path, kLargestDump)));
         if (bytes_ + file.text.size() > kLargestDump)
             fail("with what it includes, the file is larger than the limit of {} MiB", kLargestDump / kMebibyte);
         is_in_record_ = false;

@@ -110,9 +110,10 @@ private:
 }  // namespace
 
 DumpedFabric read_ibnetdiscover(const TextFile& file) {
+    const TextFile plain = dump::as_plain_text(file);
     dump::Dump dump;
-    dump::parse_port_list(file, dump);
-    if (dump.records.empty()) dump::parse_records(file, dump);
+    dump::parse_port_list(plain, dump);
+    if (dump.records.empty()) dump::parse_records(plain, dump);
     if (dump.records.empty())
         fail("{}: no Switch, Ca or Rt record; give the output of ibnetdiscover, or a description named *.yaml",
              file.name);

@@ -48,6 +48,27 @@ std::optional<Identity> identity_in(std::string_view id) {
     return Identity{letter == 'R' ? NodeType::router : NodeType::adapter, *guid};
 }
 
+TextFile as_plain_text(const TextFile& file) {
+    constexpr std::string_view kNoBreakSpace = "\u00a0";
+    constexpr std::string_view kEscape = "\x1b[";
+    TextFile plain{file.name, {}};
+    plain.text.reserve(file.text.size());
+    for (std::string_view rest = file.text; !rest.empty();) {
+        std::size_t length = 0;
+        if (rest.starts_with(kNoBreakSpace)) {
+            plain.text += ' ';
+            length = kNoBreakSpace.size();
+        } else if (rest.starts_with(kEscape)) {
+            length = std::min(rest.find_first_not_of("0123456789;?", kEscape.size()), rest.size() - 1) + 1;
+        } else {
+            length = std::min(rest.find_first_of("\xc2\x1b", 1), rest.size());
+            plain.text += rest.substr(0, length);
+        }
+        rest.remove_prefix(length);
+    }
+    return plain;
+}
+
 PortLine reversed(const PortLine& port, const std::string& owner_id) {
     return {port.line, port.there, owner_id, std::nullopt, port.here, port.rate, port.masks};
 }

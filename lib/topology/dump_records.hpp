@@ -125,6 +125,9 @@ void blame(const Line& line, Step step) {
     }
 }
 
+/// Without the colours of a terminal, or the no-break spaces of a web page.
+TextFile as_plain_text(const TextFile& file);
+
 /// Skips lines that belong to no record: banners, prompts, warnings and chassis headings.
 void parse_records(const TextFile& file, Dump& dump);
 

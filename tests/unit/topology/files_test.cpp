@@ -105,6 +105,8 @@ TEST_CASE("a terminal capture reads like the clean dump") {
     const std::vector<std::string> captures{
         replaced(clean, "\n", "\r\r\n"),
         replaced(clean, "\t", ""),
+        replaced(clean, " ", "\u00a0"),
+        replaced(clean, "Switch", "\x1b[01;31m\x1b[KSwitch\x1b[m"),
         "\xef\xbb\xbf" + clean,
         "[root@head ~]# ibnetdiscover -g\nibwarn: [12] query failed\n" + clean + "switch01 [standalone] # ",
         replaced(clean, "caguid", "Chassis 1 (guid 0xaf)\nHostname: big\n# Spine Nodes\nNon-Chassis Nodes\ncaguid"),
