@@ -87,6 +87,12 @@ check_faults() {
     weft-sim fault leaf0 silent=on
     ! shows leaf0 on node5 smpquery -t 50 -D nodedesc 0,1 || fail "a silent switch answered"
     weft-sim fault leaf0 silent=off
+    weft-sim fault leaf0 failing_port=3
+    ! shows LinkState on node5 smpquery -D portinfo 0,1 3 || fail "the failing port answered"
+    weft-sim fault leaf0 failing_port=0
+    expect LinkState on node5 smpquery -D portinfo 0,1 3
+    ends_with 1 'not a switch' weft-sim adaptive-routing node5
+    weft-sim adaptive-routing leaf0
     weft-sim wire loss=1
     ! shows leaf0 on node5 smpquery -t 50 -D nodedesc 0,1 || fail "a MAD crossed a dead wire"
     weft-sim wire loss=0
@@ -113,6 +119,19 @@ check_installed() {
     ends_with 125 'cannot load the preload' "${installed[@]}" true
 }
 
+# Under updn no route leads from one spine's aggregation node to the other's.
+check_aggregation_nodes() {
+    cat >sharp.yaml <<'END'
+switches: [leaf0, leaf1, {name: spine0, ports: 3}, {name: spine1, ports: 3}]
+hosts: [node0, node1, Aggregation Node 0, Aggregation Node 1]
+links: [[leaf0, node0], [leaf1, node1], [leaf0, spine0], [leaf0, spine1], [leaf1, spine0], [leaf1, spine1],
+        [spine0, Aggregation Node 0], [spine1, Aggregation Node 1]]
+END
+    weft-sim run sharp.yaml --manager none -- ibswitches | awk '/spine/ { print $3 }' >roots
+    weft-sim run sharp.yaml --manager opensm --manager-arg=-Rupdn --manager-arg=-aroots --dir sharp -- true
+    expect 'updn tables configured' cat sharp/manager1/manager.log
+}
+
 check_run
 check_signal
 check_installed
@@ -126,3 +145,5 @@ check_managers
 stop
 expect 'SUBNET UP' cat manager.log
 ends_with 1 'no simulation is running' weft-sim status
+needs opensm
+check_aggregation_nodes

@@ -1,5 +1,7 @@
 #include "tools/weft-sim/readiness.hpp"
 
+#include <map>
+
 #include "base/error.hpp"
 #include "mad/sa.hpp"
 
@@ -40,19 +42,22 @@ std::vector<PortRef> reachable_ports(const Fabric& fabric, PortRef start) {
     return ports;
 }
 
+enum class Way : std::uint8_t { arrives, has_no_entry, is_broken };
+
 /// `proven` has, for each switch, the last host that it was seen to reach.
-bool is_routed(const Network& network, NodeId from, PortRef host, std::vector<PortRef>& proven) {
+Way follow(const Network& network, NodeId from, PortRef host, std::vector<PortRef>& proven) {
     const Fabric& fabric = network.fabric();
     std::vector<NodeId> way;
     for (PortRef at{from}; at != host && proven[at.node] != host;) {
         const PortRef out{at.node, network.forward(at.node, fabric[host].lid())};
+        if (out.number == kNoPort) return Way::has_no_entry;
         if (out.number > fabric[at.node].port_count() || !has_link(fabric, out) || way.size() > Route::kMaxHops)
-            return false;
+            return Way::is_broken;
         way.push_back(at.node);
         at = fabric[out].peer;
     }
     for (const NodeId node : way) proven[node] = host;
-    return true;
+    return Way::arrives;
 }
 
 std::optional<std::string> missing_in_devices(const Network& network, PortRef manager) {
@@ -62,22 +67,26 @@ std::optional<std::string> missing_in_devices(const Network& network, PortRef ma
     const std::vector<PortRef> ports = reachable_ports(fabric, manager);
     if (ports.empty()) return fmt::format("{} has no link", fabric.name(manager));
     std::vector<PortRef> hosts;
-    std::vector<NodeId> leaves;
+    // Each switch with a host, and whether it has any but its aggregation node.
+    std::map<NodeId, bool> leaves;
     for (const PortRef port : ports) {
         if (fabric[port].state() != PortState::active) return fmt::format("{} is not Active", fabric.name(port));
         if (fabric[port.node].is_switch()) continue;
         hosts.push_back(port);
-        if (const NodeId next = fabric[port].peer.node; fabric[next].is_switch()) leaves.push_back(next);
+        if (const NodeId next = fabric[port].peer.node; fabric[next].is_switch())
+            leaves[next] |= !fabric.is_aggregation_node(port);
     }
-    std::ranges::sort(leaves);
-    leaves.erase(std::unique(leaves.begin(), leaves.end()), leaves.end());
     std::vector<PortRef> proven(fabric.nodes.size());
     for (const PortRef host : hosts) {
         if (fabric[host].info[IB_PORT_SMLID_F] != fabric[manager].info[IB_PORT_SMLID_F])
             return fmt::format("{} has another SM LID", fabric.name(host));
-        for (const NodeId leaf : leaves)
-            if (!is_routed(network, leaf, host, proven))
+        const bool runs_jobs = !fabric.is_aggregation_node(host);
+        for (const auto& [leaf, has_job_hosts] : leaves) {
+            const Way way = follow(network, leaf, host, proven);
+            // Up/down engines give an aggregation node, like its switch, only the routes that their rule allows.
+            if (way == Way::is_broken || (way == Way::has_no_entry && runs_jobs && has_job_hosts))
                 return fmt::format("{} has no route to {}", fabric[leaf].name(), fabric.name(host));
+        }
     }
     return std::nullopt;
 }

@@ -2,6 +2,7 @@
 
 #include <fstream>
 
+#include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 
@@ -82,6 +83,19 @@ Files node_files(const Network& network, NodeId node) {
     return all;
 }
 
+/// Of all that the files show. A program opens hundreds of them in a row, and each open asks for a refresh.
+std::uint64_t fingerprint_of(const Network& network, NodeId node) {
+    const Fabric& fabric = network.fabric();
+    Digest digest;
+    digest.add(fabric[node].info.bytes).add(fabric[node].description);
+    for (const PortRef port : umad_ports(fabric, node)) {
+        digest.add(fabric[port].info.bytes).add(fabric.rate(port).text());
+        for (const Guid guid : network.guids(port)) digest.add(guid);
+        for (const std::uint16_t pkey : network.pkeys(port)) digest.add(pkey);
+    }
+    return digest.value();
+}
+
 /// A reader sees the old line or the new one.
 void replace_file(const std::filesystem::path& path, const std::filesystem::path& draft, const std::string& line) {
     std::filesystem::create_directories(path.parent_path());
@@ -104,12 +118,15 @@ Sysfs::Sysfs(const Network& network, std::filesystem::path directory)
 
 std::filesystem::path Sysfs::refresh(NodeId node) {
     std::filesystem::path root = directory_ / guid_text(network_.fabric()[node].guid);
+    const std::uint64_t fingerprint = fingerprint_of(network_, node);
+    if (shown_[node] == fingerprint) return root;
     std::map<std::string, std::string>& written = written_[node];
     for (const auto& [name, line] : node_files(network_, node)) {
         if (const auto held = written.find(name); held != written.end() && held->second == line) continue;
         replace_file(root / name, directory_ / "draft", line);
         written[name] = line;
     }
+    shown_[node] = fingerprint;
     return root;
 }
 

@@ -23,6 +23,8 @@ private:
     std::filesystem::path directory_;
     /// Each file's line, by its path.
     std::map<NodeId, std::map<std::string, std::string>> written_;
+    /// A fingerprint of what they were made from.
+    std::map<NodeId, std::uint64_t> shown_;
 };
 
 }  // namespace weft::sim
