@@ -81,6 +81,17 @@ private:
 ControlServer::ControlServer(asio::io_context& io, std::string path, std::function<Status()> status,
                              std::function<void(const Order&)> obey)
     : path_(std::move(path)), status_(std::move(status)), obey_(std::move(obey)), acceptor_(io) {
+    serve();
+}
+
+void ControlServer::move_to(std::string path) {
+    acceptor_.close();
+    unlink(path_.c_str());
+    path_ = std::move(path);
+    serve();
+}
+
+void ControlServer::serve() {
     try {
         listen();
     } catch (const boost::system::system_error& error) {

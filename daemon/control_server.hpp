@@ -19,10 +19,14 @@ public:
                   std::function<void(const Order&)> obey);
     ~ControlServer();
 
+    /// Listens at another path from now on, on the same terms.
+    void move_to(std::string path);
+
 private:
     class Connection;
     static constexpr std::size_t kMostConnections = 16;
 
+    void serve();
     void listen();
 
     std::string path_;

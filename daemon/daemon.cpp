@@ -13,7 +13,10 @@
 #include "daemon/dump_files.hpp"
 #include "daemon/http/listener.hpp"
 #include "daemon/notifier.hpp"
+#include "daemon/port_history.hpp"
 #include "daemon/port_lock.hpp"
+#include "daemon/port_watch.hpp"
+#include "daemon/reload_guard.hpp"
 #include "daemon/scheduler_thread.hpp"
 #include "manager/manager.hpp"
 #include "realtime/asio_scheduler.hpp"
@@ -35,7 +38,7 @@ public:
 
     Daemon(const Daemon&) = delete;
     Daemon& operator=(const Daemon&) = delete;
-    ~Daemon() { administration_.stop(); }
+    ~Daemon() { administration_->stop(); }
 
     int run(const Action& on_started) {
         try {
@@ -52,27 +55,63 @@ public:
 
 private:
     void start() {
-        transport_ = make_transport(command_line_.simulate, configuration_.settings.guid, scheduler_);
+        const Guid guid = configuration_.settings.guid;
+        const std::vector<HostPort> ports = command_line_.simulate ? std::vector<HostPort>{} : list_host_ports();
+        take_port(command_line_.simulate ? guid : choose_port(ports, guid, history_.last_choice(ports)).guid, ports);
+        if (command_line_.pidfile) pid_file_.emplace(*command_line_.pidfile);
+        report_configuration();
+        start_manager();
+        open_control_socket();
+        open_console();
+        open_listener();
+        if (!command_line_.simulate) watch_ports(ports);
+        await_signal();
+        notifier_.ready(manager_->status().summary);
+    }
+
+    void take_port(Guid guid, const std::vector<HostPort>& ports) {
+        transport_ = make_transport(command_line_.simulate, guid, scheduler_);
         const LocalPort port = transport_->local_port();
         const std::string port_name = fmt::format("{} port {} ({:#018x})", port.device, port.number, port.guid);
         places_.prepare();
         lock_.emplace(places_.lock_path(port.guid), port_name, log_);
-        if (command_line_.pidfile) pid_file_.emplace(*command_line_.pidfile);
         log_(Level::milestone, "Weft {} on {}", WEFT_VERSION, port_name);
-        report_configuration();
+        if (configuration_.settings.guid == 0)
+            history_.note_choice(port.guid, ports);
+        else
+            history_.note_fixed(port.guid);
+    }
 
+    void start_manager() {
+        const LocalPort port = transport_->local_port();
         // Posted, because the manager may report a change from inside its constructor.
         const Action on_change = [this] { scheduler_.post([this] { follow_manager(); }); };
         // The simulator lives on the main loop, and only there may anything be sent to it.
-        Scheduler& administration = command_line_.simulate ? scheduler_ : administration_.scheduler();
+        Scheduler& administration = command_line_.simulate ? scheduler_ : administration_->scheduler();
         manager_.emplace(Surroundings{*transport_, scheduler_, administration, log_, store_, on_change,
                                       read_sa_db(configuration_.settings, places_.state_directory, port.guid, log_)},
-                         configuration_.settings);
-        open_control_socket(places_.socket_path(port.guid));
-        open_console();
-        open_listener();
-        await_signal();
-        notifier_.ready(manager_->status().summary);
+                         with_overrides(configuration_.settings));
+    }
+
+    void watch_ports(const std::vector<HostPort>& ports) {
+        std::function<void(Guid)> on_better;
+        if (configuration_.settings.guid == 0) on_better = [this](Guid guid) { move_to(guid); };
+        port_watch_.emplace(scheduler_, ports, transport_->local_port().guid, std::move(on_better));
+    }
+
+    void move_to(Guid guid) {
+        const LocalPort left = transport_->local_port();
+        log_(Level::milestone, "leaving {} port {}, which has no link, for one that has", left.device, left.number);
+        administration_->stop();
+        manager_.reset();
+        transport_->close();
+        administration_.emplace(scheduler_);
+        std::vector<HostPort> ports = port_watch_->ports();
+        // The manager that was seen on the old port was ours.
+        for (HostPort& port : ports) port.has_manager &= port.port.guid != left.guid;
+        take_port(guid, ports);
+        start_manager();
+        open_control_socket();
     }
 
     void report_configuration() {
@@ -83,10 +122,14 @@ private:
         for (const std::string& warning : configuration_.warnings) log_.announce(Level::warning, warning);
     }
 
-    void open_control_socket(const std::string& path) {
+    void open_control_socket() {
+        const std::string path = places_.socket_path(transport_->local_port().guid);
         try {
-            control_.emplace(
-                io_, path, [this] { return status(); }, [this](const Order& order) { manager_->obey(order); });
+            if (control_)
+                control_->move_to(path);
+            else
+                control_.emplace(
+                    io_, path, [this] { return status(); }, [this](const Order& order) { manager_->obey(order); });
             log_(Level::verbose, "control socket: {}", path);
         } catch (const Error& error) {
             log_.announce(Level::warning, fmt::format("{}; weftctl will not reach this daemon", error.what()));
@@ -97,13 +140,13 @@ private:
         const Settings& settings = configuration_.settings;
         if (settings.console == ConsoleMode::off) return;
         try {
-            console_.emplace(io_, settings.console, settings.console_port,
-                             Console::Hooks{[this] { return manager_->status(); },
-                                            [this] { return with_overrides(configuration_.settings); },
-                                            [this](const ConsoleAnswer& answer) {
-                                                manager_->obey(answer.order);
-                                                override_settings(answer.overrides);
-                                            }});
+            console_.emplace(
+                io_, settings.console, settings.console_port,
+                Console::Hooks{[this] { return status(); }, [this] { return with_overrides(configuration_.settings); },
+                               [this](const ConsoleAnswer& answer) {
+                                   manager_->obey(answer.order);
+                                   override_settings(answer.overrides);
+                               }});
             if (settings.console == ConsoleMode::loopback)
                 log_(Level::info, "console on loopback port {}", console_->port());
         } catch (const Error& error) {
@@ -126,6 +169,11 @@ private:
         status.is_storing = store_.is_busy();
         status.unstored = store_.last_error();
         if (!status.unstored.empty()) status.problems.push_back("cannot store the state: " + status.unstored);
+        if (port_watch_) std::ranges::copy(port_watch_->problems(status), std::back_inserter(status.problems));
+        if (const auto interval = overrides_.find("sweep_interval"); interval != overrides_.end() && interval->second)
+            status.problems.emplace_back(
+                "the console has turned sweeping off, so faults are not repaired; type sweep on there, or restart "
+                "weftd");
         status.events = log_.events();
         return status;
     }
@@ -173,10 +221,11 @@ private:
     void reload() {
         notifier_.reloading();
         try {
-            config::Configuration fresh = config::reload(command_line_, configuration_.settings);
-            if (configuration_.file && !fresh.file) fail("{} has gone", *configuration_.file);
+            config::Configuration fresh = reload_guard_.reload(command_line_, configuration_.settings);
+            ReloadGuard next_guard(fresh.file);
             manager_->reload(with_overrides(fresh.settings));
             configuration_ = std::move(fresh);
+            reload_guard_ = std::move(next_guard);
             log_.follow(with_overrides(configuration_.settings));
             report_configuration();
         } catch (const Error& error) {
@@ -195,7 +244,7 @@ private:
         notifier_.stopping();
         console_.reset();
         control_.reset();
-        administration_.stop();
+        administration_->stop();
         manager_->finish();
         dumps_.offer(manager_->records());
         manager_.reset();
@@ -218,18 +267,22 @@ private:
         }
     } signals_{io_};
     config::Configuration configuration_;
+    ReloadGuard reload_guard_{configuration_.file};
     DaemonLog log_;
     control::Places places_;
     BackgroundStore store_;
+    PortHistory history_{places_.state_directory, log_};
     /// A simulation must not replace the real dumps.
     DumpFiles dumps_{command_line_.simulate ? places_.state_directory : usual_dump_directory(), log_};
     AsioScheduler scheduler_{io_};
-    SchedulerThread administration_{scheduler_};
+    /// Each manager gets a new one, so that none of its predecessor's actions run.
+    std::optional<SchedulerThread> administration_{std::in_place, scheduler_};
     Notifier notifier_{scheduler_};
     std::optional<PortLock> lock_;
     std::optional<PidFile> pid_file_;
     std::shared_ptr<Transport> transport_;
     std::optional<Manager> manager_;
+    std::optional<PortWatch> port_watch_;
     std::optional<ControlServer> control_;
     std::optional<Console> console_;
     std::optional<http::Listener> listener_;

@@ -11,19 +11,31 @@
 namespace weft {
 namespace {
 
+constexpr std::uint32_t kSmDisabledBit = 1U << 10;
+
 HostPort describe(const umad_port_t& port) {
     const std::string_view layer = port.link_layer;
+    const std::uint32_t capabilities = be32toh(port.capmask);
+    const auto state = static_cast<PortState>(port.state);
     return {{port.ca_name, static_cast<std::uint8_t>(port.portnum), be64toh(port.port_guid)},
             layer == "InfiniBand" || layer == "IB",
-            port.state > static_cast<unsigned>(PortState::down)};
+            state > PortState::down,
+            (capabilities & kSmDisabledBit) == 0,
+            (capabilities & capability::kIsSm) != 0,
+            state >= PortState::active && port.sm_lid != 0 && port.sm_lid != port.base_lid};
+}
+
+std::string_view kind_of(const HostPort& port) {
+    if (!port.is_infiniband) return "Ethernet";
+    return port.has_qp0 ? "InfiniBand" : "InfiniBand with IsSMdisabled, as on a virtual function";
 }
 
 std::string listing(const std::vector<HostPort>& ports) {
     std::vector<std::string> lines;
     lines.reserve(ports.size());
-    for (const auto& [port, is_infiniband, has_link] : ports)
-        lines.push_back(fmt::format("{} port {} ({:#018x}, {})", port.device, port.number, port.guid,
-                                    is_infiniband ? "InfiniBand" : "Ethernet"));
+    for (const HostPort& each : ports)
+        lines.push_back(fmt::format("{} port {} ({:#018x}, {})", each.port.device, each.port.number, each.port.guid,
+                                    kind_of(each)));
     return join(lines, ", ");
 }
 
@@ -45,17 +57,19 @@ std::vector<HostPort> list_host_ports() {
     return ports;
 }
 
-LocalPort choose_port(const std::vector<HostPort>& ports, Guid guid) {
+LocalPort choose_port(const std::vector<HostPort>& ports, Guid guid, Guid preferred) {
     if (ports.empty())
         fail("this host has no RDMA device; load its driver and ib_umad, or try Weft without one using --simulate");
     const HostPort* best = nullptr;
     for (const HostPort& candidate : ports) {
-        if (!candidate.is_infiniband || (guid != 0 && candidate.port.guid != guid)) continue;
+        if (!candidate.can_hold_manager() || (guid != 0 && candidate.port.guid != guid)) continue;
+        if (preferred != 0 && candidate.port.guid == preferred) return candidate.port;
         if (!best || (candidate.has_link && !best->has_link)) best = &candidate;
     }
     if (best) return best->port;
-    if (guid != 0) fail("no InfiniBand port has GUID {:#018x}; this host has {}", guid, listing(ports));
-    fail("this host has no InfiniBand port, only {}", listing(ports));
+    if (guid != 0)
+        fail("no InfiniBand port that can hold a manager has GUID {:#018x}; this host has {}", guid, listing(ports));
+    fail("this host has no InfiniBand port that can hold a manager, only {}", listing(ports));
 }
 
 }  // namespace weft

@@ -10,13 +10,21 @@ struct HostPort {
     LocalPort port;
     bool is_infiniband = true;
     bool has_link = false;
+    /// A port with IsSMdisabled, such as a virtual function's, has none.
+    bool has_qp0 = true;
+    /// A program on this host has set IsSM.
+    bool has_manager = false;
+    /// It is Active, and its SM LID is another port's.
+    bool has_remote_manager = false;
+
+    bool can_hold_manager() const { return is_infiniband && has_qp0; }
 };
 
 /// The ports of this host's RDMA devices, in order of device name.
 std::vector<HostPort> list_host_ports();
 
-/// The port with this GUID. For GUID 0, the first InfiniBand port with a link, else the first without.
-/// Throws an Error that lists the choices.
-LocalPort choose_port(const std::vector<HostPort>& ports, Guid guid);
+/// The port with this GUID. For GUID 0, of those that can hold a manager: `preferred`, else the first with a link,
+/// else the first without. Throws an Error that lists the choices.
+LocalPort choose_port(const std::vector<HostPort>& ports, Guid guid, Guid preferred = 0);
 
 }  // namespace weft

@@ -12,6 +12,9 @@ target_compile_definitions(service_test PRIVATE
     WEFT_DAEMON="$<TARGET_FILE:weftd>" WEFT_CTL="$<TARGET_FILE:weftctl>"
     WEFT_STAND_IN_UMAD="$<TARGET_FILE:stand_in_umad>" WEFT_STAND_IN_ENGINE="$<TARGET_FILE:stand_in_engine>")
 
+add_test(NAME local_ports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/local_ports.sh ${PROJECT_BINARY_DIR})
+set_tests_properties(local_ports PROPERTIES LABELS interop TIMEOUT 600)
+
 find_program(SYSTEMD_ANALYZE systemd-analyze)
 if(SYSTEMD_ANALYZE)
     add_test(NAME units COMMAND ${CMAKE_COMMAND}

@@ -63,7 +63,10 @@ TEST_CASE_METHOD(Host, "the loopback console shows and steers") {
     CHECK(ask({"status"})["priority"] == 7);
     type("sweep off");
     CHECK_THAT(type("dump_conf"), contains("sweep_interval 0") && !contains("sm_key"));
+    CHECK_THAT(ask({"status"})["problems"].dump(), contains("sweeping off"));
+    CHECK_THAT(ctl({"doctor"}).out(), contains("sweeping off"));
     type("sweep on");
+    CHECK(ask({"status"})["problems"].empty());
     CHECK_THAT(type("dump_conf"), contains("sweep_interval 10"));
     CHECK_THAT(type("POST / HTTP/1.1\r\n\r\npriority 1"), Catch::Matchers::Equals(""));
     CHECK(ask({"status"})["priority"] == 7);

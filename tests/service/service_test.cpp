@@ -76,6 +76,29 @@ TEST_CASE_METHOD(Host, "a reload takes good settings and survives bad ones") {
     CHECK(status["priority"] == 5);
 }
 
+TEST_CASE_METHOD(Host, "a reload refuses a file that has become empty or has gone") {
+    config = write(GENERATE("weft.yaml", "opensm.conf"), "");
+    const std::string name = fs::path(config).filename();
+    Process& daemon = bring_up({"-P", path() + "/none"});
+    const auto reload = [&](const std::string& outcome) {
+        const std::size_t seen = daemon.out().size();
+        daemon.signal(SIGHUP);
+        CHECK(eventually([&] { return daemon.out().find(outcome, seen) != std::string::npos; }));
+        return ask({"status"})["priority"];
+    };
+    CHECK(reload("configuration read from") == 0);
+    write(name, name == "weft.yaml" ? "sm_priority: 9\n" : "sm_priority 9\n");
+    CHECK(reload("configuration read from") == 9);
+    for (const char* nothing : {"", " \t\r\n\n", "\xef\xbb\xbf\r\n"}) {
+        write(name, nothing);
+        CHECK(reload(name + " has become empty") == 9);
+    }
+    fs::remove(config);
+    CHECK(reload("keeping the old settings") == 9);
+    write(name, "# The defaults will do.\n");
+    CHECK(reload("configuration read from") == 0);
+}
+
 TEST_CASE_METHOD(Host, "SIGUSR1 reopens the log") {
     const std::string log = path() + "/log";
     Process& daemon = bring_up({"-f", log});
@@ -193,14 +216,19 @@ TEST_CASE_METHOD(Host, "bad and stuck clients harm nobody") {
     CHECK(daemon.exit_status() == 0);
 }
 
-TEST_CASE_METHOD(Host, "the first RDMA device is Ethernet: the InfiniBand port is bound") {
+TEST_CASE_METHOD(Host, "the first RDMA device is Ethernet or has no QP0: the next port is bound") {
     Socket systemd = play_systemd();
-    Process& daemon = start_on_stand_in_device();
+    Process& daemon = start_on_stand_in_device(GENERATE(Words{}, Words{"UMAD_VIRTUAL_FUNCTION=1"}));
     REQUIRE_FALSE(systemd.receive_through("READY=1").empty());
     CHECK_THAT(daemon.out(), contains("umad: opened mlx5_1 port 1") && !contains("mlx5_0"));
     CHECK(ask({"status"})["port"]["device"] == "mlx5_1");
     daemon.signal(SIGTERM);
     CHECK(daemon.exit_status() == 0);
+}
+
+TEST_CASE_METHOD(Host, "a port with IsSMdisabled is refused when it is named") {
+    write("weft.yaml", "guid: 0xf1\n");
+    check_refusal(start_on_stand_in_device({"UMAD_VIRTUAL_FUNCTION=1"}), "IsSMdisabled");
 }
 
 TEST_CASE_METHOD(Host, "registering the SMP class is refused: one message with device, port and errno") {

@@ -1,4 +1,5 @@
 /* A libibumad to preload, for a host with an Ethernet device and then an InfiniBand one on which nothing answers.
+ * With UMAD_VIRTUAL_FUNCTION the first is an InfiniBand port with IsSMdisabled instead.
  * UMAD_REFUSAL is an errno with which to refuse every registration. It covers each call that would reach a device. */
 #include <errno.h>
 #include <infiniband/umad.h>
@@ -11,6 +12,7 @@
 static struct umad_device_node second = {.ca_name = "mlx5_1"};
 static struct umad_device_node first = {.next = &second, .ca_name = "mlx5_0"};
 static umad_port_t ethernet = {.ca_name = "mlx5_0", .portnum = 1, .state = 4, .link_layer = "Ethernet"};
+static umad_port_t virtual_function = {.ca_name = "mlx5_0", .portnum = 1, .state = 4, .link_layer = "InfiniBand"};
 static umad_port_t infiniband = {.ca_name = "mlx5_1", .portnum = 1, .state = 2, .link_layer = "InfiniBand"};
 
 /* NOLINTBEGIN(misc-unused-parameters): the library dictates them, and C wants them named. */
@@ -27,8 +29,11 @@ int umad_send(int port, int agent, void* umad, int length, int timeout_ms, int r
 int umad_get_ca(const char* name, umad_ca_t* ca) {
     ethernet.port_guid = htobe64(0xe1);
     infiniband.port_guid = htobe64(0x1b);
+    virtual_function.port_guid = htobe64(0xf1);
+    virtual_function.capmask = htobe32(1U << 10);
+    umad_port_t* unusable = getenv("UMAD_VIRTUAL_FUNCTION") ? &virtual_function : &ethernet;
     ca->numports = 1;
-    ca->ports[1] = strcmp(name, ethernet.ca_name) == 0 ? &ethernet : &infiniband;
+    ca->ports[1] = strcmp(name, ethernet.ca_name) == 0 ? unusable : &infiniband;
     return 0;
 }
 

@@ -1,0 +1,67 @@
+#!/usr/bin/env bash
+# usage: local_ports.sh BUILD_FOLDER
+# weftd on a host with two ports: which one it takes, what it brings along, and what it says of the other.
+# shellcheck source=../stock/common.sh
+source "$(dirname "$0")/../stock/common.sh"
+
+guid_of() { on head ibstat -p | sed -n "$1p"; }
+keys_of() { on "$1" sh -c 'cat /sys/class/infiniband/sim0/ports/1/pkeys/[0-7]'; }
+holds_key() { shows 0x9005 keys_of "$1"; }
+lacks_key() { keys_of "$1" >keys && ! grep -q 0x9005 keys; }
+is_unreported() { on head weftctl -g "$(guid_of 1)" status >report && ! grep -q 'no manager' report; }
+
+# restart_with_only PORT: the other cable is out, and the hosts have forgotten their keys.
+restart_with_only() {
+    weft-sim stop-manager head
+    weft-sim cut "head:$((3 - $1))"
+    weft-sim reboot left
+    weft-sim reboot right
+    weft-sim start-manager head
+    eventually shows 'waiting for a link' on head weftctl status
+    weft-sim restore "head:$1"
+    eventually shows "$(guid_of "$1")" on head weftctl status
+    weft-sim wait
+}
+
+check_two_subnets() {
+    echo '{hosts: [head, left, right], links: [[head:1, left], [head:2, right]]}' >apart.yaml
+    serve apart.yaml
+    local second
+    second=$(guid_of 2)
+    expect "port 2 .* has a link and no manager.*weftd@$second" on head weftctl status
+    ! on head weftctl doctor >findings || fail "doctor is content"
+    expect "weftd@$second" cat findings
+
+    weft-sim exec --on head -- weftd -F /dev/null -f stdout -g "$second" >second.log &
+    local instance=$!
+    eventually shows 'SUBNET UP' cat second.log
+    eventually is_unreported
+    kill "$instance"
+    wait "$instance"
+    stop
+}
+
+check_one_subnet() {
+    echo '{switches: [leaf], hosts: [head, left, right],
+           links: [[head:1, leaf], [head:2, leaf], [left, leaf], [right, leaf]]}' >together.yaml
+    serve together.yaml
+    weft-sim wire training_time=0.1
+    is_unreported || fail "a port on the manager's own subnet is reported"
+    on head weftctl partition add job --pkey 0x1005 left right
+    eventually holds_key right
+
+    weft-sim cut head:2
+    restart_with_only 2
+    holds_key right || fail "the partition did not follow the manager to port 2"
+    on head weftctl partition remove job right
+    eventually lacks_key right
+
+    restart_with_only 1
+    holds_key left || fail "the partition did not follow the manager back to port 1"
+    lacks_key right || fail "a revoked key has returned with the old state of port 1"
+    stop
+}
+
+check_two_subnets
+rm -r simulation
+check_one_subnet
