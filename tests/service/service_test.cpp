@@ -67,7 +67,8 @@ TEST_CASE_METHOD(Host, "a reload takes good settings and survives bad ones") {
 
     write("weft.yaml", "routing_engine: ftree\nsm_sl: 99\n");
     daemon.signal(SIGHUP);
-    CHECK(daemon.says("weft.yaml:2: sm_sl: expected a number from 0 to 15, not '99'; keeping the old settings"));
+    CHECK(daemon.says(
+        "weft.yaml:2: sm_sl: expected a number from 0 to 15, not '99' in 'sm_sl: 99'; keeping the old settings"));
     write("weft.yaml", "routing_engine: absent\n");
     daemon.signal(SIGHUP);
     CHECK(daemon.says("unknown routing engine 'absent'"));
