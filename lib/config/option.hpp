@@ -77,7 +77,8 @@ struct Option {
     std::string_view difference;
     /// OpenSM has no such key.
     bool is_own = false;
-    /// Our default would harm OpenSM, so `-c` writes this key only if the site has set it.
+    /// Our default would harm OpenSM, or only NVIDIA's manager knows the key. So `-c` writes this key only if the site
+    /// has set it.
     bool hides_default = false;
     /// It marks a file for NVIDIA's manager.
     bool is_nvidias = false;

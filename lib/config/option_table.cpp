@@ -119,7 +119,7 @@ Table administration() {
         {"mcgroup_join_validation", boolean(&S::mcgroup_join_validation), "a join must match its group"},
         {"drop_event_subscriptions", boolean(&S::drop_event_subscriptions), "forget the subscriptions of a port that leaves"},
         {"use_original_extended_sa_rates_only", boolean(&S::use_original_extended_sa_rates_only), "use no rate code above 18"},
-        own({"max_rate_enum", limit(&S::max_rate_enum, 2, 63), "the newest rate code in SA records"}),
+        hiding_default({"max_rate_enum", limit(&S::max_rate_enum, 2, 63), "the newest rate code in SA records"}),
         {"sm_assigned_guid", code(&S::sm_assigned_guid, 255), "a byte of the alias GUIDs that the manager makes up"},
         {"enable_quirks", boolean(&S::enable_quirks), "limit paths to Tavor adapters to 1024 bytes"},
     };

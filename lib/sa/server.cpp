@@ -23,7 +23,8 @@ Lid first_lid_of(const View& view, const Request& request) {
 
 }  // namespace
 
-Server::Server(Transport& transport, Scheduler& scheduler, Log& log, Hooks hooks, Registrations stored)
+Server::Server(Transport& transport, Scheduler& scheduler, Log& log, Hooks hooks, Registrations stored,
+               TableBudget budget)
     : scheduler_(scheduler),
       log_(log),
       hooks_(std::move(hooks)),
@@ -35,6 +36,7 @@ Server::Server(Transport& transport, Scheduler& scheduler, Log& log, Hooks hooks
                   hooks_.tried_to_copy();
               }),
       refusals_(scheduler, log),
+      budget_(std::move(budget)),
       retry_(scheduler),
       flush_(scheduler),
       store_(scheduler) {}

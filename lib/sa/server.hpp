@@ -40,7 +40,8 @@ public:
         Action tried_to_copy;
     };
 
-    Server(Transport& transport, Scheduler& scheduler, Log& log, Hooks hooks, Registrations stored);
+    Server(Transport& transport, Scheduler& scheduler, Log& log, Hooks hooks, Registrations stored,
+           TableBudget budget = TableBudget());
 
     /// Without a snapshot, requests are held.
     void serve(View view);

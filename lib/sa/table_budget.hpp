@@ -17,6 +17,8 @@ public:
     static constexpr std::size_t kMost = 512 * kMebibyte;
     static constexpr Duration kUnderWayFor = 8s;
 
+    explicit TableBudget(std::size_t most_per_port = kMostPerPort) : most_per_port_(most_per_port) {}
+
     bool admits(Lid port, std::size_t bytes, Time now) {
         for (; !sent_.empty() && now - sent_.front().when > kUnderWayFor; sent_.pop_front()) {
             total_ -= sent_.front().bytes;
@@ -25,7 +27,7 @@ public:
         // Others' large tables must not cost anybody a short one.
         constexpr std::size_t kShort = 4096;
         const std::size_t own = by_port_.contains(port) ? by_port_.at(port) : 0;
-        if (own + bytes > kMostPerPort || (total_ + bytes > kMost && own + bytes > kShort)) return false;
+        if (own + bytes > most_per_port_ || (total_ + bytes > kMost && own + bytes > kShort)) return false;
         sent_.push_back({now, port, bytes});
         by_port_[port] += bytes;
         total_ += bytes;
@@ -39,6 +41,7 @@ private:
         std::size_t bytes;
     };
 
+    std::size_t most_per_port_;
     std::deque<Sent> sent_;
     std::unordered_map<Lid, std::size_t> by_port_;
     std::size_t total_ = 0;

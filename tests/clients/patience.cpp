@@ -39,11 +39,14 @@ struct Counter {
     }
     static std::vector<std::uint16_t> successes(std::size_t count) { return std::vector(count, status::kOk); }
 
+    static constexpr std::size_t kTwoNodeTables = 5000;
     Lab lab{kTree};
     Status running = lab.bring_up()->status();
     RecordingTransport wire;
     MemoryLog log{lab.clock};
-    sa::Server server{wire, lab.clock, log, {[](const sa::Changes&) {}, [](const Registrations&) {}, [] {}}, {}};
+    sa::Server server{wire, lab.clock,
+                      log,  {[](const sa::Changes&) {}, [](const Registrations&) {}, [] {}},
+                      {},   sa::TableBudget(kTwoNodeTables)};
 };
 
 TEST_CASE_METHOD(Counter, "requests wait for the first snapshot, and a repeat gets no second answer") {
@@ -99,6 +102,17 @@ TEST_CASE_METHOD(Counter, "what does not fit a queue is dropped, and only for th
     show();
     CHECK(answers("node1") == successes(sa::Server::kMostWaitingPerPort));
     CHECK(answers("node2") == successes(1));
+}
+
+TEST_CASE_METHOD(Counter, "a table waits until those under way have made room for it") {
+    show();
+    for (const unsigned tid : {1, 2, 3}) ask("node1", table_of(SaAttribute::node_record), tid);
+    ask("node2", table_of(SaAttribute::node_record), 1);
+    CHECK(answers("node1") == successes(2));
+    CHECK(answers("node2") == successes(1));
+    CHECK(answers("node1", sa::TableBudget::kUnderWayFor / 2).empty());
+    ask("node1", table_of(SaAttribute::node_record), 3);
+    CHECK(answers("node1", sa::TableBudget::kUnderWayFor) == successes(1));
 }
 
 TEST_CASE_METHOD(Counter, "a manager that steps down answers nothing that it has held") {

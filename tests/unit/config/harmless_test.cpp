@@ -104,6 +104,7 @@ TEST_CASE_METHOD(FlawedSite, "a flawed name map gives the names that it has, and
 TEST_CASE_METHOD(FlawedSite, "-c to YAML and back keeps every line, and adds none that would harm OpenSM") {
     const std::vector<std::string> lines{"max_op_vls 8",
                                          "fdr10 255",
+                                         "max_rate_enum 63",
                                          "console socket",
                                          "max_wire_smps_per_device 2",
                                          "allowed_sm_guids (null)",
