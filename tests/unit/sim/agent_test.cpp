@@ -11,12 +11,6 @@ const Mad kProbe = smp(kSwitch1, Method::get, SmpAttribute::node_info);
 /// The two ends of host 1's cable are this and kHost1.
 constexpr PortRef kLeafPort{kSwitch1, 1};
 
-Attribute filled(std::uint8_t byte) {
-    Attribute data;
-    data.bytes.fill(byte);
-    return data;
-}
-
 TEST_CASE("A burst overflows the VL15 buffer, and the rest is served one by one") {
     Bench bench;
     bench.network.use_profile(kSlowProfile);

@@ -29,6 +29,12 @@ Mad smp(NodeId node, Method method, SmpAttribute attribute, std::uint32_t modifi
     return mad;
 }
 
+Attribute filled(std::uint8_t byte) {
+    Attribute data;
+    data.bytes.fill(byte);
+    return data;
+}
+
 Mad lid_routed_get(SmpAttribute attribute) {
     return Mad::request(MadClass::lid_routed, Method::get, static_cast<std::uint16_t>(attribute));
 }

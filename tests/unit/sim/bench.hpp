@@ -33,6 +33,7 @@ Route route_to(NodeId node);
 /// Leaves room for an LMC of 2.
 constexpr Lid lid_of(NodeId node) { return 4 * (node + 1); }
 Mad smp(NodeId node, Method method, SmpAttribute attribute, std::uint32_t modifier = 0, const Attribute& data = {});
+Attribute filled(std::uint8_t byte);
 Mad lid_routed_get(SmpAttribute attribute);
 Mad sa_query(Method method = Method::get);
 /// A table of `size` bytes of records in answer to `request`.

@@ -4,12 +4,6 @@
 namespace weft::sim {
 namespace {
 
-Attribute all_bytes(std::uint8_t byte) {
-    Attribute data;
-    data.bytes.fill(byte);
-    return data;
-}
-
 TEST_CASE("On adaptive routing a switch ignores its standard LFT, until a block is set or it reboots") {
     Bench bench;
     bench.address();
@@ -34,8 +28,8 @@ TEST_CASE("A device that refuses its QoS tables still carries SL 0") {
     for (const NodeId node : {kSwitch1, kHost1.node}) {
         bench.network.behaviour(node).refuses_sl2vl = true;
         bench.network.behaviour(node).refuses_vl_arbitration = true;
-        CHECK(bench.set(node, SmpAttribute::sl2vl, 0x0102, all_bytes(0xff)) == status::kInvalidValue);
-        CHECK(bench.set(node, SmpAttribute::vl_arbitration, 0x10001, all_bytes(1)) == status::kInvalidValue);
+        CHECK(bench.set(node, SmpAttribute::sl2vl, 0x0102, filled(0xff)) == status::kInvalidValue);
+        CHECK(bench.set(node, SmpAttribute::vl_arbitration, 0x10001, filled(1)) == status::kInvalidValue);
         CHECK(bench.get(node, SmpAttribute::sl2vl, 0x0102).bytes == Attribute{}.bytes);
         CHECK(bench.get(node, SmpAttribute::vl_arbitration, 0x10001).bytes == Attribute{}.bytes);
     }
@@ -57,7 +51,7 @@ TEST_CASE("An SL2VL Set with a wildcard may be slow") {
     bench.network.mutable_fabric()[kSwitch1].switch_info.set(IB_SW_OPT_SLTOVL_MAPPING_F, 1);
     bench.network.behaviour(kSwitch1).wildcard_sl2vl_time = 400ms;
     CHECK(bench.set(kSwitch1, SmpAttribute::sl2vl, 0x0102) == status::kOk);
-    CHECK(bench.set(kSwitch1, SmpAttribute::sl2vl, kAllInputPorts | 2, all_bytes(0x11)) == kNoAnswer);
+    CHECK(bench.set(kSwitch1, SmpAttribute::sl2vl, kAllInputPorts | 2, filled(0x11)) == kNoAnswer);
     bench.clock.run_for(200ms);
     CHECK(bench.network.vl(kSwitch1, 1, 2, 0) == 1);
 }
@@ -121,7 +115,7 @@ TEST_CASE("The LFT's entry for LID 0 may read as something else") {
     Bench bench;
     bench.network.behaviour(kSwitch1).garbles_lid_0 = true;
     for (const unsigned block : {0, 1}) {
-        REQUIRE(bench.set(kSwitch1, SmpAttribute::lft, block, all_bytes(2)) == status::kOk);
+        REQUIRE(bench.set(kSwitch1, SmpAttribute::lft, block, filled(2)) == status::kOk);
         const Attribute read = bench.get(kSwitch1, SmpAttribute::lft, block);
         CHECK((read.bytes[0] == 2) == (block == 1));
         CHECK(read.bytes[1] == 2);
