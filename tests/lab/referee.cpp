@@ -70,9 +70,15 @@ Referee::Witness& Referee::witness(const ManagerHost& host) {
     if (!snapshot || !snapshot->tables() || snapshot->tables() == known.tables) return known;
     known.tables = snapshot->tables();
     const routing::Network& network = *known.tables->network;
-    for (std::uint32_t source = 0; source < network.switches.size(); ++source)
-        for (const weft_endpoint& to : network.endpoints)
-            sls_[{network.switches[source].guid, to.lid}] = known.tables->path_sl(source, to.lid);
+    for (std::uint32_t source = 0; source < network.switches.size(); ++source) {
+        for (const weft_endpoint& to : network.endpoints) {
+            const unsigned sl = known.tables->path_sl(source, to.lid);
+            const unsigned before = std::exchange(sls_[{network.switches[source].guid, to.lid}], sl);
+            // A new master cannot always infer the SLs in use, and the promise is for routings with the same SLs.
+            has_excused_credit_loop_ |= before != sl && known.tables->adopted && &host != last_master_;
+        }
+    }
+    last_master_ = &host;
     return known;
 }
 

@@ -53,6 +53,7 @@ private:
     std::map<NodeId, MftFault> mft_faults_;
     std::map<std::pair<NodeId, std::uint32_t>, Sent> blocks_;
     std::map<const ManagerHost*, Witness> witnesses_;
+    const ManagerHost* last_master_ = nullptr;
     /// By source switch and LID, the SL last given out. Hosts that a manager loses sight of keep using it.
     std::map<std::pair<Guid, Lid>, unsigned> sls_;
     /// A loop that an excused change has made is not the fault of the Sets that follow.
