@@ -43,7 +43,7 @@ TEST_CASE("an old route is paused where it would close a credit loop with multic
     auto wanted = std::make_shared<Tables>(Tables{.network = wiring->network, .lfts = going_round(*wiring, 1)});
     wanted->evidence = std::make_shared<const proof::Evidence>(
         proof::Evidence{wiring, proof::DependencyGraph::from({wiring, 1}), {wiring, 1}});
-    const auto order_with_multicast_on = [&](std::set<SwitchId> switches) {
+    const auto order_with_multicast_on = [&](const std::set<SwitchId>& switches) {
         Holdings held{going_round(*wiring, 5), std::vector<bool>(wiring->links.size())};
         for (const LinkId link : wiring->link_ids())
             if (switches.contains(wiring->links[link].from) && switches.contains(wiring->to(link)))
