@@ -37,7 +37,10 @@ struct Counter {
         lab.run_for(after);
         return std::exchange(wire.statuses[lab.lid(host)], {});
     }
-    static std::vector<std::uint16_t> successes(std::size_t count) { return std::vector(count, status::kOk); }
+    static std::vector<std::uint16_t> successes(std::size_t count) {
+        std::vector statuses(count, status::kOk);
+        return statuses;
+    }
 
     static constexpr std::size_t kTwoNodeTables = 5000;
     Lab lab{kTree};

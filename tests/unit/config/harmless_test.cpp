@@ -64,7 +64,8 @@ TEST_CASE_METHOD(FlawedSite, "a flawed line of a hint file is left out, with a w
 TEST_CASE_METHOD(FlawedSite, "a hint file or name map that cannot be read is a warning") {
     const std::string key = GENERATE("root_guid_file", "hop_weights_file", "lfts_file", "node_name_map_name");
     for (const std::string& file : {path() + "/absent", path(), write("utf16", std::string("0\0x\0", 4))})
-        CHECK_THAT(said(start(key + " " + file)), contains("site.conf:1: " + key + ": " + file));
+        CHECK_THAT(said(start(fmt::format("{} {}", key, file))),
+                   contains(fmt::format("site.conf:1: {}: {}", key, file)));
     CHECK_THAT(said(load(parse_command_line({"-a", path() + "/absent"}), {})), contains("routing without it"));
 }
 
