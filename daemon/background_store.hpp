@@ -18,6 +18,7 @@ public:
     BackgroundStore(std::string directory, Log& log) : files_(std::move(directory)), log_(log) {}
 
     TextFile read(const std::string& name) const override { return files_.read(name); }
+    bool has(const std::string& name) const override { return files_.has(name); }
     void update(const std::string& name, const Edit& edit) override;
     /// Waits for the updates so far, and takes no more.
     void finish();

@@ -25,6 +25,7 @@ public:
         fmt::print("dry run: {}{}\n", level == Level::info ? "" : "warning: ", text);
     }
     TextFile read(const std::string& name) const override { return files_.read(name); }
+    bool has(const std::string& name) const override { return files_.has(name); }
     void update(const std::string& /*name*/, const Edit& /*edit*/) override {}
 
 private:

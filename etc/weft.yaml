@@ -56,7 +56,7 @@
 #transaction_retries: 3
 # Milliseconds to wait for an SL2VL Set for all ports of a switch. It is never less than transaction_timeout.
 #long_transaction_timeout: 500
-# SMPs under way in all (0 for no limit), and to one device.
+# SMPs under way in all (at most 128, which 0 also means), and to one device.
 #max_wire_smps: 32
 #max_smps_per_device: 2
 

@@ -67,7 +67,7 @@ Table sweeping() {
         {"transaction_timeout", capped(number(&S::transaction_timeout, 1, kHour), kHour), "time to wait for an SMP's answer", {'t', "timeout", "MS"}},
         {"long_transaction_timeout", limit(&S::long_transaction_timeout, 0, kHour), "time to wait for an SL2VL Set for all ports"},
         {"transaction_retries", limit(&S::transaction_retries, 0, 1000), "times to send an SMP again", {0, "retries", "N"}},
-        differing(hiding_default({"max_wire_smps", limit(&S::max_wire_smps, 0, kAny), "SMPs under way in all; 0 for no limit", {'n', "maxsmps", "N"}}),
+        differing(hiding_default({"max_wire_smps", limit(&S::max_wire_smps, 0, kAny), "SMPs under way in all; at most 128, which 0 also means", {'n', "maxsmps", "N"}}),
             "the default is 32, of which at most `max_smps_per_device` go to one device"),
         own({"max_smps_per_device", limit(&S::max_smps_per_device, 1, 1024), "SMPs under way to one device"}),
     };

@@ -61,7 +61,9 @@ private:
 
     void check_manager() {
         const bool is_master = status_.state == SmState::master;
-        if (!status_.has_link)
+        if (!status_.obstacle.empty())
+            add(Severity::critical, status_.obstacle);
+        else if (!status_.has_link)
             add(Severity::critical, "the manager's port has no link", "check its cable");
         else if (is_master && !status_.subnet_up)
             add(Severity::critical, "the subnet is not up: " + status_.summary, "see weftctl events");
@@ -74,7 +76,8 @@ private:
             add(Severity::critical, "the routing can deadlock: " + loop,
                 "try weftctl what-if --engine auto, and drop allow_credit_loops");
         for (const std::string& problem : status_.problems)
-            if (loop.empty() || !problem.ends_with(loop)) add(Severity::warning, problem);
+            if (problem != status_.obstacle && (loop.empty() || !problem.ends_with(loop)))
+                add(Severity::warning, problem);
         for (const auto& [engine, reason] : status_.passed_over)
             add(Severity::warning, fmt::format("the engine {} was passed over: {}", engine, reason),
                 "mend that and run weftctl reroute, or change routing_engine");
@@ -162,7 +165,8 @@ private:
 
     void check_names(const Fabric& fabric) {
         std::vector<PortRef> unnamed = host_ports(fabric);
-        std::erase_if(unnamed, [&](PortRef port) { return !host_name(fabric[port.node]).empty(); });
+        const HostNames names(fabric);
+        std::erase_if(unnamed, [&](PortRef port) { return !names.brief(fabric[port.node]).empty(); });
         if (!unnamed.empty())
             add(Severity::note,
                 fmt::format("{} adapter ports do not carry a host's name: {}", unnamed.size(),

@@ -6,6 +6,7 @@ namespace {
 
 using policy::Member;
 using policy::Partition;
+using PortsByHost = std::map<std::string, std::vector<Guid>>;
 using Fate = policy::PartitionEdit::Fate;
 
 /// Null if there is none.
@@ -39,8 +40,37 @@ std::uint16_t free_pkey(const policy::Partitions& partitions, const std::string&
     return policy::partition_of(*pkey);
 }
 
-/// A GUID need not be in the subnet yet.
-std::vector<Guid> member_ports(const Request& request) {
+/// The members that a partition lists by GUID, under the names of their hosts as last seen, with and without a domain.
+PortsByHost members_by_host(const Partition& partition, const Request& request) {
+    const Status& status = request.status;
+    PortsByHost hosts;
+    for (const Member& member : partition.members) {
+        if (!status.known_hosts || !status.known_hosts->contains(member.guid)) continue;
+        const std::string& name = status.known_hosts->at(member.guid).name;
+        // A host must not get another's place by taking its GUID or LID for a name.
+        if (name.starts_with("0x") || parse_number(name, name.size() >= 16 ? 16 : 10)) continue;
+        for (const std::string& key : std::set{name, name.substr(0, name.find('.'))}) hosts[key].push_back(member.guid);
+    }
+    const HostNames names(request.subnet().fabric());
+    std::erase_if(hosts, [&](const auto& host) { return host.first.empty() || names.is_shared(host.first); });
+    return hosts;
+}
+
+/// The absent members of whose hosts nothing is known.
+Json members_of_unknown_hosts(const Partition& partition, const Request& request, const policy::PartitionEdit& edit) {
+    const auto& known = request.status.known_hosts;
+    Json guids = Json::array();
+    for (const Member& member : partition.members) {
+        const bool has_name = known && known->contains(member.guid) && !known->at(member.guid).name.empty();
+        if (member.kind == Member::Kind::port && !has_name && !request.subnet().by_guid(member.guid) &&
+            !edit.members.contains(member.guid))
+            guids.push_back(guid_text(member.guid));
+    }
+    return guids;
+}
+
+/// A GUID need not be in the subnet yet. A name among `known` stands for those ports, whether they are up or not.
+std::vector<Guid> member_ports(const Request& request, const PortsByHost& known) {
     const std::string list = request.text_or("members", "");
     const Fabric& fabric = request.subnet().fabric();
     std::vector<Guid> guids;
@@ -49,6 +79,8 @@ std::vector<Guid> member_ports(const Request& request) {
         const auto number = lower_case(item).starts_with("0x") ? parse_number(item) : std::nullopt;
         if (number > Guid{0xffff} && fabric.find(*number) == kNoNode)
             guids.push_back(*number);
+        else if (known.contains(lower_case(item)))
+            std::ranges::copy(known.at(lower_case(item)), std::back_inserter(guids));
         else
             others.push_back(item);
     }
@@ -85,7 +117,9 @@ Json order_partition(const Request& request, Order& order) {
     const std::string name = request.text("name");
     if (action != "add" && action != "remove") fail("expected add or remove, not {}", quote(action));
     const Partition* partition = partition_named(partitions, name);
-    const std::vector<Guid> ports = member_ports(request);
+    const bool removes = action == "remove" && partition;
+    const std::vector<Guid> ports =
+        member_ports(request, removes ? members_by_host(*partition, request) : PortsByHost{});
     const bool creates = action == "add" && request.fields.contains("pkey") &&
                          !(partition && partition == partition_named(partitions, request.text("pkey")));
     if (!partition && !creates) fail_to_find_partition(partitions, name, action == "add" ? "; --pkey creates one" : "");
@@ -112,7 +146,10 @@ Json order_partition(const Request& request, Order& order) {
         if (action == "add")
             order.edit.members[guid] = request.flag("limited") ? policy::Membership::limited : policy::Membership::full;
     }
-    return {{"name", order.subject}, {"pkey", fmt::format("{:#06x}", order.pkey)}, {"ports", std::move(changed)}};
+    Json result{{"name", order.subject}, {"pkey", fmt::format("{:#06x}", order.pkey)}, {"ports", std::move(changed)}};
+    if (removes && !ports.empty())
+        result["unknown_members"] = members_of_unknown_hosts(*partition, request, order.edit);
+    return result;
 }
 
 }  // namespace weft::control

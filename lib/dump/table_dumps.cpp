@@ -13,9 +13,11 @@ template <typename Visit>
 void for_each_switch(const Records& records, Visit visit) {
     const Fabric& fabric = records.snapshot->fabric();
     const routing::Tables& tables = *records.snapshot->tables();
-    for (std::uint32_t number = 0; number < tables.lfts.size(); ++number)
-        if (const NodeId id = fabric.find(tables.network->switches[number].guid); id != kNoNode)
-            visit(number, fabric[id], *tables.lfts[number]);
+    for (std::uint32_t number = 0; number < tables.lfts.size(); ++number) {
+        const NodeId id = fabric.find(tables.network->switches[number].guid);
+        // A row is longer where routes into a silent switch are kept.
+        if (id != kNoNode) visit(number, fabric[id], ByteView(*tables.lfts[number]).first(tables.network->lid_limit));
+    }
 }
 
 /// By switch, the fewest hops from this one.
@@ -73,7 +75,7 @@ void write_lfts(std::FILE* out, const Records& records) {
         if (const PortRef port = subnet.by_lid(lid))
             remarks[lid] = fmt::format(" # {} portguid {:#018x}: '{}'", type_name(subnet.fabric()[port.node]),
                                        subnet.fabric()[port].guid, plain_name(subnet.fabric()[port.node]));
-    for_each_switch(records, [&](std::uint32_t, const Node& node, const Bytes& lft) {
+    for_each_switch(records, [&](std::uint32_t, const Node& node, ByteView lft) {
         fmt::print(out, "Unicast lids [0-{}] of switch Lid {} guid {:#018x} ('{}'):\n", lft.size() - 1,
                    node.ports[0].lid(), node.guid, plain_name(node));
         for (std::size_t lid = 1; lid < lft.size(); ++lid)
@@ -86,7 +88,7 @@ void write_fdbs(std::FILE* out, const Records& records) {
     const routing::Network& network = *records.snapshot->tables()->network;
     const HopCounts counts(network);
     const auto endpoints = endpoints_by_lid(network);
-    for_each_switch(records, [&](std::uint32_t number, const Node& node, const Bytes& lft) {
+    for_each_switch(records, [&](std::uint32_t number, const Node& node, ByteView lft) {
         fmt::print(out, "dump_ucast_routes: Switch {:#018x}\nLID    : Port : Hops : Optimal\n", node.guid);
         for (std::size_t lid = 1; lid < lft.size(); ++lid) {
             if (lft[lid] == kNoPort || !endpoints[lid]) {
@@ -106,7 +108,7 @@ void write_fdbs(std::FILE* out, const Records& records) {
 void write_lid_matrix(std::FILE* out, const Records& records) {
     const routing::Network& network = *records.snapshot->tables()->network;
     const HopCounts counts(network);
-    for_each_switch(records, [&](std::uint32_t number, const Node& node, const Bytes&) {
+    for_each_switch(records, [&](std::uint32_t number, const Node& node, ByteView) {
         fmt::print(out, "Switch: guid {:#018x}\n", node.guid);
         for (const weft_endpoint& to : network.endpoints)
             if (to.port == 0)

@@ -8,7 +8,12 @@ namespace {
 
 constexpr auto kWeftPollInterval = 250ms;
 /// While another manager is about to change its state.
-constexpr auto kLookAgainAfter = 1s;
+constexpr Duration kLookAgainAfter = 1s;
+constexpr Duration kLongestLookAgain = 8s;
+/// A manager that starts may ignore us, write to the fabric and go, and no trap would reach us any more.
+constexpr auto kWatchNewcomersFor = 60s;
+/// A Weft that is going to hand over has done so by then.
+constexpr auto kHandoverTime = 3s;
 
 std::string_view name_of(SmState state) {
     constexpr std::array kNames{"NOT-ACTIVE", "DISCOVERING", "STANDBY", "MASTER"};
@@ -17,11 +22,13 @@ std::string_view name_of(SmState state) {
 
 }  // namespace
 
-Election::Election(SweepContext& context, Transport& transport, Hooks hooks)
+Election::Election(SweepContext& context, Transport& transport, Store& store, Hooks hooks)
     : context_(context),
       transport_(transport),
       hooks_(std::move(hooks)),
+      former_masters_(store, context.log, transport.local_port().guid),
       timer_(context.scheduler),
+      news_(context.scheduler),
       background_(context.smps) {}
 
 SmInfo Election::own_info() const {
@@ -33,10 +40,6 @@ SmInfo Election::own_info() const {
             context_.settings->sm_priority,
             is_catching_up_ ? SmState::discovering : state_,
             true};
-}
-
-bool Election::shares_key(const SmInfo& other) const {
-    return context_.settings->sm_key == 0 || other.key == context_.settings->sm_key;
 }
 
 std::vector<PeerManager> Election::peers() const {
@@ -78,6 +81,8 @@ Task Election::hold(bool ask_all) {
         peer.target = target_of(fabric, port);
         peer.lid = fabric[port].lid();
         peer.is_named_master = peer.lid != 0 && peer.lid == fabric[fabric.local].info[IB_PORT_SMLID_F];
+        const PortRef on_switch = port.number == 0 ? port : fabric[port].peer;
+        peer.has_foothold = fabric[fabric.end_port_of(on_switch)].written.port_info == 0;
         if (is_new || (ask_all && peer.answers)) {
             ask(batch, peer, [this, guid](const Reply& reply) { record(guid, reply); });
         } else if (ask_all) {
@@ -88,22 +93,11 @@ Task Election::hold(bool ask_all) {
         }
     }
     co_await batch.done();
-    report_odd_peers();
     if (state_ == SmState::master)
         decide_as_master();
     else if (state_ != SmState::not_active)
         decide_as_newcomer();
-}
-
-void Election::report_odd_peers() {
-    std::vector<std::string> oddities;
-    for (const auto& [guid, peer] : peers_) {
-        if (!peer.answers) oddities.push_back(peer.name + " says it runs a subnet manager, which does not answer");
-        if (peer.answers && !shares_key(peer.info)) oddities.push_back(peer.name + " runs one with another sm_key");
-    }
-    const std::string report = join(oddities, ", ");
-    if (std::exchange(last_report_, report) != report && !report.empty())
-        context_.log(Level::warning, "other subnet managers: {}; stop or mend them", report);
+    report_odd_peers();
 }
 
 template <typename Test>
@@ -117,14 +111,21 @@ const Election::Peer* Election::best_peer(Test test) const {
 void Election::decide_as_newcomer() {
     has_decided_ = true;
     const SmInfo own = own_info();
+    const auto best_allowed = [&](auto test) {
+        return best_peer([&](const Peer& p) { return !is_excluded(p.info.guid) && test(p); });
+    };
     // Even a master with another key is left in peace: two masters would ruin the subnet.
-    const Peer* leader = best_peer([](const Peer& p) { return p.answers && p.info.state == SmState::master; });
+    const Peer* leader = best_allowed([](const Peer& p) { return p.is_in(SmState::master); });
     // Other managers may be silent for as long as they route.
     if (!leader)
-        leader = best_peer([&](const Peer& p) { return !p.answers && p.is_named_master && p.info.guid != given_up_; });
+        leader =
+            best_allowed([&](const Peer& p) { return !p.answers && p.is_named_master && p.info.guid != given_up_; });
     if (!leader)
-        leader = best_peer([&](const Peer& p) {
-            return p.answers && p.info.state != SmState::not_active && shares_key(p.info) && p.info.outranks(own);
+        leader = best_allowed([&](const Peer& p) {
+            // A stranger that polls slowly is not about to become master, so there is no race to avoid.
+            const bool is_idle_stranger = p.is_in(SmState::standby) && !p.info.is_weft && !is_trusted(p);
+            return p.answers && p.info.state != SmState::not_active && shares_key(p.info) && p.info.outranks(own) &&
+                   !is_idle_stranger;
         });
     if (!leader) return enter(SmState::master);
     stand_by(*leader);
@@ -137,37 +138,60 @@ void Election::caught_up() {
 
 void Election::decide_as_master() {
     const SmInfo own = own_info();
-    const auto best_in = [&](SmState state) {
-        return best_peer([&](const Peer& p) { return p.answers && shares_key(p.info) && p.info.state == state; });
+    const auto best_heir = [&](SmState state) {
+        return best_peer([&](const Peer& p) { return p.is_in(state) && p.info.outranks(own) && is_trusted(p); });
     };
     if (const auto found = peers_.find(std::exchange(predecessor_, 0)); found != peers_.end())
         command(found->second, SmCommand::acknowledge);
-    const Peer* rival = best_in(SmState::master);
-    const Peer* successor = rival ? rival : best_in(SmState::standby);
-    if (successor && successor->info.outranks(own)) {
+
+    const Peer* rival = best_peer([&](const Peer& p) { return p.is_in(SmState::master) && must_wait_for(p); });
+    const Peer* successor = best_heir(SmState::master);
+    if (!successor && !rival) successor = best_heir(SmState::standby);
+    if (successor) {
         // We step down first. If the Set is lost, both sides see a subnet without a master, and elect one.
         command(*successor, SmCommand::handover);
         return stand_by(*successor);
     }
-    const bool had_rival = std::exchange(has_rival_, rival != nullptr);
-    if (rival && !had_rival)
-        context_.log(Level::warning, "{} runs a second master, of lower rank; waiting for it to hand over",
+
+    const std::optional<Duration> waited = unsettled_for();
+    // Two Wefts that do not know each other must not both wait for ever. The one that has lost its own port yields.
+    if (rival && rival->info.is_weft && has_our_port(*rival) && !is_excluded(rival->info.guid) &&
+        waited >= kHandoverTime) {
+        context_.log(Level::warning, "the subnet manager on {} has taken the subnet, and does not hand it over",
                      rival->name);
-    if (rival) announce_to(*rival);
-    const Peer* starting = best_in(SmState::discovering);
-    if (rival || (starting && starting->info.outranks(own))) timer_.start(kLookAgainAfter, hooks_.look_again);
+        usurper_ = rival->info.guid;
+        return stand_by(*rival);
+    }
+    has_rival_ = rival != nullptr;
+    for (const auto& [guid, peer] : peers_)
+        if (peer.is_in(SmState::master) && own.outranks(peer.info)) announce_to(peer);
+    if (waited && (rival || best_heir(SmState::discovering) || *waited < kWatchNewcomersFor))
+        timer_.start(std::clamp(*waited / 2, kLookAgainAfter, kLongestLookAgain), hooks_.look_again);
+}
+
+std::optional<Duration> Election::unsettled_for() {
+    std::map<Guid, SmState> unsettled;
+    for (const auto& [guid, peer] : peers_)
+        if (!peer.is_in(SmState::standby) && !peer.is_in(SmState::not_active)) unsettled[guid] = peer.info.state;
+    if (unsettled != unsettled_) unsettled_since_ = context_.scheduler.now();
+    unsettled_ = std::move(unsettled);
+    if (unsettled_.empty()) return std::nullopt;
+    return context_.scheduler.now() - unsettled_since_;
 }
 
 void Election::enter(SmState state) {
     timer_.stop();
-    has_rival_ = is_catching_up_ = false;
+    has_rival_ = has_programmed_ = is_catching_up_ = false;
     leader_ = 0;
+    unsettled_.clear();
+    if (state == SmState::master) ++term_;
     if (std::exchange(state_, state) != state) context_.log(Level::milestone, "Entering {} state", name_of(state));
 }
 
 void Election::resign() {
     if (state_ != SmState::not_active) enter(SmState::discovering);
     peers_.clear();
+    problems_.clear();
 }
 
 void Election::stand_by(const Peer& leader) {
@@ -178,7 +202,12 @@ void Election::stand_by(const Peer& leader) {
     leader_ = leader.info.guid;
     given_up_ = 0;
     missed_polls_ = 0;
+    trust_if_master(leader);
     poll_leader();
+}
+
+void Election::trust_if_master(const Peer& leader) {
+    if (leader.is_in(SmState::master) && leader.info.guid != usurper_) former_masters_.remember(leader.info.guid);
 }
 
 void Election::poll_leader() {
@@ -195,6 +224,7 @@ void Election::poll_leader() {
 void Election::judge_leader(const Reply& reply) {
     record(leader_, reply);
     const Peer& leader = peers_.at(leader_);
+    trust_if_master(leader);
     missed_polls_ = reply.ok() ? 0 : missed_polls_ + 1;
     const bool leads = leader.info.state == SmState::master ||
                        (leader.info.state != SmState::not_active && leader.info.outranks(own_info()));

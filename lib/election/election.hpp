@@ -4,6 +4,7 @@
 #include "base/task.hpp"
 #include "election/peer.hpp"
 #include "election/sm_info.hpp"
+#include "state/manager_memory.hpp"
 #include "sweep/context.hpp"
 
 namespace weft {
@@ -17,7 +18,7 @@ public:
         Action look_again;
     };
 
-    Election(SweepContext& context, Transport& transport, Hooks hooks);
+    Election(SweepContext& context, Transport& transport, Store& store, Hooks hooks);
 
     /// Asks the managers in the model, and settles our state. Those known already are asked only if `ask_all`.
     Task hold(bool ask_all);
@@ -31,11 +32,17 @@ public:
     void deactivate() { enter(SmState::not_active); }
     /// We have copied what the master's clients registered, or cannot.
     void caught_up();
+    /// The ports now name us as their manager. If ours names another later, that one has overwritten it.
+    void note_programmed() { has_programmed_ = true; }
 
     SmState state() const { return state_; }
     /// A master leaves the fabric alone while a second one has yet to hand over.
     bool may_write() const { return state_ == SmState::master && !has_rival_; }
+    /// Counts the times that we have become master, or been handed a subnet.
+    std::uint64_t term() const { return term_; }
     std::vector<PeerManager> peers() const;
+    /// One sentence for each manager that the operator should stop or allow.
+    std::vector<std::string> problems() const;
     /// Whom we stand by for, if that has our `sm_key`. Otherwise 0.
     Guid trusted_leader() const {
         return peers_.contains(leader_) && shares_key(peers_.at(leader_).info) ? leader_ : 0;
@@ -50,10 +57,21 @@ private:
         bool answers = false;
         /// Our own port has it as its master.
         bool is_named_master = false;
+        /// Its switch does not hold what we wrote, so it may well be in charge there.
+        bool has_foothold = false;
+
+        bool is_in(SmState state) const { return answers && info.state == state; }
     };
 
     SmInfo own_info() const;
     bool shares_key(const SmInfo& other) const;
+    /// By `allowed_sm_guids`.
+    bool is_excluded(Guid guid) const;
+    /// Whether it gets the subnet if it outranks us.
+    bool is_trusted(const Peer& peer) const;
+    bool has_our_port(const Peer& peer) const;
+    bool must_wait_for(const Peer& master) const;
+    std::string problem_with(const Peer& peer) const;
     void ask(Batch& batch, const Peer& peer, std::function<void(const Reply&)> on_reply);
     void record(Guid guid, const Reply& reply);
     void report_odd_peers();
@@ -62,9 +80,13 @@ private:
 
     void decide_as_newcomer();
     void decide_as_master();
+    /// For how long the managers that are neither standby nor inactive have been as they are. Nothing if there are
+    /// none.
+    std::optional<Duration> unsettled_for();
     bool must_put_off_handover() const;
     void enter(SmState state);
     void stand_by(const Peer& leader);
+    void trust_if_master(const Peer& leader);
     void poll_leader();
     void judge_leader(const Reply& reply);
     void announce_to(const Peer& master);
@@ -75,9 +97,16 @@ private:
     SweepContext& context_;
     Transport& transport_;
     Hooks hooks_;
+    ManagerMemory former_masters_;
     SmState state_ = SmState::discovering;
     std::map<Guid, Peer> peers_;
+    std::uint64_t term_ = 0;
     bool has_rival_ = false;
+    bool has_programmed_ = false;
+    std::map<Guid, SmState> unsettled_;
+    Time unsettled_since_{};
+    /// A master that took the subnet from us. Standing by for it earns it no trust.
+    Guid usurper_ = 0;
     /// A standby that outranks its master shows itself as discovering until then, to put the handover off.
     bool is_catching_up_ = false;
     bool has_decided_ = false;
@@ -89,8 +118,11 @@ private:
     /// Who handed over and awaits our acknowledgement.
     Guid predecessor_ = 0;
     std::string last_report_;
+    std::set<std::string> problems_;
     bool is_quiet_ = false;
     Timer timer_;
+    /// Gathers the news that other managers bring.
+    Timer news_;
     /// For what no sweep waits for.
     Batch background_;
 };

@@ -10,6 +10,7 @@ void Election::receive(const Address& from, const Mad& request) {
     const bool has_m_key = settings.m_key == 0 || request.wide(IB_MAD_MKEY_F) == settings.m_key;
     if (!has_m_key && (request.method() == Method::set || settings.m_key_protection_level >= 2)) return;
     const SmInfo sender = SmInfo::decode(request.smp_data(), SmInfoIn::request);
+    if (request.method() == Method::set && is_excluded(sender.guid)) return;
     std::uint16_t result = status::kOk;
     if (request.method() == Method::set)
         result = obey(SmCommand{request.modifier()}, sender);
@@ -63,7 +64,7 @@ void Election::notice(const SmInfo& asker) {
     const auto known = peers_.find(asker.guid);
     const bool is_news = known == peers_.end() || !known->second.answers || known->second.info.state != asker.state ||
                          known->second.info.priority != asker.priority;
-    if (is_news && !timer_.running()) timer_.start(100ms, hooks_.look_again);
+    if (is_news && !news_.running()) news_.start(100ms, hooks_.look_again);
 }
 
 /// Trap 144 is how a master is told to look at the managers again.

@@ -47,6 +47,8 @@ struct Written {
     bool filters_out = false;
     /// Of a switch's port 0: what we remember of its multicast table is still true.
     bool mft = false;
+    /// The port has refused a new MTU or VLs. Some devices take those only in a Set that also says Down.
+    bool needs_down = false;
 };
 
 struct Port {
@@ -62,6 +64,11 @@ struct Port {
     /// `info` has been read.
     bool known = false;
     bool fdr10 = false;
+    /// It supports FDR10, and does not offer it.
+    bool fdr10_disabled = false;
+    /// The port works without our maps or arbitration, which it does not take.
+    bool refuses_sl2vl = false;
+    bool refuses_vl_arbitration = false;
     /// The switch reported no change after this link became Active, so the cable cannot have been swapped unseen.
     bool confirmed = false;
 
@@ -87,6 +94,10 @@ struct Node {
     LftRow lft;
     /// While `lft` is unknown: what it was, with the Sets that were acknowledged since. Null after a reset.
     LftRow presumed_lft;
+    /// A manager other than Weft wrote `lft`, and may have left the switch on adaptive routing, which ignores it.
+    bool has_foreign_lft = false;
+    /// It advertises SL2VL Sets for all ports, and refuses them.
+    bool refuses_sl2vl_wildcards = false;
 
     bool is_switch() const { return type == NodeType::switch_node; }
     unsigned port_count() const { return ports.size() - 1; }

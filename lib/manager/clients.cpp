@@ -1,6 +1,35 @@
 #include "manager/clients.hpp"
 
+#include "mad/registrations.hpp"
+#include "plan/port_plan.hpp"
+
 namespace weft {
+namespace {
+
+/// The records come from a file or from another manager, so they may hold anything.
+std::vector<policy::Group> broadcast_groups_in(const Registrations& registrations) {
+    using namespace member_record;
+    std::map<Gid, policy::Group> groups;
+    for (const Bytes& record : registrations.members) {
+        if (record.size() < kSize) continue;
+        const Gid mgid = kMgid.read(record);
+        if (mgid != Gid::broadcast(mgid.pkey(), mgid.scope()) || groups.contains(mgid)) continue;
+        policy::Group group{mgid, mgid.pkey()};
+        group.qkey = kQKey.read(record);
+        group.flow_label = kFlowLabel.read(record);
+        group.mtu = kMtu.value.read(record);
+        group.rate = kRate.value.read(record);
+        group.sl = kSl.read(record);
+        group.traffic_class = kTrafficClass.read(record);
+        group.scope = mgid.scope();
+        if (group.mtu >= 1 && group.mtu <= 5 && rate_code_mbps(group.rate) != 0) groups.emplace(mgid, group);
+    }
+    std::vector<policy::Group> result;
+    for (const auto& [mgid, group] : groups) result.push_back(group);
+    return result;
+}
+
+}  // namespace
 
 Clients::Clients(SweepContext& context, Transport& transport, Scheduler& administration, Store& store, Hooks hooks,
                  std::optional<Registrations> inherited)
@@ -8,6 +37,7 @@ Clients::Clients(SweepContext& context, Transport& transport, Scheduler& adminis
       hooks_(std::move(hooks)),
       memory_(store, context.log, transport.local_port().guid),
       recalled_(inherited ? RegistrationMemory::Recalled{std::move(*inherited)} : memory_.recall()),
+      broadcast_groups_(broadcast_groups_in(recalled_.registrations)),
       server_(transport, administration, remote_log_,
               {[this](sa::Changes changes) {
                    on_loop([this, changes = std::move(changes)]() mutable { apply(std::move(changes)); });
@@ -73,6 +103,7 @@ void Clients::finish() {
 }
 
 void Clients::store(Registrations registrations, bool is_last) {
+    if (!term_) broadcast_groups_ = broadcast_groups_in(registrations);
     if (term_) registrations_ = std::make_shared<const Registrations>(registrations);
     memory_.remember(std::move(registrations), is_last);
     if (term_ && !is_last) hooks_.records_changed();
@@ -81,19 +112,19 @@ void Clients::store(Registrations registrations, bool is_last) {
 void Clients::note_unknown_hosts() {
     const Snapshot* served = term_->view.snapshot.get();
     const Fabric& fabric = context_.fabric;
-    // We set MulticastFDBTop to the end of a block. Any other value shows that the port has had another manager.
-    const auto has_foreign_top = [](const Node& node) {
-        const unsigned top = node.switch_info[IB_SW_MCAST_FDB_TOP_F];
-        return top >= kFirstMulticastLid && top != kPermissiveLid - 1U && (top + 1) % kMlidsPerBlock != 0;
-    };
-    if (!served && std::ranges::any_of(fabric.nodes, has_foreign_top)) recalled_.is_complete = false;
+    // Only a switch can show that no other manager has had our port meanwhile.
+    const bool is_marked = std::ranges::any_of(fabric.nodes, &Node::is_switch) &&
+                           std::ranges::none_of(fabric.nodes, &Node::has_foreign_lft);
+    if (!served && !is_marked) recalled_.is_complete = false;
     if (recalled_.is_complete) {
         checks_strangers_ = true;
         return;
     }
     for (const PortRef ref : fabric.end_ports()) {
         const Port& port = fabric[ref];
-        if (ref.number != 0 && port.written.port_info == 0 && port.state() == PortState::active &&
+        // One that names another manager is told in the Set that changes that.
+        const bool names_us = port.info[IB_PORT_SMLID_F] == fabric[fabric.local].lid();
+        if (port.written.port_info == 0 && names_us && can_reregister(fabric, ref) &&
             !(served && served->by_guid(port.guid)))
             term_->unknown_hosts.push_back(context_.place(ref));
     }

@@ -5,6 +5,7 @@
 #include "dump/records.hpp"
 #include "multicast/table_writer.hpp"
 #include "multicast/top_writer.hpp"
+#include "policy/partitions.hpp"
 #include "sa/server.hpp"
 #include "sweep/alias_writer.hpp"
 
@@ -40,6 +41,9 @@ public:
     std::vector<Place> take_unknown_hosts() { return std::exchange(term_->unknown_hosts, {}); }
     /// Only while serving.
     multicast::TableWriter& multicast() { return term_->multicast; }
+    void read_aliases_back() { term_->aliases.read_back(); }
+    /// Those of IPoIB, as last stored or copied.
+    const std::vector<policy::Group>& broadcast_groups() const { return broadcast_groups_; }
     Task write_multicast_top(const Plan& plan);
     bool needs_sweep() const { return term_ && term_->tops.blocks() < term_->multicast.membership().blocks(); }
 
@@ -86,6 +90,7 @@ private:
     RegistrationMemory::Recalled recalled_;
     /// As last stored by a master.
     std::shared_ptr<const Registrations> registrations_;
+    std::vector<policy::Group> broadcast_groups_;
     RemoteLog remote_log_{*this};
     sa::Server server_;
     std::unique_ptr<Term> term_;

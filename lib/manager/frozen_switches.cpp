@@ -42,8 +42,9 @@ void FrozenSwitches::keep(const Fabric& fabric, NodeId id) {
     }
 }
 
-FrozenSwitches::Result FrozenSwitches::apply_to(const std::shared_ptr<const routing::Tables>& planned) const try {
-    routing::Frozen frozen;
+FrozenSwitches::Result FrozenSwitches::apply_to(const std::shared_ptr<const routing::Tables>& planned,
+                                                bool must_fit_multicast) const try {
+    routing::Frozen frozen{.must_fit_multicast = must_fit_multicast};
     for (const weft_switch& entry : planned->network->switches) {
         frozen.lfts.push_back(rows_.contains(entry.guid) ? rows_.at(entry.guid) : nullptr);
         frozen.dependent.push_back(switch_number(*rest_, entry.guid) == WEFT_NONE);

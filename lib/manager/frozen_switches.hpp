@@ -24,7 +24,7 @@ public:
     /// What is still to be routed around.
     const Avoided& avoided() const { return avoided_; }
     /// May run off the loop.
-    Result apply_to(const std::shared_ptr<const routing::Tables>& planned) const;
+    Result apply_to(const std::shared_ptr<const routing::Tables>& planned, bool must_fit_multicast) const;
 
 private:
     void keep(const Fabric& fabric, NodeId id);

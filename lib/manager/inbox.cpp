@@ -27,12 +27,9 @@ void Manager::Loop::receive_trap(const Address& from, const Mad& trap) {
     const Attribute notice = trap.smp_data();
     const Lid lid = notice[IB_NOTICE_ISSUER_LID_F];
     const PortRef issuer = snapshot_ ? snapshot_->by_lid(lid) : PortRef{};
-    Mad repress = trap;
-    repress.set_method(Method::trap_repress);
-    // Anybody can send a trap, so the key goes only to the LID of the port that has it.
+    // Anybody can send a trap, and name any issuer.
     const bool is_genuine = issuer && snapshot_->by_lid(from.lid) == issuer;
-    repress.set_wide(IB_MAD_MKEY_F, is_genuine ? snapshot_->fabric()[issuer].m_key : 0);
-    outside_.transport.send(from, repress.bytes, {});
+    repress(from, trap, is_genuine ? issuer : PortRef{});
 
     if (trap.smp_attribute() != SmpAttribute::notice || !notice[IB_NOTICE_IS_GENERIC_F]) return;
     log_(Level::verbose, "Received Generic Notice type:{} num:{} from {}", notice[IB_NOTICE_TYPE_F],
@@ -41,11 +38,30 @@ void Manager::Loop::receive_trap(const Address& from, const Mad& trap) {
     // Error traps come in floods, and are of no use to hosts.
     if (is_genuine && (number < trap::kLinkIntegrity || number > trap::kFlowControlWatchdog))
         clients_.administration().forward(notice);
-    if (election_.state() == SmState::master && context_.settings->sweep_on_trap) act_on_trap(notice, issuer);
+    if (election_.state() == SmState::master && context_.settings->sweep_on_trap)
+        act_on_trap(notice, issuer, is_genuine);
 }
 
-/// `issuer` is a port of the snapshot, if that knows it.
-void Manager::Loop::act_on_trap(const Attribute& notice, PortRef issuer) {
+/// `sender` is a port of the snapshot, if that knows it. A key goes only to the LID of the port that has it. A wrong
+/// one would count as a violation, so where keys are in use, an unknown sender has to repeat its trap.
+void Manager::Loop::repress(const Address& to, Mad trap, PortRef sender) {
+    const bool uses_keys = context_.settings->m_key != 0 || keys_.has_seen_keys();
+    if (uses_keys && !sender) return;
+    std::uint64_t key = 0;
+    if (sender) {
+        const Fabric& known = snapshot_->fabric();
+        // The key may have changed since the snapshot.
+        const PortRef live{fabric_.find(known[sender.node].guid), sender.number};
+        const bool is_live = live && live.number <= fabric_[live.node].port_count() && fabric_[live].known;
+        key = is_live ? fabric_[live].m_key : known[sender].m_key;
+    }
+    trap.set_method(Method::trap_repress);
+    trap.set_wide(IB_MAD_MKEY_F, key);
+    outside_.transport.send(to, trap.bytes, {});
+}
+
+/// `issuer` is a port of the snapshot, if that knows it. A trap that it did not send itself only has it read.
+void Manager::Loop::act_on_trap(const Attribute& notice, PortRef issuer, bool is_genuine) {
     const unsigned number = notice[IB_NOTICE_TRAP_NUMBER_F];
     const Guid node = issuer ? snapshot_->fabric()[issuer.node].guid : 0;
     if (number == trap::kLinkStateChange) return issuer ? request(node, Depth::ports) : request(Depth::poll);
@@ -53,7 +69,7 @@ void Manager::Loop::act_on_trap(const Attribute& notice, PortRef issuer) {
         wants_survey_ = true;
         return issuer ? request(node, Depth::everything) : request(Depth::poll);
     }
-    if (!issuer || !election_.may_write()) return;
+    if (!is_genuine || !election_.may_write()) return;
     if (number == trap::kBadMKey) {
         log_(Level::warning, "somebody showed {} a wrong M_Key; look for a stray manager or tool",
              snapshot_->fabric().name(issuer));

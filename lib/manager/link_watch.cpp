@@ -18,16 +18,45 @@ unsigned LinkWatch::extend(std::map<Place, Streak>& streaks, Place place, Durati
     return ++streaks[place].count;
 }
 
+/// The switches that have lost several cables at once, and have none left that runs.
+std::set<Guid> LinkWatch::switches_gone_down(const std::vector<LinkEvent>& events) const {
+    std::map<Guid, unsigned> losses;
+    for (const LinkEvent& event : events) {
+        if (event.up || !event.is_trunk) continue;
+        ++losses[event.place.first];
+        ++losses[event.far_node];
+    }
+    const Fabric& fabric = context_.fabric;
+    std::set<Guid> gone;
+    for (const auto& [guid, count] : losses) {
+        const NodeId id = fabric.find(guid);
+        if (count > 1 && (id == kNoNode || !fabric[id].has_active_link())) gone.insert(guid);
+    }
+    return gone;
+}
+
 void LinkWatch::note(const std::vector<LinkEvent>& events) {
+    const std::set<Guid> gone = switches_gone_down(events);
+    std::map<Guid, unsigned> reboots;
+    for (const Guid guid : gone) reboots[guid] = extend(losses_, {guid, 0}, kLossGap);
     for (const LinkEvent& event : events) {
         if (event.up) lost_.erase(event.place);
         if (event.up || !event.is_trunk) continue;
         lost_[event.place] = event.name;
         const Quarantine::Case which{event.place, Ailment::unstable};
-        if (extend(losses_, event.place, kLossGap) >= kLossesThatMakeAFlap || context_.quarantine.holds(which))
-            context_.quarantine.hold(
-                which,
-                fmt::format("link {} flaps, and carries no routes until it is quiet; replace the cable", event.name));
+        const bool is_held = context_.quarantine.holds(which);
+        const bool is_near_switch = gone.contains(event.place.first);
+        if (!is_near_switch && !gone.contains(event.far_node)) {
+            if (extend(losses_, event.place, kLossGap) >= kLossesThatMakeAFlap || is_held)
+                context_.quarantine.hold(
+                    which, fmt::format("link {} flaps, and carries no routes until it is quiet; replace the cable",
+                                       event.name));
+        } else if (reboots[is_near_switch ? event.place.first : event.far_node] >= kLossesThatMakeAFlap) {
+            context_.quarantine.hold(which,
+                                     fmt::format("switch {} keeps going down, and is routed around where there is "
+                                                 "another way until it is quiet; check its power and firmware",
+                                                 is_near_switch ? event.node_name : event.far_node_name));
+        }
     }
 }
 

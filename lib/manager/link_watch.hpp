@@ -23,6 +23,7 @@ private:
     };
     /// The length of the place's streak, which ends after a pause of `gap`.
     unsigned extend(std::map<Place, Streak>& streaks, Place place, Duration gap) const;
+    std::set<Guid> switches_gone_down(const std::vector<LinkEvent>& events) const;
     void disable(PortRef port);
 
     SweepContext& context_;

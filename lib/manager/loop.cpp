@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "manager/adoption.hpp"
 #include "plan/policy_plan.hpp"
 #include "plan/router_settings.hpp"
 #include "routing/graph/graph.hpp"
@@ -24,6 +25,7 @@ Manager::Loop::Loop(Surroundings surroundings, Settings settings)
                   }),
       keys_(outside_.store, log_),
       partitions_(outside_.store, log_, outside_.transport.local_port().guid),
+      hosts_(outside_.store, log_, outside_.transport.local_port().guid),
       context_{fabric_, smps_, outside_.scheduler, quarantine_, keys_, log_, nullptr},
       second_chances_(context_,
                       [this](Guid node, Depth depth) {
@@ -32,7 +34,8 @@ Manager::Loop::Loop(Surroundings surroundings, Settings settings)
                       }),
       link_watch_(context_),
       reregistration_(context_, [this] { return !task_.running() && election_.may_write(); }),
-      election_(context_, outside_.transport,
+      drift_watch_(outside_.scheduler, log_, [this] { check_whole_fabric(); }),
+      election_(context_, outside_.transport, outside_.store,
                 {[this] { start_over(); },
                  [this] {
                      wants_survey_ = true;
@@ -51,6 +54,7 @@ Manager::Loop::Loop(Surroundings surroundings, Settings settings)
         std::make_shared<const policy::Steering>(recall_steering(outside_.store, outside_.transport.local_port().guid));
     planner_.drain(steering_->drained);
     adopt(std::move(settings));
+    report_hidden_partitions();
     open_transport();
     log_(Level::milestone, "Entering DISCOVERING state");
     if (context_.settings->sm_inactive) election_.deactivate();
@@ -58,33 +62,57 @@ Manager::Loop::Loop(Surroundings surroundings, Settings settings)
 
 Manager::Loop::~Loop() { close_transport(); }
 
-void Manager::Loop::adopt(Settings settings) {
+/// Throws an Error, and changes nothing, if the engines have to be loaded and cannot be.
+void Manager::Loop::adopt(Settings settings, bool loads_engines) {
     Settings configured = settings;
-    settings.partitions =
-        std::make_shared<const policy::Partitions>(steering_->applied_to(*partitions_.choose(configured.partitions)));
+    const auto chosen = partitions_.choose(configured.partitions);
+    policy::Steering steering = *steering_;
+    steering.prune(*chosen);
+    settings.partitions = std::make_shared<const policy::Partitions>(steering.applied_to(*chosen));
     settle_policy(settings, log_);
-    planner_.use(std::make_shared<const routing::Router>(router_settings(settings)));
+    if (loads_engines) planner_.use(std::make_shared<const routing::Router>(router_settings(settings)));
     // Only now can the settings no longer be refused.
     partitions_.remember(configured.partitions);
     configured_ = std::move(configured);
+    if (steering != *steering_) steer(std::move(steering));
     Settings shown = settings;
     shown.sm_key = shown.sa_key = shown.m_key = shown.cc_key = 0;
     shown_settings_ = std::make_shared<const Settings>(std::move(shown));
     smps_.set_limits({settings.max_wire_smps ? settings.max_wire_smps : std::numeric_limits<unsigned>::max(),
                       settings.max_smps_per_device,
-                      {std::chrono::milliseconds(settings.transaction_timeout), settings.transaction_retries}});
+                      {std::chrono::milliseconds(settings.transaction_timeout), settings.transaction_retries},
+                      std::chrono::milliseconds(settings.long_transaction_timeout)});
     context_.settings = std::make_shared<const Settings>(std::move(settings));
     schedule_periodic_sweep();
 }
 
 void Manager::Loop::reload(Settings settings) {
     adopt(std::move(settings));
+    report_hidden_partitions();
     sweep_everything();
 }
 
 void Manager::Loop::sweep_everything() {
     wants_full_ = true;
+    drift_watch_.clear();
+    check_whole_fabric();
+}
+
+void Manager::Loop::check_whole_fabric() {
+    wants_survey_ = true;
+    if (election_.may_write() && clients_.is_served()) {
+        read_back_.add_everything();
+        clients_.read_aliases_back();
+    }
     request(Depth::everything);
+}
+
+void Manager::Loop::mend(const std::vector<Drift>& drift) {
+    wants_plan_ = true;
+    // Whoever did that may be a master that is still at work.
+    wants_survey_ = true;
+    request(Depth::poll);
+    drift_watch_.note(drift);
 }
 
 void Manager::Loop::reroute() {
@@ -113,6 +141,7 @@ void Manager::Loop::lose_transport(const std::string& cause) {
         log_(Level::error, "{} port {} is gone: {}; waiting for it to return", port.device, port.number, cause);
     task_ = {};
     has_link_ = false;
+    obstacle_.clear();
     election_.resign();
     forget_subnet();
     notify();
@@ -148,6 +177,7 @@ void Manager::Loop::wake() {
     if (!is_open_ || wake_.running() || (task_.running() && !wants_fresh_start_)) return;
     wake_.start(0s, [this] {
         task_ = {};
+        read_back_.pause();
         if (!is_open_) return;
         if (std::exchange(wants_fresh_start_, false)) forget_subnet();
         task_ = sweep();
@@ -168,6 +198,8 @@ void Manager::Loop::forget_subnet() {
     quarantine_.release_all(Ailment::refuses_sets);
     quarantine_.release_all(Ailment::unstable);
     quarantine_.release_all(Ailment::unusable_peer);
+    quarantine_.release_all(Ailment::unreadable_port);
+    drift_watch_.clear();
     wants_full_ = true;
     subnet_up_ = false;
     snapshot_ = nullptr;
@@ -179,6 +211,7 @@ void Manager::Loop::forget_subnet() {
 
 /// What only a master does beside its sweeps.
 void Manager::Loop::stop_side_work() {
+    read_back_.stop();
     reregistration_.stop();
     gmps_.abandon();
     congestion_.stop();
@@ -204,6 +237,8 @@ void Manager::Loop::schedule_periodic_sweep() {
 
 std::string Manager::Loop::summary() const {
     const LocalPort port = outside_.transport.local_port();
+    if (!obstacle_.empty())
+        return fmt::format("waiting for the device at {} port {} to answer", port.device, port.number);
     if (!has_link_) return fmt::format("waiting for a link on {} port {}", port.device, port.number);
     if (election_.state() == SmState::not_active)
         return "not active: sm_inactive is set, or the master has disabled it";
@@ -213,7 +248,7 @@ std::string Manager::Loop::summary() const {
     if (!subnet_up_ || !planner_.plan())
         return snapshot_ && !planner_.plan() ? "master, but no engine can route the fabric" : "master, configuring";
     const routing::Tables& tables = *planner_.plan()->tables;
-    const std::size_t problems = quarantine_.complaints().size() + planner_.problems().size();
+    const std::size_t problems = this->problems().size();
     // Two hosts on one cable need no routes.
     const std::size_t hosts = tables.network->switches.empty() && snapshot_ && snapshot_->fabric().nodes.size() <= 2
                                   ? snapshot_->end_ports().size()
@@ -221,6 +256,21 @@ std::string Manager::Loop::summary() const {
     return fmt::format("master, subnet up: {} switches, {} hosts, routed by {}{}", tables.network->switches.size(),
                        hosts, tables.engine == routing::kAdopted ? "the tables of another manager" : tables.engine,
                        problems == 0 ? "" : fmt::format(", with {} problem{}", problems, problems == 1 ? "" : "s"));
+}
+
+std::vector<std::string> Manager::Loop::problems() const {
+    std::vector<std::string> all = quarantine_.complaints();
+    std::ranges::copy(planner_.problems(), std::back_inserter(all));
+    std::ranges::copy(election_.problems(), std::back_inserter(all));
+    all.push_back(obstacle_);
+    all.push_back(drift_watch_.problem());
+    const policy::Partitions& partitions = *context_.settings->partitions;
+    if (election_.state() == SmState::standby)
+        all.push_back(partition_mismatch_);
+    else if (partitions.is_adopted)
+        all.push_back(adoption_problem(partitions));
+    std::erase(all, "");
+    return all;
 }
 
 Records Manager::Loop::records() const {
@@ -244,7 +294,7 @@ Status Manager::Loop::status() const {
                   clients_.administration().requests(),
                   election_.peers(),
                   planner_.passed_over(),
-                  quarantine_.complaints(),
+                  problems(),
                   snapshot_};
     status.settled = pending_.empty() && !wants_full_ && !wants_fresh_start_ && sweeps_ > 0;
     status.is_at_rest = status.settled && !task_.running() && !wake_.running() && clients_.tables_are_written();
@@ -259,9 +309,8 @@ Status Manager::Loop::status() const {
     if (const auto all = clients_.records().registrations; all && election_.state() == SmState::master)
         status.members = {all, &all->members};
     status.smps.malformed += clients_.administration().malformed();
-    std::ranges::copy(planner_.problems(), std::back_inserter(status.problems));
-    if (election_.state() == SmState::standby && !partition_mismatch_.empty())
-        status.problems.push_back(partition_mismatch_);
+    status.obstacle = obstacle_;
+    status.known_hosts = hosts_.hosts();
     return status;
 }
 

@@ -5,14 +5,17 @@
 #include "base/summarising_log.hpp"
 #include "election/election.hpp"
 #include "manager/clients.hpp"
+#include "manager/drift_watch.hpp"
 #include "manager/link_watch.hpp"
 #include "manager/manager.hpp"
 #include "manager/planner.hpp"
+#include "manager/programming.hpp"
+#include "manager/read_back.hpp"
 #include "manager/reregistration.hpp"
 #include "manager/second_chances.hpp"
 #include "perf/collector.hpp"
+#include "state/host_memory.hpp"
 #include "state/partition_memory.hpp"
-#include "sweep/audit.hpp"
 #include "sweep/congestion_writer.hpp"
 #include "sweep/discovery.hpp"
 #include "sweep/lft_writer.hpp"
@@ -33,7 +36,7 @@ public:
     Records records() const;
     bool idle() const {
         return !task_.running() && !wake_.running() && pending_.empty() && reregistration_.idle() && clients_.idle() &&
-               gmps_.idle();
+               gmps_.idle() && read_back_.idle();
     }
 
 private:
@@ -52,7 +55,7 @@ private:
     };
 
     // When to sweep.
-    void adopt(Settings settings);
+    void adopt(Settings settings, bool loads_engines = true);
     void open_transport();
     void close_transport();
     void lose_transport(const std::string& cause);
@@ -60,9 +63,12 @@ private:
     /// On any thread.
     void receive_general(const Message& message);
     void receive_trap(const Address& from, const Mad& trap);
-    void act_on_trap(const Attribute& notice, PortRef issuer);
+    void repress(const Address& to, Mad trap, PortRef sender);
+    void act_on_trap(const Attribute& notice, PortRef issuer, bool is_genuine);
     void request(Guid node, Depth depth);
     void request(Depth depth);
+    void check_whole_fabric();
+    void mend(const std::vector<Drift>& drift);
     void note_multicast_failures(const std::vector<Failure>& failures);
     void wake();
     void start_over();
@@ -70,7 +76,10 @@ private:
     void stop_side_work();
     void schedule_periodic_sweep();
     std::string summary() const;
+    std::vector<std::string> problems() const;
 
+    void steer(policy::Steering steering);
+    void report_hidden_partitions();
     void switch_port(const Order& order);
     void review_counters();
 
@@ -78,8 +87,13 @@ private:
     Task sweep();
     Task observe(Report& report);
     void wait_for_link();
-    Task read_back(Report& report);
+    Task begin_to_write(Report& report);
+    Task conclude(Report& report);
+    Task adopt_found_partitions(std::vector<Failure>& unread);
+    Task configure_ports_only(Report& report);
+    void remember_hosts();
     Task configure(Report& report);
+    Programming::Hooks programming_hooks();
     Task apply(Writer& writer, Report& report);
     Task await_restarted_links(std::vector<PortRef> ports);
     void publish(PortState least_state = PortState::active);
@@ -96,14 +110,16 @@ private:
     Quarantine quarantine_;
     KeyMemory keys_;
     PartitionMemory partitions_;
+    HostMemory hosts_;
     SweepContext context_;
     SecondChances second_chances_;
     LinkWatch link_watch_;
     Reregistration reregistration_;
-    Audit audit_;
+    DriftWatch drift_watch_;
     Election election_;
     Planner planner_;
     Clients clients_;
+    ReadBack read_back_{context_, [this](const auto& drift) { mend(drift); }};
     GmpClient gmps_{outside_.transport, outside_.scheduler};
     CongestionWriter congestion_{context_, gmps_};
     perf::Collector counters_{outside_.scheduler, gmps_, [this] { review_counters(); }};
@@ -120,6 +136,12 @@ private:
     std::vector<Failure> multicast_failures_;
     /// How the P_Keys on the fabric differed from ours when we last stood by.
     std::string partition_mismatch_;
+    /// As in `Findings`.
+    std::string obstacle_;
+    /// The election's term in which we last looked for partitions to adopt.
+    std::uint64_t examined_term_ = 0;
+    /// A second master has come and gone in this term. What it has left is mended, and not adopted.
+    bool was_overwritten_ = false;
     /// The next sweep ends with SUBNET UP even if it finds nothing new.
     bool wants_full_ = true;
     bool wants_survey_ = false;

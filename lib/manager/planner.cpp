@@ -1,11 +1,14 @@
 #include "manager/planner.hpp"
 
 #include "fabric/link_health.hpp"
-#include "manager/frozen_switches.hpp"
 #include "manager/routing_report.hpp"
+#include "plan/blind_ports.hpp"
 #include "plan/lid_assignment.hpp"
+#include "plan/long_routes.hpp"
+#include "plan/lost_cables.hpp"
 #include "plan/misfits.hpp"
 #include "plan/network_changes.hpp"
+#include "routing/transition/kept_routes.hpp"
 
 namespace weft {
 namespace {
@@ -31,13 +34,15 @@ void Planner::drain(std::set<Place> places) {
 void Planner::forget() {
     tables_ = nullptr;
     plan_.reset();
+    standstill_.reset();
+    long_routes_ = nullptr;
     passed_over_.clear();
     misfits_.clear();
     given_up_.clear();
     vls_in_force_.reset();
     advice_ = nullptr;
     refused_sls_ = 0;
-    must_reroute_ = false;
+    must_reroute_ = reroutes_after_thaw_ = false;
 }
 
 void Planner::watch() {
@@ -50,11 +55,15 @@ void Planner::watch() {
     }
     lid_memory_.remember(seen);
     last_seen_ = build_network(fabric, seen, context_.settings->max_op_vls);
+    if (!fullest_seen_ || last_seen_->links.size() >= fullest_seen_->links.size()) fullest_seen_ = last_seen_;
 }
 
-Task Planner::update() {
+Task Planner::update(std::shared_ptr<const KnownHosts> known_hosts) {
     const Fabric& fabric = context_.fabric;
-    Plan plan{context_.settings, assign_lids(fabric, lid_memory_.lids(), *context_.settings, is_first_)};
+    const std::vector<PortRef> blind = blind_ports(fabric);
+    const std::vector<Lid> unseen = lids_behind(fabric, blind);
+    Plan plan{context_.settings, assign_lids(fabric, lid_memory_.lids(), *context_.settings, is_first_, unseen)};
+    plan.known_hosts = known_hosts;
     is_first_ = false;
     lid_memory_.remember(plan.lids);
     if (!vls_in_force_) vls_in_force_ = plan.settings->max_op_vls;
@@ -74,6 +83,7 @@ Task Planner::update() {
     for (const auto& [guid, port] : drained_)
         if (port == 0) frozen.erase(guid);
     const FrozenSwitches kept(fabric, plan.lids, frozen, avoided);
+    if (kept.guids().empty()) must_reroute_ |= std::exchange(reroutes_after_thaw_, false);
     undrained_ = kept.avoided();
     avoided = undrained_.with(drained_);
     plan.avoids_any = !avoided.nodes.empty() || !avoided.links.empty();
@@ -87,32 +97,107 @@ Task Planner::update() {
 
     bool succeeded = false;
     co_await follow(network, plan, succeeded);
-    if (!succeeded) co_return;
-    plan.tables = tables_;
-    if (!kept.guids().empty()) {
-        const auto result = std::make_shared<FrozenSwitches::Result>();
-        Offload check(context_.scheduler, [result, kept, tables = tables_] { *result = kept.apply_to(tables); });
-        co_await check;
-        if (!result->tables) {
-            context_.log(Level::error,
-                         "switches that cannot be programmed, among them {}, are now left out with their hosts: with "
-                         "their old tables {}",
-                         fabric[fabric.find(*kept.guids().begin())].name(), result->fault);
-            given_up_.insert(kept.guids().begin(), kept.guids().end());
-            co_await update();
-            co_return;
-        }
-        plan.tables = result->tables;
+    if (!succeeded) {
+        co_await stand_still(network, plan);
+        co_return;
     }
+    plan.tables = tables_;
+    if (!kept.guids().empty()) co_await fit_frozen_switches(kept, plan);
+    if (!plan.tables) {
+        co_await update(known_hosts);
+        co_return;
+    }
+    co_await keep_blind_routes(blind, unseen, plan);
     plan_ = std::move(plan);
+    standstill_.reset();
 }
 
-Task Planner::drop_cables(std::vector<Place> cables) {
+/// Cutting hosts off comes last. Before that, the new routing waits for the switches to recover, and failing that,
+/// their routes may conflict with multicast. Leaves the plan without tables if they have to be given up.
+Task Planner::fit_frozen_switches(FrozenSwitches frozen, Plan& plan) {
+    const auto result = std::make_shared<FrozenSwitches::Result>();
+    const auto on_wire = std::make_shared<Takeover::TablesPtr>();
+    Offload check(context_.scheduler, [=, router = router_, tables = tables_, held = held_rows(*tables_->network)] {
+        *result = frozen.apply_to(tables, true);
+        if (!result->tables && tables->is_plain()) {
+            const routing::Outcome kept =
+                router->adopt(tables->network, held, tables.get(), tables->multicast_uplinks());
+            if (kept.mended) *result = frozen.apply_to(kept.tables, true);
+            if (result->tables) *on_wire = kept.tables;
+        }
+        if (!result->tables) *result = frozen.apply_to(tables, false);
+    });
+    co_await check;
+    if (*on_wire) {
+        tables_ = *on_wire;
+        reroutes_after_thaw_ = true;
+    }
+    plan.tables = result->tables;
+    if (plan.tables) co_return;
+    const Fabric& fabric = context_.fabric;
+    context_.log(Level::error,
+                 "switches that cannot be programmed, among them {}, are now left out with their hosts: with their old "
+                 "tables {}",
+                 fabric[fabric.find(*frozen.guids().begin())].name(), result->fault);
+    given_up_.insert(frozen.guids().begin(), frozen.guids().end());
+}
+
+std::vector<routing::Row> Planner::held_rows(const routing::Network& network) const {
+    std::vector<routing::Row> rows;
+    for (const weft_switch& entry : network.switches) {
+        const Node& node = context_.fabric[context_.fabric.find(entry.guid)];
+        rows.push_back(node.likely_lft() ? visible_part(node, *node.likely_lft()) : nullptr);
+    }
+    return rows;
+}
+
+/// Hosts may be running behind a device that has never answered us, and the switches know their LIDs.
+Task Planner::keep_blind_routes(std::vector<PortRef> exits, std::vector<Lid> lids, Plan& plan) {
+    if (!lids.empty()) {
+        std::vector<bool> is_assigned(kMaxUnicastLid + 1);
+        for (const auto& [guid, range] : plan.lids) std::fill_n(is_assigned.begin() + range.first, range.count, true);
+        std::erase_if(lids, [&](Lid lid) { return is_assigned[lid]; });
+    }
+    keeps_blind_routes_ = !lids.empty();
+    if (!keeps_blind_routes_) co_return;
+
+    const Fabric& fabric = context_.fabric;
+    routing::KeptRoutes kept{std::move(lids)};
+    for (const PortRef exit : exits) {
+        const std::uint32_t number = plan.number_of(fabric[exit.node]);
+        if (number != WEFT_NONE) kept.exits.emplace(number, exit.number);
+    }
+    kept.held = held_rows(*plan.tables->network);
+    for (const weft_switch& entry : plan.tables->network->switches)
+        kept.frozen.push_back(context_.quarantine.is_frozen({entry.guid, 0}));
+    const auto tables = std::make_shared<Takeover::TablesPtr>(plan.tables);
+    Offload work(context_.scheduler, [tables, kept] { *tables = routing::with_kept_routes(**tables, kept); });
+    co_await work;
+    plan.tables = *tables;
+}
+
+/// No engine can route the fabric, but its old tables still give most paths.
+Task Planner::stand_still(NetworkPtr network, Plan plan) {
+    const auto tables = std::make_shared<Takeover::TablesPtr>(standstill_ && !tables_ ? standstill_->tables : tables_);
+    if (!*tables) {
+        const Takeover takeover(context_.fabric, network, nullptr, routing_memory_.record(), router_);
+        const std::vector<NetworkPtr> earlier{
+            build_network(with_lost_cables(context_.fabric), plan.lids, plan.settings->max_op_vls), fullest_seen_};
+        Offload work(context_.scheduler, [=] { *tables = takeover.tables_in_force(earlier); });
+        co_await work;
+    }
+    standstill_.reset();
+    plan.tables = *tables;
+    if (plan.tables) standstill_ = std::move(plan);
+}
+
+Task Planner::drop_cables(std::vector<Place> cables, std::shared_ptr<const KnownHosts> known_hosts) {
     // Frozen switches have rows that are not in `tables_`, and one that is left out may be needed now.
-    const bool still_holds = plan_ && !compromise_ && context_.quarantine.avoided().nodes.empty();
+    const bool still_holds =
+        plan_ && !compromise_ && !keeps_blind_routes_ && context_.quarantine.avoided().nodes.empty();
     const NetworkPtr network = still_holds ? without_cables(tables_->network, cables) : nullptr;
     if (!network) {
-        co_await update();
+        co_await update(known_hosts);
         co_return;
     }
     const bool had_lanes = tables_->uses_lanes();
@@ -210,7 +295,8 @@ void Planner::store() {
     record.fingerprint = fingerprint_;
     record.is_foreign = is_foreign_;
     routing_memory_.remember(record);
-    last_seen_ = nullptr;
+    last_seen_ = fullest_seen_ = nullptr;
+    if (rerouted_) measure_routes();
     if (plan_) vls_in_force_ = plan_->settings->max_op_vls;
     if (std::exchange(wants_comparison_, false)) compare_with_fresh_routing();
 }
@@ -231,9 +317,23 @@ void Planner::compare_with_fresh_routing() {
         });
 }
 
+void Planner::measure_routes() {
+    if (!may_have_long_routes(*tables_)) return long_routes_.reset();
+    long_routes_ = std::make_shared<std::string>(long_routes_ ? *long_routes_ : "");
+    const auto found = std::make_shared<std::string>();
+    context_.scheduler.offload([found, tables = tables_] { *found = describe_long_routes(*tables); },
+                               [this, found, latest = std::weak_ptr(long_routes_)] {
+                                   const auto problem = latest.lock();
+                                   if (!problem) return;
+                                   if (!found->empty() && *found != *problem) context_.log(Level::error, "{}", *found);
+                                   *problem = *found;
+                               });
+}
+
 std::vector<std::string> Planner::problems() const {
     std::vector<std::string> result = misfits_;
-    if (advice_ && !advice_->empty()) result.push_back(*advice_);
+    for (const auto& finding : {long_routes_, advice_})
+        if (finding && !finding->empty()) result.push_back(*finding);
     if (tables_ && !tables_->verdict.credit_loop.empty())
         result.push_back("the routing can deadlock, and runs under allow_credit_loops: " +
                          tables_->verdict.credit_loop);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/task.hpp"
+#include "manager/frozen_switches.hpp"
 #include "manager/takeover.hpp"
 #include "state/lid_memory.hpp"
 #include "state/routing_memory.hpp"
@@ -22,15 +23,18 @@ public:
     void forget();
     /// While another manager is in charge: notes the fabric and its LIDs, for the day that we take over.
     void watch();
-    Task update();
+    Task update(std::shared_ptr<const KnownHosts> known_hosts);
     /// The same with much less work, if the last plan is on the wire and nothing has changed but that these cables
     /// between switches are gone.
-    Task drop_cables(std::vector<Place> cables);
+    Task drop_cables(std::vector<Place> cables, std::shared_ptr<const KnownHosts> known_hosts);
     /// The plan is on the wire.
     void store();
 
     /// Nothing if no engine could route the fabric as it is.
     const std::optional<Plan>& plan() const { return plan_; }
+    /// While there is no plan: one for the ports alone, with the tables that the switches hold. Nothing if the SLs
+    /// that go with those are not known.
+    const std::optional<Plan>& standstill() const { return standstill_; }
     /// The last update produced new tables.
     bool rerouted() const { return rerouted_; }
     const std::vector<routing::PassedOver>& passed_over() const { return passed_over_; }
@@ -41,11 +45,17 @@ private:
     using Job = std::function<Takeover::Result()>;
 
     NetworkPtr standing_compromise(const Plan& plan) const;
+    Task fit_frozen_switches(FrozenSwitches frozen, Plan& plan);
+    /// By switch, null for an idle one.
+    std::vector<routing::Row> held_rows(const routing::Network& network) const;
+    Task keep_blind_routes(std::vector<PortRef> exits, std::vector<Lid> lids, Plan& plan);
+    Task stand_still(NetworkPtr network, Plan plan);
     Task follow(NetworkPtr network, const Plan& plan, bool& succeeded);
     Task route(NetworkPtr network, const Plan& plan);
     Task run_job(Job job, std::shared_ptr<Takeover::Result> result);
     Job routing_job(const NetworkPtr& network, bool afresh);
     void compare_with_fresh_routing();
+    void measure_routes();
     void report_misfits(const std::vector<std::string>& problems);
     void report(const routing::Outcome& outcome, const routing::Tables* previous);
     bool gains_running_switch(const routing::Network& before, const routing::Network& after) const;
@@ -57,7 +67,11 @@ private:
     std::shared_ptr<const routing::Tables> tables_;
     /// While another manager was in charge.
     NetworkPtr last_seen_;
+    NetworkPtr fullest_seen_;
     std::optional<Plan> plan_;
+    std::optional<Plan> standstill_;
+    /// The plan has routes that `tables_` lack.
+    bool keeps_blind_routes_ = false;
     std::set<Place> drained_;
     /// What the plan avoids for other reasons than a drain.
     Avoided undrained_;
@@ -65,6 +79,8 @@ private:
     std::optional<std::set<Place>> compromise_;
     bool is_first_ = true;
     bool must_reroute_ = false;
+    /// A new routing did not fit the frozen switches, and the old routes were kept.
+    bool reroutes_after_thaw_ = false;
     bool rerouted_ = false;
     bool wants_comparison_ = false;
     /// The routes are another manager's, or mended from those.
@@ -81,6 +97,8 @@ private:
     std::optional<unsigned> vls_in_force_;
     /// Filled in later, if a fresh routing would clearly beat the adopted one.
     std::shared_ptr<std::string> advice_;
+    /// Filled in later, if routes are too long for a path.
+    std::shared_ptr<std::string> long_routes_;
 };
 
 }  // namespace weft

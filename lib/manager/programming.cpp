@@ -6,6 +6,17 @@
 #include "sweep/route_mover.hpp"
 
 namespace weft {
+namespace {
+
+bool is_routed_host_link(const Fabric& fabric, PortRef end) {
+    if (end.number == 0 || fabric.is_trunk(end)) return false;
+    const PortRef on_switch = fabric[end.node].is_switch() ? end : fabric[end].peer;
+    const Lid lid = fabric[fabric[on_switch].peer].lid();
+    const LftRow& row = fabric[on_switch.node].lft;
+    return row && lid < row->size() && (*row)[lid] == on_switch.number;
+}
+
+}  // namespace
 
 /// An idle switch gets its tables before its links are armed, a link is Active before routes move onto it, and the
 /// SA knows of a host before the host can ask.
@@ -15,7 +26,7 @@ Task Programming::run() {
     RouteMover routes(writer_);
     const bool sets_ports = !writer_.plan().moves_only_routes;
     if (sets_ports) {
-        co_await write_pkeys(writer_);
+        co_await write_pkeys(writer_, hooks_.before_pkeys_change);
         co_await ports.configure();
         hooks_.ports_configured();
     }
@@ -51,6 +62,20 @@ Task Programming::run() {
     is_complete_ = is_pruned && writer_.failures().empty() && !ports.saw_bounce();
     has_routes_ = may_go_on();
     figures_ = routes.figures();
+}
+
+Task Programming::run_without_routes() {
+    PortWriter ports(writer_, look_again_);
+    co_await write_pkeys(writer_, hooks_.before_pkeys_change);
+    co_await ports.configure();
+    hooks_.ports_configured();
+    std::vector<PortRef> ends = ports.ports_to_activate();
+    std::erase_if(ends, [&](PortRef end) { return !is_routed_host_link(writer_.fabric(), end); });
+    if (ends.empty()) co_return;
+    // Tables that no engine has reproduced may rest on maps that we do not know.
+    if (writer_.plan().tables->evidence) co_await write_qos(writer_);
+    hooks_.before_hosts_start();
+    co_await ports.activate(std::move(ends));
 }
 
 }  // namespace weft

@@ -9,6 +9,8 @@ namespace weft {
 class Programming {
 public:
     struct Hooks {
+        /// A running host is about to get other P_Keys.
+        Action before_pkeys_change;
         /// The ports have their settings, and with them their M_Keys.
         Action ports_configured;
         /// The routes are in place, and hosts' links are about to be made Active.
@@ -20,6 +22,9 @@ public:
         : writer_(writer), multicast_(multicast), look_again_(look_again), hooks_(std::move(hooks)) {}
 
     Task run();
+    /// While no engine can route the fabric: the ports' settings and P_Keys. A host's link is made Active if the tables
+    /// in force already lead to it. No route changes, and no link between switches opens.
+    Task run_without_routes();
     /// The whole plan is on the wire. Otherwise another sweep must go on with it.
     bool is_complete() const { return is_complete_; }
     /// The switches hold the plan's routes.

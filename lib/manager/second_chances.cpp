@@ -54,6 +54,9 @@ void SecondChances::on_due(const Quarantine::Case& which, unsigned strikes) {
         try_set(which, port);
     else if (ailment == Ailment::silent)
         try_agent(which, port, strikes);
+    else if (ailment == Ailment::unreadable_port)
+        background_.get(target_of(context_.fabric, port), SmpAttribute::port_info, port.number,
+                        [this, which](const Reply& reply) { conclude(which, reply.ok()); });
     else
         try_peer(which, port, strikes);
 }
@@ -74,7 +77,8 @@ void SecondChances::try_agent(const Quarantine::Case& which, PortRef port, unsig
 void SecondChances::try_peer(const Quarantine::Case& which, PortRef port, unsigned strikes) {
     const std::vector<std::uint64_t> keys = context_.keys_behind(port);
     auto target = target_behind(context_.fabric, port, keys[strikes % keys.size()]);
-    if (!target) return conclude(which, true);
+    // It is too far away, and discovery will notice when that ends.
+    if (!target) return;
     // A window of its own, so that a sweep's probes do not queue behind it.
     target->device -= 2;
     background_.get(*target, SmpAttribute::node_info, 0,
@@ -85,6 +89,7 @@ void SecondChances::try_peer(const Quarantine::Case& which, PortRef port, unsign
 void SecondChances::try_set(const Quarantine::Case& which, PortRef port) {
     const auto found = failures_.find(which.first);
     if (found == failures_.end()) return conclude(which, true);
+    if (found->second.first.was_forgotten) return try_change(which, port);
     const SmpAttribute attribute = found->second.first.attribute;
     const std::uint32_t wildcards = attribute == SmpAttribute::sl2vl ? kAllInputPorts | kAllOutputPorts : 0;
     const std::uint32_t modifier = found->second.first.modifier & ~wildcards;
@@ -96,6 +101,22 @@ void SecondChances::try_set(const Quarantine::Case& which, PortRef port) {
         if (attribute == SmpAttribute::switch_info) data.set(IB_SW_STATE_CHANGE_F, 0);
         background_.set(target, attribute, modifier, data,
                         [this, which](const Reply& set) { conclude(which, set.ok()); });
+    });
+}
+
+/// A device that forgets passes any test that changes nothing, so this changes a harmless field by the least amount.
+/// The sweep that follows a success sets it back.
+void SecondChances::try_change(const Quarantine::Case& which, PortRef port) {
+    const Fabric& fabric = context_.fabric;
+    const MAD_FIELDS field = fabric.is_end_port(port) ? IB_PORT_SUBN_TIMEOUT_F : IB_PORT_OVERRUN_ERR_F;
+    const Target target = target_of(fabric, port);
+    const std::uint32_t modifier = fabric.port_info_modifier(port);
+    background_.get(target, SmpAttribute::port_info, modifier, [=, this](const Reply& reply) {
+        if (!reply.ok() || !context_.quarantine.holds(which)) return conclude(which, false);
+        Attribute data = port_info_for_set(reply.data, PortState::unchanged);
+        data.set(field, data[field] ^ 1);
+        background_.set(target, SmpAttribute::port_info, modifier, data,
+                        [=, this](const Reply& set) { conclude(which, set.ok() && set.data[field] == data[field]); });
     });
 }
 

@@ -23,6 +23,7 @@ private:
     void try_agent(const Quarantine::Case& which, PortRef port, unsigned strikes);
     void try_peer(const Quarantine::Case& which, PortRef port, unsigned strikes);
     void try_set(const Quarantine::Case& which, PortRef port);
+    void try_change(const Quarantine::Case& which, PortRef port);
     void conclude(const Quarantine::Case& which, bool recovered);
 
     SweepContext& context_;

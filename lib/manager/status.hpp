@@ -3,6 +3,7 @@
 #include "base/event_log.hpp"
 #include "config/settings.hpp"
 #include "election/peer.hpp"
+#include "fabric/known_hosts.hpp"
 #include "perf/readings.hpp"
 #include "plan/snapshot.hpp"
 #include "policy/steering.hpp"
@@ -51,6 +52,10 @@ struct Status {
     std::shared_ptr<const std::vector<Bytes>> members;
     /// See `LinkWatch::lost`.
     std::map<Place, std::string> lost_links;
+    /// Why the manager's link, which is up, is of no use. It is among the problems too.
+    std::string obstacle;
+    /// May be null.
+    std::shared_ptr<const KnownHosts> known_hosts;
     /// The rest is filled in by whoever keeps the store and the log.
     bool is_storing = false;
     /// Why some state is not on disk, or empty.

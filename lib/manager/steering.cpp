@@ -22,16 +22,33 @@ void Manager::Loop::obey(const Order& order) {
          : order.kind == Kind::undrain ? "taking back"
                                        : "changing",
          order.subject);
-    steering_ = std::make_shared<const policy::Steering>(std::move(changed));
+    steer(std::move(changed));
+    if (order.kind == Kind::edit_partition) adopt(configured_, false);
+    wants_plan_ = true;
+    request(Depth::poll);
+}
+
+void Manager::Loop::steer(policy::Steering steering) {
+    steering_ = std::make_shared<const policy::Steering>(std::move(steering));
     planner_.drain(steering_->drained);
     try {
-        if (order.kind == Kind::edit_partition) adopt(configured_);
         remember_steering(outside_.store, outside_.transport.local_port().guid, *steering_);
     } catch (const Error& error) {
         log_(Level::error, "{}", error.what());
     }
-    wants_plan_ = true;
-    request(Depth::poll);
+}
+
+void Manager::Loop::report_hidden_partitions() {
+    if (!configured_.partitions) return;
+    for (const auto& [pkey, edit] : steering_->partitions) {
+        const policy::Partition* hidden = configured_.partitions->find(pkey);
+        if (!hidden || edit.fate == policy::PartitionEdit::Fate::kept) continue;
+        const bool is_removed = edit.fate == policy::PartitionEdit::Fate::removed;
+        log_(Level::warning, "the configured partition {} ({:#06x}) is not in force, as weftctl has {}",
+             quote(hidden->name), pkey,
+             is_removed ? "removed it; that is forgotten once a reload finds the configuration without it"
+                        : "given its P_Key to " + quote(edit.name));
+    }
 }
 
 /// Polling also restarts a link that is up.

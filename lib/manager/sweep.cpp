@@ -1,7 +1,9 @@
 // One sweep. Cold start, repair, reload, restart and takeover all take this path.
+#include "fabric/hosts.hpp"
+#include "manager/adoption.hpp"
 #include "manager/loop.hpp"
 #include "manager/partition_report.hpp"
-#include "manager/programming.hpp"
+#include "plan/found_partitions.hpp"
 #include "sweep/lft_reader.hpp"
 #include "sweep/link_restarter.hpp"
 #include "sweep/pkey_writer.hpp"
@@ -27,16 +29,17 @@ Task Manager::Loop::sweep() {
     Report report{outside_.scheduler.now(), std::exchange(wants_full_, false)};
     report.changed = std::exchange(wants_plan_, false) || report.is_full;
     if (report.is_full) {
-        for (const Ailment ailment :
-             {Ailment::unusable_peer, Ailment::refuses_sets, Ailment::silent, Ailment::loses_smps})
+        for (const Ailment ailment : {Ailment::unusable_peer, Ailment::refuses_sets, Ailment::silent,
+                                      Ailment::loses_smps, Ailment::unreadable_port})
             quarantine_.release_all(ailment);
     }
     const bool could_write = election_.may_write();
     // What we knew is worthless once somebody else has been in charge.
     if (!could_write) fabric_ = {};
-    const bool audits = std::exchange(wants_audit_, false);
-    if (audits) audit_.choose_devices(fabric_, pending_);
+    if (std::exchange(wants_audit_, false)) read_back_.add_share(pending_);
     co_await observe(report);
+    // After a sign of another writer, nothing is written until all has been looked at.
+    if (has_link_ && pending_.all == Depth::everything) co_await observe(report);
     if (!has_link_) co_return wait_for_link();
     // What was asked for meanwhile has been looked at, and nothing else would start a sweep for it.
     report.changed |= std::exchange(wants_plan_, false);
@@ -44,40 +47,57 @@ Task Manager::Loop::sweep() {
     if (report.has_news() || wants_survey_)
         co_await election_.hold(std::exchange(wants_survey_, false) || report.is_full);
     if (wants_fresh_start_) co_return;
-    if (election_.may_write() && !could_write) {
-        if (!clients_.is_served()) clients_.serve(nullptr);
-        notify();
-        // Only now may we clear the switches' change flags, and a cable may have moved since we looked.
-        pending_.add(Depth::poll);
-        co_await observe(report);
-        if (!has_link_) co_return wait_for_link();
-    }
+    if (election_.may_write() && !could_write) co_await begin_to_write(report);
+    if (!has_link_) co_return wait_for_link();
+
     if (!election_.may_write()) {
         subnet_up_ = false;
         planner_.forget();
         planner_.watch();
         stop_side_work();
+        if (election_.state() != SmState::master) drift_watch_.clear();
         publish();
+        remember_hosts();
         if (election_.state() == SmState::standby) co_await copy_from_master();
         if (election_.state() == SmState::standby) co_await compare_partitions();
     } else {
-        if (audits && !report.has_news()) co_await read_back(report);
         if (report.has_news()) co_await configure(report);
         if (planner_.plan()) co_await clients_.write_multicast_top(*planner_.plan());
         if (!report.has_news()) clients_.update(known_managers());
     }
+    co_await conclude(report);
+}
 
+Task Manager::Loop::begin_to_write(Report& report) {
+    const Port& own = fabric_[fabric_.local];
+    was_overwritten_ = election_.term() == examined_term_ && own.info[IB_PORT_SMLID_F] != own.lid();
+    if (was_overwritten_) drift_watch_.report({"the SM LID of " + fabric_.name(fabric_.local)});
+    if (!clients_.is_served()) clients_.serve(nullptr);
+    notify();
+    // Only now may we clear the switches' change flags, and a cable may have moved since we looked.
+    pending_.add(Depth::poll);
+    co_await observe(report);
+}
+
+Task Manager::Loop::conclude(Report& report) {
     ++sweeps_;
     last_sweep_ = outside_.scheduler.now() - report.started;
     if (!report.links.empty() && !report.is_full) {
         ++repairs_;
         repair_time_ += last_repair_ = last_sweep_;
     }
+    const Plan* plan = planner_.plan() ? &*planner_.plan() : nullptr;
+    const bool may_read_back = election_.may_write() && !wants_fresh_start_;
+    const auto has_more = [&] {
+        return !pending_.empty() || wants_full_ || wants_fresh_start_ || (plan && clients_.needs_sweep());
+    };
+    if (may_read_back && report.failures.empty() && has_more() && read_back_.is_starved())
+        co_await read_back_.read_slice(plan, clients_.multicast());
     std::ranges::copy(std::exchange(multicast_failures_, {}), std::back_inserter(report.failures));
     second_chances_.note(report.failures);
     notify();
-    const bool has_more = !pending_.empty() || wants_full_ || (planner_.plan() && clients_.needs_sweep());
-    if (has_more && !wake_.running()) retry_.start(0s, [this] { wake(); });
+    if (may_read_back && !has_more()) read_back_.resume(plan, clients_.multicast());
+    if (has_more() && !wake_.running()) retry_.start(0s, [this] { wake(); });
 }
 
 Task Manager::Loop::observe(Report& report) {
@@ -90,7 +110,10 @@ Task Manager::Loop::observe(Report& report) {
     link_watch_.note(findings.links);
     std::ranges::copy(findings.links, std::back_inserter(report.links));
     std::ranges::copy(findings.failures, std::back_inserter(report.failures));
-    election_.keep_quiet(!findings.obstacle.empty());
+    wants_survey_ |= !findings.drift.empty();
+    drift_watch_.note(findings.drift);
+    obstacle_ = findings.obstacle;
+    election_.keep_quiet(!obstacle_.empty());
     if (std::exchange(has_link_, findings.has_link) == findings.has_link) co_return;
     const LocalPort port = outside_.transport.local_port();
     if (has_link_)
@@ -109,27 +132,26 @@ void Manager::Loop::wait_for_link() {
     retry_.start(kLinkPollInterval, [this] { wake(); });
 }
 
-Task Manager::Loop::read_back(Report& report) {
-    co_await audit_.read_tables(context_, planner_.plan() ? &*planner_.plan() : nullptr, report.changed);
-    co_await clients_.multicast().read_back(audit_.chosen());
-}
-
 Task Manager::Loop::configure(Report& report) {
     const bool only_lost_cables = std::exchange(is_programmed_, false) && !report.changed;
-    if (!only_lost_cables) clients_.note_unknown_hosts();
     std::vector<Failure> unread;
     co_await read_running_tables(context_, unread);
+    if (!only_lost_cables && unread.empty()) co_await adopt_found_partitions(unread);
     std::ranges::copy(unread, std::back_inserter(report.failures));
     if (!unread.empty()) {
         subnet_up_ = subnet_up_ && planner_.plan();
         co_return;
     }
-    if (only_lost_cables)
-        co_await planner_.drop_cables(places_of(report.links));
-    else
-        co_await planner_.update();
+    if (only_lost_cables) {
+        co_await planner_.drop_cables(places_of(report.links), hosts_.hosts());
+    } else {
+        clients_.note_unknown_hosts();
+        remember_hosts();
+        co_await planner_.update(hosts_.hosts());
+    }
     const bool was_up = std::exchange(subnet_up_, subnet_up_ && planner_.plan());
     if (!planner_.plan()) {
+        if (planner_.standstill() && !only_lost_cables) co_await configure_ports_only(report);
         publish();
         log_(was_up || report.is_full ? Level::milestone : Level::error, "Errors during initialization");
         co_return;
@@ -153,11 +175,53 @@ Task Manager::Loop::configure(Report& report) {
     announce(report);
 }
 
+Task Manager::Loop::adopt_found_partitions(std::vector<Failure>& unread) {
+    const bool is_takeover = examined_term_ != election_.term();
+    const auto earlier = partitions_.in_force();
+    if (!configured_.partitions && (earlier ? earlier->is_adopted : !was_overwritten_)) {
+        Adoption adoption(context_, {earlier, *steering_, clients_.broadcast_groups(), is_takeover});
+        co_await adoption.run(unread);
+        // A reload may have brought a policy meanwhile.
+        if (adoption.policy() && !configured_.partitions) {
+            partitions_.remember(adoption.policy());
+            adopt(configured_, false);
+            if (is_takeover || !earlier) log_(Level::warning, "{}", adoption_problem(*adoption.policy()));
+        }
+    }
+    if (unread.empty()) examined_term_ = election_.term();
+}
+
+void Manager::Loop::remember_hosts() {
+    const policy::Partitions& partitions = *context_.settings->partitions;
+    if (!partitions.separates_hosts()) return;
+    const HostNames names(fabric_);
+    KnownHosts seen;
+    for (const PortRef port : host_ports(fabric_))
+        seen[fabric_[port].guid] = {lower_case(names.full(fabric_[port.node])), fabric_.place(fabric_[port].peer)};
+    hosts_.remember(seen, partitions);
+}
+
+/// Without routes of our own, hosts still need to know their manager, and to lose the keys that are taken from them.
+Task Manager::Loop::configure_ports_only(Report& report) {
+    Writer writer(context_, *planner_.standstill());
+    Programming programming(writer, clients_.multicast(), pending_, programming_hooks());
+    co_await programming.run_without_routes();
+    election_.note_programmed();
+    std::ranges::copy(writer.failures(), std::back_inserter(report.failures));
+    reregistration_.add(clients_.take_unknown_hosts());
+}
+
+Programming::Hooks Manager::Loop::programming_hooks() {
+    return {[this] { clients_.administration().expect_snapshot(); }, [this] { keys_.remember(fabric_); },
+            [this] { publish(PortState::init); }};
+}
+
 Task Manager::Loop::apply(Writer& writer, Report& report) {
-    Programming programming(writer, clients_.multicast(), pending_,
-                            {[this] { keys_.remember(fabric_); }, [this] { publish(PortState::init); }});
+    Programming programming(writer, clients_.multicast(), pending_, programming_hooks());
     co_await programming.run();
+    election_.note_programmed();
     subnet_up_ = programming.is_complete();
+    if (subnet_up_) was_overwritten_ = false;
     wants_plan_ |= !subnet_up_;
     if (programming.has_routes()) {
         publish();
@@ -181,7 +245,7 @@ Task Manager::Loop::await_restarted_links(std::vector<PortRef> ports) {
 }
 
 void Manager::Loop::publish(PortState least_state) {
-    const std::optional<Plan>& plan = planner_.plan();
+    const std::optional<Plan>& plan = planner_.plan() ? planner_.plan() : planner_.standstill();
     const bool is_master = election_.state() == SmState::master;
     // Where no engine can route, the old tables are still in force.
     auto tables = plan ? plan->tables : is_master && snapshot_ ? snapshot_->tables() : nullptr;
@@ -210,7 +274,11 @@ Task Manager::Loop::compare_partitions() {
     for (const PeerManager& peer : election_.peers()) managers.insert(peer.guid);
     const std::vector<PortRef> ports = plain_running_ports(fabric_, managers);
     co_await read_pkeys(context_, ports);
-    const std::string mismatch = takeover_changes(fabric_, ports, *context_.settings);
+    if (!configured_.partitions) co_await read_pkeys(context_, enforcing_ports(fabric_, ports));
+    const auto& own = partitions_.in_force();
+    const bool has_policy = configured_.partitions || (own && !own->is_adopted);
+    const std::string mismatch = has_policy ? takeover_changes(fabric_, ports, *context_.settings)
+                                            : takeover_without_policy(fabric_, ports, *steering_);
     if (std::exchange(partition_mismatch_, mismatch) != mismatch && !mismatch.empty())
         log_(Level::warning, "{}", mismatch);
 }

@@ -120,6 +120,35 @@ Takeover::Result Takeover::recognise(const routing::Outcome& fresh) const {
     return {};
 }
 
+Takeover::TablesPtr Takeover::tables_in_force(const std::vector<NetworkPtr>& earlier) const {
+    if (!is_running()) return nullptr;
+    const bool has_stored_sls = is_ours_ && record_->uses_lanes;
+    for (const NetworkPtr& network : earlier) {
+        if (!network) continue;
+        const routing::Tables memo{.network = network,
+                                   .memo = has_stored_sls ? record_->memo : Bytes{},
+                                   .engine = has_stored_sls ? record_->engine : ""};
+        const TablesPtr tables = router_->route(network, has_stored_sls ? &memo : nullptr).tables;
+        if (!tables || !fits_samples(*tables) || (has_stored_sls && !keeps_stored_sls(*tables))) continue;
+        // On a grid the SLs follow from the coordinates, whatever detours the routes have taken since.
+        if (!tables->places.empty() || is_on_the_wire(*tables)) return with_held_rows(*tables);
+    }
+    routing::Tables bare{.network = network_, .engine = routing::kAdopted};
+    if (has_stored_sls) bare.path_sls = stored_tables().path_sls;
+    return fits_samples(bare) ? with_held_rows(std::move(bare)) : nullptr;
+}
+
+Takeover::TablesPtr Takeover::with_held_rows(routing::Tables tables) const {
+    tables.lfts.clear();
+    for (const weft_switch& entry : tables.network->switches) {
+        Bytes row = held_.contains(entry.guid) ? *held_.at(entry.guid) : Bytes{};
+        row.resize(tables.network->lid_limit, kNoPort);
+        tables.lfts.push_back(std::make_shared<const Bytes>(std::move(row)));
+    }
+    tables.adopted = true;
+    return std::make_shared<const routing::Tables>(std::move(tables));
+}
+
 /// For the LIDs that the tables route. Entries for others are leftovers.
 bool Takeover::is_on_the_wire(const routing::Tables& tables) const {
     return std::ranges::all_of(held_, [&](const auto& held) {
@@ -148,12 +177,13 @@ bool Takeover::fits_samples(const routing::Tables& tables) const {
 bool Takeover::keeps_stored_sls(const routing::Tables& tables) const {
     const PathSlRecord& stored = record_->path_sls;
     if (stored.switches.empty()) return tables.path_sls.empty();
-    std::vector<bool> is_host(network_->lid_limit);
-    for (const weft_endpoint& port : network_->endpoints)
+    const routing::Network& network = *tables.network;
+    std::vector<bool> is_host(network.lid_limit);
+    for (const weft_endpoint& port : network.endpoints)
         std::fill_n(is_host.begin() + port.lid, port.lid_count, port.kind != WEFT_SWITCH);
     for (std::size_t old = 0; old < stored.switches.size(); ++old) {
-        const std::uint32_t source = switch_number(*network_, stored.switches[old]);
-        if (source == WEFT_NONE || network_->switches[source].endpoint_count == 1) continue;
+        const std::uint32_t source = switch_number(network, stored.switches[old]);
+        if (source == WEFT_NONE || network.switches[source].endpoint_count == 1) continue;
         const routing::Row& row = stored.rows[old];
         for (const Lid lid : stored.lids)
             if (lid < is_host.size() && is_host[lid] && tables.path_sl(source, lid) != (row ? (*row)[lid] : 0))

@@ -33,6 +33,9 @@ public:
     /// Nobody else has been master since our last run.
     bool is_ours() const { return is_ours_; }
     Result run() const;
+    /// For when no engine can route the fabric as it is: the tables on the wire, with the SLs that go with them. Null
+    /// if those cannot be known. `earlier` are guesses at the network that the tables were made for, and may be null.
+    TablesPtr tables_in_force(const std::vector<NetworkPtr>& earlier) const;
 
 private:
     /// A port's SL towards its manager: the only path SLs that are on the wire.
@@ -45,6 +48,7 @@ private:
     routing::Outcome restart() const;
     Result succeed() const;
     Result recognise(const routing::Outcome& fresh) const;
+    TablesPtr with_held_rows(routing::Tables tables) const;
     bool is_on_the_wire(const routing::Tables& tables) const;
     bool fits_samples(const routing::Tables& tables) const;
     bool keeps_stored_sls(const routing::Tables& tables) const;

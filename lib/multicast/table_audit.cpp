@@ -20,11 +20,6 @@ Task TableWriter::read_back(std::set<Guid> switches, bool whole, std::set<Guid>&
     co_await batch.done();
 }
 
-Task TableWriter::read_back(std::set<Guid> switches) {
-    std::set<Guid> drifted;
-    co_await read_back(std::move(switches), false, drifted);
-}
-
 /// The model may change between two replies, so the switch is looked up for each piece.
 void TableWriter::read_back_next(Batch& batch, Guid guid, std::size_t piece, std::size_t left,
                                  std::set<Guid>& drifted) {

@@ -38,7 +38,6 @@ public:
     /// Reads these switches' tables, whole or the next part of each. A switch whose table has drifted is logged, added
     /// to `drifted` and written again. It may run beside sweeps and passes, and be abandoned.
     Task read_back(std::set<Guid> switches, bool whole, std::set<Guid>& drifted);
-    Task read_back(std::set<Guid> switches);
 
     const Membership& membership() const { return membership_; }
     MulticastTables tables() const;

@@ -62,7 +62,10 @@ std::vector<LinkErrors> errors_by_link(const Fabric& fabric, const Round& round)
         if (!port || port.number > fabric[port.node].port_count()) continue;
         LinkErrors& link = links[fabric[port].peer ? std::min(port, fabric[port].peer) : port];
         if (severity_of(counts) > severity_of(link.counts)) link.port = port;
+        // Both ends count each time that the link goes down.
+        const std::uint64_t downs = std::max(link.counts[kLinkDowns], counts[kLinkDowns]);
         for (unsigned i = 0; i < kErrorCounters; ++i) link.counts.at(i) += counts.at(i);
+        link.counts[kLinkDowns] = downs;
     }
     std::vector<LinkErrors> result;
     result.reserve(links.size());

@@ -49,6 +49,7 @@ public:
         preferred_end_ = std::min(preferred_end_, end_);
     }
 
+    void withhold(Lid lid) { taken_[lid] = true; }
     void reserve(LidRange range) { std::fill_n(reserved_.begin() + range.first, range.count, true); }
 
     /// Running ports may lie beyond the preferred end: a small switch that joins must not renumber them.
@@ -82,16 +83,21 @@ private:
 
 }  // namespace
 
-LidMap assign_lids(const Fabric& fabric, const LidMap& remembered, const Settings& settings, bool first_sweep) {
+LidMap assign_lids(const Fabric& fabric, const LidMap& remembered, const Settings& settings, bool first_sweep,
+                   const std::vector<Lid>& unseen) {
     std::vector<Applicant> waiting = applicants_of(fabric, remembered, settings);
     LidSpace space(fabric, waiting);
     const auto round = [&](auto grant) { std::erase_if(waiting, grant); };
-    if (!(first_sweep && settings.reassign_lids)) {
+    const bool keeps_lids = !(first_sweep && settings.reassign_lids);
+    if (keeps_lids) {
         if (first_sweep && settings.honor_guid2lid_file)
             round([&](const Applicant& a) { return space.grant(a, a.remembered); });
         round([&](const Applicant& a) { return a.running && a.held == a.remembered && space.grant(a, a.held); });
         round([&](const Applicant& a) { return a.running && space.grant(a, a.held); });
         round([&](const Applicant& a) { return space.grant(a, a.remembered); });
+    }
+    for (const Lid lid : unseen) space.withhold(lid);
+    if (keeps_lids) {
         for (const auto& [guid, range] : remembered)
             if (!waiting.empty() && !space.granted.contains(guid)) space.reserve(range);
         round([&](const Applicant& a) { return space.grant(a, a.held, true); });

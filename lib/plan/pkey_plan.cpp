@@ -51,6 +51,12 @@ PKeys with_block(PKeys held, const PKeys& wanted, std::size_t first, bool spares
 
 }  // namespace
 
+bool enforces_partitions(const Fabric& fabric, PortRef port) {
+    const Attribute& info = fabric[port].info;
+    return !fabric.is_end_port(port) && fabric[port.node].is_switch() && pkey_slots(fabric, port) > 0 &&
+           (info[IB_PORT_PART_EN_INB_F] || info[IB_PORT_PART_EN_OUTB_F]);
+}
+
 unsigned pkey_slots(const Fabric& fabric, PortRef port) {
     const Node& node = fabric[port.node];
     return fabric.is_end_port(port) ? std::max(1U, node.info[IB_NODE_PARTITION_CAP_F])
@@ -90,6 +96,24 @@ const PKeys& PKeyPlan::keys_of(PortRef end_port) {
     const bool is_named = named != of_ports_.end();
     PKeys& keys = keys_[{type, is_named || is_manager ? guid : 0}];
     if (keys.empty()) keys = collect(type, is_manager, is_named ? named->second : std::vector<Mention>{});
+    return keys;
+}
+
+std::optional<PKeys> PKeyPlan::keys_behind(PortRef blind_port, const KnownHosts& known) const {
+    const Place place = fabric_.place(blind_port);
+    const auto last_seen = std::ranges::find(known, place, [](const auto& host) { return host.second.place; });
+    // An adopted policy lacks the hosts that were silent when it was read.
+    if (settings_.partitions->is_adopted && (last_seen == known.end() || !of_ports_.contains(last_seen->first)))
+        return std::nullopt;
+    PKeys keys = collect(NodeType::router, false, {});
+    const auto allow = [&](const std::vector<Mention>& mentions) {
+        std::ranges::copy(collect(NodeType::adapter, false, mentions), std::back_inserter(keys));
+    };
+    allow({});
+    for (const auto& [guid, mentions] : of_ports_) {
+        const bool may_be_there = last_seen != known.end() ? guid == last_seen->first : !known.contains(guid);
+        if (may_be_there) allow(mentions);
+    }
     return keys;
 }
 

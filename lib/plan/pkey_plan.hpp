@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "config/settings.hpp"
-#include "fabric/fabric.hpp"
+#include "fabric/known_hosts.hpp"
 #include "policy/partitions.hpp"
 
 namespace weft {
@@ -22,6 +22,9 @@ public:
 
     /// The keys of an end port: first the one for index 0, then the default partition's, then the others.
     const PKeys& keys_of(PortRef end_port);
+    /// The most keys that the host behind this switch port may hold, where it cannot be asked who it is. Nothing if
+    /// the policy cannot tell.
+    std::optional<PKeys> keys_behind(PortRef blind_port, const KnownHosts& known) const;
 
 private:
     struct Mention {
@@ -51,6 +54,8 @@ PKeys without_revoked(const PKeys& held, const PKeys& wanted);
 /// that both have unless a full table leaves no other way.
 PKeys next_pkey_step(const PKeys& held, const PKeys& wanted);
 
+/// Whether this is a switch port that checks the P_Keys of packets.
+bool enforces_partitions(const Fabric& fabric, PortRef port);
 unsigned pkey_slots(const Fabric& fabric, PortRef port);
 std::uint16_t pkey_at(const PKeys& table, std::size_t index);
 void trim_pkeys(PKeys& table);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "config/settings.hpp"
+#include "fabric/known_hosts.hpp"
 #include "plan/network_builder.hpp"
 
 namespace weft {
@@ -17,6 +18,7 @@ struct Plan {
     bool changes_vls = false;
     /// It differs from the plan on the wire in forwarding tables alone.
     bool moves_only_routes = false;
+    std::shared_ptr<const KnownHosts> known_hosts;
 
     /// WEFT_NONE for a switch that is left out.
     std::uint32_t number_of(const Node& node) const { return switch_number(*tables->network, node.guid); }

@@ -71,6 +71,8 @@ void warn_of_dropped_sls(const Settings& settings, Log& log) {
 
 void settle_policy(Settings& settings, Log& log) {
     policy::Partitions partitions = *settings.partitions;
+    // A port that was found with both keys of a partition may be using either.
+    settings.allow_both_pkeys |= partitions.is_adopted;
     if (!settings.qos) {
         settings.qos_policy = nullptr;
         for (policy::Partition& partition : partitions.all) force_sl_0(partition, log);

@@ -6,6 +6,8 @@ namespace weft {
 namespace {
 
 constexpr unsigned kDataVls = 15;
+constexpr unsigned kWeightsPerBlock = 32;
+constexpr unsigned kFirstHighBlock = 3;
 constexpr std::array<std::uint8_t, 16> kDefaultMap{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 7};
 
 const QosSettings& group_of(const Fabric& fabric, PortRef port, const Settings& settings) {
@@ -33,9 +35,14 @@ bool has_qos_tables(const Fabric& fabric, PortRef port) {
     return port.number != 0 || fabric[port.node].switch_info[IB_SW_ENHANCED_PORT0_F];
 }
 
-bool has_vl_maps(const Fabric& fabric, PortRef out) {
-    const bool needs_them = fabric[out.node].is_switch() && fabric[out].info[IB_PORT_VL_CAP_F] > 1;
+bool has_vl_maps(const Fabric& fabric, const Plan& plan, PortRef out) {
+    const bool needs_them =
+        plan.tables->class_count > 0 && fabric[out.node].is_switch() && fabric[out].info[IB_PORT_VL_CAP_F] > 1;
     return has_qos_tables(fabric, out) && (needs_them || fabric.can(out, capability::kSlMapping));
+}
+
+bool proof_rests_on_maps(const Fabric& fabric, const Plan& plan, PortRef out) {
+    return plan.tables->class_count > 0 && fabric.is_trunk(out);
 }
 
 QosSettings qos_settings_for(const Fabric& fabric, PortRef port, const Settings& settings) {
@@ -94,25 +101,33 @@ std::uint64_t NodeVlMaps::fingerprint(std::uint8_t port) const {
     return Digest().add(engine_fingerprint_).add(map(0, port)).add(classes_.at(port) << 8 | vls).value() | 1;
 }
 
+std::size_t arbitration_bytes(const Port& port, unsigned block) {
+    const unsigned capacity =
+        port.info[block >= kFirstHighBlock ? IB_PORT_VL_ARBITRATION_HIGH_CAP_F : IB_PORT_VL_ARBITRATION_LOW_CAP_F];
+    const unsigned first = (block - 1) % 2 * kWeightsPerBlock;
+    return 2 * (std::clamp(capacity, first, first + kWeightsPerBlock) - first);
+}
+
 std::vector<ArbitrationBlock> arbitration_blocks(const Fabric& fabric, const Plan& plan, PortRef port) {
-    constexpr unsigned kEntriesPerBlock = 32;
     std::vector<ArbitrationBlock> blocks;
-    const Attribute& info = fabric[port].info;
-    if (info[IB_PORT_VL_CAP_F] <= 1) return blocks;
+    if (fabric[port].info[IB_PORT_VL_CAP_F] <= 1) return blocks;
     const QosSettings qos = qos_settings_for(fabric, port, *plan.settings);
-    for (const bool high : {false, true}) {
+    // An adapter speaks for the port by which it is asked.
+    const unsigned port_field = fabric[port.node].is_switch() ? port.number : 0;
+    for (unsigned number = 1; number <= kFirstHighBlock + 1; ++number) {
+        const std::size_t count = arbitration_bytes(fabric[port], number) / 2;
+        if (count == 0) continue;
+        const bool high = number >= kFirstHighBlock;
         const auto& configured = high ? qos.vlarb_high : qos.vlarb_low;
         const auto weights = configured ? *configured : default_weights(high, plan.tables->class_count > 0);
-        const unsigned capacity =
-            std::min(info[high ? IB_PORT_VL_ARBITRATION_HIGH_CAP_F : IB_PORT_VL_ARBITRATION_LOW_CAP_F], 64U);
-        for (unsigned entry = 0; entry < capacity; ++entry) {
-            const unsigned slot = entry % kEntriesPerBlock;
-            if (slot == 0) blocks.push_back({((high ? 3 : 1) + entry / kEntriesPerBlock) << 16 | port.number, {}});
-            blocks.back().size += 2;
+        Attribute data;
+        for (std::size_t slot = 0; slot < count; ++slot) {
+            const std::size_t entry = (number - 1) % 2 * kWeightsPerBlock + slot;
             if (entry >= weights.size() || weights[entry].vl == kManagementVl) continue;
-            blocks.back().data.bytes.at(2 * slot) = routing::wrap_vl(weights[entry].vl, operational_vls(fabric[port]));
-            blocks.back().data.bytes.at(2 * slot + 1) = weights[entry].weight;
+            data.bytes.at(2 * slot) = routing::wrap_vl(weights[entry].vl, operational_vls(fabric[port]));
+            data.bytes.at(2 * slot + 1) = weights[entry].weight;
         }
+        blocks.push_back({number << 16 | port_field, data});
     }
     return blocks;
 }

@@ -9,8 +9,10 @@ namespace weft {
 bool programs_qos(const Plan& plan);
 /// A base port 0 has none.
 bool has_qos_tables(const Fabric& fabric, PortRef port);
-/// With a single VL a switch need not have any.
-bool has_vl_maps(const Fabric& fabric, PortRef out);
+/// A device without IsSLMappingSupported is asked only if it is a switch with several VLs that the engine needs.
+bool has_vl_maps(const Fabric& fabric, const Plan& plan, PortRef out);
+/// Whether the routing could deadlock without the engine's maps towards this port.
+bool proof_rests_on_maps(const Fabric& fabric, const Plan& plan, PortRef out);
 /// The `qos_*` values for this kind of port. All are unset while `qos` is off.
 QosSettings qos_settings_for(const Fabric& fabric, PortRef port, const Settings& settings);
 /// A mask of the SLs that the configured maps do not drop anywhere.
@@ -41,9 +43,9 @@ private:
 struct ArbitrationBlock {
     std::uint32_t modifier;
     Attribute data;
-    /// How many of those bytes the port has.
-    std::size_t size = 0;
 };
+/// How much of a block the port has. Blocks 1 and 2 are the low-priority table, 3 and 4 the high.
+std::size_t arbitration_bytes(const Port& port, unsigned block);
 std::vector<ArbitrationBlock> arbitration_blocks(const Fabric& fabric, const Plan& plan, PortRef port);
 
 }  // namespace weft

@@ -7,7 +7,6 @@
 namespace weft {
 namespace {
 
-constexpr std::size_t kMostHops = 64;
 constexpr std::size_t kUsualHops = 8;
 
 std::uint8_t forward(const Node& node, Lid lid) {
@@ -69,7 +68,7 @@ std::optional<Path> Snapshot::path(PortRef from, Lid to) const {
     if (from == target || from.number != 0) path.mbps = fabric_.rate(from).mbps();
     PortRef at = from == target || from.number == 0 ? from : fabric_[from].peer;
     while (at != target) {
-        if (!at || !fabric_[at.node].is_switch() || path.hops.size() == kMostHops) return std::nullopt;
+        if (!at || !fabric_[at.node].is_switch() || path.hops.size() == kLongestPath) return std::nullopt;
         const PortRef out{at.node, forward(fabric_[at.node], to)};
         if (out.number > fabric_[at.node].port_count()) return std::nullopt;
         path.hops.push_back({at.node, at.number, out.number});

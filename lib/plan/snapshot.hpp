@@ -6,6 +6,9 @@
 
 namespace weft {
 
+/// The most switches that a path may pass.
+constexpr std::size_t kLongestPath = 64;
+
 struct Hop {
     NodeId node = kNoNode;
     std::uint8_t in = 0;

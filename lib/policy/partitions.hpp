@@ -1,6 +1,7 @@
 // Who may talk to whom, and the multicast groups that exist without members.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -55,11 +56,17 @@ struct Partition {
 struct Partitions {
     /// In order of P_Key, so the default partition, which always exists, is the last.
     std::vector<Partition> all;
+    /// Nobody configured these: they were read from the ports of a fabric that another manager had partitioned.
+    bool is_adopted = false;
 
     /// What holds without a policy: all ports are full members of the default partition, which has IPoIB.
     static Partitions open();
     /// Ignores the full bit. Null if there is none.
     const Partition* find(std::uint16_t pkey) const;
+    /// Whether a manager that made all hosts full members of the default partition would change their rights.
+    bool separates_hosts() const;
+    /// The port GUIDs that any partition lists.
+    std::set<Guid> named_ports() const;
 };
 
 }  // namespace weft::policy

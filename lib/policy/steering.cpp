@@ -5,9 +5,34 @@
 namespace weft::policy {
 
 void Steering::edit(std::uint16_t pkey, const PartitionEdit& later) {
+    using Fate = PartitionEdit::Fate;
     PartitionEdit& all = partitions[pkey];
-    if (later.fate != PartitionEdit::Fate::kept) all = later;
+    if (later.fate == Fate::removed && all.fate == Fate::added && !all.hides_configured) {
+        partitions.erase(pkey);
+        return;
+    }
+    const bool was_removed = all.fate == Fate::removed;
+    if (later.fate != Fate::kept) all = later;
+    if (later.fate == Fate::added) all.hides_configured = was_removed;
     for (const auto& [guid, membership] : later.members) all.members[guid] = membership;
+}
+
+void Steering::prune(const Partitions& configured) {
+    using Fate = PartitionEdit::Fate;
+    for (auto& [pkey, edit] : partitions) {
+        const Partition* partition = configured.find(pkey);
+        if (!partition) edit.hides_configured = false;
+        std::set<Guid> listed;
+        if (partition && edit.fate == Fate::kept)
+            for (const Member& member : partition->members) listed.insert(member.guid);
+        std::erase_if(edit.members,
+                      [&](const auto& member) { return !member.second && !listed.contains(member.first); });
+    }
+    std::erase_if(partitions, [&](const auto& entry) {
+        const auto& [pkey, edit] = entry;
+        if (edit.fate == Fate::added) return false;
+        return !configured.find(pkey) || (edit.fate == Fate::kept && edit.members.empty());
+    });
 }
 
 Partitions Steering::applied_to(Partitions configured) const {

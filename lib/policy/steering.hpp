@@ -17,6 +17,8 @@ struct PartitionEdit {
     bool has_ipoib = false;
     /// By port GUID. Nothing takes the port out.
     std::map<Guid, std::optional<Membership>> members;
+    /// Of an added partition: it took the P_Key of a configured one that was removed, and must not come back.
+    bool hides_configured = false;
 
     bool operator==(const PartitionEdit&) const = default;
 };
@@ -29,6 +31,8 @@ struct Steering {
 
     /// Folds a later edit into the earlier ones.
     void edit(std::uint16_t pkey, const PartitionEdit& later);
+    /// Drops the edits of what `configured` does not have, so that none hits a later partition with the same P_Key.
+    void prune(const Partitions& configured);
     Partitions applied_to(Partitions configured) const;
     bool operator==(const Steering&) const = default;
 };

@@ -17,6 +17,7 @@ public:
     std::optional<std::uint64_t> key_of(Guid port_guid) const;
     /// The key of whoever was behind this port of the device with this port GUID.
     std::optional<std::uint64_t> key_behind(Guid port_guid, std::uint8_t number) const;
+    bool has_seen_keys() const { return has_seen_keys_; }
     /// Writes nothing on a subnet that has never had a key.
     void remember(const Fabric& fabric);
 

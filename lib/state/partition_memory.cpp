@@ -1,8 +1,7 @@
 #include "state/partition_memory.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "base/text.hpp"
+#include "state/stored_json.hpp"
 
 namespace weft {
 namespace {
@@ -11,20 +10,6 @@ constexpr int kPartitionFormat = 1;
 /// In the order of Member::Kind and of Membership. A port goes by its GUID.
 constexpr std::array<std::string_view, 6> kStoredKinds{"", "ALL", "ALL_CAS", "ALL_SWITCHES", "ALL_ROUTERS", "SELF"};
 constexpr std::array<std::string_view, 3> kStoredMemberships{"limited", "full", "both"};
-constexpr std::string_view kHowToDrop =
-    "to drop them, put 'Default=0x7fff, ipoib : ALL=full;' into the partition file and reload or restart";
-
-template <typename Number>
-Number stored_number(const nlohmann::json& object, const char* key, std::uint64_t most) {
-    const nlohmann::json& value = object.at(key);
-    if (!value.is_number_unsigned() || value.get<std::uint64_t>() > most) fail("{} is out of range", key);
-    return value.get<Number>();
-}
-
-const nlohmann::json& stored_list(const nlohmann::json& object, const char* key) {
-    if (!object.at(key).is_array()) fail("{} is not a list", key);
-    return object.at(key);
-}
 
 policy::Member stored_member(const std::string& text) {
     const std::vector<std::string_view> words = split(text);
@@ -52,11 +37,8 @@ policy::Group stored_group(const nlohmann::json& json, std::uint16_t pkey) {
             stored_number<std::uint8_t>(json, "scope", 15)};
 }
 
-policy::Partitions stored_partitions(const TextFile& file) try {
-    const auto json = nlohmann::json::parse(file.text);
-    if (const auto format = stored_number<int>(json, "format", 0xffff); format != kPartitionFormat)
-        fail("format {} is from a later release", format);
-    policy::Partitions result;
+policy::Partitions stored_partitions(const nlohmann::json& json) {
+    policy::Partitions result{.is_adopted = json.value("adopted", false)};
     for (const nlohmann::json& entry : stored_list(json, "partitions")) {
         policy::Partition partition{entry.at("name").get<std::string>(),
                                     stored_number<std::uint16_t>(entry, "pkey", policy::kDefaultPartition),
@@ -71,10 +53,6 @@ policy::Partitions stored_partitions(const TextFile& file) try {
     }
     if (!result.find(kDefaultPKey)) fail("the default partition is missing");
     return result;
-} catch (const nlohmann::json::exception& error) {
-    fail("{}: {}", file.name, printable(error.what()));
-} catch (const Error& error) {
-    fail("{}: {}", file.name, error.what());
 }
 
 std::string stored_text(const policy::Partitions& partitions) {
@@ -105,7 +83,8 @@ std::string stored_text(const policy::Partitions& partitions) {
                        {"groups", std::move(groups)},
                        {"members", std::move(members)}});
     }
-    const Json json{{"format", kPartitionFormat}, {"partitions", std::move(all)}};
+    Json json{{"format", kPartitionFormat}, {"partitions", std::move(all)}};
+    if (partitions.is_adopted) json["adopted"] = true;
     return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
@@ -123,7 +102,8 @@ PartitionMemory::PartitionMemory(Store& store, Log& log, Guid local_port)
     : store_(store), log_(log), name_(fmt::format("weft-partitions-{:016x}.json", local_port)) {
     try {
         if (const TextFile file = store_.read(name_); !file.text.empty())
-            in_force_ = std::make_shared<const policy::Partitions>(stored_partitions(file));
+            in_force_ =
+                std::make_shared<const policy::Partitions>(parse_stored(file, kPartitionFormat, stored_partitions));
     } catch (const Error& error) {
         damage_ = error.what();
     }
@@ -133,10 +113,12 @@ std::shared_ptr<const policy::Partitions> PartitionMemory::choose(
     const std::shared_ptr<const policy::Partitions>& configured) {
     if (configured) return configured;
     if (!damage_.empty())
-        fail("no partitions are configured, and those last in force cannot be read: {}; {}", damage_, kHowToDrop);
+        fail("no partitions are configured, and those last in force cannot be read: {}; {}", damage_,
+             kHowToDropPartitions);
     if (!in_force_) return std::make_shared<const policy::Partitions>(policy::Partitions::open());
+    if (in_force_->is_adopted) return in_force_;
     log_(Level::warning, "the partition file is missing or defines nothing, so the partitions last in force stay; {}",
-         kHowToDrop);
+         kHowToDropPartitions);
     return in_force_;
 }
 

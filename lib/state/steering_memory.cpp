@@ -40,6 +40,9 @@ policy::Steering parse_steering(const nlohmann::json& json) {
         edit.fate = static_cast<policy::PartitionEdit::Fate>(index_among(kFates, entry.value().at("fate")));
         edit.name = printable(entry.value().at("name").get<std::string>());
         edit.has_ipoib = entry.value().at("ipoib");
+        // In doubt, a configured partition stays removed.
+        edit.hides_configured =
+            entry.value().value("hides_configured", edit.fate == policy::PartitionEdit::Fate::added);
         for (const auto& member : entry.value().at("members").items()) {
             auto& membership = edit.members[steering_number(member.key(), ~Guid{0})];
             if (const unsigned index = index_among(kEditedMemberships, member.value());
@@ -56,8 +59,10 @@ std::string steering_file_name(Guid local_port) { return fmt::format("weft-steer
 
 policy::Steering recall_steering(const Store& store, Guid local_port) {
     const TextFile file = store.read(steering_file_name(local_port));
+    if (!store.has(steering_file_name(local_port))) return {};
     try {
-        return file.text.empty() ? policy::Steering{} : parse_steering(nlohmann::json::parse(file.text));
+        if (file.text.empty()) fail("it is empty");
+        return parse_steering(nlohmann::json::parse(file.text));
     } catch (const std::exception& error) {
         fail("{}: {}; mend it, or remove it to drop the drains and partition changes of weftctl", file.name,
              printable(error.what()));
@@ -76,6 +81,7 @@ void remember_steering(Store& store, Guid local_port, const policy::Steering& st
         json["partitions"][fmt::format("{:#06x}", pkey)] = {{"fate", kFates.at(static_cast<std::size_t>(edit.fate))},
                                                             {"name", edit.name},
                                                             {"ipoib", edit.has_ipoib},
+                                                            {"hides_configured", edit.hides_configured},
                                                             {"members", members}};
     }
     store.update(steering_file_name(local_port), [text = json.dump(1) + "\n"](const TextFile&) { return text; });

@@ -18,6 +18,8 @@ public:
     virtual ~Store() = default;
     /// An absent file is empty.
     virtual TextFile read(const std::string& name) const = 0;
+    /// Tells an empty file from an absent one.
+    virtual bool has(const std::string& name) const = 0;
     /// All or nothing, and in turn with other instances that share the store.
     virtual void update(const std::string& name, const Edit& edit) = 0;
 };
@@ -27,6 +29,7 @@ class DirectoryStore final : public Store {
 public:
     explicit DirectoryStore(std::string directory) : directory_(std::move(directory)) {}
     TextFile read(const std::string& name) const override;
+    bool has(const std::string& name) const override { return !is_absent(directory_ + "/" + name); }
     void update(const std::string& name, const Edit& edit) override;
 
 private:

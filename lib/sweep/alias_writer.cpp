@@ -18,6 +18,21 @@ void AliasWriter::follow(std::shared_ptr<const Snapshot> snapshot) {
     write_next();
 }
 
+void AliasWriter::read_back() {
+    for (const auto& [guid, slots] : ports_) {
+        const PortRef port = snapshot_ ? snapshot_->by_guid(guid) : PortRef{};
+        for (std::size_t first = 0; port && first < slots.written.size(); first += kGuidsPerBlock)
+            batch_.get(target_of(snapshot_->fabric(), port), SmpAttribute::guid_info, first / kGuidsPerBlock,
+                       [this, guid = guid, first](const Reply& reply) {
+                           if (!reply.ok()) return;
+                           for (unsigned i = 0; i < kGuidsPerBlock; ++i)
+                               ports_[guid].written[first + i] = BitField{i * 64, 64}.read(reply.data.bytes);
+                           due_.insert(guid);
+                           write_next();
+                       });
+    }
+}
+
 void AliasWriter::write_next() {
     while (!is_writing_ && snapshot_ && !due_.empty()) {
         const Guid guid = *due_.begin();

@@ -16,6 +16,8 @@ public:
     void update(GuidTables&& changes);
     /// Also tries again what has failed.
     void follow(std::shared_ptr<const Snapshot> snapshot);
+    /// Reads the tables that we have written, and writes again what differs.
+    void read_back();
     bool idle() const { return batch_.idle(); }
 
 private:

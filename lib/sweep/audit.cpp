@@ -1,158 +1,93 @@
 #include "sweep/audit.hpp"
 
+#include "plan/pkey_plan.hpp"
 #include "plan/qos_plan.hpp"
+#include "sweep/lft_writer.hpp"
 #include "sweep/pkey_writer.hpp"
+#include "sweep/set_check.hpp"
 
 namespace weft {
-namespace {
 
-constexpr std::size_t kSweepsPerLap = 360;
-
-std::size_t share_of(std::size_t total, std::size_t least) {
-    return std::min(total, std::max(least, total / kSweepsPerLap + 1));
-}
-
-/// Returns whether the model was wrong.
-bool correct(Node& node, unsigned block, const Attribute& held) {
-    const std::size_t first = block * kLidsPerBlock;
-    const std::size_t end = std::min<std::size_t>(first + kLidsPerBlock, node.switch_info[IB_SW_LINEAR_FDB_TOP_F] + 1);
-    Bytes row = *node.lft;
-    row.resize(std::max(row.size(), end), kNoPort);
-    if (std::equal(row.begin() + first, row.begin() + end, held.bytes.begin())) return false;
-    std::copy_n(held.bytes.begin(), end - first, row.begin() + first);
-    node.lft = std::make_shared<const Bytes>(std::move(row));
-    return true;
-}
-
-/// One sweep's reading. A device that does not answer is taken to hold what it should.
-class ReadBack {
-public:
-    explicit ReadBack(const SweepContext& context) : context_(context), fabric_(context.fabric), batch_(context.smps) {}
-
-    void ask_forwarding_block(NodeId id, unsigned block) {
-        ask({id, 0}, SmpAttribute::lft, block, [=, this](const Attribute& held) {
-            if (!correct(fabric_[id], block, held)) return;
-            // Whoever did that may not have stopped there.
-            fabric_[id].ports[0].written.mft = false;
-            drifted_.insert("the table of switch " + fabric_[id].name());
-        });
-    }
-
-    /// A switch has a map for each pair of ports, so each `lap` takes another input for every output.
-    void ask_vl_maps(const Plan& plan, const std::vector<PortRef>& own_ports, std::size_t lap) {
-        const NodeId id = own_ports.front().node;
-        const NodeVlMaps maps(fabric_, plan, id);
-        std::vector<PortRef> ports = own_ports;
-        std::erase_if(ports,
-                      [&](PortRef port) { return fabric_[port].written.sl2vl != maps.fingerprint(port.number); });
-        for (const PortRef out : ports) {
-            if (!has_vl_maps(fabric_, out)) continue;
-            const std::uint8_t in = ports[(lap + out.number) % ports.size()].number;
-            ask(out, SmpAttribute::sl2vl, fabric_[id].is_switch() ? in << 8 | out.number : 0,
-                [this, id, wanted = maps.map(in, out.number)](const Attribute& held) {
-                    if (kVlMap.read(held.bytes) == wanted) return;
-                    for (Port& port : fabric_[id].ports) port.written.sl2vl = 0;
-                    drifted_.insert("the SL2VL table of " + fabric_[id].name());
-                });
-        }
-    }
-
-    void ask_arbitration(const Plan& plan, PortRef port) {
-        if (fabric_[port].written.vl_arbitration == 0) return;
-        for (const ArbitrationBlock& block : arbitration_blocks(fabric_, plan, port))
-            ask(port, SmpAttribute::vl_arbitration, block.modifier, [=, this](const Attribute& held) {
-                if (std::equal(held.bytes.begin(), held.bytes.begin() + block.size, block.data.bytes.begin())) return;
-                fabric_[port].written.vl_arbitration = 0;
-                drifted_.insert("the VL arbitration of " + fabric_[port.node].name());
-            });
-    }
-
-    Task compare_pkeys(std::vector<PortRef> ports) {
-        std::erase_if(ports, [&](PortRef port) { return !fabric_[port].written.pkeys_known || !fabric_[port].pkeys; });
-        std::vector<PKeyTable> believed;
-        for (const PortRef port : ports) {
-            believed.push_back(fabric_[port].pkeys);
-            fabric_[port].written.pkeys_known = false;
-        }
-        co_await read_pkeys(context_, ports);
-        for (std::size_t i = 0; i < ports.size(); ++i) {
-            Port& port = fabric_[ports[i]];
-            port.written.pkeys_known = true;
-            if (!port.pkeys || *port.pkeys == *believed[i]) {
-                port.pkeys = believed[i];
-                continue;
-            }
-            port.written.pkeys = 0;
-            drifted_.insert("the P_Key table of " + fabric_.name(ports[i]));
-        }
-    }
-
-    Task conclude(bool& found_drift) {
-        co_await batch_.done();
-        for (const std::string& table : drifted_) report_drift(context_.log, table);
-        found_drift |= !drifted_.empty();
-    }
-
-private:
-    void ask(PortRef port, SmpAttribute attribute, std::uint32_t modifier, Writer::OnDone on_answer) {
-        batch_.get(target_of(fabric_, port), attribute, modifier,
-                   [on_answer = std::move(on_answer)](const Reply& reply) {
-                       if (reply.ok()) on_answer(reply.data);
-                   });
-    }
-
-    const SweepContext& context_;
-    Fabric& fabric_;
-    Batch batch_;
-    std::set<std::string> drifted_;
-};
-
-std::vector<PortRef> readable_ports(const SweepContext& context, Guid node) {
-    const NodeId id = context.fabric.find(node);
-    if (id == kNoNode || context.quarantine.is_frozen({node, 0})) return {};
-    std::vector<PortRef> ports = context.fabric.linked_ports(id);
-    if (context.fabric[id].is_switch()) ports.push_back({id, 0});
-    std::erase_if(ports, [&](PortRef port) { return context.quarantine.is_frozen(context.place(port)); });
+std::vector<PortRef> Audit::readable_ports(NodeId id) const {
+    if (context_.quarantine.is_frozen({fabric_[id].guid, 0})) return {};
+    std::vector<PortRef> ports = fabric_.linked_ports(id);
+    if (fabric_[id].is_switch()) ports.push_back({id, 0});
+    std::erase_if(ports, [&](PortRef port) { return context_.quarantine.is_frozen(context_.place(port)); });
     return ports;
 }
 
-}  // namespace
-
-void Audit::choose_devices(const Fabric& fabric, Scope& scope) {
-    chosen_.clear();
-    for (std::size_t left = share_of(fabric.nodes.size(), 4); left > 0; --left)
-        chosen_.insert(fabric[next_device_++ % fabric.nodes.size()].guid);
-    for (const Guid node : chosen_) scope.add(node, Depth::everything);
+void Audit::compare(PortRef port, SmpAttribute attribute, std::uint32_t modifier, const Attribute& believed,
+                    std::function<void(const Attribute&)> on_drift) {
+    batch_.get(target_of(fabric_, port), attribute, modifier,
+               [=, this, on_drift = std::move(on_drift)](const Reply& reply) {
+                   if (!reply.answered) findings_.unread.insert(fabric_[port.node].guid);
+                   if (reply.ok() && !shows_values(fabric_, port, attribute, modifier, believed, reply.data))
+                       on_drift(reply.data);
+               });
 }
 
-Task Audit::read_tables(SweepContext context, const Plan* plan, bool& found_drift) {
-    const Fabric& fabric = context.fabric;
-    std::vector<NodeId> switches;
-    unsigned blocks = 0;
-    const auto blocks_of = [&](NodeId id) {
-        return fabric[id].switch_info[IB_SW_LINEAR_FDB_TOP_F] / kLidsPerBlock + 1;
-    };
-    for (NodeId id = 0; id < fabric.nodes.size(); ++id) {
-        if (!fabric[id].lft) continue;
-        switches.push_back(id);
-        blocks = std::max(blocks, blocks_of(id));
+void Audit::note(PortRef port, std::string what) {
+    findings_.drift.insert({std::move(what), !fabric_[port.node].is_switch() && port != fabric_.local});
+}
+
+void Audit::ask_lft(NodeId id, unsigned first_block, unsigned count) {
+    if (!fabric_[id].lft || context_.quarantine.is_frozen({fabric_[id].guid, 0})) return;
+    const unsigned end_lid = fabric_[id].switch_info[IB_SW_LINEAR_FDB_TOP_F] + 1;
+    for (unsigned block = first_block; block < first_block + count && block * kLidsPerBlock < end_lid; ++block)
+        compare({id, 0}, SmpAttribute::lft, block, lft_block(*fabric_[id].lft, block),
+                [=, this](const Attribute& held) {
+                    Node& node = fabric_[id];
+                    const unsigned first = block * kLidsPerBlock;
+                    const unsigned end = std::min(first + kLidsPerBlock, end_lid);
+                    Bytes row = *node.lft;
+                    row.resize(std::max<std::size_t>(row.size(), end), kNoPort);
+                    std::copy_n(held.bytes.begin(), end - first, row.begin() + first);
+                    row[0] = kNoPort;
+                    node.lft = std::make_shared<const Bytes>(std::move(row));
+                    note({id, 0}, "the table of switch " + node.name());
+                });
+}
+
+void Audit::ask_pkeys(NodeId id) {
+    for (const PortRef port : readable_ports(id)) {
+        if (!fabric_[port].written.pkeys_known || !fabric_[port].pkeys) continue;
+        for (unsigned block = 0; block < pkey_blocks(fabric_, port); ++block)
+            compare(port, SmpAttribute::pkey_table, pkey_modifier(fabric_, port, block),
+                    pkey_block(*fabric_[port].pkeys, block), [=, this](const Attribute&) {
+                        fabric_[port].written.pkeys_known = false;
+                        fabric_[port].written.pkeys = 0;
+                        note(port, "the P_Key table of " + fabric_.name(port));
+                    });
     }
-    ReadBack reading(context);
-    for (std::size_t left = share_of(switches.size() * blocks, 64); left > 0; --left, ++next_block_) {
-        const NodeId id = switches[next_block_ % switches.size()];
-        if (const unsigned block = next_block_ / switches.size() % blocks; block < blocks_of(id))
-            reading.ask_forwarding_block(id, block);
+}
+
+void Audit::ask_vl_maps(const Plan& plan, NodeId id, std::size_t lap) {
+    const NodeVlMaps maps(fabric_, plan, id);
+    std::vector<PortRef> ports = readable_ports(id);
+    std::erase_if(ports, [&](PortRef port) { return fabric_[port].written.sl2vl != maps.fingerprint(port.number); });
+    for (std::size_t i = 0; i < ports.size(); ++i) {
+        const PortRef out = ports[i];
+        if (!has_vl_maps(fabric_, plan, out) || fabric_[out].refuses_sl2vl) continue;
+        const std::uint8_t in = ports[(lap + i) % ports.size()].number;
+        Attribute believed;
+        kVlMap.write(believed.bytes, maps.map(in, out.number));
+        compare(out, SmpAttribute::sl2vl, fabric_[id].is_switch() ? in << 8 | out.number : 0, believed,
+                [=, this](const Attribute&) {
+                    for (Port& port : fabric_[id].ports) port.written.sl2vl = 0;
+                    note(out, "the SL2VL table of " + fabric_[id].name());
+                });
     }
-    std::vector<PortRef> all_ports;
-    for (const Guid node : chosen_) {
-        const std::vector<PortRef> ports = readable_ports(context, node);
-        std::ranges::copy(ports, std::back_inserter(all_ports));
-        if (ports.empty() || !plan || !programs_qos(*plan)) continue;
-        reading.ask_vl_maps(*plan, ports, next_device_ / fabric.nodes.size());
-        for (const PortRef port : ports) reading.ask_arbitration(*plan, port);
+}
+
+void Audit::ask_arbitration(const Plan& plan, NodeId id) {
+    for (const PortRef port : readable_ports(id)) {
+        if (fabric_[port].written.vl_arbitration == 0 || fabric_[port].refuses_vl_arbitration) continue;
+        for (const ArbitrationBlock& block : arbitration_blocks(fabric_, plan, port))
+            compare(port, SmpAttribute::vl_arbitration, block.modifier, block.data, [=, this](const Attribute&) {
+                fabric_[port].written.vl_arbitration = 0;
+                note(port, "the VL arbitration of " + fabric_[id].name());
+            });
     }
-    co_await reading.compare_pkeys(std::move(all_ports));
-    co_await reading.conclude(found_drift);
 }
 
 void report_drift(Log& log, std::string_view table) {

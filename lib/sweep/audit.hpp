@@ -1,27 +1,43 @@
 #pragma once
 
-#include "base/task.hpp"
 #include "plan/plan.hpp"
 #include "sweep/context.hpp"
-#include "sweep/scope.hpp"
 
 namespace weft {
 
-/// Finds what has changed behind our back, a little in each periodic sweep: a lap takes 360 sweeps at most. The cause
-/// may be another tool, a device that forgets, or a Set of ours that was overtaken by a newer one.
+/// Reads tables back, and compares them with the model. What differs is corrected or voided there as each answer
+/// comes, so that the next plan writes it again, and so that an audit may be dropped at any moment. The cause may be
+/// another manager or tool, a device that forgets, or a Set of ours that was overtaken by a newer one.
 class Audit {
 public:
-    /// Adds the next devices in turn to a sweep.
-    void choose_devices(const Fabric& fabric, Scope& scope);
-    const std::set<Guid>& chosen() const { return chosen_; }
-    /// Reads the next forwarding blocks in turn, and the P_Key and QoS tables of the chosen devices. What has drifted
-    /// is corrected in the model, so that the next plan writes it again. `plan` may be null.
-    Task read_tables(SweepContext context, const Plan* plan, bool& found_drift);
+    struct Findings {
+        std::set<Drift> drift;
+        /// Node GUIDs of the devices that did not answer.
+        std::set<Guid> unread;
+    };
+
+    /// Nothing else may change the model while the audit lives.
+    Audit(const SweepContext& context, Findings& findings)
+        : context_(context), fabric_(context.fabric), findings_(findings), batch_(context.smps) {}
+
+    void ask_lft(NodeId id, unsigned first_block, unsigned count);
+    void ask_pkeys(NodeId id);
+    /// A switch has a map for each pair of ports. Each `lap` takes another input for every output.
+    void ask_vl_maps(const Plan& plan, NodeId id, std::size_t lap);
+    void ask_arbitration(const Plan& plan, NodeId id);
+    Batch::Done done() const { return batch_.done(); }
 
 private:
-    std::set<Guid> chosen_;
-    std::size_t next_device_ = 0;
-    std::size_t next_block_ = 0;
+    std::vector<PortRef> readable_ports(NodeId id) const;
+    /// Calls `on_drift` with the answer, if that does not show `believed`.
+    void compare(PortRef port, SmpAttribute attribute, std::uint32_t modifier, const Attribute& believed,
+                 std::function<void(const Attribute&)> on_drift);
+    void note(PortRef port, std::string what);
+
+    const SweepContext& context_;
+    Fabric& fabric_;
+    Findings& findings_;
+    Batch batch_;
 };
 
 /// `table` is as in "the multicast table of switch leaf1".

@@ -32,6 +32,18 @@ struct Failure {
     std::uint32_t modifier;
     std::string problem;
     bool answered = true;
+    /// The device acknowledged the Set, and kept its old values.
+    bool was_forgotten = false;
+};
+
+/// A sign that somebody else has written to a device.
+struct Drift {
+    /// "the table of switch leaf1"
+    std::string what;
+    /// It is on a host's own port, which that host can write at will.
+    bool is_on_host = false;
+
+    auto operator<=>(const Drift&) const = default;
 };
 
 }  // namespace weft

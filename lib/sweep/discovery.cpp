@@ -37,6 +37,8 @@ Task Discovery::run(Scope& scope) {
     }
     if (!is_first_look_)
         for (const PortRef port : new_links_) note_link(port, true);
+    // Our own link may have gone since we read its port. We must not take what is left for the subnet.
+    if (findings_.has_link && fabric_.local.number != 0 && !fabric_[fabric_.local].peer) findings_.has_link = false;
     if (!findings_.has_link) {
         fabric_ = {};
         scope = {};
@@ -132,6 +134,9 @@ void Discovery::judge_silent_switch(NodeId node) {
     const std::string name = fabric_[node].name();
     if (silences == 1) {
         for (const PortRef port : way) queue(port.node, Depth::ports);
+        // If it has lost its power, its neighbours know, but their traps may have been routed through it.
+        for (const PortRef port : fabric_.linked_ports(node))
+            if (fabric_.is_trunk(port)) queue(fabric_[port].peer.node, Depth::poll);
     } else if (way.back() == fabric_.local) {
         shut_out(way.back(), fmt::format("switch {} does not answer; reset it if this lasts", name));
     } else if (silences == 2) {
@@ -162,16 +167,29 @@ void Discovery::renew_routes() {
     std::vector<std::pair<NodeId, Route>> before;
     if (!batch_.idle())
         for (const auto& [node, depth] : this_round_) before.emplace_back(node, fabric_[node].route);
+    std::vector<bool> was_at_limit;
+    for (const Node& node : fabric_.nodes) was_at_limit.push_back(!node.route.can_grow());
     const std::vector<bool> was_reachable =
         std::exchange(reachable_, update_routes(fabric_, context_.quarantine.take_tolls()));
     for (NodeId node = 0; node < reachable_.size(); ++node)
         if (was_reachable[node] && !reachable_[node]) forget(node);
+    review_hop_limit(was_at_limit);
     // What is under way over the dead link would only time out.
     for (const auto& [node, route] : before) {
         if (reachable_[node] && fabric_[node].route == route) continue;
         batch_.forget(fabric_[node].guid);
         batch_.forget(~fabric_[node].guid);
         queue(node, std::max(this_round_.extract(node).mapped(), Depth::ports));
+    }
+}
+
+/// No trap tells that a switch's neighbours have come within the longest directed route, or have left it.
+void Discovery::review_hop_limit(const std::vector<bool>& was_at_limit) {
+    for (NodeId node = 0; node < was_at_limit.size(); ++node) {
+        if (!reachable_[node] || was_at_limit[node] != fabric_[node].route.can_grow()) continue;
+        for (unsigned number = 1; number <= fabric_[node].port_count(); ++number)
+            context_.quarantine.release({{fabric_[node].guid, number}, Ailment::unusable_peer});
+        queue(node, Depth::ports);
     }
 }
 

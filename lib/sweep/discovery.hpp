@@ -18,6 +18,10 @@ struct LinkEvent {
     /// The lower of its two ends.
     Place place;
     bool is_trunk;
+    /// The node GUID at the other end.
+    Guid far_node;
+    std::string node_name;
+    std::string far_node_name;
 };
 
 struct Findings {
@@ -31,6 +35,7 @@ struct Findings {
     std::string obstacle;
     std::vector<LinkEvent> links;
     std::vector<Failure> failures;
+    std::vector<Drift> drift;
 };
 
 class Discovery {
@@ -54,6 +59,7 @@ private:
     void leave_out_silent_switch(NodeId id);
     void renew_routes();
     void forget(NodeId node);
+    void review_hop_limit(const std::vector<bool>& was_at_limit);
 
     // Devices.
     /// Calls `on_answer` unless the device is silent or refuses, or the model has lost it meanwhile.
@@ -66,6 +72,9 @@ private:
     void read_end_port(PortRef port, const Action& then);
     void read_vendor_speed(PortRef port);
     bool is_silent(PortRef port) const;
+    bool is_unreadable(PortRef port) const;
+    void count_as_down(PortRef port, const std::string& problem);
+    void notice_other_writer(PortRef ref, const Attribute& info);
     bool learn_key(PortRef ref, const Attribute& info);
     void store_port_info(PortRef ref, Attribute info);
 

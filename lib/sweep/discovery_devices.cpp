@@ -12,6 +12,16 @@ Attribute settings_in(Attribute port_info) {
     return port_info;
 }
 
+/// Later devices have extended speeds. SwitchX and ConnectX-3 were also sold with FDR10 as their best, and by Bull.
+bool may_have_fdr10(const Fabric& fabric, PortRef port) {
+    constexpr unsigned kBull = 0x119f;
+    const Attribute& info = fabric[port.node].info;
+    const unsigned model = info[IB_NODE_DEVID_F];
+    const bool is_of_that_time = (model >= 0xc738 && model <= 0xc73b) || (model >= 0x1003 && model <= 0x1010);
+    return info[IB_NODE_VENDORID_F] == kBull || (info[IB_NODE_VENDORID_F] == kMellanoxVendor &&
+                                                 (is_of_that_time || fabric.can(port, capability::kExtendedSpeeds)));
+}
+
 void void_tables(Node& node) {
     node.lft = node.presumed_lft = nullptr;
     for (Port& port : node.ports) port.written = {};
@@ -34,6 +44,8 @@ void Discovery::ask(PortRef port, SmpAttribute attribute, std::uint32_t modifier
             on_answer(reply.data);
         else if (reply.answered && attribute == SmpAttribute::node_description)
             return;
+        else if (is_switch && port.number != 0 && reply.answered && !(reply.status & status::kBusy))
+            count_as_down(port, reply.problem());
         else if (is_switch)
             silent_.emplace(port.node, target.route);
         else if (port != fabric_.local)
@@ -45,12 +57,33 @@ bool Discovery::is_silent(PortRef port) const {
     return context_.quarantine.holds({context_.place(fabric_.end_port_of(port)), Ailment::silent});
 }
 
+bool Discovery::is_unreadable(PortRef port) const {
+    return context_.quarantine.holds({context_.place(port), Ailment::unreadable_port});
+}
+
+void Discovery::count_as_down(PortRef port, const std::string& problem) {
+    if (!is_unreadable(port)) {
+        context_.quarantine.hold({context_.place(port), Ailment::unreadable_port},
+                                 fmt::format("{} counts as down, as its switch answers {} for its PortInfo; reset the "
+                                             "switch if this lasts",
+                                             fabric_.name(port), problem));
+        findings_.changed = true;
+    }
+    Attribute info = fabric_[port].info;
+    set_state(info, PortState::down);
+    store_port_info(port, info);
+}
+
 void Discovery::inspect_switch(NodeId node, Depth depth) {
     this_round_[node] = std::max(this_round_[node], depth);
-    ask({node, 0}, SmpAttribute::switch_info, 0, [this, node, depth](const Attribute& info) {
+    ask({node, 0}, SmpAttribute::switch_info, 0, [this, node, depth](Attribute info) {
+        // A switch may show a top that it would refuse in a Set.
+        if (info[IB_SW_LINEAR_FDB_TOP_F] > kMaxUnicastLid) info.set(IB_SW_LINEAR_FDB_TOP_F, 0);
         Node& device = fabric_[node];
         const auto differs = [&](MAD_FIELDS field) { return info[field] != device.switch_info[field]; };
         const bool was_reset = differs(IB_SW_LINEAR_FDB_TOP_F);
+        if (was_reset && info[IB_SW_LINEAR_FDB_TOP_F] != 0 && device.ports[0].written.port_info != 0)
+            findings_.drift.push_back({"the LinearFDBTop of switch " + device.name()});
         if (was_reset) void_tables(device);
         findings_.changed |= was_reset || differs(IB_SW_LIFE_TIME_F);
         device.switch_info = info;
@@ -82,6 +115,8 @@ void Discovery::read_switch_ports(NodeId node, Depth depth) {
             // Switches that are cabled alike start at different ports, lest they all probe one neighbour at once.
             const PortRef port{node, static_cast<std::uint8_t>((step + 2 * node) % count + 1)};
             ask(port, SmpAttribute::port_info, fabric_.port_info_modifier(port), [=, this](const Attribute& info) {
+                context_.quarantine.release({context_.place(port), Ailment::unreadable_port});
+                notice_other_writer(port, info);
                 store_port_info(port, info);
                 examine_link(port, depth);
             });
@@ -100,12 +135,15 @@ void Discovery::read_end_port(PortRef port, const Action& then) {
     const std::uint32_t modifier = fabric_.port_info_modifier(port);
     ask(port, SmpAttribute::port_info, modifier, [=, this](const Attribute& info) {
         if (!learn_key(port, info)) return read_end_port(port, then);
+        notice_other_writer(port, info);
         const auto has_changed = [&](MAD_FIELDS field) {
-            return port.number == 0 && fabric_[port].known && info[field] != fabric_[port].info[field];
+            return fabric_[port].known && info[field] != fabric_[port].info[field];
         };
-        if (has_changed(IB_PORT_LID_F) || has_changed(IB_PORT_SMLID_F)) void_tables(fabric_[port.node]);
+        const bool has_new_address = has_changed(IB_PORT_LID_F) || has_changed(IB_PORT_SMLID_F);
+        if (has_new_address) fabric_[port].written = {};
+        if (has_new_address && port.number == 0) void_tables(fabric_[port.node]);
         // Another master has been here, in a split too short for us to see, and may have gone further.
-        if (has_changed(IB_PORT_SMLID_F))
+        if (port.number == 0 && has_changed(IB_PORT_SMLID_F))
             for (const PortRef near : fabric_.linked_ports(port.node)) queue(fabric_[near].peer.node, Depth::ports);
         store_port_info(port, info);
         const bool may_hide_speed = port.number != 0 && info[IB_PORT_LINK_SPEED_EXT_ACTIVE_F] == 0 &&
@@ -113,6 +151,23 @@ void Discovery::read_end_port(PortRef port, const Action& then) {
         if (may_hide_speed) return read_end_port(port, then);
         if (then) then();
     });
+}
+
+/// Only a port that we have set up and that has run ever since can tell. A reset clears the SM LID.
+void Discovery::notice_other_writer(PortRef ref, const Attribute& info) {
+    const Port& port = fabric_[ref];
+    if (port.written.port_info == 0 || port.state() != PortState::active || state_of(info) != PortState::active) return;
+    const auto differs = [&](MAD_FIELDS field) { return info[field] != port.info[field]; };
+    const bool is_on_host = !fabric_[ref.node].is_switch() && ref != fabric_.local;
+    const auto note = [&](std::string_view field) {
+        findings_.drift.push_back({fmt::format("the {} of {}", field, fabric_.name(ref)), is_on_host});
+    };
+    if (!fabric_.is_end_port(ref)) {
+        if (differs(IB_PORT_PART_EN_INB_F) || differs(IB_PORT_PART_EN_OUTB_F)) note("partition enforcement");
+    } else if (info[IB_PORT_SMLID_F] != 0) {
+        if (differs(IB_PORT_SMLID_F)) note("SM LID");
+        if (differs(IB_PORT_LID_F)) note("LID");
+    }
 }
 
 /// Below protection level 2 a wrong key is answered too. Returns false if another is worth trying.
@@ -155,22 +210,18 @@ void Discovery::store_port_info(PortRef ref, Attribute info) {
 }
 
 void Discovery::read_vendor_speed(PortRef port) {
-    const Node& node = fabric_[port.node];
     fabric_[port].fdr10 = false;
-    // Later devices have extended speeds. SwitchX and ConnectX-3 were also sold with FDR10 as their best.
-    const unsigned model = node.info[IB_NODE_DEVID_F];
-    const bool may_have_it = fabric_.can(port, capability::kExtendedSpeeds) || (model >= 0xc738 && model <= 0xc73b) ||
-                             (model >= 0x1003 && model <= 0x1010);
-    // One end of a link is enough.
-    if (context_.settings->fdr10 == 0 || node.info[IB_NODE_VENDORID_F] != kMellanoxVendor ||
-        !(node.is_switch() || port == fabric_.local) || !may_have_it || fabric_.rate(port).speed != Speed::qdr ||
+    if (context_.settings->fdr10 == 0 || !may_have_fdr10(fabric_, port) || fabric_.rate(port).speed != Speed::qdr ||
         !reachable_[port.node])
         return;
     // Some firmware ignores attributes that it does not know, which must not count against the device.
     Target target = target_of(fabric_, port);
     target.device = ~target.device - 1;
     batch_.get(target, SmpAttribute::mellanox_port_info, port.number, [this, port](const Reply& reply) {
-        fabric_[port].fdr10 = reply.ok() && (reply.data[IB_MLNX_EXT_PORT_LINK_SPEED_ACTIVE_F] & 1);
+        const auto has_fdr10 = [&](MAD_FIELDS field) { return reply.ok() && (reply.data[field] & 1) != 0; };
+        fabric_[port].fdr10 = has_fdr10(IB_MLNX_EXT_PORT_LINK_SPEED_ACTIVE_F);
+        fabric_[port].fdr10_disabled =
+            has_fdr10(IB_MLNX_EXT_PORT_LINK_SPEED_SUPPORTED_F) && !has_fdr10(IB_MLNX_EXT_PORT_LINK_SPEED_ENABLED_F);
     });
 }
 

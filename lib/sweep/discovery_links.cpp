@@ -40,8 +40,9 @@ void Discovery::probe(PortRef via, const Action& then, std::size_t attempt) {
     const std::optional<Target> target = target_behind(fabric_, via, key);
     if (!target) {
         if (fabric_[via].peer) return;
-        return shut_out(via, fmt::format("the device behind {} is more than {} hops away, where no SMP can go",
-                                         fabric_.name(via), Route::kMaxHops));
+        return shut_out(via, fmt::format("what is behind switch {} is more than {} hops away, where no SMP can go; "
+                                         "mend the cables on a shorter way, or move the manager",
+                                         fabric_[via.node].name(), Route::kMaxHops));
     }
     if (attempt == 0 && ++probes_[via] > kMostProbes)
         return shut_out(via,
@@ -82,6 +83,8 @@ void Discovery::identify(PortRef via, const Attribute& node_info, std::uint64_t 
                                          "of them a new GUID",
                                          fabric_.name(via), is_impostor ? guid : port_guid,
                                          fabric_[is_impostor ? far.node : owner.node].name()));
+    if (far && is_unreadable(far))
+        return shut_out(via, context_.quarantine.complaint({context_.place(far), Ailment::unreadable_port}));
     if (far && fabric_[far].peer) return settle_rival_claim(via, far);
     if (!far) {
         far.node = fabric_.add(node_info);
@@ -94,6 +97,7 @@ void Discovery::connect(PortRef via, PortRef far, Guid port_guid, std::uint64_t 
     const bool is_new_node = !reachable_[far.node];
     if (is_new_node || !fabric_[far.node].is_switch()) fabric_[fabric_.end_port_of(far)].m_key = m_key;
     fabric_.link(via, far);
+    fabric_[via].written = {};
     fabric_[fabric_.end_port_of(far)].guid = port_guid;
     port_guids_[port_guid] = fabric_.end_port_of(far);
     reachable_[far.node] = true;
@@ -215,10 +219,11 @@ void Discovery::lose_link(PortRef port) {
 
 void Discovery::note_link(PortRef port, bool up) {
     PortRef peer = fabric_[port].peer;
-    if (!peer) return;
+    if (!peer || is_unreadable(port)) return;
     if (context_.place(peer) < context_.place(port)) std::swap(port, peer);
     findings_.links.push_back({up, fmt::format("{} <-> {}", fabric_.name(port), fabric_.name(peer)),
-                               context_.place(port), fabric_.is_trunk(port)});
+                               context_.place(port), fabric_.is_trunk(port), fabric_[peer.node].guid,
+                               fabric_[port.node].name(), fabric_[peer.node].name()});
 }
 
 PortRef Discovery::owner_of(Guid port_guid) {

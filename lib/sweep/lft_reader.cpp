@@ -1,5 +1,7 @@
 #include "sweep/lft_reader.hpp"
 
+#include "plan/lft_top.hpp"
+
 namespace weft {
 namespace {
 
@@ -22,6 +24,15 @@ void read_next_block(const Fabric& fabric, Batch& batch, Reading& reading) {
     });
 }
 
+unsigned highest_running_lid(const Fabric& fabric) {
+    unsigned highest = 0;
+    for (const PortRef port : fabric.end_ports()) {
+        const unsigned last = fabric[port].lid() + fabric[port].lid_count() - 1;
+        if (fabric.is_running(port) && last <= kMaxUnicastLid) highest = std::max(highest, last);
+    }
+    return highest;
+}
+
 }  // namespace
 
 Task read_running_tables(SweepContext context, std::vector<Failure>& failures) {
@@ -31,19 +42,25 @@ Task read_running_tables(SweepContext context, std::vector<Failure>& failures) {
         const Node& node = fabric[id];
         if (!node.is_switch() || node.lft || !node.has_active_link()) continue;
         if (context.quarantine.is_frozen({node.guid, 0})) continue;
-        const unsigned top = std::min<unsigned>(node.switch_info[IB_SW_LINEAR_FDB_TOP_F], kMaxUnicastLid);
+        const unsigned top = node.switch_info[IB_SW_LINEAR_FDB_TOP_F];
         readings.push_back({id, Bytes((top / kLidsPerBlock + 1) * kLidsPerBlock)});
     }
+    if (readings.empty()) co_return;
+
     Batch batch(context.smps);
     for (unsigned lane = 0; lane < context.settings->max_smps_per_device; ++lane)
         for (Reading& reading : readings) read_next_block(fabric, batch, reading);
     co_await batch.done();
+    const unsigned highest_lid = highest_running_lid(fabric);
     for (Reading& reading : readings) {
-        if (!reading.problem.empty())
-            failures.push_back(
-                {context.place({reading.node, 0}), SmpAttribute::lft, 0, reading.problem, reading.answered});
-        else
-            fabric[reading.node].lft = std::make_shared<const Bytes>(std::move(reading.row));
+        Node& node = fabric[reading.node];
+        if (!reading.problem.empty()) {
+            failures.push_back({{node.guid, 0}, SmpAttribute::lft, 0, reading.problem, reading.answered});
+            continue;
+        }
+        reading.row[0] = kNoPort;  // The entry for LID 0 is undefined.
+        node.lft = std::make_shared<const Bytes>(std::move(reading.row));
+        node.has_foreign_lft = !has_marked_top(node, highest_lid);
     }
 }
 

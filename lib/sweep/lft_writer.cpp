@@ -2,22 +2,14 @@
 
 #include <cstring>
 
+#include "plan/lft_top.hpp"
+
 namespace weft {
 namespace {
 
-unsigned top_of(const Node& node) {
-    return std::min<unsigned>(node.switch_info[IB_SW_LINEAR_FDB_TOP_F], kMaxUnicastLid);
-}
-unsigned blocks_up_to(unsigned top) { return top / kLidsPerBlock + 1; }
+unsigned top_of(const Node& node) { return node.switch_info[IB_SW_LINEAR_FDB_TOP_F]; }
 
-Attribute block_of(const Bytes& row, unsigned block) {
-    Attribute data;
-    data.bytes.fill(kNoPort);
-    const std::size_t first = block * kLidsPerBlock;
-    if (first < row.size())
-        std::copy_n(row.begin() + first, std::min<std::size_t>(kLidsPerBlock, row.size() - first), data.bytes.begin());
-    return data;
-}
+unsigned blocks_up_to(unsigned top) { return top / kLidsPerBlock + 1; }
 
 /// Says no for a block that either row has only a part of.
 bool is_same_block(const Bytes& a, const Bytes& b, unsigned block) {
@@ -28,6 +20,15 @@ bool is_same_block(const Bytes& a, const Bytes& b, unsigned block) {
 
 }  // namespace
 
+Attribute lft_block(const Bytes& row, unsigned block) {
+    Attribute data;
+    data.bytes.fill(kNoPort);
+    const std::size_t first = block * kLidsPerBlock;
+    if (first < row.size())
+        std::copy_n(row.begin() + first, std::min<std::size_t>(kLidsPerBlock, row.size() - first), data.bytes.begin());
+    return data;
+}
+
 std::vector<NodeId> LftWriter::planned_switches() const {
     std::vector<NodeId> result;
     for (const weft_switch& entry : writer_.plan().tables->network->switches)
@@ -37,10 +38,15 @@ std::vector<NodeId> LftWriter::planned_switches() const {
 
 /// A known table never shrinks: hosts that leave and return would cost a Set on every switch each time.
 unsigned LftWriter::wanted_top(const Node& node) const {
-    return std::max(writer_.plan().tables->network->lid_limit - 1, node.lft ? top_of(node) : 0);
+    // Rows reach beyond the network's LIDs where routes into a silent switch are kept.
+    const routing::Tables& tables = *writer_.plan().tables;
+    const std::size_t lids = std::max<std::size_t>(tables.network->lid_limit, tables.lfts.front()->size());
+    return marked_top(node, lids - 1, node.lft ? top_of(node) : 0);
 }
 
 Task LftWriter::prepare() {
+    co_await rewrite_foreign_tables();
+
     // Raising the top of a running switch must not expose what an earlier manager left above it.
     std::vector<Progress> clearing;
     for (const NodeId id : planned_switches()) {
@@ -50,11 +56,29 @@ Task LftWriter::prepare() {
         clearing.push_back({id, node.lft, std::make_shared<const Bytes>(node.lft->begin(), visible),
                             blocks_up_to(top_of(node)), blocks_up_to(wanted_top(node))});
     }
-    co_await write(std::move(clearing));
-
+    co_await write(clearing);
     for (const NodeId id : planned_switches())
         if (writer_.is_sound({id, 0})) write_switch_info(id);
     co_await writer_.done();
+
+    std::erase_if(clearing, [this](const Progress& progress) {
+        return !progress.needs_top_first || !writer_.is_sound({progress.node, 0});
+    });
+    for (Progress& progress : clearing) progress.next_block = progress.known_blocks;
+    co_await write(clearing);
+}
+
+/// A switch on adaptive routing ignores its LFT until that is written. This comes before the top, whose mark says
+/// that it has been done.
+Task LftWriter::rewrite_foreign_tables() {
+    std::vector<Progress> work;
+    for (const NodeId id : planned_switches()) {
+        const Node& node = fabric_[id];
+        if (node.has_foreign_lft && node.lft && writer_.is_sound({id, 0}))
+            work.push_back({id, node.lft, node.lft, 0, blocks_up_to(top_of(node))});
+    }
+    co_await write(work);
+    for (const Progress& progress : work) fabric_[progress.node].has_foreign_lft = false;
 }
 
 void LftWriter::write_switch_info(NodeId id) {
@@ -64,8 +88,12 @@ void LftWriter::write_switch_info(NodeId id) {
     wanted.set(IB_SW_LIFE_TIME_F, writer_.plan().settings->packet_life_time);
     if (wanted == node.switch_info) return;
     wanted.set(IB_SW_STATE_CHANGE_F, 0);  // A 1 would clear an event that nobody has seen.
-    writer_.set({id, 0}, SmpAttribute::switch_info, 0, wanted,
-                [this, id](const Attribute& held) { fabric_[id].switch_info = held; });
+    // A Set whose answer is lost may have been carried out, which must not pass for another manager's work.
+    const std::uint64_t fingerprint = std::exchange(fabric_[id].ports[0].written.port_info, 0);
+    writer_.set({id, 0}, SmpAttribute::switch_info, 0, wanted, [=, this](const Attribute& held) {
+        fabric_[id].switch_info = held;
+        fabric_[id].ports[0].written.port_info = fingerprint;
+    });
 }
 
 Task LftWriter::write(std::vector<LftRow> rows) {
@@ -77,10 +105,10 @@ Task LftWriter::write(std::vector<LftRow> rows) {
         const unsigned blocks = blocks_up_to(top_of(node));
         work.push_back({switches[number], node.lft, rows[number], node.lft ? blocks : 0, blocks});
     }
-    co_await write(std::move(work));
+    co_await write(work);
 }
 
-Task LftWriter::write(std::vector<Progress> work) {
+Task LftWriter::write(std::vector<Progress>& work) {
     // Each answer sends the switch's next block, so the queue stays small however large the tables are.
     for (unsigned lane = 0; lane < writer_.plan().settings->max_smps_per_device; ++lane)
         for (Progress& progress : work) write_next_block(progress);
@@ -96,7 +124,7 @@ void LftWriter::conclude(const Progress& progress) {
     Bytes row = *progress.held;
     row.resize(std::size_t{progress.end_block} * kLidsPerBlock, kNoPort);
     for (const unsigned block : progress.acknowledged)
-        std::ranges::copy(block_of(*progress.wanted, block).bytes, row.begin() + block * kLidsPerBlock);
+        std::ranges::copy(lft_block(*progress.wanted, block).bytes, row.begin() + block * kLidsPerBlock);
     node.presumed_lft = std::make_shared<const Bytes>(std::move(row));
 }
 
@@ -104,19 +132,32 @@ void LftWriter::write_next_block(Progress& progress) {
     while (progress.next_block < progress.end_block && writer_.is_sound({progress.node, 0})) {
         const unsigned block = progress.next_block++;
         if (block < progress.known_blocks && is_same_block(*progress.held, *progress.wanted, block)) continue;
-        const Attribute data = block_of(*progress.wanted, block);
+        const Attribute data = lft_block(*progress.wanted, block);
         if (block < progress.known_blocks) {
-            const Attribute held = block_of(*progress.held, block);
+            const Attribute held = lft_block(*progress.held, block);
             if (held == data) continue;
             for (unsigned i = 0; i < kLidsPerBlock; ++i) figures_.entries += held.bytes.at(i) != data.bytes.at(i);
         }
-        if (progress.acknowledged.empty()) figures_.switches.insert(progress.node);
-        return writer_.set({progress.node, 0}, SmpAttribute::lft, block, data,
-                           [this, &progress, block](const Attribute&) {
-                               progress.acknowledged.push_back(block);
-                               write_next_block(progress);
-                           });
+        if (progress.held != progress.wanted && progress.acknowledged.empty()) figures_.switches.insert(progress.node);
+        return send_block(progress, block, data);
     }
+}
+
+void LftWriter::send_block(Progress& progress, unsigned block, const Attribute& data) {
+    const auto go_on = [this, &progress, block](const Attribute&) {
+        progress.acknowledged.push_back(block);
+        write_next_block(progress);
+    };
+    if (block < blocks_up_to(top_of(fabric_[progress.node])))
+        return writer_.set({progress.node, 0}, SmpAttribute::lft, block, data, go_on);
+    // Some switches refuse or drop a block above their top.
+    const auto put_off = [&progress] { progress.needs_top_first = true; };
+    writer_.try_set({progress.node, 0}, SmpAttribute::lft, block, data, put_off, [=](const Attribute& held) {
+        if (held == data)
+            go_on(held);
+        else
+            put_off();
+    });
 }
 
 }  // namespace weft

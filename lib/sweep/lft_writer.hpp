@@ -12,6 +12,8 @@ struct LftFigures {
     std::set<NodeId> switches;
 };
 
+Attribute lft_block(const Bytes& row, unsigned block);
+
 class LftWriter {
 public:
     explicit LftWriter(Writer& writer) : writer_(writer), fabric_(writer.fabric()) {}
@@ -32,14 +34,17 @@ private:
         unsigned end_block;
         unsigned next_block = 0;
         std::vector<unsigned> acknowledged;
+        bool needs_top_first = false;
     };
 
     std::vector<NodeId> planned_switches() const;
     unsigned wanted_top(const Node& node) const;
     void write_switch_info(NodeId id);
-    Task write(std::vector<Progress> work);
+    Task rewrite_foreign_tables();
+    Task write(std::vector<Progress>& work);
     void conclude(const Progress& progress);
     void write_next_block(Progress& progress);
+    void send_block(Progress& progress, unsigned block, const Attribute& data);
 
     Writer& writer_;
     Fabric& fabric_;

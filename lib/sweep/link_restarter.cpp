@@ -41,6 +41,15 @@ bool must_restart(const Writer& writer, const PortPlan& plan, unsigned needed_vl
            (fabric.is_trunk(ref) && vl_count(vls) < std::min(needed_vls, vl_count(wanted[IB_PORT_OPER_VLS_F])));
 }
 
+/// The Set that takes a port down. One that has refused its MTU or VLs gets them in the same Set.
+Attribute down_set(const Fabric& fabric, const PortPlan& plan, PortRef port) {
+    Attribute info = port_info_for_set(fabric[port].info, PortState::down);
+    if (!fabric[port].written.needs_down) return info;
+    const Attribute wanted = plan.wanted(port);
+    for (const auto field : {IB_PORT_NEIGHBOR_MTU_F, IB_PORT_OPER_VLS_F}) info.set(field, wanted[field]);
+    return info;
+}
+
 std::size_t count_links(const Fabric& fabric) {
     std::size_t ends = 0;
     for (NodeId node = 0; node < fabric.nodes.size(); ++node) ends += fabric.linked_ports(node).size();
@@ -54,27 +63,37 @@ Task restart_links(Writer& writer, std::vector<PortRef>& taken_down) {
     const PortPlan plan(fabric, writer.plan());
     const unsigned needed_vls = vls_needed(writer.plan());
     const auto distance = [&](PortRef port) { return std::pair{target_of(fabric, port).route.hops(), port}; };
-    // The farthest go first, so that no Set has to cross a link that is already down.
-    std::map<std::size_t, std::set<PortRef>, std::greater<>> by_distance;
+    // The farthest go first, so that no Set has to cross a link that is already down. Of a switch's own ports, the
+    // one by which SMPs enter it goes last.
+    std::map<std::pair<std::size_t, bool>, std::set<PortRef>, std::greater<>> by_distance;
+    const auto add = [&](PortRef port) {
+        const PortRef peer = fabric[port].peer;
+        const bool is_entry = peer == fabric.local || (fabric.is_trunk(port) && distance(peer) < distance(port) && carries_directed_route(fabric, port));
+        by_distance[{distance(port).first, !is_entry}].insert(port);
+    };
     for (NodeId node = 0; node < fabric.nodes.size(); ++node) {
         for (const PortRef port : writer.sound_ports(node)) {
+            if (fabric[port].written.needs_down && fabric[port].state() == PortState::init)
+                add(port);
             if (!must_restart(writer, plan, needed_vls, port)) continue;
-            const auto [hops, near] = std::min(distance(port), distance(fabric[port].peer));
-            if (writer.is_sound(near) && writer.is_sound(fabric[near].peer)) by_distance[hops].insert(near);
+            const PortRef near = std::min(distance(port), distance(fabric[port].peer)).second;
+            if (writer.is_sound(near) && writer.is_sound(fabric[near].peer)) add(near);
         }
     }
-    for (const auto& [hops, ports] : by_distance) {
-        for (const PortRef port : ports)
-            writer.set(port, SmpAttribute::port_info, fabric.port_info_modifier(port),
-                       port_info_for_set(fabric[port].info, PortState::down),
-                       [&taken_down, port](const Attribute&) { taken_down.push_back(port); });
+    bool stops_traffic = false;
+    for (const auto& [rank, ports] : by_distance) {
+        for (const PortRef port : ports) {
+            stops_traffic |= fabric[port].state() > PortState::init;
+            writer.take_down(port, down_set(fabric, plan, port), [&taken_down, port] { taken_down.push_back(port); });
+            writer.fabric()[port].written.needs_down = false;
+        }
         co_await writer.done();
     }
     if (!taken_down.empty())
-        writer.context().log(Level::warning,
-                             "disruptive change: restarted links to change their MTU or VLs; {} in all, "
-                             "among them {}",
-                             taken_down.size(), fabric.name(taken_down.front()));
+        writer.context().log(stops_traffic ? Level::warning : Level::info,
+                             "{}restarted links to change their MTU or VLs; {} in all, among them {}",
+                             stops_traffic ? "disruptive change: " : "", taken_down.size(),
+                             fabric.name(taken_down.front()));
 }
 
 Task await_training(SweepContext context) {

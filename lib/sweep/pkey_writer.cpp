@@ -1,15 +1,11 @@
 #include "sweep/pkey_writer.hpp"
 
-#include "plan/pkey_plan.hpp"
+#include "plan/blind_ports.hpp"
 
 namespace weft {
 namespace {
 
 constexpr std::size_t kMostPortsNamed = 4;
-
-std::uint32_t pkey_modifier(const Fabric& fabric, PortRef port, unsigned block) {
-    return (fabric[port.node].is_switch() ? unsigned{port.number} << 16 : 0) | block;
-}
 
 /// Puts the blocks that devices send into the model.
 class PKeyLedger {
@@ -33,7 +29,7 @@ public:
     template <typename Get>
     void read(PortRef port, const Get& get) {
         fabric_[port].pkeys = nullptr;
-        const unsigned blocks = (pkey_slots(fabric_, port) + kPKeysPerBlock - 1) / kPKeysPerBlock;
+        const unsigned blocks = pkey_blocks(fabric_, port);
         const auto missing = std::make_shared<unsigned>(blocks);
         for (unsigned block = 0; block < blocks; ++block)
             get(pkey_modifier(fabric_, port, block), [=, this](const Attribute& data) {
@@ -63,8 +59,8 @@ public:
           plan_(fabric_, settings_),
           ledger_(fabric_) {}
 
-    Task run(std::vector<PortRef> ports) {
-        std::erase_if(ports, [&](PortRef port) { return !fabric_.is_end_port(port) && !choose_enforcement(port); });
+    Task run(std::vector<PortRef> ports, Action before_change) {
+        std::erase_if(ports, [&](PortRef port) { return faces_known_host(port) && !choose_enforcement(port); });
         for (const PortRef port : ports)
             if (!fabric_[port].written.pkeys_known && (fabric_.is_end_port(port) || carries_data(port))) read(port);
         co_await writer_.done();
@@ -77,6 +73,7 @@ public:
         std::vector<PortRef> changed;
         for (const auto& [port, goal] : goals) {
             if (!carries_data(port) || *fabric_[port].pkeys == *goal) continue;
+            if (fabric_.is_end_port(port) && changed.empty()) before_change();
             if (fabric_.is_end_port(port)) changed.push_back(port);
             move(port, ledger_.share(without_revoked(*fabric_[port].pkeys, *goal)));
         }
@@ -89,13 +86,15 @@ public:
             fabric_[port].written.pkeys_known ? move(port, goal) : overwrite(port, *goal);
         }
         co_await writer_.done();
-        for (const auto& [port, goal] : goals) finish(port, *goal);
+        for (const auto& [port, goal] : goals) finish(port);
         if (complaints_ > kMostPortsNamed)
             writer_.context().log(Level::warning, "{} more P_Key tables are not as the partitions ask",
                                   complaints_ - kMostPortsNamed);
     }
 
 private:
+    bool faces_known_host(PortRef port) const { return !fabric_.is_end_port(port) && fabric_[port].peer; }
+
     bool carries_data(PortRef port) const {
         return port.number == 0 ? fabric_.is_running(port) : fabric_[port].state() > PortState::init;
     }
@@ -126,6 +125,7 @@ private:
     }
 
     void read(PortRef port) {
+        if (fabric_[port].pkeys) before_drift_[port] = fabric_[port].pkeys;
         ledger_.read(port, [&](std::uint32_t modifier, Writer::OnDone on_answer) {
             writer_.get(port, SmpAttribute::pkey_table, modifier, std::move(on_answer));
         });
@@ -134,9 +134,17 @@ private:
     /// A switch port follows the policy, and not what the host behind it claims to hold.
     PKeyTable table_for(PortRef port) {
         const bool is_end = fabric_.is_end_port(port);
+        if (!is_end && !fabric_[port].peer) {
+            const PKeys& held = *fabric_[port].pkeys;
+            const std::optional<PKeys> allowed = plan_.keys_behind(port, *writer_.plan().known_hosts);
+            return ledger_.share(allowed ? without_revoked(held, *allowed) : held);
+        }
         const PKeys& keys = plan_.keys_of(is_end ? port : fabric_[port].peer);
         const bool keeps = fabric_[port].written.pkeys_known && (settings_.keep_pkey_indexes || !is_end);
-        const PKeyTable held = keeps ? fabric_[port].pkeys : nullptr;
+        const auto earlier = before_drift_.find(port);
+        const PKeyTable held = !keeps                           ? nullptr
+                               : earlier != before_drift_.end() ? earlier->second
+                                                                : fabric_[port].pkeys;
         const unsigned slots = pkey_slots(fabric_, port);
         PKeyTable& table = placed_[{&keys, held, slots, is_end}];
         if (!table) table = ledger_.share(place_pkeys(keys, held ? *held : PKeys{}, slots, is_end));
@@ -151,10 +159,7 @@ private:
     }
 
     void send(PortRef port, const PKeys& table, unsigned block, Action then) {
-        Attribute data;
-        for (unsigned slot = 0; slot < kPKeysPerBlock; ++slot)
-            if (const auto key = pkey_at(table, block * kPKeysPerBlock + slot)) pkey_slot(slot).write(data.bytes, key);
-        writer_.set(port, SmpAttribute::pkey_table, pkey_modifier(fabric_, port, block), data,
+        writer_.set(port, SmpAttribute::pkey_table, pkey_modifier(fabric_, port, block), pkey_block(table, block),
                     [=, this, then = std::move(then)](const Attribute& held) {
                         ledger_.note(port, block, held);
                         then();
@@ -179,17 +184,15 @@ private:
     /// Nothing depends on the table of an idle switch port, so it is not read first.
     void overwrite(PortRef port, const PKeys& goal) {
         fabric_[port].pkeys = nullptr;
-        const unsigned blocks = (pkey_slots(fabric_, port) + kPKeysPerBlock - 1) / kPKeysPerBlock;
+        const unsigned blocks = pkey_blocks(fabric_, port);
         for (unsigned block = 0; block < blocks; ++block) send(port, goal, block, [] {});
     }
 
-    void finish(PortRef ref, const PKeys& goal) {
+    void finish(PortRef ref) {
         Port& port = fabric_[ref];
         if (!writer_.is_sound(ref)) return;
         port.written.pkeys_known = true;
-        // Asking again would not change what a device keeps.
         port.written.pkeys = fingerprint_;
-        if (*port.pkeys != goal) complain(ref, "did not keep the P_Keys that it was given");
     }
 
     Writer& writer_;
@@ -199,10 +202,30 @@ private:
     PKeyPlan plan_;
     PKeyLedger ledger_;
     std::map<std::tuple<const PKeys*, PKeyTable, unsigned, bool>, PKeyTable> placed_;
+    /// What we had given the ports that are read again. Connections still use those indexes, whoever has moved the
+    /// keys.
+    std::map<PortRef, PKeyTable> before_drift_;
     std::size_t complaints_ = 0;
 };
 
 }  // namespace
+
+std::uint32_t pkey_modifier(const Fabric& fabric, PortRef port, unsigned block) {
+    return (fabric[port.node].is_switch() ? unsigned{port.number} << 16 : 0) | block;
+}
+
+unsigned pkey_blocks(const Fabric& fabric, PortRef port) {
+    return (pkey_slots(fabric, port) + kPKeysPerBlock - 1) / kPKeysPerBlock;
+}
+
+Attribute pkey_block(const PKeys& table, unsigned block) {
+    Attribute data;
+    for (unsigned slot = 0; slot < kPKeysPerBlock; ++slot) {
+        const std::uint16_t key = pkey_at(table, block * kPKeysPerBlock + slot);
+        if (key != 0) pkey_slot(slot).write(data.bytes, key);
+    }
+    return data;
+}
 
 Task read_pkeys(SweepContext context, std::vector<PortRef> ports) {
     Fabric& fabric = context.fabric;
@@ -222,7 +245,7 @@ Task read_pkeys(SweepContext context, std::vector<PortRef> ports) {
         if (!fabric[port].written.pkeys_known) fabric[port].pkeys = nullptr;
 }
 
-Task write_pkeys(Writer& writer) {
+Task write_pkeys(Writer& writer, Action before_change) {
     const Fabric& fabric = writer.fabric();
     const std::uint64_t fingerprint = pkey_fingerprint(*writer.plan().settings);
     std::vector<PortRef> outdated;
@@ -231,9 +254,13 @@ Task write_pkeys(Writer& writer) {
         for (const PortRef port : {end_port, peer && fabric[peer.node].is_switch() ? peer : PortRef{}})
             if (port && fabric[port].written.pkeys != fingerprint && writer.is_sound(port)) outdated.push_back(port);
     }
+    // A host that cannot be asked who it is must still lose the keys that were taken from it.
+    for (const PortRef port : blind_ports(fabric))
+        if (enforces_partitions(fabric, port) && fabric[port].written.pkeys != fingerprint && writer.is_sound(port))
+            outdated.push_back(port);
     if (outdated.empty()) co_return;
     PKeyWriter pkeys(writer, fingerprint);
-    co_await pkeys.run(std::move(outdated));
+    co_await pkeys.run(std::move(outdated), std::move(before_change));
 }
 
 }  // namespace weft

@@ -10,18 +10,18 @@ Task PortWriter::configure() {
     for (NodeId node = 0; node < fabric_.nodes.size(); ++node)
         for (const PortRef port : writer_.sound_ports(node)) configure(port);
     co_await writer_.done();
+    // Silence is no refusal, and no reason to take a link down.
+    for (const Failure& failure : writer_.failures()) {
+        if (failure.answered && !failure.was_forgotten) continue;
+        for (Port& port : fabric_[fabric_.find(failure.place.first)].ports) port.written.needs_down = false;
+    }
 }
 
 void PortWriter::configure(PortRef ref) {
     Port& port = fabric_[ref];
     std::uint64_t fingerprint = plan_.fingerprint(ref);
     if (port.written.port_info == fingerprint) return;
-    constexpr unsigned kDisableFdr10 = 2;
-    if (port.fdr10 && writer_.plan().settings->fdr10 == kDisableFdr10) {
-        Attribute no_speeds;
-        no_speeds.set(IB_MLNX_EXT_PORT_STATE_CHG_ENABLE_F, 1);
-        writer_.set(ref, SmpAttribute::mellanox_port_info, ref.number, no_speeds);
-    }
+    configure_fdr10(ref);
     Attribute wanted = plan_.wanted(ref);
     // A running link keeps its MTU and VLs. It stays unfinished, as a later plan may have it restarted.
     for (const auto field : {IB_PORT_NEIGHBOR_MTU_F, IB_PORT_OPER_VLS_F}) {
@@ -38,7 +38,26 @@ void PortWriter::configure(PortRef ref) {
     ask_for_enabled_rates(info, port.info, wanted);
     // A new SM LID raises no event in a host's driver, so the host would go on asking the old manager.
     if (changes(IB_PORT_SMLID_F) && has_clients(ref)) info.set(IB_PORT_CLIENT_REREG_F, 1);
+    // This stands only if the Set fails.
+    port.written.needs_down = ref.number != 0 && (changes(IB_PORT_NEIGHBOR_MTU_F) || changes(IB_PORT_OPER_VLS_F));
     send(ref, info, fingerprint);
+}
+
+/// The link changes its speed when it next trains.
+void PortWriter::configure_fdr10(PortRef ref) {
+    constexpr unsigned kEnable = 1;
+    constexpr unsigned kDisable = 2;
+    const unsigned setting = writer_.plan().settings->fdr10;
+    const bool enables = setting == kEnable && fabric_[ref].fdr10_disabled;
+    if (!enables && !(setting == kDisable && fabric_[ref].fdr10)) return;
+    Attribute speeds;
+    speeds.set(IB_MLNX_EXT_PORT_STATE_CHG_ENABLE_F, 1);
+    speeds.set(IB_MLNX_EXT_PORT_LINK_SPEED_ENABLED_F, enables ? 1 : 0);
+    const auto warn = [=, this] {
+        writer_.context().log(Level::warning, "{} does not take the fdr10 setting", fabric_.name(ref));
+    };
+    writer_.try_set(ref, SmpAttribute::mellanox_port_info, ref.number, speeds, warn);
+    fabric_[ref].fdr10_disabled = !enables;
 }
 
 bool PortWriter::has_clients(PortRef port) const {
@@ -58,16 +77,16 @@ void PortWriter::send(PortRef ref, const Attribute& info, std::uint64_t fingerpr
         }
         // A device may not keep every field. Asking it again would not change that.
         port.written.port_info = fingerprint;
+        port.written.needs_down = false;
         if (port.state() >= before) return;
         // The link has bounced meanwhile. Leave that for discovery to find.
         set_state(port.info, before);
         bounced_.insert(ref);
         look_again_.add(fabric_[ref.node].guid, Depth::ports);
     };
-    if (state_of(info) == PortState::unchanged)
-        writer_.set(ref, SmpAttribute::port_info, fabric_.port_info_modifier(ref), info, note);
-    else
-        writer_.advance(ref, info, note);
+    // A Set whose answer is lost may have been carried out, which must not pass for another manager's work.
+    fabric_[ref].written.port_info = 0;
+    writer_.set(ref, SmpAttribute::port_info, fabric_.port_info_modifier(ref), info, note);
 }
 
 bool PortWriter::is_ready(PortRef port) const { return writer_.is_sound(port) && !bounced_.contains(port); }

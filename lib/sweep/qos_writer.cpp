@@ -10,7 +10,8 @@ namespace {
 enum class Stage { whole_switch, whole_output, single_pair };
 
 struct MapSet {
-    PortRef blamed;
+    /// Port 0 for a Set to all outputs.
+    PortRef out;
     std::uint32_t modifier;
     std::uint64_t map;
 };
@@ -24,7 +25,11 @@ std::uint64_t commonest(const std::vector<std::uint64_t>& maps) {
 class NodeMaps {
 public:
     NodeMaps(const Writer& writer, NodeId node)
-        : fabric_(writer.fabric()), node_(node), maps_(fabric_, writer.plan(), node), ports_(writer.sound_ports(node)) {
+        : fabric_(writer.fabric()),
+          plan_(writer.plan()),
+          node_(node),
+          maps_(fabric_, writer.plan(), node),
+          ports_(writer.sound_ports(node)) {
         for (const PortRef port : ports_)
             if (fabric_[port].written.sl2vl != maps_.fingerprint(port.number)) stale_.insert(port.number);
     }
@@ -35,12 +40,12 @@ public:
         std::vector<MapSet> result;
         if (!fabric_[node_].is_switch()) {
             for (const PortRef port : ports_)
-                if (stage == Stage::whole_switch && stale_.contains(port.number) && has_vl_maps(fabric_, port))
+                if (stage == Stage::whole_switch && stale_.contains(port.number) && has_vl_maps(fabric_, plan_, port))
                     result.push_back({port, 0, maps_.map(0, port.number)});
             return result;
         }
         std::vector<PortRef> outputs = ports_;
-        std::erase_if(outputs, [&](PortRef port) { return !has_vl_maps(fabric_, port); });
+        std::erase_if(outputs, [&](PortRef port) { return !has_vl_maps(fabric_, plan_, port); });
         const std::optional<std::uint64_t> everywhere = map_for_whole_switch(outputs);
         if (stage == Stage::whole_switch && everywhere)
             result.push_back({{node_, 0}, kAllInputPorts | kAllOutputPorts, *everywhere});
@@ -59,7 +64,8 @@ public:
 private:
     /// Under traffic, a broad Set would put some pairs on a wrong VL until their exceptions arrive.
     bool may_generalise(bool is_running) const {
-        return !is_running && fabric_[node_].switch_info[IB_SW_OPT_SLTOVL_MAPPING_F];
+        const Node& node = fabric_[node_];
+        return !is_running && node.switch_info[IB_SW_OPT_SLTOVL_MAPPING_F] && !node.refuses_sl2vl_wildcards;
     }
 
     std::vector<std::uint64_t> column(std::uint8_t out) const {
@@ -86,41 +92,84 @@ private:
         const bool is_running =
             fabric_[node_].ports[out].state() == PortState::active && fabric_[node_].has_active_link();
         if (stale_.contains(out) && may_generalise(has_exceptions && is_running) && held != usual) {
-            if (stage == Stage::whole_output) sets.push_back({{node_, 0}, kAllInputPorts | out, usual});
+            if (stage == Stage::whole_output) sets.push_back({{node_, out}, kAllInputPorts | out, usual});
             held = usual;
         }
         for (std::size_t i = 0; i < ports_.size() && stage == Stage::single_pair; ++i) {
             const std::uint8_t in = ports_[i].number;
             if ((stale_.contains(in) || stale_.contains(out)) && held != maps[i])
-                sets.push_back({{node_, 0}, static_cast<std::uint32_t>(in << 8 | out), maps[i]});
+                sets.push_back({{node_, out}, static_cast<std::uint32_t>(in << 8 | out), maps[i]});
         }
     }
 
     Fabric& fabric_;
+    const Plan& plan_;
     NodeId node_;
     NodeVlMaps maps_;
     std::vector<PortRef> ports_;
     std::set<std::uint8_t> stale_;
 };
 
-/// Returns whether the tables were due.
-bool write_arbitration(Writer& writer, PortRef port) {
-    const auto blocks = arbitration_blocks(writer.fabric(), writer.plan(), port);
-    Digest digest;
-    for (const ArbitrationBlock& block : blocks) digest.add(block.data.bytes);
-    if (std::exchange(writer.fabric()[port].written.vl_arbitration, digest.value()) == digest.value()) return false;
-    for (const ArbitrationBlock& block : blocks)
-        writer.set(port, SmpAttribute::vl_arbitration, block.modifier, block.data);
-    return true;
-}
+/// Sends the Sets, and goes on without those that a device refuses, unless the proof rests on them.
+class QosSender {
+public:
+    explicit QosSender(Writer& writer) : writer_(writer), fabric_(writer.fabric()) {}
 
-void send(Writer& writer, const std::vector<MapSet>& sets) {
-    for (const auto& [blamed, modifier, map] : sets) {
-        Attribute data;
-        kVlMap.write(data.bytes, map);
-        if (writer.is_sound(blamed)) writer.set(blamed, SmpAttribute::sl2vl, modifier, data);
+    /// Returns whether the tables were due.
+    bool send_arbitration(PortRef port) {
+        const auto blocks = arbitration_blocks(fabric_, writer_.plan(), port);
+        Digest digest;
+        for (const ArbitrationBlock& block : blocks) digest.add(block.data.bytes);
+        if (fabric_[port].written.vl_arbitration == digest.value()) return false;
+        fabric_[port].written.vl_arbitration = digest.value();
+        for (const ArbitrationBlock& block : blocks)
+            writer_.try_set(port, SmpAttribute::vl_arbitration, block.modifier, block.data, [this, port] {
+                if (!fabric_[port].refuses_vl_arbitration) without_arbitration_.insert(port.node);
+                fabric_[port].refuses_vl_arbitration = true;
+            });
+        return true;
     }
-}
+
+    void send(const MapSet& set) {
+        const PortRef out = set.out;
+        const PortRef blamed = fabric_.end_port_of(out);
+        if (!writer_.is_sound(blamed)) return;
+        Attribute data;
+        kVlMap.write(data.bytes, set.map);
+        const bool has_wildcard = (set.modifier & kAllInputPorts) != 0;
+        if (!has_wildcard && proof_rests_on_maps(fabric_, writer_.plan(), out))
+            return writer_.set(blamed, SmpAttribute::sl2vl, set.modifier, data);
+        writer_.try_set(blamed, SmpAttribute::sl2vl, set.modifier, data, [=, this] {
+            if (has_wildcard) {
+                // The last stage now sends each pair.
+                fabric_[out.node].refuses_sl2vl_wildcards = true;
+                return;
+            }
+            if (!fabric_[out].refuses_sl2vl) without_maps_.insert(out.node);
+            fabric_[out].refuses_sl2vl = true;
+        });
+    }
+
+    void report_refusals() const {
+        if (!writer_.plan().settings->suppress_sl2vl_mad_status_errors) report(without_maps_, "SL2VL maps");
+        report(without_arbitration_, "VL arbitration tables");
+    }
+
+private:
+    void report(const std::set<NodeId>& nodes, std::string_view tables) const {
+        constexpr std::size_t kMostNamed = 4;
+        std::vector<std::string> names;
+        for (const NodeId node : nodes) names.push_back(fabric_[node].name());
+        if (!names.empty())
+            writer_.context().log(Level::warning, "these devices refuse some {}, and run with those that they have: {}",
+                                  tables, join_some(std::move(names), kMostNamed));
+    }
+
+    Writer& writer_;
+    Fabric& fabric_;
+    std::set<NodeId> without_maps_;
+    std::set<NodeId> without_arbitration_;
+};
 
 }  // namespace
 
@@ -129,23 +178,25 @@ Task write_qos(Writer& writer) {
     // Bounds the memory of queued Sets on switches that need one per pair of ports.
     constexpr std::size_t kNodesAtOnce = 256;
     const NodeId count = writer.fabric().nodes.size();
+    QosSender sender(writer);
     for (NodeId node = 0; node < count;) {
         std::vector<NodeMaps> stale;
         std::vector<PortRef> arbitrated;
         for (; node < count && stale.size() < kNodesAtOnce; ++node) {
             if (NodeMaps maps(writer, node); maps.is_stale()) stale.push_back(std::move(maps));
             for (const PortRef port : writer.sound_ports(node))
-                if (has_qos_tables(writer.fabric(), port) && write_arbitration(writer, port))
-                    arbitrated.push_back(port);
+                if (has_qos_tables(writer.fabric(), port) && sender.send_arbitration(port)) arbitrated.push_back(port);
         }
         for (const Stage stage : {Stage::whole_switch, Stage::whole_output, Stage::single_pair}) {
-            for (const NodeMaps& maps : stale) send(writer, maps.sets(stage));
+            for (const NodeMaps& maps : stale)
+                for (const MapSet& set : maps.sets(stage)) sender.send(set);
             co_await writer.done();
         }
         for (const NodeMaps& maps : stale) maps.mark_written(writer);
         for (const PortRef port : arbitrated)
             if (!writer.is_sound(port)) writer.fabric()[port].written.vl_arbitration = 0;
     }
+    sender.report_refusals();
 }
 
 }  // namespace weft

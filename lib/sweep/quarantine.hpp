@@ -22,6 +22,8 @@ enum class Ailment {
     loses_smps,
     /// This link flaps or reports errors. It stays Active but carries no routes, unless it is the only way.
     unstable,
+    /// The switch answers an error for this port's PortInfo, so the port counts as down.
+    unreadable_port,
 };
 
 /// What it costs an SMP to cross a link, by either end, or for port 0 to pass through a switch. A plain hop costs 1.
@@ -43,6 +45,8 @@ public:
     void release(const Case& which);
     void release_all(Ailment ailment);
     bool holds(const Case& which) const;
+    /// Of a case that is held.
+    const std::string& complaint(const Case& which) const { return records_.at(which).complaint; }
 
     /// Whether nothing can be written to this port, or for port 0 to the switch.
     bool is_frozen(Place place) const {

@@ -13,11 +13,14 @@ public:
     Writer(SweepContext context, const Plan& plan);
 
     /// `blamed` is port 0 if the whole switch is unusable without this Set. `on_done` gets the device's answer.
+    /// A device that acknowledges the Set and keeps its old values has failed it.
     void set(PortRef blamed, SmpAttribute attribute, std::uint32_t modifier, const Attribute& data,
              OnDone on_done = {});
-    /// A Set of PortInfo to Armed or Active. A port refuses that if it has left the state that we know, as it has when
-    /// the Set is repeated after a lost reply. It is then read, and only one that has not moved has failed.
-    void advance(PortRef port, const Attribute& info, OnDone on_done);
+    /// The same for a Set that the subnet can do without. If the device refuses or forgets it, that is no failure.
+    void try_set(PortRef blamed, SmpAttribute attribute, std::uint32_t modifier, const Attribute& data,
+                 Action on_refusal, OnDone on_done = {});
+    /// For a Set whose answer may be lost because it takes a link down. Only a refusal is a failure.
+    void take_down(PortRef port, const Attribute& info, Action on_done);
     void get(PortRef blamed, SmpAttribute attribute, std::uint32_t modifier, OnDone on_done);
     /// Awaits all that has been sent.
     Batch::Done done() const { return batch_.done(); }
@@ -35,7 +38,21 @@ public:
     const std::vector<Failure>& failures() const { return failures_; }
 
 private:
-    OnReply handler(PortRef blamed, SmpAttribute attribute, std::uint32_t modifier, OnDone on_done);
+    struct Request {
+        PortRef blamed;
+        SmpAttribute attribute;
+        std::uint32_t modifier;
+        Attribute data;
+        OnDone on_done;
+        /// Empty if a refusal is a failure.
+        Action on_refusal;
+    };
+
+    void send(Request request);
+    void conclude(const Request& request, const Reply& reply, bool was_forgotten = false);
+    /// Some firmware answers a Set with the old values and carries it out all the same, so a Get has the last word.
+    void confirm(const Request& request, const Reply& to_set);
+    bool is_shown(const Request& request, const Attribute& held) const;
 
     SweepContext context_;
     const Plan& plan_;

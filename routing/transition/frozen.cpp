@@ -6,6 +6,7 @@
 #include "routing/proof/changed_entries.hpp"
 #include "routing/repair/draft.hpp"
 #include "routing/transition/lanes.hpp"
+#include "routing/transition/multicast_turns.hpp"
 
 namespace weft::routing {
 namespace {
@@ -117,6 +118,7 @@ std::shared_ptr<const Tables> with_frozen_rows(std::shared_ptr<const Tables> pla
     if (differing.empty()) return planned;
 
     const auto evidence = std::make_shared<proof::Evidence>(*planned->evidence);
+    if (frozen.must_fit_multicast && evidence->dependencies) add_tree_turns(*planned, *evidence->dependencies);
     FrozenFit fitting(*planned, frozen, draft, *evidence);
     for (const std::uint32_t lid : differing)
         if (destinations[lid].endpoint) fitting.fit(destinations[lid]);

@@ -1,5 +1,6 @@
 #include "routing/transition/multicast_turns.hpp"
 
+#include "routing/proof/broadcast.hpp"
 #include "routing/transition/lanes.hpp"
 
 namespace weft::routing {
@@ -29,6 +30,15 @@ std::vector<proof::Dependency> multicast_turns(const Tables& tables, std::span<c
             if (link != graph.links[from.link].reverse) take(from, link);
     }
     return turns;
+}
+
+void add_tree_turns(const Tables& tables, proof::DependencyGraph& dependencies) {
+    const Graph& graph = *tables.evidence->wiring;
+    proof::Broadcast broadcast(graph, tables);
+    broadcast.use_tree(tables.multicast_parent);
+    std::vector<proof::Dependency> turns;
+    for (const SwitchId id : graph.switch_ids()) broadcast.add_turns_at(id, turns);
+    dependencies.try_add(turns);
 }
 
 }  // namespace weft::routing

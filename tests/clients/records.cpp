@@ -23,7 +23,7 @@ TEST_CASE("table records show what the devices hold") {
     CHECK((of_leaf(SaAttribute::mft_record)[BitField{64, 16}] & 0xf) == 1U << 1);
     CHECK(of_leaf(SaAttribute::pkey_table_record)[BitField{64, 16}] == kDefaultPKey);
     CHECK(of_leaf(SaAttribute::link_record).records.size() == 5);
-    CHECK(of_leaf(SaAttribute::switch_info_record)[BitField{80, 16}] == 18);
+    CHECK(of_leaf(SaAttribute::switch_info_record)[BitField{80, 16}] == 62);
     CHECK(of_leaf(SaAttribute::switch_info_record)[BitField{176, 16}] == kFirstMulticastLid + 31);
     for (const Bytes& map : of_leaf(SaAttribute::sl2vl_record).records)
         CHECK(map.at(8) % 16 == lab.network.vl(lab.node("leaf1"), map.at(2), map.at(3), 1));

@@ -101,7 +101,7 @@ TEST_CASE("hosts rejoin after a quick restart if another manager has had the por
     Members members(lab);
     join_some_groups(lab, members);
     sm.stop();
-    lab.network.mutable_fabric()[lab.node("leaf1")].switch_info.set(IB_SW_MCAST_FDB_TOP_F, 0xc002);
+    lab.network.mutable_fabric()[lab.node("leaf1")].switch_info.set(IB_SW_LINEAR_FDB_TOP_F, GENERATE(18, 63));
     sm.start();
     lab.run_for(1min);
     CHECK(lab.network.reregistrations(lab.end_port("node4")) == 1);

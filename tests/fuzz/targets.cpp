@@ -12,8 +12,10 @@
 #include "plugins/torus-2QoS/torus_config.hpp"
 #include "policy/qos_policy.hpp"
 #include "routing/graph/hints.hpp"
+#include "state/host_memory.hpp"
 #include "state/key_memory.hpp"
 #include "state/lid_memory.hpp"
+#include "state/manager_memory.hpp"
 #include "state/partition_memory.hpp"
 #include "state/registration_memory.hpp"
 #include "state/routing_memory.hpp"
@@ -48,6 +50,7 @@ public:
     OneFile(std::string_view prefix, const std::string& input) : prefix_(prefix), file_(file_of(input)) {}
 
     TextFile read(const std::string& name) const override { return name.starts_with(prefix_) ? file_ : TextFile{}; }
+    bool has(const std::string& name) const override { return name.starts_with(prefix_); }
     void update(const std::string& name, const Edit& edit) override {
         std::string text = edit(read(name));
         if (name.starts_with(prefix_)) file_.text = std::move(text);
@@ -178,6 +181,13 @@ void take_stored_steering(const std::string& input) {
                     recall_steering(disk, 1).applied_to(policy::Partitions::open()))});
 }
 
+template <typename Memory>
+void take_stored(std::string_view prefix, const std::string& input) {
+    OneFile disk(prefix, input);
+    const Memory memory(disk, disk, 1);
+    disk.refuse_if_warned();
+}
+
 }  // namespace
 
 std::span<const Target> targets() {
@@ -200,6 +210,8 @@ std::span<const Target> targets() {
         {"stored-partitions", take_stored_partitions},
         {"stored-clients", take_stored_clients},
         {"stored-steering", take_stored_steering},
+        {"stored-hosts", [](const std::string& input) { take_stored<HostMemory>("weft-hosts", input); }},
+        {"stored-managers", [](const std::string& input) { take_stored<ManagerMemory>("weft-managers", input); }},
         {"hostlist", [](const std::string& input) { expand_hostlist(input); }},
         {"capture", [](const std::string& input) { captured_fabric(parse_capture(file_of(input)), "input"); }},
         {"node-names", take_file<config::read_node_names>},

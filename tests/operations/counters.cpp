@@ -137,5 +137,14 @@ TEST_CASE("a link that trained below what both ends support is flagged") {
     CHECK(findings[1]["severity"] == "note");
 }
 
+TEST_CASE("a cut counts once, although both ends count it") {
+    Desk desk(kWideTree, counting_settings());
+    desk.lab.run_for(15s);
+    desk.lab.cut("leaf2", 5);
+    desk.lab.restore("leaf2", 5);
+    desk.lab.run_for(25s);
+    CHECK(desk.ask("errors").at("links").at(0).at("counts").at("link_downs") == 1);
+}
+
 }  // namespace
 }  // namespace weft

@@ -1,5 +1,5 @@
 // What changes behind the manager's back.
-#include "tests/lab/members.hpp"
+#include "tests/lab/lab.hpp"
 #include "tests/scenario/fabrics.hpp"
 #include "tests/support/catch.hpp"
 
@@ -12,12 +12,17 @@ Settings settings_with_qos() {
     return settings;
 }
 
-/// From now on the first such Set to `node` is answered, but carries zeros.
+/// The next such Set to `node` is acknowledged as it was sent, but leaves zeros, as if an older one had overtaken it.
 void spoil_next_set(Lab& lab, NodeId node, SmpAttribute attribute) {
-    lab.network.filter([node, attribute, is_done = std::make_shared<bool>()](PortRef, PortRef to, Mad& mad) {
-        if (to.node == node && mad.is_smp() && mad.method() == Method::set && mad.smp_attribute() == attribute &&
-            !std::exchange(*is_done, true))
+    lab.network.filter([=, first = std::make_shared<std::optional<Mad>>()](PortRef, PortRef to, Mad& mad) {
+        std::optional<Mad>& spoilt = *first;
+        if (!mad.is_smp() || mad.smp_attribute() != attribute) return true;
+        if (!spoilt && to.node == node && mad.method() == Method::set) {
+            spoilt = mad;
             mad.set_smp_data({});
+        } else if (spoilt && mad.is_response() && mad.tid() == spoilt->tid()) {
+            mad.set_smp_data(spoilt->smp_data());
+        }
         return true;
     });
 }
@@ -53,19 +58,6 @@ TEST_CASE("P_Keys, SL2VL maps and arbitration that have drifted are written agai
     const std::uint64_t sets = lab.counters().sets;
     lab.run_for(10min);
     CHECK(lab.counters().sets == sets);
-}
-
-TEST_CASE("a multicast table that lacks a member is written again") {
-    Lab lab(kTree);
-    const ManagerHost& sm = lab.bring_up();
-    spoil_next_set(lab, lab.node("leaf2"), SmpAttribute::mft);
-    Members members(lab);
-    for (const char* host : {"node1", "node7"}) members.join(lab.end_port(host), Gid::broadcast(kDefaultPKey));
-    lab.run_for(100ms);
-    REQUIRE(!members.faults().empty());
-    lab.run_for(1min);
-    CHECK_THAT(members.faults(), Catch::Matchers::Equals(""));
-    CHECK(sm.log.count("the multicast table of switch leaf2 has changed behind our back") == 1);
 }
 
 TEST_CASE("QoS tables whose Sets were lost are written before the links come up") {

@@ -23,7 +23,7 @@ TEST_CASE("a multicast Set that is acknowledged with the old masks is made again
 
 TEST_CASE("a multicast table that somebody else has emptied is written again") {
     Lab lab(kTree);
-    const ManagerHost& sm = lab.bring_up();
+    ManagerHost& sm = lab.bring_up();
     Members members(lab);
     for (const char* host : {"node1", "node7"}) members.join(lab.end_port(host), Gid::broadcast(kDefaultPKey));
     lab.run_until_quiet();
@@ -32,7 +32,9 @@ TEST_CASE("a multicast table that somebody else has emptied is written again") {
     REQUIRE(!writer.send({lab.lid("leaf2"), 0}, set.bytes, {10ms, 0}, [](const Message&) {}));
     lab.run_for(1ms);
     REQUIRE(!members.faults().empty());
-    lab.run_for(1min);
+    const bool is_asked = GENERATE(false, true);
+    if (is_asked) sm->sweep();
+    lab.run_for(is_asked ? 1s : 1min);
     CHECK_THAT(members.faults(), Catch::Matchers::Equals(""));
     CHECK(sm.log.count("the multicast table of switch leaf2 has changed behind our back") == 1);
 }

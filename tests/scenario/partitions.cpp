@@ -2,67 +2,12 @@
 #include <random>
 #include <set>
 
-#include "base/temporary_directory.hpp"
-#include "config/configuration.hpp"
-#include "plan/pkey_plan.hpp"
 #include "tests/lab/sa_client.hpp"
-#include "tests/scenario/fabrics.hpp"
+#include "tests/scenario/partitioned_site.hpp"
 #include "tests/support/catch.hpp"
 
 namespace weft {
 namespace {
-
-/// A manager on node0 that reads its policy from files, in which `@node1` stands for that port's GUID.
-struct PartitionedSite {
-    explicit PartitionedSite(const std::string& topology = kTree) : lab(topology) {}
-
-    void define(std::string text) const {
-        for (std::size_t at = text.find('@'); at != std::string::npos; at = text.find('@')) {
-            const std::string name = text.substr(at + 1, text.find_first_of(" ,=;", at) - at - 1);
-            text.replace(at, name.size() + 1, fmt::format("{:#x}", lab.fabric()[lab.end_port(name)].guid));
-        }
-        folder.write("partitions.conf", text);
-    }
-    void lose_file() const { std::filesystem::remove(folder.path() + "/partitions.conf"); }
-    void read_settings() {
-        std::vector<std::string> words{"-P", folder.path() + "/partitions.conf", "-Y", folder.path() + "/qos.conf"};
-        words.insert(words.end(), flags.begin(), flags.end());
-        Settings fresh = config::load(config::parse_command_line(words), {}).settings;
-        fresh.routing = sm.settings.routing;
-        sm.settings = fresh;
-    }
-    void start() {
-        read_settings();
-        sm.start();
-        lab.run_until_quiet();
-    }
-    void reload() {
-        read_settings();
-        sm.reload();
-        lab.run_until_quiet();
-    }
-
-    PortRef facing(std::string_view host) const { return lab.fabric()[lab.end_port(host)].peer; }
-    PKeys table(PortRef port) const {
-        PKeys keys = lab.network.pkeys(port);
-        trim_pkeys(keys);
-        return keys;
-    }
-    PKeys table(std::string_view name) const { return table(lab.end_port(name)); }
-    std::string checks(PortRef port) const {
-        const Attribute& info = lab.fabric()[port].info;
-        return std::string(info[IB_PORT_PART_EN_INB_F] ? "in" : "") + (info[IB_PORT_PART_EN_OUTB_F] ? "out" : "");
-    }
-    /// Runs `check` after each Set to any device.
-    void watch(const std::function<void()>& check) {
-        lab.network.on_set([check](NodeId, SmpAttribute, std::uint32_t) { check(); });
-    }
-
-    TemporaryDirectory folder;
-    std::vector<std::string> flags;
-    Lab lab;
-    ManagerHost& sm = lab.add_manager();
-};
 
 TEST_CASE_METHOD(PartitionedSite, "hosts and the switch ports before them hold just their partitions") {
     if (GENERATE(false, true)) lab.network.scramble();
@@ -242,7 +187,8 @@ TEST_CASE_METHOD(PartitionedSite, "a standby says so while its partitions are no
 
     ManagerHost& standby = lab.start_manager("node7", other);
     lab.run_for(10min);
-    const std::string said = fmt::format("a takeover would change the P_Keys of {} of its ports", is_outdated ? 2 : 10);
+    const std::string said =
+        is_outdated ? "a takeover would change the P_Keys of 2 of its ports" : "this manager has none configured";
     CHECK(standby.log.count(said) == 1);
     CHECK_THAT(join(standby->status().problems, "\n"), contains(said));
     standby.settings.partitions = sm.settings.partitions;

@@ -1,36 +1,12 @@
 // Devices whose agents fail while their links go on carrying traffic.
 #include "tests/lab/inspection.hpp"
-#include "tests/lab/lab.hpp"
+#include "tests/lab/members.hpp"
+#include "tests/scenario/devices.hpp"
 #include "tests/scenario/fabrics.hpp"
 #include "tests/support/catch.hpp"
 
 namespace weft {
 namespace {
-
-std::vector<unsigned> all_entries(const Lab& lab) {
-    std::vector<unsigned> ports;
-    for (NodeId node = 0; node < lab.fabric().nodes.size(); ++node)
-        for (Lid lid = 1; lid < 100 && lab.fabric()[node].is_switch(); ++lid)
-            ports.push_back(lab.network.forward(node, lid));
-    return ports;
-}
-
-bool delivers(const Lab& lab, std::string_view from, std::string_view to) {
-    const Fabric& fabric = lab.fabric();
-    PortRef at = fabric[lab.end_port(from)].peer;
-    for (std::size_t hops = 0; at && fabric[at.node].is_switch() && hops < fabric.nodes.size(); ++hops) {
-        const PortRef out{at.node, lab.network.forward(at.node, lab.lid(to))};
-        if (out.number > fabric[at.node].port_count() || fabric[out].state() != PortState::active) return false;
-        at = fabric[out].peer;
-    }
-    return at == lab.end_port(to);
-}
-
-std::string loops_in(const Lab& lab) {
-    const ManagerHost& sm = lab.managers.front();
-    const Inspection inspection(lab.network, sm.port);
-    return inspection.forwarding_loop() + inspection.credit_loop(sls_of(lab.network, sm->status().snapshot->tables()));
-}
 
 /// Whether a directed request goes over the cable at `end`.
 bool takes_cable(const Lab& lab, PortRef from, const Mad& mad, PortRef end) {
@@ -166,6 +142,7 @@ TEST_CASE("a manager whose own switch is silent changes and forgets nothing") {
     CHECK(!sm->status().subnet_up);
     CHECK(sm.log.count("SUBNET UP") == 1);
     CHECK(sm.log.count("changing nothing") == 1);
+    CHECK_THAT(sm->status().obstacle, !contains("cable") && (contains("does not answer") || contains("no answer")));
     for (const auto& [name, text] : files) CHECK(sm.store.files.at(name) == text);
     leaf.silent = false;
     lab.run_for(5s);
@@ -259,6 +236,73 @@ TEST_CASE("a host that leaves pauses no route, and its entries go before a link 
     lab.run_for(25s);
     CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
     CHECK(!was_stale);
+}
+
+TEST_CASE("a switch that forgets Sets is treated as one that refuses them") {
+    Lab lab(kWideTree);
+    const bool is_running = GENERATE(false, true);
+    const ManagerHost& sm = is_running ? lab.bring_up() : lab.start_manager();
+    lab.behaviour("spine1").forgets_sets = true;
+    lab.cut("leaf2", 5);
+    for (int look = 0; look < 6; ++look) {
+        lab.run_for(23s);
+        CHECK_THAT(problems_of(sm), contains("switch spine1 does not take a Set") && contains("keeps its old values"));
+        CHECK_THAT(lab.faults({"spine1"}), Catch::Matchers::Equals(""));
+    }
+    CHECK(sm.log.count("does not take a Set") == 1);
+    lab.behaviour("spine1") = {};
+    lab.run_for(70s);
+    CHECK_THAT(problems_of(sm) + lab.faults(), Catch::Matchers::Equals(""));
+    CHECK(lab.fabric()[lab.end_port("spine1")].info[IB_PORT_SUBN_TIMEOUT_F] == 18);
+}
+
+TEST_CASE("a host that forgets its P_Keys is a problem, and its switch port denies them all the same") {
+    Lab lab(kTree);
+    Settings settings = lab_settings();
+    add_partition(settings, lab, 0x8001, {lab.end_port("node4"), lab.end_port("node5")});
+    ManagerHost& sm = lab.bring_up(settings);
+    lab.behaviour("node4").forgets_sets = true;
+    sm.settings = lab_settings();
+    add_partition(sm.settings, lab, 0x8001, {lab.end_port("node5")});
+    sm.reload();
+    lab.run_for(20s);
+    CHECK_THAT(problems_of(sm), contains("node4") && contains("keeps its old values"));
+    CHECK(std::ranges::count(lab.network.pkeys(lab.port("leaf1", 2)), 0x8001) == 0);
+}
+
+TEST_CASE("a device that answers a Set with its old values, and carries it out, is healthy") {
+    Lab lab(kTree);
+    std::set<std::uint64_t> sets;
+    lab.network.filter([&](PortRef from, PortRef, Mad& mad) {
+        if (!mad.is_smp() || mad.smp_attribute() != SmpAttribute::lft) return true;
+        if (mad.method() == Method::set) sets.insert(mad.tid());
+        if (from.node == lab.node("leaf1") && mad.is_response() && sets.erase(mad.tid())) mad.set_smp_data({});
+        return true;
+    });
+    const ManagerHost& sm = lab.bring_up();
+    CHECK_THAT(problems_of(sm) + lab.faults(), Catch::Matchers::Equals(""));
+}
+
+TEST_CASE("a new routing that does not fit a frozen switch waits for it, and cuts no host off") {
+    Lab lab("torus:size=7,hosts=1");
+    ManagerHost& sm = lab.bring_up(lab_settings({"updn"}));
+    const auto whole = all_entries(lab);
+    const PortRef cable = lab.as_built.linked_ports(lab.as_built[lab.end_port("node1")].peer.node).back();
+    lab.network.cut(cable);
+    lab.run_until_quiet();
+    const NodeId sick = lab.as_built[lab.end_port(GENERATE("node3", "node4", "node5", "node6"))].peer.node;
+    lab.network.behaviour(sick).refuses_sets = true;
+    sm.settings.subnet_timeout = 12;
+    sm.reload();
+    lab.restore(cable);
+    lab.run_for(20s);
+    for (unsigned from = 0; from < 7; ++from)
+        for (unsigned to = 0; to < 7; ++to)
+            CHECK(delivers(lab, fmt::format("node{}", from), fmt::format("node{}", to)));
+    CHECK_THAT(loops_in(lab), Catch::Matchers::Equals(""));
+    lab.network.behaviour(sick) = {};
+    lab.run_for(70s);
+    CHECK((all_entries(lab) == whole));
 }
 
 }  // namespace

@@ -31,6 +31,9 @@ opensm && is_record && $1 ~ /^SMInfo\// { put(20, "00000000") }
 # MulticastFDBTop covers configured groups that have no member yet.
 is_record && $1 ~ /^SwitchInfo\// { hide(22, 2) }
 
+# LinearFDBTop is above the highest LID.
+is_record && $1 ~ /^SwitchInfo\// { hide(10, 2) }
+
 # A switch's port 0 has more VLs, and no error thresholds.
 is_record && $1 ~ /^SL2VL\// && is_switch[bytes(0, 2)] && bytes(3, 1) == "00" { hide(8, 8) }
 is_record && $1 ~ /^VLArb\// && bytes(2, 2) ~ /^000[13]$/ { hide(8, 64) }

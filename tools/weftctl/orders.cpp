@@ -7,11 +7,10 @@
 namespace weft::ctl {
 namespace {
 
-int give_order(const char* name, const Arguments& arguments) {
+int give_order(const char* name, const Arguments& arguments, void (*print_text)(const Json&)) {
     const ParsedArguments parsed(arguments, kClientFlags);
     parsed.operands(0, name);
-    ask_and_print(parsed, {{"command", name}},
-                  [](const Json&) { std::puts("Started; the log says SUBNET UP when it is done."); });
+    ask_and_print(parsed, {{"command", name}}, print_text);
     return 0;
 }
 
@@ -44,8 +43,16 @@ void print_done(const Json& result, const char* words) {
 
 }  // namespace
 
-int sweep_command(const Arguments& arguments) { return give_order("sweep", arguments); }
-int reroute_command(const Arguments& arguments) { return give_order("reroute", arguments); }
+int sweep_command(const Arguments& arguments) {
+    return give_order("sweep", arguments, [](const Json&) {
+        std::puts("Started; the log says SUBNET UP when the ports are done, and then 'all tables read back'.");
+    });
+}
+
+int reroute_command(const Arguments& arguments) {
+    return give_order("reroute", arguments,
+                      [](const Json&) { std::puts("Started; the log says SUBNET UP when it is done."); });
+}
 
 int drain_command(const Arguments& arguments) {
     const ParsedArguments parsed(arguments, client_flags({{"force"}}));
@@ -98,6 +105,10 @@ int partition_command(const Arguments& arguments) {
         print_done(done, "changed");
         for (const Json& port : done.at("ports"))
             fmt::print("  {} {}\n", text_of(port.at("guid")), text_of(port.at("name")));
+        const auto unknown = done.value("unknown_members", std::vector<std::string>{});
+        if (!unknown.empty())
+            fmt::print("These members stay. They are absent, and their hosts are not known: {}\n",
+                       join_some(unknown, 8));
     });
     return 0;
 }

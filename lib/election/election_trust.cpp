@@ -1,0 +1,76 @@
+// The election: which other managers may have the subnet, and what the operator is told of the rest.
+#include "election/election.hpp"
+#include "policy/partitions.hpp"
+
+namespace weft {
+
+bool Election::shares_key(const SmInfo& other) const {
+    return context_.settings->sm_key == 0 || other.key == context_.settings->sm_key;
+}
+
+bool Election::is_excluded(Guid guid) const {
+    const auto& allowed = context_.settings->allowed_sm_guids;
+    return allowed && std::ranges::count(*allowed, guid) == 0;
+}
+
+/// Any host can read `sm_key` and start a manager, which would open the partitions.
+bool Election::is_trusted(const Peer& peer) const {
+    const Settings& settings = *context_.settings;
+    if (!shares_key(peer.info)) return false;
+    if (settings.allowed_sm_guids) return !is_excluded(peer.info.guid);
+    return former_masters_.contains(peer.info.guid) || !settings.partitions->separates_hosts();
+}
+
+/// After a merge, two masters may have the same LID.
+bool Election::has_our_port(const Peer& peer) const {
+    return peer.is_named_master && peer.lid != context_.fabric[context_.fabric.local].lid();
+}
+
+/// Two masters that both write ruin a subnet, but a host that merely claims to be one must not stop our repairs.
+bool Election::must_wait_for(const Peer& master) const {
+    if (has_programmed_ && has_our_port(master)) return true;
+    // This one waits for a handover that it will not get.
+    if (shares_key(master.info) && master.info.outranks(own_info())) return false;
+    return is_trusted(master) || master.has_foothold;
+}
+
+std::string Election::problem_with(const Peer& peer) const {
+    const bool is_master = peer.is_in(SmState::master);
+    if (!is_master && !peer.is_in(SmState::standby)) return {};
+    const std::string guid = guid_text(peer.info.guid);
+    if (state_ == SmState::master && is_master && must_wait_for(peer))
+        return fmt::format("{} ({}) runs a second master, so nothing is written until it hands over or is stopped",
+                           peer.name, guid);
+    if (is_excluded(peer.info.guid))
+        return fmt::format("allowed_sm_guids lacks the {} on {}, which is ignored; add {}, or stop that manager",
+                           is_master ? "second master" : "standby", peer.name, guid);
+    if (state_ != SmState::master) return {};
+    if (shares_key(peer.info) && peer.info.outranks(own_info()) && !is_trusted(peer))
+        return fmt::format(
+            "the subnet manager on {} outranks this one, but is not handed the subnet, as it could open the "
+            "partitions; stop it, or allow it by naming {} and your other managers in allowed_sm_guids",
+            peer.name, guid);
+    return is_master ? fmt::format("{} ({}) claims to run a second master; stop it", peer.name, guid) : "";
+}
+
+std::vector<std::string> Election::problems() const { return {problems_.begin(), problems_.end()}; }
+
+void Election::report_odd_peers() {
+    std::vector<std::string> oddities;
+    std::set<std::string> problems;
+    for (const auto& [guid, peer] : peers_) {
+        if (!peer.answers) oddities.push_back(peer.name + " says it runs a subnet manager, which does not answer");
+        if (peer.answers && !shares_key(peer.info)) oddities.push_back(peer.name + " runs one with another sm_key");
+        problems.insert(problem_with(peer));
+    }
+    problems.erase("");
+    for (const std::string& problem : problems)
+        if (!problems_.contains(problem)) context_.log(Level::warning, "{}", problem);
+    problems_ = std::move(problems);
+    const std::string report = join(oddities, ", ");
+    if (report != last_report_ && !report.empty())
+        context_.log(Level::warning, "other subnet managers: {}; stop or mend them", report);
+    last_report_ = report;
+}
+
+}  // namespace weft

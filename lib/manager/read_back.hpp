@@ -1,0 +1,66 @@
+// Reads the devices' tables back: a share after each periodic sweep, and all of them on demand.
+//
+// It works only between sweeps, in slices. A sweep drops the slice that is under way, so no repair waits for it.
+#pragma once
+
+#include <deque>
+
+#include "multicast/table_writer.hpp"
+#include "sweep/audit.hpp"
+#include "sweep/scope.hpp"
+
+namespace weft {
+
+class ReadBack {
+public:
+    /// The model now knows of this drift, and a sweep must mend it.
+    using OnDrift = std::function<void(const std::vector<Drift>&)>;
+
+    ReadBack(SweepContext& context, OnDrift on_drift) : context_(context), on_drift_(std::move(on_drift)) {}
+
+    /// The next devices and LFT blocks in turn: a lap takes 360 calls at most. The devices are added to `scope` too.
+    void add_share(Scope& scope);
+    void add_everything() { wants_everything_ = true; }
+
+    /// `plan` may be null. It and `multicast` must last until the next `pause`.
+    void resume(const Plan* plan, multicast::TableWriter& multicast);
+    void pause() { task_ = {}; }
+    /// Drops all that is left to do.
+    void stop();
+    /// Sweeps have left it no time for long, so one of them must wait for a slice.
+    bool is_starved() const;
+    Task read_slice(const Plan* plan, multicast::TableWriter& multicast);
+    bool idle() const { return !task_.running(); }
+
+private:
+    enum class Table { pkeys, lft, mft, part_of_mft, sl2vl, arbitration };
+    struct Reading {
+        Table table;
+        Guid node;
+        /// The first LFT block, or the lap of the SL2VL maps.
+        unsigned first = 0;
+        unsigned blocks = 0;
+    };
+
+    Task read_all(const Plan* plan, multicast::TableWriter& multicast);
+    void queue_everything(const Plan* plan);
+    void ask(Audit& audit, const Reading& reading, const Plan* plan) const;
+    void conclude_slice(std::size_t readings);
+    void report_drift_found();
+
+    SweepContext& context_;
+    OnDrift on_drift_;
+    std::deque<Reading> queue_;
+    Audit::Findings findings_;
+    std::set<Guid> drifted_mfts_;
+    bool wants_everything_ = false;
+    /// While everything is being read: how many tables have differed.
+    std::optional<std::size_t> differences_;
+    Time last_progress_{};
+    Time last_report_{};
+    std::size_t next_device_ = 0;
+    std::size_t next_block_ = 0;
+    Task task_;
+};
+
+}  // namespace weft

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "base/log.hpp"
+#include "fabric/known_hosts.hpp"
+#include "policy/partitions.hpp"
+#include "state/store.hpp"
+
+namespace weft {
+
+/// Which host each port belonged to and where it was cabled, so that a port that is down or silent can still be
+/// taken out of a partition. One JSON file per local port; trouble with it is only a warning.
+class HostMemory {
+public:
+    HostMemory(Store& store, Log& log, Guid local_port);
+
+    /// Never null.
+    const std::shared_ptr<const KnownHosts>& hosts() const { return hosts_; }
+    /// A port that no partition names is forgotten once another has its place.
+    void remember(const KnownHosts& seen, const policy::Partitions& partitions);
+
+private:
+    Store& store_;
+    Log& log_;
+    std::string name_;
+    std::shared_ptr<const KnownHosts> hosts_ = std::make_shared<const KnownHosts>();
+};
+
+}  // namespace weft

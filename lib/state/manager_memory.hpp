@@ -1,0 +1,25 @@
+#pragma once
+
+#include "base/log.hpp"
+#include "mad/attribute.hpp"
+#include "state/store.hpp"
+
+namespace weft {
+
+/// The masters that we have stood by for. One JSON file per local port; trouble with it is only a warning.
+class ManagerMemory {
+public:
+    ManagerMemory(Store& store, Log& log, Guid local_port);
+
+    bool contains(Guid port_guid) const;
+    void remember(Guid port_guid);
+
+private:
+    Store& store_;
+    Log& log_;
+    std::string name_;
+    /// The latest last.
+    std::vector<Guid> masters_;
+};
+
+}  // namespace weft
