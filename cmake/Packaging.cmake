@@ -3,7 +3,7 @@ file(RELATIVE_PATH WEFT_INCLUDE_FROM_PC ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig $
 configure_file(${CMAKE_CURRENT_LIST_DIR}/weft.pc.in weft.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/weft.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
-install(FILES README.md LICENSE etc/weft.yaml TYPE DOC)
+install(FILES README.md CHANGELOG.md LICENSE etc/weft.yaml TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 
 # Debian's packages come from debian/.
