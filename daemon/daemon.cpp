@@ -57,14 +57,15 @@ private:
     void start() {
         const Guid guid = configuration_.settings.guid;
         const std::vector<HostPort> ports = command_line_.simulate ? std::vector<HostPort>{} : list_host_ports();
-        take_port(command_line_.simulate ? guid : choose_port(ports, guid, history_.last_choice(ports)).guid, ports);
+        const Guid last_choice = history_.last_choice(ports);
+        take_port(command_line_.simulate ? guid : choose_port(ports, guid, last_choice).guid, ports);
         if (command_line_.pidfile) pid_file_.emplace(*command_line_.pidfile);
         report_configuration();
         start_manager();
         open_control_socket();
         open_console();
         open_listener();
-        if (!command_line_.simulate) watch_ports(ports);
+        if (!command_line_.simulate) watch_ports(ports, last_choice);
         await_signal();
         notifier_.ready(manager_->status().summary);
     }
@@ -93,10 +94,11 @@ private:
                          with_overrides(configuration_.settings));
     }
 
-    void watch_ports(const std::vector<HostPort>& ports) {
+    void watch_ports(const std::vector<HostPort>& ports, Guid last_choice) {
         std::function<void(Guid)> on_better;
         if (configuration_.settings.guid == 0) on_better = [this](Guid guid) { move_to(guid); };
-        port_watch_.emplace(scheduler_, ports, transport_->local_port().guid, std::move(on_better));
+        const Guid own = transport_->local_port().guid;
+        port_watch_.emplace(scheduler_, ports, own, own == last_choice, std::move(on_better));
     }
 
     void move_to(Guid guid) {

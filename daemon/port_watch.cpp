@@ -9,6 +9,8 @@ constexpr Duration kLookWhileChoosing = 1s;
 constexpr Duration kLookOnceChosen = 5s;
 /// Links that start together come up a little apart, and another instance may be about to take its port.
 constexpr unsigned kLooksBeforeMoving = 3;
+/// After a power failure our switch may boot for minutes, and a port that has a manager may be on another subnet.
+constexpr unsigned kLooksBeforeLeavingOurSubnet = 600;
 
 bool is_unmanaged(const HostPort& port) {
     return port.can_hold_manager() && port.has_link && !port.has_manager && !port.has_remote_manager;
@@ -16,8 +18,13 @@ bool is_unmanaged(const HostPort& port) {
 
 }  // namespace
 
-PortWatch::PortWatch(Scheduler& loop, std::vector<HostPort> ports, Guid own, std::function<void(Guid)> on_better)
-    : loop_(loop), ports_(std::move(ports)), own_(own), on_better_(std::move(on_better)) {
+PortWatch::PortWatch(Scheduler& loop, std::vector<HostPort> ports, Guid own, bool has_run_there,
+                     std::function<void(Guid)> on_better)
+    : loop_(loop),
+      ports_(std::move(ports)),
+      own_(own),
+      has_run_there_(has_run_there),
+      on_better_(std::move(on_better)) {
     note(ports_);
 }
 
@@ -43,6 +50,7 @@ void PortWatch::keep_choosing() {
         ports_, [](const HostPort& port) { return port.can_hold_manager() && port.has_link && !port.has_manager; });
     looks_with_better_ = better == ports_.end() ? 0 : looks_with_better_ + 1;
     if (looks_with_better_ < kLooksBeforeMoving) return;
+    if (has_run_there_ && better->has_remote_manager && looks_with_better_ < kLooksBeforeLeavingOurSubnet) return;
     own_ = better->port.guid;
     std::exchange(on_better_, nullptr)(own_);
 }

@@ -11,7 +11,8 @@ class PortWatch {
 public:
     /// `on_better` is called on the loop with a port that has a link, for as long as ours has never had one.
     /// Without it we stay on `own`.
-    PortWatch(Scheduler& loop, std::vector<HostPort> ports, Guid own, std::function<void(Guid)> on_better);
+    PortWatch(Scheduler& loop, std::vector<HostPort> ports, Guid own, bool has_run_there,
+              std::function<void(Guid)> on_better);
 
     const std::vector<HostPort>& ports() const { return ports_; }
     /// A sentence for each other port that has a link and no manager.
@@ -27,6 +28,7 @@ private:
     std::vector<HostPort> ports_;
     std::vector<HostPort> earlier_;
     Guid own_;
+    bool has_run_there_;
     std::function<void(Guid)> on_better_;
     unsigned looks_with_better_ = 0;
     SchedulerThread reader_{loop_};

@@ -12,8 +12,13 @@ constexpr Duration kLookAgainAfter = 1s;
 constexpr Duration kLongestLookAgain = 8s;
 /// A manager that starts may ignore us, write to the fabric and go, and no trap would reach us any more.
 constexpr auto kWatchNewcomersFor = 60s;
-/// A Weft that is going to hand over has done so by then.
-constexpr auto kHandoverTime = 3s;
+
+/// After a merge two masters may have the same LID, and then only a switch that we have not set up tells.
+bool has_foothold(const Fabric& fabric, PortRef manager) {
+    const Port& neighbour = fabric[manager.number == 0 ? manager : fabric.end_port_of(fabric[manager].peer)];
+    const Lid lid = fabric[manager].lid();
+    return lid != 0 && neighbour.info[IB_PORT_SMLID_F] == lid && neighbour.written.port_info == 0;
+}
 
 std::string_view name_of(SmState state) {
     constexpr std::array kNames{"NOT-ACTIVE", "DISCOVERING", "STANDBY", "MASTER"};
@@ -81,8 +86,7 @@ Task Election::hold(bool ask_all) {
         peer.target = target_of(fabric, port);
         peer.lid = fabric[port].lid();
         peer.is_named_master = peer.lid != 0 && peer.lid == fabric[fabric.local].info[IB_PORT_SMLID_F];
-        const PortRef on_switch = port.number == 0 ? port : fabric[port].peer;
-        peer.has_foothold = fabric[fabric.end_port_of(on_switch)].written.port_info == 0;
+        peer.has_foothold = has_foothold(fabric, port);
         if (is_new || (ask_all && peer.answers)) {
             ask(batch, peer, [this, guid](const Reply& reply) { record(guid, reply); });
         } else if (ask_all) {
@@ -123,7 +127,7 @@ void Election::decide_as_newcomer() {
     if (!leader)
         leader = best_allowed([&](const Peer& p) {
             // A stranger that polls slowly is not about to become master, so there is no race to avoid.
-            const bool is_idle_stranger = p.is_in(SmState::standby) && !p.info.is_weft && !is_trusted(p);
+            const bool is_idle_stranger = p.is_in(SmState::standby) && !p.info.is_weft && !is_known(p);
             return p.answers && p.info.state != SmState::not_active && shares_key(p.info) && p.info.outranks(own) &&
                    !is_idle_stranger;
         });
@@ -144,6 +148,7 @@ void Election::decide_as_master() {
     if (const auto found = peers_.find(std::exchange(predecessor_, 0)); found != peers_.end())
         command(found->second, SmCommand::acknowledge);
 
+    const std::optional<Duration> waited = unsettled_for();
     const Peer* rival = best_peer([&](const Peer& p) { return p.is_in(SmState::master) && must_wait_for(p); });
     const Peer* successor = best_heir(SmState::master);
     if (!successor && !rival) successor = best_heir(SmState::standby);
@@ -153,7 +158,6 @@ void Election::decide_as_master() {
         return stand_by(*successor);
     }
 
-    const std::optional<Duration> waited = unsettled_for();
     // Two Wefts that do not know each other must not both wait for ever. The one that has lost its own port yields.
     if (rival && rival->info.is_weft && has_our_port(*rival) && !is_excluded(rival->info.guid) &&
         waited >= kHandoverTime) {

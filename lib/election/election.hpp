@@ -49,6 +49,9 @@ public:
     }
 
 private:
+    /// A master that is going to hand over has done so by then.
+    static constexpr auto kHandoverTime = 3s;
+
     struct Peer {
         std::string name;
         Target target;
@@ -57,7 +60,7 @@ private:
         bool answers = false;
         /// Our own port has it as its master.
         bool is_named_master = false;
-        /// Its switch does not hold what we wrote, so it may well be in charge there.
+        /// Its switch names it as the manager.
         bool has_foothold = false;
 
         bool is_in(SmState state) const { return answers && info.state == state; }
@@ -67,6 +70,8 @@ private:
     bool shares_key(const SmInfo& other) const;
     /// By `allowed_sm_guids`.
     bool is_excluded(Guid guid) const;
+    /// `allowed_sm_guids` names it or, without that key, we have stood by for it.
+    bool is_known(const Peer& peer) const;
     /// Whether it gets the subnet if it outranks us.
     bool is_trusted(const Peer& peer) const;
     bool has_our_port(const Peer& peer) const;

@@ -13,12 +13,16 @@ bool Election::is_excluded(Guid guid) const {
     return allowed && std::ranges::count(*allowed, guid) == 0;
 }
 
+bool Election::is_known(const Peer& peer) const {
+    return context_.settings->allowed_sm_guids ? !is_excluded(peer.info.guid)
+                                               : former_masters_.contains(peer.info.guid);
+}
+
 /// Any host can read `sm_key` and start a manager, which would open the partitions.
 bool Election::is_trusted(const Peer& peer) const {
     const Settings& settings = *context_.settings;
-    if (!shares_key(peer.info)) return false;
-    if (settings.allowed_sm_guids) return !is_excluded(peer.info.guid);
-    return former_masters_.contains(peer.info.guid) || !settings.partitions->separates_hosts();
+    const bool trusts_anybody = !settings.allowed_sm_guids && !settings.partitions->separates_hosts();
+    return shares_key(peer.info) && (trusts_anybody || is_known(peer));
 }
 
 /// After a merge, two masters may have the same LID.
@@ -31,7 +35,9 @@ bool Election::must_wait_for(const Peer& master) const {
     if (has_programmed_ && has_our_port(master)) return true;
     // This one waits for a handover that it will not get.
     if (shares_key(master.info) && master.info.outranks(own_info())) return false;
-    return is_trusted(master) || master.has_foothold;
+    // Two that have just been elected have no foothold yet.
+    const bool is_race = !has_programmed_ && context_.scheduler.now() - unsettled_since_ < kHandoverTime;
+    return master.has_foothold || (is_race && is_trusted(master));
 }
 
 std::string Election::problem_with(const Peer& peer) const {

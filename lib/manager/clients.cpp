@@ -109,7 +109,7 @@ void Clients::store(Registrations registrations, bool is_last) {
     if (term_ && !is_last) hooks_.records_changed();
 }
 
-void Clients::note_unknown_hosts() {
+void Clients::note_unknown_hosts(Lid sm_lid) {
     const Snapshot* served = term_->view.snapshot.get();
     const Fabric& fabric = context_.fabric;
     // Only a switch can show that no other manager has had our port meanwhile.
@@ -123,7 +123,7 @@ void Clients::note_unknown_hosts() {
     for (const PortRef ref : fabric.end_ports()) {
         const Port& port = fabric[ref];
         // One that names another manager is told in the Set that changes that.
-        const bool names_us = port.info[IB_PORT_SMLID_F] == fabric[fabric.local].lid();
+        const bool names_us = port.info[IB_PORT_SMLID_F] == sm_lid;
         if (port.written.port_info == 0 && names_us && can_reregister(fabric, ref) &&
             !(served && served->by_guid(port.guid)))
             term_->unknown_hosts.push_back(context_.place(ref));

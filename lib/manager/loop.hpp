@@ -79,6 +79,7 @@ private:
     std::vector<std::string> problems() const;
 
     void steer(policy::Steering steering);
+    void forget_completed_revocations();
     void report_hidden_partitions();
     void switch_port(const Order& order);
     void review_counters();

@@ -13,6 +13,9 @@
 namespace weft {
 namespace {
 
+/// Faults come in bursts, and their repairs share the worker with the measuring of routes.
+constexpr auto kMeasureAfter = 2s;
+
 void avoid_throttled_links(const SweepContext& context, Avoided& avoided) {
     for (NodeId node = 0; node < context.fabric.nodes.size(); ++node)
         for (const PortRef port : context.fabric.linked_ports(node))
@@ -36,6 +39,7 @@ void Planner::forget() {
     plan_.reset();
     standstill_.reset();
     long_routes_ = nullptr;
+    measurement_.stop();
     passed_over_.clear();
     misfits_.clear();
     given_up_.clear();
@@ -193,8 +197,7 @@ Task Planner::stand_still(NetworkPtr network, Plan plan) {
 
 Task Planner::drop_cables(std::vector<Place> cables, std::shared_ptr<const KnownHosts> known_hosts) {
     // Frozen switches have rows that are not in `tables_`, and one that is left out may be needed now.
-    const bool still_holds =
-        plan_ && !compromise_ && !keeps_blind_routes_ && context_.quarantine.avoided().nodes.empty();
+    const bool still_holds = plan_ && !compromise_ && context_.quarantine.avoided().nodes.empty();
     const NetworkPtr network = still_holds ? without_cables(tables_->network, cables) : nullptr;
     if (!network) {
         co_await update(known_hosts);
@@ -205,6 +208,10 @@ Task Planner::drop_cables(std::vector<Place> cables, std::shared_ptr<const Known
     co_await follow(network, *plan_, succeeded);
     if (!succeeded) co_return;
     plan_->tables = tables_;
+    if (keeps_blind_routes_) {
+        const std::vector<PortRef> blind = blind_ports(context_.fabric);
+        co_await keep_blind_routes(blind, lids_behind(context_.fabric, blind), *plan_);
+    }
     plan_->changes_vls = false;
     plan_->moves_only_routes = !had_lanes && !tables_->uses_lanes();
 }
@@ -296,7 +303,7 @@ void Planner::store() {
     record.is_foreign = is_foreign_;
     routing_memory_.remember(record);
     last_seen_ = fullest_seen_ = nullptr;
-    if (rerouted_) measure_routes();
+    if (rerouted_) measurement_.start(kMeasureAfter, [this] { measure_routes(); });
     if (plan_) vls_in_force_ = plan_->settings->max_op_vls;
     if (std::exchange(wants_comparison_, false)) compare_with_fresh_routing();
 }

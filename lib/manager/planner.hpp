@@ -35,6 +35,7 @@ public:
     /// While there is no plan: one for the ports alone, with the tables that the switches hold. Nothing if the SLs
     /// that go with those are not known.
     const std::optional<Plan>& standstill() const { return standstill_; }
+    const std::optional<Plan>& plan_or_standstill() const { return plan_ ? plan_ : standstill_; }
     /// The last update produced new tables.
     bool rerouted() const { return rerouted_; }
     const std::vector<routing::PassedOver>& passed_over() const { return passed_over_; }
@@ -99,6 +100,7 @@ private:
     std::shared_ptr<std::string> advice_;
     /// Filled in later, if routes are too long for a path.
     std::shared_ptr<std::string> long_routes_;
+    Timer measurement_{context_.scheduler};
 };
 
 }  // namespace weft

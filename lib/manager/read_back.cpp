@@ -9,6 +9,10 @@ constexpr std::size_t kSweepsPerLap = 360;
 constexpr std::size_t kReadingsPerSlice = 32;
 constexpr unsigned kBlocksPerReading = 32;
 constexpr auto kLongestStarvation = 1s;
+constexpr auto kTurnWhenStarved = 20ms;
+/// A device that is still awaited so long into a slice, so many times, counts as one that does not answer.
+constexpr auto kUsualSlice = 10ms;
+constexpr unsigned kMostDelays = 16;
 /// Drift that is found within this time is mended by one sweep.
 constexpr auto kGatherDriftFor = 250ms;
 constexpr std::size_t kMostDriftLogged = 8;
@@ -33,20 +37,25 @@ std::pair<std::vector<Guid>, unsigned> known_lfts(const Fabric& fabric) {
 
 void ReadBack::add_share(Scope& scope) {
     if (!queue_.empty()) return;
-    last_progress_ = context_.scheduler.now();
+    last_turn_ = context_.scheduler.now();
     const Fabric& fabric = context_.fabric;
     for (std::size_t left = share_of(fabric.nodes.size(), 4); left > 0; --left, ++next_device_) {
         const Guid node = fabric[next_device_ % fabric.nodes.size()].guid;
         const auto lap = static_cast<unsigned>(next_device_ / fabric.nodes.size());
         scope.add(node, Depth::everything);
-        for (const Table table : {Table::pkeys, Table::part_of_mft, Table::sl2vl, Table::arbitration})
-            queue_.push_back({table, node, lap});
+        queue_.push_front({Table::part_of_mft, node});
+        for (const Table table : {Table::pkeys, Table::sl2vl, Table::arbitration}) queue_.push_back({table, node, lap});
     }
     const auto [switches, blocks] = known_lfts(fabric);
     for (std::size_t left = share_of(switches.size() * blocks, 64); left > 0; --left, ++next_block_) {
         const auto block = static_cast<unsigned>(next_block_ / switches.size() % blocks);
         queue_.push_back({Table::lft, switches[next_block_ % switches.size()], block, 1});
     }
+}
+
+void ReadBack::add_everything() {
+    if (queue_.empty() && !wants_everything_) last_turn_ = context_.scheduler.now();
+    wants_everything_ = true;
 }
 
 /// P_Keys go first, as they decide who may talk. Each slice is spread over many devices.
@@ -78,6 +87,21 @@ void ReadBack::resume(const Plan* plan, multicast::TableWriter& multicast) {
     task_.start();
 }
 
+void ReadBack::pause() {
+    task_ = {};
+    const bool is_late = context_.scheduler.now() - slice_started_ >= kUsualSlice;
+    for (Reading& reading : slice_) {
+        if (!reading.is_mft() && !audit_->awaits(reading.node)) continue;
+        if (is_late && !reading.is_mft()) ++reading.delays;
+        if (reading.delays < kMostDelays)
+            queue_.push_back(reading);
+        else
+            findings_.unread.insert(reading.node);
+    }
+    slice_.clear();
+    audit_.reset();
+}
+
 void ReadBack::stop() {
     pause();
     queue_.clear();
@@ -87,50 +111,58 @@ void ReadBack::stop() {
     differences_.reset();
 }
 
-bool ReadBack::is_starved() const {
-    return (wants_everything_ || !queue_.empty()) && context_.scheduler.now() - last_progress_ > kLongestStarvation;
+Task ReadBack::take_turn_if_starved(const Plan* plan, multicast::TableWriter& multicast) {
+    if (context_.scheduler.now() - last_turn_ <= kLongestStarvation) co_return;
+    resume(plan, multicast);
+    if (idle()) co_return;
+    Pause turn(context_.scheduler, kTurnWhenStarved);
+    co_await turn;
+    pause();
+    last_turn_ = context_.scheduler.now();
 }
 
 Task ReadBack::read_all(const Plan* plan, multicast::TableWriter& multicast) {
-    while (wants_everything_ || !queue_.empty()) co_await read_slice(plan, multicast);
-}
-
-Task ReadBack::read_slice(const Plan* plan, multicast::TableWriter& multicast) {
     if (wants_everything_) queue_everything(plan);
     wants_everything_ = false;
-    const std::size_t count = std::min(queue_.size(), kReadingsPerSlice);
-    Audit audit(context_, findings_);
+    for (review(); !queue_.empty(); review()) co_await read_slice(plan, multicast);
+}
+
+/// A slice has either multicast tables or others, so that no host can hold up the former.
+Task ReadBack::read_slice(const Plan* plan, multicast::TableWriter& multicast) {
+    slice_started_ = context_.scheduler.now();
+    audit_.emplace(context_, findings_);
+    const Table first = queue_.front().table;
+    const bool is_mft = queue_.front().is_mft();
     std::set<Guid> mfts;
-    bool is_whole = false;
-    for (std::size_t i = 0; i < count; ++i) {
-        const Reading& reading = queue_[i];
+    for (; !queue_.empty() && slice_.size() < kReadingsPerSlice && queue_.front().is_mft() == is_mft;
+         queue_.pop_front()) {
+        const Reading& reading = queue_.front();
         // Each further question to a silent device would cost a timeout.
         if (findings_.unread.contains(reading.node)) continue;
-        is_whole |= reading.table == Table::mft;
-        if (reading.table == Table::mft || reading.table == Table::part_of_mft)
+        slice_.push_back(reading);
+        if (is_mft)
             mfts.insert(reading.node);
         else
-            ask(audit, reading, plan);
+            ask(reading, plan);
     }
-    co_await audit.done();
-    if (!mfts.empty()) co_await multicast.read_back(mfts, is_whole, drifted_mfts_);
-    conclude_slice(count);
+    co_await audit_->done();
+    if (is_mft) co_await multicast.read_back(mfts, first == Table::mft, drifted_mfts_);
+    slice_.clear();
+    last_turn_ = context_.scheduler.now();
 }
 
-void ReadBack::ask(Audit& audit, const Reading& reading, const Plan* plan) const {
+void ReadBack::ask(const Reading& reading, const Plan* plan) {
     const NodeId id = context_.fabric.find(reading.node);
     if (id == kNoNode) return;
-    if (reading.table == Table::pkeys) audit.ask_pkeys(id);
-    if (reading.table == Table::lft) audit.ask_lft(id, reading.first, reading.blocks);
+    if (reading.table == Table::pkeys) audit_->ask_pkeys(id);
+    if (reading.table == Table::lft) audit_->ask_lft(id, reading.first, reading.blocks);
     if (!plan || !programs_qos(*plan)) return;
-    if (reading.table == Table::sl2vl) audit.ask_vl_maps(*plan, id, reading.first);
-    if (reading.table == Table::arbitration) audit.ask_arbitration(*plan, id);
+    if (reading.table == Table::sl2vl) audit_->ask_vl_maps(*plan, id, reading.first);
+    if (reading.table == Table::arbitration) audit_->ask_arbitration(*plan, id);
 }
 
-void ReadBack::conclude_slice(std::size_t readings) {
-    queue_.erase(queue_.begin(), queue_.begin() + readings);
-    last_progress_ = context_.scheduler.now();
-    if (queue_.empty() || last_progress_ - last_report_ >= kGatherDriftFor) report_drift_found();
+void ReadBack::review() {
+    if (queue_.empty() || context_.scheduler.now() - last_report_ >= kGatherDriftFor) report_drift_found();
     if (!queue_.empty()) return;
     if (differences_)
         context_.log(Level::info, "all tables read back: {} differed, and {} devices did not answer", *differences_,

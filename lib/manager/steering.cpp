@@ -1,6 +1,7 @@
 // What operators order, and what the counters make the manager do.
 #include "manager/loop.hpp"
 #include "perf/link_words.hpp"
+#include "plan/pkey_plan.hpp"
 #include "plan/port_plan.hpp"
 #include "plan/redundancy.hpp"
 #include "state/steering_memory.hpp"
@@ -22,6 +23,8 @@ void Manager::Loop::obey(const Order& order) {
          : order.kind == Kind::undrain ? "taking back"
                                        : "changing",
          order.subject);
+    // A standby has given no port a key.
+    if (election_.state() != SmState::master) changed.revoked = steering_->revoked;
     steer(std::move(changed));
     if (order.kind == Kind::edit_partition) adopt(configured_, false);
     wants_plan_ = true;
@@ -36,6 +39,19 @@ void Manager::Loop::steer(policy::Steering steering) {
     } catch (const Error& error) {
         log_(Level::error, "{}", error.what());
     }
+}
+
+/// A host that has never been seen cannot have had the key from us.
+void Manager::Loop::forget_completed_revocations() {
+    if (steering_->revoked.empty()) return;
+    policy::Steering steering = *steering_;
+    const std::uint64_t fingerprint = pkey_fingerprint(*context_.settings);
+    std::erase_if(steering.revoked, [&](const auto& entry) {
+        const PortRef port = snapshot_->by_guid(entry.first);
+        if (!port) return !hosts_.hosts()->contains(entry.first);
+        return snapshot_->fabric()[port].written.pkeys == fingerprint;
+    });
+    if (steering != *steering_) steer(std::move(steering));
 }
 
 void Manager::Loop::report_hidden_partitions() {

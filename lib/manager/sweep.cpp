@@ -91,8 +91,8 @@ Task Manager::Loop::conclude(Report& report) {
     const auto has_more = [&] {
         return !pending_.empty() || wants_full_ || wants_fresh_start_ || (plan && clients_.needs_sweep());
     };
-    if (may_read_back && report.failures.empty() && has_more() && read_back_.is_starved())
-        co_await read_back_.read_slice(plan, clients_.multicast());
+    if (may_read_back && report.failures.empty() && has_more())
+        co_await read_back_.take_turn_if_starved(plan, clients_.multicast());
     std::ranges::copy(std::exchange(multicast_failures_, {}), std::back_inserter(report.failures));
     second_chances_.note(report.failures);
     notify();
@@ -145,9 +145,10 @@ Task Manager::Loop::configure(Report& report) {
     if (only_lost_cables) {
         co_await planner_.drop_cables(places_of(report.links), hosts_.hosts());
     } else {
-        clients_.note_unknown_hosts();
         remember_hosts();
         co_await planner_.update(hosts_.hosts());
+        const std::optional<Plan>& plan = planner_.plan_or_standstill();
+        if (plan) clients_.note_unknown_hosts(plan->sm_lid);
     }
     const bool was_up = std::exchange(subnet_up_, subnet_up_ && planner_.plan());
     if (!planner_.plan()) {
@@ -225,6 +226,7 @@ Task Manager::Loop::apply(Writer& writer, Report& report) {
     wants_plan_ |= !subnet_up_;
     if (programming.has_routes()) {
         publish();
+        forget_completed_revocations();
         congestion_.update(*snapshot_);
         counters_.follow(snapshot_, context_.settings);
     }
@@ -245,7 +247,7 @@ Task Manager::Loop::await_restarted_links(std::vector<PortRef> ports) {
 }
 
 void Manager::Loop::publish(PortState least_state) {
-    const std::optional<Plan>& plan = planner_.plan() ? planner_.plan() : planner_.standstill();
+    const std::optional<Plan>& plan = planner_.plan_or_standstill();
     const bool is_master = election_.state() == SmState::master;
     // Where no engine can route, the old tables are still in force.
     auto tables = plan ? plan->tables : is_master && snapshot_ ? snapshot_->tables() : nullptr;

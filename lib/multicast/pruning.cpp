@@ -7,6 +7,8 @@ namespace {
 constexpr auto kPruningPoll = 100us;
 /// What one switch may cost a repair. It is no limit on the pruning of a large fabric as a whole.
 constexpr auto kLongestDelay = 2s;
+/// An SMP that takes no longer than this is not held against its switch, however many a large table needs.
+constexpr Duration kUsualReply = 20ms;
 }  // namespace
 
 /// A table that has not been read may have any port.
@@ -72,7 +74,7 @@ Task TableWriter::await_pruning(bool& succeeded) {
 
 void TableWriter::note_delay(std::uint32_t switch_number, Known& known, Time asked) {
     const Guid guid = tree_->switches()[switch_number].guid;
-    if (is_awaited_) known.delay += context_.scheduler.now() - asked;
+    if (is_awaited_) known.delay += std::max(context_.scheduler.now() - asked - kUsualReply, Duration{});
     if (known.delay > kLongestDelay && !has_failed(guid))
         failures_.push_back({{guid, 0}, SmpAttribute::mft, 0, "it is so slow that routes are kept waiting"});
 }

@@ -231,14 +231,25 @@ bool TableWriter::write_next(std::uint32_t switch_number, Known& known, bool onl
         batch_.set(entry.target, SmpAttribute::mft, known.held.modifier(piece), data,
                    [=, this, &known, then = std::move(then), asked = context_.scheduler.now()](const Reply& reply) {
                        if (stops_traffic) drained_at_ = context_.scheduler.now() + kDrainTime;
-                       note_set(switch_number, known, piece, data, reply);
                        note_delay(switch_number, known, asked);
-                       then();
+                       confirm_set(switch_number, known, piece, data, reply, then);
                    });
         return true;
     }
     known.is_settled = !only_prunes;
     return false;
+}
+
+/// Some firmware answers a Set with the old values and carries it out all the same, so a Get has the last word.
+void TableWriter::confirm_set(std::uint32_t switch_number, Known& known, std::size_t piece, const Attribute& data,
+                              const Reply& to_set, const Action& then) {
+    const Tree::Switch& entry = tree_->switches()[switch_number];
+    const auto conclude = [=, this, &known](const Reply& reply) {
+        note_set(switch_number, known, piece, data, reply);
+        then();
+    };
+    if (!to_set.ok() || have_same_ports(to_set.data, data, piece, entry.port_count)) return conclude(to_set);
+    batch_.get(entry.target, SmpAttribute::mft, known.held.modifier(piece), conclude);
 }
 
 void TableWriter::note_set(std::uint32_t switch_number, Known& known, std::size_t piece, const Attribute& data,

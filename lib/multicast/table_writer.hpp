@@ -76,6 +76,8 @@ private:
     unsigned blocks_to_read(const Tree::Switch& entry) const;
     bool read_next(std::uint32_t switch_number, Known& known, const Action& then);
     bool write_next(std::uint32_t switch_number, Known& known, bool only_prunes, Action then);
+    void confirm_set(std::uint32_t switch_number, Known& known, std::size_t piece, const Attribute& data,
+                     const Reply& to_set, const Action& then);
     void note_set(std::uint32_t switch_number, Known& known, std::size_t piece, const Attribute& data,
                   const Reply& reply);
     void read_back_next(Batch& batch, Guid guid, std::size_t piece, std::size_t left, std::set<Guid>& drifted);

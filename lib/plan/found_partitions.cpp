@@ -44,7 +44,8 @@ bool is_restricted(const Fabric& fabric, PortRef port, const policy::Steering& o
     return std::ranges::any_of(memberships_in(*evidence), [&](const auto& entry) {
         const auto& [pkey, membership] = entry;
         const auto order = orders.partitions.find(pkey);
-        if (pkey != policy::kDefaultPartition) return order == orders.partitions.end();
+        if (pkey != policy::kDefaultPartition)
+            return order == orders.partitions.end() && !orders.has_revoked(fabric[port].guid, pkey);
         const bool is_ordered = order != orders.partitions.end() && order->second.members.contains(fabric[port].guid);
         return membership == policy::Membership::limited && !is_ordered;
     });
@@ -101,6 +102,7 @@ policy::Partitions adopt_partitions(const policy::Partitions* earlier, const Fab
         for (const auto& [pkey, membership] : memberships) {
             const auto order = orders.partitions.find(pkey);
             if (order != orders.partitions.end() && order->second.fate == policy::PartitionEdit::Fate::added) continue;
+            if (pkey != policy::kDefaultPartition && orders.has_revoked(fabric[port].guid, pkey)) continue;
             const bool leads = pkey != policy::kDefaultPartition && pkey == policy::partition_of(pkey_at(keys, 0));
             members_of(pkey).push_back({policy::Member::Kind::port, fabric[port].guid, membership, leads});
         }

@@ -7,6 +7,10 @@ namespace weft::policy {
 void Steering::edit(std::uint16_t pkey, const PartitionEdit& later) {
     using Fate = PartitionEdit::Fate;
     PartitionEdit& all = partitions[pkey];
+    for (const auto& [guid, membership] : all.members)
+        if (later.fate == Fate::removed && membership) revoked[guid].insert(pkey);
+    for (const auto& [guid, membership] : later.members)
+        if (!membership) revoked[guid].insert(pkey);
     if (later.fate == Fate::removed && all.fate == Fate::added && !all.hides_configured) {
         partitions.erase(pkey);
         return;

@@ -28,11 +28,16 @@ struct Steering {
     std::set<std::pair<Guid, std::uint8_t>> drained;
     /// By P_Key, without the full bit.
     std::map<std::uint16_t, PartitionEdit> partitions;
+    /// By port GUID, the partitions that a port has been taken out of and may still hold. They are not adopted from it.
+    std::map<Guid, std::set<std::uint16_t>> revoked;
 
     /// Folds a later edit into the earlier ones.
     void edit(std::uint16_t pkey, const PartitionEdit& later);
     /// Drops the edits of what `configured` does not have, so that none hits a later partition with the same P_Key.
     void prune(const Partitions& configured);
+    bool has_revoked(Guid port, std::uint16_t pkey) const {
+        return revoked.contains(port) && revoked.at(port).contains(pkey);
+    }
     Partitions applied_to(Partitions configured) const;
     bool operator==(const Steering&) const = default;
 };

@@ -1,9 +1,10 @@
 #include "state/registration_memory.hpp"
 
 #include <boost/algorithm/hex.hpp>
-#include <nlohmann/json.hpp>
 
 #include <chrono>
+
+#include "state/stored_json.hpp"
 
 namespace weft {
 namespace {
@@ -18,10 +19,7 @@ constexpr std::array kRecordLists{
 
 std::int64_t unix_time() { return std::chrono::system_clock::to_time_t(std::chrono::system_clock::now()); }
 
-RegistrationMemory::Recalled parse_registrations(const TextFile& file) try {
-    const auto json = nlohmann::json::parse(file.text);
-    if (const double format = json.at("format"); format != kRegistrationFormat)
-        fail("{}: format {} is from a later release", file.name, format);
+RegistrationMemory::Recalled parse_registrations(const nlohmann::json& json) try {
     RegistrationMemory::Recalled recalled;
     for (const auto& [key, list] : kRecordLists)
         for (const auto& record : json.at(key))
@@ -31,10 +29,8 @@ RegistrationMemory::Recalled parse_registrations(const TextFile& file) try {
     const double age = static_cast<double>(unix_time()) - json.value("stopped_at", 0.0);
     recalled.is_complete = age >= 0 && age <= kLongestRestartSeconds;
     return recalled;
-} catch (const nlohmann::json::exception& error) {
-    fail("{}: {}", file.name, printable(error.what()));
 } catch (const boost::algorithm::hex_decode_error&) {
-    fail("{}: a record is not hexadecimal", file.name);
+    fail("a record is not hexadecimal");
 }
 
 std::string registrations_text(const Registrations& registrations, bool is_last) {
@@ -59,7 +55,8 @@ std::string RegistrationMemory::file_name(Guid local_port) {
 
 RegistrationMemory::Recalled RegistrationMemory::recall() const {
     try {
-        if (const TextFile file = store_.read(name_); !file.text.empty()) return parse_registrations(file);
+        if (const TextFile file = store_.read(name_); !file.text.empty())
+            return parse_stored(file, kRegistrationFormat, parse_registrations);
     } catch (const Error& error) {
         log_(Level::warning, "cannot read the stored groups and services, so hosts must register again: {}",
              error.what());

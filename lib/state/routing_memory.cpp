@@ -1,11 +1,11 @@
 #include "state/routing_memory.hpp"
 
 #include <boost/algorithm/hex.hpp>
-#include <nlohmann/json.hpp>
 
 #include <map>
 
 #include "base/text.hpp"
+#include "state/stored_json.hpp"
 
 namespace weft {
 namespace {
@@ -14,17 +14,17 @@ constexpr int kFormat = 1;
 
 constexpr std::string_view kSlDigits = "0123456789abcdef";
 
-PathSlRecord parse_path_sls(const nlohmann::json& json, const std::string& file) {
+PathSlRecord parse_path_sls(const nlohmann::json& json) {
     PathSlRecord record;
     for (const std::string guid : json.at("switches")) record.switches.push_back(parse_number(guid, 16).value_or(0));
     std::vector<Bytes> rows(record.switches.size());
     for (const auto& column : json.at("to")) {
         const std::string sls = column.at("sls");
         if (sls.size() != rows.size() || sls.find_first_not_of(kSlDigits) != std::string::npos)
-            fail("{}: path_sls needs one hexadecimal digit for each switch", file);
+            fail("path_sls needs one hexadecimal digit for each switch");
         for (const auto& number : column.at("lids")) {
             if (!number.is_number_unsigned() || number.get<std::uint64_t>() > kMaxUnicastLid)
-                fail("{}: path_sls has something that is not a unicast LID", file);
+                fail("path_sls has something that is not a unicast LID");
             const Lid lid = number;
             record.lids.push_back(lid);
             for (std::size_t source = 0; source < rows.size(); ++source) {
@@ -51,16 +51,13 @@ nlohmann::ordered_json json_of(const PathSlRecord& record) {
     return json;
 }
 
-RoutingRecord parse(const TextFile& file) try {
-    const auto json = nlohmann::json::parse(file.text);
-    if (const double format = json.at("format"); format != kFormat)
-        fail("{}: format {} is from a later release", file.name, format);
+RoutingRecord parse_routing(const nlohmann::json& json) try {
     RoutingRecord record{parse_number(json.at("fingerprint").get<std::string>(), 16).value_or(0),
                          printable(json.at("engine").get<std::string>()),
                          printable(json.at("explanation").get<std::string>()), json.at("uses_lanes"),
                          json.at("foreign")};
     boost::algorithm::unhex(json.at("memo").get<std::string>(), std::back_inserter(record.memo));
-    if (json.contains("path_sls")) record.path_sls = parse_path_sls(json.at("path_sls"), file.name);
+    if (json.contains("path_sls")) record.path_sls = parse_path_sls(json.at("path_sls"));
     for (const auto& entry : json.value("passed_over", nlohmann::json::array()))
         record.passed_over.emplace_back(printable(entry.at("engine").get<std::string>()),
                                         printable(entry.at("reason").get<std::string>()));
@@ -68,14 +65,12 @@ RoutingRecord parse(const TextFile& file) try {
         const auto guid = parse_number(entry.at("switch").get<std::string>(), 16);
         const auto& port = entry.at("port");
         if (!guid || !port.is_number_unsigned() || port.get<std::uint64_t>() > UINT8_MAX)
-            fail("{}: multicast_tree has something that is not a switch's port", file.name);
+            fail("multicast_tree has something that is not a switch's port");
         record.multicast_tree.emplace_back(*guid, port.get<std::uint8_t>());
     }
     return record;
-} catch (const nlohmann::json::exception& error) {
-    fail("{}: {}", file.name, printable(error.what()));
 } catch (const boost::algorithm::hex_decode_error&) {
-    fail("{}: the memo is not hexadecimal", file.name);
+    fail("the memo is not hexadecimal");
 }
 
 std::string text_of(const RoutingRecord& record) {
@@ -101,7 +96,8 @@ std::string text_of(const RoutingRecord& record) {
 RoutingMemory::RoutingMemory(Store& store, Log& log, Guid local_port)
     : store_(store), log_(log), name_(fmt::format("weft-routing-{:016x}.json", local_port)) {
     try {
-        if (const TextFile file = store_.read(name_); !file.text.empty()) record_ = parse(file);
+        if (const TextFile file = store_.read(name_); !file.text.empty())
+            record_ = parse_stored(file, kFormat, parse_routing);
     } catch (const Error& error) {
         log_(Level::warning, "cannot read which engine ran last, so running tables count as another manager's: {}",
              error.what());

@@ -1,8 +1,7 @@
 #include "state/steering_memory.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "base/text.hpp"
+#include "state/stored_json.hpp"
 
 namespace weft {
 namespace {
@@ -26,7 +25,6 @@ unsigned index_among(const std::array<std::string_view, Count>& words, const nlo
 }
 
 policy::Steering parse_steering(const nlohmann::json& json) {
-    if (json.at("format") != kSteeringFormat) fail("its format is from a later release");
     policy::Steering steering;
     for (const std::string& place : json.at("drained").get<std::vector<std::string>>()) {
         const auto parts = split(place, ":");
@@ -50,6 +48,10 @@ policy::Steering parse_steering(const nlohmann::json& json) {
                 membership = static_cast<policy::Membership>(index);
         }
     }
+    const auto revoked = json.value("revoked", std::map<std::string, std::vector<std::string>>{});
+    for (const auto& [guid, pkeys] : revoked)
+        for (const std::string& pkey : pkeys)
+            steering.revoked[steering_number(guid, ~Guid{0})].insert(steering_number(pkey, policy::kDefaultPartition));
     return steering;
 }
 
@@ -58,14 +60,12 @@ policy::Steering parse_steering(const nlohmann::json& json) {
 std::string steering_file_name(Guid local_port) { return fmt::format("weft-steering-{:016x}.json", local_port); }
 
 policy::Steering recall_steering(const Store& store, Guid local_port) {
-    const TextFile file = store.read(steering_file_name(local_port));
-    if (!store.has(steering_file_name(local_port))) return {};
+    const std::string name = steering_file_name(local_port);
+    if (!store.has(name)) return {};
     try {
-        if (file.text.empty()) fail("it is empty");
-        return parse_steering(nlohmann::json::parse(file.text));
-    } catch (const std::exception& error) {
-        fail("{}: {}; mend it, or remove it to drop the drains and partition changes of weftctl", file.name,
-             printable(error.what()));
+        return parse_stored(store.read(name), kSteeringFormat, parse_steering);
+    } catch (const Error& error) {
+        fail("{}; mend it, or remove it to drop the drains and partition changes of weftctl", error.what());
     }
 }
 
@@ -84,6 +84,8 @@ void remember_steering(Store& store, Guid local_port, const policy::Steering& st
                                                             {"hides_configured", edit.hides_configured},
                                                             {"members", members}};
     }
+    for (const auto& [guid, pkeys] : steering.revoked)
+        for (const std::uint16_t pkey : pkeys) json["revoked"][guid_text(guid)].push_back(fmt::format("{:#06x}", pkey));
     store.update(steering_file_name(local_port), [text = json.dump(1) + "\n"](const TextFile&) { return text; });
 }
 

@@ -18,16 +18,14 @@ std::vector<PortRef> Audit::readable_ports(NodeId id) const {
 
 void Audit::compare(PortRef port, SmpAttribute attribute, std::uint32_t modifier, const Attribute& believed,
                     std::function<void(const Attribute&)> on_drift) {
+    ++awaited_[fabric_[port.node].guid];
     batch_.get(target_of(fabric_, port), attribute, modifier,
                [=, this, on_drift = std::move(on_drift)](const Reply& reply) {
+                   --awaited_[fabric_[port.node].guid];
                    if (!reply.answered) findings_.unread.insert(fabric_[port.node].guid);
                    if (reply.ok() && !shows_values(fabric_, port, attribute, modifier, believed, reply.data))
                        on_drift(reply.data);
                });
-}
-
-void Audit::note(PortRef port, std::string what) {
-    findings_.drift.insert({std::move(what), !fabric_[port.node].is_switch() && port != fabric_.local});
 }
 
 void Audit::ask_lft(NodeId id, unsigned first_block, unsigned count) {

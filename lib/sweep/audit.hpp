@@ -26,17 +26,20 @@ public:
     void ask_vl_maps(const Plan& plan, NodeId id, std::size_t lap);
     void ask_arbitration(const Plan& plan, NodeId id);
     Batch::Done done() const { return batch_.done(); }
+    bool awaits(Guid node) const { return awaited_.contains(node) && awaited_.at(node) > 0; }
 
 private:
     std::vector<PortRef> readable_ports(NodeId id) const;
     /// Calls `on_drift` with the answer, if that does not show `believed`.
     void compare(PortRef port, SmpAttribute attribute, std::uint32_t modifier, const Attribute& believed,
                  std::function<void(const Attribute&)> on_drift);
-    void note(PortRef port, std::string what);
+    void note(PortRef port, std::string what) { findings_.drift.insert(context_.drift_at(port, std::move(what))); }
 
     const SweepContext& context_;
     Fabric& fabric_;
     Findings& findings_;
+    /// By node GUID, the answers that have yet to come.
+    std::map<Guid, unsigned> awaited_;
     Batch batch_;
 };
 

@@ -69,6 +69,8 @@ void Discovery::count_as_down(PortRef port, const std::string& problem) {
                                              fabric_.name(port), problem));
         findings_.changed = true;
     }
+    if (fabric_[port].peer == fabric_.local)
+        findings_.obstacle = context_.quarantine.complaint({context_.place(port), Ailment::unreadable_port});
     Attribute info = fabric_[port].info;
     set_state(info, PortState::down);
     store_port_info(port, info);
@@ -158,9 +160,8 @@ void Discovery::notice_other_writer(PortRef ref, const Attribute& info) {
     const Port& port = fabric_[ref];
     if (port.written.port_info == 0 || port.state() != PortState::active || state_of(info) != PortState::active) return;
     const auto differs = [&](MAD_FIELDS field) { return info[field] != port.info[field]; };
-    const bool is_on_host = !fabric_[ref.node].is_switch() && ref != fabric_.local;
     const auto note = [&](std::string_view field) {
-        findings_.drift.push_back({fmt::format("the {} of {}", field, fabric_.name(ref)), is_on_host});
+        findings_.drift.push_back(context_.drift_at(ref, fmt::format("the {} of {}", field, fabric_.name(ref))));
     };
     if (!fabric_.is_end_port(ref)) {
         if (differs(IB_PORT_PART_EN_INB_F) || differs(IB_PORT_PART_EN_OUTB_F)) note("partition enforcement");

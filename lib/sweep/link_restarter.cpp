@@ -68,13 +68,13 @@ Task restart_links(Writer& writer, std::vector<PortRef>& taken_down) {
     std::map<std::pair<std::size_t, bool>, std::set<PortRef>, std::greater<>> by_distance;
     const auto add = [&](PortRef port) {
         const PortRef peer = fabric[port].peer;
-        const bool is_entry = peer == fabric.local || (fabric.is_trunk(port) && distance(peer) < distance(port) && carries_directed_route(fabric, port));
+        const bool is_entry = peer == fabric.local || (fabric.is_trunk(port) && distance(peer) < distance(port) &&
+                                                       carries_directed_route(fabric, port));
         by_distance[{distance(port).first, !is_entry}].insert(port);
     };
     for (NodeId node = 0; node < fabric.nodes.size(); ++node) {
         for (const PortRef port : writer.sound_ports(node)) {
-            if (fabric[port].written.needs_down && fabric[port].state() == PortState::init)
-                add(port);
+            if (fabric[port].written.needs_down && fabric[port].state() == PortState::init) add(port);
             if (!must_restart(writer, plan, needed_vls, port)) continue;
             const PortRef near = std::min(distance(port), distance(fabric[port].peer)).second;
             if (writer.is_sound(near) && writer.is_sound(fabric[near].peer)) add(near);

@@ -145,5 +145,16 @@ TEST_CASE("whoever subscribes again after a takeover gets one report for a new h
     CHECK(watcher.notices.size() == 1);
 }
 
+TEST_CASE("hosts register again after the manager's host has rebooted") {
+    Lab lab(kTree);
+    ManagerHost& sm = lab.bring_up();
+    sm.kill();
+    lab.network.reboot(sm.port.node);
+    lab.run_for(5s);
+    sm.start();
+    lab.run_for(5s);
+    CHECK(lab.network.reregistrations(lab.end_port("node4")) == 1);
+}
+
 }  // namespace
 }  // namespace weft

@@ -26,11 +26,14 @@ bool Referee::let_through(NodeId node, Mad& mad) {
 }
 
 void Referee::see(PortRef to, Mad& mad) {
+    // A Set that is put off must look as if it had been carried out.
+    if (mad.is_smp() && mad.is_response() && put_off_.contains(mad.tid())) mad.set_smp_data(put_off_.at(mad.tid()));
     if (!mad.is_smp() || mad.method() != Method::set || mad.smp_attribute() != SmpAttribute::lft) return;
     Sent& last = blocks_[{to.node, mad.modifier()}];
     if (mad.tid() >> 32 != last.tid >> 32 || mad.tid() > last.tid) last = {mad.tid(), mad.smp_data()};
     if (!breaks_order_ || !lab_.fabric()[to.node].has_active_link()) return;
     mad.set_method(Method::get);
+    put_off_[mad.tid()] = mad.smp_data();
     lab_.clock.after(1us * (random_() % 50'000), [this, node = to.node, block = mad.modifier()] {
         const Attribute& data = blocks_.at({node, block}).data;
         for (unsigned i = 0; i < kLidsPerBlock; ++i)

@@ -52,6 +52,8 @@ private:
     HeldMasks masks_;
     std::map<NodeId, MftFault> mft_faults_;
     std::map<std::pair<NodeId, std::uint32_t>, Sent> blocks_;
+    /// By TID.
+    std::map<std::uint64_t, Attribute> put_off_;
     std::map<const ManagerHost*, Witness> witnesses_;
     const ManagerHost* last_master_ = nullptr;
     /// By source switch and LID, the SL last given out. Hosts that a manager loses sight of keep using it.

@@ -78,6 +78,19 @@ TEST_CASE_METHOD(TenantDesk, "the switch port of a host that was silent at the r
     CHECK(lab.fabric()[facing("node7")].info[IB_PORT_PART_EN_INB_F] == 1);
 }
 
+TEST_CASE_METHOD(TenantDesk, "a partition that was removed while its hosts were cut off is not adopted from them") {
+    partition("add", "job", "node9,node10", {{"pkey", "0x1005"}});
+    for (const unsigned port : {4, 5}) lab.cut("leaf3", port);
+    lab.run_until_quiet();
+    partition("remove", "job", "");
+    restart();
+    for (const unsigned port : {4, 5}) lab.restore("leaf3", port);
+    lab.run_until_quiet();
+    CHECK((!has("node9", 0x9005) && !has("node10", 0x9005) && has("node9", 0xffff)));
+    CHECK(sm->status().problems.empty());
+    CHECK_THAT(steering_file(), !contains("1005"));
+}
+
 TEST_CASE_METHOD(TenantDesk, "an empty steering file is a damaged one") {
     configure(0x8001, {lab.end_port("node1"), lab.end_port("node2")});
     partition("remove", "1", "node2");
@@ -94,7 +107,7 @@ TEST_CASE_METHOD(TenantDesk, "a finished job leaves no record, and its P_Key can
     const bool is_configured_meanwhile = GENERATE(false, true);
     if (is_configured_meanwhile) configure(0x9005, {lab.end_port("node9")});
     partition("remove", "job", "");
-    CHECK(Json::parse(steering_file()).at("partitions").empty());
+    CHECK_THAT(steering_file(), !contains("1005"));
     if (!is_configured_meanwhile) configure(0x9005, {lab.end_port("node9")});
     CHECK((has("node9", 0x9005) && !has("node1", 0x9005)));
 }
@@ -114,9 +127,12 @@ TEST_CASE_METHOD(TenantDesk, "a configured partition stays removed while jobs us
     CHECK(has("node9", 0x8001));
 }
 
-TEST_CASE("doctor does not blame the cable for a silent switch at the manager's port") {
+TEST_CASE("doctor does not blame the cable for a sick switch at the manager's port") {
     Desk desk(kTree);
-    desk.lab.behaviour("leaf0").silent = true;
+    const bool is_silent = GENERATE(false, true);
+    desk.lab.behaviour("leaf0").silent = is_silent;
+    desk.lab.behaviour("leaf0").failing_port = is_silent ? 0 : 1;
+    desk.sm->sweep();
     if (GENERATE(false, true)) desk.sm.start();
     desk.lab.run_for(20s);
     const Json first = desk.ask("doctor").at("findings").at(0);

@@ -68,10 +68,14 @@ TEST_CASE("a host that keeps the manager sweeping does not stop the reading back
     const auto port = lab.network.forward(lab.node("leaf3"), lid);
     lab.network.set_forward(lab.node("leaf3"), lid, 1);
     lab.behaviour("node5").service_time = 5ms;
+    lab.network.filter([&](PortRef, PortRef to, Mad& mad) {
+        return to.node != lab.node("node5") || !mad.is_smp() || mad.smp_attribute() != SmpAttribute::pkey_table;
+    });
+    const Duration between_traps = GENERATE(5ms, 500ms);
     sm->sweep();
-    for (int trap = 0; trap < 1000 && lab.network.forward(lab.node("leaf3"), lid) != port; ++trap) {
+    for (Duration left = 5s; left > 0s && lab.network.forward(lab.node("leaf3"), lid) != port; left -= between_traps) {
         lab.network.raise_trap(lab.end_port("node5"), trap::kLocalChange);
-        lab.run_for(5ms);
+        lab.run_for(between_traps);
     }
     CHECK(lab.network.forward(lab.node("leaf3"), lid) == port);
 }

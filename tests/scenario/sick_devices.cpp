@@ -272,15 +272,21 @@ TEST_CASE("a host that forgets its P_Keys is a problem, and its switch port deni
 
 TEST_CASE("a device that answers a Set with its old values, and carries it out, is healthy") {
     Lab lab(kTree);
+    const SmpAttribute attribute = GENERATE(SmpAttribute::lft, SmpAttribute::mft);
     std::set<std::uint64_t> sets;
     lab.network.filter([&](PortRef from, PortRef, Mad& mad) {
-        if (!mad.is_smp() || mad.smp_attribute() != SmpAttribute::lft) return true;
+        if (!mad.is_smp() || mad.smp_attribute() != attribute) return true;
         if (mad.method() == Method::set) sets.insert(mad.tid());
         if (from.node == lab.node("leaf1") && mad.is_response() && sets.erase(mad.tid())) mad.set_smp_data({});
         return true;
     });
     const ManagerHost& sm = lab.bring_up();
-    CHECK_THAT(problems_of(sm) + lab.faults(), Catch::Matchers::Equals(""));
+    Members members(lab);
+    for (const char* host : {"node1", "node3", "node4", "node5"}) {
+        members.join(lab.end_port(host), Gid::broadcast(kDefaultPKey));
+        lab.run_for(50ms);
+    }
+    CHECK_THAT(problems_of(sm) + lab.faults() + members.faults(), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("a new routing that does not fit a frozen switch waits for it, and cuts no host off") {

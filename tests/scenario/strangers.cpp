@@ -101,15 +101,25 @@ TEST_CASE("a standby drops the commands of a manager that allowed_sm_guids lacks
 
 TEST_CASE("a host that only claims to be master stops no repair") {
     Lab lab(kTree);
-    const ManagerHost& sm = lab.bring_up(with_tenant(lab, 5));
-    const unsigned priority = GENERATE(0, 15);
-    lab.network.filter([&](PortRef from, PortRef, Mad& mad) {
+    const auto [priority, has_tenant] = GENERATE(table<unsigned, bool>({{0, true}, {15, true}, {0, false}}));
+    Settings settings = with_tenant(lab, 5);
+    if (!has_tenant) settings.partitions = nullptr;
+    const ManagerHost& sm = lab.bring_up(settings);
+    lab.network.filter([&, priority = priority](PortRef from, PortRef, Mad& mad) {
         if (from == lab.end_port("node9") && mad.is_smp() && mad.is_response() &&
             mad.smp_attribute() == SmpAttribute::sm_info)
             mad.set_smp_data(SmInfo{.key = 1, .priority = priority, .state = SmState::master}.encode());
         return true;
     });
-    lab.start_manager("node9");
+    lab.start_manager("node9", with_tenant(lab, 0));
+    lab.run_for(1s);
+    if (GENERATE(false, true)) {
+        // The claim is a lie, so its manager must not take over while it is cut off.
+        lab.managers.back().transport().freeze();
+        lab.network.reboot(lab.node("leaf3"));
+        lab.run_for(5s);
+        lab.managers.back().transport().thaw();
+    }
     lab.run_for(15s);
     lab.cut("leaf1", 4);
     lab.run_for(1s);

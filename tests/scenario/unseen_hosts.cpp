@@ -118,6 +118,7 @@ TEST_CASE("hosts beyond the longest directed route are a problem, and come back 
     Settings settings = lab_settings({"updn"});
     settings.sweep_interval = 0;
     const ManagerHost& sm = lab.bring_up(settings);
+    lab.run_for(3s);
     CHECK_THAT(problems_of(sm), contains("get no path, as their routes pass more than 64 switches"));
     const PortRef cable = lab.as_built.linked_ports(lab.as_built[sm.port].peer.node).back();
     REQUIRE(lab.as_built.is_trunk(cable));

@@ -41,6 +41,20 @@ check_two_subnets() {
     stop
 }
 
+# After a power failure its own switch is slow, and its other port is on a subnet that has a manager.
+check_slow_switch() {
+    echo '{switches: [leaf], hosts: [head, left, right], links: [[head:1, left], [head:2, leaf], [right, leaf]]}' >slow.yaml
+    serve slow.yaml
+    weft-sim start-manager right
+    eventually shows ACTIVE on head cat /sys/class/infiniband/sim0/ports/2/state
+    weft-sim stop-manager head
+    weft-sim cut head:1
+    weft-sim start-manager head
+    sleep 4
+    expect 'waiting for a link on sim0 port 1' on head weftctl status
+    stop
+}
+
 check_one_subnet() {
     echo '{switches: [leaf], hosts: [head, left, right],
            links: [[head:1, leaf], [head:2, leaf], [left, leaf], [right, leaf]]}' >together.yaml
@@ -63,5 +77,7 @@ check_one_subnet() {
 }
 
 check_two_subnets
+rm -r simulation
+check_slow_switch
 rm -r simulation
 check_one_subnet
