@@ -140,7 +140,11 @@ Json order_partition(const Request& request, Order& order) {
     }
     Json changed = Json::array();
     for (const Guid guid : ports) {
-        changed.push_back({{"name", port_owner(request.subnet(), guid)}, {"guid", guid_text(guid)}});
+        const auto& known = request.status.known_hosts;
+        const bool is_absent = !request.subnet().by_guid(guid) && known && known->contains(guid);
+        changed.push_back(
+            {{"name", is_absent ? known->at(guid).name + " (absent)" : port_owner(request.subnet(), guid)},
+             {"guid", guid_text(guid)}});
         if (action == "remove") check_removable(*partition, request.subnet(), guid);
         order.edit.members[guid] = std::nullopt;
         if (action == "add")

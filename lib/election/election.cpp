@@ -210,10 +210,6 @@ void Election::stand_by(const Peer& leader) {
     poll_leader();
 }
 
-void Election::trust_if_master(const Peer& leader) {
-    if (leader.is_in(SmState::master) && leader.info.guid != usurper_) former_masters_.remember(leader.info.guid);
-}
-
 void Election::poll_leader() {
     const Duration slow = std::chrono::milliseconds(context_.settings->sminfo_polling_timeout);
     timer_.start(peers_.at(leader_).info.is_weft ? std::min<Duration>(kWeftPollInterval, slow) : slow, [this] {

@@ -32,6 +32,8 @@ public:
     void deactivate() { enter(SmState::not_active); }
     /// We have copied what the master's clients registered, or cannot.
     void caught_up();
+    /// Whether the fabric lacks the partitions that we have. Standing by for such a master earns it no trust.
+    void note_leader_has_opened(bool has_opened);
     /// The ports now name us as their manager. If ours names another later, that one has overwritten it.
     void note_programmed() { has_programmed_ = true; }
 
@@ -112,6 +114,7 @@ private:
     Time unsettled_since_{};
     /// A master that took the subnet from us. Standing by for it earns it no trust.
     Guid usurper_ = 0;
+    Guid opener_ = 0;
     /// A standby that outranks its master shows itself as discovering until then, to put the handover off.
     bool is_catching_up_ = false;
     bool has_decided_ = false;

@@ -25,6 +25,16 @@ bool Election::is_trusted(const Peer& peer) const {
     return shares_key(peer.info) && (trusts_anybody || is_known(peer));
 }
 
+void Election::trust_if_master(const Peer& leader) {
+    const Guid guid = leader.info.guid;
+    if (leader.is_in(SmState::master) && guid != usurper_ && guid != opener_) former_masters_.remember(guid);
+}
+
+void Election::note_leader_has_opened(bool has_opened) {
+    opener_ = has_opened ? leader_ : 0;
+    former_masters_.forget(opener_);
+}
+
 /// After a merge, two masters may have the same LID.
 bool Election::has_our_port(const Peer& peer) const {
     return peer.is_named_master && peer.lid != context_.fabric[context_.fabric.local].lid();

@@ -26,41 +26,70 @@ std::vector<bool> joined_by_active_links(const Fabric& fabric) {
 }  // namespace
 
 Task Adoption::run(std::vector<Failure>& failures) {
+    sort_ports();
+    return background_.earlier ? adopt_again(failures) : adopt_first(failures);
+}
+
+void Adoption::sort_ports() {
     const Fabric& fabric = context_.fabric;
-    const policy::Partitions* earlier = background_.earlier.get();
-    const std::vector<bool> joined = earlier ? joined_by_active_links(fabric) : std::vector(fabric.nodes.size(), true);
-    std::vector<PortRef> running;
-    std::vector<PortRef> idle;
+    const auto joined = background_.earlier ? joined_by_active_links(fabric) : std::vector(fabric.nodes.size(), true);
     for (const PortRef port : fabric.end_ports()) {
         if (fabric.is_running(port) && joined[port.node])
-            running.push_back(port);
+            running_.push_back(port);
         else
-            idle.push_back(port);
+            idle_.push_back(port);
     }
+}
 
-    if (!earlier) {
-        // Running ports also turn up later, when a split heals or a silent switch answers.
-        std::vector<PortRef> unknown = running;
-        if (!background_.is_takeover)
-            std::erase_if(unknown, [&](PortRef port) { return fabric[port].pkeys != nullptr; });
-        co_await read(unknown, failures);
-        if (!failures.empty() || !shows_partitions(fabric, unknown, background_.orders)) co_return;
-    } else if (background_.is_takeover && follows_another_manager()) {
-        // What that one has left is newer than what we adopted before.
-        co_await read(running, failures);
+policy::Partitions Adoption::adopted(const policy::Partitions* earlier) const {
+    return adopt_partitions(earlier, context_.fabric, running_, idle_, background_.groups, background_.orders);
+}
+
+Task Adoption::adopt_first(std::vector<Failure>& failures) {
+    const Fabric& fabric = context_.fabric;
+    // Running ports also turn up later, when a split heals or a silent switch answers.
+    std::vector<PortRef> unknown = running_;
+    if (!background_.is_takeover) std::erase_if(unknown, [&](PortRef port) { return fabric[port].pkeys != nullptr; });
+    co_await read(unknown, failures);
+    if (!failures.empty()) co_return;
+
+    if (!shows_partitions(fabric, unknown, background_.orders)) {
+        if (!background_.is_takeover) co_return;
+        // Hosts keep their tables while their switches reboot.
+        std::vector<PortRef> hosts = idle_;
+        std::erase_if(hosts, [](PortRef port) { return port.number == 0; });
+        std::vector<Failure> no_evidence;
+        co_await read(hosts, no_evidence);
+        if (!still_show_partitions(fabric, hosts, background_.orders)) co_return;
+        const auto has_keys = [&](PortRef port) { return is_restricted(fabric, port, background_.orders); };
+        std::ranges::copy_if(idle_, std::back_inserter(running_), has_keys);
+        std::erase_if(idle_, has_keys);
+    }
+    co_await read(running_, failures);
+    if (failures.empty()) policy_ = std::make_shared<const policy::Partitions>(adopted(nullptr));
+}
+
+Task Adoption::adopt_again(std::vector<Failure>& failures) {
+    const Fabric& fabric = context_.fabric;
+    const policy::Partitions& earlier = *background_.earlier;
+    if (background_.is_takeover && follows_another_manager()) {
+        co_await read(running_, failures);
         if (!failures.empty()) co_return;
-        if (shows_partitions(fabric, running, background_.orders)) earlier = nullptr;
+        if (shows_partitions(fabric, running_, background_.orders)) {
+            // What a master that we never met has taken away stays away, but it may have been a stray one.
+            policy_ = std::make_shared<const policy::Partitions>(
+                background_.has_stood_by ? adopted(nullptr) : limited_to(adopted(nullptr), earlier));
+            co_return;
+        }
     }
     // A port is adopted once, when it is first seen. After that, the policy decides what it holds.
-    const std::set<Guid> named = earlier ? earlier->named_ports() : std::set<Guid>{};
-    const auto is_named = [&](PortRef port) { return named.contains(fabric[port].guid); };
-    std::erase_if(running, is_named);
-    std::erase_if(idle, is_named);
-    co_await read(running, failures);
-    std::erase_if(running, [&](PortRef port) { return !has_evidence(fabric, port); });
-    if (!failures.empty() || (running.empty() && idle.empty())) co_return;
-    policy_ = std::make_shared<const policy::Partitions>(
-        adopt_partitions(earlier, fabric, running, idle, background_.groups, background_.orders));
+    const std::set<Guid> named = earlier.named_ports();
+    for (std::vector<PortRef>* ports : {&running_, &idle_})
+        std::erase_if(*ports, [&](PortRef port) { return named.contains(fabric[port].guid); });
+    co_await read(running_, failures);
+    const bool has_news =
+        !idle_.empty() || std::ranges::any_of(running_, [&](PortRef port) { return has_evidence(fabric, port); });
+    if (failures.empty() && has_news) policy_ = std::make_shared<const policy::Partitions>(adopted(&earlier));
 }
 
 Task Adoption::read(std::vector<PortRef> ports, std::vector<Failure>& failures) {

@@ -17,6 +17,8 @@ public:
         std::vector<policy::Group> groups;
         /// Nothing has been written since we became master.
         bool is_takeover = false;
+        /// We have stood by for the last master, so `earlier` is what it had set a short while ago.
+        bool has_stood_by = false;
     };
 
     Adoption(SweepContext& context, Background background) : context_(context), background_(std::move(background)) {}
@@ -28,11 +30,18 @@ public:
     const std::shared_ptr<const policy::Partitions>& policy() const { return policy_; }
 
 private:
+    Task adopt_first(std::vector<Failure>& failures);
+    Task adopt_again(std::vector<Failure>& failures);
+    void sort_ports();
+    policy::Partitions adopted(const policy::Partitions* earlier) const;
     Task read(std::vector<PortRef> ports, std::vector<Failure>& failures);
     bool follows_another_manager() const;
 
     SweepContext& context_;
     Background background_;
+    /// The end ports whose keys are adopted, and those that become limited members of the default partition.
+    std::vector<PortRef> running_;
+    std::vector<PortRef> idle_;
     std::shared_ptr<const policy::Partitions> policy_;
 };
 

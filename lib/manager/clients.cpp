@@ -25,6 +25,7 @@ std::vector<policy::Group> broadcast_groups_in(const Registrations& registration
         if (group.mtu >= 1 && group.mtu <= 5 && rate_code_mbps(group.rate) != 0) groups.emplace(mgid, group);
     }
     std::vector<policy::Group> result;
+    result.reserve(groups.size());
     for (const auto& [mgid, group] : groups) result.push_back(group);
     return result;
 }

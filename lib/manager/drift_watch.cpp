@@ -51,7 +51,8 @@ void DriftWatch::clear() {
 std::string DriftWatch::problem() const {
     if (count_ == 0 || scheduler_.now() - latest_at_ > kDriftRemembered) return {};
     return fmt::format(
-        "somebody else has changed {}{}, which Weft puts right; look for a stray manager or tool, and consider m_key; "
+        "somebody else has changed {}{}, and Weft has written its own again; look for a stray manager or tool, and "
+        "consider m_key; "
         "weftctl sweep checks again and clears this",
         latest_, count_ == 1 ? "" : fmt::format(" and {} other settings", count_ - 1));
 }

@@ -1,5 +1,5 @@
 // The inside of the manager. loop.cpp decides when to sweep, inbox.cpp takes what arrives unasked, sweep.cpp is
-// one sweep from top to bottom, and steering.cpp carries out orders.
+// one sweep from top to bottom, partitions.cpp reads the partitions of the fabric, and steering.cpp carries out orders.
 #pragma once
 
 #include "base/summarising_log.hpp"
@@ -100,6 +100,7 @@ private:
     void publish(PortState least_state = PortState::active);
     Task copy_from_master();
     Task compare_partitions();
+    Task follow_masters_partitions();
     std::vector<sa::KnownManager> known_managers() const;
     void announce(const Report& report);
     void notify() const;
@@ -141,6 +142,8 @@ private:
     std::string obstacle_;
     /// The election's term in which we last looked for partitions to adopt.
     std::uint64_t examined_term_ = 0;
+    /// The master whose partitions we have kept while standing by, or 0.
+    Guid partitioner_ = 0;
     /// A second master has come and gone in this term. What it has left is mended, and not adopted.
     bool was_overwritten_ = false;
     /// The next sweep ends with SUBNET UP even if it finds nothing new.

@@ -1,7 +1,6 @@
 #include "manager/partition_report.hpp"
 
 #include "base/text.hpp"
-#include "plan/found_partitions.hpp"
 #include "plan/pkey_plan.hpp"
 
 namespace weft {
@@ -40,14 +39,6 @@ std::string takeover_changes(const Fabric& fabric, const std::vector<PortRef>& p
         "the partitions on the fabric are not ours: a takeover would change the P_Keys of {} of its ports, first {}; "
         "give all managers the same partitions",
         changed.size(), fabric.name(changed.front()));
-}
-
-std::string takeover_without_policy(const Fabric& fabric, const std::vector<PortRef>& ports,
-                                    const policy::Steering& orders) {
-    if (!shows_partitions(fabric, ports, orders)) return {};
-    return "the fabric has partitions, and this manager has none configured: a takeover would keep those of the "
-           "running "
-           "ports, and give other ports none; give all managers the same partitions";
 }
 
 }  // namespace weft

@@ -5,7 +5,6 @@
 
 #include "config/settings.hpp"
 #include "fabric/fabric.hpp"
-#include "policy/steering.hpp"
 
 namespace weft {
 
@@ -17,9 +16,5 @@ std::vector<PortRef> plain_running_ports(const Fabric& fabric, const std::set<Gu
 
 /// What a takeover with these settings would do to the P_Keys that have been read from `ports`.
 std::string takeover_changes(const Fabric& fabric, const std::vector<PortRef>& ports, const Settings& settings);
-
-/// The same for a manager that has no policy. The switch ports that enforce partitions must have been read too.
-std::string takeover_without_policy(const Fabric& fabric, const std::vector<PortRef>& ports,
-                                    const policy::Steering& orders);
 
 }  // namespace weft

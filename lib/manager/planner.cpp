@@ -66,7 +66,9 @@ Task Planner::update(std::shared_ptr<const KnownHosts> known_hosts) {
     const Fabric& fabric = context_.fabric;
     const std::vector<PortRef> blind = blind_ports(fabric);
     const std::vector<Lid> unseen = lids_behind(fabric, blind);
-    Plan plan{context_.settings, assign_lids(fabric, lid_memory_.lids(), *context_.settings, is_first_, unseen)};
+    const LidMap none;
+    Plan plan{context_.settings, assign_lids(fabric, lid_memory_.lids(), *context_.settings, is_first_, unseen,
+                                             plan_ ? plan_->lids : none)};
     plan.known_hosts = known_hosts;
     is_first_ = false;
     lid_memory_.remember(plan.lids);

@@ -26,10 +26,11 @@ void SecondChances::note(const std::vector<Failure>& failures) {
                                                            : context_.fabric.name({node, failure.place.second});
         const std::string what =
             fmt::format("{} does not take a Set of {} ({})", name, attribute_name(failure.attribute), failure.problem);
+        const bool is_on_way = failure.place.second == 0 || context_.fabric.is_trunk({node, failure.place.second});
+        const char* treatment = is_on_way ? "is routed around where there is another way" : "stays as it is";
         if (is_repeat)
-            context_.quarantine.hold(
-                {failure.place, Ailment::refuses_sets},
-                what + ", and is routed around where there is another way; check its M_Key, or reset it");
+            context_.quarantine.hold({failure.place, Ailment::refuses_sets},
+                                     fmt::format("{}, and {}; check its M_Key, or reset it", what, treatment));
         else
             context_.log(Level::verbose, "{}; reading it again", what);
         request_sweep_(failure.place.first, Depth::ports);

@@ -1,9 +1,6 @@
 // One sweep. Cold start, repair, reload, restart and takeover all take this path.
-#include "fabric/hosts.hpp"
-#include "manager/adoption.hpp"
 #include "manager/loop.hpp"
 #include "manager/partition_report.hpp"
-#include "plan/found_partitions.hpp"
 #include "sweep/lft_reader.hpp"
 #include "sweep/link_restarter.hpp"
 #include "sweep/pkey_writer.hpp"
@@ -58,8 +55,8 @@ Task Manager::Loop::sweep() {
         if (election_.state() != SmState::master) drift_watch_.clear();
         publish();
         remember_hosts();
-        if (election_.state() == SmState::standby) co_await copy_from_master();
         if (election_.state() == SmState::standby) co_await compare_partitions();
+        if (election_.state() == SmState::standby) co_await copy_from_master();
     } else {
         if (report.has_news()) co_await configure(report);
         if (planner_.plan()) co_await clients_.write_multicast_top(*planner_.plan());
@@ -176,32 +173,6 @@ Task Manager::Loop::configure(Report& report) {
     announce(report);
 }
 
-Task Manager::Loop::adopt_found_partitions(std::vector<Failure>& unread) {
-    const bool is_takeover = examined_term_ != election_.term();
-    const auto earlier = partitions_.in_force();
-    if (!configured_.partitions && (earlier ? earlier->is_adopted : !was_overwritten_)) {
-        Adoption adoption(context_, {earlier, *steering_, clients_.broadcast_groups(), is_takeover});
-        co_await adoption.run(unread);
-        // A reload may have brought a policy meanwhile.
-        if (adoption.policy() && !configured_.partitions) {
-            partitions_.remember(adoption.policy());
-            adopt(configured_, false);
-            if (is_takeover || !earlier) log_(Level::warning, "{}", adoption_problem(*adoption.policy()));
-        }
-    }
-    if (unread.empty()) examined_term_ = election_.term();
-}
-
-void Manager::Loop::remember_hosts() {
-    const policy::Partitions& partitions = *context_.settings->partitions;
-    if (!partitions.separates_hosts()) return;
-    const HostNames names(fabric_);
-    KnownHosts seen;
-    for (const PortRef port : host_ports(fabric_))
-        seen[fabric_[port].guid] = {lower_case(names.full(fabric_[port.node])), fabric_.place(fabric_[port].peer)};
-    hosts_.remember(seen, partitions);
-}
-
 /// Without routes of our own, hosts still need to know their manager, and to lose the keys that are taken from them.
 Task Manager::Loop::configure_ports_only(Report& report) {
     Writer writer(context_, *planner_.standstill());
@@ -268,21 +239,6 @@ Task Manager::Loop::copy_from_master() {
     clients_.stand_by(has_lids ? fabric_[master].lid() : 0);
     if (!has_lids) election_.caught_up();
     if (master && !has_lids) retry_.start(kLidPollInterval, [this] { request(Depth::poll); });
-}
-
-/// The SA has no record of the policy itself, so a standby cannot copy it. It can tell that its own is another.
-Task Manager::Loop::compare_partitions() {
-    std::set<Guid> managers{outside_.transport.local_port().guid};
-    for (const PeerManager& peer : election_.peers()) managers.insert(peer.guid);
-    const std::vector<PortRef> ports = plain_running_ports(fabric_, managers);
-    co_await read_pkeys(context_, ports);
-    if (!configured_.partitions) co_await read_pkeys(context_, enforcing_ports(fabric_, ports));
-    const auto& own = partitions_.in_force();
-    const bool has_policy = configured_.partitions || (own && !own->is_adopted);
-    const std::string mismatch = has_policy ? takeover_changes(fabric_, ports, *context_.settings)
-                                            : takeover_without_policy(fabric_, ports, *steering_);
-    if (std::exchange(partition_mismatch_, mismatch) != mismatch && !mismatch.empty())
-        log_(Level::warning, "{}", mismatch);
 }
 
 std::vector<sa::KnownManager> Manager::Loop::known_managers() const {

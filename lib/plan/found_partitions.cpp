@@ -34,21 +34,36 @@ PKeyTable best_evidence(const Fabric& fabric, PortRef end_port) {
 /// The port's own table, without the rights that its switch port denies it.
 PKeys usable_keys(const Fabric& fabric, PortRef end_port) {
     const PKeyTable evidence = best_evidence(fabric, end_port);
-    if (!evidence) return {};
     return fabric[end_port].pkeys ? without_revoked(*fabric[end_port].pkeys, *evidence) : *evidence;
 }
 
-bool is_restricted(const Fabric& fabric, PortRef port, const policy::Steering& orders) {
+/// The partitions that restrict a port: any but the default one, and that one if the port is a limited member.
+std::vector<std::uint16_t> restrictions(const Fabric& fabric, PortRef port, const policy::Steering& orders) {
+    std::vector<std::uint16_t> pkeys;
     const PKeyTable evidence = best_evidence(fabric, port);
-    if (!evidence) return false;
-    return std::ranges::any_of(memberships_in(*evidence), [&](const auto& entry) {
-        const auto& [pkey, membership] = entry;
+    if (!evidence) return pkeys;
+    const Guid guid = fabric[port].guid;
+    for (const auto& [pkey, membership] : memberships_in(*evidence)) {
         const auto order = orders.partitions.find(pkey);
-        if (pkey != policy::kDefaultPartition)
-            return order == orders.partitions.end() && !orders.has_revoked(fabric[port].guid, pkey);
-        const bool is_ordered = order != orders.partitions.end() && order->second.members.contains(fabric[port].guid);
-        return membership == policy::Membership::limited && !is_ordered;
-    });
+        const bool has_order = order != orders.partitions.end();
+        const bool is_explained =
+            pkey == policy::kDefaultPartition
+                ? membership != policy::Membership::limited || (has_order && order->second.members.contains(guid))
+                : has_order || orders.has_revoked(guid, pkey);
+        if (!is_explained) pkeys.push_back(pkey);
+    }
+    return pkeys;
+}
+
+std::size_t count_machines(const Fabric& fabric, const std::vector<PortRef>& ports) {
+    if (ports.size() < 2) return ports.size();
+    const HostNames names(fabric);
+    std::set<std::string> machines;
+    for (const PortRef port : ports) {
+        const std::string host = port.number == 0 ? "" : names.full(fabric[port.node]);
+        machines.insert(host.empty() ? guid_text(fabric[port.node].guid) : host);
+    }
+    return machines.size();
 }
 
 policy::Partition found_partition(std::uint16_t pkey, const std::vector<policy::Group>& groups) {
@@ -73,16 +88,40 @@ std::vector<PortRef> enforcing_ports(const Fabric& fabric, const std::vector<Por
 
 bool has_evidence(const Fabric& fabric, PortRef end_port) { return best_evidence(fabric, end_port) != nullptr; }
 
+bool is_restricted(const Fabric& fabric, PortRef end_port, const policy::Steering& orders) {
+    return !restrictions(fabric, end_port, orders).empty();
+}
+
 bool shows_partitions(const Fabric& fabric, const std::vector<PortRef>& ports, const policy::Steering& orders) {
-    if (ports.empty()) return false;
-    std::set<std::string> machines;
-    const HostNames names(fabric);
-    for (const PortRef port : ports) {
-        if (!is_restricted(fabric, port, orders)) continue;
-        const std::string host = port.number == 0 ? "" : names.full(fabric[port.node]);
-        machines.insert(host.empty() ? guid_text(fabric[port.node].guid) : host);
+    std::vector<PortRef> restricted = ports;
+    std::erase_if(restricted, [&](PortRef port) { return !is_restricted(fabric, port, orders); });
+    return count_machines(fabric, restricted) > 1;
+}
+
+bool still_show_partitions(const Fabric& fabric, const std::vector<PortRef>& hosts, const policy::Steering& orders) {
+    std::map<std::uint16_t, std::vector<PortRef>> holders;
+    for (const PortRef host : hosts)
+        for (const std::uint16_t pkey : restrictions(fabric, host, orders)) holders[pkey].push_back(host);
+    return std::ranges::any_of(holders, [&](const auto& entry) {
+        const auto& [pkey, ports] = entry;
+        const bool is_telling = pkey != policy::kDefaultPartition || ports.size() + 1 >= hosts.size();
+        return is_telling && count_machines(fabric, ports) > 1;
+    });
+}
+
+policy::Partitions limited_to(policy::Partitions found, const policy::Partitions& ceiling) {
+    for (policy::Partition& partition : found.all) {
+        std::map<Guid, policy::Membership> allowed;
+        if (const policy::Partition* earlier = ceiling.find(partition.pkey))
+            for (const policy::Member& member : earlier->members) allowed[member.guid] = member.membership;
+        if (partition.pkey != policy::kDefaultPartition)
+            std::erase_if(partition.members, [&](const auto& member) { return !allowed.contains(member.guid); });
+        for (policy::Member& member : partition.members)
+            if (!allowed.contains(member.guid) || allowed.at(member.guid) == policy::Membership::limited)
+                member.membership = policy::Membership::limited;
     }
-    return machines.size() > 1;
+    std::erase_if(found.all, [](const policy::Partition& partition) { return partition.members.empty(); });
+    return found;
 }
 
 policy::Partitions adopt_partitions(const policy::Partitions* earlier, const Fabric& fabric,
@@ -96,6 +135,7 @@ policy::Partitions adopt_partitions(const policy::Partitions* earlier, const Fab
         return by_key.at(pkey).members;
     };
     for (const PortRef port : running) {
+        if (!has_evidence(fabric, port)) continue;
         const PKeys keys = usable_keys(fabric, port);
         Memberships memberships = memberships_in(keys);
         memberships.emplace(policy::kDefaultPartition, policy::Membership::limited);

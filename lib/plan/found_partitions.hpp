@@ -13,6 +13,16 @@ namespace weft {
 /// machines, since one may hold leftovers.
 bool shows_partitions(const Fabric& fabric, const std::vector<PortRef>& ports, const policy::Steering& orders);
 
+/// The same for hosts whose links are not Active, as after their switches have rebooted. No manager has looked at
+/// their tables since, so it takes more: two machines share a partition, or all but one are restricted.
+bool still_show_partitions(const Fabric& fabric, const std::vector<PortRef>& hosts, const policy::Steering& orders);
+
+/// Whether the port holds a partition that `orders` do not explain, or is a limited member of the default one.
+bool is_restricted(const Fabric& fabric, PortRef end_port, const policy::Steering& orders);
+
+/// `found` without the rights that `ceiling` does not give the same ports.
+policy::Partitions limited_to(policy::Partitions found, const policy::Partitions& ceiling);
+
 /// The adopted policy `earlier`, which may be null, with the keys that `running` hold. Each of `running` and `idle` is
 /// listed in the default partition, the latter as limited members. A new partition gets the broadcast group that
 /// `groups` has for it, or else one with the default values. One that `orders` create is left to them.

@@ -84,12 +84,16 @@ private:
 }  // namespace
 
 LidMap assign_lids(const Fabric& fabric, const LidMap& remembered, const Settings& settings, bool first_sweep,
-                   const std::vector<Lid>& unseen) {
+                   const std::vector<Lid>& unseen, const LidMap& in_force) {
     std::vector<Applicant> waiting = applicants_of(fabric, remembered, settings);
     LidSpace space(fabric, waiting);
     const auto round = [&](auto grant) { std::erase_if(waiting, grant); };
     const bool keeps_lids = !(first_sweep && settings.reassign_lids);
     if (keeps_lids) {
+        round([&](const Applicant& a) {
+            const auto given = in_force.find(a.guid);
+            return a.running && given != in_force.end() && space.grant(a, given->second.first);
+        });
         if (first_sweep && settings.honor_guid2lid_file)
             round([&](const Applicant& a) { return space.grant(a, a.remembered); });
         round([&](const Applicant& a) { return a.running && a.held == a.remembered && space.grant(a, a.held); });

@@ -11,8 +11,9 @@ namespace weft {
 /// A LID that is in use on a running link stays, and of two such ports the one we remember there keeps it. Then
 /// come remembered LIDs, then what an idle port happens to hold, then the lowest free range. LIDs of absent
 /// ports are given away last. `first_sweep` lets `reassign_lids` and `honor_guid2lid_file` take effect.
+/// `in_force` is what we last gave out as this master, and goes first: whoever else has changed it had no right to.
 /// `unseen` may be in use behind a silent device, and go only to ports that hold them or are remembered there.
 LidMap assign_lids(const Fabric& fabric, const LidMap& remembered, const Settings& settings, bool first_sweep,
-                   const std::vector<Lid>& unseen = {});
+                   const std::vector<Lid>& unseen = {}, const LidMap& in_force = {});
 
 }  // namespace weft

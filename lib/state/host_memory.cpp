@@ -29,7 +29,7 @@ std::string hosts_text(const KnownHosts& hosts) {
 }  // namespace
 
 HostMemory::HostMemory(Store& store, Log& log, Guid local_port)
-    : store_(store), log_(log), name_(fmt::format("weft-hosts-{:016x}.json", local_port)) {
+    : store_(store), log_(log), name_(file_name(local_port)) {
     try {
         if (store_.has(name_))
             hosts_ = std::make_shared<const KnownHosts>(parse_stored(store_.read(name_), kHostFormat, parse_hosts));

@@ -13,6 +13,7 @@ class HostMemory {
 public:
     HostMemory(Store& store, Log& log, Guid local_port);
 
+    static std::string file_name(Guid local_port) { return fmt::format("weft-hosts-{:016x}.json", local_port); }
     /// Never null.
     const std::shared_ptr<const KnownHosts>& hosts() const { return hosts_; }
     /// A port that no partition names is forgotten once another has its place.

@@ -32,7 +32,15 @@ void ManagerMemory::remember(Guid port_guid) {
     if (contains(port_guid)) return;
     if (masters_.size() >= kMostMasters) masters_.erase(masters_.begin());
     masters_.push_back(port_guid);
-    nlohmann::ordered_json json{{"format", kManagerFormat}};
+    save();
+}
+
+void ManagerMemory::forget(Guid port_guid) {
+    if (std::erase(masters_, port_guid) > 0) save();
+}
+
+void ManagerMemory::save() {
+    nlohmann::ordered_json json{{"format", kManagerFormat}, {"stood_by_for", nlohmann::json::array()}};
     for (const Guid master : masters_) json["stood_by_for"].push_back(guid_text(master));
     try {
         store_.update(name_, [text = json.dump(1) + "\n"](const TextFile&) { return text; });

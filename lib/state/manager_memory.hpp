@@ -13,8 +13,11 @@ public:
 
     bool contains(Guid port_guid) const;
     void remember(Guid port_guid);
+    void forget(Guid port_guid);
 
 private:
+    void save();
+
     Store& store_;
     Log& log_;
     std::string name_;

@@ -1,6 +1,7 @@
 #include "state/partition_memory.hpp"
 
 #include "base/text.hpp"
+#include "state/host_memory.hpp"
 #include "state/stored_json.hpp"
 
 namespace weft {
@@ -101,9 +102,15 @@ bool is_open(const policy::Partitions& partitions) {
 PartitionMemory::PartitionMemory(Store& store, Log& log, Guid local_port)
     : store_(store), log_(log), name_(fmt::format("weft-partitions-{:016x}.json", local_port)) {
     try {
-        if (const TextFile file = store_.read(name_); !file.text.empty())
-            in_force_ =
-                std::make_shared<const policy::Partitions>(parse_stored(file, kPartitionFormat, stored_partitions));
+        if (!store_.has(name_)) return;
+        const TextFile file = store_.read(name_);
+        // Weft 0.1.0 emptied the file when a policy was dropped. It never stored hosts, so those tell the two apart.
+        if (file.text.empty() && !store_.has(HostMemory::file_name(local_port))) {
+            unsaved_ = true;
+            return;
+        }
+        policy::Partitions stored = parse_stored(file, kPartitionFormat, stored_partitions);
+        if (!is_open(stored)) in_force_ = std::make_shared<const policy::Partitions>(std::move(stored));
     } catch (const Error& error) {
         damage_ = error.what();
     }
@@ -130,7 +137,9 @@ void PartitionMemory::remember(const std::shared_ptr<const policy::Partitions>& 
     }
     if (!unsaved_) return;
     try {
-        store_.update(name_, [kept = in_force_](const TextFile&) { return kept ? stored_text(*kept) : ""; });
+        store_.update(name_, [kept = in_force_](const TextFile&) {
+            return stored_text(kept ? *kept : policy::Partitions::open());
+        });
         unsaved_ = false;
     } catch (const Error& error) {
         log_(Level::warning, "cannot store the partitions: {}; after a restart only the configuration has them",

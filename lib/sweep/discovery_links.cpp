@@ -155,7 +155,12 @@ void Discovery::blame_far_end(PortRef via, const std::string& problem) {
         peer && fabric_[via].state() == PortState::active && fabric_[peer].state() == PortState::active;
     constexpr std::string_view kAdvice = "check that it is running, and its M_Key";
     if (via == fabric_.local) return shut_out(via, fmt::format("{} cannot be read: {}; {}", who, problem, kAdvice));
-    if (!is_running) return shut_out(via, fmt::format("{} is left out: {}; {}", who, problem, kAdvice));
+    const bool keeps_routes = !peer && fabric_[via].state() == PortState::active;
+    if (!is_running)
+        return shut_out(
+            via, fmt::format("{} {}: {}; {}", who,
+                             keeps_routes ? "cannot be read, and keeps the routes that lead to it" : "is left out",
+                             problem, kAdvice));
     if (!fabric_[peer.node].is_switch())
         return keep_silent(peer, fmt::format("{} keeps its routes, but cannot be read: {}; {}", who, problem, kAdvice));
     // A switch that is in doubt itself is judged between the rounds.

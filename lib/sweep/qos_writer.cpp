@@ -159,6 +159,7 @@ private:
     void report(const std::set<NodeId>& nodes, std::string_view tables) const {
         constexpr std::size_t kMostNamed = 4;
         std::vector<std::string> names;
+        names.reserve(nodes.size());
         for (const NodeId node : nodes) names.push_back(fabric_[node].name());
         if (!names.empty())
             writer_.context().log(Level::warning, "these devices refuse some {}, and run with those that they have: {}",

@@ -25,8 +25,9 @@ public:
 
     void mend() {
         // Those that are settled meanwhile join the end of the list, so the nearest get their turn first.
-        for (std::size_t next = 0; next < settled_.size(); ++next) {
-            for (const LinkId outwards : graph_.links_from(settled_[next])) {
+        std::size_t next = 0;
+        while (next < settled_.size()) {
+            for (const LinkId outwards : graph_.links_from(settled_[next++])) {
                 const LinkId link = graph_.links[outwards].reverse;
                 if (!kept_.frozen[graph_.links[link].from] && try_link(link)) follow_held_routes();
             }

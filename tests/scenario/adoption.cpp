@@ -133,6 +133,65 @@ TEST_CASE_METHOD(SiteWithTenants, "a manager that took over alone adopts the par
     CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
 }
 
+TEST_CASE_METHOD(SiteWithTenants, "a takeover after all switches have rebooted opens nothing") {
+    const bool has_stood_by = GENERATE(false, true);
+    if (has_stood_by) lab.start_manager("node7");
+    lab.run_for(5s);
+    const PKeys keys = table("node4");
+    sm.kill();
+    for (const char* device : {"leaf0", "leaf1", "leaf2", "leaf3", "node6"}) lab.network.reboot(lab.node(device));
+    if (has_stood_by) lab.network.reboot(lab.node("node4"));
+    lab.run_for(3s);
+    const ManagerHost& successor = has_stood_by ? lab.managers.back() : lab.start_manager("node7");
+    lab.run_for(10s);
+    CHECK((table("node4") == keys && table(facing("node4")) == keys));
+    CHECK(table("node6") == PKeys{0x7fff});
+    CHECK_THAT(problems_of(successor), contains("no partitions are configured"));
+}
+
+TEST_CASE_METHOD(SiteWithTenants, "a standby without a policy believes only the master that the partitions are gone") {
+    ManagerHost& standby = lab.start_manager("node7");
+    lab.run_for(5s);
+    const bool is_stray = GENERATE(false, true);
+    if (is_stray) {
+        sm.kill();
+        open_fabric_from(lab, "node9");
+    } else {
+        define("Default=0x7fff, ipoib : ALL=full;");
+        reload();
+        standby->sweep();
+        lab.run_for(5s);
+        sm.kill();
+    }
+    lab.run_for(10s);
+    CHECK(table("node6") == PKeys{is_stray ? std::uint16_t{0x7fff} : kDefaultPKey});
+}
+
+TEST_CASE_METHOD(SiteWithTenants, "a manager that ran while we were stopped gives no port a right") {
+    ManagerHost& successor = take_over();
+    successor.stop();
+    open_fabric_from(lab, "node9");
+    for (const auto& [port, keys] : all_pkeys(lab)) lab.network.set_pkeys(port, {0xffff, 0x8001});
+    successor.start();
+    lab.run_for(10s);
+    CHECK(table("node4") == PKeys{0x7fff, 0x8001});
+    CHECK(table("node6") == PKeys{0x7fff});
+}
+
+TEST_CASE_METHOD(PartitionedSite,
+                 "an empty copy of the partitions is damaged, unless 0.1.0 left it for a dropped policy") {
+    const std::string name = fmt::format("weft-partitions-{:016x}.json", lab.fabric()[sm.port].guid);
+    sm.store.files[name] = "";
+    start();
+    CHECK(table("node1") == PKeys{0xffff});
+    CHECK(!sm.store.files[name].empty());
+    define("A=1 : @node1;");
+    reload();
+    lose_file();
+    sm.store.files[name] = "";
+    CHECK_THROWS_WITH(start(), contains("those last in force cannot be read") && contains("it is empty"));
+}
+
 TEST_CASE_METHOD(PartitionedSite, "leftover keys do not make a fabric partitioned") {
     const bool enforces = GENERATE(false, true);
     if (!enforces) flags = {"-N"};

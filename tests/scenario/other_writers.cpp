@@ -95,6 +95,19 @@ TEST_CASE("what a stray manager leaves behind is mended with the next periodic s
     CHECK(site.sm->status().problems.empty());
 }
 
+TEST_CASE("LIDs that somebody has changed are put back") {
+    Lab lab(kTree);
+    lab.bring_up();
+    const auto entries = all_entries(lab);
+    const Fabric before = lab.fabric();
+    for (const PortRef port : before.end_ports())
+        lab.network.mutable_fabric()[port].info.set(IB_PORT_LID_F, before[port].lid() % 18 + 1);
+    lab.run_for(11s);
+    for (const PortRef port : before.end_ports()) CHECK(lab.fabric()[port].lid() == before[port].lid());
+    CHECK((all_entries(lab) == entries));
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
+}
+
 TEST_CASE("drift in one device has all the others checked at once") {
     PartitionedSite site(kSmallTree);
     site.define(kTwoTenants);

@@ -66,6 +66,19 @@ TEST_CASE("a master that we have stood by for gets the subnet back, also after o
     CHECK((preferred.is_master() && !standby.is_master()));
 }
 
+TEST_CASE("a master under which the fabric was open is not trusted for our having stood by") {
+    Lab lab(kTree);
+    ManagerHost& stray = lab.start_manager("node9");
+    lab.run_until_quiet();
+    const ManagerHost& sm = lab.start_manager("node0", with_tenant(lab, 5));
+    lab.run_for(10s);
+    REQUIRE(sm.is_master());
+    stray.settings.sm_priority = 15;
+    stray.start();
+    lab.run_for(30s);
+    CHECK(sm.is_master());
+}
+
 TEST_CASE("a manager that allowed_sm_guids lacks is ignored and named, with or without partitions") {
     Lab lab(kTree);
     Settings settings = lab_settings();

@@ -41,7 +41,8 @@ std::vector<std::string> effects_of(const Settings& settings, bool has_partition
         "routes with " + join(settings.routing.engines, ", then ")};
     if (!has_partitions)
         effects.emplace_back(
-            "finds no partitions defined: those last in force stay, or else all ports are in the default one");
+            "finds no partitions defined: those last in force stay, or those on the fabric are adopted, or else all "
+            "ports are in the default one");
     for (const policy::Partition& partition : settings.partitions->all) {
         effects.push_back(fmt::format("sets up partition {} ({:#06x}) on SL {}", quote(partition.name), partition.pkey,
                                       partition.sl));
