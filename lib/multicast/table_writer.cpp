@@ -10,6 +10,8 @@ namespace {
 constexpr auto kInheritanceLasts = 120s;
 constexpr auto kFirstRetry = 100ms;
 constexpr unsigned kMostRetries = 6;
+/// Half of the SMPs that can be under way at all, so that a repair finds room however wide the window is.
+constexpr unsigned kMostLanes = 64;
 
 }  // namespace
 
@@ -132,8 +134,8 @@ Task TableWriter::for_all_switches(Step step) {
             if (step(number, known_[switches[number].guid], [&work_on, number] { work_on(number); })) return;
     };
     const unsigned window = context_.settings->max_wire_smps;
-    for (unsigned lanes = window == 0 ? 16 : (window + 1) / 2; lanes > 0 && next < switches.size(); --lanes)
-        work_on(next++);
+    const unsigned lanes = window == 0 ? 16 : std::min((window + 1) / 2, kMostLanes);
+    for (unsigned lane = 0; lane < lanes && next < switches.size(); ++lane) work_on(next++);
     co_await batch_.done();
 }
 
