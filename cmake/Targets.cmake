@@ -4,14 +4,35 @@ set(WEFT_PLUGIN_INSTALL_DIR ${CMAKE_INSTALL_LIBDIR}/weft)
 file(RELATIVE_PATH WEFT_PLUGINS_FROM_BIN ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/weft)
 cmake_path(SET WEFT_PLUGIN_BUILD_DIR NORMALIZE ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${WEFT_PLUGINS_FROM_BIN})
 
+# weft_headers(TARGET SCOPE FOLDER): lets TARGET include the headers of one folder of the project, and no others.
+# Neither the root nor lib/ is on any include path, so a folder can include only what it links.
+function(weft_headers target scope folder)
+    cmake_path(ABSOLUTE_PATH folder NORMALIZE)
+    file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${folder})
+    string(REGEX REPLACE "/$" "" name ${name})
+    string(REPLACE "/" "_" root ${name})
+    string(REGEX REPLACE "^lib/" "" name ${name})
+    set(root ${PROJECT_BINARY_DIR}/headers/lib/${root})
+    cmake_path(GET name PARENT_PATH parent)
+    file(MAKE_DIRECTORY ${root}/${parent})
+    file(CREATE_LINK ${folder} ${root}/${name} SYMBOLIC)
+    target_include_directories(${target} ${scope} ${root})
+endfunction()
+
 # weft_library(NAME FOLDER [USES ...] [PRIVATE ...]): the sources of one folder as the static library weft_NAME.
 function(weft_library name folder)
     cmake_parse_arguments(arg "" "" "USES;PRIVATE" ${ARGN})
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
     list(FILTER sources EXCLUDE REGEX "/(main|plugin)\\.cpp$")
-    add_library(weft_${name} STATIC ${sources})
-    target_include_directories(weft_${name} PUBLIC ${PROJECT_SOURCE_DIR}/lib ${PROJECT_SOURCE_DIR})
-    target_link_libraries(weft_${name} PUBLIC ${arg_USES} PRIVATE ${arg_PRIVATE})
+    if(sources)
+        add_library(weft_${name} STATIC ${sources})
+        weft_headers(weft_${name} PUBLIC ${folder})
+        target_link_libraries(weft_${name} PUBLIC ${arg_USES} PRIVATE ${arg_PRIVATE})
+    else()
+        add_library(weft_${name} INTERFACE)
+        weft_headers(weft_${name} INTERFACE ${folder})
+        target_link_libraries(weft_${name} INTERFACE ${arg_USES})
+    endif()
 endfunction()
 
 # weft_plugin(NAME [USES ...]): the current folder as the engine NAME.so. Its plugin.cpp holds the entry point;

@@ -36,7 +36,8 @@ void BackgroundStore::write_unsaved() {
     });
     const std::scoped_lock lock(error_mutex_);
     if (std::exchange(last_error_, cause) != cause && !cause.empty())
-        log_(Level::warning, "cannot store the state: {}; running ports keep their LIDs all the same", cause);
+        log_.emit(event::kStorageProblem, "cannot store the state: {}; running ports keep their LIDs all the same",
+                  cause);
 }
 
 }  // namespace weft

@@ -6,7 +6,7 @@
 #include <map>
 #include <mutex>
 
-#include "base/log.hpp"
+#include "events/event.hpp"
 #include "state/store.hpp"
 
 namespace weft {
@@ -15,7 +15,7 @@ namespace weft {
 /// standby. A failed update is logged, and tried again with the next one and at exit.
 class BackgroundStore final : public Store {
 public:
-    BackgroundStore(std::string directory, Log& log) : files_(std::move(directory)), log_(log) {}
+    BackgroundStore(std::string directory, EventSink& log) : files_(std::move(directory)), log_(log) {}
 
     TextFile read(const std::string& name) const override { return files_.read(name); }
     bool has(const std::string& name) const override { return files_.has(name); }
@@ -30,7 +30,7 @@ private:
     void write_unsaved();
 
     DirectoryStore files_;
-    Log& log_;
+    EventSink& log_;
     /// The writer's alone.
     std::map<std::string, Edit> unsaved_;
     std::atomic<unsigned> queued_ = 0;

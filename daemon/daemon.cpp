@@ -3,23 +3,23 @@
 #include <boost/asio/signal_set.hpp>
 
 #include "config/configuration.hpp"
+#include "config/reload_guard.hpp"
 #include "control/places.hpp"
 #include "daemon/backend.hpp"
 #include "daemon/background.hpp"
 #include "daemon/background_store.hpp"
-#include "daemon/console.hpp"
-#include "daemon/control_server.hpp"
-#include "daemon/daemon_log.hpp"
-#include "daemon/dump_files.hpp"
-#include "daemon/http/listener.hpp"
 #include "daemon/notifier.hpp"
-#include "daemon/port_history.hpp"
-#include "daemon/port_lock.hpp"
-#include "daemon/port_watch.hpp"
-#include "daemon/reload_guard.hpp"
-#include "daemon/scheduler_thread.hpp"
+#include "daemon/ports/port_history.hpp"
+#include "daemon/ports/port_lock.hpp"
+#include "daemon/ports/port_watch.hpp"
+#include "daemon/servers/console.hpp"
+#include "daemon/servers/control_server.hpp"
+#include "daemon/servers/http_listener.hpp"
+#include "logging/daemon_log.hpp"
 #include "manager/manager.hpp"
+#include "opensm/dump_files.hpp"
 #include "realtime/asio_scheduler.hpp"
+#include "realtime/scheduler_thread.hpp"
 
 namespace weft {
 namespace {
@@ -46,7 +46,7 @@ public:
             on_started();
             io_.run();
         } catch (const std::exception& error) {
-            if (log_.is_file()) log_.write(Level::error, error.what());
+            if (log_.is_file()) log_.emit(event::kDaemon.at(Level::error), "{}", error.what());
             throw;
         }
         shut_down();
@@ -76,7 +76,7 @@ private:
         const std::string port_name = fmt::format("{} port {} ({:#018x})", port.device, port.number, port.guid);
         places_.prepare();
         lock_.emplace(places_.lock_path(port.guid), port_name, log_);
-        log_(Level::milestone, "Weft {} on {}", WEFT_VERSION, port_name);
+        log_.emit(event::kDaemon, "Weft {} on {}", WEFT_VERSION, port_name);
         if (configuration_.settings.guid == 0)
             history_.note_choice(port.guid, ports);
         else
@@ -89,8 +89,8 @@ private:
         const Action on_change = [this] { scheduler_.post([this] { follow_manager(); }); };
         // The simulator lives on the main loop, and only there may anything be sent to it.
         Scheduler& administration = command_line_.simulate ? scheduler_ : administration_->scheduler();
-        manager_.emplace(Surroundings{*transport_, scheduler_, administration, log_, store_, on_change,
-                                      read_sa_db(configuration_.settings, places_.state_directory, port.guid, log_)},
+        manager_.emplace(Environment{*transport_, scheduler_, administration, log_, store_, on_change,
+                                     read_sa_db(configuration_.settings, places_.state_directory, port.guid, log_)},
                          with_overrides(configuration_.settings));
     }
 
@@ -103,7 +103,8 @@ private:
 
     void move_to(Guid guid) {
         const LocalPort left = transport_->local_port();
-        log_(Level::milestone, "leaving {} port {}, which has no link, for one that has", left.device, left.number);
+        log_.emit(event::kLocalPort, "leaving {} port {}, which has no link, for one that has", left.device,
+                  left.number);
         administration_->stop();
         manager_.reset();
         transport_->close();
@@ -118,10 +119,10 @@ private:
 
     void report_configuration() {
         if (configuration_.file)
-            log_(Level::info, "configuration read from {}", *configuration_.file);
+            log_.emit(event::kConfiguration, "configuration read from {}", *configuration_.file);
         else
-            log_(Level::info, "no configuration file; using the defaults");
-        for (const std::string& warning : configuration_.warnings) log_.announce(Level::warning, warning);
+            log_.emit(event::kConfiguration, "no configuration file; using the defaults");
+        for (const std::string& warning : configuration_.warnings) log_.announce(event::kConfigurationProblem, warning);
     }
 
     void open_control_socket() {
@@ -132,9 +133,10 @@ private:
             else
                 control_.emplace(
                     io_, path, [this] { return status(); }, [this](const Order& order) { manager_->obey(order); });
-            log_(Level::verbose, "control socket: {}", path);
+            log_.emit(event::kDetail, "control socket: {}", path);
         } catch (const Error& error) {
-            log_.announce(Level::warning, fmt::format("{}; weftctl will not reach this daemon", error.what()));
+            log_.announce(event::kConfigurationProblem,
+                          fmt::format("{}; weftctl will not reach this daemon", error.what()));
         }
     }
 
@@ -150,9 +152,9 @@ private:
                                    override_settings(answer.overrides);
                                }});
             if (settings.console == ConsoleMode::loopback)
-                log_(Level::info, "console on loopback port {}", console_->port());
+                log_.emit(event::kConfiguration, "console on loopback port {}", console_->port());
         } catch (const Error& error) {
-            log_.announce(Level::warning, error.what());
+            log_.announce(event::kConfigurationProblem, error.what());
         }
     }
 
@@ -160,9 +162,9 @@ private:
         if (configuration_.settings.http_listen.empty()) return;
         try {
             listener_.emplace(configuration_.settings, scheduler_, [this] { return status(); });
-            log_(Level::info, "map and metrics on {}", listener_->url());
+            log_.emit(event::kConfiguration, "map and metrics on {}", listener_->url());
         } catch (const Error& error) {
-            log_.announce(Level::warning, error.what());
+            log_.announce(event::kConfigurationProblem, error.what());
         }
     }
 
@@ -189,14 +191,14 @@ private:
     void override_settings(const std::vector<Override>& changes) {
         for (const auto& [key, value] : changes) {
             overrides_[key] = value;
-            log_(Level::info, "the console has set {} to {}", key, value.value_or("what is configured"));
+            log_.emit(event::kConfiguration, "the console has set {} to {}", key, value.value_or("what is configured"));
         }
         if (changes.empty()) return;
         log_.follow(with_overrides(configuration_.settings));
         try {
             if (changes.front().first != "log_flags") manager_->reload(with_overrides(configuration_.settings));
         } catch (const Error& error) {
-            log_(Level::error, "{}; keeping the old settings", error.what());
+            log_.emit(event::kConfigurationProblem.at(Level::error), "{}; keeping the old settings", error.what());
         }
     }
 
@@ -231,7 +233,8 @@ private:
             log_.follow(with_overrides(configuration_.settings));
             report_configuration();
         } catch (const Error& error) {
-            log_.announce(Level::error, fmt::format("{}; keeping the old settings", error.what()));
+            log_.announce(event::kConfigurationProblem.at(Level::error),
+                          fmt::format("{}; keeping the old settings", error.what()));
             manager_->sweep();  // Scripts send SIGHUP to get one.
         }
         notifier_.ready(manager_->status().summary);
@@ -253,7 +256,7 @@ private:
         transport_->close();
         dumps_.finish();
         store_.finish();
-        log_(Level::milestone, "Exiting SM");
+        log_.emit(event::kDaemon, "Exiting SM");
         pid_file_.reset();
         // Neither an engine nor an answer can be interrupted, and what they are working out is of no use now.
         if ((listener_ && !listener_->finish(kPatienceAtExit / 2)) || !scheduler_.finish_work(kPatienceAtExit))

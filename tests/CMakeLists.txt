@@ -1,7 +1,7 @@
 find_package(Catch2 REQUIRED)
 
 add_library(weft_catch STATIC support/catch_main.cpp)
-target_include_directories(weft_catch PUBLIC ${PROJECT_SOURCE_DIR})
+weft_headers(weft_catch PUBLIC .)
 target_link_libraries(weft_catch PUBLIC Catch2::Catch2)
 target_compile_options(weft_catch PRIVATE -O0)
 target_compile_definitions(weft_catch PUBLIC

@@ -19,6 +19,23 @@ using TimerId = std::pair<Time, std::uint64_t>;
 inline double in_seconds(Duration duration) { return std::chrono::duration<double>(duration).count(); }
 inline double in_milliseconds(Duration duration) { return in_seconds(duration) * 1000; }
 
+/// Work off the loop waits only for earlier work of its own queue.
+enum class WorkQueue {
+    /// What traffic is waiting for: repairs, the first routing and the write order.
+    urgent,
+    /// Routings that can wait, and that a repair cancels.
+    routing,
+    /// Measuring routes, at the lowest priority.
+    advice,
+    storage,
+    /// Answers to clients and operators.
+    queries,
+    /// Reading the configuration, and loading engines.
+    reload,
+    /// Asking the kernel about the host's ports.
+    sysfs,
+};
+
 /// Runs actions one at a time, on one thread: the loop.
 class Scheduler {
 public:
@@ -29,7 +46,7 @@ public:
     /// The only call that other threads may make.
     virtual void post(Action action) = 0;
     /// Runs `work` off the loop, then `done` on it.
-    virtual void offload(Action work, Action done) = 0;
+    virtual void offload(WorkQueue queue, Action work, Action done) = 0;
 };
 
 /// One pending action, which dies with its owner.

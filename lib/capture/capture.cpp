@@ -7,8 +7,8 @@
 
 #include "config/option.hpp"
 #include "config/writer.hpp"
-#include "manager/takeover.hpp"
 #include "plan/router_settings.hpp"
+#include "plan/takeover.hpp"
 #include "state/memory_store.hpp"
 #include "state/partition_memory.hpp"
 #include "state/steering_memory.hpp"
@@ -47,13 +47,13 @@ Json input_files(const Settings& settings) {
 
 Json stored_state(const Status& status) {
     MemoryStore store;
-    SilentLog log;
+    NoEvents events;
     if (const auto& tables = status.snapshot->tables()) {
         RoutingRecord record = record_of(*tables, status.passed_over);
         record.fingerprint = routing::Router(router_settings(*status.settings)).fingerprint();
-        RoutingMemory(store, log, status.port.guid).remember(record);
+        RoutingMemory(store, events, status.port.guid).remember(record);
     }
-    PartitionMemory(store, log, status.port.guid).remember(status.settings->partitions);
+    PartitionMemory(store, events, status.port.guid).remember(status.settings->partitions);
     remember_steering(store, status.port.guid, *status.steering);
     return store.files;
 }

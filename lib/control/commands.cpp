@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "capture/capture.hpp"
-#include "control/client_reports.hpp"
-#include "control/doctor.hpp"
-#include "control/exports.hpp"
-#include "control/link_reports.hpp"
 #include "control/orders.hpp"
-#include "control/traffic.hpp"
+#include "reports/client_reports.hpp"
+#include "reports/doctor.hpp"
+#include "reports/exports.hpp"
+#include "reports/link_reports.hpp"
+#include "reports/traffic.hpp"
 #include "web/map_report.hpp"
 #include "web/shape.hpp"
 

@@ -1,7 +1,7 @@
 #include "control/orders.hpp"
 
-#include "control/link_reports.hpp"
 #include "plan/redundancy.hpp"
+#include "reports/link_reports.hpp"
 
 namespace weft::control {
 namespace {

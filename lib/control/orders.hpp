@@ -1,8 +1,8 @@
 // The commands that change something. Each checks its request against the status, and fills in the order.
 #pragma once
 
-#include "control/request.hpp"
 #include "manager/order.hpp"
+#include "reports/request.hpp"
 
 namespace weft::control {
 

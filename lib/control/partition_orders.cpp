@@ -1,5 +1,5 @@
 #include "control/orders.hpp"
-#include "fabric/hosts.hpp"
+#include "model/hosts.hpp"
 
 namespace weft::control {
 namespace {

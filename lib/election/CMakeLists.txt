@@ -1,1 +1,1 @@
-weft_library(election . USES weft_sweep)
+weft_library(election . USES weft_access)

@@ -31,7 +31,7 @@ Election::Election(SweepContext& context, Transport& transport, Store& store, Ho
     : context_(context),
       transport_(transport),
       hooks_(std::move(hooks)),
-      former_masters_(store, context.log, transport.local_port().guid),
+      former_masters_(store, context.events, transport.local_port().guid),
       timer_(context.scheduler),
       news_(context.scheduler),
       background_(context.smps) {}
@@ -161,8 +161,8 @@ void Election::decide_as_master() {
     // Two Wefts that do not know each other must not both wait for ever. The one that has lost its own port yields.
     if (rival && rival->info.is_weft && has_our_port(*rival) && !is_excluded(rival->info.guid) &&
         waited >= kHandoverTime) {
-        context_.log(Level::warning, "the subnet manager on {} has taken the subnet, and does not hand it over",
-                     rival->name);
+        context_.events.emit(event::kOtherManager.about(rival->info.guid),
+                             "the subnet manager on {} has taken the subnet, and does not hand it over", rival->name);
         usurper_ = rival->info.guid;
         return stand_by(*rival);
     }
@@ -189,7 +189,8 @@ void Election::enter(SmState state) {
     leader_ = 0;
     unsettled_.clear();
     if (state == SmState::master) ++term_;
-    if (std::exchange(state_, state) != state) context_.log(Level::milestone, "Entering {} state", name_of(state));
+    if (std::exchange(state_, state) != state)
+        context_.events.emit(event::kSmState, "Entering {} state", name_of(state));
 }
 
 void Election::resign() {
@@ -200,8 +201,9 @@ void Election::resign() {
 
 void Election::stand_by(const Peer& leader) {
     if (state_ != SmState::standby)
-        context_.log(Level::info, "standing by for the subnet manager on {} ({:#018x}, priority {})", leader.name,
-                     leader.info.guid, leader.info.priority);
+        context_.events.emit(event::kOtherManager.at(Level::info).about(leader.info.guid),
+                             "standing by for the subnet manager on {} ({:#018x}, priority {})", leader.name,
+                             leader.info.guid, leader.info.priority);
     enter(SmState::standby);
     leader_ = leader.info.guid;
     given_up_ = 0;
@@ -231,8 +233,9 @@ void Election::judge_leader(const Reply& reply) {
     const bool may_be_busy =
         !reply.answered && !leader.info.is_weft && missed_polls_ <= context_.settings->polling_retry_number;
     if (reply.ok() ? leads : may_be_busy) return poll_leader();
-    context_.log(Level::warning, "the subnet manager on {} {}; looking for another master", leader.name,
-                 reply.ok() ? "is no longer master" : "does not answer");
+    context_.events.emit(event::kOtherManager.about(leader.info.guid),
+                         "the subnet manager on {} {}; looking for another master", leader.name,
+                         reply.ok() ? "is no longer master" : "does not answer");
     if (!reply.ok()) given_up_ = leader_;
     enter(SmState::discovering);
     hooks_.start_over();

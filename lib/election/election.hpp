@@ -1,11 +1,11 @@
 // Which of a subnet's managers is the master: the SMInfo state machine.
 #pragma once
 
+#include "access/context.hpp"
 #include "base/task.hpp"
 #include "election/peer.hpp"
 #include "election/sm_info.hpp"
 #include "state/manager_memory.hpp"
-#include "sweep/context.hpp"
 
 namespace weft {
 

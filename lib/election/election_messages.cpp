@@ -33,8 +33,9 @@ bool Election::must_put_off_handover() const {
 
 std::uint16_t Election::obey(SmCommand what, const SmInfo& sender) {
     if (!shares_key(sender)) {
-        context_.log(Level::warning, "ignored a command from the subnet manager {:#018x}, which has another sm_key",
-                     sender.guid);
+        context_.events.emit(event::kOtherManager.about(sender.guid),
+                             "ignored a command from the subnet manager {:#018x}, which has another sm_key",
+                             sender.guid);
         return status::kInvalidValue;
     }
     if (what == SmCommand::acknowledge) return status::kOk;
@@ -93,8 +94,9 @@ void Election::command(const Peer& peer, SmCommand what) {
     background_.set(peer.target, SmpAttribute::sm_info, static_cast<std::uint32_t>(what), sender.encode(),
                     [this, name = peer.name](const Reply& reply) {
                         if (!reply.ok())
-                            context_.log(Level::warning, "the subnet manager on {} did not take part in a handover: {}",
-                                         name, reply.problem());
+                            context_.events.emit(event::kOtherManager,
+                                                 "the subnet manager on {} did not take part in a handover: {}", name,
+                                                 reply.problem());
                     });
 }
 

@@ -81,11 +81,11 @@ void Election::report_odd_peers() {
     }
     problems.erase("");
     for (const std::string& problem : problems)
-        if (!problems_.contains(problem)) context_.log(Level::warning, "{}", problem);
+        if (!problems_.contains(problem)) context_.events.emit(event::kOtherManager, "{}", problem);
     problems_ = std::move(problems);
     const std::string report = join(oddities, ", ");
     if (report != last_report_ && !report.empty())
-        context_.log(Level::warning, "other subnet managers: {}; stop or mend them", report);
+        context_.events.emit(event::kOtherManager, "other subnet managers: {}; stop or mend them", report);
     last_report_ = report;
 }
 

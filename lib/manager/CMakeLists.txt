@@ -1,1 +1,1 @@
-weft_library(manager . USES weft_dump weft_election weft_multicast weft_perf weft_sa weft_state weft_router)
+weft_library(manager . USES weft_election weft_opensm weft_perf weft_program weft_sa)

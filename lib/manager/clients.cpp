@@ -36,7 +36,7 @@ Clients::Clients(SweepContext& context, Transport& transport, Scheduler& adminis
                  std::optional<Registrations> inherited)
     : context_(context),
       hooks_(std::move(hooks)),
-      memory_(store, context.log, transport.local_port().guid),
+      memory_(store, context.events, transport.local_port().guid),
       recalled_(inherited ? RegistrationMemory::Recalled{std::move(*inherited)} : memory_.recall()),
       broadcast_groups_(broadcast_groups_in(recalled_.registrations)),
       server_(transport, administration, remote_log_,
@@ -59,8 +59,10 @@ void Clients::on_loop(Action action) {
     });
 }
 
-void Clients::RemoteLog::write(Level level, std::string_view text) {
-    clients_.on_loop([&log = clients_.context_.log, level, line = std::string(text)] { log(level, "{}", line); });
+void Clients::RemoteLog::write(const Event& event) {
+    clients_.on_loop([&events = clients_.context_.events, event] {
+        if (events.wants(event.kind.level)) events.write(event);
+    });
 }
 
 void Clients::serve(std::shared_ptr<const Snapshot> snapshot, std::vector<sa::KnownManager> managers) {

@@ -2,12 +2,12 @@
 // to the store.
 #pragma once
 
-#include "dump/records.hpp"
 #include "multicast/table_writer.hpp"
 #include "multicast/top_writer.hpp"
+#include "opensm/records.hpp"
 #include "policy/partitions.hpp"
+#include "program/alias_writer.hpp"
 #include "sa/server.hpp"
-#include "sweep/alias_writer.hpp"
 
 namespace weft {
 
@@ -68,11 +68,11 @@ private:
         std::vector<Place> unknown_hosts;
     };
     /// Passes the SA's lines to the loop.
-    class RemoteLog final : public Log {
+    class RemoteLog final : public EventSink {
     public:
         explicit RemoteLog(Clients& clients) : clients_(clients) {}
         bool wants(Level /*level*/) const override { return true; }
-        void write(Level level, std::string_view text) override;
+        void write(const Event& event) override;
 
     private:
         Clients& clients_;

@@ -32,8 +32,9 @@ void Manager::Loop::receive_trap(const Address& from, const Mad& trap) {
     repress(from, trap, is_genuine ? issuer : PortRef{});
 
     if (trap.smp_attribute() != SmpAttribute::notice || !notice[IB_NOTICE_IS_GENERIC_F]) return;
-    log_(Level::verbose, "Received Generic Notice type:{} num:{} from {}", notice[IB_NOTICE_TYPE_F],
-         notice[IB_NOTICE_TRAP_NUMBER_F], issuer ? snapshot_->fabric().name(issuer) : fmt::format("LID {}", lid));
+    events_.emit(event::kDetail, "Received Generic Notice type:{} num:{} from {}", notice[IB_NOTICE_TYPE_F],
+                 notice[IB_NOTICE_TRAP_NUMBER_F],
+                 issuer ? snapshot_->fabric().name(issuer) : fmt::format("LID {}", lid));
     const unsigned number = notice[IB_NOTICE_TRAP_NUMBER_F];
     // Error traps come in floods, and are of no use to hosts.
     if (is_genuine && (number < trap::kLinkIntegrity || number > trap::kFlowControlWatchdog))
@@ -71,8 +72,9 @@ void Manager::Loop::act_on_trap(const Attribute& notice, PortRef issuer, bool is
     }
     if (!is_genuine || !election_.may_write()) return;
     if (number == trap::kBadMKey) {
-        log_(Level::warning, "somebody showed {} a wrong M_Key; look for a stray manager or tool",
-             snapshot_->fabric().name(issuer));
+        events_.emit(event::kDetail.at(Level::warning),
+                     "somebody showed {} a wrong M_Key; look for a stray manager or tool",
+                     snapshot_->fabric().name(issuer));
         request(node, Depth::poll);  // Any SMP with the right key stops the lease from running out.
     } else if (number >= trap::kLinkIntegrity && number <= trap::kFlowControlWatchdog) {
         const std::uint8_t port = issuer.number != 0 ? issuer.number : trap::kPortNumber.read(notice.bytes);

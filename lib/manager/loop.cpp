@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "manager/adoption.hpp"
+#include "discover/adoption.hpp"
 #include "plan/policy_plan.hpp"
 #include "plan/router_settings.hpp"
 #include "routing/graph/graph.hpp"
@@ -15,26 +15,26 @@ constexpr auto kReopenInterval = 1s;
 constexpr unsigned kSweepsPerStandbyLook = 30;
 }  // namespace
 
-Manager::Loop::Loop(Surroundings surroundings, Settings settings)
-    : outside_(std::move(surroundings)),
-      log_(outside_.log, outside_.scheduler),
+Manager::Loop::Loop(Environment environment, Settings settings)
+    : outside_(std::move(environment)),
+      events_(outside_.events, outside_.scheduler),
       smps_(outside_.transport, outside_.scheduler),
-      quarantine_(outside_.scheduler, log_,
-                  [this](const Quarantine::Case& which, unsigned strikes) {
-                      if (election_.may_write()) second_chances_.on_due(which, strikes);
+      quarantine_(outside_.scheduler, events_,
+                  [this](const Quarantine::Case& which, unsigned attempts) {
+                      if (election_.may_write()) retries_.on_due(which, attempts);
                   }),
-      keys_(outside_.store, log_),
-      partitions_(outside_.store, log_, outside_.transport.local_port().guid),
-      hosts_(outside_.store, log_, outside_.transport.local_port().guid),
-      context_{fabric_, smps_, outside_.scheduler, quarantine_, keys_, log_, nullptr},
-      second_chances_(context_,
-                      [this](Guid node, Depth depth) {
-                          wants_plan_ = true;
-                          request(node, depth);
-                      }),
+      keys_(outside_.store, events_),
+      partitions_(outside_.store, events_, outside_.transport.local_port().guid),
+      hosts_(outside_.store, events_, outside_.transport.local_port().guid),
+      context_{fabric_, Held(fabric_), smps_, outside_.scheduler, quarantine_, keys_, events_, nullptr},
+      retries_(context_,
+               [this](Guid node, Depth depth) {
+                   wants_plan_ = true;
+                   request(node, depth);
+               }),
       link_watch_(context_),
       reregistration_(context_, [this] { return !task_.running() && election_.may_write(); }),
-      drift_watch_(outside_.scheduler, log_, [this] { check_whole_fabric(); }),
+      drift_watch_(outside_.scheduler, events_, [this] { check_whole_fabric(); }),
       election_(context_, outside_.transport, outside_.store,
                 {[this] { start_over(); },
                  [this] {
@@ -56,7 +56,7 @@ Manager::Loop::Loop(Surroundings surroundings, Settings settings)
     adopt(std::move(settings));
     report_hidden_partitions();
     open_transport();
-    log_(Level::milestone, "Entering DISCOVERING state");
+    events_.emit(event::kDetail.at(Level::milestone), "Entering DISCOVERING state");
     if (context_.settings->sm_inactive) election_.deactivate();
 }
 
@@ -69,7 +69,7 @@ void Manager::Loop::adopt(Settings settings, bool loads_engines) {
     policy::Steering steering = *steering_;
     steering.prune(*chosen);
     settings.partitions = std::make_shared<const policy::Partitions>(steering.applied_to(*chosen));
-    settle_policy(settings, log_);
+    settle_policy(settings, events_);
     if (loads_engines) planner_.use(std::make_shared<const routing::Router>(router_settings(settings)));
     // Only now can the settings no longer be refused.
     partitions_.remember(configured.partitions);
@@ -138,7 +138,8 @@ void Manager::Loop::close_transport() {
 void Manager::Loop::lose_transport(const std::string& cause) {
     const LocalPort port = outside_.transport.local_port();
     if (std::exchange(is_open_, false))
-        log_(Level::error, "{} port {} is gone: {}; waiting for it to return", port.device, port.number, cause);
+        events_.emit(event::kDetail.at(Level::error), "{} port {} is gone: {}; waiting for it to return", port.device,
+                     port.number, cause);
     task_ = {};
     has_link_ = false;
     obstacle_.clear();
@@ -169,7 +170,7 @@ void Manager::Loop::note_multicast_failures(const std::vector<Failure>& failures
     if (task_.running())
         std::ranges::copy(failures, std::back_inserter(multicast_failures_));
     else if (election_.may_write())
-        second_chances_.note(failures);
+        retries_.note(failures);
 }
 
 /// A sweep that is running looks for more work when it ends.
@@ -195,10 +196,10 @@ void Manager::Loop::forget_subnet() {
     planner_.forget();
     stop_side_work();
     multicast_failures_.clear();
-    quarantine_.release_all(Ailment::refuses_sets);
-    quarantine_.release_all(Ailment::unstable);
-    quarantine_.release_all(Ailment::unusable_peer);
-    quarantine_.release_all(Ailment::unreadable_port);
+    quarantine_.release_all(DeviceFault::refuses_sets);
+    quarantine_.release_all(DeviceFault::unstable);
+    quarantine_.release_all(DeviceFault::unusable_peer);
+    quarantine_.release_all(DeviceFault::unreadable_port);
     drift_watch_.clear();
     wants_full_ = true;
     subnet_up_ = false;
@@ -259,7 +260,7 @@ std::string Manager::Loop::summary() const {
 }
 
 std::vector<std::string> Manager::Loop::problems() const {
-    std::vector<std::string> all = quarantine_.complaints();
+    std::vector<std::string> all = quarantine_.problems();
     std::ranges::copy(planner_.problems(), std::back_inserter(all));
     std::ranges::copy(election_.problems(), std::back_inserter(all));
     all.push_back(obstacle_);

@@ -2,29 +2,29 @@
 // one sweep from top to bottom, partitions.cpp reads the partitions of the fabric, and steering.cpp carries out orders.
 #pragma once
 
-#include "base/summarising_log.hpp"
+#include "access/link_watch.hpp"
+#include "access/retries.hpp"
+#include "discover/discovery.hpp"
+#include "discover/drift_watch.hpp"
+#include "discover/read_back.hpp"
 #include "election/election.hpp"
+#include "events/summariser.hpp"
 #include "manager/clients.hpp"
-#include "manager/drift_watch.hpp"
-#include "manager/link_watch.hpp"
 #include "manager/manager.hpp"
 #include "manager/planner.hpp"
-#include "manager/programming.hpp"
-#include "manager/read_back.hpp"
-#include "manager/reregistration.hpp"
-#include "manager/second_chances.hpp"
 #include "perf/collector.hpp"
+#include "program/congestion_writer.hpp"
+#include "program/lft_writer.hpp"
+#include "program/programming.hpp"
+#include "program/reregistration.hpp"
 #include "state/host_memory.hpp"
 #include "state/partition_memory.hpp"
-#include "sweep/congestion_writer.hpp"
-#include "sweep/discovery.hpp"
-#include "sweep/lft_writer.hpp"
 
 namespace weft {
 
 class Manager::Loop {
 public:
-    Loop(Surroundings surroundings, Settings settings);
+    Loop(Environment environment, Settings settings);
     ~Loop();
 
     void reload(Settings settings);
@@ -47,7 +47,7 @@ private:
         /// As in `Findings`.
         bool changed = false;
         bool lost_ports = false;
-        std::vector<LinkEvent> links;
+        std::vector<CableChange> links;
         LftFigures lfts;
         std::vector<Failure> failures;
 
@@ -105,8 +105,8 @@ private:
     void announce(const Report& report);
     void notify() const;
 
-    Surroundings outside_;
-    SummarisingLog log_;
+    Environment outside_;
+    Summariser events_;
     Fabric fabric_;
     SmpClient smps_;
     Quarantine quarantine_;
@@ -114,7 +114,7 @@ private:
     PartitionMemory partitions_;
     HostMemory hosts_;
     SweepContext context_;
-    SecondChances second_chances_;
+    Retries retries_;
     LinkWatch link_watch_;
     Reregistration reregistration_;
     DriftWatch drift_watch_;

@@ -4,8 +4,8 @@
 
 namespace weft {
 
-Manager::Manager(Surroundings surroundings, Settings settings)
-    : loop_(std::make_unique<Loop>(std::move(surroundings), std::move(settings))) {}
+Manager::Manager(Environment environment, Settings settings)
+    : loop_(std::make_unique<Loop>(std::move(environment), std::move(settings))) {}
 
 Manager::~Manager() = default;
 

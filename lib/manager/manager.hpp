@@ -1,21 +1,21 @@
 // The subnet manager: observe, plan, apply, publish. It sees the world only through what it is handed.
 #pragma once
 
-#include "base/log.hpp"
 #include "config/settings.hpp"
-#include "dump/records.hpp"
+#include "events/event.hpp"
 #include "manager/order.hpp"
 #include "manager/status.hpp"
+#include "opensm/records.hpp"
 #include "state/store.hpp"
 
 namespace weft {
 
-struct Surroundings {
+struct Environment {
     Transport& transport;
     Scheduler& scheduler;
     /// The SA's loop. It may be `scheduler`; if not, it must have stopped before the manager finishes or is destroyed.
     Scheduler& administration;
-    Log& log;
+    EventSink& events;
     Store& store;
     /// Called on the loop after each sweep and each change of state. May be empty.
     Action on_change;
@@ -27,7 +27,7 @@ struct Surroundings {
 class Manager {
 public:
     /// Loads the engines, then opens the transport. Throws an Error, before any SMP, if either fails.
-    Manager(Surroundings surroundings, Settings settings);
+    Manager(Environment environment, Settings settings);
     ~Manager();
 
     /// Takes new settings and sweeps. Throws an Error, and keeps the old ones, if an engine cannot be loaded.

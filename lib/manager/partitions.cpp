@@ -1,10 +1,10 @@
 // What the loop learns about partitions from the fabric, as master and as standby.
-#include "fabric/hosts.hpp"
-#include "manager/adoption.hpp"
+#include "discover/adoption.hpp"
+#include "discover/pkey_reader.hpp"
 #include "manager/loop.hpp"
-#include "manager/partition_report.hpp"
+#include "model/hosts.hpp"
 #include "plan/found_partitions.hpp"
-#include "sweep/pkey_writer.hpp"
+#include "plan/partition_report.hpp"
 
 namespace weft {
 
@@ -18,7 +18,8 @@ Task Manager::Loop::adopt_found_partitions(std::vector<Failure>& unread) {
         if (adoption.policy() && !configured_.partitions) {
             partitions_.remember(adoption.policy());
             adopt(configured_, false);
-            if (is_takeover || !earlier) log_(Level::warning, "{}", adoption_problem(*adoption.policy()));
+            if (is_takeover || !earlier)
+                events_.emit(event::kDetail.at(Level::warning), "{}", adoption_problem(*adoption.policy()));
         }
     }
     if (!unread.empty()) co_return;
@@ -57,7 +58,8 @@ Task Manager::Loop::compare_partitions() {
                 "the fabric has had partitions, and this manager has none configured: a takeover would keep those that "
                 "it finds, and give other ports none; give all managers the same partitions";
     }
-    if (mismatch != partition_mismatch_ && !mismatch.empty()) log_(Level::warning, "{}", mismatch);
+    if (mismatch != partition_mismatch_ && !mismatch.empty())
+        events_.emit(event::kDetail.at(Level::warning), "{}", mismatch);
     partition_mismatch_ = mismatch;
 }
 

@@ -1,13 +1,13 @@
 #include "manager/planner.hpp"
 
-#include "fabric/link_health.hpp"
-#include "manager/routing_report.hpp"
+#include "model/link_health.hpp"
 #include "plan/blind_ports.hpp"
+#include "plan/capacity.hpp"
 #include "plan/lid_assignment.hpp"
 #include "plan/long_routes.hpp"
 #include "plan/lost_cables.hpp"
-#include "plan/misfits.hpp"
 #include "plan/network_changes.hpp"
+#include "plan/routing_report.hpp"
 #include "routing/transition/kept_routes.hpp"
 
 namespace weft {
@@ -80,7 +80,7 @@ Task Planner::update(std::shared_ptr<const KnownHosts> known_hosts) {
     std::erase_if(given_up_, [&](Guid node) { return !avoided.nodes.contains(node); });
     std::set<Guid> frozen = avoided.nodes;
     std::erase_if(frozen, [&](Guid node) { return given_up_.contains(node); });
-    const Misfits misfits = find_misfits(fabric, plan.lids, *plan.settings);
+    const CapacityProblems misfits = find_capacity_problems(fabric, plan.lids, *plan.settings);
     report_misfits(misfits.problems);
     for (const Guid misfit : misfits.switches) {
         avoided.nodes.insert(misfit);
@@ -96,7 +96,8 @@ Task Planner::update(std::shared_ptr<const KnownHosts> known_hosts) {
     NetworkPtr network = standing_compromise(plan);
     if (!network) network = build_network(fabric, plan.lids, plan.settings->max_op_vls, avoided);
     if (network->switches.empty() && std::ranges::any_of(fabric.nodes, &Node::is_switch)) {
-        context_.log(Level::error, "the switch at our own port cannot be programmed, so all tables stay as they are");
+        context_.events.emit(event::kDetail.at(Level::error),
+                             "the switch at our own port cannot be programmed, so all tables stay as they are");
         plan_.reset();
         co_return;
     }
@@ -123,16 +124,17 @@ Task Planner::update(std::shared_ptr<const KnownHosts> known_hosts) {
 Task Planner::fit_frozen_switches(FrozenSwitches frozen, Plan& plan) {
     const auto result = std::make_shared<FrozenSwitches::Result>();
     const auto on_wire = std::make_shared<Takeover::TablesPtr>();
-    Offload check(context_.scheduler, [=, router = router_, tables = tables_, held = held_rows(*tables_->network)] {
-        *result = frozen.apply_to(tables, true);
-        if (!result->tables && tables->is_plain()) {
-            const routing::Outcome kept =
-                router->adopt(tables->network, held, tables.get(), tables->multicast_uplinks());
-            if (kept.mended) *result = frozen.apply_to(kept.tables, true);
-            if (result->tables) *on_wire = kept.tables;
-        }
-        if (!result->tables) *result = frozen.apply_to(tables, false);
-    });
+    Offload check(context_.scheduler, WorkQueue::urgent,
+                  [=, router = router_, tables = tables_, held = held_rows(*tables_->network)] {
+                      *result = frozen.apply_to(tables, true);
+                      if (!result->tables && tables->is_plain()) {
+                          const routing::Outcome kept =
+                              router->adopt(tables->network, held, tables.get(), tables->multicast_uplinks());
+                          if (kept.mended) *result = frozen.apply_to(kept.tables, true);
+                          if (result->tables) *on_wire = kept.tables;
+                      }
+                      if (!result->tables) *result = frozen.apply_to(tables, false);
+                  });
     co_await check;
     if (*on_wire) {
         tables_ = *on_wire;
@@ -141,10 +143,11 @@ Task Planner::fit_frozen_switches(FrozenSwitches frozen, Plan& plan) {
     plan.tables = result->tables;
     if (plan.tables) co_return;
     const Fabric& fabric = context_.fabric;
-    context_.log(Level::error,
-                 "switches that cannot be programmed, among them {}, are now left out with their hosts: with their old "
-                 "tables {}",
-                 fabric[fabric.find(*frozen.guids().begin())].name(), result->fault);
+    context_.events.emit(
+        event::kDetail.at(Level::error),
+        "switches that cannot be programmed, among them {}, are now left out with their hosts: with their old "
+        "tables {}",
+        fabric[fabric.find(*frozen.guids().begin())].name(), result->fault);
     given_up_.insert(frozen.guids().begin(), frozen.guids().end());
 }
 
@@ -177,7 +180,8 @@ Task Planner::keep_blind_routes(std::vector<PortRef> exits, std::vector<Lid> lid
     for (const weft_switch& entry : plan.tables->network->switches)
         kept.frozen.push_back(context_.quarantine.is_frozen({entry.guid, 0}));
     const auto tables = std::make_shared<Takeover::TablesPtr>(plan.tables);
-    Offload work(context_.scheduler, [tables, kept] { *tables = routing::with_kept_routes(**tables, kept); });
+    Offload work(context_.scheduler, WorkQueue::urgent,
+                 [tables, kept] { *tables = routing::with_kept_routes(**tables, kept); });
     co_await work;
     plan.tables = *tables;
 }
@@ -189,7 +193,7 @@ Task Planner::stand_still(NetworkPtr network, Plan plan) {
         const Takeover takeover(context_.fabric, network, nullptr, routing_memory_.record(), router_);
         const std::vector<NetworkPtr> earlier{
             build_network(with_lost_cables(context_.fabric), plan.lids, plan.settings->max_op_vls), fullest_seen_};
-        Offload work(context_.scheduler, [=] { *tables = takeover.tables_in_force(earlier); });
+        Offload work(context_.scheduler, WorkQueue::urgent, [=] { *tables = takeover.tables_in_force(earlier); });
         co_await work;
     }
     standstill_.reset();
@@ -236,7 +240,7 @@ Task Planner::follow(NetworkPtr network, const Plan& plan, bool& succeeded) {
     // A new policy moves no route, so this is also due where nothing was routed.
     const std::uint16_t refused = router_->refused_sls(*tables_);
     if (std::exchange(refused_sls_, refused) != refused && refused != 0)
-        report_refused_sls(context_.log, *tables_, refused);
+        report_refused_sls(context_.events, *tables_, refused);
 }
 
 /// Leaves the tables as they are if no engine succeeds.
@@ -261,7 +265,8 @@ Task Planner::route(NetworkPtr network, const Plan& plan) {
         co_await run_job(routing_job(wider, was_demanded), milder);
         if (shortfall(milder->outcome) >= shortfall(result->outcome)) continue;
         const auto& [engine, reason] = result->outcome.passed_over.at(shortfall(milder->outcome));
-        context_.log(Level::warning, "what is drained carries routes all the same, as {} needs it; {}", engine, reason);
+        context_.events.emit(event::kDetail.at(Level::warning),
+                             "what is drained carries routes all the same, as {} needs it; {}", engine, reason);
         *result = std::move(*milder);
         if (drained_ == wished) compromise_ = honoured;
     }
@@ -280,7 +285,8 @@ Task Planner::route(NetworkPtr network, const Plan& plan) {
 }
 
 Task Planner::run_job(Job job, std::shared_ptr<Takeover::Result> result) {
-    Offload routing(context_.scheduler, [result = std::move(result), job = std::move(job)] { *result = job(); });
+    Offload routing(context_.scheduler, WorkQueue::urgent,
+                    [result = std::move(result), job = std::move(job)] { *result = job(); });
     co_await routing;
 }
 
@@ -294,7 +300,8 @@ Planner::Job Planner::routing_job(const NetworkPtr& network, bool afresh) {
     const std::optional<RoutingRecord>& record = routing_memory_.record();
     const Takeover takeover(context_.fabric, network, last_seen_, record, router_);
     if (takeover.is_running() && takeover.settings_differ())
-        context_.log(Level::info, "routing anew: the engines or their options are not those of the last run");
+        context_.events.emit(event::kDetail.at(Level::info),
+                             "routing anew: the engines or their options are not those of the last run");
     is_foreign_ = !takeover.is_ours() || record->is_foreign;
     return [takeover] { return takeover.run(); };
 }
@@ -314,6 +321,7 @@ void Planner::compare_with_fresh_routing() {
     advice_ = std::make_shared<std::string>();
     const auto fresh = std::make_shared<std::uint64_t>(0);
     context_.scheduler.offload(
+        WorkQueue::urgent,
         [fresh, router = router_, network = tables_->network] {
             if (const auto tables = router->route(network, nullptr).tables) *fresh = tables->verdict.worst_link_load;
         },
@@ -330,13 +338,15 @@ void Planner::measure_routes() {
     if (!may_have_long_routes(*tables_)) return long_routes_.reset();
     long_routes_ = std::make_shared<std::string>(long_routes_ ? *long_routes_ : "");
     const auto found = std::make_shared<std::string>();
-    context_.scheduler.offload([found, tables = tables_] { *found = describe_long_routes(*tables); },
-                               [this, found, latest = std::weak_ptr(long_routes_)] {
-                                   const auto problem = latest.lock();
-                                   if (!problem) return;
-                                   if (!found->empty() && *found != *problem) context_.log(Level::error, "{}", *found);
-                                   *problem = *found;
-                               });
+    context_.scheduler.offload(
+        WorkQueue::urgent, [found, tables = tables_] { *found = describe_long_routes(*tables); },
+        [this, found, latest = std::weak_ptr(long_routes_)] {
+            const auto problem = latest.lock();
+            if (!problem) return;
+            if (!found->empty() && *found != *problem)
+                context_.events.emit(event::kDetail.at(Level::error), "{}", *found);
+            *problem = *found;
+        });
 }
 
 std::vector<std::string> Planner::problems() const {
@@ -351,17 +361,18 @@ std::vector<std::string> Planner::problems() const {
 
 void Planner::report_misfits(const std::vector<std::string>& problems) {
     for (const std::string& problem : problems)
-        if (std::ranges::count(misfits_, problem) == 0) context_.log(Level::error, "{}", problem);
+        if (std::ranges::count(misfits_, problem) == 0)
+            context_.events.emit(event::kDetail.at(Level::error), "{}", problem);
     misfits_ = problems;
 }
 
 void Planner::report(const routing::Outcome& outcome, const routing::Tables* previous) {
     if (!outcome.mended || !tables_) passed_over_ = outcome.passed_over;
-    report_routing(context_.log, outcome, {previous, !tables_, is_foreign_});
+    report_routing(context_.events, outcome, {previous, !tables_, is_foreign_});
     if (previous && outcome.tables && outcome.tables->class_count > 0 &&
         gains_running_switch(*previous->network, *outcome.tables->network))
-        context_.log(Level::warning,
-                     "disruptive change: running switches have joined, and their hosts may use other SLs");
+        context_.events.emit(event::kDetail.at(Level::warning),
+                             "disruptive change: running switches have joined, and their hosts may use other SLs");
 }
 
 bool Planner::gains_running_switch(const routing::Network& before, const routing::Network& after) const {

@@ -1,11 +1,11 @@
 #pragma once
 
+#include "access/context.hpp"
 #include "base/task.hpp"
-#include "manager/frozen_switches.hpp"
-#include "manager/takeover.hpp"
+#include "plan/frozen_switches.hpp"
+#include "plan/takeover.hpp"
 #include "state/lid_memory.hpp"
 #include "state/routing_memory.hpp"
-#include "sweep/context.hpp"
 
 namespace weft {
 
@@ -13,7 +13,7 @@ namespace weft {
 class Planner {
 public:
     Planner(SweepContext& context, Store& store, Guid local_port)
-        : context_(context), lid_memory_(store, context.log), routing_memory_(store, context.log, local_port) {}
+        : context_(context), lid_memory_(store, context.events), routing_memory_(store, context.events, local_port) {}
 
     void use(std::shared_ptr<const routing::Router> router);
     /// Links, and by port 0 whole switches, that are to carry no routes.

@@ -1,12 +1,13 @@
 #pragma once
 
-#include "base/event_log.hpp"
 #include "config/settings.hpp"
 #include "election/peer.hpp"
-#include "fabric/known_hosts.hpp"
+#include "events/history.hpp"
+#include "model/known_hosts.hpp"
+#include "model/snapshot.hpp"
 #include "perf/readings.hpp"
-#include "plan/snapshot.hpp"
 #include "policy/steering.hpp"
+#include "routing/host/router.hpp"
 #include "sa/latencies.hpp"
 #include "transport/smp_client.hpp"
 
@@ -60,7 +61,7 @@ struct Status {
     bool is_storing = false;
     /// Why some state is not on disk, or empty.
     std::string unstored;
-    std::shared_ptr<const EventLog> events;
+    std::shared_ptr<const EventHistory> events;
 
     /// Whether the link at a port of the snapshot is drained, by either end or with a whole switch.
     bool is_drained(PortRef near) const {

@@ -18,11 +18,11 @@ void Manager::Loop::obey(const Order& order) {
     if (order.kind == Kind::edit_partition) changed.edit(order.pkey, order.edit);
     for (const Place& place : order.places)
         order.kind == Kind::drain ? void(changed.drained.insert(place)) : void(changed.drained.erase(place));
-    log_(Level::info, "{} {}",
-         order.kind == Kind::drain     ? "draining"
-         : order.kind == Kind::undrain ? "taking back"
-                                       : "changing",
-         order.subject);
+    events_.emit(event::kDetail.at(Level::info), "{} {}",
+                 order.kind == Kind::drain     ? "draining"
+                 : order.kind == Kind::undrain ? "taking back"
+                                               : "changing",
+                 order.subject);
     // A standby has given no port a key.
     if (election_.state() != SmState::master) changed.revoked = steering_->revoked;
     steer(std::move(changed));
@@ -37,7 +37,7 @@ void Manager::Loop::steer(policy::Steering steering) {
     try {
         remember_steering(outside_.store, outside_.transport.local_port().guid, *steering_);
     } catch (const Error& error) {
-        log_(Level::error, "{}", error.what());
+        events_.emit(event::kDetail.at(Level::error), "{}", error.what());
     }
 }
 
@@ -60,10 +60,11 @@ void Manager::Loop::report_hidden_partitions() {
         const policy::Partition* hidden = configured_.partitions->find(pkey);
         if (!hidden || edit.fate == policy::PartitionEdit::Fate::kept) continue;
         const bool is_removed = edit.fate == policy::PartitionEdit::Fate::removed;
-        log_(Level::warning, "the configured partition {} ({:#06x}) is not in force, as weftctl has {}",
-             quote(hidden->name), pkey,
-             is_removed ? "removed it; that is forgotten once a reload finds the configuration without it"
-                        : "given its P_Key to " + quote(edit.name));
+        events_.emit(event::kDetail.at(Level::warning),
+                     "the configured partition {} ({:#06x}) is not in force, as weftctl has {}", quote(hidden->name),
+                     pkey,
+                     is_removed ? "removed it; that is forgotten once a reload finds the configuration without it"
+                                : "given its P_Key to " + quote(edit.name));
     }
 }
 
@@ -73,13 +74,14 @@ void Manager::Loop::switch_port(const Order& order) {
     const PortRef port{fabric_.find(place.first), place.second};
     if (!election_.may_write() || !port || port.number > fabric_[port.node].port_count()) return;
     const bool disables = order.kind == Order::Kind::disable_port;
-    log_(Level::info, "{} {}", disables ? "disabling" : "starting", order.subject);
+    events_.emit(event::kDetail.at(Level::info), "{} {}", disables ? "disabling" : "starting", order.subject);
     Attribute info = port_info_for_set(fabric_[port].info, PortState::unchanged);
     info.set(IB_PORT_PHYS_STATE_F, disables ? physical::kDisabled : physical::kPolling);
     orders_.set(target_of(fabric_, port), SmpAttribute::port_info, fabric_.port_info_modifier(port), info,
                 [this, place, name = order.subject](const Reply& reply) {
                     // The answer is lost if it had to cross that link.
-                    if (reply.answered && !reply.ok()) log_(Level::error, "{} refuses: {}", name, reply.problem());
+                    if (reply.answered && !reply.ok())
+                        events_.emit(event::kDetail.at(Level::error), "{} refuses: {}", name, reply.problem());
                     request(place.first, Depth::ports);
                 });
 }
@@ -93,8 +95,8 @@ void Manager::Loop::review_counters() {
     const perf::Round& round = readings.history.empty() ? readings.found : *readings.history.back();
     const std::vector<perf::LinkErrors> links = perf::errors_by_link(fabric, round);
     for (std::size_t i = 0; settings.perfmgr_log_errors && i < std::min(links.size(), kMostLinksNamed); ++i)
-        log_(Level::warning, "{}; {}", perf::link_name(*snapshot_, links[i].port),
-             perf::errors_text(links[i].counts, round.length));
+        events_.emit(event::kDetail.at(Level::warning), "{}; {}", perf::link_name(*snapshot_, links[i].port),
+                     perf::errors_text(links[i].counts, round.length));
     if (readings.history.empty()) return;
     std::size_t congested = 0;
     for (const auto& [place, reading] : readings.ports) {
@@ -102,7 +104,8 @@ void Manager::Loop::review_counters() {
         const PortRef port{fabric.find(place.first), place.second};
         if (settings.perfmgr_xmit_wait_log && wait > settings.perfmgr_xmit_wait_threshold && port &&
             congested++ < kMostLinksNamed)
-            log_(Level::info, "{} is congested; XmitWait rose by {:.0f}", fabric.name(port), wait);
+            events_.emit(event::kDetail.at(Level::info), "{} is congested; XmitWait rose by {:.0f}", fabric.name(port),
+                         wait);
     }
     // One link in a round, so that a cause that many share does not empty the fabric at once.
     for (const perf::LinkErrors& link : links) {

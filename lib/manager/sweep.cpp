@@ -1,9 +1,10 @@
 // One sweep. Cold start, repair, reload, restart and takeover all take this path.
+#include "discover/lft_reader.hpp"
+#include "discover/pkey_reader.hpp"
 #include "manager/loop.hpp"
-#include "manager/partition_report.hpp"
-#include "sweep/lft_reader.hpp"
-#include "sweep/link_restarter.hpp"
-#include "sweep/pkey_writer.hpp"
+#include "plan/partition_report.hpp"
+#include "program/link_restarter.hpp"
+#include "program/pkey_writer.hpp"
 
 namespace weft {
 namespace {
@@ -14,9 +15,9 @@ constexpr auto kLinkPollInterval = 1s;
 constexpr auto kLidPollInterval = 5s;
 constexpr std::size_t kMostLinksLogged = 16;
 
-std::vector<Place> places_of(const std::vector<LinkEvent>& links) {
+std::vector<Place> places_of(const std::vector<CableChange>& links) {
     std::vector<Place> places;
-    std::ranges::transform(links, std::back_inserter(places), &LinkEvent::place);
+    std::ranges::transform(links, std::back_inserter(places), &CableChange::place);
     return places;
 }
 
@@ -26,9 +27,9 @@ Task Manager::Loop::sweep() {
     Report report{outside_.scheduler.now(), std::exchange(wants_full_, false)};
     report.changed = std::exchange(wants_plan_, false) || report.is_full;
     if (report.is_full) {
-        for (const Ailment ailment : {Ailment::unusable_peer, Ailment::refuses_sets, Ailment::silent,
-                                      Ailment::loses_smps, Ailment::unreadable_port})
-            quarantine_.release_all(ailment);
+        for (const DeviceFault fault : {DeviceFault::unusable_peer, DeviceFault::refuses_sets, DeviceFault::silent,
+                                        DeviceFault::loses_smps, DeviceFault::unreadable_port})
+            quarantine_.release_all(fault);
     }
     const bool could_write = election_.may_write();
     // What we knew is worthless once somebody else has been in charge.
@@ -91,7 +92,7 @@ Task Manager::Loop::conclude(Report& report) {
     if (may_read_back && report.failures.empty() && has_more())
         co_await read_back_.take_turn_if_starved(plan, clients_.multicast());
     std::ranges::copy(std::exchange(multicast_failures_, {}), std::back_inserter(report.failures));
-    second_chances_.note(report.failures);
+    retries_.note(report.failures);
     notify();
     if (may_read_back && !has_more()) read_back_.resume(plan, clients_.multicast());
     if (has_more() && !wake_.running()) retry_.start(0s, [this] { wake(); });
@@ -99,7 +100,7 @@ Task Manager::Loop::conclude(Report& report) {
 
 Task Manager::Loop::observe(Report& report) {
     fabric_.use_names(context_.settings->node_names);
-    Discovery discovery(context_, outside_.transport.local_port().guid, election_.may_write());
+    Discovery discovery(fabric_, context_, outside_.transport.local_port().guid, election_.may_write());
     co_await discovery.run(pending_);
     const Findings& findings = discovery.findings();
     report.changed |= findings.changed;
@@ -114,12 +115,13 @@ Task Manager::Loop::observe(Report& report) {
     if (std::exchange(has_link_, findings.has_link) == findings.has_link) co_return;
     const LocalPort port = outside_.transport.local_port();
     if (has_link_)
-        log_(Level::milestone, "SM port is up");
+        events_.emit(event::kDetail.at(Level::milestone), "SM port is up");
     else if (!findings.obstacle.empty())
-        log_(Level::error, "changing nothing until the device at our own port can be used: {}", findings.obstacle);
+        events_.emit(event::kDetail.at(Level::error),
+                     "changing nothing until the device at our own port can be used: {}", findings.obstacle);
     else
-        log_(Level::milestone, "SM port is down: waiting for a link on {} port {}; check its cable", port.device,
-             port.number);
+        events_.emit(event::kDetail.at(Level::milestone),
+                     "SM port is down: waiting for a link on {} port {}; check its cable", port.device, port.number);
 }
 
 void Manager::Loop::wait_for_link() {
@@ -151,7 +153,8 @@ Task Manager::Loop::configure(Report& report) {
     if (!planner_.plan()) {
         if (planner_.standstill() && !only_lost_cables) co_await configure_ports_only(report);
         publish();
-        log_(was_up || report.is_full ? Level::milestone : Level::error, "Errors during initialization");
+        events_.emit(event::kSubnetUp.at(was_up || report.is_full ? Level::milestone : Level::error),
+                     "Errors during initialization");
         co_return;
     }
     const Plan& plan = *planner_.plan();
@@ -213,7 +216,7 @@ Task Manager::Loop::await_restarted_links(std::vector<PortRef> ports) {
     if (std::ranges::none_of(ports, [&](PortRef port) { return fabric_.is_trunk(port) || port == fabric_.local; }))
         co_return;
     // Looking at once would find the subnet in pieces, and route each of them.
-    co_await await_training(context_);
+    co_await await_training(fabric_, context_);
     start_over();
 }
 
@@ -254,20 +257,22 @@ void Manager::Loop::announce(const Report& report) {
     const std::string effect = fmt::format("changed {} routes on {} switches in {:.0f} ms", report.lfts.entries,
                                            report.lfts.switches.size(), elapsed);
     for (std::size_t i = 0; i < std::min(report.links.size(), kMostLinksLogged); ++i)
-        log_(Level::info, "link {}: {}; {}", report.links[i].up ? "up" : "down", report.links[i].name, effect);
-    if (report.links.size() > kMostLinksLogged) log_(Level::info, "more links changed; {} in all", report.links.size());
+        events_.emit(event::kDetail.at(Level::info), "link {}: {}; {}", report.links[i].up ? "up" : "down",
+                     report.links[i].name, effect);
+    if (report.links.size() > kMostLinksLogged)
+        events_.emit(event::kDetail.at(Level::info), "more links changed; {} in all", report.links.size());
     if (!subnet_up_) return;
     const std::string& engine = planner_.plan()->tables->engine;
     if (report.is_full) {
         if (const std::string absent = absent_members(fabric_, *context_.settings->partitions); !absent.empty())
-            log_(Level::warning, "{}", absent);
-        log_(Level::info, "{}; the sweep took {:.0f} ms", summary(), elapsed);
+            events_.emit(event::kDetail.at(Level::warning), "{}", absent);
+        events_.emit(event::kDetail.at(Level::info), "{}; the sweep took {:.0f} ms", summary(), elapsed);
     }
     if (report.is_full || planner_.rerouted()) {
         // As mere information these are summarised, so a flapping host cannot fill the log.
         const Level level = report.is_full ? Level::milestone : Level::info;
-        log_(level, "{} tables configured on all switches", engine);
-        log_(level, "SUBNET UP");
+        events_.emit(event::kSubnetUp.at(level), "{} tables configured on all switches", engine);
+        events_.emit(event::kSubnetUp.at(level), "SUBNET UP");
     }
 }
 

@@ -1,1 +1,1 @@
-weft_library(multicast . USES weft_sweep)
+weft_library(multicast . USES weft_access)

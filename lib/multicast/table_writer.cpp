@@ -1,7 +1,6 @@
 #include "multicast/table_writer.hpp"
 
 #include "multicast/table_bits.hpp"
-#include "sweep/route_mover.hpp"
 
 namespace weft::multicast {
 namespace {
@@ -23,11 +22,13 @@ TableWriter::TableWriter(SweepContext& context, Hooks hooks)
       batch_(context.smps) {}
 
 void TableWriter::prepare(const Plan& plan) {
-    Fabric& fabric = context_.fabric;
+    const Fabric& fabric = context_.fabric;
     next_tree_ = std::make_unique<Tree>(fabric, plan.tables);
     for (const Tree::Switch& entry : next_tree_->switches()) {
         if (is_frozen(entry)) continue;
-        if (!std::exchange(fabric[fabric.find(entry.guid)].ports[0].written.mft, true)) to_forget_.insert(entry.guid);
+        Written& written = context_.held[{fabric.find(entry.guid), 0}].written;
+        if (!written.mft) to_forget_.insert(entry.guid);
+        written.mft = true;
     }
     keep_branches_to_members();
     fence_frozen_switches();
@@ -150,7 +151,7 @@ bool TableWriter::has_failed(Guid guid) const {
 }
 
 unsigned TableWriter::blocks_to_read(const Tree::Switch& entry) const {
-    if (context_.quarantine.holds({{entry.guid, 0}, Ailment::silent})) return 0;
+    if (context_.quarantine.holds({{entry.guid, 0}, DeviceFault::silent})) return 0;
     return std::min(std::max(membership_.blocks(), entry.exposed), entry.capacity);
 }
 

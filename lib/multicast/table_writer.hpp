@@ -5,9 +5,9 @@
 // between the pruning and the adding.
 #pragma once
 
+#include "access/context.hpp"
 #include "base/task.hpp"
 #include "multicast/membership.hpp"
-#include "sweep/context.hpp"
 
 namespace weft::multicast {
 

@@ -1,12 +1,12 @@
 #include "multicast/top_writer.hpp"
 
-#include "sweep/routes.hpp"
+#include "access/directed_routes.hpp"
 
 namespace weft::multicast {
 
 Task TopWriter::write(SweepContext context, const Plan& plan, unsigned blocks) {
     blocks_ = blocks;
-    Fabric& fabric = context.fabric;
+    const Fabric& fabric = context.fabric;
     const bool uses_top = context.settings->use_mfttop;
     Batch batch(context.smps);
     for (const weft_switch& entry : plan.tables->network->switches) {
@@ -22,12 +22,13 @@ Task TopWriter::write(SweepContext context, const Plan& plan, unsigned blocks) {
         info.set(IB_SW_MCAST_FDB_TOP_F, uses_top ? needed : 0);
         info.set(IB_SW_STATE_CHANGE_F, 0);  // A 1 would clear an event that nobody has seen.
         batch.set(target_of(fabric, {id, 0}), SmpAttribute::switch_info, 0, info, [&, id, info](const Reply& reply) {
-            if (reply.ok()) fabric[id].switch_info = info;
+            if (reply.ok()) context.held[id].switch_info = info;
             if (reply.ok() || !reply.answered) return;
             if (refusing_.empty())
-                context.log(Level::warning,
-                            "switch {} advertises MulticastFDBTop and refuses it; going without on such switches",
-                            fabric[id].name());
+                context.events.emit(
+                    event::kUnsupportedSetting.about(fabric[id].guid),
+                    "switch {} advertises MulticastFDBTop and refuses it; going without on such switches",
+                    fabric[id].name());
             refusing_.insert(fabric[id].guid);
         });
     }

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "access/context.hpp"
 #include "base/task.hpp"
 #include "plan/plan.hpp"
-#include "sweep/context.hpp"
 
 namespace weft::multicast {
 

@@ -1,8 +1,8 @@
 #include "multicast/tree.hpp"
 
+#include "access/directed_routes.hpp"
 #include "routing/proof/broadcast.hpp"
 #include "routing/proof/proof.hpp"
-#include "sweep/routes.hpp"
 
 namespace weft::multicast {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "config/settings.hpp"
+#include "model/snapshot.hpp"
 #include "perf/ledger.hpp"
-#include "plan/snapshot.hpp"
 #include "transport/gmp_client.hpp"
 
 namespace weft::perf {

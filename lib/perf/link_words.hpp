@@ -1,8 +1,8 @@
 // Links as an operator looks for them.
 #pragma once
 
+#include "model/snapshot.hpp"
 #include "perf/readings.hpp"
-#include "plan/snapshot.hpp"
 
 namespace weft::perf {
 

@@ -2,7 +2,7 @@
 // when we first looked, or is too far away. Hosts may be running behind such a port.
 #pragma once
 
-#include "fabric/fabric.hpp"
+#include "model/fabric.hpp"
 
 namespace weft {
 

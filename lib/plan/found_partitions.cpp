@@ -1,7 +1,7 @@
 #include "plan/found_partitions.hpp"
 
 #include "base/text.hpp"
-#include "fabric/hosts.hpp"
+#include "model/hosts.hpp"
 #include "plan/pkey_plan.hpp"
 
 namespace weft {

@@ -4,7 +4,7 @@
 // that port has it too.
 #pragma once
 
-#include "fabric/fabric.hpp"
+#include "model/fabric.hpp"
 #include "policy/steering.hpp"
 
 namespace weft {

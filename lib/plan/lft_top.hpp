@@ -4,7 +4,7 @@
 // last entry but one of a block. A running switch with any other top has had another manager since.
 #pragma once
 
-#include "fabric/fabric.hpp"
+#include "model/fabric.hpp"
 
 namespace weft {
 

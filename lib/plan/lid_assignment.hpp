@@ -1,8 +1,8 @@
 #pragma once
 
 #include "config/settings.hpp"
-#include "fabric/fabric.hpp"
-#include "fabric/lids.hpp"
+#include "model/fabric.hpp"
+#include "model/lids.hpp"
 
 namespace weft {
 

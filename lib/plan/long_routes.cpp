@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "plan/snapshot.hpp"
+#include "model/snapshot.hpp"
 #include "routing/proof/proof.hpp"
 
 namespace weft {

@@ -134,11 +134,6 @@ std::shared_ptr<const routing::Network> build_network(const Fabric& fabric, cons
     return Builder(fabric, lids, max_op_vls, avoided).build();
 }
 
-std::uint32_t switch_number(const routing::Network& network, Guid guid) {
-    const auto found = std::ranges::lower_bound(network.switches, guid, {}, &weft_switch::guid);
-    return found != network.switches.end() && found->guid == guid ? found - network.switches.begin() : WEFT_NONE;
-}
-
 LidMap number_ports(const Fabric& fabric, unsigned lmc) {
     std::vector<PortRef> ports = fabric.end_ports();
     std::ranges::sort(ports, {}, [&](PortRef port) { return std::pair{port.number != 0, fabric[port].guid}; });

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "fabric/fabric.hpp"
-#include "fabric/lids.hpp"
+#include "model/fabric.hpp"
+#include "model/lids.hpp"
 #include "routing/model/network.hpp"
 
 namespace weft {
@@ -16,7 +16,12 @@ struct Avoided {
     std::set<Place> links;
 
     /// Port 0 stands for a whole switch.
-    void add(const Place& place) { place.second == 0 ? void(nodes.insert(place.first)) : void(links.insert(place)); }
+    void add(const Place& place) {
+        if (place.second == 0)
+            nodes.insert(place.first);
+        else
+            links.insert(place);
+    }
     Avoided with(const std::set<Place>& places) const {
         Avoided more = *this;
         for (const Place& place : places) more.add(place);
@@ -28,9 +33,6 @@ struct Avoided {
 /// `max_op_vls` is a code: see `vl_count`.
 std::shared_ptr<const routing::Network> build_network(const Fabric& fabric, const LidMap& lids, unsigned max_op_vls,
                                                       const Avoided& avoided = {});
-
-/// WEFT_NONE if the network does not have that switch.
-std::uint32_t switch_number(const routing::Network& network, Guid guid);
 
 /// LIDs counted from 1, for routing a topology that no manager has seen. Throws an Error if they run out.
 LidMap number_ports(const Fabric& fabric, unsigned lmc);

@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "config/settings.hpp"
-#include "fabric/known_hosts.hpp"
+#include "model/known_hosts.hpp"
 #include "policy/partitions.hpp"
 
 namespace weft {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/settings.hpp"
-#include "fabric/known_hosts.hpp"
+#include "model/known_hosts.hpp"
 #include "plan/network_builder.hpp"
 
 namespace weft {

@@ -1,1 +1,1 @@
-weft_library(policy . USES weft_fabric)
+weft_library(policy . USES weft_model)

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "fabric/fabric.hpp"
+#include "model/fabric.hpp"
 #include "policy/ranges.hpp"
 
 namespace weft::policy {

@@ -1,6 +1,8 @@
 #include "realtime/asio_scheduler.hpp"
 
 #include <boost/asio/post.hpp>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include <future>
 
@@ -11,6 +13,7 @@ namespace {
 constexpr Duration kLongestRun = 1ms;
 /// Sleeping takes longer than this, and the simulator's devices answer within it.
 constexpr Duration kTooShortToSleep = 20us;
+constexpr int kLowestPriority = 19;
 
 }  // namespace
 
@@ -40,8 +43,11 @@ void AsioScheduler::run_due_actions() {
 
 void AsioScheduler::post(Action action) { boost::asio::post(io_, std::move(action)); }
 
-void AsioScheduler::offload(Action work, Action done) {
-    boost::asio::post(worker_, [this, work = std::move(work), done = std::move(done)]() mutable {
+void AsioScheduler::offload(WorkQueue queue, Action work, Action done) {
+    const auto [worker, is_new] = workers_.try_emplace(queue, 1);
+    if (is_new && queue == WorkQueue::advice)
+        boost::asio::post(worker->second, [] { setpriority(PRIO_PROCESS, gettid(), kLowestPriority); });
+    boost::asio::post(worker->second, [this, work = std::move(work), done = std::move(done)]() mutable {
         try {
             std::exchange(work, {})();
             post(std::move(done));
@@ -52,10 +58,14 @@ void AsioScheduler::offload(Action work, Action done) {
 }
 
 bool AsioScheduler::finish_work(Duration patience) {
-    const auto reached = std::make_shared<std::promise<void>>();
-    const std::future<void> finished = reached->get_future();
-    boost::asio::post(worker_, [reached] { reached->set_value(); });
-    return finished.wait_for(patience) == std::future_status::ready;
+    const auto deadline = std::chrono::steady_clock::now() + patience;
+    for (auto& [queue, worker] : workers_) {
+        const auto reached = std::make_shared<std::promise<void>>();
+        const std::future<void> finished = reached->get_future();
+        boost::asio::post(worker, [reached] { reached->set_value(); });
+        if (finished.wait_until(deadline) != std::future_status::ready) return false;
+    }
+    return true;
 }
 
 }  // namespace weft

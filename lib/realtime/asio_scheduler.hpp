@@ -1,9 +1,11 @@
-// Real time for the core: Asio's loop, one timer for all actions, and one thread for work off the loop.
+// Real time for the core: Asio's loop, one timer for all actions, and a thread for each queue of work off the loop.
 #pragma once
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/thread_pool.hpp>
+
+#include <map>
 
 #include "base/timer_queue.hpp"
 
@@ -17,7 +19,7 @@ public:
     TimerId after(Duration delay, Action action) override;
     void cancel(TimerId timer) override { queue_.cancel(timer); }
     void post(Action action) override;
-    void offload(Action work, Action done) override;
+    void offload(WorkQueue queue, Action work, Action done) override;
 
     /// Returns whether all offloaded work ended within `patience`.
     bool finish_work(Duration patience);
@@ -32,7 +34,8 @@ private:
     /// When we shall next look at the queue. The earliest time there is while we are doing so.
     Time alarm_time_ = Time::max();
     TimerQueue queue_;
-    boost::asio::thread_pool worker_{1};
+    /// Each starts with its first work.
+    std::map<WorkQueue, boost::asio::thread_pool> workers_;
 };
 
 }  // namespace weft

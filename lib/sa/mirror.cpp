@@ -60,9 +60,10 @@ void Mirror::ask() {
 void Mirror::give_up() {
     on_copy_(std::nullopt);
     if (++failures_ == kFailuresBeforeWarning)
-        log_(Level::warning,
-             "cannot copy the master's groups and services, so a takeover may change MLIDs; check that both have "
-             "the same sa_key");
+        events_.emit(
+            event::kSaProblem,
+            "cannot copy the master's groups and services, so a takeover may change MLIDs; check that both have "
+            "the same sa_key");
     start_round(failures_ < kFailuresBeforeWarning ? kShortestRound : kLongestRound);
 }
 

@@ -19,8 +19,8 @@ public:
     /// Gets nothing if a round has failed.
     using OnCopy = std::function<void(std::optional<Registrations>)>;
 
-    Mirror(Scheduler& scheduler, Outlet& outlet, Log& log, OnCopy on_copy)
-        : outlet_(outlet), log_(log), on_copy_(std::move(on_copy)), timer_(scheduler) {}
+    Mirror(Scheduler& scheduler, Outlet& outlet, EventSink& events, OnCopy on_copy)
+        : outlet_(outlet), events_(events), on_copy_(std::move(on_copy)), timer_(scheduler) {}
 
     /// Nothing stops it.
     void follow(const std::optional<MasterAddress>& master);
@@ -33,7 +33,7 @@ private:
     void start_round(Duration delay);
 
     Outlet& outlet_;
-    Log& log_;
+    EventSink& events_;
     OnCopy on_copy_;
     std::optional<MasterAddress> master_;
     Registrations copy_;

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "base/log.hpp"
+#include "events/event.hpp"
 #include "mad/gid.hpp"
 
 namespace weft::sa {

@@ -1,7 +1,7 @@
 // Who may talk to whom, by the P_Keys that the end ports really hold.
 #pragma once
 
-#include "fabric/fabric.hpp"
+#include "model/fabric.hpp"
 #include "policy/partitions.hpp"
 
 namespace weft::sa {

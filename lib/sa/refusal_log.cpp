@@ -28,17 +28,20 @@ void RefusalLog::note(Refusal refusal) {
 void RefusalLog::write(Tally& tally) {
     const Refusal& first = tally.first;
     if (tally.count == 1)
-        log_(first.level, "refused a join of {} to group {}: {}", first.port_name, first.group.text(), first.cause);
+        events_.emit(event::kJoinRefused.at(first.level), "refused a join of {} to group {}: {}", first.port_name,
+                     first.group.text(), first.cause);
     else if (tally.count > 1)
-        log_(first.level, "refused {} joins to group {}, the first of {}: {}", tally.count, first.group.text(),
-             first.port_name, first.cause);
+        events_.emit(event::kJoinRefused.at(first.level), "refused {} joins to group {}, the first of {}: {}",
+                     tally.count, first.group.text(), first.port_name, first.cause);
     tally.count = 0;
     tally.was_logged = true;
 }
 
 void RefusalLog::end_minute() {
     for (auto& [cause, tally] : std::exchange(tallies_, {})) write(tally);
-    if (others_ > 0) log_(Level::info, "refused more joins to other groups; {} in a minute", std::exchange(others_, 0));
+    if (others_ > 0)
+        events_.emit(event::kJoinRefused, "refused more joins to other groups; {} in a minute",
+                     std::exchange(others_, 0));
 }
 
 }  // namespace weft::sa

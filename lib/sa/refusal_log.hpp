@@ -10,7 +10,7 @@ namespace weft::sa {
 /// Turns refused joins into few lines: one a minute for each group and cause, and a limit on those.
 class RefusalLog {
 public:
-    RefusalLog(Scheduler& scheduler, Log& log) : log_(log), soon_(scheduler), minute_(scheduler) {}
+    RefusalLog(Scheduler& scheduler, EventSink& events) : events_(events), soon_(scheduler), minute_(scheduler) {}
 
     void note(Refusal refusal);
 
@@ -24,7 +24,7 @@ private:
     void write(Tally& tally);
     void end_minute();
 
-    Log& log_;
+    EventSink& events_;
     std::map<std::pair<Gid, std::string>, Tally> tallies_;
     unsigned others_ = 0;
     Timer soon_;

@@ -23,7 +23,9 @@ void Reporter::announce(const View& view, const Subscriptions& subscriptions, co
     notice::kIssuerLid.write(notice, own.lid());
     notice::kSubject.write(notice, event.subject);
     notice::kIssuerGid.write(notice, view.gid(own.guid));
-    distribute(view, subscriptions, notice, {.pkeys = std::make_shared<const std::vector<std::uint16_t>>(event.pkeys)});
+    Port subject;
+    subject.pkeys = std::make_shared<const std::vector<std::uint16_t>>(event.pkeys);
+    distribute(view, subscriptions, notice, subject);
 }
 
 void Reporter::forward(const View& view, const Subscriptions& subscriptions, const Attribute& trap) {
@@ -45,7 +47,7 @@ void Reporter::distribute(const View& view, const Subscriptions& subscriptions, 
     const auto shared = std::make_shared<const Notice>(notice);
     for (const auto& [guid, held] : subscriptions.by_port) {
         if (waiting_.size() >= kMostReportsWaiting) {
-            log_(Level::warning, "too many notices at once; some subscribers miss them");
+            events_.emit(event::kSaProblem, "too many notices at once; some subscribers miss them");
             break;
         }
         const PortRef port = view.snapshot->by_guid(guid);

@@ -10,7 +10,8 @@ namespace weft::sa {
 /// Sends notices to their subscribers, paced: a rack that boots makes a notice per host for every subscriber.
 class Reporter {
 public:
-    Reporter(Scheduler& scheduler, Outlet& outlet, Log& log) : outlet_(outlet), log_(log), pace_(scheduler) {}
+    Reporter(Scheduler& scheduler, Outlet& outlet, EventSink& events)
+        : outlet_(outlet), events_(events), pace_(scheduler) {}
 
     void announce(const View& view, const Subscriptions& subscriptions, const Event& event);
     /// A device's trap.
@@ -29,7 +30,7 @@ private:
     void send_some();
 
     Outlet& outlet_;
-    Log& log_;
+    EventSink& events_;
     std::deque<Report> waiting_;
     /// By TID, the subscriber's port and QP.
     std::map<std::uint32_t, std::pair<Guid, std::uint32_t>> unanswered_;

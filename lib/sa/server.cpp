@@ -23,19 +23,19 @@ Lid first_lid_of(const View& view, const Request& request) {
 
 }  // namespace
 
-Server::Server(Transport& transport, Scheduler& scheduler, Log& log, Hooks hooks, Registrations stored,
+Server::Server(Transport& transport, Scheduler& scheduler, EventSink& events, Hooks hooks, Registrations stored,
                TableBudget budget)
     : scheduler_(scheduler),
-      log_(log),
+      events_(events),
       hooks_(std::move(hooks)),
       outlet_(transport),
       inherited_(std::move(stored)),
-      mirror_(scheduler, outlet_, log,
+      mirror_(scheduler, outlet_, events,
               [this](std::optional<Registrations> copy) {
                   if (copy && *copy != inherited_) hooks_.store(inherited_ = std::move(*copy));
                   hooks_.tried_to_copy();
               }),
-      refusals_(scheduler, log),
+      refusals_(scheduler, events),
       budget_(std::move(budget)),
       retry_(scheduler),
       flush_(scheduler),
@@ -82,7 +82,7 @@ void Server::take_up(std::shared_ptr<const View> view, std::uint64_t term) {
         reporter_.reset();
     } else if (!registry_) {
         registry_.emplace(*view_, std::exchange(inherited_, {}), scheduler_.now());
-        reporter_.emplace(scheduler_, outlet_, log_);
+        reporter_.emplace(scheduler_, outlet_, events_);
         flush_changes();
     } else if (before->snapshot != view_->snapshot || before->settings != view_->settings) {
         registry_->follow(*before, *view_);
@@ -229,6 +229,7 @@ void Server::answer_large() {
         if (!query) continue;
         is_making_table_ = true;
         scheduler_.offload(
+            WorkQueue::queries,
             [job, query] {
                 job->reply = handler_for(job->request.mad).reads_subnet(*query).into_reply(job->request.mad);
             },
@@ -268,8 +269,8 @@ void Server::spread_news() {
     for (const Event& event : std::exchange(news.events, {}))
         reporter_->announce(*view_, registry_->subscriptions, event);
     for (Refusal& refusal : std::exchange(news.refusals, {})) refusals_.note(std::move(refusal));
-    for (const std::string& warning : std::exchange(news.warnings, {})) log_(Level::warning, "{}", warning);
-    for (const std::string& note : std::exchange(news.notes, {})) log_(Level::info, "{}", note);
+    for (const std::string& warning : std::exchange(news.warnings, {})) events_.emit(event::kSaProblem, "{}", warning);
+    for (const std::string& note : std::exchange(news.notes, {})) events_.emit(event::kSa, "{}", note);
     if (!std::exchange(news.changed, false)) return;
     if (!flush_.running()) flush_.start(kGatherJoinsFor, [this] { flush_changes(); });
     if (!store_.running())

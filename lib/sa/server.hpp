@@ -40,7 +40,7 @@ public:
         Action tried_to_copy;
     };
 
-    Server(Transport& transport, Scheduler& scheduler, Log& log, Hooks hooks, Registrations stored,
+    Server(Transport& transport, Scheduler& scheduler, EventSink& events, Hooks hooks, Registrations stored,
            TableBudget budget = TableBudget());
 
     /// Without a snapshot, requests are held.
@@ -95,7 +95,7 @@ private:
     void flush_changes();
 
     Scheduler& scheduler_;
-    Log& log_;
+    EventSink& events_;
     Hooks hooks_;
     Outlet outlet_;
     std::atomic<std::uint64_t> requests_ = 0;

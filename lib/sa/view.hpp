@@ -1,8 +1,8 @@
 #pragma once
 
 #include "config/settings.hpp"
+#include "model/snapshot.hpp"
 #include "plan/multicast.hpp"
-#include "plan/snapshot.hpp"
 
 namespace weft::sa {
 

@@ -1,1 +1,1 @@
-weft_library(sim . USES weft_fabric weft_transport)
+weft_library(sim . USES weft_model weft_transport)

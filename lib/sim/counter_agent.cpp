@@ -1,6 +1,6 @@
 #include "sim/counter_agent.hpp"
 
-#include "fabric/hosts.hpp"
+#include "model/hosts.hpp"
 
 namespace weft::sim {
 namespace {

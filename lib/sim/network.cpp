@@ -1,6 +1,6 @@
 #include "sim/network.hpp"
 
-#include "fabric/running.hpp"
+#include "model/running.hpp"
 #include "sim/counter_agent.hpp"
 #include "sim/links.hpp"
 #include "sim/power.hpp"

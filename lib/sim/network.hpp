@@ -2,7 +2,7 @@
 // Programs reach it through SimTransport and Client, which it must outlive. Everything runs on the scheduler's loop.
 #pragma once
 
-#include "fabric/fabric.hpp"
+#include "model/fabric.hpp"
 #include "sim/behaviour.hpp"
 
 namespace weft::sim {

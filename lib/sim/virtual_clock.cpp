@@ -10,9 +10,11 @@ TimerId VirtualClock::after(Duration delay, Action action) {
     return queue_.add(now_ + std::max(delay, Duration{}), std::move(action));
 }
 
-void VirtualClock::offload(Action work, Action done) {
+void VirtualClock::offload(WorkQueue queue, Action work, Action done) {
     work();
-    after(offload_delay_, std::move(done));
+    Worker& worker = workers_[queue];
+    worker.busy_until = std::max(worker.busy_until, now_) + worker.work_time;
+    after(worker.busy_until - now_, std::move(done));
 }
 
 void VirtualClock::run_for(Duration length) {

@@ -28,13 +28,14 @@ std::string hosts_text(const KnownHosts& hosts) {
 
 }  // namespace
 
-HostMemory::HostMemory(Store& store, Log& log, Guid local_port)
-    : store_(store), log_(log), name_(file_name(local_port)) {
+HostMemory::HostMemory(Store& store, EventSink& events, Guid local_port)
+    : store_(store), events_(events), name_(file_name(local_port)) {
     try {
         if (store_.has(name_))
             hosts_ = std::make_shared<const KnownHosts>(parse_stored(store_.read(name_), kHostFormat, parse_hosts));
     } catch (const Error& error) {
-        log_(Level::warning, "cannot read the names of absent hosts, so give their ports by GUID: {}", error.what());
+        events_.emit(event::kStorageProblem, "cannot read the names of absent hosts, so give their ports by GUID: {}",
+                     error.what());
     }
 }
 
@@ -60,7 +61,7 @@ void HostMemory::remember(const KnownHosts& seen, const policy::Partitions& part
     try {
         store_.update(name_, [hosts = hosts_](const TextFile&) { return hosts_text(*hosts); });
     } catch (const Error& error) {
-        log_(Level::warning, "cannot store the names of hosts: {}", error.what());
+        events_.emit(event::kStorageProblem, "cannot store the names of hosts: {}", error.what());
     }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "base/log.hpp"
-#include "fabric/known_hosts.hpp"
+#include "events/event.hpp"
+#include "model/known_hosts.hpp"
 #include "policy/partitions.hpp"
 #include "state/store.hpp"
 
@@ -11,7 +11,7 @@ namespace weft {
 /// taken out of a partition. One JSON file per local port; trouble with it is only a warning.
 class HostMemory {
 public:
-    HostMemory(Store& store, Log& log, Guid local_port);
+    HostMemory(Store& store, EventSink& events, Guid local_port);
 
     static std::string file_name(Guid local_port) { return fmt::format("weft-hosts-{:016x}.json", local_port); }
     /// Never null.
@@ -21,7 +21,7 @@ public:
 
 private:
     Store& store_;
-    Log& log_;
+    EventSink& events_;
     std::string name_;
     std::shared_ptr<const KnownHosts> hosts_ = std::make_shared<const KnownHosts>();
 };

@@ -34,14 +34,16 @@ int read_neighbours(const TextFile& file, Neighbours& neighbours) {
 
 }  // namespace
 
-KeyMemory::KeyMemory(Store& store, Log& log) : store_(store), log_(log) {
+KeyMemory::KeyMemory(Store& store, EventSink& events) : store_(store), events_(events) {
     const auto load = [&](const char* name, auto read) {
         try {
             const TextFile file = store_.read(name);
             // The line is not shown: it may hold a key.
-            if (const int line = read(file)) log_(Level::warning, "{}:{}: damaged record, skipped", file.name, line);
+            if (const int line = read(file))
+                events_.emit(event::kStorageProblem, "{}:{}: damaged record, skipped", file.name, line);
         } catch (const Error& error) {
-            log_(Level::warning, "cannot read the remembered M_Keys, so only m_key is tried: {}", error.what());
+            events_.emit(event::kStorageProblem, "cannot read the remembered M_Keys, so only m_key is tried: {}",
+                         error.what());
         }
     };
     load(kKeyFile, [&](const TextFile& file) { return read_keys(file, keys_); });
@@ -76,7 +78,8 @@ void KeyMemory::remember(const Fabric& fabric) {
         save(keys, neighbours);
         unsaved_ = false;
     } catch (const Error& error) {
-        log_(Level::warning, "cannot store the M_Keys: {}; do not change m_key until that is mended", error.what());
+        events_.emit(event::kStorageProblem, "cannot store the M_Keys: {}; do not change m_key until that is mended",
+                     error.what());
     }
 }
 

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "base/log.hpp"
-#include "fabric/fabric.hpp"
+#include "events/event.hpp"
+#include "model/fabric.hpp"
 #include "state/store.hpp"
 
 namespace weft {
@@ -12,7 +12,7 @@ namespace weft {
 /// key, so OpenSM's `neighbors` keeps who was last seen behind each cable. Trouble with the files is only a warning.
 class KeyMemory {
 public:
-    KeyMemory(Store& store, Log& log);
+    KeyMemory(Store& store, EventSink& events);
 
     std::optional<std::uint64_t> key_of(Guid port_guid) const;
     /// The key of whoever was behind this port of the device with this port GUID.
@@ -27,7 +27,7 @@ private:
     void save(const std::map<Guid, std::uint64_t>& keys, const std::map<End, End>& neighbours);
 
     Store& store_;
-    Log& log_;
+    EventSink& events_;
     std::map<Guid, std::uint64_t> keys_;
     std::map<End, End> neighbours_;
     bool has_seen_keys_ = false;

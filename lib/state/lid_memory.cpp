@@ -31,7 +31,7 @@ std::string merge(const TextFile& file, const LidMap& assigned) {
 
 }  // namespace
 
-LidMemory::LidMemory(Store& store, Log& log) : store_(store), log_(log) {
+LidMemory::LidMemory(Store& store, EventSink& events) : store_(store), events_(events) {
     try {
         const TextFile file = store_.read(kFileName);
         std::vector<Line> damaged;
@@ -42,11 +42,12 @@ LidMemory::LidMemory(Store& store, Log& log) : store_(store), log_(log) {
                 damaged.push_back(line);
         }
         if (!damaged.empty())
-            log_(Level::warning, "{}; skipped {} such lines",
-                 damaged[0].message("{} is not a port GUID with a first and last LID", quote(damaged[0].text)),
-                 damaged.size());
+            events_.emit(event::kStorageProblem, "{}; skipped {} such lines",
+                         damaged[0].message("{} is not a port GUID with a first and last LID", quote(damaged[0].text)),
+                         damaged.size());
     } catch (const Error& error) {
-        log_(Level::warning, "cannot read the remembered LIDs, so ports keep those they have: {}", error.what());
+        events_.emit(event::kStorageProblem, "cannot read the remembered LIDs, so ports keep those they have: {}",
+                     error.what());
     }
 }
 
@@ -57,8 +58,8 @@ void LidMemory::remember(const LidMap& assigned) {
         store_.update(kFileName, [assigned](const TextFile& file) { return merge(file, assigned); });
         unsaved_ = false;
     } catch (const Error& error) {
-        log_(Level::warning, "cannot store the LIDs: {}; hosts that are down during a restart may get new ones",
-             error.what());
+        events_.emit(event::kStorageProblem,
+                     "cannot store the LIDs: {}; hosts that are down during a restart may get new ones", error.what());
     }
 }
 

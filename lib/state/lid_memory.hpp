@@ -1,7 +1,7 @@
 #pragma once
 
-#include "base/log.hpp"
-#include "fabric/lids.hpp"
+#include "events/event.hpp"
+#include "model/lids.hpp"
 #include "state/store.hpp"
 
 namespace weft {
@@ -9,13 +9,13 @@ namespace weft {
 /// The LID that each port was last given, kept in OpenSM's `guid2lid`. Trouble with the file is only a warning.
 class LidMemory {
 public:
-    LidMemory(Store& store, Log& log);
+    LidMemory(Store& store, EventSink& events);
     const LidMap& lids() const { return lids_; }
     void remember(const LidMap& assigned);
 
 private:
     Store& store_;
-    Log& log_;
+    EventSink& events_;
     LidMap lids_;
     bool unsaved_ = false;
 };

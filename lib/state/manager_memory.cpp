@@ -16,13 +16,13 @@ std::vector<Guid> parse_masters(const nlohmann::json& json) {
 
 }  // namespace
 
-ManagerMemory::ManagerMemory(Store& store, Log& log, Guid local_port)
-    : store_(store), log_(log), name_(fmt::format("weft-managers-{:016x}.json", local_port)) {
+ManagerMemory::ManagerMemory(Store& store, EventSink& events, Guid local_port)
+    : store_(store), events_(events), name_(fmt::format("weft-managers-{:016x}.json", local_port)) {
     try {
         if (store_.has(name_)) masters_ = parse_stored(store_.read(name_), kManagerFormat, parse_masters);
     } catch (const Error& error) {
-        log_(Level::warning, "cannot read which masters we have stood by for, so all count as strangers: {}",
-             error.what());
+        events_.emit(event::kStorageProblem,
+                     "cannot read which masters we have stood by for, so all count as strangers: {}", error.what());
     }
 }
 
@@ -45,7 +45,7 @@ void ManagerMemory::save() {
     try {
         store_.update(name_, [text = json.dump(1) + "\n"](const TextFile&) { return text; });
     } catch (const Error& error) {
-        log_(Level::warning, "cannot store which masters we have stood by for: {}", error.what());
+        events_.emit(event::kStorageProblem, "cannot store which masters we have stood by for: {}", error.what());
     }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/log.hpp"
+#include "events/event.hpp"
 #include "mad/attribute.hpp"
 #include "state/store.hpp"
 
@@ -9,7 +9,7 @@ namespace weft {
 /// The masters that we have stood by for. One JSON file per local port; trouble with it is only a warning.
 class ManagerMemory {
 public:
-    ManagerMemory(Store& store, Log& log, Guid local_port);
+    ManagerMemory(Store& store, EventSink& events, Guid local_port);
 
     bool contains(Guid port_guid) const;
     void remember(Guid port_guid);
@@ -19,7 +19,7 @@ private:
     void save();
 
     Store& store_;
-    Log& log_;
+    EventSink& events_;
     std::string name_;
     /// The latest last.
     std::vector<Guid> masters_;

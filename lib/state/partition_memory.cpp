@@ -99,8 +99,8 @@ bool is_open(const policy::Partitions& partitions) {
 
 }  // namespace
 
-PartitionMemory::PartitionMemory(Store& store, Log& log, Guid local_port)
-    : store_(store), log_(log), name_(fmt::format("weft-partitions-{:016x}.json", local_port)) {
+PartitionMemory::PartitionMemory(Store& store, EventSink& events, Guid local_port)
+    : store_(store), events_(events), name_(fmt::format("weft-partitions-{:016x}.json", local_port)) {
     try {
         if (!store_.has(name_)) return;
         const TextFile file = store_.read(name_);
@@ -124,8 +124,9 @@ std::shared_ptr<const policy::Partitions> PartitionMemory::choose(
              kHowToDropPartitions);
     if (!in_force_) return std::make_shared<const policy::Partitions>(policy::Partitions::open());
     if (in_force_->is_adopted) return in_force_;
-    log_(Level::warning, "the partition file is missing or defines nothing, so the partitions last in force stay; {}",
-         kHowToDropPartitions);
+    events_.emit(event::kStorageProblem,
+                 "the partition file is missing or defines nothing, so the partitions last in force stay; {}",
+                 kHowToDropPartitions);
     return in_force_;
 }
 
@@ -142,8 +143,8 @@ void PartitionMemory::remember(const std::shared_ptr<const policy::Partitions>& 
         });
         unsaved_ = false;
     } catch (const Error& error) {
-        log_(Level::warning, "cannot store the partitions: {}; after a restart only the configuration has them",
-             error.what());
+        events_.emit(event::kStorageProblem,
+                     "cannot store the partitions: {}; after a restart only the configuration has them", error.what());
     }
 }
 

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "base/log.hpp"
+#include "events/event.hpp"
 #include "policy/partitions.hpp"
 #include "state/store.hpp"
 
@@ -14,7 +14,7 @@ constexpr std::string_view kHowToDropPartitions =
 /// Keeps the partitions in force, so that a file that is lost or emptied does not open the fabric up.
 class PartitionMemory {
 public:
-    PartitionMemory(Store& store, Log& log, Guid local_port);
+    PartitionMemory(Store& store, EventSink& events, Guid local_port);
 
     /// The partitions to use, given the configured ones, which are null if nothing defines any. Never null.
     /// Throws if it needs the stored ones and cannot read them.
@@ -26,7 +26,7 @@ public:
 
 private:
     Store& store_;
-    Log& log_;
+    EventSink& events_;
     std::string name_;
     std::shared_ptr<const policy::Partitions> in_force_;
     /// Why the stored partitions cannot be read, or empty.

@@ -46,8 +46,8 @@ std::string registrations_text(const Registrations& registrations, bool is_last)
 
 }  // namespace
 
-RegistrationMemory::RegistrationMemory(Store& store, Log& log, Guid local_port)
-    : store_(store), log_(log), name_(file_name(local_port)) {}
+RegistrationMemory::RegistrationMemory(Store& store, EventSink& events, Guid local_port)
+    : store_(store), events_(events), name_(file_name(local_port)) {}
 
 std::string RegistrationMemory::file_name(Guid local_port) {
     return fmt::format("weft-clients-{:016x}.json", local_port);
@@ -58,8 +58,8 @@ RegistrationMemory::Recalled RegistrationMemory::recall() const {
         if (const TextFile file = store_.read(name_); !file.text.empty())
             return parse_stored(file, kRegistrationFormat, parse_registrations);
     } catch (const Error& error) {
-        log_(Level::warning, "cannot read the stored groups and services, so hosts must register again: {}",
-             error.what());
+        events_.emit(event::kStorageProblem,
+                     "cannot read the stored groups and services, so hosts must register again: {}", error.what());
     }
     return {};
 }
@@ -69,7 +69,8 @@ void RegistrationMemory::remember(Registrations registrations, bool is_last) {
         store_.update(name_, [kept = std::make_shared<const Registrations>(std::move(registrations)),
                               is_last](const TextFile&) { return registrations_text(*kept, is_last); });
     } catch (const Error& error) {
-        log_(Level::warning, "cannot store groups and services: {}; a restart may change MLIDs", error.what());
+        events_.emit(event::kStorageProblem, "cannot store groups and services: {}; a restart may change MLIDs",
+                     error.what());
     }
 }
 

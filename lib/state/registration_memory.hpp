@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/log.hpp"
+#include "events/event.hpp"
 #include "mad/attribute.hpp"
 #include "state/store.hpp"
 
@@ -26,7 +26,7 @@ public:
         bool is_complete = false;
     };
 
-    RegistrationMemory(Store& store, Log& log, Guid local_port);
+    RegistrationMemory(Store& store, EventSink& events, Guid local_port);
 
     static std::string file_name(Guid local_port);
     Recalled recall() const;
@@ -34,7 +34,7 @@ public:
 
 private:
     Store& store_;
-    Log& log_;
+    EventSink& events_;
     std::string name_;
 };
 

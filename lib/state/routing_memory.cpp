@@ -93,14 +93,15 @@ std::string text_of(const RoutingRecord& record) {
 
 }  // namespace
 
-RoutingMemory::RoutingMemory(Store& store, Log& log, Guid local_port)
-    : store_(store), log_(log), name_(fmt::format("weft-routing-{:016x}.json", local_port)) {
+RoutingMemory::RoutingMemory(Store& store, EventSink& events, Guid local_port)
+    : store_(store), events_(events), name_(fmt::format("weft-routing-{:016x}.json", local_port)) {
     try {
         if (const TextFile file = store_.read(name_); !file.text.empty())
             record_ = parse_stored(file, kFormat, parse_routing);
     } catch (const Error& error) {
-        log_(Level::warning, "cannot read which engine ran last, so running tables count as another manager's: {}",
-             error.what());
+        events_.emit(event::kStorageProblem,
+                     "cannot read which engine ran last, so running tables count as another manager's: {}",
+                     error.what());
     }
 }
 
@@ -111,7 +112,8 @@ void RoutingMemory::remember(const RoutingRecord& record) {
         store_.update(name_, [record](const TextFile&) { return text_of(record); });
         unsaved_ = false;
     } catch (const Error& error) {
-        log_(Level::warning, "cannot store which engine runs: {}; a restart may move routes", error.what());
+        events_.emit(event::kStorageProblem, "cannot store which engine runs: {}; a restart may move routes",
+                     error.what());
     }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "base/log.hpp"
-#include "fabric/fabric.hpp"
+#include "events/event.hpp"
+#include "model/fabric.hpp"
 #include "state/store.hpp"
 
 namespace weft {
@@ -39,13 +39,13 @@ struct RoutingRecord {
 /// One JSON file per local port. Trouble with it is only a warning.
 class RoutingMemory {
 public:
-    RoutingMemory(Store& store, Log& log, Guid local_port);
+    RoutingMemory(Store& store, EventSink& events, Guid local_port);
     const std::optional<RoutingRecord>& record() const { return record_; }
     void remember(const RoutingRecord& record);
 
 private:
     Store& store_;
-    Log& log_;
+    EventSink& events_;
     std::string name_;
     std::optional<RoutingRecord> record_;
     bool unsaved_ = false;

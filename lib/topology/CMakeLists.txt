@@ -1,1 +1,1 @@
-weft_library(topology . USES weft_fabric nlohmann_json::nlohmann_json PRIVATE Boost::boost weft_yaml)
+weft_library(topology . USES weft_model nlohmann_json::nlohmann_json PRIVATE Boost::boost weft_yaml)

@@ -8,7 +8,7 @@
 
 #include <unordered_set>
 
-#include "fabric/fabric.hpp"
+#include "model/fabric.hpp"
 
 namespace weft {
 

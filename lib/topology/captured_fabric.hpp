@@ -4,7 +4,7 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include "base/text.hpp"
-#include "fabric/fabric.hpp"
+#include "model/fabric.hpp"
 
 namespace weft {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/text.hpp"
-#include "fabric/fabric.hpp"
+#include "model/fabric.hpp"
 
 namespace weft {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fabric/fabric.hpp"
+#include "model/fabric.hpp"
 
 namespace weft {
 

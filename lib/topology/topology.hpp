@@ -1,7 +1,7 @@
 // Fabrics from files and generators, for the simulator and for routing offline.
 #pragma once
 
-#include "fabric/fabric.hpp"
+#include "model/fabric.hpp"
 
 namespace weft {
 

@@ -1,6 +1,6 @@
 #include "web/link_condition.hpp"
 
-#include "fabric/link_health.hpp"
+#include "model/link_health.hpp"
 
 namespace weft::web {
 

@@ -3,7 +3,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "plan/snapshot.hpp"
+#include "model/snapshot.hpp"
 
 namespace weft::web {
 

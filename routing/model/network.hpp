@@ -2,6 +2,7 @@
 
 #include <weft/routing.h>
 
+#include <algorithm>
 #include <deque>
 #include <memory>
 #include <string>
@@ -34,5 +35,11 @@ struct Network {
                 lid_limit};
     }
 };
+
+/// WEFT_NONE if the network does not have that switch.
+inline std::uint32_t switch_number(const Network& network, std::uint64_t guid) {
+    const auto found = std::ranges::lower_bound(network.switches, guid, {}, &weft_switch::guid);
+    return found != network.switches.end() && found->guid == guid ? found - network.switches.begin() : WEFT_NONE;
+}
 
 }  // namespace weft::routing

@@ -1,6 +1,6 @@
 // Times a cold start, a repair and a storm of joins on the simulator. Its clock counts the wire and the devices, and no
 // computing.
-#include "fabric/hosts.hpp"
+#include "model/hosts.hpp"
 #include "tests/lab/sa_client.hpp"
 
 namespace weft {

@@ -3,7 +3,7 @@
 
 #include <random>
 
-#include "fabric/hosts.hpp"
+#include "model/hosts.hpp"
 #include "tests/lab/members.hpp"
 
 namespace weft {

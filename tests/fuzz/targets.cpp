@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "config/readers.hpp"
-#include "dump/sa_dump.hpp"
-#include "fabric/hosts.hpp"
+#include "model/hosts.hpp"
+#include "opensm/sa_dump.hpp"
 #include "plan/pkey_plan.hpp"
 #include "plan/policy_plan.hpp"
 #include "plugins/file/hop_matrix.hpp"
@@ -45,7 +45,7 @@ TextFile file_of(const std::string& input) {
 }
 
 /// The store of a manager in which one file holds the input, and its log.
-class OneFile final : public Store, public Log {
+class OneFile final : public Store, public EventSink {
 public:
     OneFile(std::string_view prefix, const std::string& input) : prefix_(prefix), file_(file_of(input)) {}
 
@@ -56,8 +56,8 @@ public:
         if (name.starts_with(prefix_)) file_.text = std::move(text);
     }
     bool wants(Level /*level*/) const override { return true; }
-    void write(Level /*level*/, std::string_view text) override {
-        require_printable(text);
+    void write(const Event& event) override {
+        require_printable(event.text);
         has_warned_ = true;
     }
     void refuse_if_warned() const {

@@ -7,10 +7,12 @@
 
 namespace weft {
 
-void MemoryLog::write(Level level, std::string_view line) {
+void MemoryLog::write(const Event& event) {
     static const bool echoes = std::getenv("WEFT_TEST_LOG") != nullptr;
-    if (echoes) fmt::print("{:10.4f} {}: {}\n", in_seconds(clock_.now()), prefix, line);
-    if (level != Level::verbose) text.append(line).append("\n");
+    if (echoes) fmt::print("{:10.4f} {}: {}\n", in_seconds(clock_.now()), prefix, event.text);
+    if (event.kind.level == Level::verbose) return;
+    text.append(event.text).append("\n");
+    events.push_back(event);
 }
 
 std::size_t MemoryLog::count(std::string_view wanted) const {
@@ -37,7 +39,7 @@ ManagerHost::ManagerHost(sim::Network& network, Scheduler& clock, PortRef where,
 void ManagerHost::start() {
     kill();
     transport_.emplace(network_, port);
-    manager_.emplace(Surroundings{*transport_, clock_, clock_, log, store, {}}, settings);
+    manager_.emplace(Environment{*transport_, clock_, clock_, log, store, {}}, settings);
 }
 
 void ManagerHost::stop() {

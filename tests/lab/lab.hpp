@@ -11,17 +11,18 @@
 
 namespace weft {
 
-class MemoryLog final : public Log {
+class MemoryLog final : public EventSink {
 public:
     explicit MemoryLog(const Scheduler& clock) : clock_(clock) {}
     bool wants(Level level) const override { return level != Level::debug; }
     /// Also prints the line if WEFT_TEST_LOG is set.
-    void write(Level level, std::string_view line) override;
+    void write(const Event& event) override;
     std::size_t count(std::string_view wanted) const;
 
     std::string prefix;
     /// Without the verbose lines.
     std::string text;
+    std::vector<Event> events;
 
 private:
     const Scheduler& clock_;

@@ -1,7 +1,7 @@
 #include "base/temporary_directory.hpp"
 #include "capture/capture.hpp"
 #include "config/configuration.hpp"
-#include "fabric/hosts.hpp"
+#include "model/hosts.hpp"
 #include "tests/operations/desk.hpp"
 #include "topology/builder.hpp"
 #include "topology/captured_fabric.hpp"
@@ -151,12 +151,12 @@ TEST_CASE("a capture holds no key, and its replay keeps tables, SLs and drains")
 }
 
 TEST_CASE("events are bounded, and followed from any number") {
-    EventLog log;
-    for (int i = 1; i <= 1500; ++i) log.add(Level::info, std::to_string(i));
-    CHECK(log.after(0).size() == EventLog::kMostKept);
-    CHECK(log.after(1498).front().text == "1499");
+    EventHistory log;
+    for (int i = 1; i <= 1500; ++i) log.add({event::kRouting, std::to_string(i)});
+    CHECK(log.after(0).size() == EventHistory::kMostKept);
+    CHECK(log.after(1498).front().event.text == "1499");
     CHECK(log.after(1500).empty());
-    CHECK(log.after(9999).size() == EventLog::kMostKept);
+    CHECK(log.after(9999).size() == EventHistory::kMostKept);
 }
 
 }  // namespace

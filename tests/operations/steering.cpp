@@ -1,4 +1,4 @@
-#include "fabric/hosts.hpp"
+#include "model/hosts.hpp"
 #include "tests/lab/members.hpp"
 #include "tests/operations/desk.hpp"
 

@@ -127,7 +127,7 @@ TEST_CASE("a table past the limit is refused at once") {
 TEST_CASE("routing delays no answer, and before the first snapshot a request is held") {
     Lab lab(kEdrTree);
     ManagerHost& sm = lab.bring_up();
-    lab.clock.set_offload_delay(30s);
+    lab.clock.set_work_time(WorkQueue::urgent, 30s);
     lab.cut("leaf3", 4);
     lab.run_for(5s);
     REQUIRE(!sm->idle());

@@ -1,6 +1,6 @@
 add_executable(sa_probe main.cpp prober.cpp questions.cpp)
 set_target_properties(sa_probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-target_include_directories(sa_probe PRIVATE ${PROJECT_SOURCE_DIR})
+weft_headers(sa_probe PRIVATE .)
 target_link_libraries(sa_probe PRIVATE weft_mad PkgConfig::ibumad)
 target_compile_options(sa_probe PRIVATE -O0)
 

@@ -1,5 +1,6 @@
 add_executable(torture main.cpp schedule.cpp)
 set_target_properties(torture PROPERTIES OUTPUT_NAME weft-torture RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+weft_headers(torture PRIVATE .)
 target_link_libraries(torture PRIVATE weft_lab)
 
 add_test(NAME torture COMMAND torture 1 130)

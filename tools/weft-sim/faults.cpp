@@ -4,7 +4,7 @@
 #include <variant>
 
 #include "base/text.hpp"
-#include "fabric/lookup.hpp"
+#include "model/lookup.hpp"
 
 namespace weft::sim {
 namespace {

@@ -1,7 +1,7 @@
 // The subnet managers of a simulation: at most one on a node, each with a folder for its state and log.
 #pragma once
 
-#include "fabric/fabric.hpp"
+#include "model/fabric.hpp"
 #include "tools/weft-sim/programs.hpp"
 
 namespace weft::sim {

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/error.hpp"
-#include "fabric/lookup.hpp"
+#include "model/lookup.hpp"
 #include "tools/weft-sim/umad_file.hpp"
 
 namespace weft::sim {

@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 
 #include "base/text.hpp"
-#include "fabric/lookup.hpp"
+#include "model/lookup.hpp"
 #include "realtime/asio_scheduler.hpp"
 #include "tools/weft-sim/commands.hpp"
 #include "tools/weft-sim/directory.hpp"

@@ -12,10 +12,10 @@
 namespace weft::ctl {
 namespace {
 
-struct WarningLog final : Log {
+struct WarningLog final : EventSink {
     explicit WarningLog(config::Warnings& list) : warnings(list) {}
     bool wants(Level level) const override { return level <= Level::warning; }
-    void write(Level /*level*/, std::string_view text) override { warnings.emplace_back(text); }
+    void write(const Event& event) override { warnings.push_back(event.text); }
 
     config::Warnings& warnings;
 };

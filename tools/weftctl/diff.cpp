@@ -1,5 +1,5 @@
 // The fabric against the cabling that it should have.
-#include "control/request.hpp"
+#include "reports/request.hpp"
 #include "tools/weftctl/client.hpp"
 #include "tools/weftctl/model.hpp"
 #include "topology/topology.hpp"

@@ -3,9 +3,9 @@
 #include "base/temporary_directory.hpp"
 #include "capture/capture.hpp"
 #include "config/configuration.hpp"
-#include "fabric/running.hpp"
-#include "manager/takeover.hpp"
+#include "model/running.hpp"
 #include "plan/router_settings.hpp"
+#include "plan/takeover.hpp"
 #include "state/partition_memory.hpp"
 #include "state/steering_memory.hpp"
 #include "tools/weftctl/client.hpp"
@@ -63,13 +63,13 @@ Model::Model(const ParsedArguments& arguments) {
         settings = arguments.has("config") ? load_settings(arguments.value("config"))
                                            : config::load({.config_file = file}, {}).settings;
         DirectoryStore store(directory.path());
-        SilentLog log;
+        NoEvents log;
         const Guid local = fabric[fabric.local].guid;
         steering_ = recall_steering(store, local);
         record_ = RoutingMemory(store, log, local).record();
         settings.partitions = PartitionMemory(store, log, local).choose(settings.partitions);
     }
-    SilentLog log;
+    NoEvents log;
     settle_policy(settings, log);
     if (settings.node_names) fabric.use_names(settings.node_names);
     lids_ = lids_of(fabric, settings.lmc);

@@ -4,7 +4,7 @@
 #include <chrono>
 
 #include "base/text.hpp"
-#include "fabric/lookup.hpp"
+#include "model/lookup.hpp"
 #include "plan/network_builder.hpp"
 #include "routing/graph/graph.hpp"
 #include "tools/weftctl/route_progress.hpp"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/settings.hpp"
-#include "fabric/fabric.hpp"
+#include "model/fabric.hpp"
 #include "routing/quality/quality.hpp"
 
 namespace weft::ctl {

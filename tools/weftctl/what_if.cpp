@@ -1,6 +1,6 @@
 // The daemon's planner on a copy of its model, so that nothing it does can reach the fabric.
 #include "base/text.hpp"
-#include "fabric/hosts.hpp"
+#include "model/hosts.hpp"
 #include "plan/router_settings.hpp"
 #include "routing/graph/graph.hpp"
 #include "tools/weftctl/model.hpp"

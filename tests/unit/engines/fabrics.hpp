@@ -1,7 +1,7 @@
 // Routing generated fabrics with the built-in engines, and a plain check that shares no code with them or the proof.
 #pragma once
 
-#include "fabric/fabric.hpp"
+#include "model/fabric.hpp"
 #include "routing/host/router.hpp"
 
 namespace weft::routing {

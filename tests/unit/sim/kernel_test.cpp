@@ -9,8 +9,9 @@ const Mad kOwnPortProbe = smp(kSwitch1, Method::get, SmpAttribute::node_info);
 TEST_CASE("Virtual time runs actions in order and stops where asked") {
     VirtualClock clock;
     std::string order;
-    clock.set_offload_delay(5ms);
-    clock.offload([&] { order += 'w'; }, [&] { order += 'd'; });
+    clock.set_work_time(WorkQueue::urgent, 5ms);
+    clock.offload(
+        WorkQueue::urgent, [&] { order += 'w'; }, [&] { order += 'd'; });
     clock.after(1ms, [&] { order += 'a'; });
     clock.cancel(clock.after(2ms, [&] { order += 'x'; }));
     clock.post([&] { order += 'p'; });
@@ -28,7 +29,9 @@ struct LateScheduler final : Scheduler {
     TimerId after(Duration delay, Action action) override { return clock.after(delay + 1s, std::move(action)); }
     void cancel(TimerId timer) override { clock.cancel(timer); }
     void post(Action action) override { clock.post(std::move(action)); }
-    void offload(Action work, Action done) override { clock.offload(std::move(work), std::move(done)); }
+    void offload(WorkQueue queue, Action work, Action done) override {
+        clock.offload(queue, std::move(work), std::move(done));
+    }
 };
 
 TEST_CASE("A late loop causes no simulated timeout") {

@@ -1,7 +1,7 @@
 // ibsim's topology files, ibdiagnet's dumps and `ibnetdiscover -p`. The GUIDs expected of ibsim are those of version
 // 0.10.
 #include "base/temporary_directory.hpp"
-#include "fabric/lookup.hpp"
+#include "model/lookup.hpp"
 #include "tests/support/catch.hpp"
 #include "topology/ibnetdiscover.hpp"
 #include "topology/topology.hpp"

@@ -1,7 +1,7 @@
 #include <random>
 
 #include "base/temporary_directory.hpp"
-#include "fabric/lookup.hpp"
+#include "model/lookup.hpp"
 #include "tests/support/catch.hpp"
 #include "topology/builder.hpp"
 #include "topology/description.hpp"

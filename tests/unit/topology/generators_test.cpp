@@ -1,6 +1,6 @@
 #include <set>
 
-#include "fabric/lookup.hpp"
+#include "model/lookup.hpp"
 #include "tests/support/catch.hpp"
 #include "topology/builder.hpp"
 #include "topology/ibnetdiscover.hpp"

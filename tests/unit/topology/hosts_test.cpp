@@ -1,7 +1,7 @@
-#include "fabric/hosts.hpp"
+#include "model/hosts.hpp"
 
 #include "base/text.hpp"
-#include "fabric/lookup.hpp"
+#include "model/lookup.hpp"
 #include "tests/support/catch.hpp"
 #include "topology/builder.hpp"
 

@@ -1,0 +1,1 @@
+weft_library(ports . USES weft_manager weft_realtime weft_umad)

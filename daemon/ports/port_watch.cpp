@@ -1,0 +1,77 @@
+#include "daemon/ports/port_watch.hpp"
+
+#include <algorithm>
+
+namespace weft {
+namespace {
+
+constexpr Duration kLookWhileChoosing = 1s;
+constexpr Duration kLookOnceChosen = 5s;
+/// Links that start together come up a little apart, and another instance may be about to take its port.
+constexpr unsigned kLooksBeforeMoving = 3;
+/// After a power failure our switch may boot for minutes, and a port that has a manager may be on another subnet.
+constexpr unsigned kLooksBeforeLeavingOurSubnet = 600;
+
+bool is_unmanaged(const HostPort& port) {
+    return port.can_hold_manager() && port.has_link && !port.has_manager && !port.has_remote_manager;
+}
+
+}  // namespace
+
+PortWatch::PortWatch(Scheduler& loop, std::vector<HostPort> ports, Guid own, bool has_run_there,
+                     std::function<void(Guid)> on_better)
+    : loop_(loop),
+      ports_(std::move(ports)),
+      own_(own),
+      has_run_there_(has_run_there),
+      on_better_(std::move(on_better)) {
+    note(ports_);
+}
+
+void PortWatch::look_later() {
+    Scheduler& reader = reader_.scheduler();
+    reader.post([this, &reader, pause = on_better_ ? kLookWhileChoosing : kLookOnceChosen] {
+        reader.after(pause, [this] { loop_.post([this, ports = list_host_ports()] { note(ports); }); });
+    });
+}
+
+void PortWatch::note(std::vector<HostPort> ports) {
+    earlier_ = std::exchange(ports_, std::move(ports));
+    if (on_better_) keep_choosing();
+    look_later();
+}
+
+void PortWatch::keep_choosing() {
+    if (std::ranges::any_of(ports_, [&](const HostPort& port) { return port.port.guid == own_ && port.has_link; })) {
+        on_better_ = nullptr;
+        return;
+    }
+    const auto better = std::ranges::find_if(
+        ports_, [](const HostPort& port) { return port.can_hold_manager() && port.has_link && !port.has_manager; });
+    looks_with_better_ = better == ports_.end() ? 0 : looks_with_better_ + 1;
+    if (looks_with_better_ < kLooksBeforeMoving) return;
+    if (has_run_there_ && better->has_remote_manager && looks_with_better_ < kLooksBeforeLeavingOurSubnet) return;
+    own_ = better->port.guid;
+    std::exchange(on_better_, nullptr)(own_);
+}
+
+std::vector<std::string> PortWatch::problems(const Status& status) const {
+    std::vector<std::string> problems;
+    // Until the first sweep has ended, any port may turn out to be on our subnet.
+    if (status.has_link && !status.snapshot && status.state != SmState::standby) return problems;
+    for (const HostPort& other : ports_) {
+        const LocalPort& port = other.port;
+        if (port.guid == own_ || !is_unmanaged(other) || (status.snapshot && status.snapshot->by_guid(port.guid)))
+            continue;
+        // A link that has only just come up has yet to be found by its manager.
+        const auto was_so = [&](const HostPort& then) { return then.port.guid == port.guid && is_unmanaged(then); };
+        if (std::ranges::any_of(earlier_, was_so))
+            problems.push_back(fmt::format(
+                "local port {} of {} has a link and no manager; to manage its subnet too, run systemctl enable --now "
+                "weftd@{}",
+                port.number, port.device, guid_text(port.guid)));
+    }
+    return problems;
+}
+
+}  // namespace weft

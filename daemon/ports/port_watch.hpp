@@ -1,0 +1,37 @@
+// Follows the links of all this host's ports. They are read on a thread of their own, as sysfs asks the firmware.
+#pragma once
+
+#include "manager/status.hpp"
+#include "realtime/scheduler_thread.hpp"
+#include "umad/port_choice.hpp"
+
+namespace weft {
+
+class PortWatch {
+public:
+    /// `on_better` is called on the loop with a port that has a link, for as long as ours has never had one.
+    /// Without it we stay on `own`.
+    PortWatch(Scheduler& loop, std::vector<HostPort> ports, Guid own, bool has_run_there,
+              std::function<void(Guid)> on_better);
+
+    const std::vector<HostPort>& ports() const { return ports_; }
+    /// A sentence for each other port that has a link and no manager.
+    std::vector<std::string> problems(const Status& status) const;
+
+private:
+    void look_later();
+    void note(std::vector<HostPort> ports);
+    void keep_choosing();
+
+    Scheduler& loop_;
+    /// As they are, and as they were a look earlier.
+    std::vector<HostPort> ports_;
+    std::vector<HostPort> earlier_;
+    Guid own_;
+    bool has_run_there_;
+    std::function<void(Guid)> on_better_;
+    unsigned looks_with_better_ = 0;
+    SchedulerThread reader_{loop_};
+};
+
+}  // namespace weft

@@ -1,0 +1,40 @@
+// The control socket. The loop only moves bytes and takes a copy of the status; answers are made on a thread of
+// their own, so that neither a large fabric nor a stuck client holds up a sweep.
+#pragma once
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/local/stream_protocol.hpp>
+#include <boost/asio/thread_pool.hpp>
+
+#include "control/commands.hpp"
+#include "daemon/servers/accept_loop.hpp"
+
+namespace weft {
+
+class ControlServer {
+public:
+    /// Replaces whatever is at `path`, so hold the port's lock first. Throws an Error if it cannot listen.
+    /// The loop must have stopped for good before this is destroyed.
+    ControlServer(boost::asio::io_context& io, std::string path, std::function<Status()> status,
+                  std::function<void(const Order&)> obey);
+    ~ControlServer();
+
+    /// Listens at another path from now on, on the same terms.
+    void move_to(std::string path);
+
+private:
+    class Connection;
+    static constexpr std::size_t kMostConnections = 16;
+
+    void serve();
+    void listen();
+
+    std::string path_;
+    std::function<Status()> status_;
+    std::function<void(const Order&)> obey_;
+    boost::asio::local::stream_protocol::acceptor acceptor_;
+    NewestConnections<Connection, kMostConnections> connections_;
+    boost::asio::thread_pool answerer_{1};
+};
+
+}  // namespace weft

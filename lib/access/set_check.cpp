@@ -1,0 +1,53 @@
+#include "access/set_check.hpp"
+
+#include "plan/pkey_plan.hpp"
+#include "plan/qos_plan.hpp"
+
+namespace weft {
+namespace {
+
+bool has_same_bytes(const Attribute& a, const Attribute& b, std::size_t first, std::size_t end) {
+    return first >= end || std::equal(a.bytes.begin() + first, a.bytes.begin() + end, b.bytes.begin() + first);
+}
+
+/// The entry for LID 0 is undefined, and so are those above the top.
+bool shows_lft(const Node& node, unsigned block, const Attribute& sent, const Attribute& held) {
+    const std::size_t first = std::size_t{block} * kLidsPerBlock;
+    const std::size_t end =
+        std::clamp<std::size_t>(node.switch_info[IB_SW_LINEAR_FDB_TOP_F] + 1, first, first + kLidsPerBlock);
+    return has_same_bytes(sent, held, block == 0 ? 1 : 0, end - first);
+}
+
+bool shows_port_info(const Fabric& fabric, PortRef port, const Attribute& sent, const Attribute& held) {
+    if (state_of(sent) == PortState::down) return true;
+    if (state_of(sent) != PortState::unchanged && state_of(held) == fabric[port].state()) return false;
+    return !fabric.is_end_port(port) ||
+           (sent[IB_PORT_LID_F] == held[IB_PORT_LID_F] && sent[IB_PORT_SMLID_F] == held[IB_PORT_SMLID_F]);
+}
+
+bool shows_pkeys(unsigned slots, unsigned block, const Attribute& sent, const Attribute& held) {
+    for (unsigned slot = 0; slot < kPKeysPerBlock && block * kPKeysPerBlock + slot < slots; ++slot) {
+        const auto key = static_cast<std::uint16_t>(pkey_slot(slot).read(held.bytes));
+        const std::uint16_t valid = policy::partition_of(key) == 0 ? 0 : key;
+        if (valid != pkey_slot(slot).read(sent.bytes)) return false;
+    }
+    return true;
+}
+
+}  // namespace
+
+bool shows_values(const Fabric& fabric, PortRef port, SmpAttribute attribute, std::uint32_t modifier,
+                  const Attribute& sent, const Attribute& held) {
+    switch (attribute) {
+        case SmpAttribute::lft: return shows_lft(fabric[port.node], modifier, sent, held);
+        case SmpAttribute::switch_info: return sent[IB_SW_LINEAR_FDB_TOP_F] == held[IB_SW_LINEAR_FDB_TOP_F];
+        case SmpAttribute::port_info: return shows_port_info(fabric, port, sent, held);
+        case SmpAttribute::pkey_table: return shows_pkeys(pkey_slots(fabric, port), modifier & 0xffff, sent, held);
+        case SmpAttribute::sl2vl: return kVlMap.read(sent.bytes) == kVlMap.read(held.bytes);
+        case SmpAttribute::vl_arbitration:
+            return has_same_bytes(sent, held, 0, arbitration_bytes(fabric[port], modifier >> 16));
+        default: return true;
+    }
+}
+
+}  // namespace weft

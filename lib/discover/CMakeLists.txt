@@ -1,0 +1,1 @@
+weft_library(discover . USES weft_access weft_multicast)

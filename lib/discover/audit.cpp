@@ -1,0 +1,90 @@
+#include "discover/audit.hpp"
+
+#include "access/set_check.hpp"
+#include "access/table_blocks.hpp"
+#include "plan/pkey_plan.hpp"
+#include "plan/qos_plan.hpp"
+
+namespace weft {
+
+std::vector<PortRef> Audit::readable_ports(NodeId id) const {
+    if (context_.quarantine.is_frozen({fabric_[id].guid, 0})) return {};
+    std::vector<PortRef> ports = fabric_.linked_ports(id);
+    if (fabric_[id].is_switch()) ports.push_back({id, 0});
+    std::erase_if(ports, [&](PortRef port) { return context_.quarantine.is_frozen(context_.place(port)); });
+    return ports;
+}
+
+void Audit::compare(PortRef port, SmpAttribute attribute, std::uint32_t modifier, const Attribute& believed,
+                    std::function<void(const Attribute&)> on_drift) {
+    ++awaited_[fabric_[port.node].guid];
+    batch_.get(target_of(fabric_, port), attribute, modifier,
+               [=, this, on_drift = std::move(on_drift)](const Reply& reply) {
+                   --awaited_[fabric_[port.node].guid];
+                   if (!reply.answered) findings_.unread.insert(fabric_[port.node].guid);
+                   if (reply.ok() && !shows_values(fabric_, port, attribute, modifier, believed, reply.data))
+                       on_drift(reply.data);
+               });
+}
+
+void Audit::ask_lft(NodeId id, unsigned first_block, unsigned count) {
+    if (!fabric_[id].lft || context_.quarantine.is_frozen({fabric_[id].guid, 0})) return;
+    const unsigned end_lid = fabric_[id].switch_info[IB_SW_LINEAR_FDB_TOP_F] + 1;
+    for (unsigned block = first_block; block < first_block + count && block * kLidsPerBlock < end_lid; ++block)
+        compare({id, 0}, SmpAttribute::lft, block, lft_block(*fabric_[id].lft, block),
+                [=, this](const Attribute& held) {
+                    HeldSwitch& node = context_.held[id];
+                    const unsigned first = block * kLidsPerBlock;
+                    const unsigned end = std::min(first + kLidsPerBlock, end_lid);
+                    Bytes row = *node.lft;
+                    row.resize(std::max<std::size_t>(row.size(), end), kNoPort);
+                    std::copy_n(held.bytes.begin(), end - first, row.begin() + first);
+                    row[0] = kNoPort;
+                    node.lft = std::make_shared<const Bytes>(std::move(row));
+                    note({id, 0}, "the table of switch " + fabric_[id].name());
+                });
+}
+
+void Audit::ask_pkeys(NodeId id) {
+    for (const PortRef port : readable_ports(id)) {
+        if (!fabric_[port].written.pkeys_known || !fabric_[port].pkeys) continue;
+        for (unsigned block = 0; block < pkey_blocks(fabric_, port); ++block)
+            compare(port, SmpAttribute::pkey_table, pkey_modifier(fabric_, port, block),
+                    pkey_block(*fabric_[port].pkeys, block), [=, this](const Attribute&) {
+                        context_.held[port].written.pkeys_known = false;
+                        context_.held[port].written.pkeys = 0;
+                        note(port, "the P_Key table of " + fabric_.name(port));
+                    });
+    }
+}
+
+void Audit::ask_vl_maps(const Plan& plan, NodeId id, std::size_t lap) {
+    const NodeVlMaps maps(fabric_, plan, id);
+    std::vector<PortRef> ports = readable_ports(id);
+    std::erase_if(ports, [&](PortRef port) { return fabric_[port].written.sl2vl != maps.fingerprint(port.number); });
+    for (std::size_t i = 0; i < ports.size(); ++i) {
+        const PortRef out = ports[i];
+        if (!has_vl_maps(fabric_, plan, out) || fabric_[out].refuses_sl2vl) continue;
+        const std::uint8_t in = ports[(lap + i) % ports.size()].number;
+        Attribute believed;
+        kVlMap.write(believed.bytes, maps.map(in, out.number));
+        compare(out, SmpAttribute::sl2vl, fabric_[id].is_switch() ? in << 8 | out.number : 0, believed,
+                [=, this](const Attribute&) {
+                    for (HeldPort* port : context_.held.ports_of(id)) port->written.sl2vl = 0;
+                    note(out, "the SL2VL table of " + fabric_[id].name());
+                });
+    }
+}
+
+void Audit::ask_arbitration(const Plan& plan, NodeId id) {
+    for (const PortRef port : readable_ports(id)) {
+        if (fabric_[port].written.vl_arbitration == 0 || fabric_[port].refuses_vl_arbitration) continue;
+        for (const ArbitrationBlock& block : arbitration_blocks(fabric_, plan, port))
+            compare(port, SmpAttribute::vl_arbitration, block.modifier, block.data, [=, this](const Attribute&) {
+                context_.held[port].written.vl_arbitration = 0;
+                note(port, "the VL arbitration of " + fabric_[id].name());
+            });
+    }
+}
+
+}  // namespace weft

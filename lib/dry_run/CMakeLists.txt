@@ -1,0 +1,1 @@
+weft_library(dry_run . USES weft_plan weft_transport)

@@ -1,1 +1,0 @@
-weft_library(dump . USES weft_plan weft_state)

@@ -1,0 +1,1 @@
+weft_library(events . USES weft_base)

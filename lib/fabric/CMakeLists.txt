@@ -1,1 +1,0 @@
-weft_library(fabric . USES weft_mad)

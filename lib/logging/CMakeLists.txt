@@ -1,0 +1,1 @@
+weft_library(logging . USES weft_config weft_events PRIVATE spdlog::spdlog)

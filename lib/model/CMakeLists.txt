@@ -1,0 +1,1 @@
+weft_library(model . USES weft_mad weft_network weft_transport)

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string_view>
+
+#include "model/fabric.hpp"
+
+namespace weft {
+
+/// The node that an operator means by a description, its first word, a node or port GUID, or a LID.
+/// Throws an Error that lists the candidates if there is none or several.
+NodeId find_node(const Fabric& fabric, std::string_view text);
+
+/// The same for a port that has a LID. `NAME:2` picks one port of several.
+PortRef find_end_port(const Fabric& fabric, std::string_view text);
+
+/// `NAME:PORT`, for any port.
+std::optional<PortRef> find_numbered_port(const Fabric& fabric, std::string_view text);
+
+/// `find_end_port` for a long list, without a pass over the fabric for each item.
+class EndPortIndex {
+public:
+    explicit EndPortIndex(const Fabric& fabric);
+
+    PortRef find(std::string_view text) const;
+
+private:
+    void add_name(const std::string& name, NodeId node);
+
+    const Fabric& fabric_;
+    /// The nodes that a text in lower case, or a number, may stand for.
+    std::unordered_multimap<std::string, NodeId> by_text_;
+    std::unordered_multimap<std::uint64_t, NodeId> by_number_;
+};
+
+}  // namespace weft

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <boost/asio/thread_pool.hpp>
+
+#include <mutex>
+
+#include "events/event.hpp"
+#include "opensm/records.hpp"
+
+namespace weft {
+
+/// Writes the dump files on a thread of low priority. States that pass while it is busy are skipped.
+class DumpFiles {
+public:
+    DumpFiles(std::string default_directory, EventSink& log)
+        : default_directory_(std::move(default_directory)), log_(log) {}
+
+    void offer(Records records);
+    /// Waits for the last offer to be written.
+    void finish() { writer_.join(); }
+
+private:
+    void write_latest();
+
+    std::string default_directory_;
+    EventSink& log_;
+    std::mutex mutex_;
+    std::optional<Records> latest_;
+    /// The writer's alone.
+    Records written_;
+    std::string last_error_;
+    boost::asio::thread_pool writer_{1};
+};
+
+std::string usual_dump_directory();
+
+/// The content of `sa_db_file`, unless that is unset, unreadable or older than our own stored registrations.
+std::optional<Registrations> read_sa_db(const Settings& settings, const std::string& state_directory, Guid port,
+                                        EventSink& log);
+
+}  // namespace weft

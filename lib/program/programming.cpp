@@ -1,0 +1,81 @@
+#include "program/programming.hpp"
+
+#include "program/pkey_writer.hpp"
+#include "program/port_writer.hpp"
+#include "program/qos_writer.hpp"
+#include "program/route_mover.hpp"
+
+namespace weft {
+namespace {
+
+bool is_routed_host_link(const Fabric& fabric, PortRef end) {
+    if (end.number == 0 || fabric.is_trunk(end)) return false;
+    const PortRef on_switch = fabric[end.node].is_switch() ? end : fabric[end].peer;
+    const Lid lid = fabric[fabric[on_switch].peer].lid();
+    const LftRow& row = fabric[on_switch.node].lft;
+    return row && lid < row->size() && (*row)[lid] == on_switch.number;
+}
+
+}  // namespace
+
+/// An idle switch gets its tables before its links are armed, a link is Active before routes move onto it, and the
+/// SA knows of a host before the host can ask.
+Task Programming::run() {
+    const Fabric& fabric = writer_.fabric();
+    PortWriter ports(writer_, look_again_);
+    RouteMover routes(writer_);
+    const bool sets_ports = !writer_.plan().moves_only_routes;
+    if (sets_ports) {
+        co_await write_pkeys(writer_, hooks_.before_pkeys_change);
+        co_await ports.configure();
+        hooks_.ports_configured();
+    }
+    multicast_.prepare(writer_.plan());
+    // The safe order counts on an engine's own maps. Without such, the old routes may need the old maps until they are
+    // cleared, and what is left then is safe under any.
+    const bool maps_go_first = writer_.plan().tables->class_count > 0;
+    if (maps_go_first) co_await write_qos(writer_);
+    co_await routes.prepare(multicast_.exits());
+
+    // Masks that are off the plan's tree could close a cycle over a new link, or a credit loop with a new route. They
+    // go before any route is cleared, so that a switch that is slow about them does not lengthen that pause.
+    bool is_pruned = true;
+    const auto may_go_on = [&] { return is_pruned && !writer_.switches_failed(); };
+    const bool adds_traffic = may_go_on() && (routes.has_moves() || (sets_ports && !ports.ports_to_activate().empty()));
+    if (adds_traffic) co_await multicast_.await_pruning(is_pruned);
+    if (may_go_on()) co_await routes.clear(adds_traffic ? multicast_.drained_at() : Time{});
+    if (may_go_on() && !maps_go_first && sets_ports) co_await write_qos(writer_);
+
+    std::vector<PortRef> trunks;
+    std::vector<PortRef> ends;
+    if (sets_ports)
+        for (const PortRef port : ports.ports_to_activate()) (fabric.is_trunk(port) ? trunks : ends).push_back(port);
+    if (may_go_on()) co_await ports.activate(std::move(trunks));
+    if (may_go_on()) co_await routes.move();
+    if (may_go_on()) multicast_.resume();
+    if (may_go_on() && !ends.empty()) {
+        hooks_.before_hosts_start();
+        co_await ports.activate(std::move(ends));
+    }
+
+    // After a failure the device is read again at once, and then either works or is left out.
+    is_complete_ = is_pruned && writer_.failures().empty() && !ports.saw_bounce();
+    has_routes_ = may_go_on();
+    figures_ = routes.figures();
+}
+
+Task Programming::run_without_routes() {
+    PortWriter ports(writer_, look_again_);
+    co_await write_pkeys(writer_, hooks_.before_pkeys_change);
+    co_await ports.configure();
+    hooks_.ports_configured();
+    std::vector<PortRef> ends = ports.ports_to_activate();
+    std::erase_if(ends, [&](PortRef end) { return !is_routed_host_link(writer_.fabric(), end); });
+    if (ends.empty()) co_return;
+    // Tables that no engine has reproduced may rest on maps that we do not know.
+    if (writer_.plan().tables->evidence) co_await write_qos(writer_);
+    hooks_.before_hosts_start();
+    co_await ports.activate(std::move(ends));
+}
+
+}  // namespace weft

@@ -1,0 +1,44 @@
+// The one sequence in which a plan goes onto the wire.
+#pragma once
+
+#include "multicast/table_writer.hpp"
+#include "program/lft_writer.hpp"
+
+namespace weft {
+
+class Programming {
+public:
+    struct Hooks {
+        /// A running host is about to get other P_Keys.
+        Action before_pkeys_change;
+        /// The ports have their settings, and with them their M_Keys.
+        Action ports_configured;
+        /// The routes are in place, and hosts' links are about to be made Active.
+        Action before_hosts_start;
+    };
+
+    /// Switches whose links change state are added to `look_again`.
+    Programming(Writer& writer, multicast::TableWriter& multicast, Scope& look_again, Hooks hooks)
+        : writer_(writer), multicast_(multicast), look_again_(look_again), hooks_(std::move(hooks)) {}
+
+    Task run();
+    /// While no engine can route the fabric: the ports' settings and P_Keys. A host's link is made Active if the tables
+    /// in force already lead to it. No route changes, and no link between switches opens.
+    Task run_without_routes();
+    /// The whole plan is on the wire. Otherwise another sweep must go on with it.
+    bool is_complete() const { return is_complete_; }
+    /// The switches hold the plan's routes.
+    bool has_routes() const { return has_routes_; }
+    const LftFigures& figures() const { return figures_; }
+
+private:
+    Writer& writer_;
+    multicast::TableWriter& multicast_;
+    Scope& look_again_;
+    Hooks hooks_;
+    bool is_complete_ = false;
+    bool has_routes_ = false;
+    LftFigures figures_;
+};
+
+}  // namespace weft

@@ -1,0 +1,1 @@
+weft_library(reports . USES weft_manager nlohmann_json::nlohmann_json PRIVATE weft_topology)

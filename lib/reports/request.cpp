@@ -1,0 +1,97 @@
+#include "reports/request.hpp"
+
+#include "model/lookup.hpp"
+
+namespace weft::control {
+
+std::string Request::text(const char* name) const {
+    const auto field = fields.find(name);
+    if (field == fields.end() || !field->is_string()) fail("the request needs the string \"{}\"", name);
+    return field->get<std::string>();
+}
+
+const Snapshot& Request::subnet() const {
+    if (!status.snapshot) fail("the subnet is not known yet ({})", status.summary);
+    return *status.snapshot;
+}
+
+const Snapshot& Request::routed_subnet() const {
+    if (!subnet().tables()) fail("only a master knows the routes ({})", status.summary);
+    return subnet();
+}
+
+PortRef find_link_or_switch(const Fabric& fabric, std::string_view text) {
+    if (const auto port = find_numbered_port(fabric, text)) {
+        if (port->number == 0 && !fabric[port->node].is_switch()) fail("{} has no port 0", fabric[port->node].name());
+        return *port;
+    }
+    return find_end_port(fabric, text);
+}
+
+std::string operand_for(const Fabric& fabric, PortRef port) {
+    const Node& node = fabric[port.node];
+    const std::string name = node.name();
+    const bool is_unique = std::ranges::count(fabric.nodes, name, &Node::name) == 1;
+    const bool is_usable =
+        is_unique && !name.starts_with('-') && !parse_number(name) && name.find_first_of("'\\") == std::string::npos;
+    const std::string text =
+        (is_usable ? name : guid_text(node.guid)) + (port.number ? fmt::format(":{}", port.number) : "");
+    const bool is_plain = std::ranges::all_of(
+        text, [](unsigned char letter) { return std::isalnum(letter) || std::strchr("-_.:/", letter); });
+    return is_plain ? text : "'" + text + "'";
+}
+
+std::string port_owner(const Snapshot& snapshot, Guid guid) {
+    const PortRef port = snapshot.by_guid(guid);
+    return port ? snapshot.fabric()[port.node].name() : guid_text(guid);
+}
+
+std::string some_names(const Fabric& fabric, const std::vector<PortRef>& ports) {
+    constexpr std::size_t kMostNamed = 4;
+    std::vector<std::string> names;
+    names.reserve(ports.size());
+    for (const PortRef port : ports) names.push_back(fabric[port.node].name());
+    std::ranges::sort(names, NaturalOrder{});
+    return join_some(std::move(names), kMostNamed);
+}
+
+const char* word_for(SmState state) {
+    switch (state) {
+        case SmState::discovering: return "discovering";
+        case SmState::standby: return "standby";
+        case SmState::master: return "master";
+        default: return "inactive";
+    }
+}
+
+const char* word_for(PortState state) {
+    switch (state) {
+        case PortState::init: return "init";
+        case PortState::armed: return "armed";
+        case PortState::active: return "active";
+        default: return "down";
+    }
+}
+
+const char* word_for(NodeType type) {
+    if (type == NodeType::switch_node) return "switch";
+    return type == NodeType::router ? "router" : "adapter";
+}
+
+Json link_end(const Fabric& fabric, PortRef port) {
+    return {{"name", fabric[port.node].name()}, {"guid", guid_text(fabric[port.node].guid)}, {"port", port.number}};
+}
+
+std::vector<PortRef> cables_of(const Fabric& fabric) {
+    const auto rank = [&](PortRef port) {
+        return std::tuple{!fabric[port.node].is_switch(), std::string_view(fabric[port.node].description),
+                          fabric[port.node].guid, port.number};
+    };
+    std::vector<PortRef> cables;
+    for (NodeId node = 0; node < fabric.nodes.size(); ++node)
+        for (const PortRef port : fabric.linked_ports(node))
+            if (rank(port) < rank(fabric[port].peer)) cables.push_back(port);
+    return cables;
+}
+
+}  // namespace weft::control

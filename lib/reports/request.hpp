@@ -1,0 +1,46 @@
+// What the commands share: reading a request, and naming things in an answer.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "base/text.hpp"
+#include "reports/reports.hpp"
+
+namespace weft::control {
+
+struct Request {
+    const Json& fields;
+    const Status& status;
+
+    /// Each throws an Error if what it returns is missing.
+    std::string text(const char* name) const;
+    const Snapshot& subnet() const;
+    /// The same, for a manager that knows the routes.
+    const Snapshot& routed_subnet() const;
+
+    std::string text_or(const char* name, const char* otherwise) const {
+        return fields.contains(name) ? text(name) : otherwise;
+    }
+    bool flag(const char* name) const {
+        return fields.contains(name) && (fields[name] == true || fields[name] == "true");
+    }
+};
+
+/// `NODE:PORT`, an adapter with one cable, or for a whole switch its port 0.
+PortRef find_link_or_switch(const Fabric& fabric, std::string_view text);
+/// What to type for that port, quoted for a shell.
+std::string operand_for(const Fabric& fabric, PortRef port);
+/// The GUID if the port is absent.
+std::string port_owner(const Snapshot& snapshot, Guid guid);
+/// "a, b, c and 12 more"
+std::string some_names(const Fabric& fabric, const std::vector<PortRef>& ports);
+
+const char* word_for(SmState state);
+const char* word_for(PortState state);
+const char* word_for(NodeType type);
+/// A node's name and GUID, and the port's number.
+Json link_end(const Fabric& fabric, PortRef port);
+/// Each cable once, by the end on a switch if it has one.
+std::vector<PortRef> cables_of(const Fabric& fabric);
+
+}  // namespace weft::control

@@ -1,1 +1,0 @@
-weft_library(sweep . USES weft_plan weft_state weft_transition weft_transport)

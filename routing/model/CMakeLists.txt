@@ -1,0 +1,1 @@
+weft_library(network . USES weft_abi)
