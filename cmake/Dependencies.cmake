@@ -7,6 +7,7 @@ if(fmt_VERSION VERSION_GREATER_EQUAL 11)
 endif()
 find_package(spdlog REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(CLI11 2.1 REQUIRED)
 find_package(TBB REQUIRED)
 
 find_package(PkgConfig REQUIRED)

@@ -113,6 +113,23 @@ Socket Socket::bound_to(const std::string& path) {
     return result;
 }
 
+Socket Socket::listening_at(const std::string& path) {
+    Socket result(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK);
+    attach(bind, result.descriptor_, path);
+    listen(result.descriptor_, 0);
+    return result;
+}
+
+Socket Socket::accept() const {
+    int client = -1;
+    const bool came = eventually([&] {
+        client = accept4(descriptor_, nullptr, nullptr, SOCK_CLOEXEC);
+        return client >= 0;
+    });
+    if (!came) throw std::system_error(errno, std::generic_category(), "accept");
+    return Socket(client);
+}
+
 void Socket::send(const std::string& text) const { ::send(descriptor_, text.data(), text.size(), MSG_NOSIGNAL); }
 
 std::string Socket::receive_through(const std::string& text) {

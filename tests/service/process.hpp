@@ -46,6 +46,10 @@ public:
     static Socket connected_to(const std::string& path);
     /// Receives datagrams at `path`, as systemd does.
     static Socket bound_to(const std::string& path);
+    /// Listens at `path`, with room in the backlog for one client.
+    static Socket listening_at(const std::string& path);
+    /// Waits for the next client of a listening socket.
+    Socket accept() const;
     Socket(Socket&& other) noexcept;
     ~Socket();
 
@@ -55,6 +59,7 @@ public:
 
 private:
     Socket(int family, int type);
+    explicit Socket(int descriptor) : descriptor_(descriptor) {}
 
     int descriptor_;
     std::string received_;

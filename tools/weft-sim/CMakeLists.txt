@@ -1,6 +1,6 @@
 add_subdirectory(preload)
 
-weft_library(simulation . USES weft_realtime weft_sim PRIVATE weft_topology ${CMAKE_DL_LIBS})
+weft_library(simulation . USES weft_cli weft_realtime weft_sim PRIVATE weft_topology ${CMAKE_DL_LIBS})
 target_compile_definitions(weft_simulation PRIVATE
     WEFT_PRELOAD_FROM_BIN="${WEFT_PLUGINS_FROM_BIN}/sim/libweft-sim.so")
 

@@ -1,7 +1,5 @@
 #include "tools/weft-sim/commands.hpp"
 
-#include <algorithm>
-
 #include "base/text.hpp"
 #include "tools/weft-sim/directory.hpp"
 #include "tools/weft-sim/programs.hpp"
@@ -9,21 +7,9 @@
 
 namespace weft::sim {
 
-Options parse_command(const std::string& name, const Words& words) {
-    const auto* command = std::ranges::find(kCommands, name, &Command::name);
-    if (command == kCommands.end())
-        throw UsageError(fmt::format("unknown command {}; see weft-sim --help", quote(name)));
-    Options options(words, {"--dir", command->flag});
-    const std::size_t count = options.operands.size();
-    if (count < command->least_operands || count > command->most_operands ||
-        (options.command.empty() ? name == "exec" : !command->takes_program))
-        throw UsageError(fmt::format("usage: weft-sim {} {}", name, command->synopsis));
-    return options;
-}
-
 int send_command(const std::string& name, const Words& words) {
     const Options options = parse_command(name, words);
-    const std::string directory = options.value("--dir").value_or(environment(kDirectoryVariable));
+    const std::string directory = options.directory.value_or(environment(kDirectoryVariable));
     if (directory.empty()) throw UsageError(fmt::format("name the simulation with --dir or {}", kDirectoryVariable));
     const int connection = simulation_socket(directory, connect);
     if (connection < 0) fail("no simulation is running in {}: {}", directory, std::strerror(errno));

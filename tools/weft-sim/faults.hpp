@@ -1,6 +1,8 @@
 // The commands that break and mend a simulation's hardware.
 #pragma once
 
+#include <map>
+
 #include "sim/network.hpp"
 #include "tools/weft-sim/options.hpp"
 

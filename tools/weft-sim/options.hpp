@@ -1,12 +1,11 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "base/error.hpp"
 #include "base/scheduler.hpp"
+#include "tools/cli/usage_error.hpp"
 
 namespace weft::sim {
 
@@ -16,26 +15,24 @@ using Words = std::vector<std::string>;
 std::string pack(const Words& words);
 Words unpack(std::string_view packed);
 
-/// A mistake on the command line.
-struct UsageError : Error {
-    using Error::Error;
-};
-
-/// Flags, which all take a value, and operands in any order; then perhaps `--` and a command.
+/// What the command line says.
 struct Options {
-    /// Throws a UsageError for a flag that is not among `known`.
-    Options(const Words& words, std::initializer_list<std::string_view> known);
-
-    /// The last, if the flag was repeated.
-    std::optional<std::string> value(const std::string& flag) const;
-    Words values(const std::string& flag) const { return flags.contains(flag) ? flags.at(flag) : Words{}; }
-    std::uint64_t number(const std::string& flag, std::uint64_t otherwise, std::uint64_t most) const;
+    std::optional<std::string> directory;
+    std::string manager = "weftd";
+    Words manager_arguments;
+    std::optional<std::string> manager_on;
+    std::optional<std::string> on;
     /// How long to wait for the subnet.
-    Duration timeout() const;
-
-    std::map<std::string, Words> flags;
+    Duration timeout = std::chrono::seconds(60);
+    std::uint64_t seed = 1;
     Words operands;
+    /// What follows `--`.
     Words command;
 };
+
+/// Parses the words after a command's name. Throws a UsageError unless they fit it.
+Options parse_command(const std::string& name, const Words& words);
+/// The text of `weft-sim --help`.
+std::string help_text();
 
 }  // namespace weft::sim

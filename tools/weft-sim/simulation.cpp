@@ -40,10 +40,10 @@ class Simulation {
 public:
     Simulation(const Options& options, Fabric hardware)
         : options_(options),
-          directory_(options.value("--dir")),
-          network_(std::move(hardware), scheduler_, options.number("--seed", 1, ~std::uint64_t{0})),
-          manager_node_(node_or("--manager-on", network_.fabric().local.node)),
-          host_(node_or("--on", usual_host(network_.fabric(), manager_node_))),
+          directory_(options.directory),
+          network_(std::move(hardware), scheduler_, options.seed),
+          manager_node_(node_or(options.manager_on, network_.fabric().local.node)),
+          host_(node_or(options.on, usual_host(network_.fabric(), manager_node_))),
           server_(loop_, network_, directory_.path(),
                   [this](const Words& words, const Respond& respond) { obey(words, respond); }) {
         // OpenSM sends Down with each new MTU, and expects the link to be in Init for its next Set.
@@ -54,12 +54,12 @@ public:
 
     int run() {
         await_signal();
-        Words manager = options_.values("--manager-arg");
-        manager.insert(manager.begin(), options_.value("--manager").value_or("weftd"));
+        Words manager = options_.manager_arguments;
+        manager.insert(manager.begin(), options_.manager);
         if (manager[0] == "none") {
             begin();
         } else {
-            readiness_.await(options_.timeout(), [this](const auto& missing) {
+            readiness_.await(options_.timeout, [this](const auto& missing) {
                 if (missing) return give_up(not_up(*missing));
                 begin();
             });
@@ -70,8 +70,7 @@ public:
     }
 
 private:
-    NodeId node_or(const std::string& flag, NodeId otherwise) const {
-        const auto name = options_.value(flag);
+    NodeId node_or(const std::optional<std::string>& name, NodeId otherwise) const {
         return name ? find_node(network_.fabric(), *name) : otherwise;
     }
 
@@ -147,14 +146,14 @@ private:
         const Options options = parse_command(name, {words.begin() + 2, words.end()});
         const auto node = [&] { return find_node(network_.fabric(), options.operands.at(0)); };
         if (name == "exec") {
-            const auto on = options.value("--on");
+            const auto on = options.on;
             const Program place = program_on(on ? find_node(network_.fabric(), *on) : host_, {});
             return respond({0, pack({place.simulation_directory, place.node, place.cache_directory})});
         }
         if (name == "stop-manager" || name == "kill-manager")
             return managers_.stop(node(), name == "stop-manager" ? SIGTERM : SIGKILL, [respond] { respond({}); });
         if (name == "wait")
-            return readiness_.await(options.timeout(), [this, respond](const auto& missing) {
+            return readiness_.await(options.timeout, [this, respond](const auto& missing) {
                 respond(missing ? Reply{ETIMEDOUT, not_up(*missing)} : Reply{});
             });
         if (name == "status")
@@ -205,11 +204,7 @@ void allow_many_descriptors() {
 }  // namespace
 
 int simulate(const std::string& name, const Words& words) {
-    const Options options(words,
-                          {"--manager", "--manager-arg", "--manager-on", "--on", "--dir", "--timeout", "--seed"});
-    if (options.operands.size() != 1 || options.command.empty() == (name == "run"))
-        throw UsageError(
-            fmt::format("usage: weft-sim {} FABRIC [FLAG...]{}", name, name == "run" ? " -- COMMAND..." : ""));
+    const Options options = parse_command(name, words);
     preload_library();
     allow_many_descriptors();
     std::signal(SIGPIPE, SIG_IGN);

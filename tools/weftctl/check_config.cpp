@@ -20,19 +20,6 @@ struct WarningLog final : EventSink {
     config::Warnings& warnings;
 };
 
-/// Takes our own flags out. The rest are weftd's.
-Arguments take_own_flags(Arguments& arguments) {
-    Arguments own;
-    for (auto word = arguments.begin(); word != arguments.end();) {
-        const bool has_value = *word == "--topology" && word + 1 != arguments.end();
-        const bool is_own = *word == "--json" || word->starts_with("--topology");
-        const auto end = word + (has_value ? 2 : 1);
-        if (is_own) own.insert(own.end(), word, end);
-        word = is_own ? arguments.erase(word, end) : end;
-    }
-    return own;
-}
-
 std::vector<std::string> effects_of(const Settings& settings, bool has_partitions) {
     std::vector<std::string> effects{
         fmt::format("manages {} at priority {}, with {} LID{} for each host",
@@ -74,10 +61,8 @@ config::CommandLine daemon_flags(const Arguments& arguments) try {
 
 }  // namespace
 
-int check_config_command(const Arguments& arguments) {
-    Arguments rest = arguments;
-    const ParsedArguments parsed(take_own_flags(rest), std::array{Flag{"topology", 0, true}, Flag{"json"}});
-    auto [settings, file, warnings, may_be_adaptive] = config::load(daemon_flags(rest));
+int check_config_command(const Options& options) {
+    auto [settings, file, warnings, may_be_adaptive] = config::load(daemon_flags(options.operands));
     if (may_be_adaptive) warnings.emplace_back(config::kAdaptiveRoutingEnds);
     const bool has_partitions = settings.partitions != nullptr;
     if (!has_partitions) settings.partitions = std::make_shared<const policy::Partitions>(policy::Partitions::open());
@@ -86,17 +71,17 @@ int check_config_command(const Arguments& arguments) {
     const routing::Router engines_load(router_settings(settings));
 
     std::optional<Trial> trial;
-    if (const auto topology = parsed.value("topology")) {
-        const Fabric fabric = load_topology(*topology);
+    if (options.topology) {
+        const Fabric fabric = load_topology(*options.topology);
         std::ranges::copy(misfits(fabric, settings), std::back_inserter(warnings));
         if (std::ranges::any_of(fabric.nodes, &Node::is_switch)) {
-            const Subject subject = load_subject(*topology, {}, settings);
+            const Subject subject = load_subject(*options.topology, {}, settings);
             if (subject.hosts_cut_off > 0) warnings.push_back(cut_off_warning(subject));
             trial = run_trial(subject, router_settings(settings));
         }
     }
     const std::vector<std::string> effects = effects_of(settings, has_partitions);
-    if (parsed.has("json")) {
+    if (options.json) {
         const Json report{{"file", file ? Json(*file) : Json()},
                           {"effects", effects},
                           {"warnings", warnings},

@@ -15,25 +15,46 @@
 namespace weft::ctl {
 namespace {
 
-constexpr timeval kPatience{.tv_sec = 30};
+/// Returns the errno, or 0. While the daemon's backlog is full, a blocking socket waits for its turn.
+int connect_to(int descriptor, const std::string& path) {
+    const control::SocketName name(path);
+    sockaddr_un address{.sun_family = AF_UNIX};
+    if (name.text().size() >= sizeof address.sun_path) return ENAMETOOLONG;
+    name.text().copy(address.sun_path, sizeof address.sun_path);
+    while (connect(descriptor, reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0)
+        if (errno != EINTR) return errno;
+    return 0;
+}
+
+bool nobody_listens(const std::string& path) {
+    const int probe = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    const int error = connect_to(probe, path);
+    close(probe);
+    return error == ENOENT || error == ECONNREFUSED || error == ENOTDIR;
+}
 
 class Connection {
 public:
-    explicit Connection(std::string path)
-        : path_(std::move(path)), descriptor_(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)), error_(connect()) {}
+    Connection(std::string path, std::chrono::seconds patience)
+        : path_(std::move(path)), patience_(patience), descriptor_(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
+        const timeval timeout{.tv_sec = patience.count()};
+        for (const int direction : {SO_SNDTIMEO, SO_RCVTIMEO})
+            setsockopt(descriptor_, SOL_SOCKET, direction, &timeout, sizeof timeout);
+    }
     Connection(const Connection&) = delete;
     Connection& operator=(const Connection&) = delete;
     ~Connection() { close(descriptor_); }
 
-    bool nobody_listens() const { return error_ == ENOENT || error_ == ECONNREFUSED || error_ == ENOTDIR; }
-
     std::string exchange(const std::string& request) const {
-        if (error_ != 0) give_up(error_);
+        const int error = connect_to(descriptor_, path_);
+        if (error != 0) give_up(error);
         if (send(descriptor_, request.data(), request.size(), MSG_NOSIGNAL) < 0) give_up(errno);
         std::string answer;
         std::array<char, 65536> chunk{};
         while (!answer.ends_with('\n')) {
             const ssize_t count = recv(descriptor_, chunk.data(), chunk.size(), 0);
+            // Stopping and continuing the process interrupts a call that has a timeout.
+            if (count < 0 && errno == EINTR) continue;
             if (count <= 0) give_up(count == 0 ? ECONNRESET : errno);
             answer.append(chunk.data(), count);
         }
@@ -41,30 +62,19 @@ public:
     }
 
 private:
-    /// Returns the errno, or 0.
-    int connect() const {
-        const control::SocketName name(path_);
-        sockaddr_un address{.sun_family = AF_UNIX};
-        if (name.text().size() >= sizeof address.sun_path) return ENAMETOOLONG;
-        name.text().copy(address.sun_path, sizeof address.sun_path);
-        for (const int direction : {SO_SNDTIMEO, SO_RCVTIMEO})
-            setsockopt(descriptor_, SOL_SOCKET, direction, &kPatience, sizeof kPatience);
-        return ::connect(descriptor_, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0 ? 0 : errno;
-    }
-
     [[noreturn]] void give_up(int error) const {
-        if (error == EAGAIN) fail("weftd at {} did not answer within {} seconds", path_, kPatience.tv_sec);
+        if (error == EAGAIN) fail("weftd at {} did not answer within {} seconds", path_, patience_.count());
         fail("cannot talk to weftd at {}: {}{}", path_, std::strerror(error),
              error == EACCES ? "; only its user and group may" : "");
     }
 
     std::string path_;
+    std::chrono::seconds patience_;
     int descriptor_;
-    int error_;
 };
 
-std::optional<std::uint64_t> wanted_guid(const ParsedArguments& arguments) {
-    const auto text = arguments.value("guid");
+std::optional<std::uint64_t> wanted_guid(const Options& options) {
+    const auto text = options.guid;
     if (!text) return std::nullopt;
     const auto guid = config::parse_hexadecimal(*text);
     if (!guid) throw UsageError(fmt::format("-g: expected a port GUID in hexadecimal, not {}", quote(*text)));
@@ -74,15 +84,15 @@ std::optional<std::uint64_t> wanted_guid(const ParsedArguments& arguments) {
 std::optional<std::string> live_socket(const control::Places& places, std::optional<std::uint64_t> guid) {
     places.check_owner();
     std::vector<std::string> paths = guid ? std::vector{places.socket_path(*guid)} : places.socket_paths();
-    std::erase_if(paths, [](const std::string& path) { return Connection(path).nobody_listens(); });
+    std::erase_if(paths, nobody_listens);
     if (paths.size() > 1) fail("several daemons are running; choose one with -g GUID: {}", join(paths, ", "));
     return paths.empty() ? std::nullopt : std::optional(paths.front());
 }
 
-std::string find_socket(const ParsedArguments& arguments) {
-    if (const auto path = arguments.value("socket")) return *path;
-    const auto guid = wanted_guid(arguments);
-    const bool only_simulation = arguments.has("simulation");
+std::string find_socket(const Options& options) {
+    if (options.socket) return *options.socket;
+    const auto guid = wanted_guid(options);
+    const bool only_simulation = options.simulation;
     const auto real = control::Places::of_real_daemon();
     const auto simulated = control::Places::of_simulation();
     if (const auto path = only_simulation ? std::nullopt : live_socket(real, guid)) return *path;
@@ -109,38 +119,26 @@ Json result_in(const std::string& line, const std::string& source) {
 
 }  // namespace
 
-std::vector<Flag> client_flags(std::initializer_list<Flag> more) {
-    std::vector<Flag> flags(more);
-    flags.insert(flags.end(), kClientFlags.begin(), kClientFlags.end());
-    return flags;
+Json ask_daemon(const Options& options, const Json& request) {
+    const std::string path = find_socket(options);
+    return result_in(Connection(path, options.patience).exchange(request_line(request)), path);
 }
 
-std::vector<Flag> model_flags(std::initializer_list<Flag> more) {
-    std::vector<Flag> flags = client_flags(more);
-    flags.insert(flags.end(), {{"topology", 0, true}, {"config", 'F', true}});
-    return flags;
-}
-
-Json ask_daemon(const ParsedArguments& arguments, const Json& request) {
-    const std::string path = find_socket(arguments);
-    return result_in(Connection(path).exchange(request_line(request)), path);
-}
-
-Json ask(const ParsedArguments& arguments, const Json& request) {
-    if (!arguments.has("topology") && arguments.has("config")) throw UsageError("-F goes with --topology here");
-    if (!arguments.has("topology")) return ask_daemon(arguments, request);
+Json ask(const Options& options, const Json& request) {
+    if (!options.topology && options.config) throw UsageError("-F goes with --topology here");
+    if (!options.topology) return ask_daemon(options, request);
     const Json& command = request.at("command");
     const bool needs_routes = command == "path" || command == "who-uses" || command == "contention";
-    return result_in(control::answer(request_line(request), Model(arguments).status(needs_routes)).line, {});
+    return result_in(control::answer(request_line(request), Model(options).status(needs_routes)).line, {});
 }
 
-ParsedArguments with_socket_found(ParsedArguments arguments) {
-    arguments.add("socket", find_socket(arguments));
-    return arguments;
+Options with_socket_found(Options options) {
+    options.socket = find_socket(options);
+    return options;
 }
 
-void print_result(const ParsedArguments& arguments, const Json& result, void (*print_text)(const Json&)) {
-    if (arguments.has("json"))
+void print_result(const Options& options, const Json& result, void (*print_text)(const Json&)) {
+    if (options.json)
         fmt::print("{}\n", result.dump(2, ' ', false, Json::error_handler_t::replace));
     else
         print_text(result);

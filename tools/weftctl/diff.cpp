@@ -101,11 +101,10 @@ void print_differences(const Json& report) {
 
 }  // namespace
 
-int diff_command(const Arguments& arguments) {
-    const ParsedArguments parsed(arguments, model_flags());
-    const Fabric expected = load_topology(parsed.operands(1, "diff EXPECTED").front());
-    const Json report = Comparison(expected, Model(parsed).fabric).report();
-    print_result(parsed, report, print_differences);
+int diff_command(const Options& options) {
+    const Fabric expected = load_topology(options.operands.front());
+    const Json report = Comparison(expected, Model(options).fabric).report();
+    print_result(options, report, print_differences);
     return is_as_expected(report) ? 0 : 1;
 }
 

@@ -18,20 +18,18 @@ void print_events(const Json& report) {
 
 }  // namespace
 
-int events_command(const Arguments& arguments) {
-    const ParsedArguments parsed(arguments, client_flags({{"follow", 'f'}}));
-    parsed.operands(0, "events [--follow]");
-    if (!parsed.has("follow")) {
-        ask_and_print(parsed, {{"command", "events"}}, print_events);
+int events_command(const Options& options) {
+    if (!options.follow) {
+        ask_and_print(options, {{"command", "events"}}, print_events);
         return 0;
     }
-    const ParsedArguments pinned = with_socket_found(parsed);
+    const Options pinned = with_socket_found(options);
     for (std::uint64_t last = 0;; std::this_thread::sleep_for(std::chrono::milliseconds(250))) {
         const Json report = ask(pinned, {{"command", "events"}, {"after", std::to_string(last)}});
         const Json& events = report.at("events");
         if (last > 0 && !events.empty() && events.front().at("number") > last + 1)
             fmt::print(stderr, "weftctl: some events came too fast; the log has them\n");
-        if (parsed.has("json"))
+        if (options.json)
             for (const Json& event : events) fmt::print("{}\n", event.dump());
         else
             print_events(report);

@@ -6,25 +6,23 @@
 
 namespace weft::ctl {
 
-int export_command(const Arguments& arguments) {
-    const ParsedArguments parsed(arguments, model_flags());
-    const std::string format = parsed.operands(1, "export slurm|ibnetdiscover|dot|json").front();
-    ask_and_print(parsed, {{"command", "export"}, {"format", format}}, [](const Json& result) {
+int export_command(const Options& options) {
+    const std::string format = options.operands.front();
+    ask_and_print(options, {{"command", "export"}, {"format", format}}, [](const Json& result) {
         fmt::print("{}", result.contains("text") ? text_of(result["text"]) : result.dump(2) + '\n');
     });
     return 0;
 }
 
-int capture_command(const Arguments& arguments) {
-    const ParsedArguments parsed(arguments, kClientFlags);
-    std::string path = parsed.operands(1, "capture FILE").front();
+int capture_command(const Options& options) {
+    std::string path = options.operands.front();
     if (!names_capture(path)) path += kCaptureSuffix;
-    const Json capture = ask(parsed, {{"command", "capture"}});
+    const Json capture = ask(options, {{"command", "capture"}});
     std::ofstream file(path);
     file << capture.dump(1) << '\n';
     file.close();
     if (!file) fail("cannot write {}: {}", path, std::strerror(errno));
-    print_result(parsed, {{"file", path}}, [](const Json& result) {
+    print_result(options, {{"file", path}}, [](const Json& result) {
         fmt::print("Wrote {0}. To replay it: weftd --simulate {0}\n", text_of(result["file"]));
     });
     return 0;

@@ -6,10 +6,8 @@
 namespace weft::ctl {
 namespace {
 
-Json look(const char* name, const Arguments& arguments, void (*print_text)(const Json&)) {
-    const ParsedArguments parsed(arguments, kClientFlags);
-    parsed.operands(0, name);
-    return ask_and_print(parsed, {{"command", name}}, print_text);
+Json look(const char* name, const Options& options, void (*print_text)(const Json&)) {
+    return ask_and_print(options, {{"command", name}}, print_text);
 }
 
 std::string link_remarks(const Json& link) {
@@ -100,45 +98,44 @@ void print_findings(const Json& report) {
 
 }  // namespace
 
-int links_command(const Arguments& arguments) {
-    const ParsedArguments parsed(arguments, model_flags({{"problems"}}));
+int links_command(const Options& options) {
     Json request{{"command", "links"}};
-    if (const Arguments& node = parsed.operands(0, 1, "links [NODE]"); !node.empty()) request["node"] = node.front();
-    Json report = ask(parsed, request);
-    if (parsed.has("problems"))
+    if (!options.operands.empty()) request["node"] = options.operands.front();
+    Json report = ask(options, request);
+    if (options.problems)
         std::erase_if(report.at("links").get_ref<Json::array_t&>(),
                       [](const Json& link) { return link.at("state") == "active" && link_remarks(link).empty(); });
-    print_result(parsed, report, print_links);
+    print_result(options, report, print_links);
     return 0;
 }
 
-int errors_command(const Arguments& arguments) {
-    look("errors", arguments, print_errors);
+int errors_command(const Options& options) {
+    look("errors", options, print_errors);
     return 0;
 }
 
-int drains_command(const Arguments& arguments) {
-    look("drains", arguments, print_drains);
+int drains_command(const Options& options) {
+    look("drains", options, print_drains);
     return 0;
 }
 
-int managers_command(const Arguments& arguments) {
-    look("managers", arguments, print_managers);
+int managers_command(const Options& options) {
+    look("managers", options, print_managers);
     return 0;
 }
 
-int groups_command(const Arguments& arguments) {
-    look("groups", arguments, print_groups);
+int groups_command(const Options& options) {
+    look("groups", options, print_groups);
     return 0;
 }
 
-int partitions_command(const Arguments& arguments) {
-    look("partitions", arguments, print_partitions);
+int partitions_command(const Options& options) {
+    look("partitions", options, print_partitions);
     return 0;
 }
 
-int doctor_command(const Arguments& arguments) {
-    const Json findings = look("doctor", arguments, print_findings).at("findings");
+int doctor_command(const Options& options) {
+    const Json findings = look("doctor", options, print_findings).at("findings");
     return findings.empty() || findings.front().at("severity") == "note" ? 0 : 1;
 }
 

@@ -1,139 +1,259 @@
+// weftctl's command line: the flags, the commands, and how errors are reported.
 #include <algorithm>
-#include <array>
 #include <cstdio>
+#include <variant>
 
-#include "base/text.hpp"
-#include "tools/weftctl/flags.hpp"
-#include "tools/weftctl/route.hpp"
+#include "tools/cli/parser.hpp"
+#include "tools/weftctl/client.hpp"
 
 namespace weft::ctl {
 namespace {
 
-/// Where a subcommand gets its fabric, which decides the flags that it shares with others.
-enum class Source { daemon, daemon_or_topology, own_flags };
+using namespace std::chrono_literals;
+
+struct Flag {
+    const char* names;
+    /// Null for a flag that takes no value.
+    const char* value_name;
+    std::variant<bool Options::*, std::optional<std::string> Options::*, Arguments Options::*> field;
+    const char* help;
+};
+using Flags = std::vector<Flag>;
+
+constexpr Flag kHelp{"-h,--help", nullptr, &Options::help, "print this help"};
+constexpr Flag kVersion{"--version", nullptr, &Options::version, "print the version"};
+constexpr Flag kJson{"--json", nullptr, &Options::json, "print JSON"};
+constexpr Flag kForce{"--force", nullptr, &Options::force, "go ahead even if hosts would be cut off"};
+constexpr Flag kFail{"--fail", "NODE[:PORT]", &Options::fail,
+                     "take out a node, or the cable at one of its ports; may be repeated"};
+
+Flags operator+(Flags flags, const Flags& more) {
+    flags.insert(flags.end(), more.begin(), more.end());
+    return flags;
+}
+
+Flags daemon_flags() {
+    return {kJson,
+            {"-g,--guid", "GUID", &Options::guid, "ask the daemon on this port, if there are several"},
+            {"--simulation", nullptr, &Options::simulation, "ask a simulation, even beside a real daemon"},
+            {"--socket", "PATH", &Options::socket, "ask the daemon at this socket"},
+            kHelp,
+            kVersion};
+}
+
+/// For a command that can also work without a daemon.
+Flags model_flags() {
+    return Flags{{"--topology", "FABRIC", &Options::topology,
+                  "use a dump, description, generator or capture, and no daemon"},
+                 {"-F,--config", "FILE", &Options::config, "take that fabric's settings from this configuration"}} +
+           daemon_flags();
+}
+
+Flags contention_flags() {
+    return Flags{{"--hosts", "HOSTLIST", &Options::hosts, "the job's hosts, such as node[01-16]"},
+                 {"--with", "HOSTLIST", &Options::with, "those of a second job"},
+                 {"--pattern", "NAME", &Options::pattern, "all-to-all, the default, or shift"}} +
+           model_flags();
+}
+
+Flags partition_flags() {
+    return Flags{{"--pkey", "PKEY", &Options::pkey, "create the partition, with this P_Key"},
+                 {"--ipoib", nullptr, &Options::ipoib, "give the new partition a broadcast group"},
+                 {"--limited", nullptr, &Options::limited, "add the hosts as limited members"}} +
+           daemon_flags();
+}
+
+Flags route_flags() {
+    return {
+        {"--topology", "FABRIC", &Options::topology,
+         "an ibnetdiscover dump, a YAML description, or a generator such as torus:size=4x4"},
+        {"-R,--engine", "NAME", &Options::engine, "route with this engine and no other; by default, as weftd would"},
+        {"--compare", nullptr, &Options::compare, "route with every engine, and print a table"},
+        kFail,
+        {"-F,--config", "FILE", &Options::config,
+         "take the engines, their options, lmc and max_op_vls from weftd's configuration"},
+        {"--html", "FILE", &Options::html, "also write the map of the routed fabric, as one page that needs no daemon"},
+        kJson,
+        kHelp,
+        kVersion};
+}
+
+/// Without -h, which would also match weftd's long flags that are written with one dash.
+Flags check_config_flags() {
+    return {{"--topology", "FABRIC", &Options::topology, "also check them against this fabric, and route it"},
+            kJson,
+            {"--help", nullptr, &Options::help, kHelp.help},
+            kVersion};
+}
+
+constexpr std::size_t kAnyNumber = ~std::size_t{0};
+/// An order is answered when the devices hold it, after the orders before it.
+constexpr std::chrono::seconds kOrderPatience = 10min;
 
 struct Command {
     std::string_view name;
     std::string_view operands;
     std::string_view summary;
-    int (*run)(const Arguments&);
-    Source source = Source::daemon;
-    std::string_view own_flags;
+    int (*run)(const Options&);
+    Flags flags = daemon_flags();
+    std::size_t least_operands = 0;
+    std::size_t most_operands = 0;
+    std::chrono::seconds patience = 30s;
+    std::string_view note;
 };
 
-constexpr Source kEither = Source::daemon_or_topology;
-constexpr std::string_view kForceHelp = "  --force            go ahead even if hosts would be cut off\n";
-
-constexpr std::string_view kCheckHelp = R"(  -F FILE, ...       any of weftd's flags
-  --topology FABRIC  also check them against this fabric, and route it
-  --json             print JSON
-)";
-
-constexpr std::string_view kContentionHelp = R"(  --hosts HOSTLIST   the job's hosts, such as node[01-16]
-  --with HOSTLIST    those of a second job
-  --pattern NAME     all-to-all, the default, or shift
-)";
-
-constexpr std::string_view kWhatIfHelp =
-    R"(  --fail NODE[:PORT]  take out a node, or the cable at one of its ports; may be repeated
-  -R, --engine NAME  route afresh with this engine
-)";
-
-constexpr std::string_view kPartitionHelp = R"(  --pkey PKEY        create the partition, with this P_Key
-  --ipoib            give the new partition a broadcast group
-  --limited          add the hosts as limited members
-)";
-
-constexpr std::array kCommands{
-    Command{"status", "", "the manager's state, routing and problems", status_command},
-    Command{"doctor", "", "what is wrong, worst first, and what to do", doctor_command},
-    Command{"events", "", "the latest lines of the log", events_command, Source::daemon,
-            "  -f, --follow       go on printing new ones\n"},
-    Command{"nodes", "", "every switch, adapter and router", nodes_command, kEither},
-    Command{"links", "[NODE]", "cables, with state, rate and load", links_command, kEither,
-            "  --problems         only those that are slow, drained or not Active\n"},
-    Command{"errors", "", "the links whose error counters have risen", errors_command},
-    Command{"managers", "", "this subnet manager and the others", managers_command},
-    Command{"groups", "", "multicast groups and their members", groups_command},
-    Command{"partitions", "", "partitions and their members", partitions_command},
-    Command{"drains", "", "the links and switches that are drained", drains_command},
-    Command{"path", "FROM TO", "the route between two names, GUIDs or LIDs", path_command, kEither},
-    Command{"who-uses", "NODE[:PORT]", "the hosts that are routed over a link or switch", who_uses_command, kEither},
-    Command{"contention", "", "where the traffic of jobs collides", contention_command, kEither, kContentionHelp},
-    Command{"what-if", "", "the effect of failures or of another engine", what_if_command, kEither, kWhatIfHelp},
-    Command{"diff", "EXPECTED", "the cabling against an expected topology", diff_command, kEither},
-    Command{"export", "FORMAT", "the cabling as slurm, ibnetdiscover, dot or json", export_command, kEither},
-    Command{"capture", "FILE", "save fabric, tables and settings for a bug report", capture_command},
-    Command{"drain", "NODE[:PORT]", "move the routes off a link or switch", drain_command, Source::daemon, kForceHelp},
-    Command{"undrain", "NODE[:PORT]", "let it carry routes again", undrain_command, Source::daemon,
-            "  --all              every drained link and switch\n"},
-    Command{"port", "ACTION NODE[:PORT]", "disable, enable or reset a link", port_command, Source::daemon, kForceHelp},
-    Command{"partition", "ACTION NAME [HOSTS]", "add or remove a partition, or members of it", partition_command,
-            Source::daemon, kPartitionHelp},
-    Command{"sweep", "", "read the whole fabric again, and write what differs", sweep_command},
-    Command{"reroute", "", "drop mended and adopted routes, and route afresh", reroute_command},
-    Command{"route", "", "how a topology would be routed, and the proof", route_command, Source::own_flags, kRouteHelp},
-    Command{"check-config", "", "check all files, and say what weftd would do", check_config_command, Source::own_flags,
-            kCheckHelp},
-};
-
-constexpr std::string_view kTopologyHelp =
-    R"(  --topology FABRIC  use a dump, description, generator or capture, and no daemon
-  -F, --config FILE  take that fabric's settings from this configuration
-)";
-
-constexpr std::string_view kClientHelp = R"(  --json             print JSON
-  -g, --guid GUID    ask the daemon on this port, if there are several
-  --simulation       ask a simulation, even beside a real daemon
-  --socket PATH      ask the daemon at this socket
-)";
-
-void print_help(const Command* command) {
-    if (command) {
-        fmt::print("Usage: weftctl {} [FLAG]... {}\n  {}\n\n{}{}{}", command->name, command->operands, command->summary,
-                   command->own_flags, command->source == kEither ? kTopologyHelp : "",
-                   command->source == Source::own_flags ? "" : kClientHelp);
-        return;
-    }
-    fmt::print("Usage: weftctl COMMAND [FLAG]...\n\n");
-    for (const Command& each : kCommands)
-        fmt::print("  {:30} {}\n", fmt::format("{} {}", each.name, each.operands), each.summary);
-    fmt::print("\n{}  --version          print the version\n", kClientHelp);
+std::vector<Command> all_commands() {
+    const Flag follow{"-f,--follow", nullptr, &Options::follow, "go on printing new ones"};
+    const Flag problems{"--problems", nullptr, &Options::problems, "only those that are slow, drained or not Active"};
+    const Flag engine{"-R,--engine", "NAME", &Options::engine, "route afresh with this engine"};
+    const Flag all{"--all", nullptr, &Options::all, "every drained link and switch"};
+    const Flags daemon = daemon_flags();
+    const Flags model = model_flags();
+    return {
+        {"status", "", "the manager's state, routing and problems", status_command},
+        {"doctor", "", "what is wrong, worst first, and what to do", doctor_command},
+        {"events", "", "the latest lines of the log", events_command, Flags{follow} + daemon},
+        {"nodes", "", "every switch, adapter and router", nodes_command, model},
+        {"links", "[NODE]", "cables, with state, rate and load", links_command, Flags{problems} + model, 0, 1},
+        {"errors", "", "the links whose error counters have risen", errors_command},
+        {"managers", "", "this subnet manager and the others", managers_command},
+        {"groups", "", "multicast groups and their members", groups_command},
+        {"partitions", "", "partitions and their members", partitions_command},
+        {"drains", "", "the links and switches that are drained", drains_command},
+        {"path", "FROM TO", "the route between two names, GUIDs or LIDs", path_command, model, 2, 2},
+        {"who-uses", "NODE[:PORT]", "the hosts that are routed over a link or switch", who_uses_command, model, 1, 1},
+        {"contention", "", "where the traffic of jobs collides", contention_command, contention_flags()},
+        {"what-if", "", "the effect of failures or of another engine", what_if_command, Flags{kFail, engine} + model},
+        {"diff", "EXPECTED", "the cabling against an expected topology", diff_command, model, 1, 1},
+        {"export", "FORMAT", "the cabling as slurm, ibnetdiscover, dot or json", export_command, model, 1, 1},
+        {"capture", "FILE", "save fabric, tables and settings for a bug report", capture_command, daemon, 1, 1},
+        {"drain", "NODE[:PORT]", "move the routes off a link or switch", drain_command, Flags{kForce} + daemon, 1, 1,
+         kOrderPatience},
+        {"undrain", "NODE[:PORT]", "let it carry routes again", undrain_command, Flags{all} + daemon, 0, 1,
+         kOrderPatience},
+        {"port", "ACTION NODE[:PORT]", "disable, enable or reset a link", port_command, Flags{kForce} + daemon, 2, 2,
+         kOrderPatience},
+        {"partition", "ACTION NAME [HOSTS]", "add or remove a partition, or members of it", partition_command,
+         partition_flags(), 2, kAnyNumber, kOrderPatience},
+        {"sweep", "", "read the whole fabric again, and write what differs", sweep_command},
+        {"reroute", "", "drop mended and adopted routes, and route afresh", reroute_command},
+        {.name = "route",
+         .summary = "how a topology would be routed, and the proof",
+         .run = route_command,
+         .flags = route_flags(),
+         .note = "No daemon is needed. The exit status is 1 if no routing could be proved."},
+        {.name = "check-config",
+         .summary = "check all files, and say what weftd would do",
+         .run = check_config_command,
+         .flags = check_config_flags(),
+         .most_operands = kAnyNumber,
+         .note = "It also takes any of weftd's flags, such as -F FILE."},
+    };
 }
 
-/// Takes the subcommand's name out of `arguments`. Flags may come before it.
-const Command* take_command(Arguments& arguments) {
-    const auto word = std::ranges::find_first_of(arguments, kCommands, {}, {}, &Command::name);
-    if (word == arguments.end()) return nullptr;
-    const Command* command = std::ranges::find(kCommands, *word, &Command::name);
-    arguments.erase(word);
-    return command;
+void add_flag(cli::Parser& parser, const Flag& flag, Options& options) {
+    const auto add = [&]<typename Field>(Field Options::*member) {
+        Field& field = options.*member;
+        if constexpr (std::is_same_v<Field, bool>)
+            parser.add_switch(flag.names, field, flag.help);
+        else if constexpr (std::is_same_v<Field, Arguments>)
+            parser.add_value(
+                flag.names, flag.value_name, [&field](const std::string& value) { field.push_back(value); }, flag.help);
+        else
+            parser.add_value(
+                flag.names, flag.value_name, [&field](const std::string& value) { field = value; }, flag.help);
+    };
+    std::visit(add, flag.field);
 }
 
-int run(Arguments arguments) {
-    const Command* command = take_command(arguments);
-    const auto given = [&](std::string_view word) { return std::ranges::count(arguments, word) > 0; };
-    if (given("--help") || given("-h") || (!command && given("help"))) {
-        print_help(command);
+/// Takes the first operand out of `words`. Any command's flags may come before it, and `options` gets them.
+std::optional<std::string> take_first_operand(Arguments& words, const std::vector<Command>& commands,
+                                              Options& options) {
+    cli::Parser parser("weftctl", "");
+    std::set<std::string_view> added;
+    for (const Command& command : commands)
+        for (const Flag& flag : command.flags)
+            if (added.insert(std::strstr(flag.names, "--")).second) add_flag(parser, flag, options);
+    parser.prefix_command();
+    const Arguments rest = parser.take_flags(words);
+    if (rest.empty() || parser.operands_in({rest.front()}).empty()) return std::nullopt;
+    words.erase(words.end() - std::ssize(rest));
+    return rest.front();
+}
+
+void print_overview(const std::vector<Command>& commands) {
+    std::string usage = "Usage: weftctl COMMAND [FLAG]...\n";
+    for (const Command& command : commands)
+        usage += fmt::format("\n  {:30} {}", fmt::format("{} {}", command.name, command.operands), command.summary);
+    cli::Parser parser("weftctl", usage);
+    Options unused;
+    for (const Flag& flag : daemon_flags()) add_flag(parser, flag, unused);
+    fmt::print("{}", parser.help());
+}
+
+int run_command(const Command& command, const Arguments& words, bool wants_help) {
+    cli::Parser parser("weftctl", fmt::format("Usage: weftctl {} [FLAG]... {}\n  {}", command.name, command.operands,
+                                              command.summary));
+    parser.footer(std::string(command.note));
+    Options options{.patience = command.patience};
+    for (const Flag& flag : command.flags) add_flag(parser, flag, options);
+    const Arguments rest = parser.take_flags(words);
+    const bool takes_daemon_flags = command.run == check_config_command;
+    if (wants_help || options.help || (takes_daemon_flags && std::ranges::count(rest, "-h") > 0)) {
+        fmt::print("{}", parser.help());
         return 0;
     }
-    if (given("--version")) {
-        fmt::print("Weft {}\n", WEFT_VERSION);
+    if (options.version) {
+        std::puts("Weft " WEFT_VERSION);
         return 0;
     }
-    if (command) return command->run(arguments);
-    if (arguments.empty() || arguments.front().starts_with('-')) throw UsageError("give a command; see weftctl --help");
-    throw UsageError(fmt::format("unknown command {}; see weftctl --help", quote(arguments.front())));
+    options.operands = takes_daemon_flags ? rest : parser.operands_in(rest);
+    if (options.operands.size() < command.least_operands || options.operands.size() > command.most_operands)
+        throw UsageError(
+            fmt::format("usage: weftctl {}{}{}", command.name, command.operands.empty() ? "" : " ", command.operands));
+    return command.run(options);
+}
+
+int run(Arguments words) {
+    const std::vector<Command> commands = all_commands();
+    Options leading;
+    std::optional<std::string> name = take_first_operand(words, commands, leading);
+    while (name == "help") {
+        leading.help = true;
+        name = take_first_operand(words, commands, leading);
+    }
+    if (name) {
+        const auto command = std::ranges::find(commands, *name, &Command::name);
+        if (command == commands.end())
+            throw UsageError(fmt::format("unknown command {}; see weftctl --help", quote(*name)));
+        return run_command(*command, words, leading.help);
+    }
+    if (leading.help)
+        print_overview(commands);
+    else if (leading.version)
+        std::puts("Weft " WEFT_VERSION);
+    else
+        throw UsageError("give a command; see weftctl --help");
+    return 0;
+}
+
+/// Looks for --json in the words themselves, since the error may be that they cannot be parsed.
+void report_error(const char* message, const Arguments& words) {
+    std::fprintf(stderr, "weftctl: %s\n", message);
+    const auto end_of_flags = std::ranges::find(words, "--");
+    if (std::find(words.begin(), end_of_flags, "--json") != end_of_flags)
+        std::puts(Json{{"error", message}}.dump(-1, ' ', false, Json::error_handler_t::replace).c_str());
 }
 
 }  // namespace
 }  // namespace weft::ctl
 
 int main(int argc, char** argv) {
+    const weft::ctl::Arguments words(argv + 1, argv + argc);
     try {
-        return weft::ctl::run({argv + 1, argv + argc});
+        return weft::ctl::run(words);
     } catch (const std::exception& error) {
-        std::fprintf(stderr, "weftctl: %s\n", error.what());
-        return dynamic_cast<const weft::ctl::UsageError*>(&error) ? 2 : 1;
+        weft::ctl::report_error(error.what(), words);
+        return dynamic_cast<const weft::UsageError*>(&error) ? 2 : 1;
     }
 }

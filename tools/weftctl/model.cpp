@@ -46,22 +46,21 @@ void use_only_engine(const std::string& engine, Settings& settings) {
     settings.routing.engines.emplace_back("no_fallback");
 }
 
-Model::Model(const ParsedArguments& arguments) {
-    const auto topology = arguments.value("topology");
+Model::Model(const Options& options) {
+    const auto topology = options.topology;
     if (topology && !names_capture(*topology)) {
         fabric = load_topology(*topology);
-        settings = load_settings(arguments.value("config"));
+        settings = load_settings(options.config);
         if (!settings.partitions)
             settings.partitions = std::make_shared<const policy::Partitions>(policy::Partitions::open());
     } else {
         const std::string source = topology.value_or("the daemon's capture");
         const Json capture = topology ? parse_capture(read_text_file(*topology, kLargestCapture))
-                                      : ask_daemon(arguments, {{"command", "capture"}});
+                                      : ask_daemon(options, {{"command", "capture"}});
         fabric = captured_fabric(capture, source);
         const TemporaryDirectory directory;
         const std::string file = unpack_capture(capture, source, directory.path());
-        settings = arguments.has("config") ? load_settings(arguments.value("config"))
-                                           : config::load({.config_file = file}, {}).settings;
+        settings = options.config ? load_settings(options.config) : config::load({.config_file = file}, {}).settings;
         DirectoryStore store(directory.path());
         NoEvents log;
         const Guid local = fabric[fabric.local].guid;

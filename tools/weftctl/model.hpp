@@ -3,7 +3,7 @@
 
 #include "manager/status.hpp"
 #include "state/routing_memory.hpp"
-#include "tools/weftctl/flags.hpp"
+#include "tools/weftctl/commands.hpp"
 
 namespace weft::ctl {
 
@@ -16,7 +16,7 @@ void use_only_engine(const std::string& engine, Settings& settings);
 class Model {
 public:
     /// Uses `--topology` and `--config` if they are given, and asks the daemon otherwise.
-    explicit Model(const ParsedArguments& arguments);
+    explicit Model(const Options& options);
 
     /// What engines are given of `cabling`, which is this fabric or a part of it.
     std::shared_ptr<const routing::Network> network_of(const Fabric& cabling) const;

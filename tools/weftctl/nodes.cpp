@@ -45,10 +45,8 @@ void print_nodes(const Json& report) {
 
 }  // namespace
 
-int nodes_command(const Arguments& arguments) {
-    const ParsedArguments parsed(arguments, model_flags());
-    parsed.operands(0, "nodes");
-    ask_and_print(parsed, {{"command", "nodes"}}, print_nodes);
+int nodes_command(const Options& options) {
+    ask_and_print(options, {{"command", "nodes"}}, print_nodes);
     return 0;
 }
 

@@ -7,17 +7,15 @@
 namespace weft::ctl {
 namespace {
 
-int give_order(const char* name, const Arguments& arguments, void (*print_text)(const Json&)) {
-    const ParsedArguments parsed(arguments, kClientFlags);
-    parsed.operands(0, name);
-    ask_and_print(parsed, {{"command", name}}, print_text);
+int give_order(const char* name, const Options& options, void (*print_text)(const Json&)) {
+    ask_and_print(options, {{"command", name}}, print_text);
     return 0;
 }
 
 /// Gives an order that a standby stores for later, and waits until a master has carried it out.
-Json carry_out(const ParsedArguments& parsed, const Json& request) {
+Json carry_out(const Options& options, const Json& request) {
     constexpr std::chrono::minutes kLongestWait(5);
-    const ParsedArguments pinned = with_socket_found(parsed);
+    const Options pinned = with_socket_found(options);
     Json result = ask(pinned, request);
     for (const auto start = std::chrono::steady_clock::now();;
          std::this_thread::sleep_for(std::chrono::milliseconds(20))) {
@@ -43,47 +41,45 @@ void print_done(const Json& result, const char* words) {
 
 }  // namespace
 
-int sweep_command(const Arguments& arguments) {
-    return give_order("sweep", arguments, [](const Json&) {
+int sweep_command(const Options& options) {
+    return give_order("sweep", options, [](const Json&) {
         std::puts("Started; the log says SUBNET UP when the ports are done, and then 'all tables read back'.");
     });
 }
 
-int reroute_command(const Arguments& arguments) {
-    return give_order("reroute", arguments,
+int reroute_command(const Options& options) {
+    return give_order("reroute", options,
                       [](const Json&) { std::puts("Started; the log says SUBNET UP when it is done."); });
 }
 
-int drain_command(const Arguments& arguments) {
-    const ParsedArguments parsed(arguments, client_flags({{"force"}}));
-    const std::string link = parsed.operands(1, "drain [--force] NODE[:PORT]").front();
-    const Json result = carry_out(parsed, {{"command", "drain"}, {"link", link}, {"force", parsed.has("force")}});
-    if (result.at("in_force").get<bool>() && result.at("routes") != 0 && !parsed.has("force")) {
-        carry_out(parsed, {{"command", "undrain"}, {"link", link}});
+int drain_command(const Options& options) {
+    const std::string link = options.operands.front();
+    const Json result = carry_out(options, {{"command", "drain"}, {"link", link}, {"force", options.force}});
+    if (result.at("in_force").get<bool>() && result.at("routes") != 0 && !options.force) {
+        carry_out(options, {{"command", "undrain"}, {"link", link}});
         fail("{} is not drained, as the routing cannot do without it; see weftctl events", text_of(result.at("name")));
     }
-    print_result(parsed, result, [](const Json& done) {
+    print_result(options, result, [](const Json& done) {
         print_done(done, done.at("routes") == 0 ? "drained; it can be pulled"
                                                 : "STILL CARRIES ROUTES, for want of another way; see weftctl doctor");
     });
     return result.at("in_force").get<bool>() && result.at("routes") != 0 ? 1 : 0;
 }
 
-int undrain_command(const Arguments& arguments) {
-    const ParsedArguments parsed(arguments, client_flags({{"all"}}));
-    const Arguments& link = parsed.operands(parsed.has("all") ? 0 : 1, "undrain NODE[:PORT] | --all");
-    const Json request{{"command", "undrain"}, {"link", join(link, "")}, {"all", parsed.has("all")}};
-    print_result(parsed, carry_out(parsed, request), [](const Json& done) { print_done(done, "no longer drained"); });
+int undrain_command(const Options& options) {
+    const Arguments& link = options.operands;
+    if (link.empty() != options.all) throw UsageError("usage: weftctl undrain NODE[:PORT] | --all");
+    const Json request{{"command", "undrain"}, {"link", join(link, "")}, {"all", options.all}};
+    print_result(options, carry_out(options, request), [](const Json& done) { print_done(done, "no longer drained"); });
     return 0;
 }
 
-int port_command(const Arguments& arguments) {
-    const ParsedArguments parsed(arguments, client_flags({{"force"}}));
-    const Arguments& words = parsed.operands(2, "port disable|enable|reset [--force] NODE[:PORT]");
+int port_command(const Options& options) {
+    const Arguments& words = options.operands;
     Json result =
-        ask(parsed, {{"command", "port"}, {"action", words[0]}, {"link", words[1]}, {"force", parsed.has("force")}});
+        ask(options, {{"command", "port"}, {"action", words[0]}, {"link", words[1]}, {"force", options.force}});
     result["action"] = words[0];
-    print_result(parsed, result, [](const Json& sent) {
+    print_result(options, result, [](const Json& sent) {
         fmt::print("{}: {}\n", text_of(sent.at("name")),
                    sent["action"] == "disable"
                        ? "disabling; to undo it: weftctl port enable " + text_of(sent.at("operand"))
@@ -92,16 +88,15 @@ int port_command(const Arguments& arguments) {
     return 0;
 }
 
-int partition_command(const Arguments& arguments) {
-    const ParsedArguments parsed(arguments, client_flags({{"pkey", 0, true}, {"ipoib"}, {"limited"}}));
-    const Arguments& words = parsed.operands(2, arguments.size(), "partition add|remove PARTITION [HOSTLIST]...");
+int partition_command(const Options& options) {
+    const Arguments& words = options.operands;
     const std::string members = join({words.begin() + 2, words.end()}, ",");
     // A script's empty variable must not turn the removal of members into that of the partition.
     if (words.size() > 2 && split(members, ", \r\n").empty()) throw UsageError("the list of hosts is empty");
-    Json request{{"command", "partition"}, {"action", words[0]},           {"name", words[1]},
-                 {"members", members},     {"ipoib", parsed.has("ipoib")}, {"limited", parsed.has("limited")}};
-    if (const auto pkey = parsed.value("pkey")) request["pkey"] = *pkey;
-    print_result(parsed, carry_out(parsed, request), [](const Json& done) {
+    Json request{{"command", "partition"}, {"action", words[0]},     {"name", words[1]},
+                 {"members", members},     {"ipoib", options.ipoib}, {"limited", options.limited}};
+    if (options.pkey) request["pkey"] = *options.pkey;
+    print_result(options, carry_out(options, request), [](const Json& done) {
         print_done(done, "changed");
         for (const Json& port : done.at("ports"))
             fmt::print("  {} {}\n", text_of(port.at("guid")), text_of(port.at("name")));

@@ -33,10 +33,9 @@ void print_path(const Json& path) {
 
 }  // namespace
 
-int path_command(const Arguments& arguments) {
-    const ParsedArguments parsed(arguments, model_flags());
-    const Arguments& ends = parsed.operands(2, "path FROM TO");
-    ask_and_print(parsed, {{"command", "path"}, {"from", ends[0]}, {"to", ends[1]}}, print_path);
+int path_command(const Options& options) {
+    const Arguments& ends = options.operands;
+    ask_and_print(options, {{"command", "path"}, {"from", ends[0]}, {"to", ends[1]}}, print_path);
     return 0;
 }
 

@@ -1,5 +1,3 @@
-#include "tools/weftctl/route.hpp"
-
 #include <algorithm>
 
 #include "plan/router_settings.hpp"
@@ -11,14 +9,11 @@
 namespace weft::ctl {
 namespace {
 
-constexpr std::array kFlags{Flag{"topology", 0, true}, Flag{"engine", 'R', true}, Flag{"compare"},
-                            Flag{"fail", 0, true},     Flag{"config", 'F', true}, Flag{"json"},
-                            Flag{"html", 0, true}};
 constexpr std::string_view kUsage = "route --topology FABRIC [--engine NAME | --compare] [FLAG]...";
 
-Settings route_settings(const ParsedArguments& parsed) {
-    const auto engine = parsed.value("engine");
-    Settings settings = load_settings(parsed.value("config"), engine ? Arguments{"-R", *engine} : Arguments{});
+Settings route_settings(const Options& options) {
+    const auto engine = options.engine;
+    Settings settings = load_settings(options.config, engine ? Arguments{"-R", *engine} : Arguments{});
     settings.routing = router_settings(settings);
     if (engine) settings.routing.engines.emplace_back("no_fallback");
     return settings;
@@ -56,10 +51,10 @@ bool compare(const Subject& subject, const Settings& settings, bool as_json) {
     return std::ranges::any_of(trials, &Trial::is_proved);
 }
 
-bool route_once(const Subject& subject, const Settings& settings, const ParsedArguments& parsed) {
+bool route_once(const Subject& subject, const Settings& settings, const Options& options) {
     const Trial trial = run_trial(subject, settings.routing);
-    if (const auto path = parsed.value("html")) write_page(*path, subject, trial);
-    if (parsed.has("json")) {
+    if (options.html) write_page(*options.html, subject, trial);
+    if (options.json) {
         print_json(subject, to_json(trial));
     } else {
         print_subject(subject);
@@ -70,17 +65,14 @@ bool route_once(const Subject& subject, const Settings& settings, const ParsedAr
 
 }  // namespace
 
-int route_command(const Arguments& arguments) {
-    const ParsedArguments parsed(arguments, kFlags);
-    parsed.operands(0, kUsage);
-    const auto topology = parsed.value("topology");
-    if (!topology || (parsed.has("compare") && parsed.has("engine")))
-        throw UsageError(fmt::format("usage: weftctl {}", kUsage));
-    if (parsed.has("compare") && parsed.has("html")) throw UsageError("--html shows one routing; leave out --compare");
-    const Settings settings = route_settings(parsed);
-    const Subject subject = load_subject(*topology, parsed.values("fail"), settings);
+int route_command(const Options& options) {
+    const auto topology = options.topology;
+    if (!topology || (options.compare && options.engine)) throw UsageError(fmt::format("usage: weftctl {}", kUsage));
+    if (options.compare && options.html) throw UsageError("--html shows one routing; leave out --compare");
+    const Settings settings = route_settings(options);
+    const Subject subject = load_subject(*topology, options.fail, settings);
     const bool is_proved =
-        parsed.has("compare") ? compare(subject, settings, parsed.has("json")) : route_once(subject, settings, parsed);
+        options.compare ? compare(subject, settings, options.json) : route_once(subject, settings, options);
     return is_proved ? 0 : 1;
 }
 

@@ -66,10 +66,8 @@ void print_status(const Json& status) {
 
 }  // namespace
 
-int status_command(const Arguments& arguments) {
-    const ParsedArguments parsed(arguments, kClientFlags);
-    parsed.operands(0, "status");
-    ask_and_print(parsed, {{"command", "status"}}, print_status);
+int status_command(const Options& options) {
+    ask_and_print(options, {{"command", "status"}}, print_status);
     return 0;
 }
 

@@ -39,22 +39,19 @@ void print_contention(const Json& report) {
 
 }  // namespace
 
-int who_uses_command(const Arguments& arguments) {
-    const ParsedArguments parsed(arguments, model_flags());
-    ask_and_print(parsed, {{"command", "who-uses"}, {"link", parsed.operands(1, "who-uses NODE[:PORT]").front()}},
-                  print_users);
+int who_uses_command(const Options& options) {
+    ask_and_print(options, {{"command", "who-uses"}, {"link", options.operands.front()}}, print_users);
     return 0;
 }
 
-int contention_command(const Arguments& arguments) {
+int contention_command(const Options& options) {
     constexpr std::string_view kForm = "contention --hosts HOSTLIST [--with HOSTLIST] [--pattern all-to-all|shift]";
-    const ParsedArguments parsed(arguments, model_flags({{"hosts", 0, true}, {"with", 0, true}, {"pattern", 0, true}}));
-    parsed.operands(0, kForm);
-    if (!parsed.has("hosts")) throw UsageError(fmt::format("usage: weftctl {}", kForm));
+    if (!options.hosts) throw UsageError(fmt::format("usage: weftctl {}", kForm));
     Json request{{"command", "contention"}};
-    for (const char* name : {"hosts", "with", "pattern"})
-        if (const auto value = parsed.value(name)) request[name] = *value;
-    ask_and_print(parsed, request, print_contention);
+    request["hosts"] = *options.hosts;
+    if (options.with) request["with"] = *options.with;
+    if (options.pattern) request["pattern"] = *options.pattern;
+    ask_and_print(options, request, print_contention);
     return 0;
 }
 

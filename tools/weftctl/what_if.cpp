@@ -74,24 +74,21 @@ void print_prospect(const Json& report) {
 
 }  // namespace
 
-int what_if_command(const Arguments& arguments) {
+int what_if_command(const Options& options) {
     constexpr std::string_view kForm = "what-if [--fail NODE[:PORT]]... [--engine NAME]";
-    const ParsedArguments parsed(arguments, model_flags({{"fail", 0, true}, {"engine", 'R', true}}));
-    parsed.operands(0, kForm);
-    if (!parsed.has("fail") && !parsed.has("engine")) throw UsageError(fmt::format("usage: weftctl {}", kForm));
-    const Model model(parsed);
+    if (options.fail.empty() && !options.engine) throw UsageError(fmt::format("usage: weftctl {}", kForm));
+    const Model model(options);
     Fabric damaged = model.fabric;
-    take_out(parsed.values("fail"), damaged);
+    take_out(options.fail, damaged);
     Settings settings = model.settings;
-    if (const auto engine = parsed.value("engine")) use_only_engine(*engine, settings);
+    if (options.engine) use_only_engine(*options.engine, settings);
     const routing::Router router(router_settings(settings));
 
     std::optional<Progress> progress(std::in_place, "routing and proving");
     const Trial before = measured(model.routing());
     const routing::Tables& tables = *before.outcome.tables;
     const auto network = model.network_of(damaged);
-    const Trial after =
-        measured(parsed.has("engine") ? router.route(network, &tables) : router.follow(network, tables));
+    const Trial after = measured(options.engine ? router.route(network, &tables) : router.follow(network, tables));
     progress.reset();
 
     Json report{{"hosts_cut_off", lost_hosts(*tables.network, *network)},
@@ -100,7 +97,7 @@ int what_if_command(const Arguments& arguments) {
                 {"mended", after.outcome.mended},
                 {"changed", after.outcome.tables ? changes_between(tables, *after.outcome.tables) : Json()}};
     for (const char* side : {"before", "after"}) report[side].erase("seconds");
-    print_result(parsed, report, print_prospect);
+    print_result(options, report, print_prospect);
     return after.is_proved() && report["hosts_cut_off"].empty() ? 0 : 1;
 }
 

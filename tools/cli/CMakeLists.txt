@@ -1,0 +1,1 @@
+weft_library(cli . USES weft_base CLI11::CLI11)
