@@ -5,7 +5,7 @@
 
 #include "config/readers.hpp"
 #include "config/sound_lines.hpp"
-#include "routing/graph/hint_lines.hpp"
+#include "routing/sdk/hint_lines.hpp"
 
 namespace weft::config {
 namespace {

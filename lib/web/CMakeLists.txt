@@ -1,4 +1,4 @@
-weft_library(web . USES weft_manager nlohmann_json::nlohmann_json PRIVATE weft_graph)
+weft_library(web . USES weft_manager nlohmann_json::nlohmann_json PRIVATE weft_algo_dragonfly weft_algo_grid weft_algo_tree)
 
 # The page is bundled while configuring, so that the linter finds every source without a build.
 find_program(ESBUILD esbuild REQUIRED)

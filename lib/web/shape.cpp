@@ -4,10 +4,10 @@
 
 #include "base/text.hpp"
 #include "plan/network_builder.hpp"
+#include "routing/algo/dragonfly/groups.hpp"
+#include "routing/algo/grid/grid_discovery.hpp"
+#include "routing/algo/tree/tree_shape.hpp"
 #include "routing/graph/distances.hpp"
-#include "routing/graph/grid_discovery.hpp"
-#include "routing/graph/groups.hpp"
-#include "routing/graph/tree_shape.hpp"
 
 namespace weft::web {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "routing/graph/engine_api.hpp"
+#include "routing/sdk/engine_api.hpp"
 
 namespace weft::routing {
 

@@ -8,9 +8,9 @@
 #include "plugins/dragonfly/dragonfly.hpp"
 #include "plugins/ftree/fat_tree.hpp"
 #include "plugins/nue/nue.hpp"
-#include "routing/graph/balancer.hpp"
-#include "routing/graph/grid_routing.hpp"
-#include "routing/graph/up_down.hpp"
+#include "routing/algo/grid/grid_routing.hpp"
+#include "routing/algo/tree/up_down.hpp"
+#include "routing/sdk/balancer.hpp"
 
 namespace weft::routing {
 namespace {

@@ -1,1 +1,1 @@
-weft_plugin(dfsssp)
+weft_plugin(dfsssp USES weft_algo_layered)

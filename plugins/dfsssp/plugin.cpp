@@ -1,6 +1,6 @@
 // Shortest paths, balanced host by host, then put into layers. If the VLs are too few, a switch's hosts share routes.
-#include "routing/graph/balancer.hpp"
-#include "routing/graph/layered_paths.hpp"
+#include "routing/algo/layered/layered_paths.hpp"
+#include "routing/sdk/balancer.hpp"
 
 namespace weft::routing {
 namespace {

@@ -1,1 +1,1 @@
-weft_plugin(dnup)
+weft_plugin(dnup USES weft_algo_tree)

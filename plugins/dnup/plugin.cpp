@@ -1,7 +1,7 @@
 // Up*/down* without roots: the farther a switch is from the nearest host, the higher it stands.
-#include "routing/graph/balancer.hpp"
+#include "routing/algo/tree/up_down.hpp"
 #include "routing/graph/distances.hpp"
-#include "routing/graph/up_down.hpp"
+#include "routing/sdk/balancer.hpp"
 
 namespace weft::routing {
 namespace {

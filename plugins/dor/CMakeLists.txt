@@ -1,1 +1,1 @@
-weft_plugin(dor)
+weft_plugin(dor USES weft_algo_grid)

@@ -1,8 +1,8 @@
 // Dimension order: on one VL for meshes and hypercubes, and with datelines on tori.
-#include "routing/graph/grid_discovery.hpp"
-#include "routing/graph/grid_placement.hpp"
-#include "routing/graph/grid_routing.hpp"
-#include "routing/graph/hints.hpp"
+#include "routing/algo/grid/grid_discovery.hpp"
+#include "routing/algo/grid/grid_placement.hpp"
+#include "routing/algo/grid/grid_routing.hpp"
+#include "routing/sdk/hints.hpp"
 
 namespace weft::routing {
 namespace {

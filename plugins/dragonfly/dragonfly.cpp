@@ -4,8 +4,8 @@
 
 #include "plugins/dragonfly/lanes.hpp"
 #include "plugins/nue/nue.hpp"
-#include "routing/graph/balancer.hpp"
 #include "routing/graph/distances.hpp"
+#include "routing/sdk/balancer.hpp"
 
 namespace weft::routing {
 namespace {

@@ -2,8 +2,8 @@
 // destination.
 #pragma once
 
-#include "routing/graph/engine_api.hpp"
-#include "routing/graph/groups.hpp"
+#include "routing/algo/dragonfly/groups.hpp"
+#include "routing/sdk/engine_api.hpp"
 
 namespace weft::routing {
 

@@ -1,8 +1,8 @@
 // A packet travels on VL 1 from a global link to the next switch of that group, and otherwise on VL 0.
 #pragma once
 
-#include "routing/graph/groups.hpp"
-#include "routing/graph/turns.hpp"
+#include "routing/algo/dragonfly/groups.hpp"
+#include "routing/sdk/turns.hpp"
 
 namespace weft::routing {
 

@@ -1,1 +1,1 @@
-weft_plugin(file)
+weft_plugin(file USES weft_algo_tree)

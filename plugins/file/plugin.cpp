@@ -3,10 +3,10 @@
 
 #include "plugins/file/hop_matrix.hpp"
 #include "plugins/file/lft_dump.hpp"
-#include "routing/graph/balancer.hpp"
-#include "routing/graph/hints.hpp"
-#include "routing/graph/tree_shape.hpp"
-#include "routing/graph/up_down.hpp"
+#include "routing/algo/tree/tree_shape.hpp"
+#include "routing/algo/tree/up_down.hpp"
+#include "routing/sdk/balancer.hpp"
+#include "routing/sdk/hints.hpp"
 
 namespace weft::routing {
 namespace {

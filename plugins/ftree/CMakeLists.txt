@@ -1,1 +1,1 @@
-weft_plugin(ftree USES TBB::tbb)
+weft_plugin(ftree USES weft_algo_tree TBB::tbb)

@@ -6,8 +6,8 @@
 #include <algorithm>
 
 #include "plugins/ftree/main_paths.hpp"
-#include "routing/graph/balancer.hpp"
-#include "routing/graph/up_down.hpp"
+#include "routing/algo/tree/up_down.hpp"
+#include "routing/sdk/balancer.hpp"
 
 namespace weft::routing {
 namespace {

@@ -2,7 +2,7 @@
 // regular tree that is optimal and final; on any other it is where the balancer starts.
 #pragma once
 
-#include "routing/graph/tree_shape.hpp"
+#include "routing/algo/tree/tree_shape.hpp"
 
 namespace weft::routing {
 

@@ -4,7 +4,7 @@
 #include <tuple>
 #include <utility>
 
-#include "routing/graph/balancer.hpp"
+#include "routing/sdk/balancer.hpp"
 
 namespace weft::routing {
 

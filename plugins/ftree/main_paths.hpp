@@ -1,7 +1,7 @@
 #pragma once
 
-#include "routing/graph/engine_api.hpp"
-#include "routing/graph/next_hops.hpp"
+#include "routing/sdk/engine_api.hpp"
+#include "routing/sdk/next_hops.hpp"
 
 namespace weft::routing {
 

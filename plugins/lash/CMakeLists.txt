@@ -1,1 +1,1 @@
-weft_plugin(lash)
+weft_plugin(lash USES weft_algo_layered)

@@ -1,5 +1,5 @@
 // Layered shortest paths: one tree of routes per switch, and each pair of switches in the first layer that it fits.
-#include "routing/graph/layered_paths.hpp"
+#include "routing/algo/layered/layered_paths.hpp"
 
 namespace weft::routing {
 namespace {

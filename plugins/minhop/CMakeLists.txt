@@ -1,1 +1,1 @@
-weft_plugin(minhop)
+weft_plugin(minhop USES weft_algo_tree)

@@ -1,8 +1,8 @@
 // Shortest paths. Where one of them climbs and then descends it is preferred, which avoids most credit loops on trees
 // and meshes. The proof decides whether it has avoided all.
-#include "routing/graph/balancer.hpp"
-#include "routing/graph/tree_shape.hpp"
-#include "routing/graph/up_down.hpp"
+#include "routing/algo/tree/tree_shape.hpp"
+#include "routing/algo/tree/up_down.hpp"
+#include "routing/sdk/balancer.hpp"
 
 namespace weft::routing {
 namespace {

@@ -1,1 +1,1 @@
-weft_plugin(nue)
+weft_plugin(nue USES weft_algo_layered)

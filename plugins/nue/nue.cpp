@@ -5,8 +5,8 @@
 #include <random>
 
 #include "plugins/nue/tree_search.hpp"
+#include "routing/algo/layered/layered_paths.hpp"
 #include "routing/graph/distances.hpp"
-#include "routing/graph/layered_paths.hpp"
 
 namespace weft::routing {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "plugins/nue/lane_graph.hpp"
-#include "routing/graph/engine_api.hpp"
+#include "routing/sdk/engine_api.hpp"
 
 namespace weft::routing {
 

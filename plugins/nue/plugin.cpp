@@ -1,5 +1,5 @@
 #include "plugins/nue/nue.hpp"
-#include "routing/graph/layered_paths.hpp"
+#include "routing/algo/layered/layered_paths.hpp"
 
 namespace weft::routing {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "plugins/nue/best_offers.hpp"
 #include "plugins/nue/lane_graph.hpp"
-#include "routing/graph/acyclic_turns.hpp"
-#include "routing/graph/layers.hpp"
+#include "routing/algo/layered/acyclic_turns.hpp"
+#include "routing/algo/layered/layers.hpp"
 
 namespace weft::routing {
 

@@ -1,1 +1,1 @@
-weft_plugin(sssp)
+weft_plugin(sssp USES weft_algo_tree)

@@ -1,7 +1,7 @@
 // All shortest paths, balanced on end-to-end load. Nothing here prevents a credit loop: the proof decides.
-#include "routing/graph/balancer.hpp"
-#include "routing/graph/tree_shape.hpp"
-#include "routing/graph/up_down.hpp"
+#include "routing/algo/tree/tree_shape.hpp"
+#include "routing/algo/tree/up_down.hpp"
+#include "routing/sdk/balancer.hpp"
 
 namespace weft::routing {
 namespace {

@@ -1,1 +1,1 @@
-weft_plugin(torus-2QoS)
+weft_plugin(torus-2QoS USES weft_algo_grid)

@@ -1,8 +1,8 @@
 // Dimension order on tori and meshes, with two QoS levels, and with path SLs that no fault changes.
 #include "plugins/torus-2QoS/torus_layout.hpp"
-#include "routing/graph/grid_placement.hpp"
-#include "routing/graph/grid_routing.hpp"
-#include "routing/graph/hints.hpp"
+#include "routing/algo/grid/grid_placement.hpp"
+#include "routing/algo/grid/grid_routing.hpp"
+#include "routing/sdk/hints.hpp"
 
 namespace weft::routing {
 namespace {

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "base/text.hpp"
-#include "routing/graph/grid.hpp"
+#include "routing/algo/grid/grid.hpp"
 
 namespace weft::routing {
 

@@ -1,7 +1,7 @@
 #include "plugins/torus-2QoS/torus_layout.hpp"
 
-#include "routing/graph/grid_discovery.hpp"
-#include "routing/graph/grid_placement.hpp"
+#include "routing/algo/grid/grid_discovery.hpp"
+#include "routing/algo/grid/grid_placement.hpp"
 
 namespace weft::routing {
 namespace {

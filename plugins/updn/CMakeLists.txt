@@ -1,1 +1,1 @@
-weft_plugin(updn)
+weft_plugin(updn USES weft_algo_tree)

@@ -1,8 +1,8 @@
 // Up*/down* for any connected fabric: by levels on a tree, and otherwise from one central root.
-#include "routing/graph/balancer.hpp"
-#include "routing/graph/hints.hpp"
-#include "routing/graph/tree_shape.hpp"
-#include "routing/graph/up_down.hpp"
+#include "routing/algo/tree/tree_shape.hpp"
+#include "routing/algo/tree/up_down.hpp"
+#include "routing/sdk/balancer.hpp"
+#include "routing/sdk/hints.hpp"
 
 namespace weft::routing {
 namespace {

@@ -1,1 +1,1 @@
-weft_library(graph . USES weft_network weft_base Boost::headers PRIVATE TBB::tbb)
+weft_library(graph . USES weft_network Boost::headers)

@@ -50,6 +50,20 @@ std::vector<std::uint32_t> distances_from(const Graph& graph, std::span<const Sw
     return distance;
 }
 
+InTree spanning_tree(const Graph& graph, SwitchId root) {
+    InTree tree(graph.switches.size(), WEFT_NONE);
+    std::vector<SwitchId> joined{root};
+    for (std::size_t next = 0; next < joined.size(); ++next) {
+        for (const LinkId id : graph.links_from(joined[next])) {
+            const weft_link& link = graph.links[id];
+            if (link.to == root || tree[link.to] != WEFT_NONE) continue;
+            tree[link.to] = link.reverse;
+            joined.push_back(link.to);
+        }
+    }
+    return tree;
+}
+
 std::vector<Remoteness> remoteness_from(const Graph& graph, std::span<const SwitchId> sources) {
     std::vector<Remoteness> remoteness(graph.switches.size());
     for (std::size_t first = 0; first < sources.size(); first += 64)

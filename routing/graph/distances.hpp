@@ -11,6 +11,9 @@ inline std::vector<std::uint32_t> distances_from(const Graph& graph, SwitchId so
     return distances_from(graph, std::span(&source, 1));
 }
 
+/// A breadth-first spanning tree.
+InTree spanning_tree(const Graph& graph, SwitchId root);
+
 /// How far one switch is from a set of others. Less is more central.
 struct Remoteness {
     std::uint32_t farthest = 0;

@@ -1,4 +1,7 @@
-// The fabric of the plugin ABI, with the indexes that every engine wants.
+// The fabric of the plugin ABI as a graph of switches, with dense indexes by switch, link and port.
+//
+// This folder holds only what is true of any graph. It is all that the proof shares with the engines, whose code is in
+// routing/sdk and routing/algo.
 #pragma once
 
 #include <boost/range/irange.hpp>
@@ -14,6 +17,9 @@ namespace weft::routing {
 using SwitchId = std::uint32_t;
 using LinkId = std::uint32_t;
 using Ids = boost::integer_range<std::uint32_t>;
+
+/// By switch, the link that leads towards one root or destination, which itself has WEFT_NONE.
+using InTree = std::vector<LinkId>;
 
 /// Whether jobs' traffic starts and ends here. Below, "host" covers routers too.
 inline bool is_host(const weft_endpoint& endpoint) {

@@ -1,1 +1,1 @@
-weft_library(proof . USES weft_graph PRIVATE TBB::tbb)
+weft_library(proof . USES weft_graph PRIVATE weft_base TBB::tbb)

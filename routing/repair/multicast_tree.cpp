@@ -5,7 +5,6 @@
 #include <deque>
 
 #include "routing/graph/distances.hpp"
-#include "routing/graph/layers.hpp"
 
 namespace weft::repair {
 namespace {

@@ -11,7 +11,7 @@
 #include "plugins/file/lft_dump.hpp"
 #include "plugins/torus-2QoS/torus_config.hpp"
 #include "policy/qos_policy.hpp"
-#include "routing/graph/hints.hpp"
+#include "routing/sdk/hints.hpp"
 #include "state/host_memory.hpp"
 #include "state/key_memory.hpp"
 #include "state/lid_memory.hpp"

@@ -1,5 +1,5 @@
 // The engines that put paths into layers: lash, dfsssp and nue.
-#include "routing/graph/acyclic_turns.hpp"
+#include "routing/algo/layered/acyclic_turns.hpp"
 #include "routing/quality/quality.hpp"
 #include "tests/lab/lab.hpp"
 #include "tests/support/catch.hpp"

@@ -1,4 +1,4 @@
-weft_test(routing USES weft_router weft_graph weft_quality)
+weft_test(routing USES weft_router weft_sdk weft_quality)
 add_dependencies(routing_test weft_plugins)
 
 set(engine_dir ${CMAKE_CURRENT_BINARY_DIR}/engines)

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <set>
 
-#include "routing/graph/balancer.hpp"
-#include "routing/graph/turns.hpp"
 #include "routing/host/collector.hpp"
 #include "routing/quality/quality.hpp"
+#include "routing/sdk/balancer.hpp"
+#include "routing/sdk/turns.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/unit/routing/cabling.hpp"
 #include "tests/unit/routing/checker.hpp"

@@ -1,4 +1,4 @@
-#include "routing/graph/grid_routing.hpp"
+#include "routing/algo/grid/grid_routing.hpp"
 #include "routing/host/collector.hpp"
 #include "routing/quality/quality.hpp"
 #include "tests/lab/lab.hpp"

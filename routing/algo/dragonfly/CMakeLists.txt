@@ -1,0 +1,1 @@
+weft_library(algo_dragonfly . USES weft_graph)

@@ -1,0 +1,1 @@
+weft_library(algo_grid . USES weft_sdk PRIVATE TBB::tbb)

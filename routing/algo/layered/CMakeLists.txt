@@ -1,0 +1,1 @@
+weft_library(algo_layered . USES weft_sdk)

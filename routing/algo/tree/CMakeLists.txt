@@ -1,0 +1,1 @@
+weft_library(algo_tree . USES weft_sdk)

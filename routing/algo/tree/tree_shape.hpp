@@ -1,0 +1,25 @@
+// Whether a fabric is a tree, and which way is up.
+#pragma once
+
+#include "routing/sdk/engine_api.hpp"
+#include "routing/sdk/orientation.hpp"
+
+namespace weft::routing {
+
+struct TreeShape {
+    Orientation orientation;
+    /// The roots are those of `root_guid_file`.
+    bool roots_given = false;
+    /// For the operator.
+    std::string description;
+    /// Why this is not a tree. Empty if it is one.
+    std::string objection;
+};
+
+/// Ranks from the switches of `root_guid_file` or, if the fabric has none of them, by closeness to the hosts.
+TreeShape find_tree_shape(const Graph& graph, const Options& options);
+
+/// An orientation for any graph: the tree's if it is one or its roots are given, else from the most central switch.
+TreeShape rank_any_graph(const Graph& graph, const Options& options);
+
+}  // namespace weft::routing
