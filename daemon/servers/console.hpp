@@ -5,7 +5,7 @@
 
 #include <thread>
 
-#include "daemon/servers/accept_loop.hpp"
+#include "daemon/servers/acceptor.hpp"
 #include "daemon/servers/console_commands.hpp"
 
 namespace weft {
@@ -24,20 +24,18 @@ public:
     Console(boost::asio::io_context& io, ConsoleMode mode, unsigned port, Hooks hooks);
 
     /// The TCP port, which the system has chosen if it was given as 0.
-    unsigned port() const { return acceptor_.local_endpoint().port(); }
+    unsigned port() const { return acceptor_.endpoint().port(); }
 
 private:
     class Session;
-    static constexpr std::size_t kMostSessions = 4;
     using Reply = std::function<void(ConsoleAnswer)>;
 
     void handle(std::string line, Reply reply);
-    void read_standard_input(const std::stop_token& stop);
+    void serve_terminal(const std::stop_token& stop);
 
     boost::asio::io_context& io_;
     Hooks hooks_;
-    boost::asio::ip::tcp::acceptor acceptor_;
-    NewestConnections<Session, kMostSessions> sessions_;
+    Acceptor<boost::asio::ip::tcp> acceptor_;
     boost::asio::thread_pool answerer_{1};
     std::jthread reader_;
 };

@@ -7,7 +7,7 @@
 #include <boost/asio/thread_pool.hpp>
 
 #include "control/commands.hpp"
-#include "daemon/servers/accept_loop.hpp"
+#include "daemon/servers/acceptor.hpp"
 
 namespace weft {
 
@@ -24,16 +24,15 @@ public:
 
 private:
     class Connection;
-    static constexpr std::size_t kMostConnections = 16;
+    using Protocol = boost::asio::local::stream_protocol;
 
-    void serve();
     void listen();
 
+    boost::asio::io_context& io_;
     std::string path_;
     std::function<Status()> status_;
     std::function<void(const Order&)> obey_;
-    boost::asio::local::stream_protocol::acceptor acceptor_;
-    NewestConnections<Connection, kMostConnections> connections_;
+    Acceptor<Protocol> acceptor_;
     boost::asio::thread_pool answerer_{1};
 };
 

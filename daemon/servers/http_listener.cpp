@@ -2,7 +2,6 @@
 
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/post.hpp>
-#include <boost/asio/steady_timer.hpp>
 #include <boost/asio/thread_pool.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/empty_body.hpp>
@@ -16,7 +15,7 @@
 
 #include "base/text.hpp"
 #include "config/listen_address.hpp"
-#include "daemon/servers/accept_loop.hpp"
+#include "daemon/servers/acceptor.hpp"
 #include "daemon/servers/http_routes.hpp"
 
 namespace weft::http {
@@ -52,7 +51,7 @@ public:
 
 private:
     friend class Connection;
-    void make_room(std::size_t connections, std::size_t bytes);
+    void limit_unsent_bytes(std::size_t new_bytes);
     Reply work_out(const std::string& target);
     Status status_from_loop();
 
@@ -62,42 +61,32 @@ private:
     std::string url_;
     std::atomic<bool> is_stopping_ = false;
     asio::io_context io_{1};
-    tcp::acceptor acceptor_{io_};
-    /// Newest first.
-    std::list<std::weak_ptr<Connection>> connections_;
-    std::size_t unanswered_ = 0;
+    Acceptor<tcp> acceptor_;
+    /// Those that have been given an answer, newest first.
+    std::list<std::weak_ptr<Connection>> answered_;
     asio::thread_pool answerer_{1};
     std::thread thread_;
 };
 
 /// One request and its answer.
-class Listener::Connection : public std::enable_shared_from_this<Connection> {
+class Listener::Connection final : public Client<tcp> {
 public:
-    Connection(Server& server, tcp::socket socket)
-        : server_(server), socket_(std::move(socket)), deadline_(server.io_) {}
+    Connection(Server& server, tcp::socket socket) : Client(std::move(socket)), server_(server) {}
 
-    void start() {
-        allow(kTimeToAsk);
+    void start() override {
+        await_client(kTimeToAsk);
         parser_.header_limit(kLongestRequest);
-        beast::async_read_header(socket_, buffer_, parser_,
-                                 [self = shared_from_this()](ErrorCode error, std::size_t) { self->received(error); });
+        beast::async_read_header(socket(), buffer_, parser_,
+                                 [self = shared(this)](ErrorCode error, std::size_t) { self->received(error); });
     }
-    void close() {
+    void close() override {
         is_closed_ = true;
-        ErrorCode ignored;
-        socket_.close(ignored);
+        Client::close();
     }
     bool is_closed() const { return is_closed_; }
     std::size_t unsent_bytes() const { return response_.body().size(); }
 
 private:
-    void allow(Duration time) {
-        deadline_.expires_after(time);
-        deadline_.async_wait([weak = weak_from_this()](ErrorCode cancelled) {
-            if (const auto self = weak.lock(); self && !cancelled) self->close();
-        });
-    }
-
     void received(ErrorCode error) {
         const auto& request = parser_.get();
         if (error == beast::error::end_of_stream || is_closed_) return;
@@ -109,27 +98,24 @@ private:
         if (request.method() != beast::verb::get && request.method() != beast::verb::head)
             return send(refusal(405, "this listener only reads; changes go through weftctl"));
         if (!parser_.is_done()) return send(refusal(413, "a request may have no body"));
-        if (server_.unanswered_ >= kMostConnections) return send(refusal(503, "too many requests are waiting"));
         work_out_answer();
     }
 
     void work_out_answer() {
-        allow(kTimeToAnswer);
-        ++server_.unanswered_;
-        asio::post(server_.answerer_,
-                   [keep = shared_from_this(), target = std::string(parser_.get().target())]() mutable {
-                       Server& server = keep->server_;
-                       Reply reply = keep->is_closed_ ? Reply{} : server.work_out(target);
-                       // The connection goes back with the answer, so that it ends on its own thread.
-                       asio::post(server.io_, [self = std::move(keep), reply = std::move(reply)]() mutable {
-                           --self->server_.unanswered_;
-                           if (!self->is_closed_) self->send(std::move(reply));
-                       });
-                   });
+        await_answer(kTimeToAnswer);
+        asio::post(server_.answerer_, [keep = shared(this), target = std::string(parser_.get().target())]() mutable {
+            Server& server = keep->server_;
+            Reply reply = keep->is_closed_ ? Reply{} : server.work_out(target);
+            // The connection goes back with the answer, so that it ends on its own thread.
+            asio::post(server.io_, [self = std::move(keep), reply = std::move(reply)]() mutable {
+                if (!self->is_closed_) self->send(std::move(reply));
+            });
+        });
     }
 
     void send(Reply reply) {
-        server_.make_room(0, reply.body.size());
+        server_.limit_unsent_bytes(reply.body.size());
+        server_.answered_.push_front(shared(this));
         response_.result(reply.code);
         response_.keep_alive(false);
         response_.set(beast::field::content_type, std::string(reply.content_type));
@@ -139,12 +125,12 @@ private:
         response_.set("X-Content-Type-Options", "nosniff");
         response_.content_length(reply.body.size());
         if (parser_.get().method() != beast::verb::head) response_.body() = std::move(reply.body);
-        allow(kTimeToAnswer);
-        beast::async_write(socket_, response_, [self = shared_from_this()](ErrorCode error, std::size_t) {
+        await_client(kTimeToAnswer);
+        beast::async_write(socket(), response_, [self = shared(this)](ErrorCode error, std::size_t) {
             self->response_ = {};
             if (error) return;
-            self->socket_.shutdown(tcp::socket::shutdown_send, error);
-            self->allow(kTimeToAsk);
+            self->socket().shutdown(tcp::socket::shutdown_send, error);
+            self->await_client(kTimeToAsk);
             self->await_end();
         });
     }
@@ -152,15 +138,12 @@ private:
     /// Closing with bytes unread would reset the connection, and the client might lose the reason for a refusal.
     void await_end() {
         buffer_.clear();
-        socket_.async_read_some(buffer_.prepare(kLongestRequest),
-                                [self = shared_from_this()](ErrorCode ended, std::size_t) {
-                                    if (!ended) self->await_end();
-                                });
+        socket().async_read_some(buffer_.prepare(kLongestRequest), [self = shared(this)](ErrorCode ended, std::size_t) {
+            if (!ended) self->await_end();
+        });
     }
 
     Server& server_;
-    tcp::socket socket_;
-    asio::steady_timer deadline_;
     std::atomic<bool> is_closed_ = false;
     boost::beast::flat_buffer buffer_{2 * kLongestRequest};
     beast::request_parser<beast::empty_body> parser_;
@@ -168,22 +151,20 @@ private:
 };
 
 Listener::Server::Server(const Settings& settings, Scheduler& loop, std::function<Status()> status)
-    : loop_(loop), status_(std::move(status)), host_names_(settings.http_hosts) {
+    : loop_(loop),
+      status_(std::move(status)),
+      host_names_(settings.http_hosts),
+      acceptor_(io_, kMostConnections,
+                [this](tcp::socket socket) { return std::make_shared<Connection>(*this, std::move(socket)); }) {
     const auto [address, port] = config::parse_listen_address(settings.http_listen);
     try {
         const tcp::endpoint endpoint(asio::ip::make_address(address), port);
-        acceptor_ = tcp::acceptor(io_, endpoint);
+        acceptor_.serve(tcp::acceptor(io_, endpoint));
         url_ = fmt::format("http://{}:{}/", endpoint.address().is_v6() ? "[" + address + "]" : address,
-                           acceptor_.local_endpoint().port());
+                           acceptor_.endpoint().port());
     } catch (const boost::system::system_error& error) {
         fail("cannot listen for HTTP on {}: {}", settings.http_listen, error.code().message());
     }
-    keep_accepting(acceptor_, [this](tcp::socket socket) {
-        make_room(1, 0);
-        const auto connection = std::make_shared<Connection>(*this, std::move(socket));
-        connections_.push_front(connection);
-        connection->start();
-    });
     thread_ = std::thread([this] { io_.run(); });
 }
 
@@ -202,18 +183,16 @@ bool Listener::Server::finish(Duration patience) {
     return idle->get_future().wait_for(patience) == std::future_status::ready;
 }
 
-/// The oldest clients give way, so that stuck ones can neither shut others out nor fill the memory.
-void Listener::Server::make_room(std::size_t connections, std::size_t bytes) {
-    const bool for_answer = bytes > 0;
-    for (const std::weak_ptr<Connection>& entry : connections_) {
+/// Closes the clients that are slowest to take their answers, so that they cannot fill the memory.
+void Listener::Server::limit_unsent_bytes(std::size_t new_bytes) {
+    answered_.remove_if([](const std::weak_ptr<Connection>& connection) { return connection.expired(); });
+    std::size_t total = new_bytes;
+    for (const std::weak_ptr<Connection>& entry : answered_) {
         const auto connection = entry.lock();
-        if (!connection || connection->is_closed()) continue;
-        const std::size_t unsent = connection->unsent_bytes();
-        bytes += unsent;
-        if (++connections > kMostConnections || (for_answer && unsent > 0 && bytes > kMostUnsentBytes))
-            connection->close();
+        if (connection->is_closed() || connection->unsent_bytes() == 0) continue;
+        total += connection->unsent_bytes();
+        if (total > kMostUnsentBytes) connection->close();
     }
-    connections_.remove_if([](const std::weak_ptr<Connection>& connection) { return connection.expired(); });
 }
 
 Reply Listener::Server::work_out(const std::string& target) {

@@ -211,7 +211,7 @@ TEST_CASE_METHOD(Host, "bad and stuck clients harm nobody") {
     CHECK_THAT(answer_to(R"({"command":"path","from":1})"), contains("\"from\""));
     CHECK_THAT(answer_to(std::string(70000, ' ')), contains("65536 bytes"));
     std::list<Socket> silent;
-    for (int i = 0; i < 40; ++i) silent.push_back(Socket::connected_to(socket_path()));
+    for (int i = 0; i < 300; ++i) silent.push_back(Socket::connected_to(socket_path()));
     CHECK(ask({"status"})["subnet_up"] == true);
     daemon.signal(SIGTERM);
     CHECK(daemon.exit_status() == 0);
