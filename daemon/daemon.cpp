@@ -43,6 +43,8 @@ public:
     int run(const Action& on_started) {
         try {
             start();
+            // Going to the background closes standard error.
+            if (configuration_.settings.daemon) log_.flush();
             on_started();
             io_.run();
         } catch (const std::exception& error) {
@@ -179,6 +181,7 @@ private:
                 "the console has turned sweeping off, so faults are not repaired; type sweep on there, or restart "
                 "weftd");
         status.events = log_.events();
+        status.log_lines_dropped = log_.lines_dropped();
         return status;
     }
 
@@ -259,8 +262,10 @@ private:
         log_.emit(event::kDaemon, "Exiting SM");
         pid_file_.reset();
         // Neither an engine nor an answer can be interrupted, and what they are working out is of no use now.
-        if ((listener_ && !listener_->finish(kPatienceAtExit / 2)) || !scheduler_.finish_work(kPatienceAtExit))
+        if ((listener_ && !listener_->finish(kPatienceAtExit / 2)) || !scheduler_.finish_work(kPatienceAtExit)) {
+            log_.flush();
             std::_Exit(exit_status_);
+        }
     }
 
     const config::CommandLine& command_line_;

@@ -1,52 +1,33 @@
 #pragma once
 
-#include <atomic>
-#include <cstdio>
-#include <memory>
-#include <mutex>
-
-#include "config/settings.hpp"
 #include "events/history.hpp"
-
-namespace spdlog {
-class logger;
-}
+#include "logging/text_log.hpp"
 
 namespace weft {
 
-/// The log, in OpenSM's line format. Any thread may write to it, and every line is flushed.
+/// Hands each of the daemon's events to its two views: the text log, and the history behind `weftctl events`.
+/// Any thread may write to it, and none waits for I/O.
 class DaemonLog final : public EventSink {
 public:
     /// Throws an Error if `log_file` cannot be opened.
     DaemonLog(const Settings& settings, bool uses_syslog);
-    ~DaemonLog() override;
 
-    bool wants(Level level) const override;
+    bool wants(Level level) const override { return text_.wants(level); }
     void write(const Event& event) override;
     /// For whoever started us: whatever the flags, and also on standard error if the log is a file.
     void announce(EventKind kind, const std::string& text);
 
-    std::shared_ptr<const EventHistory> events() const { return events_; }
-    bool is_file() const { return file_ != nullptr; }
-    /// Takes the settings that a reload can change.
-    void follow(const Settings& settings);
-    /// If the path cannot be opened, says so and stays with the old file.
-    void reopen();
+    std::shared_ptr<const EventHistory> events() const { return history_; }
+    bool is_file() const { return text_.is_file(); }
+    std::uint64_t lines_dropped() const { return text_.lines_dropped(); }
+    void follow(const Settings& settings) { text_.follow(settings); }
+    void reopen() { text_.reopen(); }
+    /// Waits a few seconds at most. Call it before an exit that runs no destructors.
+    void flush() const { text_.flush(); }
 
 private:
-    using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
-    File open_file() const;
-    void empty_file_at_limit();
-
-    std::string destination_;
-    bool uses_syslog_;
-    std::atomic<unsigned> flags_;
-    std::atomic<std::size_t> most_bytes_;
-    std::mutex prefix_mutex_;
-    std::string prefix_;
-    File file_{nullptr, std::fclose};
-    std::unique_ptr<spdlog::logger> logger_;
-    std::shared_ptr<EventHistory> events_ = std::make_shared<EventHistory>();
+    std::shared_ptr<EventHistory> history_ = std::make_shared<EventHistory>();
+    TextLog text_;
 };
 
 }  // namespace weft

@@ -62,6 +62,7 @@ struct Status {
     /// Why some state is not on disk, or empty.
     std::string unstored;
     std::shared_ptr<const EventHistory> events;
+    std::uint64_t log_lines_dropped = 0;
 
     /// Whether the link at a port of the snapshot is drained, by either end or with a whole switch.
     bool is_drained(PortRef near) const {

@@ -57,6 +57,7 @@ void add_manager(Exposition& out, const Status& status) {
         out.sample(label("state", word), status.state == state);
     out.gauge("subnet_up", "1 if this is the master, and its last sweep brought up all that it reached.",
               status.subnet_up);
+    out.counter("log_lines_dropped_total", "Lines that the log could not take.", status.log_lines_dropped);
     out.gauge("other_managers", "Other subnet managers that answer.",
               std::ranges::count_if(status.peers, &PeerManager::answers));
     out.gauge("problems", "Problems that weftctl status lists.", status.problems.size());
