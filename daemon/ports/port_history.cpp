@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/replace_file.hpp"
+
 namespace weft {
 namespace {
 
@@ -14,10 +16,15 @@ std::string state_file_ending(Guid port) { return fmt::format("-{:016x}.json", p
 }  // namespace
 
 Guid PortHistory::last_choice(const std::vector<HostPort>& ports) const {
-    std::pair<std::uint64_t, Guid> last;
-    for (const HostPort& each : ports)
-        if (const std::uint64_t turn = turn_of(each.port.guid); turn > last.first) last = {turn, each.port.guid};
-    return last.second;
+    Guid last = 0;
+    std::uint64_t last_turn = 0;
+    for (const HostPort& each : ports) {
+        const std::uint64_t turn = turn_of(each.port.guid);
+        if (turn <= last_turn) continue;
+        last = each.port.guid;
+        last_turn = turn;
+    }
+    return last;
 }
 
 void PortHistory::note_choice(Guid chosen, const std::vector<HostPort>& ports) {
@@ -69,13 +76,15 @@ void PortHistory::copy_state(Guid from, Guid to, bool replaces) const {
                 continue;
             }
             if (!is_absent(target)) fs::copy_file(target, target + ".old", fs::copy_options::overwrite_existing);
-            fs::copy_file(source, target + ".tmp", fs::copy_options::overwrite_existing);
-            fs::rename(target + ".tmp", target);
+            const auto mode = static_cast<mode_t>(fs::status(source).permissions());
+            replace_file(target, files_.read(file.filename()).text, {.mode = mode, .is_durable = true});
             log_.emit(event::kLocalPort.at(Level::info), "copied {} to {}", source, target);
         }
     } catch (const fs::filesystem_error& error) {
         fail("cannot bring the state of port {} along to {}: {}: {}", guid_text(from), guid_text(to),
              error.path1().string(), error.code().message());
+    } catch (const Error& error) {
+        fail("cannot bring the state of port {} along to {}: {}", guid_text(from), guid_text(to), error.what());
     }
 }
 

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "config/values.hpp"
 #include "config/writer.hpp"
+#include "mad/sm_state_words.hpp"
 #include "model/lookup.hpp"
 
 namespace weft {
@@ -39,19 +40,18 @@ ConsoleAnswer pass_to_control(const char* command, const Status& status) {
 }
 
 ConsoleAnswer show_status(const ConsoleRequest& request) {
-    constexpr std::array kStates{"Not Active", "Discovering", "Standby", "Master"};
     const Status& status = request.status;
     const bool is_routed = status.snapshot && status.snapshot->tables();
     std::string text = fmt::format(
         "   Weft Version         : {}\n   SM State             : {}\n   SM Priority          : {}\n"
         "   Routing Engine       : {}\n   Summary              : {}\n   QP0 MADs sent        : {}\n"
         "   SA MADs rcvd         : {}\n",
-        WEFT_VERSION, kStates.at(static_cast<std::size_t>(status.state)), status.priority,
+        WEFT_VERSION, words_for(status.state).console, status.priority,
         is_routed ? status.snapshot->tables()->engine : "none", status.summary, status.smps.gets + status.smps.sets,
         status.sa_requests);
     for (const PeerManager& peer : status.peers)
         text += fmt::format("   Known SM             : {:#018x} {} priority {} ({})\n", peer.guid,
-                            kStates.at(static_cast<std::size_t>(peer.state)), peer.priority, peer.name);
+                            words_for(peer.state).console, peer.priority, peer.name);
     for (const std::string& problem : status.problems) text += "   Problem              : " + problem + "\n";
     return {text};
 }
@@ -96,8 +96,12 @@ ConsoleAnswer port_status(const ConsoleRequest& request) {
             const PortRef port{id, static_cast<std::uint8_t>(number)};
             const PortState state = fabric[port].state();
             if (!fabric[port].known) continue;
-            ++counts[state == PortState::down ? "down" : state == PortState::active ? "active" : "not yet active"];
-            if (state != PortState::down) ++counts["at " + fabric.rate(port).text()];
+            if (state == PortState::down) {
+                ++counts["down"];
+                continue;
+            }
+            ++counts[state == PortState::active ? "active" : "not yet active"];
+            ++counts["at " + fabric.rate(port).text()];
         }
     }
     std::string text;

@@ -2,6 +2,7 @@
 #include "election/election.hpp"
 
 #include "base/text.hpp"
+#include "mad/sm_state_words.hpp"
 
 namespace weft {
 namespace {
@@ -18,11 +19,6 @@ bool has_foothold(const Fabric& fabric, PortRef manager) {
     const Port& neighbour = fabric[manager.number == 0 ? manager : fabric.end_port_of(fabric[manager].peer)];
     const Lid lid = fabric[manager].lid();
     return lid != 0 && neighbour.info[IB_PORT_SMLID_F] == lid && neighbour.written.port_info == 0;
-}
-
-std::string_view name_of(SmState state) {
-    constexpr std::array kNames{"NOT-ACTIVE", "DISCOVERING", "STANDBY", "MASTER"};
-    return kNames.at(static_cast<std::size_t>(state));
 }
 
 }  // namespace
@@ -190,7 +186,7 @@ void Election::enter(SmState state) {
     unsettled_.clear();
     if (state == SmState::master) ++term_;
     if (std::exchange(state_, state) != state)
-        context_.events.emit(event::kSmState, "Entering {} state", name_of(state));
+        context_.events.emit(event::kSmState, "Entering {} state", words_for(state).log);
 }
 
 void Election::resign() {

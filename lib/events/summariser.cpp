@@ -2,24 +2,25 @@
 
 namespace weft {
 namespace {
-constexpr unsigned kPassedPerPeriod = 5;
-constexpr auto kPeriod = 60s;
+constexpr unsigned kPassedPerMinute = 5;
 }  // namespace
+
+Summariser::Summariser(EventSink& target, Scheduler& scheduler)
+    : target_(target), tallies_(scheduler, [this](const Tallies::Map& tallies) { summarise(tallies); }) {}
 
 void Summariser::write(const Event& event) {
     const Level level = event.kind.level;
     if (level != Level::error && level != Level::warning && level != Level::info) return target_.write(event);
     const std::string subject = event.text.substr(0, event.text.rfind("; "));
-    Tally& tally = tallies_.try_emplace(subject, Tally{event.kind}).first->second;
+    Tally& tally = tallies_.tally_for(subject, {event.kind});
     ++tally.count;
-    if (tally.count <= kPassedPerPeriod) target_.write(event);
-    if (!timer_.running()) timer_.start(kPeriod, [this] { summarise(); });
+    if (tally.count <= kPassedPerMinute) target_.write(event);
 }
 
-void Summariser::summarise() {
-    for (const auto& [subject, tally] : std::exchange(tallies_, {})) {
-        if (tally.count > kPassedPerPeriod)
-            target_.emit(tally.kind, "{} more times in the last minute: {}", tally.count - kPassedPerPeriod, subject);
+void Summariser::summarise(const Tallies::Map& tallies) {
+    for (const auto& [subject, tally] : tallies) {
+        if (tally.count > kPassedPerMinute)
+            target_.emit(tally.kind, "{} more times in the last minute: {}", tally.count - kPassedPerMinute, subject);
     }
 }
 

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <map>
 #include <string>
 
-#include "base/scheduler.hpp"
 #include "events/event.hpp"
+#include "events/minute_tallies.hpp"
 
 namespace weft {
 
@@ -12,7 +11,7 @@ namespace weft {
 /// few in a minute pass and one line counts the rest.
 class Summariser final : public EventSink {
 public:
-    Summariser(EventSink& target, Scheduler& scheduler) : target_(target), timer_(scheduler) {}
+    Summariser(EventSink& target, Scheduler& scheduler);
     bool wants(Level level) const override { return target_.wants(level); }
     void write(const Event& event) override;
 
@@ -21,11 +20,11 @@ private:
         EventKind kind;
         unsigned count = 0;
     };
-    void summarise();
+    using Tallies = MinuteTallies<std::string, Tally>;
+    void summarise(const Tallies::Map& tallies);
 
     EventSink& target_;
-    Timer timer_;
-    std::map<std::string, Tally, std::less<>> tallies_;
+    Tallies tallies_;
 };
 
 }  // namespace weft

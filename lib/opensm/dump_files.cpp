@@ -2,58 +2,43 @@
 
 #include <boost/asio/post.hpp>
 #include <sys/resource.h>
-#include <sys/stat.h>
 
-#include <cstring>
 #include <filesystem>
 
+#include "base/replace_file.hpp"
 #include "opensm/dumps.hpp"
 #include "opensm/sa_dump.hpp"
 
 namespace weft {
-namespace {
-
-/// A reader never sees half a file, and two instances that share the directory never mix theirs.
-void replace_dump(const std::string& path, const dump::File& file, const Records& records) {
-    std::string draft = path + ".XXXXXX";
-    const int descriptor = mkstemp(draft.data());
-    if (descriptor < 0) throw std::system_error(errno, std::generic_category());
-    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> out(fdopen(descriptor, "w"), std::fclose);
-    try {
-        file.write(out.get(), records);
-        if (std::fflush(out.get()) != 0 || fchmod(descriptor, file.is_private ? 0600 : 0644) != 0 ||
-            std::rename(draft.c_str(), path.c_str()) != 0)
-            throw std::system_error(errno, std::generic_category());
-    } catch (const std::system_error&) {
-        unlink(draft.c_str());
-        throw;
-    }
-}
-
-}  // namespace
 
 void DumpFiles::offer(Records records) {
     const std::scoped_lock lock(mutex_);
-    if (!std::exchange(latest_, std::move(records))) boost::asio::post(writer_, [this] { write_latest(); });
+    const bool is_write_pending = latest_.has_value();
+    latest_ = std::move(records);
+    if (!is_write_pending) boost::asio::post(writer_, [this] { write_latest(); });
 }
 
 void DumpFiles::write_latest() {
     constexpr int kLowestPriority = 19;
     setpriority(PRIO_PROCESS, gettid(), kLowestPriority);
     std::unique_lock lock(mutex_);
-    const Records records = *std::exchange(latest_, {});
+    const Records records = std::move(*latest_);
+    latest_.reset();
     lock.unlock();
     const std::string& chosen = records.settings->dump_files_dir;
     const std::string& directory = chosen.empty() ? default_directory_ : chosen;
-    for (const dump::File& file : dump::files_due(records, std::exchange(written_, records))) {
+    for (const dump::File& file : dump::files_due(records, written_)) {
         try {
-            replace_dump(directory + "/" + file.name, file, records);
-        } catch (const std::system_error& error) {
+            const auto write = [&](std::FILE* out) { file.write(out, records); };
+            replace_file(directory + "/" + file.name, write, {.mode = file.is_private ? 0600U : 0644U});
+        } catch (const FileError& error) {
             const std::string text =
-                fmt::format("cannot write dump files in {}: {}; set dump_files_dir", directory, error.code().message());
-            if (std::exchange(last_error_, text) != text) log_.emit(event::kStorageProblem, "{}", text);
+                fmt::format("cannot write dump files in {}: {}; set dump_files_dir", directory, error.code.message());
+            if (text != last_error_) log_.emit(event::kStorageProblem, "{}", text);
+            last_error_ = text;
         }
     }
+    written_ = records;
 }
 
 std::string usual_dump_directory() {

@@ -1,5 +1,6 @@
 #include "reports/request.hpp"
 
+#include "mad/sm_state_words.hpp"
 #include "model/lookup.hpp"
 
 namespace weft::control {
@@ -55,14 +56,7 @@ std::string some_names(const Fabric& fabric, const std::vector<PortRef>& ports) 
     return join_some(std::move(names), kMostNamed);
 }
 
-const char* word_for(SmState state) {
-    switch (state) {
-        case SmState::discovering: return "discovering";
-        case SmState::standby: return "standby";
-        case SmState::master: return "master";
-        default: return "inactive";
-    }
-}
+const char* word_for(SmState state) { return words_for(state).api; }
 
 const char* word_for(PortState state) {
     switch (state) {

@@ -8,19 +8,22 @@ constexpr auto kGatherRefusalsFor = 1s;
 constexpr std::ptrdiff_t kMostCausesPerMinute = 8;
 }  // namespace
 
+RefusalLog::RefusalLog(Scheduler& scheduler, EventSink& events)
+    : events_(events), tallies_(scheduler, [this](Tallies::Map& tallies) { summarise(tallies); }), soon_(scheduler) {}
+
 void RefusalLog::note(Refusal refusal) {
-    if (!minute_.running()) minute_.start(60s, [this] { end_minute(); });
     const std::pair key{refusal.group, refusal.cause};
     const auto has_level = [&](const auto& entry) { return entry.second.first.level == refusal.level; };
-    if (!tallies_.contains(key) && std::ranges::count_if(tallies_, has_level) == kMostCausesPerMinute) {
+    if (!tallies_.all().contains(key) && std::ranges::count_if(tallies_.all(), has_level) == kMostCausesPerMinute) {
         ++others_;
         return;
     }
-    Tally& tally = tallies_[key];
-    if (tally.count++ == 0) tally.first = std::move(refusal);
+    Tally& tally = tallies_.tally_for(key);
+    if (tally.count == 0) tally.first = std::move(refusal);
+    ++tally.count;
     if (tally.was_logged || soon_.running()) return;
     soon_.start(kGatherRefusalsFor, [this] {
-        for (auto& [cause, waiting] : tallies_)
+        for (auto& [cause, waiting] : tallies_.all())
             if (!waiting.was_logged) write(waiting);
     });
 }
@@ -37,11 +40,10 @@ void RefusalLog::write(Tally& tally) {
     tally.was_logged = true;
 }
 
-void RefusalLog::end_minute() {
-    for (auto& [cause, tally] : std::exchange(tallies_, {})) write(tally);
-    if (others_ > 0)
-        events_.emit(event::kJoinRefused, "refused more joins to other groups; {} in a minute",
-                     std::exchange(others_, 0));
+void RefusalLog::summarise(Tallies::Map& tallies) {
+    for (auto& [cause, tally] : tallies) write(tally);
+    if (others_ > 0) events_.emit(event::kJoinRefused, "refused more joins to other groups; {} in a minute", others_);
+    others_ = 0;
 }
 
 }  // namespace weft::sa

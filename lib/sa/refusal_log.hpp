@@ -1,8 +1,6 @@
 #pragma once
 
-#include <map>
-
-#include "base/scheduler.hpp"
+#include "events/minute_tallies.hpp"
 #include "sa/news.hpp"
 
 namespace weft::sa {
@@ -10,7 +8,7 @@ namespace weft::sa {
 /// Turns refused joins into few lines: one a minute for each group and cause, and a limit on those.
 class RefusalLog {
 public:
-    RefusalLog(Scheduler& scheduler, EventSink& events) : events_(events), soon_(scheduler), minute_(scheduler) {}
+    RefusalLog(Scheduler& scheduler, EventSink& events);
 
     void note(Refusal refusal);
 
@@ -20,15 +18,16 @@ private:
         unsigned count = 0;
         bool was_logged = false;
     };
+    /// By group and cause.
+    using Tallies = MinuteTallies<std::pair<Gid, std::string>, Tally>;
 
     void write(Tally& tally);
-    void end_minute();
+    void summarise(Tallies::Map& tallies);
 
     EventSink& events_;
-    std::map<std::pair<Gid, std::string>, Tally> tallies_;
+    Tallies tallies_;
     unsigned others_ = 0;
     Timer soon_;
-    Timer minute_;
 };
 
 }  // namespace weft::sa

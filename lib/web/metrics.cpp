@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
+#include "mad/sm_state_words.hpp"
 #include "perf/link_words.hpp"
 #include "web/link_condition.hpp"
 
@@ -50,11 +51,7 @@ private:
 
 void add_manager(Exposition& out, const Status& status) {
     out.family("state", "gauge", "1 for the state that this manager is in.");
-    for (const auto& [state, word] : {std::pair{SmState::not_active, "inactive"},
-                                      {SmState::discovering, "discovering"},
-                                      {SmState::standby, "standby"},
-                                      {SmState::master, "master"}})
-        out.sample(label("state", word), status.state == state);
+    for (const SmStateWords& words : kSmStateWords) out.sample(label("state", words.api), status.state == words.state);
     out.gauge("subnet_up", "1 if this is the master, and its last sweep brought up all that it reached.",
               status.subnet_up);
     out.counter("log_lines_dropped_total", "Lines that the log could not take.", status.log_lines_dropped);

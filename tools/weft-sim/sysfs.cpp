@@ -1,9 +1,8 @@
 #include "tools/weft-sim/sysfs.hpp"
 
-#include <fstream>
-
 #include "base/digest.hpp"
 #include "base/error.hpp"
+#include "base/replace_file.hpp"
 #include "base/text.hpp"
 
 namespace weft::sim {
@@ -96,13 +95,6 @@ std::uint64_t fingerprint_of(const Network& network, NodeId node) {
     return digest.value();
 }
 
-/// A reader sees the old line or the new one.
-void replace_file(const std::filesystem::path& path, const std::filesystem::path& draft, const std::string& line) {
-    std::filesystem::create_directories(path.parent_path());
-    if (!(std::ofstream(draft) << line << std::endl)) fail("cannot write {}", draft.string());
-    std::filesystem::rename(draft, path);
-}
-
 }  // namespace
 
 std::vector<PortRef> umad_ports(const Fabric& fabric, NodeId node) {
@@ -122,8 +114,12 @@ std::filesystem::path Sysfs::refresh(NodeId node) {
     if (shown_[node] == fingerprint) return root;
     std::map<std::string, std::string>& written = written_[node];
     for (const auto& [name, line] : node_files(network_, node)) {
-        if (const auto held = written.find(name); held != written.end() && held->second == line) continue;
-        replace_file(root / name, directory_ / "draft", line);
+        const auto held = written.find(name);
+        if (held != written.end() && held->second == line) continue;
+        const std::filesystem::path path = root / name;
+        std::filesystem::create_directories(path.parent_path());
+        // Programs count the files of a folder, so the temporary one is made elsewhere.
+        replace_file(path, line + '\n', {.temporary_directory = directory_});
         written[name] = line;
     }
     shown_[node] = fingerprint;
