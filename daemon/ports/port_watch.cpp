@@ -5,12 +5,12 @@
 namespace weft {
 namespace {
 
-constexpr Duration kLookWhileChoosing = 1s;
-constexpr Duration kLookOnceChosen = 5s;
+constexpr Duration kPollWhileChoosing = 1s;
+constexpr Duration kPollOnceChosen = 5s;
 /// Links that start together come up a little apart, and another instance may be about to take its port.
-constexpr unsigned kLooksBeforeMoving = 3;
+constexpr unsigned kPollsBeforeMoving = 3;
 /// After a power failure our switch may boot for minutes, and a port that has a manager may be on another subnet.
-constexpr unsigned kLooksBeforeLeavingOurSubnet = 600;
+constexpr unsigned kPollsBeforeLeavingOurSubnet = 600;
 
 bool is_unmanaged(const HostPort& port) {
     return port.can_hold_manager() && port.has_link && !port.has_manager && !port.has_remote_manager;
@@ -28,17 +28,18 @@ PortWatch::PortWatch(Scheduler& loop, std::vector<HostPort> ports, Guid own, boo
     note(ports_);
 }
 
-void PortWatch::look_later() {
+void PortWatch::schedule_poll() {
     Scheduler& reader = reader_.scheduler();
-    reader.post([this, &reader, pause = on_better_ ? kLookWhileChoosing : kLookOnceChosen] {
+    reader.post([this, &reader, pause = on_better_ ? kPollWhileChoosing : kPollOnceChosen] {
         reader.after(pause, [this] { loop_.post([this, ports = list_host_ports()] { note(ports); }); });
     });
 }
 
 void PortWatch::note(std::vector<HostPort> ports) {
-    earlier_ = std::exchange(ports_, std::move(ports));
+    earlier_ = std::move(ports_);
+    ports_ = std::move(ports);
     if (on_better_) keep_choosing();
-    look_later();
+    schedule_poll();
 }
 
 void PortWatch::keep_choosing() {
@@ -48,11 +49,13 @@ void PortWatch::keep_choosing() {
     }
     const auto better = std::ranges::find_if(
         ports_, [](const HostPort& port) { return port.can_hold_manager() && port.has_link && !port.has_manager; });
-    looks_with_better_ = better == ports_.end() ? 0 : looks_with_better_ + 1;
-    if (looks_with_better_ < kLooksBeforeMoving) return;
-    if (has_run_there_ && better->has_remote_manager && looks_with_better_ < kLooksBeforeLeavingOurSubnet) return;
+    polls_with_better_ = better == ports_.end() ? 0 : polls_with_better_ + 1;
+    if (polls_with_better_ < kPollsBeforeMoving) return;
+    if (has_run_there_ && better->has_remote_manager && polls_with_better_ < kPollsBeforeLeavingOurSubnet) return;
     own_ = better->port.guid;
-    std::exchange(on_better_, nullptr)(own_);
+    const auto move_to = on_better_;
+    on_better_ = nullptr;
+    move_to(own_);
 }
 
 std::vector<std::string> PortWatch::problems(const Status& status) const {
@@ -64,8 +67,10 @@ std::vector<std::string> PortWatch::problems(const Status& status) const {
         if (port.guid == own_ || !is_unmanaged(other) || (status.snapshot && status.snapshot->by_guid(port.guid)))
             continue;
         // A link that has only just come up has yet to be found by its manager.
-        const auto was_so = [&](const HostPort& then) { return then.port.guid == port.guid && is_unmanaged(then); };
-        if (std::ranges::any_of(earlier_, was_so))
+        const auto was_unmanaged = [&](const HostPort& then) {
+            return then.port.guid == port.guid && is_unmanaged(then);
+        };
+        if (std::ranges::any_of(earlier_, was_unmanaged))
             problems.push_back(fmt::format(
                 "local port {} of {} has a link and no manager; to manage its subnet too, run systemctl enable --now "
                 "weftd@{}",

@@ -19,18 +19,18 @@ public:
     std::vector<std::string> problems(const Status& status) const;
 
 private:
-    void look_later();
+    void schedule_poll();
     void note(std::vector<HostPort> ports);
     void keep_choosing();
 
     Scheduler& loop_;
-    /// As they are, and as they were a look earlier.
+    /// As they are, and as they were a poll earlier.
     std::vector<HostPort> ports_;
     std::vector<HostPort> earlier_;
     Guid own_;
     bool has_run_there_;
     std::function<void(Guid)> on_better_;
-    unsigned looks_with_better_ = 0;
+    unsigned polls_with_better_ = 0;
     SchedulerThread reader_{loop_};
 };
 

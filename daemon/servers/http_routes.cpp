@@ -68,7 +68,8 @@ Reply refusal(unsigned code, std::string_view cause) { return {code, kJson, cont
 
 bool is_our_host(std::string_view header, std::string_view names) {
     in6_addr ignored{};
-    if (const std::size_t end = header.find(']'); header.starts_with('[') && end != std::string_view::npos)
+    const std::size_t end = header.find(']');
+    if (header.starts_with('[') && end != std::string_view::npos)
         return inet_pton(AF_INET6, std::string(header.substr(1, end - 1)).c_str(), &ignored) == 1;
     const std::string name = lower_case(header.substr(0, header.find(':')));
     return name == "localhost" || inet_pton(AF_INET, name.c_str(), &ignored) == 1 ||

@@ -20,9 +20,9 @@ int send_command(const std::string& name, const Words& words) {
     if (reply.error != 0) throw Error(reply.payload.empty() ? "the simulation has ended" : reply.payload);
     if (name == "exec") {
         const Words place = unpack(reply.payload);
-        become({options.command, place.at(0), place.at(1), place.at(2)});
+        exec_program({options.command, place.at(0), place.at(1), place.at(2)});
     }
-    if (name == "stop") await_vacancy(directory);
+    if (name == "stop") await_simulation_end(directory);
     close_descriptor(connection);
     std::fputs(reply.payload.c_str(), stdout);
     return 0;

@@ -46,7 +46,7 @@ void PrivateDirectory::remove_live_files() const {
     for (const char* name : {"socket", "sysfs"}) std::filesystem::remove_all(path_ / name, ignored);
 }
 
-void await_vacancy(const std::filesystem::path& directory) {
+void await_simulation_end(const std::filesystem::path& directory) {
     const int lock = open((directory / kLockName).c_str(), O_RDONLY | O_CLOEXEC);
     if (lock >= 0) flock(lock, LOCK_SH);
     close_descriptor(lock);

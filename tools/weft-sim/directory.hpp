@@ -26,6 +26,6 @@ private:
 };
 
 /// Returns once no simulation is using the directory.
-void await_vacancy(const std::filesystem::path& directory);
+void await_simulation_end(const std::filesystem::path& directory);
 
 }  // namespace weft::sim

@@ -10,12 +10,12 @@ namespace weft::sim {
 namespace {
 
 template <typename Owner>
-struct Knob {
+struct FaultKey {
     std::string_view name;
     std::variant<bool Owner::*, unsigned Owner::*, double Owner::*, Duration Owner::*> field;
 };
 
-constexpr std::array<Knob<Behaviour>, 17> kDeviceKnobs{{
+constexpr std::array<FaultKey<Behaviour>, 17> kDeviceKeys{{
     {"silent", &Behaviour::silent},
     {"ignores_sets", &Behaviour::ignores_sets},
     {"refuses_sets", &Behaviour::refuses_sets},
@@ -35,7 +35,7 @@ constexpr std::array<Knob<Behaviour>, 17> kDeviceKnobs{{
     {"garbles_lid_0", &Behaviour::garbles_lid_0},
 }};
 
-constexpr std::array<Knob<Conditions>, 9> kWireKnobs{{
+constexpr std::array<FaultKey<Conditions>, 9> kWireKeys{{
     {"loss", &Conditions::loss},
     {"repeat", &Conditions::repeat},
     {"delay", &Conditions::delay},
@@ -74,17 +74,17 @@ void assign(Duration& field, const std::string& text) {
 }
 
 template <typename Owner, std::size_t Count>
-Owner adjusted(Owner owner, const std::array<Knob<Owner>, Count>& knobs, std::span<const std::string> settings) {
+Owner adjusted(Owner owner, const std::array<FaultKey<Owner>, Count>& keys, std::span<const std::string> settings) {
     for (const std::string& setting : settings) {
         const std::size_t equals = setting.find('=');
         const std::string name = lower_case(setting.substr(0, equals));
-        const auto knob = std::ranges::find(knobs, name, &Knob<Owner>::name);
-        if (knob == knobs.end() || equals == std::string::npos) {
+        const auto key = std::ranges::find(keys, name, &FaultKey<Owner>::name);
+        if (key == keys.end() || equals == std::string::npos) {
             Words names;
-            for (const Knob<Owner>& known : knobs) names.emplace_back(known.name);
+            for (const FaultKey<Owner>& known : keys) names.emplace_back(known.name);
             fail("expected KEY=VALUE, not {}; the keys are {}", quote(setting), join(names, ", "));
         }
-        std::visit([&](auto field) { assign(owner.*field, lower_case(setting.substr(equals + 1))); }, knob->field);
+        std::visit([&](auto field) { assign(owner.*field, lower_case(setting.substr(equals + 1))); }, key->field);
     }
     return owner;
 }
@@ -100,7 +100,7 @@ void Faults::apply(const std::string& command, const Words& operands) {
     if (command == "errors")
         return network_.set_error_rate(socket_named(first), decimal(operands.at(1), 1e9, "errors a second"));
     if (command == "wire") {
-        network_.conditions() = adjusted(network_.conditions(), kWireKnobs, operands);
+        network_.conditions() = adjusted(network_.conditions(), kWireKeys, operands);
         return;
     }
     const NodeId node = find_node(network_.fabric(), first);
@@ -112,7 +112,7 @@ void Faults::apply(const std::string& command, const Words& operands) {
         return network_.enable_adaptive_routing(node);
     }
     if (command != "fault") fail("unknown command {}", quote(command));
-    network_.behaviour(node) = adjusted(network_.behaviour(node), kDeviceKnobs, std::span(operands).subspan(1));
+    network_.behaviour(node) = adjusted(network_.behaviour(node), kDeviceKeys, std::span(operands).subspan(1));
 }
 
 /// A node with one port needs no number.

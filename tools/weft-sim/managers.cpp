@@ -79,7 +79,8 @@ std::optional<std::string> Managers::reaped(pid_t pid, int wait_status) {
     const auto entry = std::ranges::find(entries_, pid, &Entry::pid);
     if (entry == entries_.end()) return std::nullopt;
     entry->pid = 0;
-    for (const Action& action : std::exchange(entry->on_exit, {})) action();
+    const auto actions = std::exchange(entry->on_exit, {});
+    for (const Action& action : actions) action();
     if (entry->is_stopping) return std::nullopt;
     return fmt::format("{} on {} exited with status {}{}", entry->program, fabric_[entry->node].name(),
                        exit_status_of(wait_status), last_lines(entry->folder / "console.log"));

@@ -81,7 +81,7 @@ std::string preload_library() {
     return library;
 }
 
-void become(const Program& program) {
+void exec_program(const Program& program) {
     try {
         if (!program.console.empty()) leave_terminal(program.console);
         if (!program.working_directory.empty()) std::filesystem::current_path(program.working_directory);
@@ -115,16 +115,16 @@ pid_t spawn(const Program& program) {
     if (child > 0) return child;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent) _exit(kCannotRun);
-    become(program);
+    exec_program(program);
 }
 
 int exit_status_of(int wait_status) {
     return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
 }
 
-Nursery::Nursery() : inherited_(children()) { prctl(PR_SET_CHILD_SUBREAPER, 1); }
+Subreaper::Subreaper() : inherited_(children()) { prctl(PR_SET_CHILD_SUBREAPER, 1); }
 
-Nursery::~Nursery() {
+Subreaper::~Subreaper() {
     for (;;) {
         std::vector<pid_t> left = children();
         std::erase_if(left,

@@ -27,19 +27,19 @@ std::string prefer_sibling(const std::string& name);
 std::string preload_library();
 
 /// Turns this process into the program, or exits with 126 or 127 as a shell would.
-[[noreturn]] void become(const Program& program);
+[[noreturn]] void exec_program(const Program& program);
 /// The child dies with us.
 pid_t spawn(const Program& program);
 /// What a shell would show for a status from waitpid.
 int exit_status_of(int wait_status);
 
 /// While it lives, orphans among our descendants become our children. It ends by killing all of them.
-class Nursery {
+class Subreaper {
 public:
-    Nursery();
-    Nursery(const Nursery&) = delete;
-    Nursery& operator=(const Nursery&) = delete;
-    ~Nursery();
+    Subreaper();
+    Subreaper(const Subreaper&) = delete;
+    Subreaper& operator=(const Subreaper&) = delete;
+    ~Subreaper();
 
 private:
     /// A shell that execs us leaves us its own children, which are not ours to end.

@@ -8,7 +8,7 @@
 namespace weft::sim {
 namespace {
 
-constexpr Duration kLookInterval = 20ms;
+constexpr Duration kPollInterval = 20ms;
 constexpr Patience kProbePatience{200ms};
 
 bool has_link(const Fabric& fabric, PortRef port) {
@@ -42,22 +42,22 @@ std::vector<PortRef> reachable_ports(const Fabric& fabric, PortRef start) {
     return ports;
 }
 
-enum class Way : std::uint8_t { arrives, has_no_entry, is_broken };
+enum class RouteResult : std::uint8_t { arrives, has_no_entry, is_broken };
 
 /// `proven` has, for each switch, the last host that it was seen to reach.
-Way follow(const Network& network, NodeId from, PortRef host, std::vector<PortRef>& proven) {
+RouteResult follow(const Network& network, NodeId from, PortRef host, std::vector<PortRef>& proven) {
     const Fabric& fabric = network.fabric();
-    std::vector<NodeId> way;
+    std::vector<NodeId> route;
     for (PortRef at{from}; at != host && proven[at.node] != host;) {
         const PortRef out{at.node, network.forward(at.node, fabric[host].lid())};
-        if (out.number == kNoPort) return Way::has_no_entry;
-        if (out.number > fabric[at.node].port_count() || !has_link(fabric, out) || way.size() > Route::kMaxHops)
-            return Way::is_broken;
-        way.push_back(at.node);
+        if (out.number == kNoPort) return RouteResult::has_no_entry;
+        if (out.number > fabric[at.node].port_count() || !has_link(fabric, out) || route.size() > Route::kMaxHops)
+            return RouteResult::is_broken;
+        route.push_back(at.node);
         at = fabric[out].peer;
     }
-    for (const NodeId node : way) proven[node] = host;
-    return Way::arrives;
+    for (const NodeId node : route) proven[node] = host;
+    return RouteResult::arrives;
 }
 
 std::optional<std::string> missing_in_devices(const Network& network, PortRef manager) {
@@ -82,9 +82,9 @@ std::optional<std::string> missing_in_devices(const Network& network, PortRef ma
             return fmt::format("{} has another SM LID", fabric.name(host));
         const bool runs_jobs = !fabric.is_aggregation_node(host);
         for (const auto& [leaf, has_job_hosts] : leaves) {
-            const Way way = follow(network, leaf, host, proven);
+            const RouteResult route = follow(network, leaf, host, proven);
             // Up/down engines give an aggregation node, like its switch, only the routes that their rule allows.
-            if (way == Way::is_broken || (way == Way::has_no_entry && runs_jobs && has_job_hosts))
+            if (route == RouteResult::is_broken || (route == RouteResult::has_no_entry && runs_jobs && has_job_hosts))
                 return fmt::format("{} has no route to {}", fabric[leaf].name(), fabric.name(host));
         }
     }
@@ -94,18 +94,19 @@ std::optional<std::string> missing_in_devices(const Network& network, PortRef ma
 }  // namespace
 
 void Readiness::await(Duration patience, Verdict verdict) {
-    if (newcomers_.empty() && waiters_.empty()) timer_.start({}, [this] { look(); });
+    if (newcomers_.empty() && waiters_.empty()) timer_.start({}, [this] { check(); });
     newcomers_.push_back({scheduler_.now() + patience, std::move(verdict)});
 }
 
-void Readiness::look() {
-    std::ranges::move(std::exchange(newcomers_, {}), std::back_inserter(waiters_));
+void Readiness::check() {
+    std::ranges::move(newcomers_, std::back_inserter(waiters_));
+    newcomers_.clear();
     const PortRef manager = manager_port(network_.fabric());
     if (const auto missing = missing_in_devices(network_, manager)) return conclude(missing);
-    ask_administrator(manager);
+    query_sa(manager);
 }
 
-void Readiness::ask_administrator(PortRef from) {
+void Readiness::query_sa(PortRef from) {
     Mad query =
         Mad::request(MadClass::administration, Method::get, static_cast<std::uint16_t>(SaAttribute::node_record));
     query.set_wide(IB_SA_COMPMASK_F, node_record::kLid.mask());
@@ -115,14 +116,21 @@ void Readiness::ask_administrator(PortRef from) {
         const bool is_served = !answer.timed_out && Mad::from(answer.mad).status() == status::kOk;
         conclude(is_served ? std::nullopt : std::optional<std::string>("the SA does not answer"));
     };
-    if (client_->send(client_->administrator(), query.bytes, kProbePatience, judge)) conclude("the SA cannot be asked");
+    const auto error = client_->send(client_->administrator(), query.bytes, kProbePatience, judge);
+    if (error) conclude("the SA cannot be asked");
 }
 
 void Readiness::conclude(const std::optional<std::string>& missing) {
     std::vector<Waiter> done;
-    for (Waiter& waiter : std::exchange(waiters_, {}))
-        (missing && scheduler_.now() < waiter.deadline ? waiters_ : done).push_back(std::move(waiter));
-    if (!waiters_.empty() || !newcomers_.empty()) timer_.start(kLookInterval, [this] { look(); });
+    std::vector<Waiter> still_waiting;
+    for (Waiter& waiter : waiters_) {
+        if (missing && scheduler_.now() < waiter.deadline)
+            still_waiting.push_back(std::move(waiter));
+        else
+            done.push_back(std::move(waiter));
+    }
+    waiters_ = std::move(still_waiting);
+    if (!waiters_.empty() || !newcomers_.empty()) timer_.start(kPollInterval, [this] { check(); });
     for (const Waiter& waiter : done) waiter.verdict(missing);
 }
 

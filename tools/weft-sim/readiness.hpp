@@ -21,8 +21,8 @@ private:
         Verdict verdict;
     };
 
-    void look();
-    void ask_administrator(PortRef from);
+    void check();
+    void query_sa(PortRef from);
     void conclude(const std::optional<std::string>& missing);
 
     Network& network_;

@@ -125,16 +125,21 @@ private:
     }
 
     void reap() {
-        int status = 0;
-        for (pid_t pid = 0; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+        for (;;) {
+            int status = 0;
+            const pid_t pid = waitpid(-1, &status, WNOHANG);
+            if (pid <= 0) break;
             if (pid == command_) {
                 command_ = 0;
                 finish(exit_status_of(status));
-            } else if (const auto news = managers_.reaped(pid, status); news && has_begun_) {
-                fmt::print(stderr, "weft-sim: {}\n", *news);
-            } else if (news) {
-                give_up(*news);
+                continue;
             }
+            const auto complaint = managers_.reaped(pid, status);
+            if (!complaint) continue;
+            if (has_begun_)
+                fmt::print(stderr, "weft-sim: {}\n", *complaint);
+            else
+                give_up(*complaint);
         }
         if (exit_status_ && !managers_.any_running()) loop_.stop();
     }
@@ -178,7 +183,7 @@ private:
         }
     } signals_{loop_};
     PrivateDirectory directory_;
-    Nursery nursery_;
+    Subreaper subreaper_;
     AsioScheduler scheduler_{loop_};
     Network network_;
     NodeId manager_node_;

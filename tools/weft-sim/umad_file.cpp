@@ -64,28 +64,28 @@ ib_user_mad_hdr header_for(const Address& address) {
 }  // namespace
 
 UmadFile::UmadFile(Network& network, PortRef port) : network_(network), port_(port), device_(network, port, 1) {
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, bell_.data()) != 0)
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, poll_pair_.data()) != 0)
         fail("cannot open a simulated device: {}", std::strerror(errno));
     device_.watch_device([this] {
         agents_ = {};
         removed_ = true;
-        ring();
+        make_readable();
     });
 }
 
 UmadFile::~UmadFile() {
-    for (const int end : bell_) close_descriptor(end);
+    for (const int end : poll_pair_) close_descriptor(end);
 }
 
 std::size_t UmadFile::header_size() const {
     return has_pkey_index_ ? sizeof(ib_user_mad_hdr) : sizeof(ib_user_mad_hdr_old);
 }
 
-void UmadFile::ring() { send(bell_[1], "!", 1, MSG_DONTWAIT | MSG_NOSIGNAL); }
+void UmadFile::make_readable() { send(poll_pair_[1], "!", 1, MSG_DONTWAIT | MSG_NOSIGNAL); }
 
 void UmadFile::enqueue(std::uint32_t agent, const Message& message) {
     if (unread_.size() >= kMostUnreadMessages && !message.timed_out) return;
-    if (unread_.empty()) ring();
+    if (unread_.empty()) make_readable();
     Unread& entry = unread_.emplace_back(Unread{header_for(message.from), message.mad});
     // Without the kernel's help a program gets the first segment, and would have to acknowledge it itself.
     if (!agents_.at(agent).uses_rmpp && !message.timed_out) entry.mad.resize(kMadSize);
@@ -104,7 +104,8 @@ Reply UmadFile::read(std::size_t room) {
     Reply reply{fits ? 0 : ENOSPC, bytes_of(header, header_size())};
     reply.payload.append(reinterpret_cast<const char*>(mad.data()), fits ? mad.size() : kMadSize);
     if (fits) unread_.pop_front();
-    if (char chime = 0; unread_.empty()) recv(bell_[0], &chime, 1, MSG_DONTWAIT);
+    char byte = 0;
+    if (unread_.empty()) recv(poll_pair_[0], &byte, 1, MSG_DONTWAIT);
     return reply;
 }
 
@@ -146,7 +147,8 @@ Reply UmadFile::register_old_style(std::string_view structure) {
     ib_user_mad_reg_req2 request{0, old.qpn, old.mgmt_class, old.mgmt_class_version};
     std::memcpy(request.method_mask, old.method_mask, sizeof request.method_mask);
     request.rmpp_version = old.rmpp_version;
-    if (const int error = register_agent(request)) return {error};
+    const int error = register_agent(request);
+    if (error != 0) return {error};
     old.id = request.id;
     return {0, bytes_of(old)};
 }
@@ -154,9 +156,13 @@ Reply UmadFile::register_old_style(std::string_view structure) {
 Reply UmadFile::register_new_style(std::string_view structure) {
     auto request = structure_from<ib_user_mad_reg_req2>(structure);
     // Tables travel whole here, so no program can do RMPP itself. The reply lists the flags that are possible.
-    if (std::exchange(request.flags, 0) != 0) return {EINVAL, bytes_of(request)};
+    if (request.flags != 0) {
+        request.flags = 0;
+        return {EINVAL, bytes_of(request)};
+    }
     const bool is_first = !was_used_;
-    if (const int error = register_agent(request)) return {error};
+    const int error = register_agent(request);
+    if (error != 0) return {error};
     has_pkey_index_ = has_pkey_index_ || is_first;
     return {0, bytes_of(request)};
 }

@@ -19,7 +19,7 @@ public:
     ~UmadFile();
 
     /// For the program: readable whenever `read` would not say EAGAIN, and hung up once the simulation has gone.
-    int descriptor() const { return bell_[0]; }
+    int descriptor() const { return poll_pair_[0]; }
     /// Makes this an issm device. False if another program holds it.
     bool hold_is_sm() { return device_.hold_is_sm(); }
 
@@ -42,14 +42,14 @@ private:
     Reply register_old_style(std::string_view structure);
     Reply register_new_style(std::string_view structure);
     void enqueue(std::uint32_t agent, const Message& message);
-    void ring();
+    void make_readable();
 
     Network& network_;
     PortRef port_;
     Endpoint device_;
     std::array<Agent, 32> agents_;
     std::deque<Unread> unread_;
-    std::array<int, 2> bell_{};
+    std::array<int, 2> poll_pair_{};
     bool has_pkey_index_ = false;
     bool was_used_ = false;
     bool removed_ = false;

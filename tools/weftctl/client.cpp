@@ -95,7 +95,9 @@ std::string find_socket(const Options& options) {
     const bool only_simulation = options.simulation;
     const auto real = control::Places::of_real_daemon();
     const auto simulated = control::Places::of_simulation();
-    if (const auto path = only_simulation ? std::nullopt : live_socket(real, guid)) return *path;
+    if (!only_simulation) {
+        if (const auto path = live_socket(real, guid)) return *path;
+    }
     if (const auto path = live_socket(simulated, guid)) {
         if (!only_simulation) fmt::print(stderr, "weftctl: no real weftd is running; this is the simulation\n");
         return *path;

@@ -50,7 +50,9 @@ OpenDevice* find_device(int descriptor) {
 
 bool remember_device(int descriptor, int connection) {
     for (OpenDevice& device : open_devices) {
-        if (int vacant = 0; !device.key.compare_exchange_strong(vacant, descriptor + 1)) continue;
+        int vacant = 0;
+        const bool is_claimed = device.key.compare_exchange_strong(vacant, descriptor + 1);
+        if (!is_claimed) continue;
         device.connection = connection;
         device.inode = inode_of(descriptor);
         return true;

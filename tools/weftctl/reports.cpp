@@ -6,7 +6,7 @@
 namespace weft::ctl {
 namespace {
 
-Json look(const char* name, const Options& options, void (*print_text)(const Json&)) {
+Json show_report(const char* name, const Options& options, void (*print_text)(const Json&)) {
     return ask_and_print(options, {{"command", name}}, print_text);
 }
 
@@ -110,32 +110,32 @@ int links_command(const Options& options) {
 }
 
 int errors_command(const Options& options) {
-    look("errors", options, print_errors);
+    show_report("errors", options, print_errors);
     return 0;
 }
 
 int drains_command(const Options& options) {
-    look("drains", options, print_drains);
+    show_report("drains", options, print_drains);
     return 0;
 }
 
 int managers_command(const Options& options) {
-    look("managers", options, print_managers);
+    show_report("managers", options, print_managers);
     return 0;
 }
 
 int groups_command(const Options& options) {
-    look("groups", options, print_groups);
+    show_report("groups", options, print_groups);
     return 0;
 }
 
 int partitions_command(const Options& options) {
-    look("partitions", options, print_partitions);
+    show_report("partitions", options, print_partitions);
     return 0;
 }
 
 int doctor_command(const Options& options) {
-    const Json findings = look("doctor", options, print_findings).at("findings");
+    const Json findings = show_report("doctor", options, print_findings).at("findings");
     return findings.empty() || findings.front().at("severity") == "note" ? 0 : 1;
 }
 
