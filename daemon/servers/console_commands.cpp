@@ -116,8 +116,9 @@ ConsoleAnswer balance(const ConsoleRequest& request, bool lists_ports) {
     std::string text;
     for (const NodeId id : request.switches()) {
         std::array<unsigned, 256> lids{};
-        for (std::size_t lid = 1; lid < fabric[id].lft->size(); ++lid)
-            if (subnet.by_lid(lid).number != 0) ++lids.at((*fabric[id].lft)[lid]);
+        const routing::Forwarding lft = forwarding_of(fabric[id]);
+        for (std::size_t lid = 1; lid < lft.lid_limit(); ++lid)
+            if (subnet.by_lid(lid).number != 0) ++lids.at(lft.port(lid));
         std::string ports;
         unsigned least = UINT_MAX;
         unsigned most = 0;

@@ -1,19 +1,11 @@
 #pragma once
 
-#include "model/fabric.hpp"
+#include "model/end_ports.hpp"
+#include "model/routes.hpp"
 #include "routing/model/tables.hpp"
 #include "transport/transport.hpp"
 
 namespace weft {
-
-/// The most switches that a path may pass.
-constexpr std::size_t kLongestPath = 64;
-
-struct Hop {
-    NodeId node = kNoNode;
-    std::uint8_t in = 0;
-    std::uint8_t out = 0;
-};
 
 struct Path {
     /// The switches on the way, with the one at either end if that is a switch.
@@ -38,10 +30,11 @@ public:
 
     const Fabric& fabric() const { return fabric_; }
     const std::shared_ptr<const routing::Tables>& tables() const { return tables_; }
-    /// In order of LID.
-    const std::vector<PortRef>& end_ports() const { return end_ports_; }
-    PortRef by_lid(Lid lid) const { return lid < by_lid_.size() ? by_lid_[lid] : PortRef{}; }
-    PortRef by_guid(Guid port_guid) const;
+    const EndPorts& end_port_table() const { return end_port_table_; }
+    /// These three give the physical ports that carry end ports. The list is in order of LID.
+    const std::vector<PortRef>& end_ports() const { return physical_end_ports_; }
+    PortRef by_lid(Lid lid) const { return physical_port_of(end_port_table_.by_lid(lid)); }
+    PortRef by_guid(Guid port_guid) const { return physical_port_of(end_port_table_.by_guid(port_guid)); }
     /// How many MLIDs every switch that does multicast can hold.
     unsigned mlid_capacity() const { return mlid_capacity_; }
     /// Follows the programmed tables from an end port. Nothing if they do not lead to that LID.
@@ -50,13 +43,14 @@ public:
     std::optional<Address> services_of(PortRef port) const;
 
 private:
+    static PortRef physical_port_of(const EndPort* port) { return port ? port->physical : PortRef{}; }
+
     Fabric fabric_;
     std::shared_ptr<const routing::Tables> tables_;
     PortState least_state_;
     unsigned mlid_capacity_ = kPermissiveLid - kFirstMulticastLid;
-    std::vector<PortRef> end_ports_;
-    std::vector<PortRef> by_lid_;
-    std::unordered_map<Guid, PortRef> by_guid_;
+    EndPorts end_port_table_;
+    std::vector<PortRef> physical_end_ports_;
     /// By node: its number in the routed network, or WEFT_NONE.
     std::vector<std::uint32_t> switch_numbers_;
 };

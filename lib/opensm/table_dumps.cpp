@@ -3,9 +3,12 @@
 
 #include "opensm/dumps.hpp"
 #include "plan/qos_plan.hpp"
+#include "routing/graph/distances.hpp"
 
 namespace weft::dump {
 namespace {
+
+using routing::Forwarding;
 
 constexpr std::uint8_t kOutOfReach = 0xff;
 
@@ -16,32 +19,20 @@ void for_each_switch(const Records& records, Visit visit) {
     for (std::uint32_t number = 0; number < tables.lfts.size(); ++number) {
         const NodeId id = fabric.find(tables.network->switches[number].guid);
         // A row is longer where routes into a silent switch are kept.
-        if (id != kNoNode) visit(number, fabric[id], ByteView(*tables.lfts[number]).first(tables.network->lid_limit));
+        if (id != kNoNode) visit(number, fabric[id], Forwarding(tables.lfts[number], tables.network->lid_limit - 1));
     }
-}
-
-/// By switch, the fewest hops from this one.
-Bytes distances_from(const routing::Network& network, std::uint32_t source) {
-    Bytes distances(network.switches.size(), kOutOfReach);
-    distances[source] = 0;
-    std::vector<std::uint32_t> queue{source};
-    for (std::size_t next = 0; next < queue.size(); ++next) {
-        const weft_switch& at = network.switches[queue[next]];
-        for (const weft_link& link : std::span(network.links).subspan(at.first_link, at.link_count)) {
-            if (distances[link.to] != kOutOfReach || distances[link.from] + 1 == kOutOfReach) continue;
-            distances[link.to] = distances[link.from] + 1;
-            queue.push_back(link.to);
-        }
-    }
-    return distances;
 }
 
 /// The fewest hops to a port through each port of one switch.
 class HopCounts {
 public:
     explicit HopCounts(const routing::Network& network) : network_(network) {
-        for (std::uint32_t number = 0; number < network.switches.size(); ++number)
-            distances_.push_back(distances_from(network, number));
+        for (std::uint32_t number = 0; number < network.switches.size(); ++number) {
+            Bytes& row = distances_.emplace_back();
+            row.reserve(network.switches.size());
+            for (const std::uint32_t hops : routing::distances_from(network, number))
+                row.push_back(std::min<std::uint32_t>(hops, kOutOfReach));
+        }
     }
 
     Bytes by_port(std::uint32_t number, const weft_endpoint& to) const {
@@ -75,12 +66,12 @@ void write_lfts(std::FILE* out, const Records& records) {
         if (const PortRef port = subnet.by_lid(lid))
             remarks[lid] = fmt::format(" # {} portguid {:#018x}: '{}'", type_name(subnet.fabric()[port.node]),
                                        subnet.fabric()[port].guid, plain_name(subnet.fabric()[port.node]));
-    for_each_switch(records, [&](std::uint32_t, const Node& node, ByteView lft) {
-        fmt::print(out, "Unicast lids [0-{}] of switch Lid {} guid {:#018x} ('{}'):\n", lft.size() - 1,
+    for_each_switch(records, [&](std::uint32_t, const Node& node, Forwarding lft) {
+        fmt::print(out, "Unicast lids [0-{}] of switch Lid {} guid {:#018x} ('{}'):\n", lft.lid_limit() - 1,
                    node.ports[0].lid(), node.guid, plain_name(node));
-        for (std::size_t lid = 1; lid < lft.size(); ++lid)
-            if (lft[lid] != kNoPort) fmt::print(out, "{:#06x} {:03}{}\n", lid, lft[lid], remarks[lid]);
-        fmt::print(out, "{} lids dumped\n", lft.size() - 1);
+        for (std::size_t lid = 1; lid < lft.lid_limit(); ++lid)
+            if (lft.port(lid) != kNoPort) fmt::print(out, "{:#06x} {:03}{}\n", lid, lft.port(lid), remarks[lid]);
+        fmt::print(out, "{} lids dumped\n", lft.lid_limit() - 1);
     });
 }
 
@@ -88,17 +79,17 @@ void write_fdbs(std::FILE* out, const Records& records) {
     const routing::Network& network = *records.snapshot->tables()->network;
     const HopCounts counts(network);
     const auto endpoints = endpoints_by_lid(network);
-    for_each_switch(records, [&](std::uint32_t number, const Node& node, ByteView lft) {
+    for_each_switch(records, [&](std::uint32_t number, const Node& node, Forwarding lft) {
         fmt::print(out, "dump_ucast_routes: Switch {:#018x}\nLID    : Port : Hops : Optimal\n", node.guid);
-        for (std::size_t lid = 1; lid < lft.size(); ++lid) {
-            if (lft[lid] == kNoPort || !endpoints[lid]) {
+        for (std::size_t lid = 1; lid < lft.lid_limit(); ++lid) {
+            if (lft.port(lid) == kNoPort || !endpoints[lid]) {
                 fmt::print(out, "0x{:04X} : UNREACHABLE\n", lid);
                 continue;
             }
             const Bytes hops = counts.by_port(number, *endpoints[lid]);
             const auto best = std::ranges::min_element(hops);
-            fmt::print(out, "0x{:04X} : {:03}  : {:02}   : {}\n", lid, lft[lid], hops[lft[lid]],
-                       hops[lft[lid]] == *best
+            fmt::print(out, "0x{:04X} : {:03}  : {:02}   : {}\n", lid, lft.port(lid), hops[lft.port(lid)],
+                       hops[lft.port(lid)] == *best
                            ? "yes"
                            : fmt::format("No {} hop path possible via port {}!", *best, best - hops.begin()));
         }
@@ -108,7 +99,7 @@ void write_fdbs(std::FILE* out, const Records& records) {
 void write_lid_matrix(std::FILE* out, const Records& records) {
     const routing::Network& network = *records.snapshot->tables()->network;
     const HopCounts counts(network);
-    for_each_switch(records, [&](std::uint32_t number, const Node& node, ByteView) {
+    for_each_switch(records, [&](std::uint32_t number, const Node& node, Forwarding) {
         fmt::print(out, "Switch: guid {:#018x}\n", node.guid);
         for (const weft_endpoint& to : network.endpoints)
             if (to.port == 0)

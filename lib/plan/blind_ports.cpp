@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "model/routes.hpp"
+
 namespace weft {
 
 std::vector<PortRef> blind_ports(const Fabric& fabric) {
@@ -19,10 +21,9 @@ std::vector<Lid> lids_behind(const Fabric& fabric, const std::vector<PortRef>& p
     std::set<Lid> lids;
     for (const PortRef port : ports) {
         const Node& node = fabric[port.node];
-        const LftRow& row = node.likely_lft();
-        const std::size_t top = node.switch_info[IB_SW_LINEAR_FDB_TOP_F];
-        for (std::size_t lid = 1; row && lid < row->size() && lid <= top; ++lid)
-            if ((*row)[lid] == port.number) lids.insert(lid);
+        const routing::Forwarding lft = forwarding_of(node, node.likely_lft());
+        for (std::size_t lid = 1; lid < lft.lid_limit(); ++lid)
+            if (lft.sends(lid, port.number)) lids.insert(lid);
     }
     return {lids.begin(), lids.end()};
 }

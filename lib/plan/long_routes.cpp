@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "model/snapshot.hpp"
+#include "model/routes.hpp"
+#include "routing/graph/distances.hpp"
+#include "routing/graph/routes.hpp"
 #include "routing/proof/proof.hpp"
 
 namespace weft {
@@ -14,14 +16,16 @@ std::vector<std::size_t> route_lengths(const routing::Tables& tables, Lid lid) {
     std::vector<std::size_t> lengths(graph.switches.size());
     std::vector<routing::SwitchId> way;
     for (const routing::SwitchId source : graph.switches_with_hosts()) {
-        routing::SwitchId at = source;
-        while (at != WEFT_NONE && lengths[at] == 0) {
-            way.push_back(at);
-            const routing::LinkId link = graph.link_at(at, (*tables.lfts[at])[lid]);
-            at = link == WEFT_NONE ? WEFT_NONE : graph.to(link);
-        }
-        for (std::size_t length = at == WEFT_NONE ? 0 : lengths[at]; !way.empty(); way.pop_back())
-            lengths[way.back()] = ++length;
+        if (lengths[source] != 0) continue;
+        // The walk ends at the first switch whose length is known.
+        std::size_t length = 0;
+        way.assign(1, source);
+        routing::walk_route(graph, tables.lfts, source, lid, [&](routing::LinkId link) {
+            length = lengths[graph.to(link)];
+            if (length == 0) way.push_back(graph.to(link));
+            return length == 0;
+        });
+        for (std::size_t i = 0; i < way.size(); ++i) lengths[way[i]] = length + way.size() - i;
     }
     return lengths;
 }
@@ -31,18 +35,9 @@ std::vector<std::size_t> route_lengths(const routing::Tables& tables, Lid lid) {
 /// No engine's route is longer than twice the diameter, which is at most twice the distance from any one switch.
 bool may_have_long_routes(const routing::Tables& tables) {
     if (tables.lfts.size() <= kLongestPath) return false;
-    const routing::Graph& graph = *tables.evidence->wiring;
-    std::vector<std::size_t> distances(graph.switches.size(), SIZE_MAX);
-    std::vector<routing::SwitchId> reached{0};
-    distances[0] = 0;
-    for (std::size_t next = 0; next < reached.size(); ++next) {
-        for (const routing::LinkId link : graph.links_from(reached[next])) {
-            if (distances[graph.to(link)] != SIZE_MAX) continue;
-            distances[graph.to(link)] = distances[reached[next]] + 1;
-            reached.push_back(graph.to(link));
-        }
-    }
-    return 4 * distances[reached.back()] >= kLongestPath;
+    std::vector<std::uint32_t> distances = routing::distances_from(*tables.network, 0);
+    std::erase(distances, WEFT_NONE);
+    return 4 * std::size_t{std::ranges::max(distances)} >= kLongestPath;
 }
 
 std::string describe_long_routes(const routing::Tables& tables) {

@@ -2,10 +2,12 @@
 
 #include <map>
 
+#include "model/routes.hpp"
+
 namespace weft {
 namespace {
 
-/// By dead port, the switches whose LIDs it is sent, in order.
+/// For each port without a cable, the switches whose LIDs are still routed out of it, in order.
 using DeadExits = std::map<PortRef, std::vector<NodeId>>;
 
 DeadExits find_dead_exits(const Fabric& fabric) {
@@ -15,9 +17,9 @@ DeadExits find_dead_exits(const Fabric& fabric) {
     DeadExits exits;
     for (const NodeId from : switches) {
         const Node& node = fabric[from];
+        const routing::Forwarding lft = forwarding_of(node);
         for (const NodeId to : switches) {
-            const Lid lid = fabric[to].ports[0].lid();
-            const PortRef out{from, lid < node.lft->size() ? (*node.lft)[lid] : kNoPort};
+            const PortRef out{from, lft.port(fabric[to].ports[0].lid())};
             if (out.number != 0 && out.number <= node.port_count() && !fabric[out].peer) exits[out].push_back(to);
         }
     }

@@ -1,27 +1,26 @@
 #include "plan/redundancy.hpp"
 
+#include "model/reachability.hpp"
+
 namespace weft {
 namespace {
 
-std::set<PortRef> hosts_reached(const Fabric& fabric, const std::set<Place>& gone) {
+/// In order.
+std::vector<PortRef> hosts_reached(const Fabric& fabric, const std::set<Place>& gone) {
     const auto is_gone = [&](PortRef port) {
         return gone.contains(fabric.place(port)) || gone.contains({fabric[port.node].guid, 0});
     };
-    std::set<PortRef> hosts;
-    std::vector<bool> seen(fabric.nodes.size());
-    std::vector<PortRef> exits =
-        fabric.local.number == 0 ? fabric.linked_ports(fabric.local.node) : std::vector{fabric.local};
-    while (!exits.empty()) {
-        const PortRef exit = exits.back();
-        const PortRef peer = fabric[exit].peer;
-        exits.pop_back();
-        if (!peer || is_gone(exit) || is_gone(peer) || seen[peer.node]) continue;
-        if (fabric[peer.node].is_switch()) {
-            seen[peer.node] = true;
-            std::ranges::copy(fabric.linked_ports(peer.node), std::back_inserter(exits));
-        } else if (!fabric.is_aggregation_node(peer)) {
-            hosts.insert(peer);
-        }
+    const auto has_cable = [&](PortRef port) {
+        return fabric[port].peer && !is_gone(port) && !is_gone(fabric[port].peer);
+    };
+    if (fabric.local.number != 0 && !has_cable(fabric.local)) return {};
+    const std::vector<std::uint32_t> distances = distances_from(fabric, first_hop(fabric), has_cable);
+    std::vector<PortRef> hosts;
+    for (const PortRef port : fabric.end_ports()) {
+        if (!has_cable(port) || fabric.is_aggregation_node(port)) continue;
+        const PortRef peer = fabric[port].peer;
+        const bool is_on_reached_switch = fabric[peer.node].is_switch() && distances[peer.node] != kUnreachable;
+        if (is_on_reached_switch || peer == fabric.local) hosts.push_back(port);
     }
     return hosts;
 }

@@ -5,16 +5,15 @@
 
 namespace weft::policy {
 
-bool PortGroup::contains(const Fabric& fabric, PortRef port) const {
-    const Node& node = fabric[port.node];
-    const Port& state = fabric[port];
-    if ((has_manager && port == fabric.local) || guids.contains(state.guid)) return true;
+bool PortGroup::contains(const Fabric& fabric, const EndPort& port) const {
+    const Node& node = fabric[port.physical.node];
+    if ((has_manager && port.physical == fabric.local) || guids.contains(port.guid)) return true;
     if (node.type <= NodeType::router && (node_types >> static_cast<unsigned>(node.type) & 1)) return true;
     using Name = std::pair<std::string_view, unsigned>;
-    if (std::ranges::binary_search(port_names, Name(trim(node.description), port.number), {},
+    if (std::ranges::binary_search(port_names, Name(trim(node.description), port.physical.number), {},
                                    [](const auto& name) { return Name(name.first, name.second); }))
         return true;
-    return !pkeys.empty() && state.pkeys && std::ranges::any_of(*state.pkeys, [&](std::uint16_t key) {
+    return !pkeys.empty() && port.pkeys && std::ranges::any_of(*port.pkeys, [&](std::uint16_t key) {
         return key && pkeys.contains(partition_of(key));
     });
 }
@@ -23,9 +22,9 @@ const QosLevel& QosPolicy::match(const Fabric& fabric, const PathQuestion& quest
     const auto passes = [](const Ranges& test, const auto& given) {
         return test.empty() || (given && test.contains(*given));
     };
-    const auto is_among = [&](const std::vector<std::size_t>& listed, PortRef port) {
+    const auto is_among = [&](const std::vector<std::size_t>& listed, const EndPort* port) {
         return listed.empty() ||
-               (port && std::ranges::any_of(listed, [&](std::size_t i) { return groups[i].contains(fabric, port); }));
+               (port && std::ranges::any_of(listed, [&](std::size_t i) { return groups[i].contains(fabric, *port); }));
     };
     const auto pkey = question.pkey ? std::optional(partition_of(*question.pkey)) : std::nullopt;
     for (const MatchRule& rule : rules)

@@ -5,14 +5,14 @@
 #include <string>
 #include <vector>
 
-#include "model/fabric.hpp"
+#include "model/end_ports.hpp"
 #include "policy/ranges.hpp"
 
 namespace weft::policy {
 
 struct PathQuestion {
-    PortRef source;
-    PortRef destination;
+    const EndPort* source = nullptr;
+    const EndPort* destination = nullptr;
     std::optional<std::uint64_t> service_id;
     std::optional<std::uint16_t> qos_class;
     std::optional<std::uint16_t> pkey;
@@ -44,7 +44,7 @@ struct PortGroup {
     bool has_manager = false;
     std::string place;
 
-    bool contains(const Fabric& fabric, PortRef port) const;
+    bool contains(const Fabric& fabric, const EndPort& port) const;
 };
 
 /// An empty field tests nothing.

@@ -1,5 +1,6 @@
 #include "program/programming.hpp"
 
+#include "model/routes.hpp"
 #include "program/pkey_writer.hpp"
 #include "program/port_writer.hpp"
 #include "program/qos_writer.hpp"
@@ -12,8 +13,7 @@ bool is_routed_host_link(const Fabric& fabric, PortRef end) {
     if (end.number == 0 || fabric.is_trunk(end)) return false;
     const PortRef on_switch = fabric[end.node].is_switch() ? end : fabric[end].peer;
     const Lid lid = fabric[fabric[on_switch].peer].lid();
-    const LftRow& row = fabric[on_switch.node].lft;
-    return row && lid < row->size() && (*row)[lid] == on_switch.number;
+    return forwarding_of(fabric[on_switch.node]).sends(lid, on_switch.number);
 }
 
 }  // namespace

@@ -20,10 +20,10 @@ Json both_ends(const Snapshot& snapshot, PortRef port) {
 }
 
 std::size_t routes_out_of(const Snapshot& snapshot, PortRef port, NodeId except = kNoNode) {
-    const Node& node = snapshot.fabric()[port.node];
+    const routing::Forwarding lft = forwarding_of(snapshot.fabric()[port.node]);
     std::size_t count = 0;
-    for (std::size_t lid = 1; node.lft && lid < node.lft->size(); ++lid)
-        if ((*node.lft)[lid] == port.number && snapshot.by_lid(lid) && snapshot.by_lid(lid).node != except) ++count;
+    for (std::size_t lid = 1; lid < lft.lid_limit(); ++lid)
+        if (lft.sends(lid, port.number) && snapshot.by_lid(lid) && snapshot.by_lid(lid).node != except) ++count;
     return count;
 }
 

@@ -1,6 +1,7 @@
 // Slurm wants a tree in which a switch has either nodes or switches below it, and each node is on one leaf.
 // The levels above the leaves are groups by distance: real switches do not form a tree, and may have hosts anywhere.
 #include "model/hosts.hpp"
+#include "model/reachability.hpp"
 #include "reports/exports.hpp"
 
 namespace weft::control {
@@ -76,20 +77,11 @@ private:
         return name;
     }
 
-    std::vector<std::uint8_t> distances_from(NodeId leaf) const {
-        std::vector<std::uint8_t> hops(fabric_.nodes.size(), kOutOfReach);
-        hops[leaf] = 0;
-        std::vector<NodeId> reached{leaf};
-        for (std::size_t next = 0; next < reached.size() && hops[reached[next]] + 1 < kOutOfReach; ++next) {
-            for (const Port& port : fabric_[reached[next]].ports) {
-                if (!port.peer || hops[port.peer.node] != kOutOfReach || !fabric_[port.peer.node].is_switch()) continue;
-                hops[port.peer.node] = hops[reached[next]] + 1;
-                reached.push_back(port.peer.node);
-            }
-        }
+    std::vector<std::uint8_t> distances_to_leaves(NodeId leaf) const {
+        const auto hops = distances_from(fabric_, leaf, [&](PortRef port) { return fabric_.is_trunk(port); });
         std::vector<std::uint8_t> by_leaf;
         by_leaf.reserve(hosts_.size());
-        for (const auto& [other, names] : hosts_) by_leaf.push_back(hops[other]);
+        for (const auto& [other, names] : hosts_) by_leaf.push_back(std::min<std::uint32_t>(hops[other], kOutOfReach));
         return by_leaf;
     }
 
@@ -99,8 +91,8 @@ private:
         std::vector<Group> leaves;
         leaves.reserve(hosts_.size());
         for (const auto& [host, leaf] : by_first_host)
-            leaves.push_back(
-                {write(short_name(fabric_[leaf]), fabric_[leaf].guid, "Nodes", hosts_[leaf]), distances_from(leaf)});
+            leaves.push_back({write(short_name(fabric_[leaf]), fabric_[leaf].guid, "Nodes", hosts_[leaf]),
+                              distances_to_leaves(leaf)});
         return leaves;
     }
 

@@ -20,18 +20,13 @@ private:
     std::vector<std::vector<std::uint64_t>> counts_;
 };
 
-/// Calls `visit` with each switch port by which a packet for `lid` leaves, from the switch `at` on.
+/// Calls `visit` with each switch port whose cable a packet for `lid` takes, from the switch `from` on.
 template <typename Visit>
-void follow_route(const Fabric& fabric, NodeId at, Lid lid, Visit visit) {
-    constexpr unsigned kLongestRoute = 64;
-    for (unsigned hops = 0; hops < kLongestRoute && at != kNoNode; ++hops) {
-        const Node& node = fabric[at];
-        if (!node.lft || lid >= node.lft->size() || (*node.lft)[lid] > node.port_count()) return;
-        const PortRef out{at, (*node.lft)[lid]};
-        if (!fabric[out].peer) return;
-        visit(out);
-        at = fabric[out].peer.node;
-    }
+void for_each_exit(const Fabric& fabric, NodeId from, Lid lid, Visit visit) {
+    walk_route(fabric, {from, 0}, lid, [&](const Hop& hop) {
+        if (hop.out != 0) visit(PortRef{hop.node, hop.out});
+        return true;
+    });
 }
 
 using HostsBySwitch = std::map<NodeId, std::vector<PortRef>>;
@@ -64,7 +59,7 @@ struct Users {
 Users users_of(const Fabric& fabric, PortRef exit) {
     Users users;
     const std::vector<PortRef> hosts = host_ports(fabric);
-    const LftRow& table = fabric[exit.node].lft;
+    const routing::Forwarding lft = forwarding_of(fabric[exit.node]);
     if (!fabric[exit.node].is_switch()) {
         users = {hosts.size() - 1, {exit}, {hosts.begin(), hosts.end()}};
         users.destinations.erase(exit);
@@ -74,9 +69,9 @@ Users users_of(const Fabric& fabric, PortRef exit) {
         const std::uint64_t before = users.pairs;
         for (const PortRef host : hosts) {
             const Lid lid = fabric[host].lid();
-            if (!table || lid >= table->size() || (exit.number != 0 && (*table)[lid] != exit.number)) continue;
+            if (exit.number != 0 && !lft.sends(lid, exit.number)) continue;
             bool passes = false;
-            follow_route(fabric, first, lid, [&](PortRef out) { passes |= out.node == exit.node; });
+            for_each_exit(fabric, first, lid, [&](PortRef out) { passes |= out.node == exit.node; });
             const std::size_t pairs = passes ? sources.size() - (fabric[host].peer.node == first ? 1 : 0) : 0;
             users.pairs += pairs;
             if (pairs > 0) users.destinations.insert(host);
@@ -111,8 +106,8 @@ PortTally all_to_all_flows(const Fabric& fabric, const Job& job) {
     for (const std::vector<PortRef>& rail : job.rails)
         for (const auto& [first, sources] : by_first_switch(fabric, rail))
             for (const PortRef host : rail)
-                follow_route(fabric, first, fabric[host].lid(),
-                             [&flows, count = sources.size()](PortRef out) { flows[out] += count; });
+                for_each_exit(fabric, first, fabric[host].lid(),
+                              [&flows, count = sources.size()](PortRef out) { flows[out] += count; });
     return flows;
 }
 
@@ -126,8 +121,11 @@ PortTally shift_flows(const Fabric& fabric, const Job& job) {
         PortTally flows(fabric);
         for (const std::vector<PortRef>& rail : job.rails)
             for (std::size_t i = 0; i < rail.size(); ++i)
-                follow_route(fabric, fabric[rail[i]].peer.node, fabric[rail[(i + shift) % rail.size()]].lid(),
-                             [&](PortRef out) { most[out] = std::max(most[out], ++flows[out]); });
+                for_each_exit(fabric, fabric[rail[i]].peer.node, fabric[rail[(i + shift) % rail.size()]].lid(),
+                              [&](PortRef out) {
+                                  ++flows[out];
+                                  most[out] = std::max(most[out], flows[out]);
+                              });
     }
     return most;
 }

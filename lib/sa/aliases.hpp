@@ -1,7 +1,5 @@
 #pragma once
 
-#include <utility>
-
 #include "sa/view.hpp"
 
 namespace weft::sa {
@@ -10,10 +8,10 @@ namespace weft::sa {
 class Aliases {
 public:
     /// The end port that has this GUID as its own or as an alias.
-    PortRef find(const Snapshot& snapshot, Guid guid) const {
-        if (const PortRef port = snapshot.by_guid(guid)) return port;
+    const EndPort* find(const EndPorts& ports, Guid guid) const {
+        if (const EndPort* port = ports.by_guid(guid)) return port;
         const auto found = owners_.find(guid);
-        return found == owners_.end() ? PortRef{} : snapshot.by_guid(found->second);
+        return found == owners_.end() ? nullptr : ports.by_guid(found->second);
     }
     /// Slot 0 is the port's own GUID. 0 for an empty slot.
     Guid at(Guid port, unsigned slot) const {
@@ -24,7 +22,8 @@ public:
     void set(Guid port, unsigned slot, Guid alias) {
         std::vector<Guid>& slots = slots_[port];
         slots.resize(std::max<std::size_t>(slots.size(), slot + 1));
-        owners_.erase(std::exchange(slots[slot], alias));
+        owners_.erase(slots[slot]);
+        slots[slot] = alias;
         if (alias != 0) owners_[alias] = port;
         while (!slots.empty() && slots.back() == 0) slots.pop_back();
         if (slots.empty()) slots_.erase(port);

@@ -10,13 +10,13 @@ constexpr std::array<std::uint16_t, 58> kPortInfoRecordWidths{
     16, 8, 8, 64, 64, 16, 16, 32, 16, 16, 8,  8,  8,  8, 4, 4, 4, 4, 2, 3, 3, 4,  4, 4,  4,  4, 4, 8, 8,
     8,  4, 4, 3,  5,  4,  1,  1,  1,  1,  16, 16, 16, 8, 1, 2, 5, 3, 5, 4, 4, 16, 8, 24, 16, 4, 4, 3, 5};
 
-std::array<std::uint8_t, node_record::kSize> make_node_record(const Fabric& fabric, PortRef port) {
+std::array<std::uint8_t, node_record::kSize> make_node_record(const Fabric& fabric, const EndPort& port) {
     std::array<std::uint8_t, node_record::kSize> record{};
-    const Node& node = fabric[port.node];
+    const Node& node = fabric[port.physical.node];
     Attribute info = node.info;
-    info.set_wide(IB_NODE_PORT_GUID_F, fabric[port].guid);
-    info.set(IB_NODE_LOCAL_PORT_F, port.number);
-    node_record::kLid.write(record, fabric[port].lid());
+    info.set_wide(IB_NODE_PORT_GUID_F, port.guid);
+    info.set(IB_NODE_LOCAL_PORT_F, port.physical.number);
+    node_record::kLid.write(record, port.lids.first);
     std::copy_n(info.bytes.begin(), node_record::kDescriptionAt - node_record::kNodeInfoAt,
                 record.begin() + node_record::kNodeInfoAt);
     std::copy_n(node.description.begin(), std::min(node.description.size(), sizeof(Attribute)),
@@ -71,11 +71,11 @@ Answer class_port_info(const Query& query) {
 Answer node_records(const Query& query) {
     Answer answer(node_record::kSize);
     const bool only_guid = query.has(node_record::kPortGuid) && !query.has(node_record::kLid);
-    const auto ports = only_guid ? std::vector{query.snapshot().by_guid(query[node_record::kPortGuid])}
-                                 : query.end_ports(node_record::kLid);
-    for (const PortRef port : ports) {
-        if (!port || !query.sees(port)) continue;
-        const auto record = make_node_record(query.fabric(), port);
+    const auto ports = only_guid ? std::vector{query.end_ports().by_guid(query[node_record::kPortGuid])}
+                                 : query.visible_ports(node_record::kLid);
+    for (const EndPort* port : ports) {
+        if (!port || !query.sees(*port)) continue;
+        const auto record = make_node_record(query.fabric(), *port);
         if (query.matches(record, kNodeRecordWidths, query.mask & ~node_record::kLid.mask())) answer.add(record);
     }
     return answer;
@@ -93,11 +93,12 @@ Answer port_info_records(const Query& query) {
     const std::uint64_t compared = query.mask & ~(kLid.mask() | kOptions.mask() | by_bits);
     const Fabric& fabric = query.fabric();
     Answer answer(kSize);
-    for (const PortRef end_port : query.end_ports(kLid)) {
+    for (const EndPort* visible : query.visible_ports(kLid)) {
+        const PortRef end_port = visible->physical;
         const unsigned last = end_port.number == 0 ? fabric[end_port.node].port_count() : end_port.number;
         for (unsigned number = end_port.number; number <= last; ++number) {
             const PortRef port{end_port.node, static_cast<std::uint8_t>(number)};
-            if (!fabric[port].known || !query.sees(port)) continue;
+            if (!fabric[port].known || !query.sees_physical(port)) continue;
             const auto record = make_port_info_record(query, port);
             if (has_bits(record, kCapabilities) && has_bits(record, kCapabilities2) &&
                 query.matches(record, kPortInfoRecordWidths, compared))

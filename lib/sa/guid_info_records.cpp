@@ -6,29 +6,31 @@ namespace {
 
 constexpr std::array<std::uint16_t, 12> kGuidInfoRecordWidths{16, 8, 8, 32, 64, 64, 64, 64, 64, 64, 64, 64};
 
-unsigned guid_capacity(const Port& port) { return std::max(port.info[IB_PORT_GUID_CAP_F], 1U); }
+unsigned guid_capacity(const Query& query, const EndPort& port) {
+    return std::max(query.fabric()[port.physical].info[IB_PORT_GUID_CAP_F], 1U);
+}
 
 /// The slots that a Set or Delete names.
 struct NamedSlots {
     std::uint16_t status = status::kOk;
-    const Port* port = nullptr;
+    const EndPort* port = nullptr;
     std::vector<unsigned> slots;
 };
 
 NamedSlots named_slots(const Query& query) {
     using namespace guid_info_record;
     if (!query.has(kLid) || !query.has(kBlock)) return {status::kMissingComponents};
-    const std::vector<PortRef> ports = query.end_ports(kLid);
+    const std::vector<const EndPort*> ports = query.visible_ports(kLid);
     if (ports.empty()) return {status::kNoRecords};
     // Whoever can give a port another's address can take that other's traffic.
-    if (ports.front() != query.requester && !query.trusted) return {status::kDenied};
-    NamedSlots named{status::kOk, &query.fabric()[ports.front()]};
+    if (ports.front() != &query.requester && !query.trusted) return {status::kDenied};
+    NamedSlots named{status::kOk, ports.front()};
     const unsigned first = query[kBlock] * kGuidsPerBlock;
-    if (first >= guid_capacity(*named.port)) return {status::kNoRecords};
+    if (first >= guid_capacity(query, *named.port)) return {status::kNoRecords};
     for (unsigned index = 0; index < kGuidsPerBlock; ++index) {
         if (!query.has(slot(index))) continue;
         if (first + index == 0) return {status::kInvalidRequest};
-        if (first + index < guid_capacity(*named.port)) named.slots.push_back(first + index);
+        if (first + index < guid_capacity(query, *named.port)) named.slots.push_back(first + index);
     }
     return named;
 }
@@ -44,10 +46,10 @@ bool is_in_a_group(const Registry& registry, Guid port, Guid alias) {
 
 }  // namespace
 
-std::array<std::uint8_t, guid_info_record::kSize> make_guid_info_record(const Port& port, unsigned block,
+std::array<std::uint8_t, guid_info_record::kSize> make_guid_info_record(const EndPort& port, unsigned block,
                                                                         const Aliases& aliases) {
     std::array<std::uint8_t, guid_info_record::kSize> record{};
-    guid_info_record::kLid.write(record, port.lid());
+    guid_info_record::kLid.write(record, port.lids.first);
     guid_info_record::kBlock.write(record, block);
     for (unsigned index = 0; index < kGuidsPerBlock; ++index)
         guid_info_record::slot(index).write(record, aliases.at(port.guid, block * kGuidsPerBlock + index));
@@ -58,12 +60,12 @@ std::array<std::uint8_t, guid_info_record::kSize> make_guid_info_record(const Po
 Answer guid_info_records(const Query& query) {
     using namespace guid_info_record;
     Answer answer(kSize);
-    for (const PortRef ref : query.end_ports(kLid)) {
-        const Port& port = query.fabric()[ref];
-        const auto held = query.aliases.all().find(port.guid);
+    for (const EndPort* port : query.visible_ports(kLid)) {
+        const auto held = query.aliases.all().find(port->guid);
         const std::size_t used = held == query.aliases.all().end() ? 1 : held->second.size();
-        for (unsigned block = 0; block * kGuidsPerBlock < (query.has(kLid) ? guid_capacity(port) : used); ++block) {
-            const auto record = make_guid_info_record(port, block, query.aliases);
+        for (unsigned block = 0; block * kGuidsPerBlock < (query.has(kLid) ? guid_capacity(query, *port) : used);
+             ++block) {
+            const auto record = make_guid_info_record(*port, block, query.aliases);
             if (query.matches(record, kGuidInfoRecordWidths, query.mask & ~kLid.mask())) answer.add(record);
         }
     }
@@ -79,7 +81,7 @@ Answer set_aliases(const Query& query, Registry& registry) {
         const Guid held = registry.aliases()->at(port, slot);
         Guid wanted = query[guid_info_record::slot(slot % kGuidsPerBlock)];
         if (wanted == 0) wanted = held != 0 ? held : registry.invent_alias(query.view);
-        if (registry.aliases()->find(query.snapshot(), wanted) || is_in_a_group(registry, port, held)) continue;
+        if (registry.aliases()->find(query.end_ports(), wanted) || is_in_a_group(registry, port, held)) continue;
         registry.set_alias(port, slot, wanted);
     }
     return Answer::of(make_guid_info_record(*named.port, query[guid_info_record::kBlock], *registry.aliases()));

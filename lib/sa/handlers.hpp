@@ -46,7 +46,7 @@ Answer delete_service(const Query& query, Registry& registry);
 Answer guid_info_records(const Query& query);
 Answer set_aliases(const Query& query, Registry& registry);
 Answer delete_aliases(const Query& query, Registry& registry);
-std::array<std::uint8_t, guid_info_record::kSize> make_guid_info_record(const Port& port, unsigned block,
+std::array<std::uint8_t, guid_info_record::kSize> make_guid_info_record(const EndPort& port, unsigned block,
                                                                         const Aliases& aliases);
 
 Answer inform_info_records(const Query& query, Registry& registry);

@@ -16,8 +16,8 @@ Answer inform_info_records(const Query& query, Registry& registry) {
     using namespace inform_info_record;
     Answer answer(kSize);
     for (const auto& [guid, held] : registry.subscriptions.by_port) {
-        const PortRef port = query.snapshot().by_guid(guid);
-        if (!port || !query.sees(port) || (query.has(kSubscriber) && query.port_with(query[kSubscriber]) != port))
+        const EndPort* port = query.end_ports().by_guid(guid);
+        if (!port || !query.sees(*port) || (query.has(kSubscriber) && query.port_with(query[kSubscriber]) != port))
             continue;
         for (unsigned index = 0; index < held.size(); ++index) {
             InformInfo info = held[index].info;
@@ -33,15 +33,15 @@ Answer set_inform_info(const Query& query, Registry& registry) {
     using namespace inform_info;
     Subscription subscription{first_bytes<kSize>(query.record), query.from};
     kQp.write(subscription.info, query.from.qp);
-    const Guid port = query.fabric()[query.requester].guid;
+    const Guid port = query.requester.guid;
     if (query[kSubscribe] > 1) return Answer::refusal(status::kInvalidRequest);
     if (query[kSubscribe] == 0) {
         if (!registry.subscriptions.remove(port, subscription.info)) return Answer::refusal(status::kInvalidRequest);
     } else {
         const bool is_about_keys =
             query[kIsGeneric] && query[kTrapNumber] >= trap::kBadMKey && query[kTrapNumber] <= trap::kBadSwitchPKey;
-        const PortRef issuer = query.port_with(query[kGid]);
-        if ((is_about_keys && !query.trusted) || (query[kGid] != Gid{} && (!issuer || !query.sees(issuer))))
+        const EndPort* issuer = query.port_with(query[kGid]);
+        if ((is_about_keys && !query.trusted) || (query[kGid] != Gid{} && (!issuer || !query.sees(*issuer))))
             return Answer::refusal(status::kInvalidRequest);
         if (!registry.subscriptions.add(port, subscription)) return Answer::refusal(status::kNoResources);
     }

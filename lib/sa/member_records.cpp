@@ -57,7 +57,7 @@ public:
           groups_(registry.groups),
           gid_(query[member_record::kPortGid]),
           port_(query.port_with(gid_)),
-          requester_(query.fabric()[query.requester].guid),
+          requester_(query.requester.guid),
           states_(query[member_record::kJoinState]) {}
 
     Objection join(MemberRecord& reply) {
@@ -68,8 +68,7 @@ public:
             return {status::kNoResources,
                     fmt::format("a port may ask for {} memberships", Registry::kMostGroupsPerPort)};
         if (Objection objection = group ? check_join(*group) : create(group)) return objection;
-        reply =
-            group->record(gid_, groups_.join(*group, gid_.guid, {query_.fabric()[port_].guid, states_, requester_}));
+        reply = group->record(gid_, groups_.join(*group, gid_.guid, {port_->guid, states_, requester_}));
         return {};
     }
 
@@ -79,7 +78,7 @@ public:
         if (!group || !group->members.contains(gid_.guid)) return invalid("the port is no member");
         Member rest = group->members.at(gid_.guid);
         if (Objection objection = check_authority(*group)) return objection;
-        if (!query_.trusted && port_ != query_.requester && rest.requester != 0 && rest.requester != requester_)
+        if (!query_.trusted && port_ != &query_.requester && rest.requester != 0 && rest.requester != requester_)
             return invalid("another proxy has joined the port");
         if (states_ == 0 || (states_ & ~rest.state) != 0) return invalid("the port has not joined in that way");
         rest.state &= ~states_;
@@ -88,13 +87,13 @@ public:
         return {};
     }
 
-    std::string port_name() const { return query_.fabric().name(port_ ? port_ : query_.requester); }
+    std::string port_name() const { return query_.fabric().name(port_ ? port_->physical : query_.requester.physical); }
 
 private:
     /// Whether the join adds nothing to what the requester has asked for.
     bool is_counted(const Group* group) const {
         if (!group || !group->members.contains(gid_.guid)) return false;
-        return port_ != query_.requester || !group->members.at(gid_.guid).is_proxy();
+        return port_ != &query_.requester || !group->members.at(gid_.guid).is_proxy();
     }
 
     Objection check_components() const {
@@ -104,12 +103,12 @@ private:
             return {status::kMissingComponents, "it lacks MGID, PortGID or JoinState"};
         if (!query_.view.is_on_subnet(gid_))
             return {status::kInvalidGid, "its PortGID has the prefix of another subnet"};
-        if (!port_ || !query_.sees(port_)) return invalid("it is for a port that is unknown, or in other partitions");
+        if (!port_ || !query_.sees(*port_)) return invalid("it is for a port that is unknown, or in other partitions");
         return {};
     }
 
     Objection check_authority(const Group& group) const {
-        if (port_ == query_.requester) return {};
+        if (port_ == &query_.requester) return {};
         const auto member = group.members.find(gid_.guid);
         if (member != group.members.end() && !member->second.is_proxy())
             return invalid("the port has joined by itself, and the request comes from another");
@@ -120,7 +119,8 @@ private:
 
     Objection check_join(const Group& group) const {
         if (Objection objection = check_authority(group)) return objection;
-        if (const std::string cause = unfitness(query_.view, port_, group); !cause.empty()) return invalid("{}", cause);
+        if (const std::string cause = unfitness(query_.view, *port_, group); !cause.empty())
+            return invalid("{}", cause);
         return disagreement(query_, group, query_.settings().mcgroup_join_validation);
     }
 
@@ -160,12 +160,12 @@ private:
     /// Within what the creator's port can do.
     Objection choose_values(Group& draft) const {
         using namespace member_record;
-        const unsigned port_mtu = usable_mtu(query_.fabric()[port_]);
+        const unsigned port_mtu = usable_mtu(query_.fabric()[port_->physical]);
         const auto mtu = select(query_.selector(kMtu), port_mtu, query_[kMtu.value]);
         if (!mtu || *mtu < 1)
             return invalid("it asks for an MTU of {}{} bytes, and the port has {}", in_words(query_.selector(kMtu)),
                            mtu_bytes(query_[kMtu.value]), mtu_bytes(port_mtu));
-        const unsigned port_mbps = query_.fabric().rate(port_).mbps();
+        const unsigned port_mbps = query_.fabric().rate(port_->physical).mbps();
         const auto mbps = select(query_.selector(kRate), port_mbps, rate_code_mbps(query_[kRate.value]));
         const unsigned rate = mbps ? rate_code(*mbps, query_.view.newest_rate_code()) : 0;
         if (rate == 0)
@@ -222,7 +222,7 @@ private:
     const Query& query_;
     Groups& groups_;
     Gid gid_;
-    PortRef port_;
+    const EndPort* port_;
     Guid requester_;
     std::uint8_t states_;
 };

@@ -16,17 +16,17 @@ std::uint16_t PathFinder::validate() const {
 }
 
 void PathFinder::add_paths(const PathEnd& source, const PathEnd& destination, std::size_t most, Answer& answer) const {
-    const std::optional<Terms> terms = terms_for(source.port, destination.port);
+    const std::optional<Terms> terms = terms_for(*source.port, *destination.port);
     if (!terms) return;
-    const unsigned sources = source.lid ? 1 : fabric_[source.port].lid_count();
-    const unsigned destinations = destination.lid ? 1 : fabric_[destination.port].lid_count();
+    const unsigned sources = source.lid ? 1 : source.port->lids.count;
+    const unsigned destinations = destination.lid ? 1 : destination.port->lids.count;
     PathEnd from = source;
     PathEnd to = destination;
     for (const bool preferred : {true, false}) {
         for (unsigned i = 0; i < sources * destinations && most > 0; ++i) {
             if ((i / destinations == i % destinations) != preferred) continue;
-            if (!source.lid) from.lid = fabric_[source.port].lid() + i / destinations;
-            if (!destination.lid) to.lid = fabric_[destination.port].lid() + i % destinations;
+            if (!source.lid) from.lid = source.port->lids.first + i / destinations;
+            if (!destination.lid) to.lid = destination.port->lids.first + i % destinations;
             std::optional<PathRecord> record = make_record(from, to, *terms);
             if (!record) continue;
             path_record::kPreference.write(*record, preferred ? 0 : 2);
@@ -36,11 +36,11 @@ void PathFinder::add_paths(const PathEnd& source, const PathEnd& destination, st
     }
 }
 
-std::optional<PathFinder::Terms> PathFinder::terms_for(PortRef source, PortRef destination) const {
+std::optional<PathFinder::Terms> PathFinder::terms_for(const EndPort& source, const EndPort& destination) const {
     using namespace path_record;
     Terms terms;
     if (const auto& qos = query_.settings().qos_policy) {
-        policy::PathQuestion question{source, destination};
+        policy::PathQuestion question{&source, &destination};
         if (query_.has(kServiceIdHigh)) question.service_id = query_[BitField{0, 64}];
         if (query_.has(kQosClass)) question.qos_class = query_[kQosClass];
         if (query_.has(kPKey)) question.pkey = query_[kPKey];
@@ -50,34 +50,36 @@ std::optional<PathFinder::Terms> PathFinder::terms_for(PortRef source, PortRef d
         const auto covers = [&](const auto& range) {
             return partition_of(pkey) >= range.first && partition_of(pkey) <= range.second;
         };
-        return meet_in(fabric_[source], fabric_[destination], pkey) &&
+        return meet_in(source, destination, pkey) &&
                (!terms.level || terms.level->pkeys.empty() || std::ranges::any_of(terms.level->pkeys, covers));
     };
     if (query_.has(kPKey)) {
         terms.pkey = is_usable(query_[kPKey]) ? query_[kPKey] : 0;
     } else {
-        const auto keys = pkeys_of(fabric_[source]);
+        const auto keys = keys_in(source.pkeys);
         // A port may check even the packets that it sends to itself, and then drops those with a limited key.
         auto found = std::ranges::find_if(keys, [&](std::uint16_t pkey) {
-            return is_usable(pkey) && (source != destination || (pkey & kFullMember) != 0);
+            return is_usable(pkey) && (&source != &destination || (pkey & kFullMember) != 0);
         });
         if (found == keys.end()) found = std::ranges::find_if(keys, is_usable);
-        terms.pkey = found == keys.end() ? 0 : own_key(fabric_[source], *found);
+        terms.pkey = found == keys.end() ? 0 : own_key(source.pkeys, *found);
     }
     if (terms.pkey == 0) return std::nullopt;
     const policy::Partition* partition = query_.settings().partitions->find(terms.pkey);
-    terms.sl = terms.level && terms.level->sl ? *terms.level->sl : partition ? partition->sl : 0;
+    if (partition) terms.sl = partition->sl;
+    if (terms.level && terms.level->sl) terms.sl = *terms.level->sl;
     return terms;
 }
 
 std::optional<PathRecord> PathFinder::make_record(const PathEnd& source, const PathEnd& destination,
                                                   const Terms& terms) const {
     using namespace path_record;
-    if (snapshot_.by_lid(source.lid) != source.port || snapshot_.by_lid(destination.lid) != destination.port) return {};
-    std::optional<Path> path = snapshot_.path(source.port, destination.lid);
+    const EndPorts& ports = query_.end_ports();
+    if (ports.by_lid(source.lid) != source.port || ports.by_lid(destination.lid) != destination.port) return {};
+    std::optional<Path> path = snapshot_.path(source.port->physical, destination.lid);
     if (!path) return {};
     // Replies travel with the same SL, MTU and rate, but perhaps over other links.
-    const std::optional<Path> back = snapshot_.path(destination.port, source.lid);
+    const std::optional<Path> back = snapshot_.path(destination.port->physical, source.lid);
     const bool reversible = back && back->sl == path->sl;
     if (!reversible && query_.has(kReversible) && query_[kReversible]) return {};
     unsigned mtu = reversible ? std::min(path->mtu, back->mtu) : path->mtu;
@@ -90,12 +92,13 @@ std::optional<PathRecord> PathFinder::make_record(const PathEnd& source, const P
     }
     // These adapters are faster with small packets, which they get unless the client insists.
     constexpr unsigned kTavorMtu = 3;
-    if (query_.settings().enable_quirks && (is_tavor(source.port) || is_tavor(destination.port)) &&
+    if (query_.settings().enable_quirks && (is_tavor(source.port->physical) || is_tavor(destination.port->physical)) &&
         select(query_.selector(kSelectedMtu), kTavorMtu, query_[kSelectedMtu.value]))
         mtu = std::min(mtu, kTavorMtu);
 
     PathRecord record{};
-    const unsigned newest_code = std::min(newest_code_of(source.port), newest_code_of(destination.port));
+    const unsigned newest_code =
+        std::min(newest_code_of(source.port->physical), newest_code_of(destination.port->physical));
     if (!choose_sl(record, *path, terms) || !choose_rate(record, mbps, newest_code) ||
         !choose(record, kSelectedMtu, mtu, 1) || !choose(record, kSelectedLifetime, lifetime, 0))
         return {};

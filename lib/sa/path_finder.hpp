@@ -8,7 +8,7 @@ namespace weft::sa {
 using PathRecord = std::array<std::uint8_t, path_record::kSize>;
 
 struct PathEnd {
-    PortRef port;
+    const EndPort* port = nullptr;
     /// 0: any of the port's LIDs.
     Lid lid = 0;
     /// What the record shows: the port's own GID, an alias, or an address behind a router.
@@ -35,7 +35,7 @@ private:
         const policy::QosLevel* level = nullptr;
     };
 
-    std::optional<Terms> terms_for(PortRef source, PortRef destination) const;
+    std::optional<Terms> terms_for(const EndPort& source, const EndPort& destination) const;
     std::optional<PathRecord> make_record(const PathEnd& source, const PathEnd& destination, const Terms& terms) const;
     bool choose_sl(PathRecord& record, const Path& path, const Terms& terms) const;
     bool choose_rate(PathRecord& record, unsigned mbps, unsigned newest_code) const;

@@ -10,36 +10,38 @@ struct Ends {
     std::uint16_t status = status::kOk;
 };
 
-PortRef router_towards(const Query& query, const Gid& destination) {
+const EndPort* router_towards(const Query& query, const Gid& destination) {
     const auto& routes = query.settings().prefix_routes;
     const auto route = std::ranges::find_if(routes, [&](const policy::PrefixRoute& r) {
         return r.prefix.value_or(destination.prefix) == destination.prefix;
     });
-    if (route == routes.end()) return {};
-    const auto is_router = [&](PortRef port) { return port && query.fabric()[port.node].type == NodeType::router; };
+    if (route == routes.end()) return nullptr;
+    const auto is_router = [&](const EndPort& port) {
+        return query.fabric()[port.physical.node].type == NodeType::router;
+    };
     if (route->router) {
-        const PortRef named = query.snapshot().by_guid(*route->router);
-        return is_router(named) ? named : PortRef{};
+        const EndPort* named = query.end_ports().by_guid(*route->router);
+        return named && is_router(*named) ? named : nullptr;
     }
-    const auto first = std::ranges::find_if(query.snapshot().end_ports(), is_router);
-    return first == query.snapshot().end_ports().end() ? PortRef{} : *first;
+    const std::vector<EndPort>& ports = query.end_ports().all();
+    const auto first = std::ranges::find_if(ports, is_router);
+    return first == ports.end() ? nullptr : &*first;
 }
 
 Ends resolve_ends(const Query& query, const GidComponent& gid, const Component& lid, bool may_be_foreign) {
-    const auto own_gid = [&](PortRef port) { return query.view.gid(query.fabric()[port].guid); };
+    const Lid named_lid = query.has(lid) ? query[lid] : 0;
     Ends ends;
     if (!query.has(gid)) {
-        for (const PortRef port : query.end_ports(lid))
-            ends.all.push_back({port, static_cast<Lid>(query.has(lid) ? query[lid] : 0), own_gid(port)});
+        for (const EndPort* port : query.visible_ports(lid))
+            ends.all.push_back({port, named_lid, query.view.gid(port->guid)});
         return ends;
     }
     const bool is_foreign = may_be_foreign && !query.view.is_on_subnet(query[gid]);
-    const PortRef port = is_foreign ? router_towards(query, query[gid]) : query.port_with(query[gid]);
-    const PortRef by_lid = query.has(lid) ? query.snapshot().by_lid(query[lid]) : port;
-    if (!port || !by_lid || !query.sees(port)) return {};
+    const EndPort* port = is_foreign ? router_towards(query, query[gid]) : query.port_with(query[gid]);
+    const EndPort* by_lid = query.has(lid) ? query.end_ports().by_lid(named_lid) : port;
+    if (!port || !by_lid || !query.sees(*port)) return {};
     if (port != by_lid) return {{}, status::kInvalidRequest};
-    return {{{port, static_cast<Lid>(query.has(lid) ? query[lid] : 0),
-              is_foreign ? query[gid] : query.view.gid(query[gid].guid)}}};
+    return {{{port, named_lid, is_foreign ? query[gid] : query.view.gid(query[gid].guid)}}};
 }
 
 /// The constraints of a MultiPathRecord, in the layout of a PathRecord. `record` receives their bytes.
@@ -84,15 +86,14 @@ Answer path_records(const Query& query) {
     Answer answer(kSize);
     std::size_t per_pair = std::size_t{1}
                            << (query.settings().lmc * (!query.has(kSourceLid) + !query.has(kDestinationLid)));
-    if (query.has(kPathCount) && query[kPathCount]) per_pair = std::min<std::size_t>(per_pair, query[kPathCount]);
+    const std::size_t most_asked = query.has(kPathCount) && query[kPathCount] ? query[kPathCount] : SIZE_MAX;
+    per_pair = std::min(per_pair, most_asked);
     const bool fits = sources.all.size() * destinations.all.size() * per_pair <= answer.capacity();
     if (query.wants_table && !fits) return Answer::refusal(status::kNoResources);
 
     // A Get that every pair fails must not walk the whole subnet squared either.
     std::size_t budget = answer.capacity();
-    const std::size_t most = !query.wants_table                           ? 1
-                             : query.has(kPathCount) && query[kPathCount] ? query[kPathCount]
-                                                                          : SIZE_MAX;
+    const std::size_t most = query.wants_table ? most_asked : 1;
     for (const PathEnd& from : sources.all) {
         for (const PathEnd& to : destinations.all) {
             if (budget < per_pair) return Answer::refusal(status::kNoResources);
@@ -163,7 +164,7 @@ Answer multipath_records(const Query& query) {
     for (unsigned shift = 0; shift < destinations; ++shift) {
         for (unsigned i = 0; i < sources; ++i) {
             const PathEnd& to = ends[sources + (i + shift) % destinations];
-            if (query.sees(ends[i].port) && query.sees(to.port))
+            if (query.sees(*ends[i].port) && query.sees(*to.port))
                 finder.add_paths(ends[i], to, std::min(per_pair, most - answer.count()), answer);
         }
     }

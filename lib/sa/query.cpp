@@ -28,20 +28,29 @@ bool Query::matches(ByteView candidate, std::span<const std::uint16_t> widths, s
 }
 
 bool Query::is_standby() const {
-    return trusted && requester != fabric().local &&
-           std::ranges::count(view.managers, fabric()[requester].guid, &KnownManager::guid) > 0;
+    return trusted && requester.physical != fabric().local &&
+           std::ranges::count(view.managers, requester.guid, &KnownManager::guid) > 0;
 }
 
-bool Query::sees(PortRef port) const {
-    const auto shares = [&](PortRef end_port) { return share_partition(fabric()[requester], fabric()[end_port]); };
-    const PortRef end_port = fabric().end_port_of(port);
-    const bool faces_host = port != end_port && fabric()[port].peer && !fabric().is_trunk(port);
-    return (shares(end_port) && (!faces_host || shares(fabric()[port].peer))) || is_standby();
+bool Query::sees_physical(PortRef port) const {
+    const auto sees_end_port_of = [&](PortRef physical) {
+        const EndPort* end_port = end_ports().of(physical);
+        return end_port && sees(*end_port);
+    };
+    const PortRef peer = fabric()[port].peer;
+    const bool faces_host = fabric()[port.node].is_switch() && peer && !fabric().is_trunk(port);
+    return sees_end_port_of(port) && (!faces_host || sees_end_port_of(peer));
 }
 
-std::vector<PortRef> Query::end_ports(const Component& lid) const {
-    std::vector<PortRef> ports = has(lid) ? std::vector{snapshot().by_lid((*this)[lid])} : snapshot().end_ports();
-    std::erase_if(ports, [&](PortRef port) { return !port || !sees(port); });
+std::vector<const EndPort*> Query::visible_ports(const Component& lid) const {
+    std::vector<const EndPort*> ports;
+    if (has(lid)) {
+        const EndPort* port = end_ports().by_lid((*this)[lid]);
+        if (port && sees(*port)) ports.push_back(port);
+        return ports;
+    }
+    for (const EndPort& port : end_ports().all())
+        if (sees(port)) ports.push_back(&port);
     return ports;
 }
 

@@ -19,11 +19,12 @@ struct Query {
     /// It has shown the `sa_key`.
     bool trusted;
     Address from;
-    PortRef requester;
+    const EndPort& requester;
     Time now;
 
     const Snapshot& snapshot() const { return *view.snapshot; }
     const Fabric& fabric() const { return view.fabric(); }
+    const EndPorts& end_ports() const { return view.end_ports(); }
     const Settings& settings() const { return *view.settings; }
 
     template <typename Field>
@@ -41,14 +42,16 @@ struct Query {
     bool matches(ByteView candidate, std::span<const std::uint16_t> widths, std::uint64_t compared) const;
 
     /// The end port that has this GID, also as an alias.
-    PortRef port_with(const Gid& gid) const {
-        return view.is_on_subnet(gid) ? aliases.find(snapshot(), gid.guid) : PortRef{};
+    const EndPort* port_with(const Gid& gid) const {
+        return view.is_on_subnet(gid) ? aliases.find(end_ports(), gid.guid) : nullptr;
     }
-    /// Whether the requester shares a partition with the port, and for a switch's port also with the host on it.
-    bool sees(PortRef port) const;
-    bool sees_partition(std::uint16_t pkey) const { return is_standby() || own_key(fabric()[requester], pkey) != 0; }
+    /// Whether the requester shares a partition with the end port.
+    bool sees(const EndPort& port) const { return share_partition(requester, port) || is_standby(); }
+    /// Whether it sees the end port of a physical port, and for a switch's port also the host on it.
+    bool sees_physical(PortRef port) const;
+    bool sees_partition(std::uint16_t pkey) const { return is_standby() || own_key(requester.pkeys, pkey) != 0; }
     /// The visible end ports, or the one that the query names by any of its LIDs.
-    std::vector<PortRef> end_ports(const Component& lid) const;
+    std::vector<const EndPort*> visible_ports(const Component& lid) const;
 
 private:
     /// A standby must copy the groups of every partition, whichever it is in.

@@ -25,38 +25,38 @@ MemberRecord configured_values(const View& view, const policy::Group& group) {
     return values;
 }
 
-void announce_port(News& news, unsigned trap_number, const View& view, PortRef ref) {
-    const Port& port = view.fabric()[ref];
-    const auto keys = pkeys_of(port);
+void announce_port(News& news, unsigned trap_number, const View& view, const EndPort& port) {
+    const auto keys = keys_in(port.pkeys);
     news.events.push_back({trap_number, view.gid(port.guid), {keys.begin(), keys.end()}});
     // Scripts know these words from OpenSM's log.
     news.notes.push_back(fmt::format("{} port with GUID:{:#018x} LID range [{},{}] of node: {}",
                                      trap_number == trap::kInService ? "Discovered new" : "Removed", port.guid,
-                                     port.lid(), port.lid() + port.lid_count() - 1, view.fabric()[ref.node].name()));
+                                     port.lids.first, port.lids.first + port.lids.count - 1,
+                                     view.fabric()[port.physical.node].name()));
 }
 
 }  // namespace
 
-bool is_in_service(const Snapshot& snapshot, PortRef port) {
-    return port && snapshot.fabric()[port].lid() != 0 &&
-           (port.number == 0 || snapshot.fabric()[port].state() == PortState::active);
+bool is_in_service(const Snapshot& snapshot, const EndPort* port) {
+    if (!port || port->lids.first == 0) return false;
+    return port->physical.number == 0 || snapshot.fabric()[port->physical].state() == PortState::active;
 }
 
-std::string unfitness(const View& view, PortRef port, const Group& group) {
+std::string unfitness(const View& view, const EndPort& port, const Group& group) {
     const Fabric& fabric = view.fabric();
     const std::string_view where = group.mgid().is_ip() || group.is_configured ? " in the partition's definition" : "";
-    if (own_key(fabric[port], group[member_record::kPKey]) == 0)
+    if (own_key(port.pkeys, group[member_record::kPKey]) == 0)
         return fmt::format("the port is not in partition {:#06x}", partition_of(group[member_record::kPKey]));
-    const unsigned mtu = usable_mtu(fabric[port]);
+    const unsigned mtu = usable_mtu(fabric[port.physical]);
     if (mtu < group[member_record::kMtu.value])
         return fmt::format("the port's MTU is {} bytes and the group's {}: set mtu={}{}", mtu_bytes(mtu),
                            mtu_bytes(group[member_record::kMtu.value]), mtu, where);
-    const unsigned mbps = fabric.rate(port).mbps();
+    const unsigned mbps = fabric.rate(port.physical).mbps();
     const unsigned needed = rate_code_mbps(group[member_record::kRate.value]);
     if (mbps < needed)
         return fmt::format(
             "the port's link runs at {:g} Gb/s ({}) and the group at {:g} Gb/s: mend the link, or set rate={}{}",
-            mbps / 1000.0, fabric.rate(port).text(), needed / 1000.0, rate_code(mbps), where);
+            mbps / 1000.0, fabric.rate(port.physical).text(), needed / 1000.0, rate_code(mbps), where);
     return {};
 }
 
@@ -64,19 +64,18 @@ void Registry::follow(const View& before, const View& view) {
     const Snapshot& was = *before.snapshot;
     const Snapshot& is = *view.snapshot;
     std::vector<Guid> repartitioned;
-    for (const PortRef old : was.end_ports()) {
-        const Port& port = was.fabric()[old];
-        const PortRef now = is.by_guid(port.guid);
+    for (const EndPort& port : before.end_ports().all()) {
+        const EndPort* now = view.end_ports().by_guid(port.guid);
         // A host whose link has bounced registers again by itself.
-        const bool has_left = is_in_service(was, old) && !is_in_service(is, now);
-        if (has_left) announce_port(news, trap::kOutOfService, before, old);
+        const bool has_left = is_in_service(was, &port) && !is_in_service(is, now);
+        if (has_left) announce_port(news, trap::kOutOfService, before, port);
         if (has_left || !now)
             drop_port(port.guid, *view.settings);
-        else if (port.pkeys != is.fabric()[now].pkeys)
+        else if (port.pkeys != now->pkeys)
             repartitioned.push_back(port.guid);
     }
-    for (const PortRef port : is.end_ports())
-        if (is_in_service(is, port) && !is_in_service(was, was.by_guid(is.fabric()[port].guid)))
+    for (const EndPort& port : view.end_ports().all())
+        if (is_in_service(is, &port) && !is_in_service(was, before.end_ports().by_guid(port.guid)))
             announce_port(news, trap::kInService, view, port);
     drop_aliases_of_real_ports(is);
     configure_groups(view);
@@ -97,15 +96,15 @@ void Registry::drop_aliases_of_real_ports(const Snapshot& snapshot) {
     std::vector<std::pair<Guid, unsigned>> taken;
     for (const auto& [port, slots] : aliases_->all())
         for (unsigned slot = 1; slot < slots.size(); ++slot)
-            if (slots[slot] != 0 && snapshot.by_guid(slots[slot])) taken.emplace_back(port, slot);
+            if (slots[slot] != 0 && snapshot.end_port_table().by_guid(slots[slot])) taken.emplace_back(port, slot);
     for (const auto& [port, slot] : taken) set_alias(port, slot, 0);
 }
 
 void Registry::drop_unfit_members(const View& view, Guid port) {
-    const PortRef ref = view.snapshot->by_guid(port);
-    if (groups.memberships_of(port) == 0 || !ref || !view.fabric()[ref].pkeys) return;
+    const EndPort* member = view.end_ports().by_guid(port);
+    if (groups.memberships_of(port) == 0 || !member || !member->pkeys) return;
     for (const auto& [mgid, guid] : Groups::Memberships(groups.by_port().at(port)))
-        if (Group* group = groups.find(mgid); group && !unfitness(view, ref, *group).empty())
+        if (Group* group = groups.find(mgid); group && !unfitness(view, *member, *group).empty())
             groups.leave(*group, guid, ~0U);
 }
 
@@ -183,8 +182,8 @@ void Registry::set_alias(Guid port, unsigned slot, Guid alias) {
 Guid Registry::invent_alias(const View& view) {
     constexpr Guid kOpenFabricsOui = 0x001405;
     const Guid base = kOpenFabricsOui << 40 | Guid{view.settings->sm_assigned_guid} << 32;
-    while (aliases_->find(*view.snapshot, base | ++invented_aliases_)) {
-    }
+    ++invented_aliases_;
+    while (aliases_->find(view.end_ports(), base | invented_aliases_)) ++invented_aliases_;
     return base | invented_aliases_;
 }
 

@@ -51,9 +51,9 @@ private:
     std::uint32_t invented_aliases_ = 0;
 };
 
-/// Whether the port has a LID, and traffic can reach it.
-bool is_in_service(const Snapshot& snapshot, PortRef port);
+/// Whether there is such a port, it has a LID, and traffic can reach it.
+bool is_in_service(const Snapshot& snapshot, const EndPort* port);
 /// Why a port cannot be in a group, in an operator's words. Empty if it can.
-std::string unfitness(const View& view, PortRef port, const Group& group);
+std::string unfitness(const View& view, const EndPort& port, const Group& group);
 
 }  // namespace weft::sa

@@ -36,15 +36,15 @@ Registry::Registry(const View& view, const Registrations& inherited, Time now) {
 }
 
 void Registry::restore_aliases(const View& view, ByteView record) {
-    const PortRef port = view.snapshot->by_lid(guid_info_record::kLid.read(record));
+    const EndPort* port = view.end_ports().by_lid(guid_info_record::kLid.read(record));
     const unsigned first = guid_info_record::kBlock.read(record) * kGuidsPerBlock;
     if (!is_in_service(*view.snapshot, port)) return;
-    const Port& owner = view.fabric()[port];
-    if (first == 0 && guid_info_record::slot(0).read(record) != owner.guid) return;
+    const unsigned capacity = view.fabric()[port->physical].info[IB_PORT_GUID_CAP_F];
+    if (first == 0 && guid_info_record::slot(0).read(record) != port->guid) return;
     for (unsigned slot = std::max(first, 1U); slot < first + kGuidsPerBlock; ++slot) {
         const Guid alias = guid_info_record::slot(slot - first).read(record);
-        if (alias != 0 && slot < owner.info[IB_PORT_GUID_CAP_F] && !aliases_->find(*view.snapshot, alias))
-            set_alias(owner.guid, slot, alias);
+        if (alias != 0 && slot < capacity && !aliases_->find(view.end_ports(), alias))
+            set_alias(port->guid, slot, alias);
     }
 }
 
@@ -64,11 +64,11 @@ void Registry::restore_member(const View& view, ByteView record) {
         group = &groups.create(values, 0);
     }
     const Guid guid = kPortGid.read(record).guid;
-    const PortRef port = aliases_->find(*view.snapshot, guid);
+    const EndPort* port = aliases_->find(view.end_ports(), guid);
     if (!is_in_service(*view.snapshot, port) || kJoinState.read(record) == 0) return;
-    const Guid own = view.fabric()[port].guid;
+    const Guid own = port->guid;
     const Guid requester = kProxyJoin.read(record) != 0 ? requester_after(record, kSize) : own;
-    if (groups.requested_by(requester) < kMostGroupsPerPort && unfitness(view, port, *group).empty())
+    if (groups.requested_by(requester) < kMostGroupsPerPort && unfitness(view, *port, *group).empty())
         groups.join(*group, guid, {own, static_cast<std::uint8_t>(kJoinState.read(record)), requester});
 }
 
@@ -86,9 +86,9 @@ Registrations Registry::records(const View& view, Time now) const {
     Registrations result;
     const auto add = [](std::vector<Bytes>& list, ByteView record) { list.emplace_back(record.begin(), record.end()); };
     for (const auto& [guid, slots] : aliases_->all())
-        if (const PortRef port = view.snapshot->by_guid(guid))
+        if (const EndPort* port = view.end_ports().by_guid(guid))
             for (unsigned block = 0; block * kGuidsPerBlock < slots.size(); ++block)
-                add(result.aliases, make_guid_info_record(view.fabric()[port], block, *aliases_));
+                add(result.aliases, make_guid_info_record(*port, block, *aliases_));
     for (const auto& [mgid, group] : groups.all()) {
         if (group.members.empty()) add(result.members, group.values);
         for (const auto& [guid, member] : group.members) {

@@ -23,7 +23,7 @@ void Reporter::announce(const View& view, const Subscriptions& subscriptions, co
     notice::kIssuerLid.write(notice, own.lid());
     notice::kSubject.write(notice, event.subject);
     notice::kIssuerGid.write(notice, view.gid(own.guid));
-    Port subject;
+    EndPort subject;
     subject.pkeys = std::make_shared<const std::vector<std::uint16_t>>(event.pkeys);
     distribute(view, subscriptions, notice, subject);
 }
@@ -31,18 +31,18 @@ void Reporter::announce(const View& view, const Subscriptions& subscriptions, co
 void Reporter::forward(const View& view, const Subscriptions& subscriptions, const Attribute& trap) {
     Notice notice{};
     std::ranges::copy(trap.bytes, notice.begin());
-    const PortRef issuer = view.snapshot->by_lid(notice::kIssuerLid.read(notice));
+    const EndPort* issuer = view.end_ports().by_lid(notice::kIssuerLid.read(notice));
     if (!issuer) return;
     // Trap 256 quotes the M_Key that was shown, which may well be another port's.
     constexpr BitField kQuotedMKey{192, 64};
     if (notice::kIsGeneric.read(notice) && notice::kTrapNumber.read(notice) == trap::kBadMKey)
         kQuotedMKey.write(notice, 0);
-    notice::kIssuerGid.write(notice, view.gid(view.fabric()[issuer].guid));
-    distribute(view, subscriptions, notice, view.fabric()[issuer]);
+    notice::kIssuerGid.write(notice, view.gid(issuer->guid));
+    distribute(view, subscriptions, notice, *issuer);
 }
 
 void Reporter::distribute(const View& view, const Subscriptions& subscriptions, const Notice& notice,
-                          const Port& subject) {
+                          const EndPort& subject) {
     const Fabric& fabric = view.fabric();
     const auto shared = std::make_shared<const Notice>(notice);
     for (const auto& [guid, held] : subscriptions.by_port) {
@@ -50,15 +50,15 @@ void Reporter::distribute(const View& view, const Subscriptions& subscriptions, 
             events_.emit(event::kSaProblem, "too many notices at once; some subscribers miss them");
             break;
         }
-        const PortRef port = view.snapshot->by_guid(guid);
-        if (!is_in_service(*view.snapshot, port) || !share_partition(fabric[port], subject)) continue;
+        const EndPort* port = view.end_ports().by_guid(guid);
+        if (!is_in_service(*view.snapshot, port) || !share_partition(*port, subject)) continue;
         std::set<std::uint32_t> told;
         for (const Subscription& subscription : held) {
             if (!subscription.wants(notice) || !told.insert(subscription.qp()).second) continue;
             Address to = subscription.address.value_or(Address{});
-            if (view.snapshot->by_lid(to.lid) != port)
-                to = {fabric[port].lid(), subscription.qp(),
-                      static_cast<std::uint8_t>(fabric[port].info[IB_PORT_SMSL_F])};
+            if (view.end_ports().by_lid(to.lid) != port)
+                to = {port->lids.first, subscription.qp(),
+                      static_cast<std::uint8_t>(fabric[port->physical].info[IB_PORT_SMSL_F])};
             to.pkey_index = default_pkey_index(fabric[fabric.local]);
             waiting_.push_back({guid, to, shared});
         }

@@ -26,7 +26,7 @@ private:
         std::shared_ptr<const Notice> notice;
     };
 
-    void distribute(const View& view, const Subscriptions& subscriptions, const Notice& notice, const Port& subject);
+    void distribute(const View& view, const Subscriptions& subscriptions, const Notice& notice, const EndPort& subject);
     void send_some();
 
     Outlet& outlet_;

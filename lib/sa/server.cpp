@@ -17,8 +17,8 @@ constexpr auto kExpectSnapshotFor = 2s;
 
 /// A port's LIDs share one turn.
 Lid first_lid_of(const View& view, const Request& request) {
-    const PortRef port = view.snapshot ? view.snapshot->by_lid(request.from.lid) : PortRef{};
-    return port ? view.fabric()[port].lid() : request.from.lid;
+    const EndPort* port = view.snapshot ? view.end_ports().by_lid(request.from.lid) : nullptr;
+    return port ? port->lids.first : request.from.lid;
 }
 
 }  // namespace
@@ -183,7 +183,7 @@ void Server::drain() {
 /// Holds the request if the snapshot lacks the requester, which is then newer than it.
 std::optional<Query> Server::query_for(const Request& request, const Aliases& aliases) {
     const Mad& mad = request.mad;
-    const PortRef requester = view_->snapshot->by_lid(request.from.lid);
+    const EndPort* requester = view_->end_ports().by_lid(request.from.lid);
     if (!requester) {
         hold(request);
         return std::nullopt;
@@ -196,7 +196,7 @@ std::optional<Query> Server::query_for(const Request& request, const Aliases& al
                  mad.method() != Method::get,
                  mad.wide(IB_SA_MKEY_F) != 0 && mad.wide(IB_SA_MKEY_F) == view_->settings->sa_key,
                  request.from,
-                 requester,
+                 *requester,
                  scheduler_.now()};
 }
 
@@ -244,7 +244,7 @@ void Server::answer_large() {
 
 /// A port that asks is Active and has its keys, whatever the snapshot says.
 bool Server::may_be_outdated(const Query& query) const {
-    return !is_in_service(query.snapshot(), query.requester) || !query.fabric()[query.requester].pkeys ||
+    return !is_in_service(query.snapshot(), &query.requester) || !query.requester.pkeys ||
            scheduler_.now() < expects_snapshot_until_;
 }
 
@@ -253,8 +253,7 @@ void Server::reply(const Request& request, const Query& query, const Bytes& byte
     const bool is_table = (header[IB_SA_RMPP_FLAGS_F] & kRmppActive) != 0;
     const bool says_no = header.status() != status::kOk || bytes.size() == kSaHeaderSize;
     if (says_no && may_be_outdated(query)) return hold(request);
-    if (is_table && !budget_.admits(query.fabric()[query.requester].lid(), bytes.size(), scheduler_.now()))
-        return hold(request);
+    if (is_table && !budget_.admits(query.requester.lids.first, bytes.size(), scheduler_.now())) return hold(request);
     {
         const std::scoped_lock lock(mutex_);
         latencies_.add(scheduler_.now() - request.arrived);

@@ -16,12 +16,12 @@ ServiceRecord as_shown(const Query& query, ServiceRecord record) {
 /// A record belongs to the port that registered it, and to the port that it advertises.
 bool may_change(const Query& query, const Services& services, const ServiceRecord& record) {
     const std::optional<Guid> owner = services.owner_of(record, query.now);
-    if (!owner || query.trusted || *owner == query.fabric()[query.requester].guid) return true;
+    if (!owner || query.trusted || *owner == query.requester.guid) return true;
     const Gid gid = service_record::kGid.read(record);
     // While a port is away, anybody can have its GUID as an alias.
     if (*owner != 0 && *owner == gid.guid) return false;
-    const PortRef advertised = query.port_with(gid);
-    return advertised ? advertised == query.requester : *owner == 0;
+    const EndPort* advertised = query.port_with(gid);
+    return advertised ? advertised == &query.requester : *owner == 0;
 }
 
 }  // namespace
@@ -48,8 +48,7 @@ Answer set_service(const Query& query, Registry& registry) {
     if (!query.has(kId) || !query.has(kGid) || !query.sees_partition(kPKey.read(record)))
         return Answer::refusal(status::kInvalidRequest);
     if (!may_change(query, registry.services, record)) return Answer::refusal(status::kDenied);
-    if (!registry.services.put(record, query.fabric()[query.requester].guid, query.now))
-        return Answer::refusal(status::kNoResources);
+    if (!registry.services.put(record, query.requester.guid, query.now)) return Answer::refusal(status::kNoResources);
     registry.news.changed = true;
     return Answer::of(as_shown(query, record));
 }

@@ -28,11 +28,11 @@ public:
             answer_.add(ByteView(record).first(size_));
     }
 
-    /// Calls `visit` for every visible end port that the query may mean, until the table is full.
+    /// Calls `visit` with the physical port of every visible end port that the query may mean, until the table is full.
     template <typename Visit>
     Answer over_end_ports(Visit visit) {
-        for (const PortRef port : query_.end_ports(kDeviceLid))
-            if (!answer_.is_refused()) visit(port, query_.fabric()[port.node]);
+        for (const EndPort* port : query_.visible_ports(kDeviceLid))
+            if (!answer_.is_refused()) visit(port->physical, query_.fabric()[port->physical.node]);
         return std::move(answer_);
     }
 
@@ -49,7 +49,7 @@ std::vector<PortRef> ports_behind(const Query& query, PortRef end_port) {
     std::vector<PortRef> ports{end_port};
     if (end_port.number == 0)
         std::ranges::copy_if(query.fabric().linked_ports(end_port.node), std::back_inserter(ports),
-                             [&](PortRef port) { return query.sees(port); });
+                             [&](PortRef port) { return query.sees_physical(port); });
     return ports;
 }
 
@@ -80,7 +80,7 @@ Answer link_records(const Query& query) {
     return table.over_end_ports([&](PortRef end_port, const Node&) {
         for (const PortRef port : ports_behind(query, end_port)) {
             const PortRef peer = fabric[port].peer;
-            if (!peer || !query.sees(peer)) continue;
+            if (!peer || !query.sees_physical(peer)) continue;
             const PortRef far = fabric.end_port_of(peer);
             if (!query.has(kToLid) || query.snapshot().by_lid(query[kToLid]) == far)
                 table.add(port, {port.number, peer.number, fabric[far].lid()}, {});
@@ -104,13 +104,12 @@ Answer sm_info_records(const Query& query) {
 Answer lft_records(const Query& query) {
     TableAnswer table(query, {16, 16, 32, 512}, 8, 72);
     return table.over_end_ports([&](PortRef port, const Node& node) {
-        if (!node.lft) return;
-        const std::size_t length =
-            std::min<std::size_t>(node.lft->size(), node.switch_info[IB_SW_LINEAR_FDB_TOP_F] + 1);
+        const ByteView entries = forwarding_of(node).entries();
+        const std::size_t length = entries.size();
         for (std::size_t first = 0; first < length; first += kLidsPerBlock) {
             Attribute block;
             block.bytes.fill(kNoPort);
-            std::copy_n(node.lft->begin() + first, std::min<std::size_t>(kLidsPerBlock, length - first),
+            std::copy_n(entries.begin() + first, std::min<std::size_t>(kLidsPerBlock, length - first),
                         block.bytes.begin());
             table.add(port, {static_cast<unsigned>(first / kLidsPerBlock)}, block.bytes);
         }
@@ -168,7 +167,7 @@ Answer pkey_table_records(const Query& query) {
     TableAnswer table(query, {16, 16, 8, 24, 512}, 8, 72);
     return table.over_end_ports([&](PortRef end_port, const Node& node) {
         for (const PortRef port : ports_behind(query, end_port)) {
-            const auto keys = pkeys_of(query.fabric()[port]);
+            const auto keys = keys_in(query.fabric()[port].pkeys);
             const std::size_t capacity =
                 port == end_port ? node.info[IB_NODE_PARTITION_CAP_F] : node.switch_info[IB_SW_PARTITION_ENFORCE_CAP_F];
             const std::size_t length = query.has(kDeviceLid) && query.fabric()[port].pkeys ? capacity : keys.size();

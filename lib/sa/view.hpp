@@ -26,6 +26,7 @@ struct View {
     std::shared_ptr<const std::map<Guid, std::uint16_t>> multicast_tops;
 
     const Fabric& fabric() const { return snapshot->fabric(); }
+    const EndPorts& end_ports() const { return snapshot->end_port_table(); }
     Gid gid(Guid guid) const { return {settings->subnet_prefix, guid}; }
     bool is_on_subnet(const Gid& gid) const {
         return gid.prefix == settings->subnet_prefix || gid.prefix == kLinkLocalPrefix;

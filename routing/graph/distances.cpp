@@ -32,22 +32,30 @@ void add_remoteness(const Graph& graph, std::span<const SwitchId> sources, std::
     }
 }
 
-}  // namespace
-
-std::vector<std::uint32_t> distances_from(const Graph& graph, std::span<const SwitchId> sources) {
-    std::vector<std::uint32_t> distance(graph.switches.size(), WEFT_NONE);
+std::vector<std::uint32_t> breadth_first(std::span<const weft_switch> switches, std::span<const weft_link> links,
+                                         std::span<const SwitchId> sources) {
+    std::vector<std::uint32_t> distance(switches.size(), WEFT_NONE);
     std::vector<SwitchId> queue(sources.begin(), sources.end());
     for (const SwitchId source : sources) distance[source] = 0;
     for (std::size_t next = 0; next < queue.size(); ++next) {
         const SwitchId at = queue[next];
-        for (const LinkId link : graph.links_from(at)) {
-            const SwitchId to = graph.links[link].to;
-            if (distance[to] != WEFT_NONE) continue;
-            distance[to] = distance[at] + 1;
-            queue.push_back(to);
+        for (const weft_link& link : links.subspan(switches[at].first_link, switches[at].link_count)) {
+            if (distance[link.to] != WEFT_NONE) continue;
+            distance[link.to] = distance[at] + 1;
+            queue.push_back(link.to);
         }
     }
     return distance;
+}
+
+}  // namespace
+
+std::vector<std::uint32_t> distances_from(const Graph& graph, std::span<const SwitchId> sources) {
+    return breadth_first(graph.switches, graph.links, sources);
+}
+
+std::vector<std::uint32_t> distances_from(const Network& network, SwitchId source) {
+    return breadth_first(network.switches, network.links, {&source, 1});
 }
 
 InTree spanning_tree(const Graph& graph, SwitchId root) {

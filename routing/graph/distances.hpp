@@ -2,6 +2,7 @@
 #pragma once
 
 #include "routing/graph/graph.hpp"
+#include "routing/model/network.hpp"
 
 namespace weft::routing {
 
@@ -10,6 +11,8 @@ std::vector<std::uint32_t> distances_from(const Graph& graph, std::span<const Sw
 inline std::vector<std::uint32_t> distances_from(const Graph& graph, SwitchId source) {
     return distances_from(graph, std::span(&source, 1));
 }
+/// The same without the cost of building a Graph.
+std::vector<std::uint32_t> distances_from(const Network& network, SwitchId source);
 
 /// A breadth-first spanning tree.
 InTree spanning_tree(const Graph& graph, SwitchId root);

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 
+#include "routing/model/forwarding.hpp"
 #include "routing/model/network.hpp"
 
 namespace weft::proof {
@@ -10,9 +11,6 @@ struct Evidence;
 }
 
 namespace weft::routing {
-
-/// One byte per LID, shared between routings and snapshots until it changes.
-using Row = std::shared_ptr<const std::vector<std::uint8_t>>;
 
 /// Where the engine gives paths their SLs, the one bit that a QoS policy may add.
 constexpr unsigned kUpperLevel = 8;
@@ -68,7 +66,8 @@ struct Tables {
     /// The dependency graph and link loads behind the verdict. Set in all tables that a Router returns.
     std::shared_ptr<const proof::Evidence> evidence;
 
-    /// Whether the routing needs no SLs, no VL maps and no leave to have a credit loop.
+    Forwarding forwarding(std::uint32_t switch_number) const { return Forwarding(lfts[switch_number]); }
+    /// Whether the routing has no path SLs, no VL maps and no credit loop.
     bool is_plain() const { return path_sls.empty() && class_count == 0 && verdict.credit_loop.empty(); }
     bool uses_lanes() const { return !path_sls.empty() || class_count > 0; }
     std::uint8_t path_sl(std::uint32_t source_switch, std::uint16_t lid) const {

@@ -7,6 +7,7 @@
 #include <random>
 
 #include "routing/graph/distances.hpp"
+#include "routing/graph/routes.hpp"
 #include "routing/proof/traffic.hpp"
 
 namespace weft::routing {
@@ -15,17 +16,14 @@ namespace {
 constexpr int kPairings = 100;
 
 /// Appends the links. Returns whether the packet arrives; otherwise `links` is as it was.
-bool follow(const Graph& graph, const Tables& tables, SwitchId at, const weft_endpoint& to,
-            std::vector<LinkId>& links) {
+bool append_route(const Graph& graph, const Tables& tables, SwitchId at, const weft_endpoint& to,
+                  std::vector<LinkId>& links) {
     const std::size_t before = links.size();
-    while (links.size() - before < graph.switches.size()) {
-        const std::uint8_t port = (*tables.lfts[at])[to.lid];
-        const LinkId link = graph.link_at(at, port);
-        if (link == WEFT_NONE && at == to.attached_to && port == to.port) return true;
-        if (link == WEFT_NONE) break;
+    const std::optional<LastHop> last = walk_route(graph, tables.lfts, at, to.lid, [&](LinkId link) {
         links.push_back(link);
-        at = graph.to(link);
-    }
+        return true;
+    });
+    if (last && last->delivers_to(to)) return true;
     links.resize(before);
     return false;
 }
@@ -67,7 +65,8 @@ double mean_share(const Graph& graph, const Tables& tables, const std::vector<co
     std::vector<LinkId> links;
     std::vector<std::size_t> ends;
     for (std::size_t sender = 0; sender < flows; ++sender)
-        if (follow(graph, tables, hosts[sender]->attached_to, *hosts[sender ^ 1], links)) ends.push_back(links.size());
+        if (append_route(graph, tables, hosts[sender]->attached_to, *hosts[sender ^ 1], links))
+            ends.push_back(links.size());
     std::vector<unsigned> loads(graph.links.size());
     for (const LinkId link : links) ++loads[link];
     double shares = 0;

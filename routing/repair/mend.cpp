@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "routing/graph/routes.hpp"
 #include "routing/proof/broadcast.hpp"
 #include "routing/proof/proof.hpp"
 #include "routing/repair/mender.hpp"
@@ -20,9 +21,9 @@ std::vector<Gap> find_broken_routes(const Tables& previous, const Renumbering& c
     for (const proof::Destination& destination : proof::destinations_by_lid(graph)) gaps.push_back({destination, {}});
     for (const LinkId lost : change.lost_links) {
         const weft_link& link = graph.links[lost];
-        const auto& row = *previous.lfts[link.from];
-        for (std::size_t lid = 0; lid < row.size(); ++lid)
-            if (row[lid] == link.port) gaps[lid].cut_off.push_back(link.from);
+        const routing::Forwarding lft = previous.forwarding(link.from);
+        for (std::size_t lid = 0; lid < lft.lid_limit(); ++lid)
+            if (lft.sends(lid, link.port)) gaps[lid].cut_off.push_back(link.from);
     }
     for (const proof::Destination& departed : change.departed) gaps[departed.lid].cut_off.clear();
     std::erase_if(gaps, [](const Gap& gap) { return !gap.destination.endpoint || gap.cut_off.empty(); });
@@ -30,7 +31,8 @@ std::vector<Gap> find_broken_routes(const Tables& previous, const Renumbering& c
         for (std::size_t next = 0; next < gap.cut_off.size(); ++next)
             for (const LinkId back : graph.links_from(gap.cut_off[next])) {
                 const weft_link& link = graph.links[back];
-                if (change.links[back] != WEFT_NONE && (*previous.lfts[link.to])[gap.destination.lid] == link.peer_port)
+                if (change.links[back] != WEFT_NONE &&
+                    previous.forwarding(link.to).sends(gap.destination.lid, link.peer_port))
                     gap.cut_off.push_back(link.to);
             }
     return gaps;
@@ -42,11 +44,10 @@ std::vector<std::uint64_t> loads_without(const std::vector<Gap>& gaps, const Tab
     for (const auto& [destination, cut_off] : gaps) {
         if (!destination.counts_as_load()) continue;
         for (const SwitchId source : cut_off)
-            for (SwitchId at = source; at != destination.endpoint->attached_to;) {
-                const LinkId link = graph.link_at(at, (*previous.lfts[at])[destination.lid]);
+            routing::walk_route(graph, previous.lfts, source, destination.lid, [&](LinkId link) {
                 loads[link] -= graph.hosts()[source];
-                at = graph.links[link].to;
-            }
+                return true;
+            });
     }
     return loads;
 }
@@ -73,7 +74,7 @@ Draft carry_rows(const Tables& previous, const Renumbering& change, const Tables
         if (departed.lid < change.after->lid_limit) draft.clear(departed.lid);
     for (const SwitchId id : change.after->switch_ids())
         for (const proof::Destination& arrived : change.arrived)
-            draft.set(id, arrived.lid, (*fresh->lfts[id])[arrived.lid]);
+            draft.set(id, arrived.lid, fresh->forwarding(id).port(arrived.lid));
     return draft;
 }
 

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/error.hpp"
+#include "routing/graph/routes.hpp"
 #include "routing/proof/changed_entries.hpp"
 #include "routing/repair/draft.hpp"
 #include "routing/transition/lanes.hpp"
@@ -43,18 +44,16 @@ private:
     /// Returns the length of the path. `turns` may be null.
     std::size_t trace(SwitchId source, std::vector<proof::Dependency>* turns) const {
         std::optional<proof::Lane> from;
-        SwitchId at = source;
-        for (std::size_t hops = 0; hops <= graph_.switches.size(); ++hops) {
-            const std::uint8_t port = draft_.port(at, to_.lid);
-            const LinkId link = graph_.link_at(at, port);
-            if (link == WEFT_NONE) return at == to_.endpoint->attached_to && port == to_.endpoint->port ? hops : kLost;
+        std::size_t hops = 0;
+        const std::optional<LastHop> last = walk_route(graph_, draft_.rows(), source, to_.lid, [&](LinkId link) {
             const proof::Lane lane{link, vl_on(planned_, from, link, planned_.path_sl(source, to_.lid))};
-            if (lane.vl == 15 && is_sender(source)) break;
+            if (lane.vl == 15 && is_sender(source)) return false;
             if (turns && from) turns->push_back({*from, lane});
             from = lane;
-            at = graph_.links[link].to;
-        }
-        return kLost;
+            ++hops;
+            return true;
+        });
+        return last && last->delivers_to(*to_.endpoint) ? hops : kLost;
     }
 
     std::vector<std::size_t> all_hops() const {
@@ -110,7 +109,7 @@ std::shared_ptr<const Tables> with_frozen_rows(std::shared_ptr<const Tables> pla
     for (const SwitchId id : graph.switch_ids()) {
         const Row& row = frozen.lfts[id];
         for (std::uint32_t lid = 1; row && lid < graph.lid_limit; ++lid) {
-            const std::uint8_t held = proof::entry(row, lid);
+            const std::uint8_t held = Forwarding(row).port(lid);
             if (held != draft.port(id, lid)) differing.insert(lid);
             draft.set(id, lid, held);
         }

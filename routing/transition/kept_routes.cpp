@@ -37,9 +37,7 @@ public:
     std::uint8_t port(SwitchId id) const { return kept_.frozen[id] ? held_port(id) : ports_[id]; }
 
 private:
-    std::uint8_t held_port(SwitchId id) const {
-        return kept_.held[id] ? proof::entry(kept_.held[id], lid_) : WEFT_NO_PORT;
-    }
+    std::uint8_t held_port(SwitchId id) const { return Forwarding(kept_.held[id]).port(lid_); }
 
     void settle(SwitchId id, std::uint8_t port) {
         ports_[id] = port;

@@ -8,8 +8,6 @@
 
 namespace weft::routing {
 
-using proof::entry;
-
 /// Orders the entries of one LID at a time.
 class LidOrder {
 public:
@@ -216,7 +214,7 @@ bool WriteOrder::only_loses_entries(std::uint32_t lid) const {
     for (std::size_t id = 0; id < held_.lfts.size(); ++id) {
         const Row& wanted = wanted_->lfts[id];
         // A switch that is left out keeps its row.
-        if (held_.lfts[id] && held_.lfts[id] != wanted && entry(wanted, lid) != WEFT_NO_PORT) return false;
+        if (held_.lfts[id] && held_.lfts[id] != wanted && Forwarding(wanted).port(lid) != WEFT_NO_PORT) return false;
     }
     return true;
 }
@@ -237,7 +235,7 @@ std::vector<Row> WriteOrder::rows_after(unsigned stage) const {
         row.resize(row_length_, WEFT_NO_PORT);
         for (const Change change : stages_[id]) {
             if (change.stage() <= stage)
-                row[change.lid] = entry(wanted_->lfts[id], change.lid);
+                row[change.lid] = wanted_->forwarding(id).port(change.lid);
             else if (change.mark & kClearedFirst)
                 row[change.lid] = WEFT_NO_PORT;
         }

@@ -95,10 +95,12 @@ void use_policy(Settings settings) {
     settle_policy(settings, disk);
     const Fabric& fabric = small_fabric();
     PKeyPlan plan(fabric, settings);
+    const EndPorts ports(fabric);
     for (const PortRef port : fabric.end_ports()) {
         require(!place_pkeys(plan.keys_of(port), {}, 8, true).empty(), "every port has a P_Key");
         if (!settings.qos_policy) continue;
-        const policy::QosLevel& level = settings.qos_policy->match(fabric, {fabric.local, port, 0x10001, 7, 0x8001});
+        const policy::QosLevel& level =
+            settings.qos_policy->match(fabric, {ports.of(fabric.local), ports.of(port), 0x10001, 7, 0x8001});
         require(policy_sls(settings) >> level.sl.value_or(0) & 1, "the proof is told of every SL");
     }
 }

@@ -15,6 +15,10 @@ std::string ulps(const std::string& body) { return "qos-ulps\n" + body + "\nend-
 struct QosFile {
     void read(const std::string& text) { qos = read_qos_policy({"q.conf", text}, warnings); }
     int sl(const policy::PathQuestion& question) const { return qos->match(fabric, question).sl.value_or(99); }
+    int sl_between(PortRef source, PortRef destination = {}) const {
+        const EndPorts ports(fabric);
+        return sl({ports.of(source), destination ? ports.of(destination) : nullptr});
+    }
     /// The switch, then three hosts. The manager is on the first host.
     PortRef port(std::size_t number) const { return fabric.end_ports().at(number); }
 
@@ -44,10 +48,10 @@ TEST_CASE_METHOD(QosFile, "each ULP line takes its own paths") {
     for (const auto& [pkey, expected] :
          std::map<std::uint16_t, int>{{0xffff, 7}, {0x20, 8}, {0x8020, 8}, {0x7ff0, 9}, {2, 9}, {3, 1}})
         CHECK(sl({.pkey = pkey}) == expected);
-    CHECK(sl({port(2), port(3)}) == 11);
-    CHECK(sl({port(1), port(2)}) == 12);
-    CHECK(sl({port(3), port(1)}) == 13);
-    CHECK(sl({port(2), port(1)}) == 1);
+    CHECK(sl_between(port(2), port(3)) == 11);
+    CHECK(sl_between(port(1), port(2)) == 12);
+    CHECK(sl_between(port(3), port(1)) == 13);
+    CHECK(sl_between(port(2), port(1)) == 1);
 }
 
 TEST_CASE_METHOD(QosFile, "a port group is the union of what it names") {
@@ -55,7 +59,8 @@ TEST_CASE_METHOD(QosFile, "a port group is the union of what it names") {
     const auto members = [&](const std::string& fields) {
         read(block("qos-match-rule", "source: g\nqos-level-name: ONE") + block("port-group", "name: G\n" + fields) +
              block("qos-level", "name: one\nsl: 1") + ulps("default: 0"));
-        return fmt::format("{}{}{}{}", sl({port(0)}), sl({port(1)}), sl({port(2)}), sl({port(3)}));
+        return fmt::format("{}{}{}{}", sl_between(port(0)), sl_between(port(1)), sl_between(port(2)),
+                           sl_between(port(3)));
     };
     CHECK(members("use: it's empty") == "0000");
     CHECK(members("node-type: switch, SELF") == "1100");

@@ -1,0 +1,1 @@
+weft_test(model USES weft_model weft_topology)
