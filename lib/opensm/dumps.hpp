@@ -1,4 +1,5 @@
-// OpenSM's dump files.
+// OpenSM's dump files, for the tools that read them. Each is a function of immutable `Records`, so it can be written
+// on any thread.
 #pragma once
 
 #include <cstdio>

@@ -49,7 +49,8 @@ std::string group_lines(const Records& records) {
     std::optional<Gid> last;
     for (const Bytes& member : records.registrations->members) {
         const Gid mgid = member_record::kMgid.read(member);
-        if (std::exchange(last, mgid) != mgid) {
+        if (last != mgid) {
+            last = mgid;
             Bytes group = member;
             member_record::kPortGid.write(group, {});
             member_record::kJoinState.write(group, join_state::kFull);

@@ -35,7 +35,8 @@ void Collector::follow(std::shared_ptr<const Snapshot> snapshot, std::shared_ptr
 
 void Collector::stop() {
     next_round_.stop();
-    snapshot_ = visited_ = nullptr;
+    snapshot_ = nullptr;
+    visited_ = nullptr;
     readings_ = nullptr;
     visits_ = 0;
     agents_.clear();
@@ -43,7 +44,8 @@ void Collector::stop() {
 
 void Collector::start_round() {
     visited_ = snapshot_;
-    next_ = silent_ = 0;
+    next_ = 0;
+    silent_ = 0;
     visit_more();
 }
 
@@ -71,7 +73,7 @@ void Collector::end_round() {
     visited_ = nullptr;
     if (!settings_->perfmgr) return;
     const Fabric& fabric = snapshot_->fabric();
-    readings_ = ledger_.close_round(scheduler_.now(), silent_, [&](Place place) {
+    readings_ = totals_.close_round(scheduler_.now(), silent_, [&](Place place) {
         return !settings_->perfmgr_rm_nodes || fabric.find(place.first) != kNoNode;
     });
     std::erase_if(agents_, [&](const auto& entry) { return !snapshot_->by_guid(entry.first); });
@@ -116,13 +118,13 @@ void Collector::read_port(const VisitPtr& visit) {
 void Collector::record(const VisitPtr& visit, const Counts& shown, std::uint32_t wide) {
     const Place place{visit->node, visit->ports.back()};
     visit->ports.pop_back();
-    const std::uint32_t selected = ledger_.note(place, shown, wide, scheduler_.now());
+    const std::uint32_t selected = totals_.note(place, shown, wide, scheduler_.now());
     if (selected == 0) return read_next(visit);
     Data clearing = about_port(place.second);
     clearing.set(IB_PC_COUNTER_SELECT_F, selected & 0xffff);
     clearing.set(IB_PC_COUNTER_SELECT2_F, selected >> 16);
     ask(visit, Method::set, IB_GSI_PORT_COUNTERS, clearing, [=, this](const Data* after) {
-        if (after) ledger_.note_cleared(place, selected, narrow_counts(*after, true));
+        if (after) totals_.note_cleared(place, selected, narrow_counts(*after, true));
         read_next(visit);
     });
 }

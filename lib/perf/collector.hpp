@@ -1,8 +1,10 @@
+// The performance manager. `Collector` reads the port counters, `CounterTotals` turns them into totals and rates, and
+// each round ends with an immutable `Readings` for the reports and metrics.
 #pragma once
 
 #include "config/settings.hpp"
 #include "model/snapshot.hpp"
-#include "perf/ledger.hpp"
+#include "perf/counter_totals.hpp"
 #include "transport/gmp_client.hpp"
 
 namespace weft::perf {
@@ -62,7 +64,7 @@ private:
     std::size_t silent_ = 0;
     /// By port GUID.
     std::map<Guid, Agent> agents_;
-    Ledger ledger_;
+    CounterTotals totals_;
     std::shared_ptr<const Readings> readings_;
     Timer next_round_;
 };

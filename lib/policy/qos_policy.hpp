@@ -68,7 +68,7 @@ public:
     std::vector<MatchRule> rules;
     std::size_t default_level = 0;
 
-    /// Does not allocate. Ports are in the partitions that their `Port::pkeys` show.
+    /// Does not allocate. Ports are in the partitions that their `EndPort::pkeys` show.
     const QosLevel& match(const Fabric& fabric, const PathQuestion& question) const;
     /// The first rule that takes all of a partition's paths and tests nothing else, or null.
     const MatchRule* rule_for_partition(std::uint16_t pkey) const;

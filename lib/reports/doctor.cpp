@@ -8,12 +8,12 @@
 namespace weft::control {
 namespace {
 
-/// Jobs stop; jobs are slowed or at risk; worth knowing.
+/// In this order: jobs stop, jobs are slowed or at risk, and for information.
 enum class Severity { critical, warning, note };
 
-class Examination {
+class HealthCheck {
 public:
-    explicit Examination(const Status& status) : status_(status) {
+    explicit HealthCheck(const Status& status) : status_(status) {
         check_manager();
         if (status.snapshot) {
             check_counters(*status.snapshot);
@@ -180,6 +180,6 @@ private:
 
 }  // namespace
 
-Json doctor_report(const Request& request) { return Examination(request.status).report(); }
+Json doctor_report(const Request& request) { return HealthCheck(request.status).report(); }
 
 }  // namespace weft::control

@@ -103,7 +103,7 @@ Json hop_report(const Fabric& fabric, const Hop& hop) {
             {"in_port", hop.in},   {"out_port", hop.out},          {"link", link_out_of(fabric, {hop.node, hop.out})}};
 }
 
-/// Maps that we leave alone are taken to be as devices start with them.
+/// SL2VL maps that we do not program are assumed to have their power-on values.
 Json lane_out_of(const Fabric& fabric, const Plan& plan, const Hop& hop, unsigned sl) {
     if (hop.out == 0) return {};
     if (!plan.tables || !programs_qos(plan))

@@ -1,4 +1,5 @@
-// A manager and its subnet as JSON. Scripts rely on these fields: add to them, and never rename one.
+// A manager and its subnet as JSON. Each report is a function of an immutable status or snapshot, and sends no MAD.
+// Scripts rely on these fields: add to them, and never rename one.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>

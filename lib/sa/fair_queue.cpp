@@ -21,7 +21,7 @@ bool FairQueue::has_room_for(Lid port) const {
     return (own == waiting_.end() ? 0 : own->second.size()) < std::min(most_per_port_, most_ - heard_.size());
 }
 
-/// While nothing is popped, those whose clients have given up would keep the others out.
+/// Requests whose clients have timed out must not fill the queue while it is not being served.
 void FairQueue::drop_stale(Time now) {
     if (now < next_search_for_stale_) return;
     next_search_for_stale_ = now + 1s;

@@ -6,7 +6,9 @@ namespace weft::sa {
 namespace {
 
 void count_down(std::unordered_map<Guid, unsigned>& counts, Guid port) {
-    if (port != 0 && --counts[port] == 0) counts.erase(port);
+    if (port == 0) return;
+    --counts[port];
+    if (counts[port] == 0) counts.erase(port);
 }
 
 void count_up(std::unordered_map<Guid, unsigned>& counts, Guid port) {
@@ -71,25 +73,27 @@ Group& Groups::create(const MemberRecord& values, Guid founder) {
     if (use.groups.empty()) charge(use, founder);
     use.groups.insert(group.mgid());
     while (by_mlid_.contains(lowest_free_)) ++lowest_free_;
-    news_.changed = true;
+    pending_.changed = true;
     return group;
 }
 
 const Member& Groups::join(Group& group, Guid guid, const Member& member) {
     Member& held = group.members.try_emplace(guid, Member{member.port}).first->second;
     if (held.state == 0 || (held.is_proxy() && !member.is_proxy())) {
-        count_down(requested_, std::exchange(held.requester, member.requester));
+        count_down(requested_, held.requester);
+        held.requester = member.requester;
         count_up(requested_, held.requester);
-        news_.changed = true;
+        pending_.changed = true;
     }
     const unsigned before = held.state;
     held.state |= member.state;
     if (held.state == before) return held;
     by_port_[member.port].emplace(group.mgid(), guid);
-    if (!(before & join_state::kOwning) && (held.state & join_state::kOwning) && group.owners++ == 0)
-        announce(trap::kGroupCreated, group);
-    news_.mlids.insert(group.mlid());
-    news_.changed = true;
+    const bool starts_owning = !(before & join_state::kOwning) && (held.state & join_state::kOwning);
+    if (starts_owning) ++group.owners;
+    if (starts_owning && group.owners == 1) announce(trap::kGroupCreated, group);
+    pending_.mlids.insert(group.mlid());
+    pending_.changed = true;
     return held;
 }
 
@@ -98,7 +102,8 @@ void Groups::leave(Group& group, Guid guid, unsigned states) {
     const bool was_owner = held.state & join_state::kOwning;
     held.state &= ~states;
     const bool stops_owning = was_owner && !(held.state & join_state::kOwning);
-    if (stops_owning && --group.owners == 0) announce(trap::kGroupDeleted, group);
+    if (stops_owning) --group.owners;
+    if (stops_owning && group.owners == 0) announce(trap::kGroupDeleted, group);
     // Otherwise a host could use up another's share by staying in the groups that the other has made and left.
     if (MlidUse& use = by_mlid_.at(group.mlid()); stops_owning && use.payer != 0 && use.payer == held.requester)
         charge(use, next_payer(use));
@@ -106,8 +111,8 @@ void Groups::leave(Group& group, Guid guid, unsigned states) {
         forget(group.mgid(), guid, held);
         group.members.erase(guid);
     }
-    news_.mlids.insert(group.mlid());
-    news_.changed = true;
+    pending_.mlids.insert(group.mlid());
+    pending_.changed = true;
     remove_if_unused(group);
 }
 
@@ -124,8 +129,8 @@ void Groups::remove_if_unused(Group& group) {
         lowest_free_ = std::min(lowest_free_, mlid);
     }
     groups_.erase(mgid);
-    news_.mlids.insert(mlid);
-    news_.changed = true;
+    pending_.mlids.insert(mlid);
+    pending_.changed = true;
 }
 
 void Groups::charge_inherited_mlids() {
@@ -134,7 +139,8 @@ void Groups::charge_inherited_mlids() {
 }
 
 void Groups::charge(MlidUse& use, Guid payer) {
-    count_down(charged_, std::exchange(use.payer, payer));
+    count_down(charged_, use.payer);
+    use.payer = payer;
     count_up(charged_, payer);
 }
 
@@ -162,7 +168,7 @@ void Groups::forget(const Gid& mgid, Guid guid, const Member& member) {
 }
 
 void Groups::announce(unsigned trap_number, const Group& group) {
-    news_.events.push_back(
+    pending_.events.push_back(
         {trap_number, group.mgid(), {static_cast<std::uint16_t>(group[member_record::kPKey] | kFullMember)}});
 }
 

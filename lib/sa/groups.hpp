@@ -3,7 +3,7 @@
 
 #include "mad/registrations.hpp"
 #include "plan/multicast.hpp"
-#include "sa/news.hpp"
+#include "sa/registry_changes.hpp"
 
 namespace weft::sa {
 
@@ -40,7 +40,7 @@ public:
     /// An MGID, and the GUID that joined it.
     using Memberships = std::set<std::pair<Gid, Guid>>;
 
-    explicit Groups(News& news) : news_(news) {}
+    explicit Groups(RegistryChanges& pending) : pending_(pending) {}
 
     const std::map<Gid, Group>& all() const { return groups_; }
     Group* find(const Gid& mgid);
@@ -81,7 +81,7 @@ private:
     void forget(const Gid& mgid, Guid guid, const Member& member);
     void announce(unsigned trap_number, const Group& group);
 
-    News& news_;
+    RegistryChanges& pending_;
     std::map<Gid, Group> groups_;
     std::map<Lid, MlidUse> by_mlid_;
     std::unordered_map<Guid, Memberships> by_port_;

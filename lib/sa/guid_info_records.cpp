@@ -80,7 +80,7 @@ Answer set_aliases(const Query& query, Registry& registry) {
     for (const unsigned slot : named.slots) {
         const Guid held = registry.aliases()->at(port, slot);
         Guid wanted = query[guid_info_record::slot(slot % kGuidsPerBlock)];
-        if (wanted == 0) wanted = held != 0 ? held : registry.invent_alias(query.view);
+        if (wanted == 0) wanted = held != 0 ? held : registry.generate_alias(query.view);
         if (registry.aliases()->find(query.end_ports(), wanted) || is_in_a_group(registry, port, held)) continue;
         registry.set_alias(port, slot, wanted);
     }

@@ -45,7 +45,7 @@ Answer set_inform_info(const Query& query, Registry& registry) {
             return Answer::refusal(status::kInvalidRequest);
         if (!registry.subscriptions.add(port, subscription)) return Answer::refusal(status::kNoResources);
     }
-    registry.news.changed = true;
+    registry.pending.changed = true;
     return Answer::of(query.record.first(kSize));
 }
 

@@ -9,7 +9,7 @@ constexpr std::uint16_t kAssignedSignature = 0xa01b;
 constexpr unsigned kLinkLocalScope = 2;
 
 /// Why a request is refused. The cause is for the log.
-struct Objection {
+struct Rejection {
     std::uint16_t status = status::kOk;
     std::string cause;
     Level level = Level::warning;
@@ -18,7 +18,7 @@ struct Objection {
 };
 
 template <typename... Args>
-Objection invalid(fmt::format_string<Args...> format, Args&&... args) {
+Rejection invalid(fmt::format_string<Args...> format, Args&&... args) {
     return {status::kInvalidRequest, fmt::format(format, std::forward<Args>(args)...)};
 }
 
@@ -29,7 +29,7 @@ std::string_view in_words(Selector selector) {
 double gbps(unsigned code) { return rate_code_mbps(code) / 1000.0; }
 
 /// What the request asks that the group does not have.
-Objection disagreement(const Query& query, const Group& group, bool compares_all) {
+Rejection find_mismatch(const Query& query, const Group& group, bool compares_all) {
     using namespace member_record;
     if (!satisfies(query.selector(kMtu), group[kMtu.value], query[kMtu.value]))
         return invalid("it asks for an MTU of {}{} bytes, and the group has {}", in_words(query.selector(kMtu)),
@@ -60,24 +60,24 @@ public:
           requester_(query.requester.guid),
           states_(query[member_record::kJoinState]) {}
 
-    Objection join(MemberRecord& reply) {
-        if (Objection objection = check_components()) return objection;
+    Rejection join(MemberRecord& reply) {
+        if (Rejection rejection = check_components()) return rejection;
         if (states_ == 0) return invalid("its JoinState is 0");
         Group* group = groups_.find(query_[member_record::kMgid]);
         if (!is_counted(group) && groups_.requested_by(requester_) >= Registry::kMostGroupsPerPort)
             return {status::kNoResources,
                     fmt::format("a port may ask for {} memberships", Registry::kMostGroupsPerPort)};
-        if (Objection objection = group ? check_join(*group) : create(group)) return objection;
+        if (Rejection rejection = group ? check_join(*group) : create(group)) return rejection;
         reply = group->record(gid_, groups_.join(*group, gid_.guid, {port_->guid, states_, requester_}));
         return {};
     }
 
-    Objection leave(MemberRecord& reply) {
-        if (Objection objection = check_components()) return objection;
+    Rejection leave(MemberRecord& reply) {
+        if (Rejection rejection = check_components()) return rejection;
         Group* group = groups_.find(query_[member_record::kMgid]);
         if (!group || !group->members.contains(gid_.guid)) return invalid("the port is no member");
         Member rest = group->members.at(gid_.guid);
-        if (Objection objection = check_authority(*group)) return objection;
+        if (Rejection rejection = check_authority(*group)) return rejection;
         if (!query_.trusted && port_ != &query_.requester && rest.requester != 0 && rest.requester != requester_)
             return invalid("another proxy has joined the port");
         if (states_ == 0 || (states_ & ~rest.state) != 0) return invalid("the port has not joined in that way");
@@ -96,7 +96,7 @@ private:
         return port_ != &query_.requester || !group->members.at(gid_.guid).is_proxy();
     }
 
-    Objection check_components() const {
+    Rejection check_components() const {
         using namespace member_record;
         if (query_.settings().disable_multicast) return {status::kUnsupported, "disable_multicast is set", Level::info};
         if (!query_.has(kMgid) || !query_.has(kPortGid) || !query_.has(kJoinState))
@@ -107,7 +107,7 @@ private:
         return {};
     }
 
-    Objection check_authority(const Group& group) const {
+    Rejection check_authority(const Group& group) const {
         if (port_ == &query_.requester) return {};
         const auto member = group.members.find(gid_.guid);
         if (member != group.members.end() && !member->second.is_proxy())
@@ -117,14 +117,14 @@ private:
         return {};
     }
 
-    Objection check_join(const Group& group) const {
-        if (Objection objection = check_authority(group)) return objection;
-        if (const std::string cause = unfitness(query_.view, *port_, group); !cause.empty())
+    Rejection check_join(const Group& group) const {
+        if (Rejection rejection = check_authority(group)) return rejection;
+        if (const std::string cause = why_cannot_join(query_.view, *port_, group); !cause.empty())
             return invalid("{}", cause);
-        return disagreement(query_, group, query_.settings().mcgroup_join_validation);
+        return find_mismatch(query_, group, query_.settings().mcgroup_join_validation);
     }
 
-    Objection create(Group*& created) {
+    Rejection create(Group*& created) {
         using namespace member_record;
         const Gid mgid = query_[kMgid];
         if (!std::ranges::all_of(std::array{kQKey, kPKey, kSl, kFlowLabel, kTrafficClass},
@@ -137,9 +137,9 @@ private:
             return {status::kInvalidRequest, "there is no such group, and only a full member can create one",
                     Level::info};
         Group draft{Group{first_bytes<kSize>(query_.record)}.record({}, {})};
-        if (Objection objection = choose_values(draft)) return objection;
-        if (Objection objection = mgid == Gid{} ? Objection{} : check_mgid(draft)) return objection;
-        if (Objection objection = check_join(draft)) return objection;
+        if (Rejection rejection = choose_values(draft)) return rejection;
+        if (Rejection rejection = mgid == Gid{} ? Rejection{} : check_mgid(draft)) return rejection;
+        if (Rejection rejection = check_join(draft)) return rejection;
 
         const unsigned capacity = query_.snapshot().mlid_capacity();
         const Lid shared = query_.settings().consolidate_ipv6_snm_req ? groups_.mlid_to_share(mgid) : 0;
@@ -151,14 +151,14 @@ private:
             !shared && groups_.mlids_charged_to(requester_) >= share)
             return {status::kNoResources, fmt::format("a port may create {} groups", share)};
         kMlid.write(draft.values, mlid);
-        if (mgid == Gid{}) kMgid.write(draft.values, invent_mgid(mlid));
+        if (mgid == Gid{}) kMgid.write(draft.values, generate_mgid(mlid));
         kScope.write(draft.values, draft.mgid().scope());
         created = &groups_.create(draft.values, requester_);
         return {};
     }
 
     /// Within what the creator's port can do.
-    Objection choose_values(Group& draft) const {
+    Rejection choose_values(Group& draft) const {
         using namespace member_record;
         const unsigned port_mtu = usable_mtu(query_.fabric()[port_->physical]);
         const auto mtu = select(query_.selector(kMtu), port_mtu, query_[kMtu.value]);
@@ -185,7 +185,7 @@ private:
         return {};
     }
 
-    Objection check_mgid(Group& draft) const {
+    Rejection check_mgid(Group& draft) const {
         using namespace member_record;
         const Gid mgid = draft.mgid();
         if (!mgid.is_multicast()) return invalid("that is not the address of a group");
@@ -193,24 +193,24 @@ private:
         if (!mgid.is_ip()) {
             if (mgid.flags() > 1) return invalid("its MGID has reserved flags");
             const bool is_ours = mgid.signature() == kAssignedSignature && mgid.scope() == kLinkLocalScope;
-            return is_ours ? invalid("only the SA assigns such MGIDs") : Objection{};
+            return is_ours ? invalid("only the SA assigns such MGIDs") : Rejection{};
         }
         const Gid address = Gid::broadcast(mgid.pkey(), mgid.scope());
         if (address == mgid) {
             // Its values bind all IP groups of that partition.
             const bool is_own = partition_of(mgid.pkey()) == partition_of(draft[kPKey]);
-            return is_own ? Objection{} : invalid("that is the broadcast group of another partition");
+            return is_own ? Rejection{} : invalid("that is the broadcast group of another partition");
         }
         const Group* broadcast = groups_.find(address);
         if (!broadcast) return invalid("its partition has no broadcast group: give it the flag ipoib");
-        if (Objection objection = disagreement(query_, *broadcast, true))
-            return invalid("it differs from the broadcast group: {}", objection.cause);
+        if (Rejection rejection = find_mismatch(query_, *broadcast, true))
+            return invalid("it differs from the broadcast group: {}", rejection.cause);
         for (const Selected& field : {kMtu, kRate}) field.write_exactly(draft.values, (*broadcast)[field.value]);
         return {};
     }
 
     /// The scope and the signature, the subnet's prefix, and a number that no group has.
-    Gid invent_mgid(Lid mlid) const {
+    Gid generate_mgid(Lid mlid) const {
         const std::uint64_t scope = query_.has(member_record::kScope) ? query_[member_record::kScope] : kLinkLocalScope;
         const std::uint64_t prefix = query_.settings().subnet_prefix;
         Gid mgid{0xff10000000000000 | scope << 48 | std::uint64_t{kAssignedSignature} << 32 | prefix >> 32,
@@ -229,7 +229,7 @@ private:
 
 void add_group(const Query& query, const Group& group, Answer& answer) {
     using namespace member_record;
-    if (!query.sees_partition(group[kPKey]) || disagreement(query, group, true) ||
+    if (!query.sees_partition(group[kPKey]) || find_mismatch(query, group, true) ||
         !satisfies(query.selector(kLifetime), group[kLifetime.value], query[kLifetime.value]))
         return;
     for (const Component& field : {kMlid, kScope})
@@ -264,18 +264,18 @@ Answer member_records(const Query& query, Registry& registry) {
 Answer join_group(const Query& query, Registry& registry) {
     MemberRequest request(query, registry);
     MemberRecord reply{};
-    Objection objection = request.join(reply);
-    if (!objection) return Answer::of(reply);
-    registry.news.refusals.push_back(
-        {objection.level, query[member_record::kMgid], request.port_name(), std::move(objection.cause)});
-    return Answer::refusal(objection.status);
+    Rejection rejection = request.join(reply);
+    if (!rejection) return Answer::of(reply);
+    registry.pending.refusals.push_back(
+        {rejection.level, query[member_record::kMgid], request.port_name(), std::move(rejection.cause)});
+    return Answer::refusal(rejection.status);
 }
 
 /// Hosts leave groups that they have lost anyway, so a refusal is nothing for the log.
 Answer leave_group(const Query& query, Registry& registry) {
     MemberRecord reply{};
-    const Objection objection = MemberRequest(query, registry).leave(reply);
-    return objection ? Answer::refusal(objection.status) : Answer::of(reply);
+    const Rejection rejection = MemberRequest(query, registry).leave(reply);
+    return rejection ? Answer::refusal(rejection.status) : Answer::of(reply);
 }
 
 }  // namespace weft::sa

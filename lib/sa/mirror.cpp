@@ -35,14 +35,17 @@ bool has_alias(ByteView record) {
 }  // namespace
 
 void Mirror::follow(const std::optional<MasterAddress>& master) {
-    if (std::exchange(master_, master) == master) return;
+    if (master_ == master) return;
+    master_ = master;
     failures_ = 0;
     start_round(0s);
 }
 
 void Mirror::start_round(Duration delay) {
     copy_ = {};
-    table_ = bytes_ = tid_ = 0;
+    table_ = 0;
+    bytes_ = 0;
+    tid_ = 0;
     timer_.stop();
     if (master_) timer_.start(delay, [this] { ask(); });
 }
@@ -53,13 +56,14 @@ void Mirror::ask() {
     tid_ = ++queries_ | 0x80000000;
     mad.set_wide(IB_MAD_TRID_F, tid_);
     mad.set_wide(IB_SA_MKEY_F, master_->sa_key);
-    outlet_.send(master_->address, mad.bytes, kTablePatience);
-    timer_.start(kTablePatience.timeout + 1s, [this] { give_up(); });
+    sender_.send(master_->address, mad.bytes, kTablePatience);
+    timer_.start(kTablePatience.timeout + 1s, [this] { fail_round(); });
 }
 
-void Mirror::give_up() {
+void Mirror::fail_round() {
     on_copy_(std::nullopt);
-    if (++failures_ == kFailuresBeforeWarning)
+    ++failures_;
+    if (failures_ == kFailuresBeforeWarning)
         events_.emit(
             event::kSaProblem,
             "cannot copy the master's groups and services, so a takeover may change MLIDs; check that both have "
@@ -70,19 +74,20 @@ void Mirror::give_up() {
 void Mirror::receive(const Message& message) {
     const Mad header = Mad::from(message.mad);
     if (tid_ == 0 || static_cast<std::uint32_t>(header.tid()) != tid_) return;
-    if (message.timed_out || header.status() != status::kOk || message.mad.size() < kSaHeaderSize) return give_up();
+    if (message.timed_out || header.status() != status::kOk || message.mad.size() < kSaHeaderSize) return fail_round();
     const MirroredTable& table = kMirroredTables.at(table_);
     const ByteView records = ByteView(message.mad).subspan(kSaHeaderSize);
     const std::size_t stride = header[IB_SA_ATTROFFS_F] * std::size_t{8};
     // A table that was cut short would drop the members that it lacks.
-    if (stride != 0 && (stride < table.record_size || records.size() % stride != 0)) return give_up();
+    if (stride != 0 && (stride < table.record_size || records.size() % stride != 0)) return fail_round();
     for (std::size_t at = 0; stride != 0 && at < records.size(); at += stride) {
         const ByteView record = records.subspan(at, table.record_size);
         if (table.attribute != SaAttribute::guid_info_record || has_alias(record))
             (copy_.*table.list).emplace_back(record.begin(), record.end());
     }
     bytes_ += records.size();
-    if (++table_ < kMirroredTables.size()) return ask();
+    ++table_;
+    if (table_ < kMirroredTables.size()) return ask();
     failures_ = 0;
     on_copy_(std::move(copy_));
     start_round(std::clamp<Duration>(1s * (bytes_ / kBytesPerSecond), kShortestRound, kLongestRound));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sa/outlet.hpp"
+#include "sa/sender.hpp"
 #include "state/registration_memory.hpp"
 
 namespace weft::sa {
@@ -19,8 +19,8 @@ public:
     /// Gets nothing if a round has failed.
     using OnCopy = std::function<void(std::optional<Registrations>)>;
 
-    Mirror(Scheduler& scheduler, Outlet& outlet, EventSink& events, OnCopy on_copy)
-        : outlet_(outlet), events_(events), on_copy_(std::move(on_copy)), timer_(scheduler) {}
+    Mirror(Scheduler& scheduler, Sender& sender, EventSink& events, OnCopy on_copy)
+        : sender_(sender), events_(events), on_copy_(std::move(on_copy)), timer_(scheduler) {}
 
     /// Nothing stops it.
     void follow(const std::optional<MasterAddress>& master);
@@ -29,10 +29,10 @@ public:
 
 private:
     void ask();
-    void give_up();
+    void fail_round();
     void start_round(Duration delay);
 
-    Outlet& outlet_;
+    Sender& sender_;
     EventSink& events_;
     OnCopy on_copy_;
     std::optional<MasterAddress> master_;

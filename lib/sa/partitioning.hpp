@@ -21,14 +21,15 @@ inline std::uint16_t own_key(const PKeyTable& table, std::uint16_t pkey) {
 }
 
 /// Two limited members cannot talk, unless they are one port.
-inline bool meet_in(const EndPort& a, const EndPort& b, std::uint16_t pkey) {
+inline bool can_talk_in(const EndPort& a, const EndPort& b, std::uint16_t pkey) {
     const std::uint16_t first = own_key(a.pkeys, pkey);
     const std::uint16_t second = own_key(b.pkeys, pkey);
     return first != 0 && second != 0 && (((first | second) & kFullMember) != 0 || &a == &b);
 }
 
 inline bool share_partition(const EndPort& a, const EndPort& b) {
-    return &a == &b || std::ranges::any_of(keys_in(a.pkeys), [&](std::uint16_t pkey) { return meet_in(a, b, pkey); });
+    return &a == &b ||
+           std::ranges::any_of(keys_in(a.pkeys), [&](std::uint16_t pkey) { return can_talk_in(a, b, pkey); });
 }
 
 /// Where the port keeps the default key, which management traffic travels under.

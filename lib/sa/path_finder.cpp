@@ -16,8 +16,8 @@ std::uint16_t PathFinder::validate() const {
 }
 
 void PathFinder::add_paths(const PathEnd& source, const PathEnd& destination, std::size_t most, Answer& answer) const {
-    const std::optional<Terms> terms = terms_for(*source.port, *destination.port);
-    if (!terms) return;
+    const std::optional<PathPolicy> path_policy = policy_for(*source.port, *destination.port);
+    if (!path_policy) return;
     const unsigned sources = source.lid ? 1 : source.port->lids.count;
     const unsigned destinations = destination.lid ? 1 : destination.port->lids.count;
     PathEnd from = source;
@@ -27,7 +27,7 @@ void PathFinder::add_paths(const PathEnd& source, const PathEnd& destination, st
             if ((i / destinations == i % destinations) != preferred) continue;
             if (!source.lid) from.lid = source.port->lids.first + i / destinations;
             if (!destination.lid) to.lid = destination.port->lids.first + i % destinations;
-            std::optional<PathRecord> record = make_record(from, to, *terms);
+            std::optional<PathRecord> record = make_record(from, to, *path_policy);
             if (!record) continue;
             path_record::kPreference.write(*record, preferred ? 0 : 2);
             answer.add(*record);
@@ -36,25 +36,25 @@ void PathFinder::add_paths(const PathEnd& source, const PathEnd& destination, st
     }
 }
 
-std::optional<PathFinder::Terms> PathFinder::terms_for(const EndPort& source, const EndPort& destination) const {
+std::optional<PathFinder::PathPolicy> PathFinder::policy_for(const EndPort& source, const EndPort& destination) const {
     using namespace path_record;
-    Terms terms;
+    PathPolicy path_policy;
     if (const auto& qos = query_.settings().qos_policy) {
         policy::PathQuestion question{&source, &destination};
         if (query_.has(kServiceIdHigh)) question.service_id = query_[BitField{0, 64}];
         if (query_.has(kQosClass)) question.qos_class = query_[kQosClass];
         if (query_.has(kPKey)) question.pkey = query_[kPKey];
-        terms.level = &qos->match(fabric_, question);
+        path_policy.level = &qos->match(fabric_, question);
     }
     const auto is_usable = [&](std::uint16_t pkey) {
         const auto covers = [&](const auto& range) {
             return partition_of(pkey) >= range.first && partition_of(pkey) <= range.second;
         };
-        return meet_in(source, destination, pkey) &&
-               (!terms.level || terms.level->pkeys.empty() || std::ranges::any_of(terms.level->pkeys, covers));
+        return can_talk_in(source, destination, pkey) && (!path_policy.level || path_policy.level->pkeys.empty() ||
+                                                          std::ranges::any_of(path_policy.level->pkeys, covers));
     };
     if (query_.has(kPKey)) {
-        terms.pkey = is_usable(query_[kPKey]) ? query_[kPKey] : 0;
+        path_policy.pkey = is_usable(query_[kPKey]) ? query_[kPKey] : 0;
     } else {
         const auto keys = keys_in(source.pkeys);
         // A port may check even the packets that it sends to itself, and then drops those with a limited key.
@@ -62,17 +62,17 @@ std::optional<PathFinder::Terms> PathFinder::terms_for(const EndPort& source, co
             return is_usable(pkey) && (&source != &destination || (pkey & kFullMember) != 0);
         });
         if (found == keys.end()) found = std::ranges::find_if(keys, is_usable);
-        terms.pkey = found == keys.end() ? 0 : own_key(source.pkeys, *found);
+        path_policy.pkey = found == keys.end() ? 0 : own_key(source.pkeys, *found);
     }
-    if (terms.pkey == 0) return std::nullopt;
-    const policy::Partition* partition = query_.settings().partitions->find(terms.pkey);
-    if (partition) terms.sl = partition->sl;
-    if (terms.level && terms.level->sl) terms.sl = *terms.level->sl;
-    return terms;
+    if (path_policy.pkey == 0) return std::nullopt;
+    const policy::Partition* partition = query_.settings().partitions->find(path_policy.pkey);
+    if (partition) path_policy.sl = partition->sl;
+    if (path_policy.level && path_policy.level->sl) path_policy.sl = *path_policy.level->sl;
+    return path_policy;
 }
 
 std::optional<PathRecord> PathFinder::make_record(const PathEnd& source, const PathEnd& destination,
-                                                  const Terms& terms) const {
+                                                  const PathPolicy& path_policy) const {
     using namespace path_record;
     const EndPorts& ports = query_.end_ports();
     if (ports.by_lid(source.lid) != source.port || ports.by_lid(destination.lid) != destination.port) return {};
@@ -85,7 +85,7 @@ std::optional<PathRecord> PathFinder::make_record(const PathEnd& source, const P
     unsigned mtu = reversible ? std::min(path->mtu, back->mtu) : path->mtu;
     unsigned mbps = reversible ? std::min(path->mbps, back->mbps) : path->mbps;
     unsigned lifetime = source.port == destination.port ? 0 : query_.settings().subnet_timeout;
-    if (const policy::QosLevel* level = terms.level) {
+    if (const policy::QosLevel* level = path_policy.level) {
         if (level->mtu_limit) mtu = std::min<unsigned>(mtu, *level->mtu_limit);
         if (level->rate_limit) mbps = std::min(mbps, rate_code_mbps(*level->rate_limit));
         if (level->packet_life && source.port != destination.port) lifetime = *level->packet_life;
@@ -99,7 +99,7 @@ std::optional<PathRecord> PathFinder::make_record(const PathEnd& source, const P
     PathRecord record{};
     const unsigned newest_code =
         std::min(newest_code_of(source.port->physical), newest_code_of(destination.port->physical));
-    if (!choose_sl(record, *path, terms) || !choose_rate(record, mbps, newest_code) ||
+    if (!choose_sl(record, *path, path_policy) || !choose_rate(record, mbps, newest_code) ||
         !choose(record, kSelectedMtu, mtu, 1) || !choose(record, kSelectedLifetime, lifetime, 0))
         return {};
     kSourceGid.write(record, source.gid);
@@ -108,7 +108,7 @@ std::optional<PathRecord> PathFinder::make_record(const PathEnd& source, const P
     kDestinationLid.write(record, destination.lid);
     if (!query_.view.is_on_subnet(destination.gid)) kHopLimit.write(record, 255);
     kReversible.write(record, reversible);
-    kPKey.write(record, terms.pkey);
+    kPKey.write(record, path_policy.pkey);
     // The kernel's connection manager goes on to use these from the reply.
     for (const Component& echoed : {kServiceIdHigh, kServiceIdLow})
         if (query_.has(echoed)) echoed.write(record, query_[echoed]);
@@ -116,11 +116,11 @@ std::optional<PathRecord> PathFinder::make_record(const PathEnd& source, const P
 }
 
 /// Only SLs that the proof has covered are given out.
-bool PathFinder::choose_sl(PathRecord& record, const Path& path, const Terms& terms) const {
+bool PathFinder::choose_sl(PathRecord& record, const Path& path, const PathPolicy& path_policy) const {
     const routing::Tables& tables = *snapshot_.tables();
-    const unsigned offered = path.sl | tables.level(terms.sl);
+    const unsigned offered = path.sl | tables.level(path_policy.sl);
     const unsigned sl = query_.has(path_record::kSl) ? query_[path_record::kSl] : offered;
-    const bool is_prescribed = terms.level && terms.level->sl;
+    const bool is_prescribed = path_policy.level && path_policy.level->sl;
     if (sl != offered && (is_prescribed || sl != (path.sl | tables.level(sl)))) return false;
     path_record::kSl.write(record, sl);
     return tables.class_count > 0 || (deliverable_sls(query_.settings()) >> sl & 1) != 0;

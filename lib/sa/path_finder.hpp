@@ -28,16 +28,17 @@ public:
 
 private:
     /// What the policy says about a pair of ports.
-    struct Terms {
+    struct PathPolicy {
         std::uint16_t pkey = 0;
         unsigned sl = 0;
         /// Null without a QoS policy.
         const policy::QosLevel* level = nullptr;
     };
 
-    std::optional<Terms> terms_for(const EndPort& source, const EndPort& destination) const;
-    std::optional<PathRecord> make_record(const PathEnd& source, const PathEnd& destination, const Terms& terms) const;
-    bool choose_sl(PathRecord& record, const Path& path, const Terms& terms) const;
+    std::optional<PathPolicy> policy_for(const EndPort& source, const EndPort& destination) const;
+    std::optional<PathRecord> make_record(const PathEnd& source, const PathEnd& destination,
+                                          const PathPolicy& path_policy) const;
+    bool choose_sl(PathRecord& record, const Path& path, const PathPolicy& path_policy) const;
     bool choose_rate(PathRecord& record, unsigned mbps, unsigned newest_code) const;
     bool choose(PathRecord& record, const Selected& field, unsigned offered, unsigned least) const;
     unsigned newest_code_of(PortRef port) const;

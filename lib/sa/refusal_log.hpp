@@ -1,7 +1,7 @@
 #pragma once
 
 #include "events/minute_tallies.hpp"
-#include "sa/news.hpp"
+#include "sa/registry_changes.hpp"
 
 namespace weft::sa {
 

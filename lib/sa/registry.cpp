@@ -25,14 +25,14 @@ MemberRecord configured_values(const View& view, const policy::Group& group) {
     return values;
 }
 
-void announce_port(News& news, unsigned trap_number, const View& view, const EndPort& port) {
+void announce_port(RegistryChanges& pending, unsigned trap_number, const View& view, const EndPort& port) {
     const auto keys = keys_in(port.pkeys);
-    news.events.push_back({trap_number, view.gid(port.guid), {keys.begin(), keys.end()}});
+    pending.events.push_back({trap_number, view.gid(port.guid), {keys.begin(), keys.end()}});
     // Scripts know these words from OpenSM's log.
-    news.notes.push_back(fmt::format("{} port with GUID:{:#018x} LID range [{},{}] of node: {}",
-                                     trap_number == trap::kInService ? "Discovered new" : "Removed", port.guid,
-                                     port.lids.first, port.lids.first + port.lids.count - 1,
-                                     view.fabric()[port.physical.node].name()));
+    pending.notes.push_back(fmt::format("{} port with GUID:{:#018x} LID range [{},{}] of node: {}",
+                                        trap_number == trap::kInService ? "Discovered new" : "Removed", port.guid,
+                                        port.lids.first, port.lids.first + port.lids.count - 1,
+                                        view.fabric()[port.physical.node].name()));
 }
 
 }  // namespace
@@ -42,7 +42,7 @@ bool is_in_service(const Snapshot& snapshot, const EndPort* port) {
     return port->physical.number == 0 || snapshot.fabric()[port->physical].state() == PortState::active;
 }
 
-std::string unfitness(const View& view, const EndPort& port, const Group& group) {
+std::string why_cannot_join(const View& view, const EndPort& port, const Group& group) {
     const Fabric& fabric = view.fabric();
     const std::string_view where = group.mgid().is_ip() || group.is_configured ? " in the partition's definition" : "";
     if (own_key(port.pkeys, group[member_record::kPKey]) == 0)
@@ -68,7 +68,7 @@ void Registry::follow(const View& before, const View& view) {
         const EndPort* now = view.end_ports().by_guid(port.guid);
         // A host whose link has bounced registers again by itself.
         const bool has_left = is_in_service(was, &port) && !is_in_service(is, now);
-        if (has_left) announce_port(news, trap::kOutOfService, before, port);
+        if (has_left) announce_port(pending, trap::kOutOfService, before, port);
         if (has_left || !now)
             drop_port(port.guid, *view.settings);
         else if (port.pkeys != now->pkeys)
@@ -76,10 +76,10 @@ void Registry::follow(const View& before, const View& view) {
     }
     for (const EndPort& port : view.end_ports().all())
         if (is_in_service(is, &port) && !is_in_service(was, before.end_ports().by_guid(port.guid)))
-            announce_port(news, trap::kInService, view, port);
+            announce_port(pending, trap::kInService, view, port);
     drop_aliases_of_real_ports(is);
     configure_groups(view);
-    for (const Guid port : repartitioned) drop_unfit_members(view, port);
+    for (const Guid port : repartitioned) drop_ineligible_members(view, port);
 }
 
 void Registry::drop_port(Guid port, const Settings& settings) {
@@ -88,7 +88,7 @@ void Registry::drop_port(Guid port, const Settings& settings) {
         groups.leave(*groups.find(mgid), guid, ~0U);
     }
     while (aliases_->all().contains(port)) set_alias(port, aliases_->all().at(port).size() - 1, 0);
-    if (settings.drop_event_subscriptions) news.changed |= subscriptions.by_port.erase(port) > 0;
+    if (settings.drop_event_subscriptions) pending.changed |= subscriptions.by_port.erase(port) > 0;
 }
 
 /// A host that has taken the GUID of an absent port must not keep that port's place in its groups.
@@ -100,11 +100,11 @@ void Registry::drop_aliases_of_real_ports(const Snapshot& snapshot) {
     for (const auto& [port, slot] : taken) set_alias(port, slot, 0);
 }
 
-void Registry::drop_unfit_members(const View& view, Guid port) {
+void Registry::drop_ineligible_members(const View& view, Guid port) {
     const EndPort* member = view.end_ports().by_guid(port);
     if (groups.memberships_of(port) == 0 || !member || !member->pkeys) return;
     for (const auto& [mgid, guid] : Groups::Memberships(groups.by_port().at(port)))
-        if (Group* group = groups.find(mgid); group && !unfitness(view, *member, *group).empty())
+        if (Group* group = groups.find(mgid); group && !why_cannot_join(view, *member, *group).empty())
             groups.leave(*group, guid, ~0U);
 }
 
@@ -124,7 +124,8 @@ void Registry::configure_groups(const View& view) {
             Group* group = groups.find(wanted.mgid);
             const Lid mlid = group ? group->mlid() : groups.free_mlid(0, view.snapshot->mlid_capacity());
             if (mlid == 0) {
-                news.warnings.push_back(fmt::format("no MLID is left for the configured group {}", wanted.mgid.text()));
+                pending.warnings.push_back(
+                    fmt::format("no MLID is left for the configured group {}", wanted.mgid.text()));
                 continue;
             }
             member_record::kMlid.write(values, mlid);
@@ -159,11 +160,12 @@ bool Registry::change_values(Group& group, const MemberRecord& values) {
     MemberRecord known = std::exchange(group.values, values);
     member_record::kLifetime.write_exactly(known, group[member_record::kLifetime.value]);
     if (known == values) return false;
-    news.changed = true;
-    for (const auto& [guid, member] : group.members) news.must_rejoin.insert(member.port);
+    pending.changed = true;
+    for (const auto& [guid, member] : group.members) pending.must_rejoin.insert(member.port);
     if (!group.members.empty() && group.is_configured)
-        news.warnings.push_back(fmt::format("the values of group {} have changed; asking its {} members to join again",
-                                            group.mgid().text(), group.members.size()));
+        pending.warnings.push_back(
+            fmt::format("the values of group {} have changed; asking its {} members to join again", group.mgid().text(),
+                        group.members.size()));
     return true;
 }
 
@@ -175,16 +177,16 @@ void Registry::set_alias(Guid port, unsigned slot, Guid alias) {
             if (guid == former) groups.leave(*groups.find(mgid), guid, ~0U);
     if (aliases_.use_count() > 1) aliases_ = std::make_shared<Aliases>(*aliases_);
     aliases_->set(port, slot, alias);
-    news.new_aliases.insert(port);
-    news.changed = true;
+    pending.new_aliases.insert(port);
+    pending.changed = true;
 }
 
-Guid Registry::invent_alias(const View& view) {
+Guid Registry::generate_alias(const View& view) {
     constexpr Guid kOpenFabricsOui = 0x001405;
     const Guid base = kOpenFabricsOui << 40 | Guid{view.settings->sm_assigned_guid} << 32;
-    ++invented_aliases_;
-    while (aliases_->find(view.end_ports(), base | invented_aliases_)) ++invented_aliases_;
-    return base | invented_aliases_;
+    ++generated_aliases_;
+    while (aliases_->find(view.end_ports(), base | generated_aliases_)) ++generated_aliases_;
+    return base | generated_aliases_;
 }
 
 }  // namespace weft::sa

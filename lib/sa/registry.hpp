@@ -27,10 +27,10 @@ public:
     /// The alias that had the slot leaves its groups.
     void set_alias(Guid port, unsigned slot, Guid alias);
     /// One that no port has.
-    Guid invent_alias(const View& view);
+    Guid generate_alias(const View& view);
 
-    News news;
-    Groups groups{news};
+    RegistryChanges pending;
+    Groups groups{pending};
     Services services;
     Subscriptions subscriptions;
 
@@ -41,19 +41,19 @@ private:
     void restore_subscription(ByteView record);
     void drop_port(Guid port, const Settings& settings);
     void drop_aliases_of_real_ports(const Snapshot& snapshot);
-    void drop_unfit_members(const View& view, Guid port);
+    void drop_ineligible_members(const View& view, Guid port);
     void configure_groups(const View& view);
     /// Returns whether members would notice.
     bool change_values(Group& group, const MemberRecord& values);
     void adjust_unconfigured(const View& view, Group& group, const std::set<Gid>& changed);
 
     std::shared_ptr<Aliases> aliases_ = std::make_shared<Aliases>();
-    std::uint32_t invented_aliases_ = 0;
+    std::uint32_t generated_aliases_ = 0;
 };
 
 /// Whether there is such a port, it has a LID, and traffic can reach it.
 bool is_in_service(const Snapshot& snapshot, const EndPort* port);
 /// Why a port cannot be in a group, in an operator's words. Empty if it can.
-std::string unfitness(const View& view, const EndPort& port, const Group& group);
+std::string why_cannot_join(const View& view, const EndPort& port, const Group& group);
 
 }  // namespace weft::sa

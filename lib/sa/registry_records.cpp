@@ -31,8 +31,8 @@ Registry::Registry(const View& view, const Registrations& inherited, Time now) {
         if (record.size() >= inform_info_record::kSize) restore_subscription(record);
     configure_groups(view);
     groups.charge_inherited_mlids();
-    news.events.clear();
-    news.changed = true;
+    pending.events.clear();
+    pending.changed = true;
 }
 
 void Registry::restore_aliases(const View& view, ByteView record) {
@@ -68,7 +68,7 @@ void Registry::restore_member(const View& view, ByteView record) {
     if (!is_in_service(*view.snapshot, port) || kJoinState.read(record) == 0) return;
     const Guid own = port->guid;
     const Guid requester = kProxyJoin.read(record) != 0 ? requester_after(record, kSize) : own;
-    if (groups.requested_by(requester) < kMostGroupsPerPort && unfitness(view, *port, *group).empty())
+    if (groups.requested_by(requester) < kMostGroupsPerPort && why_cannot_join(view, *port, *group).empty())
         groups.join(*group, guid, {own, static_cast<std::uint8_t>(kJoinState.read(record)), requester});
 }
 

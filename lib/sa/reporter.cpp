@@ -77,7 +77,7 @@ void Reporter::send_some() {
         mad.set_wide(IB_MAD_TRID_F, tid);
         mad.set(IB_SA_ATTROFFS_F, notice::kSize / 8);
         std::ranges::copy(*report.notice, mad.bytes.begin() + kSaHeaderSize);
-        if (outlet_.send(report.to, mad.bytes, kReportPatience)) unanswered_[tid] = {report.port, report.to.qp};
+        if (sender_.send(report.to, mad.bytes, kReportPatience)) unanswered_[tid] = {report.port, report.to.qp};
         if (unanswered_.size() > kMostReportsRemembered) unanswered_.erase(unanswered_.begin());
     }
     pace_.start(kReportInterval, [this] { send_some(); });

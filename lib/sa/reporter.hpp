@@ -2,16 +2,16 @@
 
 #include <deque>
 
-#include "sa/outlet.hpp"
 #include "sa/registry.hpp"
+#include "sa/sender.hpp"
 
 namespace weft::sa {
 
 /// Sends notices to their subscribers, paced: a rack that boots makes a notice per host for every subscriber.
 class Reporter {
 public:
-    Reporter(Scheduler& scheduler, Outlet& outlet, EventSink& events)
-        : outlet_(outlet), events_(events), pace_(scheduler) {}
+    Reporter(Scheduler& scheduler, Sender& sender, EventSink& events)
+        : sender_(sender), events_(events), pace_(scheduler) {}
 
     void announce(const View& view, const Subscriptions& subscriptions, const Event& event);
     /// A device's trap.
@@ -29,7 +29,7 @@ private:
     void distribute(const View& view, const Subscriptions& subscriptions, const Notice& notice, const EndPort& subject);
     void send_some();
 
-    Outlet& outlet_;
+    Sender& sender_;
     EventSink& events_;
     std::deque<Report> waiting_;
     /// By TID, the subscriber's port and QP.

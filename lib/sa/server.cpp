@@ -15,7 +15,7 @@ constexpr auto kStoreAfter = 2s;
 constexpr auto kRetryHeldAfter = 500ms;
 constexpr auto kExpectSnapshotFor = 2s;
 
-/// A port's LIDs share one turn.
+/// All LIDs of a port count as one requester in the fair queue.
 Lid first_lid_of(const View& view, const Request& request) {
     const EndPort* port = view.snapshot ? view.end_ports().by_lid(request.from.lid) : nullptr;
     return port ? port->lids.first : request.from.lid;
@@ -28,11 +28,14 @@ Server::Server(Transport& transport, Scheduler& scheduler, EventSink& events, Ho
     : scheduler_(scheduler),
       events_(events),
       hooks_(std::move(hooks)),
-      outlet_(transport),
+      sender_(transport),
       inherited_(std::move(stored)),
-      mirror_(scheduler, outlet_, events,
+      mirror_(scheduler, sender_, events,
               [this](std::optional<Registrations> copy) {
-                  if (copy && *copy != inherited_) hooks_.store(inherited_ = std::move(*copy));
+                  if (copy && *copy != inherited_) {
+                      inherited_ = std::move(*copy);
+                      hooks_.store(inherited_);
+                  }
                   hooks_.tried_to_copy();
               }),
       refusals_(scheduler, events),
@@ -55,7 +58,7 @@ void Server::serve(View view) {
     inbox_.view = std::make_shared<const View>(std::move(view));
     post([this, latest = inbox_.view, term = inbox_.term] {
         mirror_.follow({});
-        take_up(latest, term);
+        switch_to_view(latest, term);
     });
 }
 
@@ -67,13 +70,13 @@ std::uint64_t Server::stop(std::optional<MasterAddress> master) {
     const std::scoped_lock lock(mutex_);
     inbox_.view = std::make_shared<const View>();
     post([this, master, latest = inbox_.view, term = ++inbox_.term] {
-        take_up(latest, term);
+        switch_to_view(latest, term);
         mirror_.follow(master);
     });
     return inbox_.term;
 }
 
-void Server::take_up(std::shared_ptr<const View> view, std::uint64_t term) {
+void Server::switch_to_view(std::shared_ptr<const View> view, std::uint64_t term) {
     const std::shared_ptr<const View> before = std::exchange(view_, std::move(view));
     term_ = term;
     if (!view_->snapshot) {
@@ -82,12 +85,12 @@ void Server::take_up(std::shared_ptr<const View> view, std::uint64_t term) {
         reporter_.reset();
     } else if (!registry_) {
         registry_.emplace(*view_, std::exchange(inherited_, {}), scheduler_.now());
-        reporter_.emplace(scheduler_, outlet_, events_);
+        reporter_.emplace(scheduler_, sender_, events_);
         flush_changes();
     } else if (before->snapshot != view_->snapshot || before->settings != view_->settings) {
         registry_->follow(*before, *view_);
     }
-    spread_news();
+    report_changes();
     if (view_->settings && before->snapshot == view_->snapshot) return;
     expects_snapshot_until_ = {};
     release_held();
@@ -137,7 +140,7 @@ void Server::admit(const Request& request) {
     }
     lock.unlock();
     const std::uint16_t refusal = request.mad.has_known_version() ? status::kUnsupported : status::kBadVersion;
-    outlet_.send(request.from, error_reply(request.mad, refusal));
+    sender_.send(request.from, error_reply(request.mad, refusal));
 }
 
 void Server::enqueue(const Request& request) {
@@ -146,7 +149,9 @@ void Server::enqueue(const Request& request) {
 }
 
 void Server::start_draining() {
-    if (inbox_.view->snapshot && !std::exchange(inbox_.is_draining, true)) post([this] { drain(); });
+    if (!inbox_.view->snapshot || inbox_.is_draining) return;
+    inbox_.is_draining = true;
+    post([this] { drain(); });
 }
 
 void Server::hold(const Request& request) {
@@ -207,9 +212,9 @@ void Server::answer(const Request& request) {
     const Handler handler = handler_for(request.mad);
     Answer result = handler.reads_subnet ? handler.reads_subnet(*query) : handler.uses_registry(*query, *registry_);
     // A join that is held has not been refused.
-    if (may_be_outdated(*query)) registry_->news.refusals.clear();
+    if (may_be_outdated(*query)) registry_->pending.refusals.clear();
     reply(request, *query, std::move(result).into_reply(request.mad));
-    spread_news();
+    report_changes();
 }
 
 void Server::answer_large() {
@@ -259,18 +264,20 @@ void Server::reply(const Request& request, const Query& query, const Bytes& byte
         latencies_.add(scheduler_.now() - request.arrived);
     }
     // The only likely failure is a repeated query whose first answer is still on its way.
-    outlet_.send(request.from, bytes, is_table ? Patience{0ms, kSegmentRetries} : Patience{});
+    sender_.send(request.from, bytes, is_table ? Patience{0ms, kSegmentRetries} : Patience{});
 }
 
-void Server::spread_news() {
+void Server::report_changes() {
     if (!registry_) return;
-    News& news = registry_->news;
-    for (const Event& event : std::exchange(news.events, {}))
+    RegistryChanges& pending = registry_->pending;
+    for (const Event& event : std::exchange(pending.events, {}))
         reporter_->announce(*view_, registry_->subscriptions, event);
-    for (Refusal& refusal : std::exchange(news.refusals, {})) refusals_.note(std::move(refusal));
-    for (const std::string& warning : std::exchange(news.warnings, {})) events_.emit(event::kSaProblem, "{}", warning);
-    for (const std::string& note : std::exchange(news.notes, {})) events_.emit(event::kSa, "{}", note);
-    if (!std::exchange(news.changed, false)) return;
+    for (Refusal& refusal : std::exchange(pending.refusals, {})) refusals_.note(std::move(refusal));
+    for (const std::string& warning : std::exchange(pending.warnings, {}))
+        events_.emit(event::kSaProblem, "{}", warning);
+    for (const std::string& note : std::exchange(pending.notes, {})) events_.emit(event::kSa, "{}", note);
+    if (!pending.changed) return;
+    pending.changed = false;
     if (!flush_.running()) flush_.start(kGatherJoinsFor, [this] { flush_changes(); });
     if (!store_.running())
         store_.start(kStoreAfter, [this] {
@@ -280,12 +287,12 @@ void Server::spread_news() {
 
 void Server::flush_changes() {
     if (!registry_) return;
-    News& news = registry_->news;
-    Changes changes{.term = term_, .must_rejoin = std::exchange(news.must_rejoin, {})};
-    for (const Lid mlid : std::exchange(news.mlids, {}))
+    RegistryChanges& pending = registry_->pending;
+    Changes changes{.term = term_, .must_rejoin = std::exchange(pending.must_rejoin, {})};
+    for (const Lid mlid : std::exchange(pending.mlids, {}))
         changes.attachments[mlid] = registry_->groups.attachments(mlid);
     const auto& aliases = registry_->aliases()->all();
-    for (const Guid port : std::exchange(news.new_aliases, {}))
+    for (const Guid port : std::exchange(pending.new_aliases, {}))
         changes.aliases[port] = aliases.contains(port) ? aliases.at(port) : std::vector<Guid>{};
     hooks_.changed(std::move(changes));
 }

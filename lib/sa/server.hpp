@@ -2,6 +2,9 @@
 // routing delays a reply, and no client delays a repair. Large tables are made on that scheduler's worker.
 // Linux takes any status for a final error and asks again only after silence, so a request that cannot be answered
 // yet is held, or else dropped.
+//
+// Requesters, path ends and members are EndPorts. The SA goes to the physical port only for cabling and link
+// properties.
 #pragma once
 
 #include <atomic>
@@ -18,7 +21,7 @@ namespace weft::sa {
 
 /// What the devices must be told.
 struct Changes {
-    /// Counts the calls of `stop` before these changes, which are void after another.
+    /// How often `stop` had been called when these changes were made. A later call voids them.
     std::uint64_t term = 0;
     Attachments attachments;
     /// By port GUID, its aliases by slot.
@@ -51,7 +54,7 @@ public:
     /// Only the master answers. A standby copies from `master`. Returns the term that follows.
     std::uint64_t stop(std::optional<MasterAddress> master = {});
     /// Nothing is sent while the transport is not open.
-    void set_open(bool is_open) { outlet_.set_open(is_open); }
+    void set_open(bool is_open) { sender_.set_open(is_open); }
     void receive(const Message& message);
     /// Passes a device's trap on to subscribers.
     void forward(const Attribute& trap);
@@ -85,19 +88,19 @@ private:
     void drain();
     void hold(const Request& request);
     void release_held();
-    void take_up(std::shared_ptr<const View> view, std::uint64_t term);
+    void switch_to_view(std::shared_ptr<const View> view, std::uint64_t term);
     void answer(const Request& request);
     void answer_large();
     std::optional<Query> query_for(const Request& request, const Aliases& aliases);
     bool may_be_outdated(const Query& query) const;
     void reply(const Request& request, const Query& query, const Bytes& bytes);
-    void spread_news();
+    void report_changes();
     void flush_changes();
 
     Scheduler& scheduler_;
     EventSink& events_;
     Hooks hooks_;
-    Outlet outlet_;
+    Sender sender_;
     std::atomic<std::uint64_t> requests_ = 0;
     std::atomic<std::uint64_t> malformed_ = 0;
     std::atomic<unsigned> chores_ = 0;

@@ -49,7 +49,7 @@ Answer set_service(const Query& query, Registry& registry) {
         return Answer::refusal(status::kInvalidRequest);
     if (!may_change(query, registry.services, record)) return Answer::refusal(status::kDenied);
     if (!registry.services.put(record, query.requester.guid, query.now)) return Answer::refusal(status::kNoResources);
-    registry.news.changed = true;
+    registry.pending.changed = true;
     return Answer::of(as_shown(query, record));
 }
 
@@ -61,7 +61,7 @@ Answer delete_service(const Query& query, Registry& registry) {
     if (!may_change(query, registry.services, record)) return Answer::refusal(status::kDenied);
     const auto removed = registry.services.remove(record, query.now);
     if (!removed) return Answer::refusal(status::kNoRecords);
-    registry.news.changed = true;
+    registry.pending.changed = true;
     return Answer::of(as_shown(query, *removed));
 }
 

@@ -24,7 +24,7 @@ public:
             total_ -= sent_.front().bytes;
             if ((by_port_[sent_.front().port] -= sent_.front().bytes) == 0) by_port_.erase(sent_.front().port);
         }
-        // Others' large tables must not cost anybody a short one.
+        // A short table is sent even if large ones have used up the budget.
         constexpr std::size_t kShort = 4096;
         const std::size_t own = by_port_.contains(port) ? by_port_.at(port) : 0;
         if (own + bytes > most_per_port_ || (total_ + bytes > kMost && own + bytes > kShort)) return false;

@@ -36,7 +36,7 @@ std::string standalone_page(const Status& status) {
                                            {"shape", shape_report(*status.snapshot)},
                                            {"tables", forwarding_tables(status.snapshot->tables().get())}};
     std::string data = recording.dump(-1, ' ', true, nlohmann::ordered_json::error_handler_t::replace);
-    // Only this could end the element, and in JSON it occurs only inside strings.
+    // Escape what could end the script element. In JSON that occurs only inside strings.
     boost::replace_all(data, "<", "\\u003c");
     std::string page(page_markup());
     boost::replace_first(page, R"(<link rel="stylesheet" href="page.css">)",

@@ -40,7 +40,7 @@ Draft::Draft(const Graph& graph)
     abi_.remember = [](void*, const std::uint8_t*, std::size_t) {};
 }
 
-float Draft::worst_strain() const {
+float Draft::worst_weighted_load() const {
     std::vector<std::uint64_t> pairs(graph_.links.size());
     InTree tree;
     for (const weft_endpoint& to : graph_.endpoints) {

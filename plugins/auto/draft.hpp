@@ -14,7 +14,7 @@ public:
     /// Takes no SLs or memo.
     Result& result() { return result_; }
     /// The most host pairs on a link, as if it were of the fastest kind.
-    float worst_strain() const;
+    float worst_weighted_load() const;
     /// The explanation is put after `preface`.
     void submit(std::string_view preface, Result& result) const;
 

@@ -24,9 +24,9 @@ std::optional<Groups> find_dragonfly(const Graph& graph, const TreeShape& shape)
 }
 
 /// Routings that are made side by side, and chosen from by their worst link. Of equals the first wins.
-class Contest {
+class Candidates {
 public:
-    explicit Contest(const Graph& graph) : graph_(graph) {}
+    explicit Candidates(const Graph& graph) : graph_(graph) {}
 
     /// `route` fills in a Result, and returns false if it has not. `preface` goes before its explanation.
     void enter(std::string preface, std::function<bool(Result&)> route) {
@@ -34,9 +34,9 @@ public:
     }
     void submit_best(Result& result) {
         tbb::parallel_for_each(entries_, [](Entry& entry) {
-            if (entry.route(entry.draft->result())) entry.strain = entry.draft->worst_strain();
+            if (entry.route(entry.draft->result())) entry.weighted_load = entry.draft->worst_weighted_load();
         });
-        const Entry& best = *std::ranges::min_element(entries_, {}, &Entry::strain);
+        const Entry& best = *std::ranges::min_element(entries_, {}, &Entry::weighted_load);
         best.draft->submit(best.preface, result);
     }
 
@@ -45,7 +45,7 @@ private:
         std::string preface;
         std::function<bool(Result&)> route;
         std::unique_ptr<Draft> draft;
-        float strain = std::numeric_limits<float>::infinity();
+        float weighted_load = std::numeric_limits<float>::infinity();
     };
 
     const Graph& graph_;
@@ -55,28 +55,29 @@ private:
 /// `dragonfly` is null unless the graph is a damaged one.
 void route_any_graph(const Graph& graph, const Options& options, const TreeShape& shape, const Groups* dragonfly,
                      const std::string& finding, Result& result) {
-    Contest contest(graph);
+    Candidates candidates(graph);
     if (dragonfly) {
-        contest.enter("", [&](Result& draft) { return route_dragonfly(graph, *dragonfly, options, draft); });
-        contest.enter("", [&](Result& draft) {
+        candidates.enter("", [&](Result& draft) { return route_dragonfly(graph, *dragonfly, options, draft); });
+        candidates.enter("", [&](Result& draft) {
             route_damaged_dragonfly(graph, *dragonfly, draft);
             return true;
         });
     }
-    contest.enter(finding + "; routed as by updn: ", [&](Result& draft) {
+    candidates.enter(finding + "; routed as by updn: ", [&](Result& draft) {
         const UpDown paths(shape.orientation);
         route_balanced(graph, options, paths.rule(), draft);
         paths.describe(shape.description, draft);
         return true;
     });
-    contest.enter(finding + "; routed as by nue: ", [&](Result& draft) {
+    candidates.enter(finding + "; routed as by nue: ", [&](Result& draft) {
         route_nue(graph, 1, draft);
         return true;
     });
-    contest.submit_best(result);
+    candidates.submit_best(result);
 }
 
-/// Then the detours of minimal routes, which cross only groups that need none, crowd on few links.
+/// Minimal routes detour only through groups that need no detour themselves. If those are few, their links are
+/// overloaded.
 bool most_groups_need_detours(const Groups& groups) {
     const auto is_complete = [&](const auto& others) { return others.size() + 1 == groups.count(); };
     return std::ranges::count_if(groups.neighbours, is_complete) * 2 < std::ssize(groups.neighbours);

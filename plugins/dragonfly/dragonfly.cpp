@@ -79,10 +79,10 @@ private:
 std::optional<InTree> find_safe_multicast_tree(const Graph& graph, const NextHopRule& rule, LaneTurns unicast) {
     for (const SwitchId target : graph.switches_with_hosts()) unicast.add_paths_from_hosts(rule(target));
     if (unicast.has_cycle()) return std::nullopt;
-    const auto remoteness = remoteness_from(graph, graph.switches_with_hosts());
+    const auto eccentricity = eccentricities_from(graph, graph.switches_with_hosts());
     const Ids all = graph.switch_ids();
     std::vector<SwitchId> roots(all.begin(), all.end());
-    std::ranges::stable_sort(roots, {}, [&](SwitchId id) { return remoteness[id]; });
+    std::ranges::stable_sort(roots, {}, [&](SwitchId id) { return eccentricity[id]; });
     roots.resize(std::min(roots.size(), kMostMulticastRoots));
     InTree tree(graph.switches.size());
     for (const SwitchId root : roots) {

@@ -66,7 +66,7 @@ void LaneTurns::add_broadcast(const InTree& tree) {
     spread(links);
 }
 
-/// Takes away channels that nothing waits for. Only a cycle can keep some from ever becoming so.
+/// Sorts the channels topologically. Any that are left over are on a cycle or behind one.
 bool LaneTurns::has_cycle() const {
     std::vector<std::uint32_t> waiting(graph_.links.size() * 2);
     const auto for_each_next = [&](Channel in, auto visit) {
@@ -79,7 +79,8 @@ bool LaneTurns::has_cycle() const {
         if (waiting[channel] == 0) freed.push_back(channel);
     for (std::size_t next = 0; next < freed.size(); ++next)
         for_each_next(freed[next], [&](Channel out) {
-            if (--waiting[out] == 0) freed.push_back(out);
+            --waiting[out];
+            if (waiting[out] == 0) freed.push_back(out);
         });
     return freed.size() < waiting.size();
 }

@@ -36,8 +36,8 @@ bool is_even(const Orientation& orientation, const LinkLoads& loads) {
     for (const SwitchId id : orientation.top_down()) {
         const auto up = orientation.up(id);
         for (const Hop hop : up)
-            if (loads.strain(hop.link) != loads.strain(up[0].link) ||
-                loads.strain(links[hop.link].reverse) != loads.strain(links[up[0].link].reverse))
+            if (loads.weighted_load(hop.link) != loads.weighted_load(up[0].link) ||
+                loads.weighted_load(links[hop.link].reverse) != loads.weighted_load(links[up[0].link].reverse))
                 return false;
     }
     return true;

@@ -65,7 +65,8 @@ void MainPaths::gather(const Batch& batch, InTree& tree) {
         for (const Hop child : children_[joined_[next]]) {
             const LinkId up = child.link;
             if (!batch.allowed[up]) continue;
-            if (std::exchange(joined_for_[child.to], host_number_) != host_number_) {
+            if (joined_for_[child.to] != host_number_) {
+                joined_for_[child.to] = host_number_;
                 joined_.push_back(child.to);
                 tree[child.to] = up;
             } else if (usage(up) < usage(tree[child.to]) && !is_on_path(child.to)) {

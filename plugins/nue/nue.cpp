@@ -18,7 +18,7 @@ constexpr float kLoadCost = 0.25F;
 constexpr float kSiblingCost = 0.75F;
 
 /// A pair's layer follows from its higher GUID alone, so no fault changes it, and much of each tree is in one layer.
-PairLayers scatter_pairs(const Graph& graph, unsigned count) {
+PairLayers hash_pairs_to_layers(const Graph& graph, unsigned count) {
     std::vector<unsigned> shares;
     for (const weft_switch& node : graph.switches) shares.push_back(std::mt19937_64(node.guid)() % count);
     PairLayers layers(graph);
@@ -82,8 +82,8 @@ private:
     void weigh_links() {
         if (costs_.empty()) return;
         double total = 0;
-        for (const float strain : strains_) total += strain;
-        // One destination's worth is added, or the first few trees would make detours round each other.
+        for (const float weighted_load : strains_) total += weighted_load;
+        // Add the load of one destination, so that the first few trees do not detour to avoid each other.
         const auto usual = static_cast<float>(total / costs_.size() + graph_.host_count() + 1);
         for (const LinkId link : graph_.link_ids()) {
             const float relative = strains_[link] / usual;
@@ -130,7 +130,7 @@ void route_nue(const Graph& graph, const TurnLanes& lanes, Result& result) {
 
 void route_nue(const Graph& graph, unsigned vls, Result& result) {
     const LaneRange lanes = lanes_up_to(graph, vls);
-    const PairLayers layers = scatter_pairs(graph, lanes.count);
+    const PairLayers layers = hash_pairs_to_layers(graph, lanes.count);
     route_layers(graph, layers, {}, result);
     layers.publish(lanes, result);
     result.explain(fmt::format("cheapest paths that close no credit loop, on {} VL{}", layers.count(),

@@ -49,12 +49,12 @@ void TreeSearch::reserve(const TurnFilter& wanted, AcyclicTurns& reserved) const
 
 const InTree& TreeSearch::find(SwitchId target, std::span<const float> costs) {
     target_ = target;
-    aim_escape_tree();
+    reroot_escape_tree();
     pinned_.assign(graph_.switches.size(), false);
     pinned_[target] = true;
     for (unsigned searches = 1; !grow(costs); ++searches) {
         for (const SwitchId id : graph_.switch_ids()) {
-            // Those farther out may only be stranded behind this one.
+            // Switches farther out may be stranded only because this one is.
             const bool at_edge = !joined_[id] && joined_[graph_.links[escape_[id]].to];
             if (at_edge || searches == kMostSearches) pin(id);
         }
@@ -63,9 +63,14 @@ const InTree& TreeSearch::find(SwitchId target, std::span<const float> costs) {
 }
 
 /// Turns round the links between the target and the former root.
-void TreeSearch::aim_escape_tree() {
-    for (LinkId link = std::exchange(escape_[target_], WEFT_NONE); link != WEFT_NONE;)
-        link = std::exchange(escape_[graph_.links[link].to], graph_.links[link].reverse);
+void TreeSearch::reroot_escape_tree() {
+    LinkId up = escape_[target_];
+    escape_[target_] = WEFT_NONE;
+    while (up != WEFT_NONE) {
+        const weft_link& link = graph_.links[up];
+        up = escape_[link.to];
+        escape_[link.to] = link.reverse;
+    }
 }
 
 void TreeSearch::pin(SwitchId id) {
@@ -128,7 +133,7 @@ bool TreeSearch::admit(LinkId link) {
     for (SwitchId at = graph_.links[link].to; at != target_; at = graph_.links[link].to) {
         const LinkId next = lanes_.after(link, tree_[at]);
         path_.push_back({lane, next});
-        // The rest is the path of `at`, which this layer then has already.
+        // From here on the path is that of `at`, whose turns are already in this layer.
         if (pair_layers_.of(target_, at) == layer && next == lanes_.first(tree_[at])) break;
         lane = next;
         link = tree_[at];

@@ -28,7 +28,7 @@ private:
     void join(SwitchId id, float cost, std::span<const float> costs);
     Offer offer_of(SwitchId id, LinkId link, std::span<const float> costs) const;
     bool admit(LinkId link);
-    void aim_escape_tree();
+    void reroot_escape_tree();
     void pin(SwitchId id);
 
     const Graph& graph_;

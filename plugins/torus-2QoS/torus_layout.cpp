@@ -9,7 +9,7 @@ namespace {
 constexpr std::size_t kMostTorusDimensions = 4;
 
 /// In a shape that wraps everywhere, because the seed of a mesh need not be at its corner.
-Layout plant(const Graph& graph, const Shape& shape, const TorusSeed& seed) {
+Layout place_seed(const Graph& graph, const Shape& shape, const TorusSeed& seed) {
     Layout layout{shape.closed(), std::vector<Place>(graph.switches.size(), WEFT_NONE)};
     const auto put = [&](std::uint64_t guid, Place place) {
         const SwitchId id = graph.find_switch(guid);
@@ -28,7 +28,7 @@ Layout plant(const Graph& graph, const Shape& shape, const TorusSeed& seed) {
 }
 
 /// Moves the ends of each open dimension to where no cable crosses. If it is cabled as a ring, they stay.
-Layout open_up(const Graph& graph, Layout layout, const Shape& shape) {
+Layout align_mesh_edges(const Graph& graph, Layout layout, const Shape& shape) {
     for (const unsigned dimension : shape.dimensions()) {
         const Axis& axis = shape.axes()[dimension];
         if (axis.wraps) continue;
@@ -64,7 +64,7 @@ Layout configured_layout(const Graph& graph, const TorusConfig& config) {
     std::vector<std::string> objections;
     for (const TorusSeed& seed : config.seeds) {
         try {
-            return open_up(graph, complete_layout(graph, plant(graph, config.shape, seed)), config.shape);
+            return align_mesh_edges(graph, complete_layout(graph, place_seed(graph, config.shape, seed)), config.shape);
         } catch (const Error& misfit) {
             objections.push_back(fmt::format("with the seed of line {}, {}", seed.line, misfit.what()));
         }

@@ -8,7 +8,8 @@ namespace {
 
 /// Searches breadth first from up to 64 sources at once, one bit each. Only switches that have just got a bit pass
 /// it on, or a long ring would be swept once for each hop.
-void add_remoteness(const Graph& graph, std::span<const SwitchId> sources, std::vector<Remoteness>& remoteness) {
+void add_eccentricities(const Graph& graph, std::span<const SwitchId> sources,
+                        std::vector<Eccentricity>& eccentricity) {
     std::vector<std::uint64_t> reached(graph.switches.size());
     for (std::size_t bit = 0; bit < sources.size(); ++bit) reached[sources[bit]] |= std::uint64_t{1} << bit;
     std::vector<std::uint64_t> before = reached;
@@ -23,8 +24,8 @@ void add_remoteness(const Graph& graph, std::span<const SwitchId> sources, std::
             }
         }
         for (const SwitchId id : next) {
-            remoteness[id].total += std::uint64_t{hops} * std::popcount(reached[id] & ~before[id]);
-            remoteness[id].farthest = std::max(remoteness[id].farthest, hops);
+            eccentricity[id].total += std::uint64_t{hops} * std::popcount(reached[id] & ~before[id]);
+            eccentricity[id].farthest = std::max(eccentricity[id].farthest, hops);
             before[id] = reached[id];
         }
         front.swap(next);
@@ -72,17 +73,18 @@ InTree spanning_tree(const Graph& graph, SwitchId root) {
     return tree;
 }
 
-std::vector<Remoteness> remoteness_from(const Graph& graph, std::span<const SwitchId> sources) {
-    std::vector<Remoteness> remoteness(graph.switches.size());
+std::vector<Eccentricity> eccentricities_from(const Graph& graph, std::span<const SwitchId> sources) {
+    std::vector<Eccentricity> eccentricity(graph.switches.size());
     for (std::size_t first = 0; first < sources.size(); first += 64)
-        add_remoteness(graph, sources.subspan(first, std::min<std::size_t>(64, sources.size() - first)), remoteness);
-    return remoteness;
+        add_eccentricities(graph, sources.subspan(first, std::min<std::size_t>(64, sources.size() - first)),
+                           eccentricity);
+    return eccentricity;
 }
 
 SwitchId find_centre(const Graph& graph) {
     const Ids all = graph.switch_ids();
-    const auto remoteness = remoteness_from(graph, std::vector<SwitchId>(all.begin(), all.end()));
-    return std::min_element(remoteness.begin(), remoteness.end()) - remoteness.begin();
+    const auto eccentricity = eccentricities_from(graph, std::vector<SwitchId>(all.begin(), all.end()));
+    return std::min_element(eccentricity.begin(), eccentricity.end()) - eccentricity.begin();
 }
 
 }  // namespace weft::routing

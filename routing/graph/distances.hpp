@@ -18,13 +18,13 @@ std::vector<std::uint32_t> distances_from(const Network& network, SwitchId sourc
 InTree spanning_tree(const Graph& graph, SwitchId root);
 
 /// How far one switch is from a set of others. Less is more central.
-struct Remoteness {
+struct Eccentricity {
     std::uint32_t farthest = 0;
     std::uint64_t total = 0;
-    auto operator<=>(const Remoteness&) const = default;
+    auto operator<=>(const Eccentricity&) const = default;
 };
 /// By switch.
-std::vector<Remoteness> remoteness_from(const Graph& graph, std::span<const SwitchId> sources);
+std::vector<Eccentricity> eccentricities_from(const Graph& graph, std::span<const SwitchId> sources);
 
 /// The switch of least eccentricity.
 SwitchId find_centre(const Graph& graph);

@@ -32,7 +32,7 @@ unsigned ports_needed(std::span<const std::uint8_t> row) {
 
 Collector::Collector(std::shared_ptr<const Network> network)
     : tables_{std::move(network)}, network_(*tables_.network), lfts_(network_.switches.size()) {
-    // Most of this is the first touch of the memory.
+    // Most of the time here goes to page faults.
     tbb::parallel_for_each(lfts_, [&](auto& row) { row.assign(network_.lid_limit, WEFT_NO_PORT); });
     for (auto& row : lfts_) lft_pointers_.push_back(row.data());
     tables_.multicast_parent.assign(lfts_.size(), WEFT_NONE);

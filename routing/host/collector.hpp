@@ -31,7 +31,7 @@ private:
     std::vector<std::uint8_t*> lft_pointers_;
     /// The row after the last switch's takes writes that were meant for a switch that does not exist.
     std::vector<std::vector<std::uint8_t>> path_sls_;
-    /// A callback cannot throw through C, so its complaint waits here.
+    /// A callback cannot throw through C, so its error is kept here.
     std::string misuse_;
     weft_routing abi_{};
 };

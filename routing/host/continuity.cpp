@@ -13,7 +13,7 @@ namespace weft::routing {
 namespace {
 
 /// Whether the gain in balance is worth moving routes for: a tenth of the worst load.
-bool clearly_beats(const Tables& fresh, const Tables& kept) {
+bool is_much_better_balanced(const Tables& fresh, const Tables& kept) {
     return fresh.verdict.worst_link_load * 10 < kept.verdict.worst_link_load * 9;
 }
 
@@ -42,9 +42,9 @@ Outcome Router::follow(const std::shared_ptr<const Network>& network, const Tabl
     }
     std::string note = "new routes are much better balanced";
     try {
-        Tables tables = repair::mend(previous, change, fresh ? fresh->tables.get() : nullptr);
+        Tables tables = repair::repair_routes(previous, change, fresh ? fresh->tables.get() : nullptr);
         conclude(tables, proof::prove_change(tables, previous, change, {settings_.dropped_sls}), false);
-        if (!fresh || !clearly_beats(*fresh->tables, tables)) return keep(std::move(tables));
+        if (!fresh || !is_much_better_balanced(*fresh->tables, tables)) return keep(std::move(tables));
     } catch (const Error& failure) {
         note = fmt::format("the routes could not be mended: {}", failure.what());
     }

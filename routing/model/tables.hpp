@@ -1,3 +1,7 @@
+// A routing: the LFTs, path SLs, VL maps and multicast tree for one Network, with the proof's verdict.
+//
+// Tables do not change once they are proved, so plans and snapshots share them across threads. Switches and links go
+// by their numbers in the Network. Entries are read through `Forwarding`.
 #pragma once
 
 #include <map>

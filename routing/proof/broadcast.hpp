@@ -19,7 +19,10 @@ public:
 
     /// Takes the cables of a spanning tree that lie between hosts.
     void use_tree(const Parents& tree);
-    void use(LinkId link, bool used) { used_[link] = used_[graph_.links[link].reverse] = used; }
+    void use(LinkId link, bool used) {
+        used_[link] = used;
+        used_[graph_.links[link].reverse] = used;
+    }
     bool uses(LinkId link) const { return used_[link]; }
     /// Returns false if a map of that switch drops some of the packets.
     bool add_turns_at(SwitchId at, std::vector<Dependency>& turns) const;

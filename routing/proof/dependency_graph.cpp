@@ -105,7 +105,9 @@ DependencyGraph::Lanes DependencyGraph::descendants_up_to(std::uint32_t start, s
     seen_[start] = true;
     for (std::size_t next = 0; next < found.size() && !seen_[last]; ++next)
         edges_.for_each_successor(found[next], [&](std::uint32_t lane) {
-            if (ranks_[lane] <= ranks_[last] && !std::exchange(seen_[lane], true)) found.push_back(lane);
+            if (ranks_[lane] > ranks_[last] || seen_[lane]) return;
+            seen_[lane] = true;
+            found.push_back(lane);
         });
     const bool closes_cycle = seen_[last];
     for (const std::uint32_t lane : found) seen_[lane] = false;
@@ -117,7 +119,9 @@ DependencyGraph::Lanes DependencyGraph::ancestors_down_to(std::uint32_t start, s
     seen_[start] = true;
     for (std::size_t next = 0; next < found.size(); ++next)
         edges_.for_each_predecessor(found[next], [&](std::uint32_t lane) {
-            if (ranks_[lane] > ranks_[first] && !std::exchange(seen_[lane], true)) found.push_back(lane);
+            if (ranks_[lane] <= ranks_[first] || seen_[lane]) return;
+            seen_[lane] = true;
+            found.push_back(lane);
         });
     for (const std::uint32_t lane : found) seen_[lane] = false;
     return found;

@@ -55,7 +55,8 @@ std::vector<std::uint32_t> DependencySet::lanes_last_first() const {
                 sorted.push_back(number(in));
                 const unsigned bit = unsigned{link.peer_port} << vl_bits_ | in.vl;
                 sorted_exits[link.to * words_per_lane_ + bit / kWordBits] |= std::uint64_t{1} << bit % kWordBits;
-                if (!std::exchange(is_queued[link.to], true)) to_visit.push_back(link.to);
+                if (!is_queued[link.to]) to_visit.push_back(link.to);
+                is_queued[link.to] = true;
             }
         }
     }

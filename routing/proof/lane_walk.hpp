@@ -25,7 +25,7 @@ public:
 
 private:
     /// What leaves a switch. `vls` is valid only for the SLs in `sls`.
-    struct Leaving {
+    struct Egress {
         std::uint16_t sls = 0;
         std::array<std::uint16_t, WEFT_SLS> vls{};
     };
@@ -43,16 +43,16 @@ private:
         bool operator==(const Step&) const = default;
     };
     /// All that a walk depends on. The hosts of one switch often have the same, and then share one walk.
-    struct Course {
+    struct WalkInputs {
         SwitchId target = WEFT_NONE;
         std::uint8_t sl_at_target = 0;
         bool to_host = false, to_own_port = false;
         /// Leaves first.
         std::vector<Step> steps;
-        bool operator==(const Course&) const = default;
+        bool operator==(const WalkInputs&) const = default;
     };
 
-    void set_course(const RouteTree& tree);
+    void set_inputs(const RouteTree& tree);
     bool follow_senders(const RouteTree& tree, bool hosts, DependencySet& dependencies);
     bool send(const RouteTree& tree, SwitchId source, unsigned sl);
     bool forward(const RouteTree& tree, SwitchId from, DependencySet& dependencies);
@@ -65,8 +65,8 @@ private:
     const routing::Graph& graph_;
     const routing::Tables& tables_;
     std::vector<weft_vl_map> maps_;
-    std::vector<Leaving> leaving_;
-    Course course_, last_sound_course_;
+    std::vector<Egress> leaving_;
+    WalkInputs inputs_, last_sound_course_;
     std::uint16_t sls_ = 0, vls_ = 0;
     SwitchId dropped_at_ = 0;
     unsigned dropped_sl_ = 0;

@@ -9,9 +9,9 @@ namespace weft::proof {
 namespace {
 
 /// For each kind of link, the VL of level 0 that each VL in use stands for.
-class Folding {
+class VlFolding {
 public:
-    Folding(const routing::Tables& tables, std::uint16_t sls) : tables_(&tables), sls_(sls) {
+    VlFolding(const routing::Tables& tables, std::uint16_t sls) : tables_(&tables), sls_(sls) {
         for (std::size_t link = 0; link < tables.network->links.size(); ++link)
             stands_for_[{tables.port_classes[link], tables.network->links[link].vls}].fill(kUnused);
         add(0);
@@ -69,14 +69,14 @@ private:
 std::uint16_t find_safe_levels(const routing::Tables& tables, std::uint16_t sls) {
     if (tables.class_count == 0) return tables.path_sls.empty() ? 0xffff : 1;
     sls |= 1U << tables.base_multicast_sl();
-    Folding folding(tables, sls);
+    VlFolding folding(tables, sls);
     if (!tables.path_sls.empty()) {
         const bool has_upper = sls >> routing::kUpperLevel == 0 && folding.has_upper_level();
         return has_upper && folding.add(routing::kUpperLevel) ? 1 | 1U << routing::kUpperLevel : 1;
     }
     std::uint16_t levels = 1;
     for (unsigned level = 1; level < WEFT_SLS; ++level) {
-        Folding trial = folding;
+        VlFolding trial = folding;
         if (!trial.add(level)) continue;
         folding = std::move(trial);
         levels |= 1U << level;

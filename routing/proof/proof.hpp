@@ -1,4 +1,7 @@
 // The check that every routing must pass before it is programmed. It trusts nothing but the tables themselves.
+//
+// It follows the routes from every switch to every LID, adds their turns to a channel dependency graph for each VL,
+// and looks for a cycle. It shares only the Graph with the engines, and reads and walks the tables with its own code.
 #pragma once
 
 #include "routing/model/tables.hpp"

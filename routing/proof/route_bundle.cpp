@@ -37,7 +37,8 @@ void RouteBundle::sort_by_hops() {
     std::vector<std::uint32_t> places(1);
     hops_[first_.target()] = 0;
     for (std::size_t n = tree.size(); n-- > 0;) {
-        const std::size_t hops = hops_[tree[n]] = hops_[first_.next(tree[n])] + 1;
+        const std::size_t hops = hops_[first_.next(tree[n])] + 1;
+        hops_[tree[n]] = hops;
         if (hops == places.size()) places.push_back(0);
         ++places[hops];
     }

@@ -50,9 +50,9 @@ void measure_all_pairs(const Graph& graph, const Tables& tables, Quality& qualit
     for (const SwitchId id : graph.switches_with_hosts()) by_hosts[graph.hosts()[id]].push_back(id);
     std::uint64_t fewest_hops = 0;
     for (const auto& [count, sources] : by_hosts) {
-        const std::vector<Remoteness> remoteness = remoteness_from(graph, sources);
+        const std::vector<Eccentricity> eccentricity = eccentricities_from(graph, sources);
         for (const SwitchId id : graph.switches_with_hosts())
-            fewest_hops += remoteness[id].total * count * graph.hosts()[id];
+            fewest_hops += eccentricity[id].total * count * graph.hosts()[id];
     }
     fewest_hops -= hops_not_taken;
     const std::uint64_t hops = std::accumulate(loads.begin(), loads.end(), std::uint64_t{0});

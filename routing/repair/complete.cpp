@@ -1,15 +1,15 @@
 #include "base/error.hpp"
 #include "routing/proof/proof.hpp"
-#include "routing/repair/mender.hpp"
 #include "routing/repair/repair.hpp"
+#include "routing/repair/rerouter.hpp"
 
 namespace weft::repair {
 namespace {
 
-/// With more than one route in this many broken, an engine does better than mending.
+/// With more than one route in this many broken, an engine does better than a repair.
 constexpr std::uint64_t kTolerableDamage = 4;
 
-void refuse_ruins(const routing::Graph& graph, const std::vector<proof::Gap>& gaps) {
+void check_damage_is_repairable(const routing::Graph& graph, const std::vector<proof::Gap>& gaps) {
     std::uint64_t broken = 0;
     for (const proof::Gap& gap : gaps)
         if (gap.destination.counts_as_load())
@@ -32,12 +32,12 @@ routing::Tables complete(const std::shared_ptr<const routing::Network>& network,
     proof::Traffic traffic = proof::no_traffic(wiring, tables);
     std::vector<proof::Gap> gaps;
     proof::add_routes(traffic, tables, proof::all_destinations(*wiring), 0, &gaps);
-    refuse_ruins(*wiring, gaps);
+    check_damage_is_repairable(*wiring, gaps);
     std::optional<proof::DependencyGraph> dependencies = proof::DependencyGraph::from(traffic.between_hosts);
     if (!dependencies) fail("on one VL there is a credit loop: {}", proof::describe_cycle(traffic.between_hosts));
 
     traffic.management.add_all(traffic.between_hosts);
-    Mender(draft, *dependencies, std::move(traffic.management), std::move(traffic.loads)).mend(gaps);
+    Rerouter(draft, *dependencies, std::move(traffic.management), std::move(traffic.loads)).reroute(gaps);
     tables.lfts = draft.rows();
     return tables;
 }

@@ -15,7 +15,8 @@ Draft::Draft(std::vector<routing::Row> rows, std::uint32_t lid_limit)
 void Draft::own(std::uint32_t id, std::size_t length) {
     auto copy = rows_[id] ? std::make_shared<Bytes>(*rows_[id]) : std::make_shared<Bytes>();
     copy->resize(length, WEFT_NO_PORT);
-    entries_[id] = owned_[id] = copy->data();
+    owned_[id] = copy->data();
+    entries_[id] = copy->data();
     rows_[id] = std::move(copy);
 }
 

@@ -20,7 +20,7 @@ private:
     void own(std::uint32_t id, std::size_t length);
 
     std::vector<routing::Row> rows_;
-    /// Those of `rows_`, with two look-ups fewer.
+    /// The data of `rows_`, which saves two pointer look-ups for each entry.
     std::vector<const std::uint8_t*> entries_;
     /// Null while a row is shared.
     std::vector<std::uint8_t*> owned_;

@@ -85,9 +85,9 @@ std::pair<SwitchId, SwitchId> find_main_piece(const Graph& graph, const Parents&
 
 /// Joins the switches with hosts one by one, each by a branch whose turns close no cycle. Branches are searched breadth
 /// first over links, so a switch without hosts can be tried from each side. The cables of `wanted` go first.
-class Grower {
+class MulticastTreeBuilder {
 public:
-    Grower(const routing::Tables& tables, const proof::DependencyGraph& unicast, const Parents& wanted)
+    MulticastTreeBuilder(const routing::Tables& tables, const proof::DependencyGraph& unicast, const Parents& wanted)
         : graph_(*unicast.edges().wiring()),
           has_maps_(tables.class_count > 0),
           wanted_(wanted),
@@ -174,9 +174,9 @@ private:
 
 /// The engine's, and then the most central.
 std::vector<SwitchId> roots_to_try(const Graph& graph, std::vector<SwitchId> roots) {
-    const auto remoteness = routing::remoteness_from(graph, graph.switches_with_hosts());
+    const auto eccentricity = routing::eccentricities_from(graph, graph.switches_with_hosts());
     std::vector<SwitchId> central(graph.switch_ids().begin(), graph.switch_ids().end());
-    std::ranges::stable_sort(central, {}, [&](SwitchId id) { return remoteness[id]; });
+    std::ranges::stable_sort(central, {}, [&](SwitchId id) { return eccentricity[id]; });
     roots.resize(std::min(roots.size(), kRootsToTry));
     roots.insert(roots.end(), central.begin(), central.begin() + std::min(central.size(), kRootsToTry));
     return roots;
@@ -185,7 +185,7 @@ std::vector<SwitchId> roots_to_try(const Graph& graph, std::vector<SwitchId> roo
 std::optional<Parents> search_tree(const routing::Tables& tables, const proof::DependencyGraph& unicast) {
     const Graph& graph = *unicast.edges().wiring();
     const auto grow = [&](const Parents& wanted) {
-        return Grower(tables, unicast, wanted).grow(kSearchEffort / (graph.links.size() + 1) + 1);
+        return MulticastTreeBuilder(tables, unicast, wanted).grow(kSearchEffort / (graph.links.size() + 1) + 1);
     };
     const Parents& remains = tables.multicast_parent;
     if (std::ranges::count(remains, WEFT_NONE) < std::ssize(remains))

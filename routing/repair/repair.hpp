@@ -1,5 +1,7 @@
-// Changes to plain routings that leave every working route where it is. The results have yet to be proved, and
-// their multicast trees to be completed.
+// Changes to plain routings that leave every working route where it is.
+//
+// Broken routes are found backwards from the lost links, and `Rerouter` gives each a path whose turns close no cycle.
+// The results have yet to be proved, and their multicast trees to be completed.
 #pragma once
 
 #include "routing/model/tables.hpp"
@@ -9,7 +11,8 @@ namespace weft::repair {
 
 /// The plain, proved tables `previous` without what was lost in `change`, which brings no new paths. LIDs that have
 /// arrived take their routes from `fresh`, which may be null if there are none. Throws an Error if it finds no way.
-routing::Tables mend(const routing::Tables& previous, const proof::Renumbering& change, const routing::Tables* fresh);
+routing::Tables repair_routes(const routing::Tables& previous, const proof::Renumbering& change,
+                              const routing::Tables* fresh);
 
 /// Fills in what tables from a running fabric lack. Rows may be null or of any length. Throws an Error that says why
 /// the tables are not worth keeping.

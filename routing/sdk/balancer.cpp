@@ -6,7 +6,7 @@
 #include <limits>
 
 #include "routing/sdk/hints.hpp"
-#include "routing/sdk/relief.hpp"
+#include "routing/sdk/overload_rerouter.hpp"
 
 namespace weft::routing {
 namespace {
@@ -16,7 +16,7 @@ constexpr std::size_t kEffort = 400'000'000;
 constexpr std::size_t kMostReroutings = 3;
 constexpr std::size_t kFewestReliefs = 3;
 constexpr std::size_t kMostReliefs = 6;
-/// Closer to the least attainable worst load, splitting costs more bandwidth than it wins.
+/// Nearer than this to the lower bound, splitting traffic costs more bandwidth than it gains.
 constexpr float kTolerance = 1.1F;
 /// A link that another LID of the same port uses counts as if it carried the traffic to this many more hosts.
 constexpr std::uint32_t kSiblingPenalty = 16;
@@ -65,9 +65,9 @@ std::size_t Balancer::affordable_passes(const Destinations& hosts) const {
 
 /// Makes `tree_` the tree of cheapest paths, keeping its links where none is cheaper. Returns whether it has changed.
 bool Balancer::choose_cheapest(const NextHops& hops) {
-    // A flow also waits for itself, which counts where links differ in speed.
+    // The cost includes the flow's own load, which matters where links differ in speed.
     const auto own_load = static_cast<std::int32_t>(graph_.host_count());
-    const auto cost_of = [&](Hop hop) { return loads_.strain(hop.link, own_load) + costs_[hop.to]; };
+    const auto cost_of = [&](Hop hop) { return loads_.weighted_load(hop.link, own_load) + costs_[hop.to]; };
     bool changed = false;
     costs_[hops.target()] = 0;
     tree_[hops.target()] = WEFT_NONE;
@@ -119,20 +119,20 @@ std::size_t Balancer::reroute(const Destinations& hosts) {
     return moved;
 }
 
-/// Finds by halving a limit that all links can be brought under.
+/// Bisects for the lowest limit that the load of every link can be brought under.
 void Balancer::lower_worst_load(const Destinations& hosts) {
-    float too_low = least_worst_strain(graph_);
+    float too_low = worst_load_lower_bound(graph_);
     for (std::size_t passes = std::clamp(affordable_passes(hosts), kFewestReliefs, kMostReliefs); passes > 0;
          --passes) {
-        const float worst = loads_.worst_strain();
+        const float worst = loads_.worst_weighted_load();
         if (worst <= too_low * kTolerance) return;
         const float limit = (too_low + worst) / 2;
-        Relief relief(graph_, loads_, limit);
+        OverloadRerouter rerouter(graph_, loads_, limit);
         for (const weft_endpoint* host : hosts) {
             result_.get_routes(*host, tree_);
-            if (relief.relieve(hops_to(*host), tree_)) result_.set_routes(*host, tree_);
+            if (rerouter.reroute_overloads(hops_to(*host), tree_)) result_.set_routes(*host, tree_);
         }
-        if (loads_.worst_strain() > limit) too_low = limit;
+        if (loads_.worst_weighted_load() > limit) too_low = limit;
     }
 }
 

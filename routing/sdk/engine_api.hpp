@@ -2,6 +2,8 @@
 //
 //     void route(const Graph&, const Options&, const Previous&, Result&);
 //     WEFT_ENGINE("name", route)
+//
+// Most engines only say which links may be taken (next_hops.hpp), and leave the choice to the balancer.
 #pragma once
 
 #include <algorithm>

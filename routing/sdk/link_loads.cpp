@@ -32,9 +32,9 @@ void LinkLoads::add(const LinkLoads& other) {
     std::ranges::transform(pairs_, other.pairs_, pairs_.begin(), std::plus());
 }
 
-float LinkLoads::worst_strain() const {
+float LinkLoads::worst_weighted_load() const {
     float worst = 0;
-    for (const LinkId link : graph_->link_ids()) worst = std::max(worst, strain(link));
+    for (const LinkId link : graph_->link_ids()) worst = std::max(worst, weighted_load(link));
     return worst;
 }
 
@@ -44,7 +44,8 @@ bool LinkLoads::is_even() const {
     const Ids links = graph_->link_ids();
     return std::all_of(links.begin(), links.end(), [&](LinkId id) {
         const weft_link& link = graph_->links[id];
-        return usual.try_emplace({levels[link.from], levels[link.to]}, strain(id)).first->second == strain(id);
+        return usual.try_emplace({levels[link.from], levels[link.to]}, weighted_load(id)).first->second ==
+               weighted_load(id);
     });
 }
 

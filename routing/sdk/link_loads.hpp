@@ -20,10 +20,10 @@ public:
     void count_flows(const NextHops& hops, const InTree& tree, std::vector<std::uint32_t>& flows) const;
 
     /// The load, with `extra` pairs, as if on the fastest kind of link.
-    float strain(LinkId link, std::int32_t extra = 0) const {
+    float weighted_load(LinkId link, std::int32_t extra = 0) const {
         return static_cast<float>(pairs_[link] + extra) * graph_->slowness(link);
     }
-    float worst_strain() const;
+    float worst_weighted_load() const;
     /// Whether, between any two levels of the fabric, all links are equally loaded. Levels count from the hosts.
     bool is_even() const;
 

@@ -42,7 +42,7 @@ void NextHops::add(SwitchId id, std::span<const Hop> hops) {
     enter(id, hops, nearest);
 }
 
-/// Breadth first. When a switch has its turn, all that are nearer have had theirs.
+/// Breadth first. A switch is visited after all that are nearer to the target.
 NextHops shortest_hops(const Graph& graph, SwitchId target) {
     NextHops result(graph, target);
     std::uint32_t* const distance = result.distance_.data();
@@ -86,12 +86,13 @@ void NextHops::add_descents(const Orientation& orientation) {
     std::ranges::sort(descents, {}, &Hop::link);
     for (const Hop hop : descents) {
         Entry& entry = entries_[graph.links[hop.link].from];
-        if (entry.count++ == 0) entry.first = hops_.size();
+        if (entry.count == 0) entry.first = hops_.size();
+        ++entry.count;
         hops_.push_back(hop);
     }
 }
 
-/// Twins choose alike, so the choice is made once for them all.
+/// Switches with the same parents choose alike, so the choice is made once for all of them.
 void NextHops::add_climbs(const Orientation& orientation) {
     struct Choice {
         std::uint32_t first_pick = WEFT_NONE;

@@ -76,8 +76,11 @@ std::vector<SwitchId> Orientation::at_or_above(SwitchId id) const {
     std::vector<SwitchId> queue{id};
     std::vector<std::uint8_t> seen(top_down_.size());
     for (std::size_t next = 0; next < queue.size(); ++next)
-        for (const Hop parent : up(queue[next]))
-            if (!std::exchange(seen[parent.to], true)) queue.push_back(parent.to);
+        for (const Hop parent : up(queue[next])) {
+            if (seen[parent.to]) continue;
+            seen[parent.to] = true;
+            queue.push_back(parent.to);
+        }
     return queue;
 }
 
@@ -106,17 +109,17 @@ Orientation orient_from_roots(const Graph& graph, std::span<const SwitchId> root
 }
 
 Orientation orient_by_closeness(const Graph& graph) {
-    auto remoteness = remoteness_from(graph, graph.switches_with_hosts());
+    auto eccentricity = eccentricities_from(graph, graph.switches_with_hosts());
     const auto height = distances_from(graph, graph.switches_with_hosts());
-    const auto key = [&](SwitchId id) { return std::pair{remoteness[id].total, WEFT_NONE - height[id]}; };
+    const auto key = [&](SwitchId id) { return std::pair{eccentricity[id].total, WEFT_NONE - height[id]}; };
     const Orientation draft = orient_by(graph, key);
-    // A spine with few cables is more remote than its leaves, and would be of no use below them.
+    // A spine with few cables is less central than its leaves, and would be of no use below them.
     const auto below = draft.hosts_below();
     for (const SwitchId leaf : graph.switches_with_hosts()) {
         if (below[leaf] > graph.hosts()[leaf]) continue;
         for (const Hop child : draft.down(leaf))
             if (leads_elsewhere(graph, child.to, leaf))
-                remoteness[child.to].total = std::min(remoteness[child.to].total, remoteness[leaf].total);
+                eccentricity[child.to].total = std::min(eccentricity[child.to].total, eccentricity[leaf].total);
     }
     return orient_by(graph, key);
 }

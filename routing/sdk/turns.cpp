@@ -27,8 +27,10 @@ void TurnSet::add_broadcast(const InTree& tree) {
     const Graph& graph = turns_.graph();
     std::vector<bool> on_tree(graph.links.size());
     for (const SwitchId member : graph.switches_with_hosts())
-        for (LinkId up = tree[member]; up != WEFT_NONE && !on_tree[up]; up = tree[graph.links[up].to])
-            on_tree[up] = on_tree[graph.links[up].reverse] = true;
+        for (LinkId up = tree[member]; up != WEFT_NONE && !on_tree[up]; up = tree[graph.links[up].to]) {
+            on_tree[up] = true;
+            on_tree[graph.links[up].reverse] = true;
+        }
     for (const LinkId in : graph.link_ids()) {
         if (!on_tree[in]) continue;
         for (const LinkId out : turns_.after(in))
@@ -46,8 +48,11 @@ bool TurnSet::has_cycle() const {
         if (turns_into[link] == 0) sorted.push_back(link);
     for (std::size_t next = 0; next < sorted.size(); ++next) {
         const LinkId in = sorted[next];
-        for (const LinkId out : turns_.after(in))
-            if (contains(in, out) && --turns_into[out] == 0) sorted.push_back(out);
+        for (const LinkId out : turns_.after(in)) {
+            if (!contains(in, out)) continue;
+            --turns_into[out];
+            if (turns_into[out] == 0) sorted.push_back(out);
+        }
     }
     return sorted.size() < graph.links.size();
 }

@@ -30,7 +30,7 @@ public:
             if (hops[id] != kLost) continue;
             if (is_sender(id) && !frozen_.dependent[id] && !frozen_.dependent[to.endpoint->attached_to])
                 fail("{} would lose its route to {}", graph_.switches[id].name, to.endpoint->name);
-            // What cannot arrive is dropped, lest it circulate.
+            // Clear the entries of routes that cannot arrive, so that no packet loops.
             if (!frozen_.lfts[id]) draft_.set(id, to.lid, WEFT_NO_PORT);
         }
         if (!add_turns(true)) fail("there would be a credit loop");

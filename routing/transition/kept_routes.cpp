@@ -19,12 +19,12 @@ public:
           dependencies_(dependencies),
           ports_(graph.switches.size(), WEFT_NO_PORT) {
         for (const auto& [id, port] : kept.exits)
-            if (held_port(id) == port) settle(id, port);
+            if (held_port(id) == port) set_port(id, port);
         follow_held_routes();
     }
 
-    void mend() {
-        // Those that are settled meanwhile join the end of the list, so the nearest get their turn first.
+    void reroute() {
+        // Breadth first: a switch that gets its port joins the end of the list.
         std::size_t next = 0;
         while (next < settled_.size()) {
             for (const LinkId outwards : graph_.links_from(settled_[next++])) {
@@ -39,7 +39,7 @@ public:
 private:
     std::uint8_t held_port(SwitchId id) const { return Forwarding(kept_.held[id]).port(lid_); }
 
-    void settle(SwitchId id, std::uint8_t port) {
+    void set_port(SwitchId id, std::uint8_t port) {
         ports_[id] = port;
         settled_.push_back(id);
     }
@@ -58,7 +58,7 @@ private:
         const SwitchId from = graph_.links[link].from;
         if (ports_[from] != WEFT_NO_PORT) return false;
         if (dependencies_ && graph_.hosts()[from] > 0 && !dependencies_->try_add(turns_from(link))) return false;
-        settle(from, graph_.port(link));
+        set_port(from, graph_.port(link));
         return true;
     }
 
@@ -76,7 +76,7 @@ private:
     const KeptRoutes& kept_;
     std::uint16_t lid_;
     proof::DependencyGraph* dependencies_;
-    /// By switch. WEFT_NO_PORT until it is settled.
+    /// By switch. WEFT_NO_PORT until its port is chosen.
     std::vector<std::uint8_t> ports_;
     std::vector<SwitchId> settled_;
     std::size_t followed_ = 0;
@@ -92,7 +92,7 @@ std::shared_ptr<const Tables> with_kept_routes(const Tables& planned, const Kept
     repair::Draft draft(planned.lfts, std::max<std::uint32_t>(graph.lid_limit, kept.lids.back() + 1));
     for (const std::uint16_t lid : kept.lids) {
         KeptTree tree(graph, kept, lid, is_provable ? &*evidence->dependencies : nullptr);
-        if (!planned.uses_lanes()) tree.mend();
+        if (!planned.uses_lanes()) tree.reroute();
         for (const SwitchId id : graph.switch_ids()) draft.set(id, lid, tree.port(id));
     }
     const auto tables = std::make_shared<Tables>(planned);

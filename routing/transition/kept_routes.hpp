@@ -20,7 +20,7 @@ struct KeptRoutes {
 
 /// The proved tables `planned`, with longer rows if need be, and with the held routes to those LIDs that still reach an
 /// exit. A switch whose route is broken gets another that adds no credit loop, if there is one. The SLs of such routes
-/// cannot be known, so under a routing with SLs or VL maps they are neither proved nor mended.
+/// cannot be known, so under a routing with SLs or VL maps they are neither proved nor repaired.
 std::shared_ptr<const Tables> with_kept_routes(const Tables& planned, const KeptRoutes& kept);
 
 }  // namespace weft::routing

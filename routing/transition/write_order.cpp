@@ -41,7 +41,7 @@ public:
         last_stage_in_use_ = 0;
         for (const bool in_use : {true, false})
             for (const SwitchId id : affected_)
-                if (entries_[id].changes && entries_[id].in_use == in_use) settle(id);
+                if (entries_[id].changes && entries_[id].in_use == in_use) assign_stage(id);
     }
 
     /// For a LID that only loses entries, after all the others. Nothing waits for those, so they go first of all.
@@ -100,7 +100,7 @@ private:
         const std::uint8_t wanted = lid_ < rows.wanted.size() ? rows.wanted[lid_] : WEFT_NO_PORT;
         const std::uint8_t held = lid_ < rows.held.size() ? rows.held[lid_] : WEFT_NO_PORT;
         const LinkId before = graph_.link_at(id, held);
-        // Opening a link must not bring a stale route to life.
+        // A stale entry must not start to carry traffic when its link opens.
         const bool is_stale = rows.has_closed_link && before != WEFT_NONE && order_.held_.closed[before];
         return entries_[id] = {lid_, is_stale ? WEFT_NONE : before, graph_.link_at(id, wanted),
                                held != wanted || is_stale, is_stale};
@@ -115,8 +115,10 @@ private:
     bool add_host_traffic() {
         for (const SwitchId source : affected_) {
             if (graph_.hosts()[source] == 0) continue;
-            for (SwitchId at = source; !std::exchange(entry_at(at).in_use, true) && entries_[at].after != WEFT_NONE;)
-                at = graph_.to(entries_[at].after);
+            for (Entry* entry = &entry_at(source); !entry->in_use;) {
+                entry->in_use = true;
+                if (entry->after != WEFT_NONE) entry = &entry_at(graph_.to(entry->after));
+            }
         }
         turns_.clear();
         for (const SwitchId source : affected_) {
@@ -147,13 +149,13 @@ private:
         follow(graph_.to(link), lane, sl, is_new);
     }
 
-    int settle(SwitchId id) {
+    int assign_stage(SwitchId id) {
         Entry& here = entry_at(id);
         if (here.ready >= 0) return here.ready;
         here.ready = 0;
-        if (here.after != WEFT_NONE) here.ready = settle(graph_.to(here.after));
+        if (here.after != WEFT_NONE) here.ready = assign_stage(graph_.to(here.after));
         if (!here.changes) return here.ready;
-        // An entry that host traffic is leaving waits until it has left. Its new turn then concerns nobody.
+        // An entry that host traffic is leaving waits until it has left. Its new turn then carries no host traffic.
         if (here.was_in_use && !here.in_use) here.ready = std::max(here.ready, last_stage_in_use_);
         here.ready = std::min(here.ready + 1, WriteOrder::kClearedFirst - 1);
         if (here.in_use) last_stage_in_use_ = std::max(last_stage_in_use_, here.ready);

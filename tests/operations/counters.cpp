@@ -1,4 +1,4 @@
-#include "perf/ledger.hpp"
+#include "perf/counter_totals.hpp"
 #include "tests/operations/desk.hpp"
 
 namespace weft {
@@ -41,7 +41,7 @@ TEST_CASE("errors are counted past the ceiling of the device's counter, wherever
 }
 
 TEST_CASE("a counter that somebody else clears does not run backwards, and one that has stopped is cleared") {
-    perf::Ledger ledger;
+    perf::CounterTotals ledger;
     Time now{};
     const auto show = [&](std::uint64_t symbol_errors) {
         return ledger.note({1, 1}, {symbol_errors}, perf::kDataCounters, now += 1s);

@@ -1,4 +1,7 @@
 // Meshes, tori and hypercubes: switches at the places of a grid, some of which may be empty.
+//
+// grid_discovery and grid_placement give each switch its coordinates. grid_routing then routes in dimension order by
+// the rules of grid_paths, and grid_dependencies checks for credit loops where switches are missing.
 #pragma once
 
 #include <string>

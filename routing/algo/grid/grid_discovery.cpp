@@ -13,7 +13,7 @@
 namespace weft::routing {
 namespace {
 
-/// Damage misleads the survey only near itself, so a few starting points are enough.
+/// A fault hides the directions of links only near itself, so a few starting points are enough.
 constexpr std::size_t kMostSurveys = 512;
 constexpr std::size_t kMostAttempts = 16;
 constexpr unsigned kMostGuessedGaps = 3;
@@ -23,9 +23,9 @@ using Square = std::array<SwitchId, 4>;
 
 /// Tells going straight on from turning. Opposite sides of a square of links are parallel, and its adjacent sides
 /// cross. What one square shows holds for all links parallel to its sides, which bridges the gaps that faults leave.
-class Bearings {
+class LinkDirections {
 public:
-    Bearings(const Graph& graph, const Neighbours& neighbours)
+    LinkDirections(const Graph& graph, const Neighbours& neighbours)
         : neighbours_(neighbours), parallel_(neighbours.size() * kMostNeighbours) {
         for (const SwitchId id : graph.switch_ids())
             if (neighbours[id].size() > kMostNeighbours)
@@ -89,11 +89,11 @@ private:
 using Row = std::vector<SwitchId>;
 
 /// Lengthens the row until it ends or closes. False if the way is unclear.
-bool extend(Bearings& bearings, std::size_t switch_count, Row& row) {
+bool extend(LinkDirections& link_directions, std::size_t switch_count, Row& row) {
     std::vector<bool> is_in_row(switch_count);
     for (const SwitchId id : row) is_in_row[id] = true;
     for (;;) {
-        const std::vector<SwitchId> next = bearings.straight_on(row[row.size() - 2], row.back());
+        const std::vector<SwitchId> next = link_directions.straight_on(row[row.size() - 2], row.back());
         if (next.size() > 1) return false;
         if (next.empty() || next.front() == row.front()) return true;
         if (is_in_row[next.front()]) return false;
@@ -103,7 +103,7 @@ bool extend(Bearings& bearings, std::size_t switch_count, Row& row) {
 }
 
 /// The layout that the rows through `start` suggest, with only their switches placed.
-std::optional<Layout> survey(Bearings& bearings, const Neighbours& neighbours, SwitchId start) {
+std::optional<Layout> layout_from_rows(LinkDirections& link_directions, const Neighbours& neighbours, SwitchId start) {
     std::vector<Row> rows;
     std::vector<Axis> axes;
     std::set<SwitchId> seen;
@@ -111,9 +111,9 @@ std::optional<Layout> survey(Bearings& bearings, const Neighbours& neighbours, S
     for (const SwitchId first : neighbours[start]) {
         if (seen.contains(first)) continue;
         Row row{start, first};
-        if (!extend(bearings, neighbours.size(), row)) return std::nullopt;
+        if (!extend(link_directions, neighbours.size(), row)) return std::nullopt;
         std::ranges::reverse(row);
-        if (!extend(bearings, neighbours.size(), row)) return std::nullopt;
+        if (!extend(link_directions, neighbours.size(), row)) return std::nullopt;
         size *= row.size();
         if (size > kMostPlaces) return std::nullopt;
         seen.insert(row.begin(), row.end());
@@ -160,16 +160,16 @@ std::vector<Layout> guess_planes(const std::vector<Square>& squares, const Neigh
 /// The likeliest shapes come first.
 std::vector<Layout> survey_all(const Graph& graph) {
     const Neighbours neighbours = find_neighbours(graph);
-    Bearings bearings(graph, neighbours);
+    LinkDirections link_directions(graph, neighbours);
     std::vector<SwitchId> starts(graph.switch_ids().begin(), graph.switch_ids().end());
     std::ranges::stable_sort(starts, std::greater(), [&](SwitchId id) { return neighbours[id].size(); });
     starts.resize(std::min(starts.size(), kMostSurveys));
     std::vector<Layout> seeds;
     for (const SwitchId start : starts)
-        if (auto seed = survey(bearings, neighbours, start)) seeds.push_back(std::move(*seed));
+        if (auto seed = layout_from_rows(link_directions, neighbours, start)) seeds.push_back(std::move(*seed));
     std::ranges::stable_sort(seeds, {}, [](const Layout& seed) { return seed.shape.place_count(); });
     seeds.resize(std::min(seeds.size(), kMostAttempts));
-    std::ranges::move(guess_planes(bearings.squares(), neighbours), std::back_inserter(seeds));
+    std::ranges::move(guess_planes(link_directions.squares(), neighbours), std::back_inserter(seeds));
     return seeds;
 }
 
@@ -197,7 +197,7 @@ Layout assemble(const Graph& graph, const std::vector<Column>& columns) {
     return layout;
 }
 
-/// Makes the layout independent of where the survey started, so that a standby manager finds the same one.
+/// Makes the layout independent of where the search started, so that a standby manager finds the same one.
 Layout normalise(const Graph& graph, const Layout& layout) {
     const Grid grid(graph, layout);
     std::multimap<SwitchId, Column> by_neighbour;

@@ -5,7 +5,7 @@
 namespace weft::routing {
 namespace {
 
-/// Ample for a damaged grid, and soon used up on a fabric that is none.
+/// Enough guesses for a damaged grid, and few enough to refuse any other fabric quickly.
 constexpr unsigned kMostGuesses = 2000;
 constexpr std::string_view kMemoFormat = "grid1";
 
@@ -64,7 +64,7 @@ private:
         placed_.push_back(id);
     }
 
-    void take_back_to(std::size_t count) {
+    void backtrack_to(std::size_t count) {
         for (; placed_.size() > count; placed_.pop_back()) {
             taken_[places_[placed_.back()]] = false;
             places_[placed_.back()] = WEFT_NONE;
@@ -109,10 +109,11 @@ private:
     bool guess(SwitchId id, const std::vector<Place>& left) {
         const std::size_t count = placed_.size();
         for (const Place place : left) {
-            if (++guesses_ > kMostGuesses) return false;
+            ++guesses_;
+            if (guesses_ > kMostGuesses) return false;
             put(id, place);
             if (search(count)) return true;
-            take_back_to(count);
+            backtrack_to(count);
         }
         return false;
     }

@@ -57,7 +57,7 @@ struct Target {
     unsigned turn;
 };
 
-/// Hosts take turns, and so do a host's LIDs. The next switch of a row goes on where this one stops, which matters
+/// Parallel links go round robin by host and LID. The next switch of a row goes on where this one stops, which matters
 /// when the links do not divide the hosts.
 std::vector<Target> list_targets(const Grid& grid, SwitchId id, const std::vector<unsigned>& port_order) {
     const auto attached = grid.graph.endpoints_on(id);

@@ -79,10 +79,13 @@ bool AcyclicTurns::make_room(Turn turn) {
 
 void AcyclicTurns::start(Side& side, LinkId from, LinkId towards) {
     side.found.assign(1, from);
-    side.visited = side.effort = 0;
+    side.visited = 0;
+    side.effort = 0;
     side.bound = side.sign * places_[towards];
     side.limit = kFarthestPlace;
-    side.mark = marks_[from] = ++last_mark_;
+    ++last_mark_;
+    side.mark = last_mark_;
+    marks_[from] = last_mark_;
 }
 
 /// Visits one more link. Returns false if that meets the other side.

@@ -47,9 +47,9 @@ LinkId kept_link(const Graph& graph, const Previous& previous, const NextHops& h
 }
 
 /// Moves one switch's entry at a time, whenever that lowers the sum of a high power of the links' loads.
-class Leveller {
+class LoadEqualiser {
 public:
-    Leveller(const Graph& graph, const Previous& previous)
+    LoadEqualiser(const Graph& graph, const Previous& previous)
         : graph_(graph), previous_(previous), loads_(graph, graph.hosts()) {}
 
     void start(SharedTree& tree) {
@@ -104,7 +104,7 @@ private:
         const auto fourth_power = [](double x) { return x * x * x * x; };
         double cost = 0;
         for (LinkId link = first; link != WEFT_NONE; link = tree[graph_.links[link].to])
-            cost += fourth_power(loads_.strain(link, pairs)) - fourth_power(loads_.strain(link));
+            cost += fourth_power(loads_.weighted_load(link, pairs)) - fourth_power(loads_.weighted_load(link));
         return cost;
     }
 
@@ -162,14 +162,14 @@ bool has_further_lids(const Graph& graph) {
 
 void route_shortest(const Graph& graph, PathStyle style, const Previous& previous, Result& result) {
     std::vector<SharedTree> trees = group_endpoints(graph, style.tree_per_host);
-    Leveller leveller(graph, previous);
-    for (SharedTree& tree : trees) leveller.start(tree);
+    LoadEqualiser equaliser(graph, previous);
+    for (SharedTree& tree : trees) equaliser.start(tree);
     const std::size_t passes =
         std::min<std::size_t>(kMostPasses, kLayeringEffort / (trees.size() * graph.links.size() + 1) + 1);
     bool changed = style.balanced;
     for (std::size_t pass = 0; changed && pass < passes; ++pass) {
         changed = false;
-        for (SharedTree& tree : trees) changed |= leveller.improve(tree);
+        for (SharedTree& tree : trees) changed |= equaliser.improve(tree);
     }
     const bool spread = style.spread_lids && has_further_lids(graph);
     for (const SharedTree& tree : trees) {

@@ -185,7 +185,8 @@ unsigned vl_option(const Options& options, std::string_view key, unsigned otherw
 
 void PairLayers::set(SwitchId a, SwitchId b, unsigned layer) {
     const std::size_t stride = graph_->switches.size();
-    layers_[a * stride + b] = layers_[b * stride + a] = layer;
+    layers_[a * stride + b] = layer;
+    layers_[b * stride + a] = layer;
     count_ = std::max(count_, layer + 1);
 }
 

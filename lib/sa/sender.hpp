@@ -6,10 +6,10 @@
 
 namespace weft::sa {
 
-/// The SA's way onto the wire. It is shut while the loop closes and reopens the transport.
-class Outlet {
+/// Sends the SA's MADs, except while the loop closes and reopens the transport.
+class Sender {
 public:
-    explicit Outlet(Transport& transport) : transport_(transport) {}
+    explicit Sender(Transport& transport) : transport_(transport) {}
 
     void set_open(bool is_open) {
         const std::scoped_lock lock(mutex_);

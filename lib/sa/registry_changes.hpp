@@ -22,8 +22,8 @@ struct Refusal {
     std::string cause;
 };
 
-/// What has changed in the registry since somebody last looked.
-struct News {
+/// The changes to the registry that the server has yet to report.
+struct RegistryChanges {
     std::set<Lid> mlids;
     /// Port GUIDs.
     std::set<Guid> new_aliases;

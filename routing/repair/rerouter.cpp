@@ -1,4 +1,4 @@
-#include "routing/repair/mender.hpp"
+#include "routing/repair/rerouter.hpp"
 
 #include <algorithm>
 #include <queue>
@@ -12,8 +12,8 @@ proof::Dependency turn(LinkId in, LinkId out) { return {{in, 0}, {out, 0}}; }
 
 }  // namespace
 
-Mender::Mender(Draft& draft, proof::DependencyGraph& dependencies, proof::DependencySet known_turns,
-               std::vector<std::uint64_t> loads)
+Rerouter::Rerouter(Draft& draft, proof::DependencyGraph& dependencies, proof::DependencySet known_turns,
+                   std::vector<std::uint64_t> loads)
     : graph_(*known_turns.wiring()),
       draft_(draft),
       dependencies_(dependencies),
@@ -26,7 +26,7 @@ Mender::Mender(Draft& draft, proof::DependencyGraph& dependencies, proof::Depend
     for (const std::uint64_t load : loads_[0]) typical_load_ = std::max(typical_load_, static_cast<float>(load));
 }
 
-void Mender::mend(const std::vector<proof::Gap>& gaps) {
+void Rerouter::reroute(const std::vector<proof::Gap>& gaps) {
     for (const proof::Gap& gap : gaps) {
         start(gap);
         std::vector<SwitchId> nearest_first = gap.cut_off;
@@ -39,7 +39,7 @@ void Mender::mend(const std::vector<proof::Gap>& gaps) {
     }
 }
 
-void Mender::start(const proof::Gap& gap) {
+void Rerouter::start(const proof::Gap& gap) {
     destination_ = gap.destination;
     const SwitchId target = destination_.endpoint->attached_to;
     for (const SwitchId id : gap.cut_off) cut_off_[id] = id != target;
@@ -49,12 +49,12 @@ void Mender::start(const proof::Gap& gap) {
     estimate_hops(gap.cut_off);
 }
 
-std::uint32_t Mender::hops_from(SwitchId id) {
+std::uint32_t Rerouter::hops_from(SwitchId id) {
     if (hops_[id] == WEFT_NONE && !cut_off_[id]) hops_[id] = 1 + hops_from(graph_.links[link_from(id)].to);
     return hops_[id];
 }
 
-void Mender::estimate_hops(const std::vector<SwitchId>& cut_off) {
+void Rerouter::estimate_hops(const std::vector<SwitchId>& cut_off) {
     using Entry = std::pair<std::uint32_t, SwitchId>;
     std::priority_queue<Entry, std::vector<Entry>, std::greater<>> nearest;
     for (const SwitchId id : cut_off) {
@@ -74,7 +74,7 @@ void Mender::estimate_hops(const std::vector<SwitchId>& cut_off) {
 }
 
 /// The usual case, in which no search could find anything better.
-bool Mender::keep_entry(SwitchId id) {
+bool Rerouter::keep_entry(SwitchId id) {
     const LinkId link = link_from(id);
     if (link == WEFT_NONE) return false;
     const SwitchId next = graph_.links[link].to;
@@ -84,7 +84,7 @@ bool Mender::keep_entry(SwitchId id) {
     return true;
 }
 
-void Mender::connect(SwitchId source, bool for_hosts) {
+void Rerouter::connect(SwitchId source, bool for_hosts) {
     if (source == destination_.endpoint->attached_to) return;
     Answer answer = Answer::search_again;
     while (answer == Answer::search_again) answer = search(source, for_hosts);
@@ -93,7 +93,7 @@ void Mender::connect(SwitchId source, bool for_hosts) {
              destination_.endpoint->name);
 }
 
-Mender::Answer Mender::search(SwitchId source, bool for_hosts) {
+Rerouter::Answer Rerouter::search(SwitchId source, bool for_hosts) {
     ++searches_;
     steps_.assign(1, Step{});
     heap_.clear();
@@ -113,7 +113,7 @@ Mender::Answer Mender::search(SwitchId source, bool for_hosts) {
     return Answer::refused;
 }
 
-void Mender::extend(SwitchId source, std::uint32_t step, bool for_hosts) {
+void Rerouter::extend(SwitchId source, std::uint32_t step, bool for_hosts) {
     const SwitchId at = step == 0 ? source : graph_.links[steps_[step].link].to;
     if (!cut_off_[at]) return offer(step, link_from(at), for_hosts);
     for (const LinkId link : graph_.links_from(at)) {
@@ -122,7 +122,7 @@ void Mender::extend(SwitchId source, std::uint32_t step, bool for_hosts) {
     }
 }
 
-bool Mender::passes(std::uint32_t step, SwitchId id) const {
+bool Rerouter::passes(std::uint32_t step, SwitchId id) const {
     for (; step != 0; step = steps_[step].before)
         if (graph_.links[steps_[step].link].from == id) return true;
     return false;
@@ -130,7 +130,7 @@ bool Mender::passes(std::uint32_t step, SwitchId id) const {
 
 /// Host traffic wants short and quiet paths. The rest wants no turn that is new, since that may close a cycle, and
 /// then the fewest writes.
-void Mender::offer(std::uint32_t before, LinkId link, bool for_hosts) {
+void Rerouter::offer(std::uint32_t before, LinkId link, bool for_hosts) {
     Step step = steps_[before];
     const weft_link& cable = graph_.links[link];
     if (before != 0) {
@@ -140,10 +140,10 @@ void Mender::offer(std::uint32_t before, LinkId link, bool for_hosts) {
     step.link = link;
     step.before = before;
     step.hops += 1;
-    step.strain += for_hosts ? strain(link) : 0;
+    step.weighted_load += for_hosts ? weighted_load(link) : 0;
     step.changes += draft_.port(cable.from, destination_.lid) != cable.port;
     const float length = step.hops + static_cast<float>(hops_from(cable.to));
-    const Cost cost = for_hosts ? Cost{length, step.strain, step.new_turns, step.changes}
+    const Cost cost = for_hosts ? Cost{length, step.weighted_load, step.new_turns, step.changes}
                                 : Cost{step.new_turns, step.changes, length, -step.hops};
     // A search goes on from a link only once, but tries each way onto a last link.
     if (cable.to != destination_.endpoint->attached_to) {
@@ -158,14 +158,14 @@ void Mender::offer(std::uint32_t before, LinkId link, bool for_hosts) {
 }
 
 /// The eighth power, so that a path's busiest link counts most, and the others still break ties.
-float Mender::strain(LinkId link) const {
-    float strain =
+float Rerouter::weighted_load(LinkId link) const {
+    float weighted_load =
         static_cast<float>(loads_[!destination_.counts_as_load()][link]) * graph_.slowness(link) / typical_load_;
-    for (int squarings = 0; squarings < 3; ++squarings) strain *= strain;
-    return strain;
+    for (int squarings = 0; squarings < 3; ++squarings) weighted_load *= weighted_load;
+    return weighted_load;
 }
 
-Mender::Answer Mender::take(std::uint32_t step, bool for_hosts) {
+Rerouter::Answer Rerouter::take(std::uint32_t step, bool for_hosts) {
     Path path;
     for (; step != 0; step = steps_[step].before) path.push_back(steps_[step].link);
     std::ranges::reverse(path);
@@ -180,11 +180,11 @@ Mender::Answer Mender::take(std::uint32_t step, bool for_hosts) {
         return Answer::search_again;
     }
     for (const proof::Dependency taken : turns) known_turns_.add(taken);
-    settle(path, for_hosts ? graph_.hosts()[graph_.links[path.front()].from] : 0);
+    commit_path(path, for_hosts ? graph_.hosts()[graph_.links[path.front()].from] : 0);
     return Answer::taken;
 }
 
-void Mender::settle(const Path& path, std::uint32_t senders) {
+void Rerouter::commit_path(const Path& path, std::uint32_t senders) {
     std::uint32_t hops = path.size();
     for (const LinkId link : path) {
         const weft_link& cable = graph_.links[link];

@@ -14,24 +14,24 @@ namespace weft::repair {
 using routing::LinkId;
 using routing::SwitchId;
 
-class Mender {
+class Rerouter {
 public:
     /// Host traffic only takes turns that `dependencies` accepts. `known_turns` are those of all traffic, and `loads`
     /// those of the routes that still arrive.
-    Mender(Draft& draft, proof::DependencyGraph& dependencies, proof::DependencySet known_turns,
-           std::vector<std::uint64_t> loads);
+    Rerouter(Draft& draft, proof::DependencyGraph& dependencies, proof::DependencySet known_turns,
+             std::vector<std::uint64_t> loads);
 
     /// Throws an Error if some hosts find no path without a credit loop.
-    void mend(const std::vector<proof::Gap>& gaps);
+    void reroute(const std::vector<proof::Gap>& gaps);
 
 private:
     /// A path from the source, as its last link and the step before.
     struct Step {
         LinkId link = WEFT_NONE;
         std::uint32_t before = WEFT_NONE;
-        float hops = 0, strain = 0, new_turns = 0, changes = 0;
+        float hops = 0, weighted_load = 0, new_turns = 0, changes = 0;
     };
-    /// What steps are compared by, the weightiest first.
+    /// The costs of a step, most significant first.
     using Cost = std::array<float, 4>;
     using Candidate = std::pair<Cost, std::uint32_t>;
     using Path = std::vector<LinkId>;
@@ -47,8 +47,8 @@ private:
     void offer(std::uint32_t before, LinkId link, bool for_hosts);
     bool passes(std::uint32_t step, SwitchId id) const;
     Answer take(std::uint32_t step, bool for_hosts);
-    void settle(const Path& path, std::uint32_t senders);
-    float strain(LinkId link) const;
+    void commit_path(const Path& path, std::uint32_t senders);
+    float weighted_load(LinkId link) const;
     LinkId link_from(SwitchId id) const { return graph_.link_at(id, draft_.port(id, destination_.lid)); }
 
     const routing::Graph& graph_;

@@ -5,7 +5,7 @@
 namespace weft::perf {
 
 /// Turns what devices show into totals. Their counters stop at a ceiling, and anybody may clear them.
-class Ledger {
+class CounterTotals {
 public:
     /// `wide` has the counters with 64 bits. Returns the counters that should be cleared
     /// before they stop, as CounterSelect bits.

@@ -1,4 +1,4 @@
-#include "routing/sdk/relief.hpp"
+#include "routing/sdk/overload_rerouter.hpp"
 
 #include <boost/range/adaptor/reversed.hpp>
 
@@ -16,22 +16,23 @@ constexpr std::int32_t kNoFlow = std::numeric_limits<std::int32_t>::max();
 
 }  // namespace
 
-Relief::Relief(const Graph& graph, LinkLoads& loads, float limit)
+OverloadRerouter::OverloadRerouter(const Graph& graph, LinkLoads& loads, float limit)
     : graph_(graph),
       loads_(loads),
       limit_(limit),
       affected_(graph.switches.size()),
       ranks_(graph.switches.size()),
-      outlooks_(graph.switches.size()),
-      ways_(graph.switches.size()) {}
+      cached_overloads_(graph.switches.size()),
+      best_paths_(graph.switches.size()) {}
 
-bool Relief::relieve(const NextHops& hops, InTree& tree) {
+bool OverloadRerouter::reroute_overloads(const NextHops& hops, InTree& tree) {
     loads_.count_flows(hops, tree, flows_);
     affected_[hops.target()] = false;
     std::uint32_t rank = 0;
     ranks_[hops.target()] = rank;
     for (const SwitchId id : hops.order()) {
-        affected_[id] = flows_[id] > 0 && (loads_.strain(tree[id]) > limit_ || affected_[graph_.links[tree[id]].to]);
+        affected_[id] =
+            flows_[id] > 0 && (loads_.weighted_load(tree[id]) > limit_ || affected_[graph_.links[tree[id]].to]);
         ranks_[id] = ++rank;
     }
     blocked_flow_ = kNoFlow;
@@ -42,25 +43,25 @@ bool Relief::relieve(const NextHops& hops, InTree& tree) {
     return changed;
 }
 
-Relief::Overload Relief::overload_ahead(const NextHops& hops, const InTree& tree, SwitchId start) {
+OverloadRerouter::Overload OverloadRerouter::overload_ahead(const NextHops& hops, const InTree& tree, SwitchId start) {
     Overload overload = Overload::none;
     walked_.clear();
     for (SwitchId at = start; at != hops.target() && overload == Overload::none; at = graph_.to(tree[at])) {
-        if (outlooks_[at].version == version_) {
-            overload = outlooks_[at].overload;
+        if (cached_overloads_[at].version == version_) {
+            overload = cached_overloads_[at].overload;
             break;
         }
         walked_.push_back(at);
-        if (loads_.strain(tree[at]) > limit_) overload = Overload::unavoidable;
+        if (loads_.weighted_load(tree[at]) > limit_) overload = Overload::unavoidable;
     }
     for (const SwitchId id : boost::adaptors::reverse(walked_)) {
         if (overload == Overload::unavoidable && hops.from(id).size() > 1) overload = Overload::after_a_choice;
-        outlooks_[id] = {version_, overload};
+        cached_overloads_[id] = {version_, overload};
     }
     return overload;
 }
 
-bool Relief::move(const NextHops& hops, InTree& tree, SwitchId start) {
+bool OverloadRerouter::move(const NextHops& hops, InTree& tree, SwitchId start) {
     if (visits_ > kMostVisits && hops.distance(start) > kLongestUsualPath) return false;
     const Overload overload = overload_ahead(hops, tree, start);
     if (overload == Overload::none) return false;
@@ -71,12 +72,12 @@ bool Relief::move(const NextHops& hops, InTree& tree, SwitchId start) {
     if (overload == Overload::unavoidable) return false;
 
     lifted_to_ = start;
-    if (find_way(hops, tree, start, flow) >= kBlocked) {
+    if (find_best_path(hops, tree, start, flow) >= kBlocked) {
         add_flow(tree, start, lifted_to_, flow);
         return false;
     }
     add_flow(tree, lifted_to_, hops.target(), -flow);
-    for (SwitchId at = start; at != hops.target(); at = graph_.links[tree[at]].to) tree[at] = ways_[at].link;
+    for (SwitchId at = start; at != hops.target(); at = graph_.links[tree[at]].to) tree[at] = best_paths_[at].link;
     add_flow(tree, start, hops.target(), flow);
     blocked_flow_ = kNoFlow;
     ++version_;
@@ -84,31 +85,31 @@ bool Relief::move(const NextHops& hops, InTree& tree, SwitchId start) {
 }
 
 /// Most searches end after a few hops, so the flow leaves its old path only as far as the search has come.
-void Relief::lift_flow_past(const InTree& tree, SwitchId at, std::int32_t flow) {
+void OverloadRerouter::lift_flow_past(const InTree& tree, SwitchId at, std::int32_t flow) {
     for (; ranks_[lifted_to_] >= ranks_[at]; lifted_to_ = graph_.to(tree[lifted_to_])) {
         flows_[lifted_to_] -= flow;
         loads_.add(tree[lifted_to_], -flow);
     }
 }
 
-void Relief::add_flow(const InTree& tree, SwitchId start, SwitchId end, std::int32_t flow) {
+void OverloadRerouter::add_flow(const InTree& tree, SwitchId start, SwitchId end, std::int32_t flow) {
     for (SwitchId at = start; at != end; at = graph_.links[tree[at]].to) {
         flows_[at] += flow;
         loads_.add(tree[at], flow);
     }
 }
 
-float Relief::find_way(const NextHops& hops, const InTree& tree, SwitchId at, std::int32_t flow) {
+float OverloadRerouter::find_best_path(const NextHops& hops, const InTree& tree, SwitchId at, std::int32_t flow) {
     if (at == hops.target()) return 0;
-    if (ways_[at].search == search_) return ways_[at].cost;
+    if (best_paths_[at].search == search_) return best_paths_[at].cost;
     ++visits_;
     lift_flow_past(tree, at, flow);
-    Way best{search_, kBlocked};
+    BestPath best{search_, kBlocked};
     const auto consider = [&](LinkId link, SwitchId to) {
-        if (loads_.strain(link, flow) > limit_) return;
-        const float others = loads_.strain(link, -static_cast<std::int32_t>(flows_[at]));
+        if (loads_.weighted_load(link, flow) > limit_) return;
+        const float others = loads_.weighted_load(link, -static_cast<std::int32_t>(flows_[at]));
         if (others >= best.cost) return;
-        const float cost = others + find_way(hops, tree, to, flow);
+        const float cost = others + find_best_path(hops, tree, to, flow);
         if (cost < best.cost) best = {search_, cost, link};
     };
     // A switch that forwards other senders' traffic keeps its entry.
@@ -116,11 +117,11 @@ float Relief::find_way(const NextHops& hops, const InTree& tree, SwitchId at, st
         consider(tree[at], graph_.links[tree[at]].to);
     else
         for (const Hop hop : hops.from(at)) consider(hop.link, hop.to);
-    ways_[at] = best;
+    best_paths_[at] = best;
     return best.cost;
 }
 
-float least_worst_strain(const Graph& graph) {
+float worst_load_lower_bound(const Graph& graph) {
     float least = 0;
     for (const SwitchId id : graph.switches_with_hosts()) {
         float capacity = 0;

@@ -1,10 +1,11 @@
+#include "routing/repair/repair.hpp"
+
 #include <algorithm>
 
 #include "routing/graph/routes.hpp"
 #include "routing/proof/broadcast.hpp"
 #include "routing/proof/proof.hpp"
-#include "routing/repair/mender.hpp"
-#include "routing/repair/repair.hpp"
+#include "routing/repair/rerouter.hpp"
 
 namespace weft::repair {
 namespace {
@@ -99,13 +100,13 @@ proof::DependencyGraph dependencies_to_respect(const Tables& previous, const Ren
 
 }  // namespace
 
-Tables mend(const Tables& previous, const Renumbering& change, const Tables* fresh) {
+Tables repair_routes(const Tables& previous, const Renumbering& change, const Tables* fresh) {
     proof::DependencyGraph dependencies = dependencies_to_respect(previous, change);
     Draft draft = carry_rows(previous, change, fresh);
     std::vector<Gap> gaps = find_broken_routes(previous, change);
-    Mender mender(draft, dependencies, previous.evidence->with_management.carried_over(change),
-                  change.carry(loads_without(gaps, previous)));
-    mender.mend(renumbered(std::move(gaps), change));
+    Rerouter rerouter(draft, dependencies, previous.evidence->with_management.carried_over(change),
+                      change.carry(loads_without(gaps, previous)));
+    rerouter.reroute(renumbered(std::move(gaps), change));
 
     return {.network = change.after->network,
             .lfts = draft.rows(),

@@ -1,8 +1,8 @@
-#include "perf/ledger.hpp"
+#include "perf/counter_totals.hpp"
 
 namespace weft::perf {
 
-std::uint32_t Ledger::note(Place place, const Counts& shown, std::uint32_t wide, Time now) {
+std::uint32_t CounterTotals::note(Place place, const Counts& shown, std::uint32_t wide, Time now) {
     const auto [found, is_first] = entries_.try_emplace(place);
     Entry& entry = found->second;
     Counts added{};
@@ -15,7 +15,8 @@ std::uint32_t Ledger::note(Place place, const Counts& shown, std::uint32_t wide,
         entry.reading.totals.at(i) += added.at(i);
         if (!(wide >> i & 1) && shown.at(i) > ceiling(kCounters.at(i)) / 2) to_clear |= 1U << i;
     }
-    const double seconds = in_seconds(now - std::exchange(entry.when, now));
+    const double seconds = in_seconds(now - entry.when);
+    entry.when = now;
     entry.shown = shown;
     entry.wide = wide;
     if (is_first && cable_errors(shown) > 0) found_.errors[place] = shown;
@@ -29,16 +30,18 @@ std::uint32_t Ledger::note(Place place, const Counts& shown, std::uint32_t wide,
     return to_clear;
 }
 
-void Ledger::note_cleared(Place place, std::uint32_t selected, const Counts& shown) {
+void CounterTotals::note_cleared(Place place, std::uint32_t selected, const Counts& shown) {
     const auto found = entries_.find(place);
     for (unsigned i = 0; found != entries_.end() && i < kCounters.size(); ++i)
         if (selected >> i & 1)
             found->second.shown.at(i) = shown.at(i) < found->second.shown.at(i) ? 0 : found->second.shown.at(i);
 }
 
-std::shared_ptr<const Readings> Ledger::close_round(Time now, std::size_t silent_devices,
-                                                    const std::function<bool(Place)>& keeps) {
-    if (const auto before = std::exchange(last_close_, now)) {
+std::shared_ptr<const Readings> CounterTotals::close_round(Time now, std::size_t silent_devices,
+                                                           const std::function<bool(Place)>& keeps) {
+    const auto before = last_close_;
+    last_close_ = now;
+    if (before) {
         for (auto& [place, entry] : entries_)
             if (entry.when < *before) entry.reading = {entry.reading.totals};
         round_.length = now - *before;
