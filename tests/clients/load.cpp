@@ -57,7 +57,7 @@ TEST_CASE("past its share of groups, services or subscriptions a port gets no re
 TEST_CASE("all hosts join a manager that has no snapshot yet, and none is refused or has to ask twice") {
     Lab lab("fat-tree:leaves=8,spines=2,hosts=16");
     ManagerHost& sm = lab.bring_up();
-    lab.clock.set_work_time(WorkQueue::queries, 1s);
+    lab.clock.set_work_time(WorkQueue::urgent, 1s);
     sm.start();
     REQUIRE(lab.clock.run_until([&] { return sm.is_master(); }, 1min));
     lab.run_for(100ms);
