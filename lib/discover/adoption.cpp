@@ -1,6 +1,7 @@
 #include "discover/adoption.hpp"
 
 #include "discover/pkey_reader.hpp"
+#include "model/reachability.hpp"
 #include "plan/found_partitions.hpp"
 #include "state/partition_memory.hpp"
 
@@ -9,17 +10,10 @@ namespace {
 
 /// By node, whether Active links lead there from our own switch. What is behind any other link was another subnet.
 std::vector<bool> joined_by_active_links(const Fabric& fabric) {
-    std::vector<bool> joined(fabric.nodes.size());
-    std::vector<NodeId> open{fabric.local.number == 0 ? fabric.local.node : fabric[fabric.local].peer.node};
-    while (!open.empty()) {
-        const NodeId node = open.back();
-        open.pop_back();
-        if (node == kNoNode || joined[node]) continue;
-        joined[node] = true;
-        if (!fabric[node].is_switch()) continue;
-        for (const PortRef port : fabric.linked_ports(node))
-            if (fabric[port].state() == PortState::active) open.push_back(fabric[port].peer.node);
-    }
+    const auto is_active = [&](PortRef port) { return fabric[port].state() == PortState::active; };
+    std::vector<bool> joined;
+    for (const std::uint32_t distance : distances_from(fabric, first_hop(fabric), is_active))
+        joined.push_back(distance != kUnreachable);
     return joined;
 }
 

@@ -1,5 +1,7 @@
 #include "plan/network_changes.hpp"
 
+#include "routing/graph/distances.hpp"
+
 namespace weft {
 namespace {
 
@@ -13,16 +15,7 @@ std::uint32_t link_number(const routing::Network& network, Place place) {
 }
 
 bool is_in_one_piece(const routing::Network& network) {
-    if (network.switches.empty()) return true;
-    std::vector<std::uint8_t> seen(network.switches.size());
-    std::vector<std::uint32_t> reached{0};
-    seen[0] = true;
-    for (std::size_t next = 0; next < reached.size(); ++next) {
-        const weft_switch& at = network.switches[reached[next]];
-        for (const weft_link& link : std::span(network.links).subspan(at.first_link, at.link_count))
-            if (!std::exchange(seen[link.to], true)) reached.push_back(link.to);
-    }
-    return reached.size() == seen.size();
+    return network.switches.empty() || std::ranges::count(routing::distances_from(network, 0), WEFT_NONE) == 0;
 }
 
 }  // namespace

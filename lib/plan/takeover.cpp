@@ -168,7 +168,7 @@ bool Takeover::fits_samples(const routing::Tables& tables) const {
         if (tables.path_sls.empty()) return sample.sl == samples_.front().sl;
         const std::uint32_t source = switch_number(*tables.network, sample.source_switch);
         const bool is_routed = source != WEFT_NONE && sample.manager < tables.network->lid_limit &&
-                               (*tables.lfts[source])[sample.manager] != WEFT_NO_PORT;
+                               tables.forwarding(source).port(sample.manager) != WEFT_NO_PORT;
         return !is_routed || tables.path_sl(source, sample.manager) == sample.sl;
     });
 }
