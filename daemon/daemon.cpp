@@ -3,15 +3,14 @@
 #include <boost/asio/signal_set.hpp>
 
 #include "config/configuration.hpp"
-#include "config/reload_guard.hpp"
 #include "control/places.hpp"
 #include "daemon/backend.hpp"
 #include "daemon/background.hpp"
-#include "daemon/background_store.hpp"
 #include "daemon/notifier.hpp"
 #include "daemon/ports/port_history.hpp"
 #include "daemon/ports/port_lock.hpp"
 #include "daemon/ports/port_watch.hpp"
+#include "daemon/reloader.hpp"
 #include "daemon/servers/console.hpp"
 #include "daemon/servers/control_server.hpp"
 #include "daemon/servers/http_listener.hpp"
@@ -34,7 +33,7 @@ public:
           configuration_(std::move(configuration)),
           log_(configuration_.settings, !command_line.simulate),
           places_(command_line.simulate ? control::Places::of_simulation() : control::Places::of_real_daemon()),
-          store_(places_.state_directory, log_) {}
+          files_(places_.state_directory) {}
 
     Daemon(const Daemon&) = delete;
     Daemon& operator=(const Daemon&) = delete;
@@ -91,7 +90,7 @@ private:
         const Action on_change = [this] { scheduler_.post([this] { follow_manager(); }); };
         // The simulator lives on the main loop, and only there may anything be sent to it.
         Scheduler& administration = command_line_.simulate ? scheduler_ : administration_->scheduler();
-        manager_.emplace(Environment{*transport_, scheduler_, administration, log_, store_, on_change,
+        manager_.emplace(Environment{*transport_, scheduler_, administration, log_, files_, on_change,
                                      read_sa_db(configuration_.settings, places_.state_directory, port.guid, log_)},
                          with_overrides(configuration_.settings));
     }
@@ -108,6 +107,7 @@ private:
         log_.emit(event::kLocalPort, "leaving {} port {}, which has no link, for one that has", left.device,
                   left.number);
         administration_->stop();
+        manager_->finish();
         manager_.reset();
         transport_->close();
         administration_.emplace(scheduler_);
@@ -134,7 +134,7 @@ private:
                 control_->move_to(path);
             else
                 control_.emplace(
-                    io_, path, [this] { return status(); }, [this](const Order& order) { manager_->obey(order); });
+                    io_, path, [this] { return status(); }, [this]() -> Manager& { return *manager_; });
             log_.emit(event::kDetail, "control socket: {}", path);
         } catch (const Error& error) {
             log_.announce(event::kConfigurationProblem,
@@ -150,7 +150,7 @@ private:
                 io_, settings.console, settings.console_port,
                 Console::Hooks{[this] { return status(); }, [this] { return with_overrides(configuration_.settings); },
                                [this](const ConsoleAnswer& answer) {
-                                   manager_->obey(answer.order);
+                                   if (answer.work) answer.work(*manager_, [](const std::string&) {});
                                    override_settings(answer.overrides);
                                }});
             if (settings.console == ConsoleMode::loopback)
@@ -172,9 +172,6 @@ private:
 
     Status status() const {
         Status status = manager_->status();
-        status.is_storing = store_.is_busy();
-        status.unstored = store_.last_error();
-        if (!status.unstored.empty()) status.problems.push_back("cannot store the state: " + status.unstored);
         if (port_watch_) std::ranges::copy(port_watch_->problems(status), std::back_inserter(status.problems));
         if (const auto interval = overrides_.find("sweep_interval"); interval != overrides_.end() && interval->second)
             status.problems.emplace_back(
@@ -199,7 +196,8 @@ private:
         if (changes.empty()) return;
         log_.follow(with_overrides(configuration_.settings));
         try {
-            if (changes.front().first != "log_flags") manager_->reload(with_overrides(configuration_.settings));
+            if (changes.front().first != "log_flags")
+                manager_->reload(with_overrides(configuration_.settings), nullptr);
         } catch (const Error& error) {
             log_.emit(event::kConfigurationProblem.at(Level::error), "{}; keeping the old settings", error.what());
         }
@@ -227,19 +225,21 @@ private:
 
     void reload() {
         notifier_.reloading();
-        try {
-            config::Configuration fresh = reload_guard_.reload(command_line_, configuration_.settings);
-            ReloadGuard next_guard(fresh.file);
-            manager_->reload(with_overrides(fresh.settings));
-            configuration_ = std::move(fresh);
-            reload_guard_ = std::move(next_guard);
-            log_.follow(with_overrides(configuration_.settings));
-            report_configuration();
-        } catch (const Error& error) {
-            log_.announce(event::kConfigurationProblem.at(Level::error),
-                          fmt::format("{}; keeping the old settings", error.what()));
-            manager_->sweep();  // Scripts send SIGHUP to get one.
-        }
+        reloader_.start(configuration_.settings);
+    }
+
+    /// Throws an Error if the manager refuses it.
+    void take_configuration(config::Configuration fresh, std::shared_ptr<const routing::Router> engines) {
+        manager_->reload(with_overrides(fresh.settings), std::move(engines));
+        configuration_ = std::move(fresh);
+        log_.follow(with_overrides(configuration_.settings));
+        report_configuration();
+        notifier_.ready(manager_->status().summary);
+    }
+
+    void keep_configuration(const std::string& cause) {
+        log_.announce(event::kConfigurationProblem.at(Level::error), cause + "; keeping the old settings");
+        manager_->sweep();  // Scripts send SIGHUP to get one.
         notifier_.ready(manager_->status().summary);
     }
 
@@ -258,7 +258,6 @@ private:
         manager_.reset();
         transport_->close();
         dumps_.finish();
-        store_.finish();
         log_.emit(event::kDaemon, "Exiting SM");
         pid_file_.reset();
         // Neither an engine nor an answer can be interrupted, and what they are working out is of no use now.
@@ -277,10 +276,9 @@ private:
         }
     } signals_{io_};
     config::Configuration configuration_;
-    ReloadGuard reload_guard_{configuration_.file};
     DaemonLog log_;
     control::Places places_;
-    BackgroundStore store_;
+    DirectoryFiles files_;
     PortHistory history_{places_.state_directory, log_};
     /// A simulation must not replace the real dumps.
     DumpFiles dumps_{command_line_.simulate ? places_.state_directory : usual_dump_directory(), log_};
@@ -288,6 +286,11 @@ private:
     /// Each manager gets a new one, so that none of its predecessor's actions run.
     std::optional<SchedulerThread> administration_{std::in_place, scheduler_};
     Notifier notifier_{scheduler_};
+    Reloader reloader_{
+        command_line_,
+        configuration_.file,
+        scheduler_,
+        {std::bind_front(&Daemon::take_configuration, this), std::bind_front(&Daemon::keep_configuration, this)}};
     std::optional<PortLock> lock_;
     std::optional<PidFile> pid_file_;
     std::shared_ptr<Transport> transport_;

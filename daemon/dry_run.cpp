@@ -15,9 +15,9 @@ namespace {
 constexpr std::uint64_t kMostSweeps = 10;
 constexpr std::size_t kLinesOfDetail = 40;
 
-class Bystander final : public EventSink, public Store {
+class ReadOnlyHost final : public EventSink, public Files {
 public:
-    explicit Bystander(std::string state_directory) : files_(std::move(state_directory)) {}
+    explicit ReadOnlyHost(std::string state_directory) : files_(std::move(state_directory)) {}
 
     /// Scripts wait for milestones, and none has been reached.
     bool wants(Level level) const override { return level <= Level::info && level != Level::milestone; }
@@ -29,7 +29,7 @@ public:
     void update(const std::string& /*name*/, const Edit& /*edit*/) override {}
 
 private:
-    DirectoryStore files_;
+    DirectoryFiles files_;
 };
 
 /// Adaptive routing ends with a Set of the LFT. Only a vendor SMP could tell whether it is on, so this counts those of
@@ -58,16 +58,15 @@ int dry_run(const config::CommandLine& command_line, config::Configuration confi
     settings.sm_inactive = false;
     settings.sweep_interval = 0;
     const auto places = command_line.simulate ? control::Places::of_simulation() : control::Places::of_real_daemon();
-    Bystander bystander(places.state_directory);
-    for (const std::string& warning : configuration.warnings)
-        bystander.emit(event::kConfigurationProblem, "{}", warning);
+    ReadOnlyHost host(places.state_directory);
+    for (const std::string& warning : configuration.warnings) host.emit(event::kConfigurationProblem, "{}", warning);
 
     boost::asio::io_context io{1};
     const auto keep_running = boost::asio::make_work_guard(io);
     AsioScheduler scheduler(io);
     const std::shared_ptr<Transport> real = make_transport(command_line.simulate, settings.guid, scheduler);
     DryRunTransport transport(*real, scheduler);
-    const Manager manager({transport, scheduler, scheduler, bystander, bystander, {}}, settings);
+    const Manager manager({transport, scheduler, scheduler, host, host, {}}, settings);
     do {
         io.run_for(20ms);
         if (const Status status = manager.status(); !status.has_link) fail("{}", status.summary);

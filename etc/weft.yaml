@@ -66,6 +66,8 @@
 #routing_engine: [auto]
 # Keep an engine whose routing can deadlock, with a warning, in place of trying the next.
 #allow_credit_loops: false
+# Seconds after which an engine counts as hung and is passed over. With 0 this grows with the fabric.
+#routing_timeout: 0
 # Folders that are searched for engines before Weft's own.
 #plugin_directory: []
 # Settings of other people's engines, such as {depth: 3}.

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "events/event.hpp"
-#include "state/store.hpp"
+#include "state/files.hpp"
 #include "umad/port_choice.hpp"
 
 namespace weft {
@@ -28,7 +28,7 @@ private:
     void copy_state(Guid from, Guid to, bool replaces) const;
 
     std::string directory_;
-    DirectoryStore files_;
+    DirectoryFiles files_;
     EventSink& log_;
 };
 

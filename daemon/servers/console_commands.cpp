@@ -35,8 +35,8 @@ struct ConsoleRequest {
 
 ConsoleAnswer pass_to_control(const char* command, const Status& status) {
     const control::Answer answer = control::answer(nlohmann::json{{"command", command}}.dump(), status);
-    if (answer.order.kind == Order::Kind::none) fail("{}", nlohmann::json::parse(answer.line).value("error", ""));
-    return {"Started.\n", answer.order};
+    if (!answer.work) fail("{}", nlohmann::json::parse(answer.line).value("error", ""));
+    return {"Started.\n", answer.work};
 }
 
 ConsoleAnswer show_status(const ConsoleRequest& request) {

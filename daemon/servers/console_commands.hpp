@@ -11,12 +11,13 @@ using Override = std::pair<std::string, std::optional<std::string>>;
 
 struct ConsoleAnswer {
     std::string text;
-    Order order;
+    /// For the manager, or empty.
+    decltype(control::Answer::work) work;
     std::vector<Override> overrides;
     bool ends = false;
 };
 
-/// Takes anything, and may run on any thread. The caller carries out the order and the overrides.
+/// Takes anything, and may run on any thread. The caller carries out the work and the overrides.
 ConsoleAnswer answer_console(std::string_view line, const Status& status, const Settings& settings);
 
 }  // namespace weft

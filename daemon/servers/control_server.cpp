@@ -49,10 +49,14 @@ private:
                     status = server_.status_()]() mutable {
                        // The connection goes back with the answer, so that it ends on the loop.
                        asio::post(loop, [self = std::move(keep), answer = control::answer(request, status)]() mutable {
-                           self->server_.obey_(answer.order);
-                           self->send(std::move(answer.line));
+                           self->carry_out(std::move(answer));
                        });
                    });
+    }
+
+    void carry_out(control::Answer answer) {
+        if (!answer.work) return send(std::move(answer.line));
+        answer.work(server_.manager_(), [self = shared(this)](std::string line) { self->send(std::move(line)); });
     }
 
     void send(std::string answer) {
@@ -67,11 +71,11 @@ private:
 };
 
 ControlServer::ControlServer(asio::io_context& io, std::string path, std::function<Status()> status,
-                             std::function<void(const Order&)> obey)
+                             std::function<Manager&()> manager)
     : io_(io),
       path_(std::move(path)),
       status_(std::move(status)),
-      obey_(std::move(obey)),
+      manager_(std::move(manager)),
       acceptor_(io, kMostControlClients,
                 [this](Protocol::socket socket) { return std::make_shared<Connection>(*this, std::move(socket)); }) {
     listen();

@@ -16,7 +16,7 @@ public:
     /// Replaces whatever is at `path`, so hold the port's lock first. Throws an Error if it cannot listen.
     /// The loop must have stopped for good before this is destroyed.
     ControlServer(boost::asio::io_context& io, std::string path, std::function<Status()> status,
-                  std::function<void(const Order&)> obey);
+                  std::function<Manager&()> manager);
     ~ControlServer();
 
     /// Listens at another path from now on, on the same terms.
@@ -31,7 +31,7 @@ private:
     boost::asio::io_context& io_;
     std::string path_;
     std::function<Status()> status_;
-    std::function<void(const Order&)> obey_;
+    std::function<Manager&()> manager_;
     Acceptor<Protocol> acceptor_;
     boost::asio::thread_pool answerer_{1};
 };

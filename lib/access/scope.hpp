@@ -25,6 +25,10 @@ struct Scope {
 
     void add(Depth depth) { all = std::max(all.value_or(depth), depth); }
     void add(Guid node, Depth depth) { nodes[node] = std::max(nodes[node], depth); }
+    void add(const Scope& more) {
+        if (more.all) add(*more.all);
+        for (const auto& [node, depth] : more.nodes) add(node, depth);
+    }
     bool empty() const { return !all && nodes.empty(); }
 };
 

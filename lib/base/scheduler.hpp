@@ -32,8 +32,6 @@ enum class WorkQueue {
     queries,
     /// Reading the configuration, and loading engines.
     reload,
-    /// Asking the kernel about the host's ports.
-    sysfs,
 };
 
 /// Runs actions one at a time, on one thread: the loop.

@@ -7,11 +7,8 @@
 
 #include "config/option.hpp"
 #include "config/writer.hpp"
-#include "plan/router_settings.hpp"
-#include "plan/takeover.hpp"
-#include "state/memory_store.hpp"
-#include "state/partition_memory.hpp"
-#include "state/steering_memory.hpp"
+#include "state/codec.hpp"
+#include "state/files.hpp"
 #include "topology/captured_fabric.hpp"
 
 namespace weft {
@@ -46,16 +43,21 @@ Json input_files(const Settings& settings) {
 }
 
 Json stored_state(const Status& status) {
-    MemoryStore store;
-    NoEvents events;
-    if (const auto& tables = status.snapshot->tables()) {
-        RoutingRecord record = record_of(*tables, status.passed_over);
-        record.fingerprint = routing::Router(router_settings(*status.settings)).fingerprint();
-        RoutingMemory(store, events, status.port.guid).remember(record);
-    }
-    PartitionMemory(store, events, status.port.guid).remember(status.settings->partitions);
-    remember_steering(store, status.port.guid, *status.steering);
-    return store.files;
+    Json files = Json::object();
+    const auto add = [&]<typename Record>(const Record& record) {
+        files[Codec<Record>::file_name(status.port.guid)] = Codec<Record>::encode(record);
+    };
+    if (status.routing && status.snapshot->tables()) add(*status.routing);
+    add(*status.settings->partitions);
+    add(*status.steering);
+    return files;
+}
+
+Json held_places(const Avoided& held) {
+    Json places = Json::array();
+    for (const Guid node : held.nodes) places.push_back({{"guid", guid_text(node)}, {"port", 0}});
+    for (const auto& [node, port] : held.links) places.push_back({{"guid", guid_text(node)}, {"port", port}});
+    return places;
 }
 
 std::string without_shared_objects(std::string_view engines) {
@@ -64,7 +66,7 @@ std::string without_shared_objects(std::string_view engines) {
     return join(names, ",");
 }
 
-void put_file(Store& store, const std::string& name, const std::string& text) {
+void put_file(Files& store, const std::string& name, const std::string& text) {
     store.update(name, [text](const TextFile&) { return text; });
 }
 
@@ -77,11 +79,12 @@ Json make_capture(const Status& status) {
     capture["settings"] = config::public_settings(*status.settings);
     capture["files"] = input_files(*status.settings);
     capture["state"] = stored_state(status);
+    capture["held"] = held_places(status.held);
     return capture;
 }
 
 std::string unpack_capture(const Json& capture, const std::string& source, const std::string& directory) try {
-    DirectoryStore store(directory);
+    DirectoryFiles store(directory);
     const std::regex state_name("weft-(routing|partitions|steering)-[0-9a-f]{16}\\.json");
     for (const auto& file : capture.at("state").items())
         if (file.key().size() < 64 && std::regex_match(file.key(), state_name))

@@ -144,6 +144,7 @@ Table engines() {
         differing({"routing_engine", engine_list(), "engines to try, in order (auto)", {'R', "routing_engine", "LIST"}},
             "the default and last resort is `auto`, and a routing that can deadlock is passed over"),
         own({"allow_credit_loops", boolean(&S::allow_credit_loops), "keep a routing that can deadlock", {0, "allow_credit_loops"}}),
+        own({"routing_timeout", number(&S::routing_timeout, 0, 86400), "seconds after which an engine counts as hung; 0 grows with the fabric"}),
         own({"plugin_directory", plugin_directories(), "where to look for engines first", {0, "plugin_directory", "DIR"}}),
         own({"engine_options", free_engine_options(), "settings of other people's engines", {0, "engine_options", "K=V,..."}}),
         engine_input("root_guid_file", Kind::guid_file, 'a', "GUIDs of the root switches"),

@@ -149,6 +149,7 @@ struct Settings {
     std::vector<routing::Option> engine_options;
 
     bool allow_credit_loops = false;
+    unsigned routing_timeout = 0;
     bool avoid_throttled_links = false;
 
     std::string log_file = "/var/log/opensm.log";

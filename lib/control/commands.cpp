@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "capture/capture.hpp"
+#include "control/order_failures.hpp"
 #include "control/orders.hpp"
 #include "reports/client_reports.hpp"
 #include "reports/doctor.hpp"
@@ -18,11 +19,6 @@ namespace {
 struct Question {
     std::string_view name;
     Json (*answer)(const Request& request);
-};
-
-struct Command {
-    std::string_view name;
-    Json (*run)(const Request& request, Order& order);
 };
 
 constexpr std::array kQuestions{
@@ -54,24 +50,57 @@ constexpr std::array kQuestions{
     Question{"shape", [](const Request& request) { return web::shape_report(request.subnet()); }},
 };
 
-constexpr std::array kCommands{
-    Command{"sweep", order_sweep},
-    Command{"reroute", order_reroute},
-    Command{"drain", order_drain},
-    Command{"undrain", order_undrain},
-    Command{"port", order_port},
-    Command{"partition", order_partition},
-    Command{"capture",
-            [](const Request& request, Order&) {
-                request.subnet();
-                return make_capture(request.status);
-            }},
+struct Command {
+    std::string_view name;
+    Json (*check)(const Request& request, Order& order);
 };
+
+constexpr std::array kCommands{Command{"drain", order_drain}, Command{"undrain", order_undrain},
+                               Command{"port", order_port}, Command{"partition", order_partition}};
 
 std::string as_line(const char* field, Json value) {
     Json line;
     line[field] = std::move(value);
     return line.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+/// Work that changes no state is only started.
+Answer start(void (Manager::*work)(), const Status& status) {
+    require_master(status);
+    return {"", [work](Manager& manager, const Reply& reply) {
+                (manager.*work)();
+                reply(as_line("result", {{"started", true}}));
+            }};
+}
+
+std::string describe(Json result, const OrderOutcome& outcome) {
+    if (!outcome.refusal.empty()) return error_answer(outcome.refusal);
+    if (!outcome.unstored.empty())
+        return error_answer(fmt::format("{}: done, but a restart would undo it: {}",
+                                        result.at("name").get<std::string>(), outcome.unstored));
+    // A forced drain is in force although routes stay.
+    const bool is_drain = result.contains("routes");
+    result["in_force"] = outcome.is_master && (outcome.failures.empty() || is_drain);
+    result["failures"] = outcome.failures;
+    return as_line("result", std::move(result));
+}
+
+Answer queue_order(const Command& command, const Json& fields) {
+    const auto result = std::make_shared<Json>();
+    OrderRequest request;
+    request.check = [=](const Status& status) {
+        Order order;
+        *result = command.check({fields, status}, order);
+        return order;
+    };
+    request.find_failures = [=](const Order& order, const Status& status) {
+        return find_failures(order, status, *result);
+    };
+    return {"", [=](Manager& manager, const Reply& reply) {
+                OrderRequest submitted = request;
+                submitted.answer = [=](const OrderOutcome& outcome) { reply(describe(*result, outcome)); };
+                manager.submit(std::move(submitted));
+            }};
 }
 
 }  // namespace
@@ -84,11 +113,15 @@ Answer answer(std::string_view request, const Status& status) {
         const std::string name = asked.text("command");
         if (is_read_only(name))
             return {as_line("result", std::ranges::find(kQuestions, name, &Question::name)->answer(asked))};
+        if (name == "sweep") return start(&Manager::sweep, status);
+        if (name == "reroute") return start(&Manager::reroute, status);
+        if (name == "capture") {
+            asked.subnet();
+            return {as_line("result", make_capture(status))};
+        }
         const auto* command = std::ranges::find(kCommands, name, &Command::name);
         if (command == kCommands.end()) fail("unknown command {}", quote(name));
-        Order order;
-        std::string line = as_line("result", command->run(asked, order));
-        return {std::move(line), std::move(order)};
+        return queue_order(*command, parsed);
     } catch (const std::exception& error) {
         return {error_answer(error.what())};
     }

@@ -2,19 +2,22 @@
 // one line, {"result":...} or {"error":"..."}.
 #pragma once
 
-#include "manager/order.hpp"
-#include "manager/status.hpp"
+#include "manager/manager.hpp"
 
 namespace weft::control {
 
 constexpr std::size_t kLongestRequest = 65536;
 
+using Reply = std::function<void(std::string line)>;
+
 struct Answer {
+    /// Empty if `work` will bring it.
     std::string line;
-    Order order;
+    /// What the manager is to do, or empty. Call it on the loop. It calls `reply` once, for an order when that is done.
+    std::function<void(Manager&, Reply reply)> work;
 };
 
-/// Takes anything. It reads only `status`, so it may run on any thread; the caller carries out the order.
+/// Takes anything. It reads only `status`, so it may run on any thread.
 Answer answer(std::string_view request, const Status& status);
 /// Whether the command exists, gives no order, and shows no file of the site.
 bool is_read_only(std::string_view command);

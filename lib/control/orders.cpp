@@ -6,16 +6,6 @@
 namespace weft::control {
 namespace {
 
-void require_master(const Status& status) {
-    if (status.state != SmState::master) fail("this manager is not the master ({})", status.summary);
-}
-
-Json accept_as_master(const Request& request, Order& order, Order::Kind kind) {
-    require_master(request.status);
-    order.kind = kind;
-    return {{"started", true}};
-}
-
 /// Returns how many hosts a forced order cuts off.
 std::size_t refuse_to_cut_off(const Request& request, PortRef port) {
     const Fabric& fabric = request.subnet().fabric();
@@ -48,10 +38,8 @@ std::vector<Place> drains_of_absent(const Request& request, std::string_view tex
 
 }  // namespace
 
-Json order_sweep(const Request& request, Order& order) { return accept_as_master(request, order, Order::Kind::sweep); }
-
-Json order_reroute(const Request& request, Order& order) {
-    return accept_as_master(request, order, Order::Kind::reroute);
+void require_master(const Status& status) {
+    if (status.state != SmState::master) fail("this manager is not the master ({})", status.summary);
 }
 
 Json order_drain(const Request& request, Order& order) {
@@ -69,8 +57,13 @@ Json order_drain(const Request& request, Order& order) {
     const std::vector<Place> ends = places_of(fabric, port);
     const Place place =
         ends.size() > 1 && request.status.steering->drained.contains(ends.back()) ? ends.back() : ends.front();
-    order = {Order::Kind::drain, {place}, subject_name(request.subnet(), port)};
-    return {{"name", order.subject}, {"guid", guid_text(place.first)}, {"port", place.second}, {"hosts_cut_off", lost}};
+    order = {Order::Kind::drain, {place}, subject_name(request.subnet(), port), request.flag("force")};
+    return {{"name", order.subject},
+            {"guid", guid_text(place.first)},
+            {"port", place.second},
+            {"hosts_cut_off", lost},
+            {"has_cable", port.number == 0 || fabric[port].peer},
+            {"routes", routes_over(request.subnet(), port)}};
 }
 
 Json order_undrain(const Request& request, Order& order) {

@@ -1,4 +1,5 @@
-// The commands that change something. Each checks its request against the status, and fills in the order.
+// The commands that change something. Each checks its request against the live model, fills in the order, and returns
+// the answer.
 #pragma once
 
 #include "manager/order.hpp"
@@ -6,8 +7,9 @@
 
 namespace weft::control {
 
-Json order_sweep(const Request& request, Order& order);
-Json order_reroute(const Request& request, Order& order);
+/// Throws an Error otherwise.
+void require_master(const Status& status);
+
 Json order_drain(const Request& request, Order& order);
 Json order_undrain(const Request& request, Order& order);
 Json order_port(const Request& request, Order& order);

@@ -3,7 +3,7 @@
 #include "discover/pkey_reader.hpp"
 #include "model/reachability.hpp"
 #include "plan/found_partitions.hpp"
-#include "state/partition_memory.hpp"
+#include "state/state.hpp"
 
 namespace weft {
 namespace {

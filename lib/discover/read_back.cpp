@@ -102,15 +102,6 @@ void ReadBack::pause() {
     audit_.reset();
 }
 
-void ReadBack::stop() {
-    pause();
-    queue_.clear();
-    findings_ = {};
-    drifted_mfts_.clear();
-    wants_everything_ = false;
-    differences_.reset();
-}
-
 Task ReadBack::take_turn_if_starved(const Plan* plan, multicast::TableWriter& multicast) {
     if (context_.scheduler.now() - last_turn_ <= kLongestStarvation) co_return;
     resume(plan, multicast);

@@ -26,8 +26,6 @@ public:
     /// `plan` may be null. It and `multicast` must last until the next `pause`.
     void resume(const Plan* plan, multicast::TableWriter& multicast);
     void pause();
-    /// Drops all that is left to do.
-    void stop();
     /// If sweeps have left it no time for long, reads for a moment. It must be paused.
     Task take_turn_if_starved(const Plan* plan, multicast::TableWriter& multicast);
     bool idle() const { return !task_.running(); }

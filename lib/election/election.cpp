@@ -23,14 +23,19 @@ bool has_foothold(const Fabric& fabric, PortRef manager) {
 
 }  // namespace
 
-Election::Election(SweepContext& context, Transport& transport, Store& store, Hooks hooks)
+Election::Election(SweepContext& context, Transport& transport, State& stored, Hooks hooks)
     : context_(context),
       transport_(transport),
       hooks_(std::move(hooks)),
-      former_masters_(store, context.events, transport.local_port().guid),
+      stored_(stored),
       timer_(context.scheduler),
       news_(context.scheduler),
       background_(context.smps) {}
+
+SmState Election::shown_state() const {
+    if (!stepped_down_.empty()) return SmState::not_active;
+    return is_catching_up_ ? SmState::discovering : state_;
+}
 
 SmInfo Election::own_info() const {
     // Others watch the count to tell a live master from a hung one.
@@ -39,7 +44,7 @@ SmInfo Election::own_info() const {
             context_.settings->sm_key,
             static_cast<std::uint32_t>(activity),
             context_.settings->sm_priority,
-            is_catching_up_ ? SmState::discovering : state_,
+            shown_state(),
             true};
 }
 
@@ -184,9 +189,28 @@ void Election::enter(SmState state) {
     has_rival_ = has_programmed_ = is_catching_up_ = false;
     leader_ = 0;
     unsettled_.clear();
-    if (state == SmState::master) ++term_;
+    if (state == SmState::master) {
+        ++term_;
+        rejoin();
+    }
     if (std::exchange(state_, state) != state)
         context_.events.emit(event::kSmState, "Entering {} state", words_for(state).log);
+}
+
+void Election::step_down(std::string_view cause) {
+    // A standby that does not take the subnet must not keep us going in circles.
+    constexpr auto kLeastInterval = 60s;
+    const Time now = context_.scheduler.now();
+    const Peer* heir = best_peer([&](const Peer& p) { return p.is_in(SmState::standby) && is_trusted(p); });
+    if (!heir || (last_step_down_ && now - *last_step_down_ < kLeastInterval)) return;
+    last_step_down_ = now;
+    command(*heir, SmCommand::handover);
+    stepped_down_ = fmt::format(
+        "this manager has stepped down, as {}; it takes the subnet back only after a reload, or if the master dies",
+        cause);
+    context_.events.emit(event::kSmState.at(Level::error), "{}", stepped_down_);
+    stand_by(*heir);
+    hooks_.start_over();
 }
 
 void Election::resign() {

@@ -5,7 +5,7 @@
 #include "base/task.hpp"
 #include "election/peer.hpp"
 #include "election/sm_info.hpp"
-#include "state/manager_memory.hpp"
+#include "state/state.hpp"
 
 namespace weft {
 
@@ -18,7 +18,7 @@ public:
         Action look_again;
     };
 
-    Election(SweepContext& context, Transport& transport, Store& store, Hooks hooks);
+    Election(SweepContext& context, Transport& transport, State& stored, Hooks hooks);
 
     /// Asks the managers in the model, and settles our state. Those known already are asked only if `ask_all`.
     Task hold(bool ask_all);
@@ -30,6 +30,10 @@ public:
     void keep_quiet(bool is_quiet) { is_quiet_ = is_quiet; }
     /// Takes no part until another manager says so.
     void deactivate() { enter(SmState::not_active); }
+    /// We cannot go on as master: hands over if there is a standby to trust. Until `rejoin`, others see us as not
+    /// active and do not hand back, but we still take over from a master that dies.
+    void step_down(std::string_view cause);
+    void rejoin() { stepped_down_.clear(); }
     /// We have copied what the master's clients registered, or cannot.
     void caught_up();
     /// Whether the fabric lacks the partitions that we have. Standing by for such a master earns it no trust.
@@ -68,6 +72,7 @@ private:
         bool is_in(SmState state) const { return answers && info.state == state; }
     };
 
+    SmState shown_state() const;
     SmInfo own_info() const;
     bool shares_key(const SmInfo& other) const;
     /// By `allowed_sm_guids`.
@@ -104,7 +109,7 @@ private:
     SweepContext& context_;
     Transport& transport_;
     Hooks hooks_;
-    ManagerMemory former_masters_;
+    State& stored_;
     SmState state_ = SmState::discovering;
     std::map<Guid, Peer> peers_;
     std::uint64_t term_ = 0;
@@ -117,6 +122,9 @@ private:
     Guid opener_ = 0;
     /// A standby that outranks its master shows itself as discovering until then, to put the handover off.
     bool is_catching_up_ = false;
+    /// Why we have stepped down, or empty.
+    std::string stepped_down_;
+    std::optional<Time> last_step_down_;
     bool has_decided_ = false;
     /// Whom a standby watches.
     Guid leader_ = 0;

@@ -15,7 +15,7 @@ bool Election::is_excluded(Guid guid) const {
 
 bool Election::is_known(const Peer& peer) const {
     return context_.settings->allowed_sm_guids ? !is_excluded(peer.info.guid)
-                                               : former_masters_.contains(peer.info.guid);
+                                               : stored_.has_stood_by_for(peer.info.guid);
 }
 
 /// Any host can read `sm_key` and start a manager, which would open the partitions.
@@ -27,12 +27,12 @@ bool Election::is_trusted(const Peer& peer) const {
 
 void Election::trust_if_master(const Peer& leader) {
     const Guid guid = leader.info.guid;
-    if (leader.is_in(SmState::master) && guid != usurper_ && guid != opener_) former_masters_.remember(guid);
+    if (leader.is_in(SmState::master) && guid != usurper_ && guid != opener_) stored_.remember_master(guid);
 }
 
 void Election::note_leader_has_opened(bool has_opened) {
     opener_ = has_opened ? leader_ : 0;
-    former_masters_.forget(opener_);
+    stored_.forget_master(opener_);
 }
 
 /// After a merge, two masters may have the same LID.
@@ -69,7 +69,11 @@ std::string Election::problem_with(const Peer& peer) const {
     return is_master ? fmt::format("{} ({}) claims to run a second master; stop it", peer.name, guid) : "";
 }
 
-std::vector<std::string> Election::problems() const { return {problems_.begin(), problems_.end()}; }
+std::vector<std::string> Election::problems() const {
+    std::vector<std::string> all(problems_.begin(), problems_.end());
+    if (!stepped_down_.empty()) all.push_back(stepped_down_);
+    return all;
+}
 
 void Election::report_odd_peers() {
     std::vector<std::string> oddities;

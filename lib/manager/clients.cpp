@@ -32,12 +32,12 @@ std::vector<policy::Group> broadcast_groups_in(const Registrations& registration
 
 }  // namespace
 
-Clients::Clients(SweepContext& context, Transport& transport, Scheduler& administration, Store& store, Hooks hooks,
+Clients::Clients(SweepContext& context, Transport& transport, Scheduler& administration, State& state, Hooks hooks,
                  std::optional<Registrations> inherited)
     : context_(context),
       hooks_(std::move(hooks)),
-      memory_(store, context.events, transport.local_port().guid),
-      recalled_(inherited ? RegistrationMemory::Recalled{std::move(*inherited)} : memory_.recall()),
+      state_(state),
+      recalled_(inherited ? StoredRegistrations{std::move(*inherited)} : state.take_registrations()),
       broadcast_groups_(broadcast_groups_in(recalled_.registrations)),
       server_(transport, administration, remote_log_,
               {[this](sa::Changes changes) {
@@ -49,7 +49,7 @@ Clients::Clients(SweepContext& context, Transport& transport, Scheduler& adminis
                [this] { on_loop(hooks_.tried_to_copy); }},
               recalled_.registrations) {
     // The next start must not take these for complete, should we be killed.
-    if (recalled_.is_complete) memory_.remember(recalled_.registrations);
+    if (recalled_.is_complete) state_.remember_registrations({recalled_.registrations});
     recalled_.registrations = {};
 }
 
@@ -108,7 +108,7 @@ void Clients::finish() {
 void Clients::store(Registrations registrations, bool is_last) {
     if (!term_) broadcast_groups_ = broadcast_groups_in(registrations);
     if (term_) registrations_ = std::make_shared<const Registrations>(registrations);
-    memory_.remember(std::move(registrations), is_last);
+    state_.remember_registrations({std::move(registrations), is_last});
     if (term_ && !is_last) hooks_.records_changed();
 }
 

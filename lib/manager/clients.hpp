@@ -8,6 +8,7 @@
 #include "policy/partitions.hpp"
 #include "program/alias_writer.hpp"
 #include "sa/server.hpp"
+#include "state/state.hpp"
 
 namespace weft {
 
@@ -22,7 +23,7 @@ public:
         Action records_changed;
     };
 
-    Clients(SweepContext& context, Transport& transport, Scheduler& administration, Store& store, Hooks hooks,
+    Clients(SweepContext& context, Transport& transport, Scheduler& administration, State& state, Hooks hooks,
             std::optional<Registrations> inherited);
 
     /// We are master. `snapshot` is null while there is nothing to answer from.
@@ -86,8 +87,8 @@ private:
 
     SweepContext& context_;
     Hooks hooks_;
-    RegistrationMemory memory_;
-    RegistrationMemory::Recalled recalled_;
+    State& state_;
+    StoredRegistrations recalled_;
     /// As last stored by a master.
     std::shared_ptr<const Registrations> registrations_;
     std::vector<policy::Group> broadcast_groups_;

@@ -1,28 +1,255 @@
 #include "manager/manager.hpp"
 
-#include "manager/loop.hpp"
+#include <limits>
+
+#include "discover/adoption.hpp"
+#include "events/summariser.hpp"
+#include "manager/master.hpp"
+#include "manager/order_queue.hpp"
+#include "manager/sm_port.hpp"
+#include "manager/standby.hpp"
+#include "manager/sweeper.hpp"
+#include "manager/traps.hpp"
+#include "plan/router_settings.hpp"
 
 namespace weft {
 
+/// Makes the parts, and connects them.
+class Manager::Core {
+public:
+    Core(Environment environment, Settings settings) : outside_(std::move(environment)) {
+        auto engines = load_engines(settings);
+        policy_.configure(std::move(settings), std::move(engines));
+        port_.open();
+        events_.emit(event::kSmState, "Entering DISCOVERING state");
+        if (policy_.settings()->sm_inactive) election_.deactivate();
+    }
+    Core(const Core&) = delete;
+    Core& operator=(const Core&) = delete;
+    ~Core() { port_.close(); }
+
+private:
+    friend class Manager;
+
+    void follow_policy() {
+        const Settings& settings = *policy_.settings();
+        smps_.set_limits({settings.max_wire_smps ? settings.max_wire_smps : std::numeric_limits<unsigned>::max(),
+                          settings.max_smps_per_device,
+                          {std::chrono::milliseconds(settings.transaction_timeout), settings.transaction_retries},
+                          std::chrono::milliseconds(settings.long_transaction_timeout)});
+        observer_.context().settings = policy_.settings();
+        sweeper_.set_interval(std::chrono::seconds(settings.sweep_interval));
+    }
+
+    void check_whole_fabric() {
+        if (Master* master = sweeper_.master()) {
+            master->read_back().add_everything();
+            clients_.read_aliases_back();
+        }
+        queue_.request(Depth::everything, {Reason::election});
+    }
+
+    void receive_smp(const Message& message) {
+        const Mad mad = Mad::from(message.mad);
+        if (mad.method() == Method::trap_repress) return;
+        if (message.timed_out || mad.is_response()) return smps_.receive(message);
+        if (message.mad.size() < kMadSize || !mad.is_smp() || !mad.has_known_version()) return smps_.count_malformed();
+        if (mad.method() == Method::trap) return traps_.receive(message.from, mad);
+        if (mad.method() != Method::get && mad.method() != Method::set) return smps_.count_malformed();
+        if (mad.smp_attribute() == SmpAttribute::sm_info) return election_.receive(message.from, mad);
+        outside_.transport.send(message.from, mad.smp_response(status::kUnsupported, {}).bytes, {});
+    }
+
+    /// On any thread.
+    void receive_general(const Message& message) {
+        if (!Mad::from(message.mad).is_device_service()) return clients_.administration().receive(message);
+        outside_.scheduler.post([this, message, alive = std::weak_ptr(alive_)] {
+            if (!alive.expired()) gmps_.receive(message);
+        });
+    }
+
+    SmPort::Hooks port_hooks() {
+        return {.smp = [this](const Message& message) { receive_smp(message); },
+                .general = [this](const Message& message) { receive_general(message); },
+                .opened =
+                    [this] {
+                        clients_.administration().set_open(true);
+                        sweeper_.resume();
+                    },
+                .closing = [this] { clients_.administration().set_open(false); },
+                .lost = [this] { sweeper_.suspend(); }};
+    }
+
+    Clients::Hooks client_hooks() {
+        return {.need_sweep = [this] { queue_.request({}); },
+                .failed =
+                    [this](const std::vector<Failure>& failures) {
+                        if (Master* master = sweeper_.master())
+                            master->note_multicast_failures(failures, sweeper_.is_sweeping());
+                    },
+                .reregister = [this](const std::vector<Place>& ports) { reregistration_.add(ports); },
+                .tried_to_copy = [this] { election_.caught_up(); },
+                .records_changed = [this] { notify(); }};
+    }
+
+    Sweeper::Hooks sweeper_hooks() {
+        return {.started = [this] { orders_.note_sweep_start(); },
+                .ended = [this] { orders_.note_sweep_end(); },
+                .changed = [this] { notify(); }};
+    }
+
+    void notify() {
+        orders_.note_change();
+        if (outside_.on_change) outside_.on_change();
+    }
+
+    std::vector<std::string> problems() const;
+    std::string summary(std::size_t problems) const;
+    Status status() const;
+    Status live_status() const {
+        Status live = status();
+        if (const Master* master = sweeper_.master()) live.snapshot = master->live_snapshot();
+        return live;
+    }
+
+    Environment outside_;
+    const LocalPort local_port_ = outside_.transport.local_port();
+    Summariser events_{outside_.events, outside_.scheduler};
+    State state_{outside_.files, local_port_.guid, outside_.scheduler, events_, [this] { orders_.note_change(); }};
+    LivePolicy policy_{state_, events_, [this] { follow_policy(); }};
+    SmpClient smps_{outside_.transport, outside_.scheduler};
+    GmpClient gmps_{outside_.transport, outside_.scheduler};
+    SweepQueue queue_{[this](const Scope& scope) { sweeper_.note_request(scope); }};
+    Observer observer_{local_port_,
+                       smps_,
+                       outside_.scheduler,
+                       state_,
+                       events_,
+                       queue_,
+                       {[this] { return election_.may_write(); }, [this] { check_whole_fabric(); }}};
+    Election election_{
+        observer_.context(),
+        outside_.transport,
+        state_,
+        {[this] { queue_.request({Reason::restart}); }, [this] { queue_.request(Depth::poll, {Reason::election}); }}};
+    Reregistration reregistration_{observer_.context(),
+                                   [this] { return !sweeper_.is_sweeping() && election_.may_write(); }};
+    Clients clients_{observer_.context(), outside_.transport,           outside_.administration, state_,
+                     client_hooks(),      std::move(outside_.inherited)};
+    PartitionWatch partitions_{observer_.context(), state_, policy_, election_, clients_};
+    Publisher publisher_{local_port_.guid, observer_.context(), election_, clients_};
+    const Services services_{
+        observer_.context(), queue_,   observer_,  election_,       state_, policy_,
+        partitions_,         clients_, publisher_, reregistration_, gmps_,  [this] { return problems(); }};
+    Traps traps_{services_, outside_.transport};
+    Sweeper sweeper_{services_, sweeper_hooks()};
+    OrderQueue orders_{
+        services_,
+        {[this] { return live_status(); }, [this] { return !sweeper_.master() || sweeper_.master()->is_plan_due(); }}};
+    SmPort port_{outside_.transport, outside_.scheduler, events_, port_hooks()};
+    /// Posted actions die with us.
+    std::shared_ptr<void> alive_ = std::make_shared<char>();
+};
+
+std::vector<std::string> Manager::Core::problems() const {
+    std::vector<std::string> all = observer_.context().quarantine.problems();
+    if (const Master* master = sweeper_.master())
+        std::ranges::copy(master->planner().problems(), std::back_inserter(all));
+    std::ranges::copy(election_.problems(), std::back_inserter(all));
+    all.push_back(observer_.obstacle());
+    all.push_back(observer_.drift().problem());
+    const policy::Partitions& partitions = *policy_.settings()->partitions;
+    if (election_.state() != SmState::standby && partitions.is_adopted) all.push_back(adoption_problem(partitions));
+    if (election_.state() == SmState::standby && sweeper_.standby())
+        all.push_back(sweeper_.standby()->partition_mismatch());
+    if (!state_.store().error().empty()) all.push_back("cannot store the state: " + state_.store().error());
+    std::erase(all, "");
+    return all;
+}
+
+std::string Manager::Core::summary(std::size_t problems) const {
+    const LocalPort& port = local_port_;
+    if (!observer_.obstacle().empty())
+        return fmt::format("waiting for the device at {} port {} to answer", port.device, port.number);
+    if (!observer_.has_link()) return fmt::format("waiting for a link on {} port {}", port.device, port.number);
+    if (election_.state() == SmState::not_active)
+        return "not active: sm_inactive is set, or the master has disabled it";
+    if (election_.state() == SmState::discovering) return "discovering";
+    if (election_.state() == SmState::standby) return "standby";
+    if (!election_.may_write()) return "master, waiting for a second master to hand over";
+    return sweeper_.master() ? sweeper_.master()->summary(problems) : "master, configuring";
+}
+
+Status Manager::Core::status() const {
+    const sa::Server& administration = clients_.administration();
+    Status status{.port = outside_.transport.local_port(),
+                  .state = election_.state(),
+                  .priority = policy_.settings()->sm_priority,
+                  .has_link = observer_.has_link(),
+                  .smps = smps_.counters(),
+                  .traps = traps_.count(),
+                  .sa_requests = administration.requests(),
+                  .peers = election_.peers(),
+                  .problems = problems(),
+                  .snapshot = publisher_.snapshot(),
+                  .sa_latencies = administration.latencies(),
+                  .settings = policy_.public_settings(),
+                  .steering = state_.steering(),
+                  .lost_links = observer_.links().lost(),
+                  .obstacle = observer_.obstacle(),
+                  .known_hosts = state_.hosts(),
+                  .held = observer_.context().quarantine.avoided(),
+                  .routing = state_.routing(),
+                  .is_storing = state_.store().is_busy(),
+                  .unstored = state_.store().error()};
+    status.summary = summary(status.problems.size());
+    status.smps.malformed += administration.malformed();
+    sweeper_.describe(status);
+    const auto registrations = clients_.records().registrations;
+    if (registrations && election_.state() == SmState::master)
+        status.members = {registrations, &registrations->members};
+    return status;
+}
+
 Manager::Manager(Environment environment, Settings settings)
-    : loop_(std::make_unique<Loop>(std::move(environment), std::move(settings))) {}
+    : core_(std::make_unique<Core>(std::move(environment), std::move(settings))) {}
 
 Manager::~Manager() = default;
 
-void Manager::reload(Settings settings) { loop_->reload(std::move(settings)); }
+void Manager::reload(Settings settings, std::shared_ptr<const routing::Router> engines) {
+    core_->policy_.configure(std::move(settings), std::move(engines));
+    core_->election_.rejoin();
+    sweep();
+}
 
-void Manager::sweep() { loop_->sweep_everything(); }
+void Manager::sweep() {
+    core_->queue_.note(Reason::heavy);
+    core_->observer_.drift().clear();
+    core_->check_whole_fabric();
+}
 
-void Manager::reroute() { loop_->reroute(); }
+void Manager::reroute() { core_->queue_.request(Depth::poll, {Reason::heavy, Reason::reroute}); }
 
-void Manager::obey(const Order& order) { loop_->obey(order); }
+void Manager::submit(OrderRequest order) { core_->orders_.submit(std::move(order)); }
 
-void Manager::finish() { loop_->finish(); }
+void Manager::finish() {
+    core_->clients_.finish();
+    core_->state_.store().flush();
+}
 
-Status Manager::status() const { return loop_->status(); }
+Status Manager::status() const { return core_->status(); }
 
-Records Manager::records() const { return loop_->records(); }
+Records Manager::records() const {
+    Records records = core_->clients_.records();
+    records.settings = core_->policy_.settings();
+    const Master* master = core_->sweeper_.master();
+    if (master && master->is_subnet_up()) records.snapshot = core_->publisher_.snapshot();
+    return records;
+}
 
-bool Manager::idle() const { return loop_->idle(); }
+bool Manager::idle() const {
+    return core_->sweeper_.idle() && core_->orders_.idle() && core_->reregistration_.idle() && core_->clients_.idle() &&
+           core_->gmps_.idle();
+}
 
 }  // namespace weft

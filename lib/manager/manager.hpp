@@ -1,4 +1,7 @@
-// The subnet manager: observe, plan, apply, publish. It sees the world only through what it is handed.
+// The subnet manager: observe, elect, plan, program, publish. It sees the world only through what it is handed.
+//
+// A Manager owns the port, the election, the stored state, the SA, the queues of sweeps and orders, and one role:
+// Master or Standby. Nothing that it does on the loop blocks, but for its constructor and `finish`.
 #pragma once
 
 #include "config/settings.hpp"
@@ -6,7 +9,7 @@
 #include "manager/order.hpp"
 #include "manager/status.hpp"
 #include "opensm/records.hpp"
-#include "state/store.hpp"
+#include "state/files.hpp"
 
 namespace weft {
 
@@ -16,7 +19,8 @@ struct Environment {
     /// The SA's loop. It may be `scheduler`; if not, it must have stopped before the manager finishes or is destroyed.
     Scheduler& administration;
     EventSink& events;
-    Store& store;
+    /// They must outlive the work that the manager has given to `scheduler`.
+    Files& files;
     /// Called on the loop after each sweep and each change of state. May be empty.
     Action on_change;
     /// Registrations to start from, in place of the stored ones.
@@ -30,23 +34,24 @@ public:
     Manager(Environment environment, Settings settings);
     ~Manager();
 
-    /// Takes new settings and sweeps. Throws an Error, and keeps the old ones, if an engine cannot be loaded.
-    void reload(Settings settings);
+    /// Takes new settings and sweeps. `engines` are from `load_engines`, or null to keep those in use. Throws an Error,
+    /// and keeps the old settings, if the new ones have no partitions and the stored ones are damaged.
+    void reload(Settings settings, std::shared_ptr<const routing::Router> engines);
     /// Reads the whole fabric again, and writes what differs.
     void sweep();
     /// Drops the routes that were mended or adopted, and has the engines start afresh.
     void reroute();
-    void obey(const Order& order);
-    /// Stores what clients have registered, so that a restart need not ask them again. The last call.
+    void submit(OrderRequest order);
+    /// Waits until all state is stored, with what clients have registered. The last call.
     void finish();
     Status status() const;
     Records records() const;
-    /// No sweep is running or about to.
+    /// No sweep or order is running or about to.
     bool idle() const;
 
 private:
-    class Loop;
-    std::unique_ptr<Loop> loop_;
+    class Core;
+    std::unique_ptr<Core> core_;
 };
 
 }  // namespace weft

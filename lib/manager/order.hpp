@@ -1,21 +1,43 @@
 #pragma once
 
-#include "plan/network_builder.hpp"
-#include "policy/steering.hpp"
+#include "manager/status.hpp"
 
 namespace weft {
 
-/// What an operator asks a running manager to do. It has been checked against the manager's status.
+/// A change that an operator asks of a running manager.
 struct Order {
-    enum class Kind { none, sweep, reroute, drain, undrain, disable_port, enable_port, edit_partition };
+    enum class Kind { drain, undrain, disable_port, enable_port, edit_partition };
 
-    Kind kind = Kind::none;
+    Kind kind = Kind::drain;
     /// For a port, the switch's end comes first.
     std::vector<Place> places;
     /// The places or the partition, for the log.
     std::string subject;
+    /// A drain that the routing cannot honour stays all the same.
+    bool is_forced = false;
     std::uint16_t pkey = 0;
     policy::PartitionEdit edit;
+};
+
+struct OrderOutcome {
+    /// Why the order has not been carried out, or has been undone. Empty otherwise.
+    std::string refusal;
+    /// Otherwise the order is only stored, for when this manager becomes master.
+    bool is_master = false;
+    /// What the devices do not hold yet: one sentence each. The manager goes on trying.
+    std::vector<std::string> failures;
+    /// Why a restart would undo the order, or empty.
+    std::string unstored;
+};
+
+/// An order before its turn. The first two run off the loop, on the live model.
+struct OrderRequest {
+    /// Throws an Error to refuse it. It may be called more than once.
+    std::function<Order(const Status&)> check;
+    /// For `OrderOutcome::failures`.
+    std::function<std::vector<std::string>(const Order&, const Status&)> find_failures;
+    /// Called once, on the loop, unless the manager ends first.
+    std::function<void(const OrderOutcome&)> answer;
 };
 
 }  // namespace weft

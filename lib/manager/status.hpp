@@ -6,9 +6,11 @@
 #include "model/known_hosts.hpp"
 #include "model/snapshot.hpp"
 #include "perf/readings.hpp"
+#include "plan/network_builder.hpp"
 #include "policy/steering.hpp"
 #include "routing/host/router.hpp"
 #include "sa/latencies.hpp"
+#include "state/routing_record.hpp"
 #include "transport/smp_client.hpp"
 
 namespace weft {
@@ -57,10 +59,14 @@ struct Status {
     std::string obstacle;
     /// May be null.
     std::shared_ptr<const KnownHosts> known_hosts;
-    /// The rest is filled in by whoever keeps the store and the log.
+    /// What is routed around for its faults.
+    Avoided held;
+    /// What a restart would recall of the routing. May be null.
+    std::shared_ptr<const RoutingRecord> routing;
     bool is_storing = false;
     /// Why some state is not on disk, or empty.
     std::string unstored;
+    /// Filled in by whoever keeps the history.
     std::shared_ptr<const EventHistory> events;
     std::uint64_t log_lines_dropped = 0;
 

@@ -82,6 +82,12 @@ void Fabric::unlink(PortRef port) {
     }
 }
 
+void Fabric::pull_cable(PortRef port) {
+    for (const PortRef end : {port, (*this)[port].peer})
+        if (end) set_state((*this)[end].info, PortState::down);
+    unlink(port);
+}
+
 bool Fabric::is_end_port(PortRef port) const {
     return nodes[port.node].is_switch() ? port.number == 0 : (*this)[port].peer || port == local;
 }

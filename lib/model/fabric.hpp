@@ -45,6 +45,8 @@ public:
     void use_names(std::shared_ptr<const NodeNames> names);
     void link(PortRef a, PortRef b);
     void unlink(PortRef port);
+    /// Unlinks, and has both ends go Down.
+    void pull_cable(PortRef port);
 
     /// Invalid if the model has no such port.
     PortRef port_at(Place place) const;

@@ -8,6 +8,7 @@
 #include "base/replace_file.hpp"
 #include "opensm/dumps.hpp"
 #include "opensm/sa_dump.hpp"
+#include "state/codec.hpp"
 
 namespace weft {
 
@@ -51,7 +52,7 @@ std::optional<Registrations> read_sa_db(const Settings& settings, const std::str
     constexpr std::size_t kSaDumpLimit = 256 * kMebibyte;
     std::error_code absent;
     const auto own_time =
-        std::filesystem::last_write_time(state_directory + "/" + RegistrationMemory::file_name(port), absent);
+        std::filesystem::last_write_time(state_directory + "/" + Codec<StoredRegistrations>::file_name(port), absent);
     // Where we wrote both, they are from the same moment.
     if (settings.sa_db_file.empty() ||
         (!absent && std::filesystem::last_write_time(settings.sa_db_file, absent) < own_time + 2s))

@@ -3,7 +3,7 @@
 #include "config/settings.hpp"
 #include "model/snapshot.hpp"
 #include "plan/multicast.hpp"
-#include "state/registration_memory.hpp"
+#include "state/registrations.hpp"
 
 namespace weft {
 

@@ -33,15 +33,6 @@ void Collector::follow(std::shared_ptr<const Snapshot> snapshot, std::shared_ptr
     }
 }
 
-void Collector::stop() {
-    next_round_.stop();
-    snapshot_ = nullptr;
-    visited_ = nullptr;
-    readings_ = nullptr;
-    visits_ = 0;
-    agents_.clear();
-}
-
 void Collector::start_round() {
     visited_ = snapshot_;
     next_ = 0;

@@ -19,8 +19,6 @@ public:
 
     /// The subnet for the next round, which starts at once if it is the first.
     void follow(std::shared_ptr<const Snapshot> snapshot, std::shared_ptr<const Settings> settings);
-    /// Goes with `GmpClient::abandon`.
-    void stop();
     /// Null until a round has ended, and while `perfmgr` is off.
     const std::shared_ptr<const Readings>& readings() const { return readings_; }
 

@@ -10,8 +10,13 @@ inline routing::RouterSettings router_settings(const Settings& settings) {
     routing::RouterSettings result = settings.routing;
     result.dropped_sls = ~deliverable_sls(settings);
     result.allow_credit_loops = settings.allow_credit_loops;
-    result.policy_sls = policy_sls(settings);
+    result.timeout = settings.routing_timeout;
     return result;
+}
+
+/// Opens files and may wait for an engine, so it belongs off the loop. Throws an Error with the cause.
+inline std::shared_ptr<const routing::Router> load_engines(const Settings& settings) {
+    return std::make_shared<const routing::Router>(router_settings(settings));
 }
 
 }  // namespace weft

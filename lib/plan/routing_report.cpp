@@ -69,7 +69,7 @@ void report_refused_sls(EventSink& events, const routing::Tables& tables, std::u
 
 void report_routing(EventSink& events, const routing::Outcome& outcome, const Background& background) {
     const auto& [previous, is_takeover, is_foreign] = background;
-    for (const auto& [engine, reason] : outcome.passed_over)
+    for (const auto& [engine, reason, hangs] : outcome.passed_over)
         events.emit(event::kEnginePassedOver, "routing engine {} passed over: {}", engine, reason);
     if (!outcome.tables)
         return events.emit(event::kRoutingFailed,

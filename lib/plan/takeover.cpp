@@ -22,12 +22,16 @@ routing::Row visible_part(const Node& node, const Bytes& row) {
     return std::make_shared<const Bytes>(row.begin(), row.begin() + size);
 }
 
-RoutingRecord record_of(const routing::Tables& tables, const std::vector<routing::PassedOver>& passed_over) {
-    RoutingRecord record{.engine = tables.engine,
+RoutingRecord record_of(const RoutingBasis& basis) {
+    const routing::Tables& tables = *basis.tables;
+    RoutingRecord record{.fingerprint = basis.router->fingerprint(),
+                         .engine = tables.engine,
                          .explanation = tables.explanation,
                          .uses_lanes = tables.uses_lanes(),
+                         .is_foreign = basis.is_foreign,
                          .memo = tables.memo};
-    for (const auto& [engine, reason] : passed_over) record.passed_over.emplace_back(engine, reason);
+    for (const routing::PassedOver& other : basis.passed_over)
+        record.passed_over.emplace_back(other.engine, other.reason);
     for (const auto [guid, port] : tables.multicast_uplinks()) record.multicast_tree.emplace_back(guid, port);
     if (tables.path_sls.empty()) return record;
     record.path_sls.rows = tables.path_sls;
@@ -37,13 +41,13 @@ RoutingRecord record_of(const routing::Tables& tables, const std::vector<routing
     return record;
 }
 
-Takeover::Takeover(const Fabric& fabric, NetworkPtr network, NetworkPtr last_seen, std::optional<RoutingRecord> record,
-                   std::shared_ptr<const routing::Router> router)
+Takeover::Takeover(const Fabric& fabric, NetworkPtr network, NetworkPtr last_seen,
+                   std::shared_ptr<const RoutingRecord> record, std::shared_ptr<const routing::Router> router)
     : network_(std::move(network)),
       last_seen_(std::move(last_seen)),
       record_(std::move(record)),
       router_(std::move(router)),
-      is_ours_(record_.has_value()) {
+      is_ours_(record_ != nullptr) {
     for (const weft_switch& entry : network_->switches) {
         const Node& node = fabric[fabric.find(entry.guid)];
         if (!node.lft) continue;

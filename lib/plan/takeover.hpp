@@ -6,13 +6,13 @@
 
 #include <map>
 
-#include "plan/network_builder.hpp"
+#include "plan/plan.hpp"
 #include "routing/host/router.hpp"
-#include "state/routing_memory.hpp"
+#include "state/routing_record.hpp"
 
 namespace weft {
 
-/// Copies what it needs, so that `run` can work off the loop.
+/// `record` is what the last run stored, or null.
 class Takeover {
 public:
     using NetworkPtr = std::shared_ptr<const routing::Network>;
@@ -25,8 +25,8 @@ public:
     };
 
     /// `last_seen` is the network as we saw it while standing by, or null.
-    Takeover(const Fabric& fabric, NetworkPtr network, NetworkPtr last_seen, std::optional<RoutingRecord> record,
-             std::shared_ptr<const routing::Router> router);
+    Takeover(const Fabric& fabric, NetworkPtr network, NetworkPtr last_seen,
+             std::shared_ptr<const RoutingRecord> record, std::shared_ptr<const routing::Router> router);
 
     bool is_running() const { return !held_.empty(); }
     bool settings_differ() const { return record_ && record_->fingerprint != router_->fingerprint(); }
@@ -57,7 +57,7 @@ private:
 
     NetworkPtr network_;
     NetworkPtr last_seen_;
-    std::optional<RoutingRecord> record_;
+    std::shared_ptr<const RoutingRecord> record_;
     std::shared_ptr<const routing::Router> router_;
     /// The tables of running switches, up to LinearFDBTop.
     std::map<Guid, routing::Row> held_;
@@ -66,7 +66,7 @@ private:
 };
 
 /// What a later takeover needs to know about these tables.
-RoutingRecord record_of(const routing::Tables& tables, const std::vector<routing::PassedOver>& passed_over);
+RoutingRecord record_of(const RoutingBasis& basis);
 
 /// As far as LinearFDBTop lets the switch use `row`.
 routing::Row visible_part(const Node& node, const Bytes& row);

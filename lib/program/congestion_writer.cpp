@@ -94,11 +94,6 @@ void CongestionWriter::update(const Snapshot& snapshot) {
     start_more();
 }
 
-void CongestionWriter::stop() {
-    waiting_.clear();
-    under_way_ = 0;
-}
-
 void CongestionWriter::start_more() {
     const unsigned wanted = context_.settings->cc_max_outstanding_mads;
     const unsigned window = wanted == 0 ? kMostDevicesAtOnce : std::min(wanted, kMostDevicesAtOnce);

@@ -13,8 +13,6 @@ public:
 
     /// For the devices of the model, which `snapshot` shows, that lack the present settings.
     void update(const Snapshot& snapshot);
-    /// Goes with `GmpClient::abandon`.
-    void stop();
 
 private:
     struct Device {

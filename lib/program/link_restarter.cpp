@@ -96,7 +96,7 @@ Task restart_links(Writer& writer, std::vector<PortRef>& taken_down) {
                                      fabric.name(taken_down.front()));
 }
 
-Task await_training(Fabric& fabric, SweepContext context) {
+Task await_training(SweepContext context) {
     const Guid local_port = context.fabric[context.fabric.local].guid;
     const std::size_t expected = count_links(context.fabric);
     std::size_t most = 0;
@@ -108,11 +108,12 @@ Task await_training(Fabric& fabric, SweepContext context) {
         }
         Pause pause(context.scheduler, kTrainingPollInterval);
         co_await pause;
-        fabric = {};
+        Fabric fabric;
+        const SweepContext scratch{fabric,       Held(fabric),   context.smps,    context.scheduler, context.quarantine,
+                                   context.keys, context.events, context.settings};
         Scope nothing;
-        Discovery discovery(fabric, context, local_port, false);
-        co_await discovery.run(nothing);
-        const std::size_t links = count_links(context.fabric);
+        co_await discover(fabric, scratch, local_port, false, nothing);
+        const std::size_t links = count_links(fabric);
         if (links > most) last_news = context.scheduler.now();
         most = std::max(most, links);
     }

@@ -12,7 +12,7 @@ namespace weft {
 Task restart_links(Writer& writer, std::vector<PortRef>& taken_down);
 
 /// Looks at the fabric, writing nothing, until it has as many links as the model has now or none has come for a long
-/// time. The model is of no use afterwards.
-Task await_training(Fabric& fabric, SweepContext context);
+/// time.
+Task await_training(SweepContext context);
 
 }  // namespace weft

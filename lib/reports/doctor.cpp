@@ -78,7 +78,7 @@ private:
         for (const std::string& problem : status_.problems)
             if (problem != status_.obstacle && (loop.empty() || !problem.ends_with(loop)))
                 add(Severity::warning, problem);
-        for (const auto& [engine, reason] : status_.passed_over)
+        for (const auto& [engine, reason, hangs] : status_.passed_over)
             add(Severity::warning, fmt::format("the engine {} was passed over: {}", engine, reason),
                 "mend that and run weftctl reroute, or change routing_engine");
         for (const PeerManager& peer : status_.peers)

@@ -30,7 +30,7 @@ Json proof_report(const routing::Verdict& verdict) {
 
 Json routing_report(const Status& status) {
     Json passed_over = Json::array();
-    for (const auto& [engine, reason] : status.passed_over)
+    for (const auto& [engine, reason, hangs] : status.passed_over)
         passed_over.push_back({{"engine", engine}, {"reason", reason}});
     const routing::Tables* tables = status.snapshot ? status.snapshot->tables().get() : nullptr;
     Json roots = Json::array();

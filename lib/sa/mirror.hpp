@@ -1,7 +1,8 @@
 #pragma once
 
+#include "events/event.hpp"
 #include "sa/sender.hpp"
-#include "state/registration_memory.hpp"
+#include "state/registrations.hpp"
 
 namespace weft::sa {
 

@@ -5,7 +5,7 @@
 #include "sa/groups.hpp"
 #include "sa/services.hpp"
 #include "sa/subscriptions.hpp"
-#include "state/registration_memory.hpp"
+#include "state/registrations.hpp"
 
 namespace weft::sa {
 

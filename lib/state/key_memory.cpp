@@ -34,16 +34,16 @@ int read_neighbours(const TextFile& file, Neighbours& neighbours) {
 
 }  // namespace
 
-KeyMemory::KeyMemory(Store& store, EventSink& events) : store_(store), events_(events) {
+KeyMemory::KeyMemory(const Files& files, Store& store, EventSink& events) : store_(store) {
     const auto load = [&](const char* name, auto read) {
         try {
-            const TextFile file = store_.read(name);
+            const TextFile file = files.read(name);
             // The line is not shown: it may hold a key.
             if (const int line = read(file))
-                events_.emit(event::kStorageProblem, "{}:{}: damaged record, skipped", file.name, line);
+                events.emit(event::kStorageProblem, "{}:{}: damaged record, skipped", file.name, line);
         } catch (const Error& error) {
-            events_.emit(event::kStorageProblem, "cannot read the remembered M_Keys, so only m_key is tried: {}",
-                         error.what());
+            events.emit(event::kStorageProblem, "cannot read the remembered M_Keys, so only m_key is tried: {}",
+                        error.what());
         }
     };
     load(kKeyFile, [&](const TextFile& file) { return read_keys(file, keys_); });
@@ -65,33 +65,31 @@ void KeyMemory::remember(const Fabric& fabric) {
     const std::vector<PortRef> end_ports = fabric.end_ports();
     has_seen_keys_ |= std::ranges::any_of(end_ports, [&](PortRef port) { return fabric[port].m_key != 0; });
     if (!has_seen_keys_) return;
-    std::map<Guid, std::uint64_t> keys;
-    std::map<End, End> neighbours;
+    bool is_news = false;
+    const auto note = [&](auto& all, auto& own, const auto& key, const auto& value) {
+        is_news |= all[key] != value;
+        all[key] = value;
+        own[key] = value;
+    };
     const auto end_of = [&](PortRef port) { return End{fabric[fabric.end_port_of(port)].guid, port.number}; };
-    for (const PortRef port : end_ports) keys[fabric[port].guid] = fabric[port].m_key;
+    for (const PortRef port : end_ports) note(keys_, own_keys_, fabric[port].guid, fabric[port].m_key);
     for (NodeId node = 0; node < fabric.nodes.size(); ++node)
-        for (const PortRef port : fabric.linked_ports(node)) neighbours[end_of(port)] = end_of(fabric[port].peer);
-    for (const auto& [guid, key] : keys) unsaved_ |= std::exchange(keys_[guid], key) != key;
-    for (const auto& [near, far] : neighbours) unsaved_ |= std::exchange(neighbours_[near], far) != far;
-    if (!unsaved_) return;
-    try {
-        save(keys, neighbours);
-        unsaved_ = false;
-    } catch (const Error& error) {
-        events_.emit(event::kStorageProblem, "cannot store the M_Keys: {}; do not change m_key until that is mended",
-                     error.what());
-    }
+        for (const PortRef port : fabric.linked_ports(node))
+            note(neighbours_, own_neighbours_, end_of(port), end_of(fabric[port].peer));
+    if (is_news) save();
 }
 
 /// Records of other ports stay, as in `guid2lid`.
-void KeyMemory::save(const std::map<Guid, std::uint64_t>& keys, const std::map<End, End>& neighbours) {
-    store_.update(kKeyFile, [all = keys](const TextFile& file) mutable {
+void KeyMemory::save() {
+    store_.save(kKeyFile, [own = own_keys_](const TextFile& file) {
+        auto all = own;
         read_keys(file, all);
         std::string text;
         for (const auto& [guid, key] : all) text += fmt::format("{:#018x} {:#018x}\n\n", guid, key);
         return text;
     });
-    store_.update(kNeighbourFile, [all = neighbours](const TextFile& file) mutable {
+    store_.save(kNeighbourFile, [own = own_neighbours_](const TextFile& file) {
+        auto all = own;
         read_neighbours(file, all);
         std::string text;
         for (const auto& [near, far] : all)

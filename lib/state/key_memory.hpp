@@ -12,7 +12,7 @@ namespace weft {
 /// key, so OpenSM's `neighbors` keeps who was last seen behind each cable. Trouble with the files is only a warning.
 class KeyMemory {
 public:
-    KeyMemory(Store& store, EventSink& events);
+    KeyMemory(const Files& files, Store& store, EventSink& events);
 
     std::optional<std::uint64_t> key_of(Guid port_guid) const;
     /// The key of whoever was behind this port of the device with this port GUID.
@@ -24,14 +24,15 @@ public:
 private:
     using End = std::pair<Guid, unsigned>;
 
-    void save(const std::map<Guid, std::uint64_t>& keys, const std::map<End, End>& neighbours);
+    void save();
 
     Store& store_;
-    EventSink& events_;
     std::map<Guid, std::uint64_t> keys_;
     std::map<End, End> neighbours_;
+    /// Those of this run. The files may have newer records of other ports than we read.
+    std::map<Guid, std::uint64_t> own_keys_;
+    std::map<End, End> own_neighbours_;
     bool has_seen_keys_ = false;
-    bool unsaved_ = false;
 };
 
 }  // namespace weft

@@ -31,36 +31,41 @@ std::string merge(const TextFile& file, const LidMap& assigned) {
 
 }  // namespace
 
-LidMemory::LidMemory(Store& store, EventSink& events) : store_(store), events_(events) {
+LidMemory::LidMemory(const Files& files, Store& store, EventSink& events) : store_(store) {
+    LidMap lids;
     try {
-        const TextFile file = store_.read(kFileName);
+        const TextFile file = files.read(kFileName);
         std::vector<Line> damaged;
         for (const Line& line : file.lines_without_comments()) {
             if (const auto record = parse_record(line.text))
-                lids_[record->first] = record->second;
+                lids[record->first] = record->second;
             else
                 damaged.push_back(line);
         }
         if (!damaged.empty())
-            events_.emit(event::kStorageProblem, "{}; skipped {} such lines",
-                         damaged[0].message("{} is not a port GUID with a first and last LID", quote(damaged[0].text)),
-                         damaged.size());
+            events.emit(event::kStorageProblem, "{}; skipped {} such lines",
+                        damaged[0].message("{} is not a port GUID with a first and last LID", quote(damaged[0].text)),
+                        damaged.size());
     } catch (const Error& error) {
-        events_.emit(event::kStorageProblem, "cannot read the remembered LIDs, so ports keep those they have: {}",
-                     error.what());
+        events.emit(event::kStorageProblem, "cannot read the remembered LIDs, so ports keep those they have: {}",
+                    error.what());
     }
+    lids_ = std::make_shared<const LidMap>(std::move(lids));
 }
 
 void LidMemory::remember(const LidMap& assigned) {
-    for (const auto& [guid, range] : assigned) unsaved_ |= std::exchange(lids_[guid], range) != range;
-    if (!unsaved_) return;
-    try {
-        store_.update(kFileName, [assigned](const TextFile& file) { return merge(file, assigned); });
-        unsaved_ = false;
-    } catch (const Error& error) {
-        events_.emit(event::kStorageProblem,
-                     "cannot store the LIDs: {}; hosts that are down during a restart may get new ones", error.what());
+    const auto is_known = [this](const LidMap::value_type& port) {
+        const auto known = lids_->find(port.first);
+        return known != lids_->end() && known->second == port.second;
+    };
+    if (std::ranges::all_of(assigned, is_known)) return;
+    LidMap all = *lids_;
+    for (const auto& [guid, range] : assigned) {
+        all[guid] = range;
+        assigned_[guid] = range;
     }
+    lids_ = std::make_shared<const LidMap>(std::move(all));
+    store_.save(kFileName, [own = assigned_](const TextFile& file) { return merge(file, own); });
 }
 
 }  // namespace weft

@@ -9,15 +9,23 @@ namespace weft {
 /// The LID that each port was last given, kept in OpenSM's `guid2lid`. Trouble with the file is only a warning.
 class LidMemory {
 public:
-    LidMemory(Store& store, EventSink& events);
-    const LidMap& lids() const { return lids_; }
+    LidMemory(const Files& files, Store& store, EventSink& events);
+    const std::shared_ptr<const LidMap>& lids() const { return lids_; }
     void remember(const LidMap& assigned);
+    /// The same for LIDs that we have given out ourselves.
+    void remember_assignment(const LidMap& assigned) {
+        has_assigned_ = true;
+        remember(assigned);
+    }
+    /// In this run.
+    bool has_assigned() const { return has_assigned_; }
 
 private:
     Store& store_;
-    EventSink& events_;
-    LidMap lids_;
-    bool unsaved_ = false;
+    std::shared_ptr<const LidMap> lids_;
+    /// Those of this run. The file may have newer records of other ports than we read.
+    LidMap assigned_;
+    bool has_assigned_ = false;
 };
 
 }  // namespace weft

@@ -1,74 +1,71 @@
 #include "state/store.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
-#include <cstring>
-#include <filesystem>
-
 namespace weft {
 namespace {
-
-constexpr std::size_t kLargestFile = 64 * kMebibyte;
-
-class OpenFile {
-public:
-    OpenFile(std::string path, int flags, mode_t mode = 0)
-        : path_(std::move(path)), descriptor_(::open(path_.c_str(), flags | O_CLOEXEC, mode)) {
-        check(descriptor_);
-    }
-    OpenFile(const OpenFile&) = delete;
-    OpenFile& operator=(const OpenFile&) = delete;
-    ~OpenFile() { ::close(descriptor_); }
-
-    void lock() const { check(flock(descriptor_, LOCK_EX)); }
-    void sync() const { check(fsync(descriptor_)); }
-    void write(std::string_view text) const {
-        while (!text.empty()) text.remove_prefix(check(::write(descriptor_, text.data(), text.size())));
-    }
-    void rename(const std::string& to) const { check(std::rename(path_.c_str(), to.c_str())); }
-
-private:
-    ssize_t check(ssize_t result) const {
-        if (result < 0) fail("{}: {}", path_, std::strerror(errno));
-        return result;
-    }
-
-    std::string path_;
-    int descriptor_;
-};
-
+constexpr auto kRetryInterval = 10s;
 }  // namespace
 
-TextFile DirectoryStore::read(const std::string& name) const {
-    const std::string path = directory_ + "/" + name;
-    if (is_absent(path)) return {path, {}};
-    return read_text_file(path, kLargestFile);
+Store::Store(Files& files, Scheduler& scheduler, EventSink& events, Action on_written)
+    : scheduler_(scheduler),
+      events_(events),
+      on_written_(std::move(on_written)),
+      backlog_(std::make_shared<Backlog>(files)),
+      retry_(scheduler) {}
+
+std::string Store::Backlog::write() {
+    const std::scoped_lock turn(writer);
+    std::unique_lock lock(mutex);
+    std::map<std::string, Files::Edit> taken = std::exchange(edits, {});
+    lock.unlock();
+    std::string cause;
+    std::erase_if(taken, [&](const auto& file) {
+        try {
+            files.update(file.first, file.second);
+            return true;
+        } catch (const Error& error) {
+            if (cause.empty()) cause = error.what();
+            return false;
+        }
+    });
+    // A newer edit stays in place of one that has failed.
+    lock.lock();
+    edits.merge(taken);
+    return cause;
 }
 
-void DirectoryStore::update(const std::string& name, const Edit& edit) {
-    std::error_code reported_by_open;
-    std::filesystem::create_directories(directory_, reported_by_open);
-    const OpenFile directory(directory_, O_RDONLY | O_DIRECTORY);
-    directory.lock();
-    const std::string path = directory_ + "/" + name;
-    TextFile present{path, {}};
-    try {
-        present = read(name);
-    } catch (const Error&) {
-        // A damaged file was reported when it was first read, and is now replaced. One that is closed to us may hold
-        // another instance's records.
-        if (access(path.c_str(), R_OK) != 0) throw;
-    }
-    const std::string text = edit(present);
-    if (text == present.text) return;
-    unlink((path + ".tmp").c_str());
-    const OpenFile temporary(path + ".tmp", O_WRONLY | O_CREAT | O_EXCL, 0640);
-    temporary.write(text);
-    temporary.sync();
-    temporary.rename(path);
-    directory.sync();
+void Store::save(const std::string& name, Files::Edit edit) {
+    std::unique_lock lock(backlog_->mutex);
+    backlog_->edits[name] = std::move(edit);
+    lock.unlock();
+    has_new_edits_ = true;
+    start_writing();
+}
+
+void Store::start_writing() {
+    if (is_writing_) return;
+    is_writing_ = true;
+    has_new_edits_ = false;
+    retry_.stop();
+    const auto error = std::make_shared<std::string>();
+    scheduler_.offload(
+        WorkQueue::storage, [error, backlog = backlog_] { *error = backlog->write(); },
+        [this, error, alive = std::weak_ptr(alive_)] {
+            if (alive.expired()) return;
+            is_writing_ = false;
+            note_result(*error);
+            if (!error_.empty()) retry_.start(kRetryInterval, [this] { start_writing(); });
+            if (has_new_edits_) start_writing();
+            on_written_();
+        });
+}
+
+void Store::flush() { note_result(backlog_->write()); }
+
+void Store::note_result(const std::string& error) {
+    if (!error.empty() && error_.empty())
+        events_.emit(event::kStorageProblem, "cannot store the state: {}; running ports keep their LIDs all the same",
+                     error);
+    error_ = error;
 }
 
 }  // namespace weft

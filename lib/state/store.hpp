@@ -1,39 +1,56 @@
 #pragma once
 
-#include <functional>
-#include <optional>
-#include <string>
+#include <map>
+#include <memory>
+#include <mutex>
 
-#include "base/text.hpp"
+#include "base/scheduler.hpp"
+#include "events/event.hpp"
+#include "state/files.hpp"
 
 namespace weft {
 
-/// Small named files that outlive the daemon. Both calls throw an Error that names file and cause.
+/// Writes files off the loop. Only the latest edit of each file waits, so a hung disk costs no memory. What cannot be
+/// written is reported, and tried again until it can.
 class Store {
 public:
-    /// Gets the present content, which is empty if there is none, and returns the new one. It owns what it
-    /// uses, since it may be run later.
-    using Edit = std::function<std::string(const TextFile&)>;
+    /// `on_written` is called on the loop after each attempt. `files` must outlive the scheduler's work.
+    Store(Files& files, Scheduler& scheduler, EventSink& events, Action on_written);
 
-    virtual ~Store() = default;
-    /// An absent file is empty.
-    virtual TextFile read(const std::string& name) const = 0;
-    /// Tells an empty file from an absent one.
-    virtual bool has(const std::string& name) const = 0;
-    /// All or nothing, and in turn with other instances that share the store.
-    virtual void update(const std::string& name, const Edit& edit) = 0;
-};
-
-/// A store in a directory, which is created when first written to.
-class DirectoryStore final : public Store {
-public:
-    explicit DirectoryStore(std::string directory) : directory_(std::move(directory)) {}
-    TextFile read(const std::string& name) const override;
-    bool has(const std::string& name) const override { return !is_absent(directory_ + "/" + name); }
-    void update(const std::string& name, const Edit& edit) override;
+    /// It replaces an edit of that file that is still waiting, so it must cover what that would have written.
+    void save(const std::string& name, Files::Edit edit);
+    /// Blocks until all has been tried. For the end of a run.
+    void flush();
+    bool is_busy() const { return is_writing_; }
+    /// Why the last attempt failed, or empty.
+    const std::string& error() const { return error_; }
 
 private:
-    std::string directory_;
+    /// What the loop shares with the writer.
+    struct Backlog {
+        explicit Backlog(Files& target) : files(target) {}
+        /// Returns the first failure, or nothing.
+        std::string write();
+
+        Files& files;
+        std::mutex writer;
+        /// Never held during a write.
+        std::mutex mutex;
+        std::map<std::string, Files::Edit> edits;
+    };
+
+    void start_writing();
+    void note_result(const std::string& error);
+
+    Scheduler& scheduler_;
+    EventSink& events_;
+    Action on_written_;
+    std::shared_ptr<Backlog> backlog_;
+    bool is_writing_ = false;
+    bool has_new_edits_ = false;
+    std::string error_;
+    Timer retry_;
+    std::shared_ptr<void> alive_ = std::make_shared<char>();
 };
 
 }  // namespace weft

@@ -40,7 +40,7 @@ CaptureJson capture_device(const Node& node) {
     CaptureJson device{{"guid", guid_text(node.guid)}, {"ports", CaptureJson::array()}};
     if (!node.mapped_name.empty()) device["name"] = node.mapped_name;
     if (node.is_switch()) device["switch_info"] = in_hexadecimal(node.switch_info.bytes);
-    if (node.lft) device["lft"] = in_hexadecimal(*node.lft);
+    if (node.likely_lft()) device["lft"] = in_hexadecimal(*node.likely_lft());
     for (std::size_t number = 0; number < node.ports.size(); ++number) {
         const Port& port = node.ports[number];
         if (!port.known) continue;

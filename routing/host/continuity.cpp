@@ -30,6 +30,24 @@ std::vector<LinkId> find_links(const Network& network, const std::vector<Uplink>
 
 }  // namespace
 
+Tables Router::mend_and_prove(const Tables& previous, const proof::Renumbering& change, const Tables* fresh) const {
+    Tables tables = repair::repair_routes(previous, change, fresh);
+    conclude(tables, proof::prove_change(tables, previous, change, {settings_->dropped_sls}), false);
+    return tables;
+}
+
+std::shared_ptr<const Tables> Router::mend(const std::shared_ptr<const Network>& network,
+                                           const Tables& previous) const {
+    if (!previous.is_plain() || !previous.evidence || network->switches.empty()) return nullptr;
+    const proof::Renumbering change(previous.evidence->wiring, std::make_shared<const proof::Wiring>(network));
+    if (change.has_new_paths || !change.arrived.empty()) return nullptr;
+    try {
+        return std::make_shared<const Tables>(mend_and_prove(previous, change, nullptr));
+    } catch (const Error&) {
+        return nullptr;
+    }
+}
+
 Outcome Router::follow(const std::shared_ptr<const Network>& network, const Tables& previous) const {
     if (!previous.is_plain() || !previous.evidence || network->switches.empty()) return route(network, &previous);
     const proof::Renumbering change(previous.evidence->wiring, std::make_shared<const proof::Wiring>(network));
@@ -42,8 +60,7 @@ Outcome Router::follow(const std::shared_ptr<const Network>& network, const Tabl
     }
     std::string note = "new routes are much better balanced";
     try {
-        Tables tables = repair::repair_routes(previous, change, fresh ? fresh->tables.get() : nullptr);
-        conclude(tables, proof::prove_change(tables, previous, change, {settings_.dropped_sls}), false);
+        Tables tables = mend_and_prove(previous, change, fresh ? fresh->tables.get() : nullptr);
         if (!fresh || !is_much_better_balanced(*fresh->tables, tables)) return keep(std::move(tables));
     } catch (const Error& failure) {
         note = fmt::format("the routes could not be mended: {}", failure.what());
@@ -60,7 +77,7 @@ Outcome Router::adopt(const std::shared_ptr<const Network>& network, std::vector
     try {
         if (stored && stored->class_count > 0) return resume(network, held_lfts, *stored);
         Tables tables = repair::complete(network, std::move(held_lfts));
-        proof::Proof routes = proof::prove(tables, {settings_.dropped_sls});
+        proof::Proof routes = proof::prove(tables, {settings_->dropped_sls});
         if (last_tree.empty() && !fresh) fresh = route(network, nullptr);
         tables.multicast_parent =
             last_tree.empty() && fresh->tables ? fresh->tables->multicast_parent : find_links(*network, last_tree);

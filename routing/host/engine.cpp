@@ -3,10 +3,14 @@
 #include <dlfcn.h>
 
 #include <algorithm>
-#include <array>
+#include <atomic>
+#include <condition_variable>
 #include <filesystem>
+#include <map>
 #include <mutex>
+#include <optional>
 #include <set>
+#include <thread>
 
 #include "base/text.hpp"
 
@@ -14,9 +18,6 @@ namespace weft::routing {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// The ABI promises one call at a time, and two Engines may share one shared object.
-std::mutex engine_calls;
 
 std::vector<fs::path> shared_objects(const std::vector<std::string>& directories) {
     std::vector<fs::path> all;
@@ -56,28 +57,70 @@ const weft_engine* find_entry(void* library, const std::string& path) {
 
 }  // namespace
 
+struct Engine::Calls {
+    std::mutex mutex;
+    std::condition_variable has_changed;
+    unsigned running = 0;
+    /// Those of the running calls that have been given up.
+    std::atomic<unsigned> overdue = 0;
+};
+
+std::shared_ptr<Engine::Calls> Engine::calls_of(const weft_engine* entry) {
+    static std::mutex mutex;
+    static std::map<const weft_engine*, std::shared_ptr<Calls>> all;
+    const std::scoped_lock lock(mutex);
+    return all.try_emplace(entry, std::make_shared<Calls>()).first->second;
+}
+
 Engine::Engine(const std::string& word, const std::vector<std::string>& directories) {
     const std::string path = locate(word, directories);
-    // Worker threads that an engine started may outlive it, so its code must stay mapped.
-    void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    // A hung call, or a thread that the engine started, may outlive us, so its code stays mapped.
+    const std::unique_ptr<void, int (*)(void*)> library(dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE),
+                                                        dlclose);
     if (!library) fail("cannot load routing engine {}: {}", quote(word), printable(dlerror()));
-    library_.reset(library, dlclose);
-    entry_ = find_entry(library, path);
+    entry_ = find_entry(library.get(), path);
     name_ = printable(entry_->name);
+    calls_ = calls_of(entry_);
 }
 
-void Engine::check(const weft_options& options) const {
-    if (!entry_->check_options) return;
-    std::array<char, 1024> cause{};
-    const std::scoped_lock lock(engine_calls);
-    if (entry_->check_options(&options, cause.data(), cause.size() - 1) != 0)
-        fail("routing engine {} refuses its options: {}", name_, cause[0] ? printable(cause.data()) : "no cause given");
+bool Engine::is_reentrant() const {
+    constexpr std::size_t kSizeWithFlag = offsetof(weft_engine, is_reentrant) + sizeof(entry_->is_reentrant);
+    return entry_->size >= kSizeWithFlag && entry_->is_reentrant != 0;
 }
 
-bool Engine::route(const weft_fabric& fabric, const weft_options& options, const weft_previous* previous,
-                   weft_routing& result) const {
-    const std::scoped_lock lock(engine_calls);
-    return entry_->route(&fabric, &options, previous, &result) == 0;
+bool Engine::is_hung() const { return calls_->overdue > 0; }
+
+int Engine::run(Call call, std::chrono::seconds deadline) const {
+    std::unique_lock lock(calls_->mutex);
+    // The call before ours has a deadline of its own.
+    calls_->has_changed.wait(lock, [this] { return calls_->running == 0 || is_reentrant() || is_hung(); });
+    if (is_hung()) throw EngineHangs("it hangs: it has still not returned from an earlier call");
+    struct Progress {
+        std::optional<int> result;
+        bool is_overdue = false;
+    };
+    const auto progress = std::make_shared<Progress>();
+    std::thread thread([progress, call = std::move(call), entry = entry_, calls = calls_] {
+        const int result = call(*entry);
+        const std::scoped_lock guard(calls->mutex);
+        progress->result = result;
+        --calls->running;
+        if (progress->is_overdue) --calls->overdue;
+        calls->has_changed.notify_all();
+    });
+    ++calls_->running;
+    calls_->has_changed.wait_for(lock, deadline, [&] { return progress->result.has_value(); });
+    if (!progress->result) {
+        progress->is_overdue = true;
+        ++calls_->overdue;
+        calls_->has_changed.notify_all();
+        thread.detach();
+        throw EngineHangs(
+            fmt::format("it hangs: it has not returned within {} s; see routing_timeout", deadline.count()));
+    }
+    lock.unlock();
+    thread.join();
+    return *progress->result;
 }
 
 std::vector<std::string> available_engines(const std::vector<std::string>& directories) {

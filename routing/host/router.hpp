@@ -1,12 +1,15 @@
 #pragma once
 
+#include <chrono>
 #include <optional>
+#include <stop_token>
 
 #include "routing/model/tables.hpp"
 
 namespace weft::proof {
 struct Proof;
-}
+struct Renumbering;
+}  // namespace weft::proof
 
 namespace weft::routing {
 
@@ -28,14 +31,14 @@ struct RouterSettings {
     bool allow_credit_loops = false;
     /// A bit for each SL that the configured maps drop. It matters to engines that bring no maps.
     std::uint16_t dropped_sls = 0;
-    /// A bit for each SL that partitions or the QoS policy can ask for. Every routing grants all that it safely can, so
-    /// this changes neither routes nor the fingerprint, only `Tables::refused_sls`.
-    std::uint16_t policy_sls = 0;
+    /// In seconds, for one call of an engine. With 0 it grows with the network.
+    unsigned timeout = 0;
 };
 
 struct PassedOver {
     std::string engine;
     std::string reason;
+    bool hangs = false;
 };
 
 struct Outcome {
@@ -46,21 +49,31 @@ struct Outcome {
     bool mended = false;
     /// Why routes that might have been kept were not.
     std::string note;
+    /// What the engines and the proof took, where nothing was kept.
+    std::chrono::duration<double> routing_time{};
 };
+
+/// Thrown by a Router whose result is no longer wanted.
+struct Cancelled : std::exception {};
 
 class Engine;
 
-/// The configured engines, tried in order, and last `auto`. Every result is proved. No method does I/O, and each may
-/// run on any thread.
+/// The configured engines, tried in order, and last `auto`. Every result is proved. Every method but the const
+/// accessors may wait for an engine, and so belongs off the loop.
 class Router {
 public:
     /// Loads every engine and lets it check the options. Throws an Error with the cause.
     explicit Router(RouterSettings settings);
 
+    /// The same engines, for work that `stop` may cancel before each call of an engine and each proof.
+    Router cancelled_by(std::stop_token stop) const;
+
     /// `previous` may be null.
     Outcome route(const std::shared_ptr<const Network>& network, const Tables* previous) const;
     /// Follows a change of the network and moves as few routes as it can. New links and switches are routed anew.
     Outcome follow(const std::shared_ptr<const Network>& network, const Tables& previous) const;
+    /// The same without any engine, and so only for losses. Null if that is not enough.
+    std::shared_ptr<const Tables> mend(const std::shared_ptr<const Network>& network, const Tables& previous) const;
     /// Keeps the tables of a running fabric if they can be proved. `held_lfts` is by switch: rows of any length, or
     /// null for an idle switch. `stored` may be null; only its engine, explanation, memo, class_count and
     /// path_sls, which must be for `network`, are read.
@@ -69,9 +82,9 @@ public:
     Outcome adopt(const std::shared_ptr<const Network>& network, std::vector<Row> held_lfts, const Tables* stored,
                   const std::vector<Uplink>& last_tree = {}, std::optional<Outcome> fresh = {}) const;
     /// Changes when the engines, their options, the files behind them or the terms of the proof do.
-    std::uint64_t fingerprint() const;
-    /// `Tables::refused_sls` under these settings, also for tables that another Router made.
-    std::uint16_t refused_sls(const Tables& tables) const;
+    std::uint64_t fingerprint() const { return fingerprint_; }
+    bool is_reentrant() const;
+    bool has_hung_engine() const;
 
 private:
     /// Null if it is not one of ours.
@@ -79,13 +92,17 @@ private:
     /// Throws an Error if the engine refuses the network, or its result is malformed or fails the proof.
     std::shared_ptr<const Tables> run(const Engine& engine, const std::shared_ptr<const Network>& network,
                                       const Tables* previous) const;
+    /// `fresh` has the routes to endpoints that have arrived, or is null. Throws an Error with the cause.
+    Tables mend_and_prove(const Tables& previous, const proof::Renumbering& change, const Tables* fresh) const;
     /// Fits the multicast tree to the proved routes, and certifies the whole. Throws an Error with the witness.
-    void conclude(Tables& tables, proof::Proof routes, bool allow_credit_loops) const;
+    static void conclude(Tables& tables, proof::Proof routes, bool allow_credit_loops);
     /// Adopts tables that need SLs or maps, which only their engine can supply. Throws an Error with the cause.
     Outcome resume(const std::shared_ptr<const Network>& network, const std::vector<Row>& held_lfts,
                    const Tables& stored) const;
 
-    RouterSettings settings_;
+    std::shared_ptr<const RouterSettings> settings_;
+    std::uint64_t fingerprint_;
+    std::stop_token stop_;
     std::vector<std::shared_ptr<const Engine>> engines_;
 };
 

@@ -65,8 +65,6 @@ struct Tables {
     /// Whether the routes were found on a running fabric, and not computed here.
     bool adopted = false;
     Verdict verdict;
-    /// A bit for each of the Router's `policy_sls` that paths do not get.
-    std::uint16_t refused_sls = 0;
     /// The dependency graph and link loads behind the verdict. Set in all tables that a Router returns.
     std::shared_ptr<const proof::Evidence> evidence;
 
@@ -101,6 +99,13 @@ struct Tables {
         for (unsigned sl = 0; sl < WEFT_SLS && class_count > 0; ++sl)
             if (vl_maps[0].vl[sl] != 15) return sl;
         return 0;
+    }
+    /// Of the SLs that have a bit in `wanted`, those that paths do not get.
+    std::uint16_t refused_sls(std::uint16_t wanted) const {
+        unsigned refused = 0;
+        for (unsigned sl = 0; sl < WEFT_SLS; ++sl)
+            if (level(sl) != sl) refused |= 1U << sl;
+        return refused & wanted;
     }
     /// The bits of `wanted` that are granted.
     std::uint8_t level(unsigned wanted) const {

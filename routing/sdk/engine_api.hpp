@@ -87,12 +87,15 @@ int call_check(CheckFunction* check, const weft_options& options, std::span<char
 
 template <RouteFunction* kRoute, CheckFunction* kCheck = nullptr>
 constexpr weft_engine describe_engine(const char* name) {
-    return {WEFT_ABI_VERSION, sizeof(weft_engine), name,
+    return {WEFT_ABI_VERSION,
+            sizeof(weft_engine),
+            name,
             [](const weft_fabric* fabric, const weft_options* options, const weft_previous* previous,
                weft_routing* routing) { return call_route(kRoute, *fabric, *options, previous, *routing); },
             [](const weft_options* options, char* cause, std::size_t size) {
                 return call_check(kCheck, *options, {cause, size});
-            }};
+            },
+            1};
 }
 
 }  // namespace weft::routing

@@ -12,14 +12,10 @@
 #include "plugins/torus-2QoS/torus_config.hpp"
 #include "policy/qos_policy.hpp"
 #include "routing/sdk/hints.hpp"
-#include "state/host_memory.hpp"
-#include "state/key_memory.hpp"
-#include "state/lid_memory.hpp"
-#include "state/manager_memory.hpp"
-#include "state/partition_memory.hpp"
-#include "state/registration_memory.hpp"
-#include "state/routing_memory.hpp"
-#include "state/steering_memory.hpp"
+#include "sim/virtual_clock.hpp"
+#include "state/registrations.hpp"
+#include "state/routing_record.hpp"
+#include "state/state.hpp"
 #include "tests/fuzz/mads.hpp"
 #include "topology/captured_fabric.hpp"
 #include "topology/description.hpp"
@@ -45,7 +41,7 @@ TextFile file_of(const std::string& input) {
 }
 
 /// The store of a manager in which one file holds the input, and its log.
-class OneFile final : public Store, public EventSink {
+class OneFile final : public Files, public EventSink {
 public:
     OneFile(std::string_view prefix, const std::string& input) : prefix_(prefix), file_(file_of(input)) {}
 
@@ -59,6 +55,12 @@ public:
     void write(const Event& event) override {
         require_printable(event.text);
         has_warned_ = true;
+    }
+    void use_state(const std::function<void(State&)>& use) {
+        sim::VirtualClock clock;
+        State state(*this, 1, clock, *this);
+        use(state);
+        state.store().flush();
     }
     void refuse_if_warned() const {
         if (has_warned_) fail("damaged");
@@ -79,9 +81,9 @@ const Fabric& small_fabric() {
 void use_policy(Settings settings) {
     OneFile disk("weft-partitions", "");
     const auto given = settings.partitions;
-    PartitionMemory(disk, disk, 1).remember(given);
+    if (given) disk.use_state([&](State& state) { state.remember_partitions(given); });
     try {
-        settings.partitions = PartitionMemory(disk, disk, 1).choose(nullptr);
+        disk.use_state([&](const State& state) { settings.partitions = state.choose_partitions(nullptr); });
     } catch (const Error& error) {
         require(false, fmt::format("stored partitions can be read: {}", error.what()));
     }
@@ -142,7 +144,7 @@ void take_generator(const std::string& input) {
 
 void take_guid2lid(const std::string& input) {
     OneFile disk("guid2lid", input);
-    LidMemory(disk, disk).remember({{1, {1, 1}}});
+    disk.use_state([](State& state) { state.lids().remember({{1, {1, 1}}}); });
     disk.refuse_if_warned();
 }
 
@@ -150,13 +152,7 @@ void take_keys(std::string_view name, const std::string& input) {
     OneFile disk(name, input);
     Fabric fabric = small_fabric();
     fabric[fabric.local].m_key = 1;
-    KeyMemory(disk, disk).remember(fabric);
-    disk.refuse_if_warned();
-}
-
-void take_stored_routing(const std::string& input) {
-    OneFile disk("weft-routing", input);
-    const RoutingMemory memory(disk, disk, 1);
+    disk.use_state([&](State& state) { state.keys().remember(fabric); });
     disk.refuse_if_warned();
 }
 
@@ -166,28 +162,25 @@ void take_hints(const std::string& input) {
     routing::check_hints(routing::Options({sizeof(weft_options), &option, 1}));
 }
 
-void take_stored_clients(const std::string& input) {
-    OneFile disk("weft-clients", input);
-    RegistrationMemory(disk, disk, 1).recall();
-    disk.refuse_if_warned();
-}
-
 void take_stored_partitions(const std::string& input) {
     OneFile disk("weft-partitions", input);
-    use_policy({.partitions = PartitionMemory(disk, disk, 1).choose(nullptr)});
+    disk.use_state([](const State& state) { use_policy({.partitions = state.choose_partitions(nullptr)}); });
 }
 
 void take_stored_steering(const std::string& input) {
-    const OneFile disk("weft-steering", input);
-    use_policy({.partitions = std::make_shared<const policy::Partitions>(
-                    recall_steering(disk, 1).applied_to(policy::Partitions::open()))});
+    const policy::Steering steering = Codec<policy::Steering>::decode(file_of(input));
+    use_policy(
+        {.partitions = std::make_shared<const policy::Partitions>(steering.applied_to(policy::Partitions::open()))});
 }
 
-template <typename Memory>
-void take_stored(std::string_view prefix, const std::string& input) {
-    OneFile disk(prefix, input);
-    const Memory memory(disk, disk, 1);
-    disk.refuse_if_warned();
+template <typename Record>
+void take_stored(const std::string& input) {
+    const std::string text = Codec<Record>::encode(Codec<Record>::decode(file_of(input)));
+    try {
+        Codec<Record>::decode(file_of(text));
+    } catch (const Error& error) {
+        require(false, fmt::format("what was stored can be read: {}", error.what()));
+    }
 }
 
 }  // namespace
@@ -208,12 +201,12 @@ std::span<const Target> targets() {
         {"guid2lid", take_guid2lid},
         {"guid2mkey", [](const std::string& input) { take_keys("guid2mkey", input); }},
         {"neighbors", [](const std::string& input) { take_keys("neighbors", input); }},
-        {"stored-routing", take_stored_routing},
+        {"stored-routing", take_stored<RoutingRecord>},
         {"stored-partitions", take_stored_partitions},
-        {"stored-clients", take_stored_clients},
+        {"stored-clients", take_stored<StoredRegistrations>},
         {"stored-steering", take_stored_steering},
-        {"stored-hosts", [](const std::string& input) { take_stored<HostMemory>("weft-hosts", input); }},
-        {"stored-managers", [](const std::string& input) { take_stored<ManagerMemory>("weft-managers", input); }},
+        {"stored-hosts", take_stored<KnownHosts>},
+        {"stored-managers", take_stored<FormerMasters>},
         {"hostlist", [](const std::string& input) { expand_hostlist(input); }},
         {"capture", [](const std::string& input) { captured_fabric(parse_capture(file_of(input)), "input"); }},
         {"node-names", take_file<config::read_node_names>},

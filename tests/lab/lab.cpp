@@ -2,6 +2,7 @@
 
 #include <cstdio>
 
+#include "plan/router_settings.hpp"
 #include "tests/lab/inspection.hpp"
 #include "topology/topology.hpp"
 
@@ -20,9 +21,9 @@ std::size_t MemoryLog::count(std::string_view wanted) const {
                                  [&](std::string_view line) { return line.find(wanted) != std::string_view::npos; });
 }
 
-void FillableStore::update(const std::string& name, const Edit& edit) {
+void FillableFiles::update(const std::string& name, const Edit& edit) {
     if (is_full) fail("{}: No space left on device", name);
-    MemoryStore::update(name, edit);
+    MemoryFiles::update(name, edit);
 }
 
 Settings lab_settings(std::vector<std::string> engines) {
@@ -41,6 +42,8 @@ void ManagerHost::start() {
     transport_.emplace(network_, port);
     manager_.emplace(Environment{*transport_, clock_, clock_, log, store, {}}, settings);
 }
+
+void ManagerHost::reload() { manager_->reload(settings, load_engines(settings)); }
 
 void ManagerHost::stop() {
     manager_->finish();

@@ -7,7 +7,7 @@
 #include "manager/manager.hpp"
 #include "sim/sim_transport.hpp"
 #include "sim/virtual_clock.hpp"
-#include "state/memory_store.hpp"
+#include "state/memory_files.hpp"
 
 namespace weft {
 
@@ -28,7 +28,7 @@ private:
     const Scheduler& clock_;
 };
 
-class FillableStore final : public MemoryStore {
+class FillableFiles final : public MemoryFiles {
 public:
     void update(const std::string& name, const Edit& edit) override;
 
@@ -52,12 +52,12 @@ public:
     const Manager* operator->() const { return &*manager_; }
     sim::SimTransport& transport() { return *transport_; }
     bool is_master() const { return running() && manager_->status().state == SmState::master; }
-    void reload() { manager_->reload(settings); }
+    void reload();
 
     const PortRef port;
     Settings settings;
     MemoryLog log;
-    FillableStore store;
+    FillableFiles store;
 
 private:
     sim::Network& network_;

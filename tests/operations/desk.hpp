@@ -18,14 +18,28 @@ struct Desk {
     explicit Desk(const std::string& topology = kWideTree, Settings settings = lab_settings())
         : lab(topology), sm(lab.bring_up(std::move(settings))) {}
 
+    /// Sends a request. What it returns is null until the manager has answered.
+    static std::shared_ptr<const Json> send(ManagerHost& manager, const std::string& command, Json request) {
+        request["command"] = command;
+        const auto result = std::make_shared<Json>();
+        const auto take = [result](const std::string& text) {
+            const Json line = Json::parse(text);
+            *result = line.contains("error") ? line["error"] : line.at("result");
+        };
+        const control::Answer answer = control::answer(request.dump(), manager->status());
+        if (answer.work)
+            answer.work(*manager.operator->(), take);
+        else
+            take(answer.line);
+        return result;
+    }
+
     /// The result, once any order has been carried out, or the refusal as text.
     Json ask(ManagerHost& manager, const std::string& command, Json request = Json::object()) {
-        request["command"] = command;
-        const control::Answer answer = control::answer(request.dump(), manager->status());
-        manager->obey(answer.order);
-        if (answer.order.kind != Order::Kind::none) lab.run_until_quiet();
-        const Json line = Json::parse(answer.line);
-        return line.contains("error") ? line["error"] : line.at("result");
+        const auto result = send(manager, command, std::move(request));
+        if (!control::is_read_only(command)) lab.run_until_quiet();
+        REQUIRE(!result->is_null());
+        return *result;
     }
     Json ask(const std::string& command, Json request = Json::object()) { return ask(sm, command, std::move(request)); }
     std::string says(const std::string& command, Json request = Json::object()) {

@@ -1,5 +1,5 @@
 // A key that is taken away stays away, and a finished job leaves nothing behind.
-#include "state/steering_memory.hpp"
+#include "state/codec.hpp"
 #include "tests/lab/members.hpp"
 #include "tests/operations/desk.hpp"
 
@@ -35,7 +35,9 @@ struct TenantDesk : Desk {
 
     bool has(PortRef port, std::uint16_t key) const { return std::ranges::count(lab.network.pkeys(port), key) > 0; }
     bool has(const char* host, std::uint16_t key) const { return has(lab.end_port(host), key); }
-    std::string& steering_file() { return sm.store.files.at(steering_file_name(lab.fabric()[sm.port].guid)); }
+    std::string& steering_file() {
+        return sm.store.files.at(Codec<policy::Steering>::file_name(lab.fabric()[sm.port].guid));
+    }
 };
 
 TEST_CASE_METHOD(TenantDesk, "a host's adapters leave a partition also while they are down") {

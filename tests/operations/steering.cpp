@@ -111,7 +111,10 @@ TEST_CASE("a drain gives way where the engine needs the link") {
         return carry;
     };
     desk.ask("drain", {{"link", "sw-2-2:2"}});
-    desk.ask("drain", {{"link", "sw-4-2:2"}});
+    CHECK_THAT(desk.says("drain", {{"link", "sw-4-2:2"}}),
+               contains("is not drained, as the routing cannot do without"));
+    CHECK(routes() == std::vector{false});
+    CHECK(desk.ask("drain", {{"link", "sw-4-2:2"}, {"force", true}}).at("routes") != 0);
     CHECK(routes() == std::vector{false, true});
     desk.lab.cut("sw-4-2", 2);
     desk.lab.run_until_quiet();

@@ -12,7 +12,7 @@ std::string rehearse(Lab& lab, const ManagerHost& master, Settings settings) {
     sim::SimTransport real(lab.network, master.port);
     DryRunTransport transport(real, lab.clock);
     MemoryLog log(lab.clock);
-    MemoryStore store = master.store;
+    MemoryFiles store = master.store;
     const auto before = lab.counters();
     const Manager manager({transport, lab.clock, lab.clock, log, store, {}}, settings);
     REQUIRE(lab.clock.run_until([&] { return manager.idle(); }, 5s));

@@ -230,8 +230,9 @@ TEST_CASE_METHOD(PartitionedSite, "partitions that could not be stored stay in f
     sm.store.is_full = true;
     define("A=1 : @node1=full;");
     start();
-    CHECK(sm.log.count("cannot store the partitions") == 1);
+    CHECK(sm.log.count("cannot store the state") == 1);
     sm.store.is_full = false;
+    lab.run_for(10s);
     lose_file();
     reload();
     start();

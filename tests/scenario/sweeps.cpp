@@ -61,9 +61,9 @@ TEST_CASE("field case: a reload on a steady fabric writes nothing") {
 TEST_CASE("a reload with a missing engine keeps the old settings") {
     Lab lab(kTree);
     ManagerHost& sm = lab.bring_up();
-    Settings broken = lab_settings({"nonesuch"});
-    broken.sm_priority = 9;
-    CHECK_THROWS_WITH(sm->reload(broken), contains("nonesuch"));
+    sm.settings = lab_settings({"nonesuch"});
+    sm.settings.sm_priority = 9;
+    CHECK_THROWS_WITH(sm.reload(), contains("nonesuch"));
     CHECK(sm->status().priority == 0);
     CHECK(sm->status().subnet_up);
 }

@@ -12,14 +12,6 @@
 namespace weft::ctl {
 namespace {
 
-struct WarningLog final : EventSink {
-    explicit WarningLog(config::Warnings& list) : warnings(list) {}
-    bool wants(Level level) const override { return level <= Level::warning; }
-    void write(const Event& event) override { warnings.push_back(event.text); }
-
-    config::Warnings& warnings;
-};
-
 std::vector<std::string> effects_of(const Settings& settings, bool has_partitions) {
     std::vector<std::string> effects{
         fmt::format("manages {} at priority {}, with {} LID{} for each host",
@@ -66,18 +58,20 @@ int check_config_command(const Options& options) {
     if (may_be_adaptive) warnings.emplace_back(config::kAdaptiveRoutingEnds);
     const bool has_partitions = settings.partitions != nullptr;
     if (!has_partitions) settings.partitions = std::make_shared<const policy::Partitions>(policy::Partitions::open());
-    WarningLog log(warnings);
-    settle_policy(settings, log);
-    const routing::Router engines_load(router_settings(settings));
+    EventList findings;
+    settle_policy(settings, findings);
+    for (const Event& finding : findings.events) warnings.push_back(finding.text);
+    load_engines(settings);
 
     std::optional<Trial> trial;
     if (options.topology) {
         const Fabric fabric = load_topology(*options.topology);
-        std::ranges::copy(misfits(fabric, settings), std::back_inserter(warnings));
+        std::ranges::copy(mismatches(fabric, settings), std::back_inserter(warnings));
         if (std::ranges::any_of(fabric.nodes, &Node::is_switch)) {
             const Subject subject = load_subject(*options.topology, {}, settings);
             if (subject.hosts_cut_off > 0) warnings.push_back(cut_off_warning(subject));
-            trial = run_trial(subject, router_settings(settings));
+            trial = run_trial(subject, settings);
+            std::ranges::copy(trial->problems, std::back_inserter(warnings));
         }
     }
     const std::vector<std::string> effects = effects_of(settings, has_partitions);

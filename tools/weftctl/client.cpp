@@ -131,7 +131,7 @@ Json ask(const Options& options, const Json& request) {
     if (!options.topology) return ask_daemon(options, request);
     const Json& command = request.at("command");
     const bool needs_routes = command == "path" || command == "who-uses" || command == "contention";
-    return result_in(control::answer(request_line(request), Model(options).status(needs_routes)).line, {});
+    return result_in(control::answer(request_line(request), status_of(load_site(options), needs_routes)).line, {});
 }
 
 Options with_socket_found(Options options) {

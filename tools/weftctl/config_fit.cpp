@@ -53,7 +53,7 @@ void find_unfit_hosts(const Fabric& fabric, const Settings& settings, std::vecto
 
 }  // namespace
 
-std::vector<std::string> misfits(const Fabric& fabric, const Settings& settings) {
+std::vector<std::string> mismatches(const Fabric& fabric, const Settings& settings) {
     std::vector<std::string> findings;
     find_absent_guids(fabric, settings, findings);
     find_unfit_hosts(fabric, settings, findings);

@@ -6,6 +6,6 @@
 namespace weft::ctl {
 
 /// Where the settings, which must have partitions, do not fit this fabric: one sentence each.
-std::vector<std::string> misfits(const Fabric& fabric, const Settings& settings);
+std::vector<std::string> mismatches(const Fabric& fabric, const Settings& settings);
 
 }  // namespace weft::ctl

@@ -103,7 +103,7 @@ void print_differences(const Json& report) {
 
 int diff_command(const Options& options) {
     const Fabric expected = load_topology(options.operands.front());
-    const Json report = Comparison(expected, Model(options).fabric).report();
+    const Json report = Comparison(expected, load_site(options).fabric).report();
     print_result(options, report, print_differences);
     return is_as_expected(report) ? 0 : 1;
 }

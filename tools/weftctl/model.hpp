@@ -2,7 +2,7 @@
 #pragma once
 
 #include "manager/status.hpp"
-#include "state/routing_memory.hpp"
+#include "offline/prediction.hpp"
 #include "tools/weftctl/commands.hpp"
 
 namespace weft::ctl {
@@ -13,25 +13,13 @@ Settings load_settings(const std::optional<std::string>& file, const Arguments& 
 
 void use_only_engine(const std::string& engine, Settings& settings);
 
-class Model {
-public:
-    /// Uses `--topology` and `--config` if they are given, and asks the daemon otherwise.
-    explicit Model(const Options& options);
+/// Uses `--topology` and `--config` if they are given, and asks the daemon otherwise.
+Site load_site(const Options& options);
 
-    /// What engines are given of `cabling`, which is this fabric or a part of it.
-    std::shared_ptr<const routing::Network> network_of(const Fabric& cabling) const;
-    /// The captured tables if there are any, and else those that weftd would program.
-    routing::Outcome routing() const;
-    /// As a master of this subnet would report it.
-    Status status(bool with_routes) const;
+/// The captured tables if there are any, and else those that weftd would program. Throws an Error if it could not.
+Plan routed_plan(const Site& site);
 
-    Fabric fabric;
-    Settings settings;
-
-private:
-    policy::Steering steering_;
-    std::optional<RoutingRecord> record_;
-    LidMap lids_;
-};
+/// As a master of this subnet would report it.
+Status status_of(const Site& site, bool with_routes);
 
 }  // namespace weft::ctl

@@ -1,6 +1,4 @@
 // The subcommands that set the manager to work.
-#include <thread>
-
 #include "base/text.hpp"
 #include "tools/weftctl/client.hpp"
 
@@ -12,31 +10,37 @@ int give_order(const char* name, const Options& options, void (*print_text)(cons
     return 0;
 }
 
-/// Gives an order that a standby stores for later, and waits until a master has carried it out.
-Json carry_out(const Options& options, const Json& request) {
-    constexpr std::chrono::minutes kLongestWait(5);
-    const Options pinned = with_socket_found(options);
-    Json result = ask(pinned, request);
-    for (const auto start = std::chrono::steady_clock::now();;
-         std::this_thread::sleep_for(std::chrono::milliseconds(20))) {
-        const Json report = ask(pinned, {{"command", "drains"}});
-        result["in_force"] = report.at("in_force");
-        for (const Json& drain : report.at("drains"))
-            if (result.contains("guid") && drain.at("guid") == result["guid"] && drain.at("port") == result["port"])
-                result["routes"] = drain.at("routes");
-        const bool is_done =
-            (!result["in_force"].get<bool>() || report.at("settled").get<bool>()) && !report.at("storing").get<bool>();
-        if (is_done && !report.at("unstored").is_null())
-            fail("{}: done, but a restart would undo it: {}", text_of(result.at("name")), text_of(report["unstored"]));
-        if (is_done) return result;
-        if (std::chrono::steady_clock::now() - start > kLongestWait)
-            fail("the manager is still at work on {}; see weftctl doctor", text_of(result.at("name")));
-    }
+void print_done(const Json& result, const char* words) {
+    constexpr std::size_t kMostListed = 16;
+    const auto failures = result.at("failures").get<std::vector<std::string>>();
+    if (!result.at("in_force").get<bool>())
+        words = failures.empty() ? "stored, for when this manager becomes master"
+                                 : "stored, but NOT IN FORCE on every port; the manager goes on trying";
+    fmt::print("{}: {}\n", text_of(result.at("name")), words);
+    for (std::size_t i = 0; i < std::min(failures.size(), kMostListed); ++i)
+        fmt::print("  {}\n", printable(failures[i]));
+    if (failures.size() > kMostListed) fmt::print("  and {} more\n", failures.size() - kMostListed);
 }
 
-void print_done(const Json& result, const char* words) {
-    fmt::print("{}: {}\n", text_of(result.at("name")),
-               result.at("in_force").get<bool>() ? words : "stored, for when this manager becomes master");
+/// Prints the answer to an order, and returns the exit status.
+int conclude(const Options& options, const Json& result, void (*print_text)(const Json&)) {
+    print_result(options, result, print_text);
+    return result.at("failures").empty() ? 0 : 1;
+}
+
+void print_drain(const Json& done) {
+    if (!done.at("failures").empty())
+        return print_done(done, "STILL CARRIES ROUTES, for want of another way; see weftctl doctor");
+    if (done.at("has_cable").get<bool>()) return print_done(done, "drained; it can be pulled");
+    print_done(done, "has no cable; one that is plugged in will carry no routes until weftctl undrain");
+}
+
+void print_port(const Json& done) {
+    std::string words = "starting; a link takes some seconds to train";
+    if (done.at("action") == "disable")
+        words = "disabled; to undo it: weftctl port enable " + text_of(done.at("operand"));
+    if (!done.at("failures").empty()) words = "failed: " + text_of(done["failures"].front());
+    fmt::print("{}: {}\n", text_of(done.at("name")), words);
 }
 
 }  // namespace
@@ -54,24 +58,15 @@ int reroute_command(const Options& options) {
 
 int drain_command(const Options& options) {
     const std::string link = options.operands.front();
-    const Json result = carry_out(options, {{"command", "drain"}, {"link", link}, {"force", options.force}});
-    if (result.at("in_force").get<bool>() && result.at("routes") != 0 && !options.force) {
-        carry_out(options, {{"command", "undrain"}, {"link", link}});
-        fail("{} is not drained, as the routing cannot do without it; see weftctl events", text_of(result.at("name")));
-    }
-    print_result(options, result, [](const Json& done) {
-        print_done(done, done.at("routes") == 0 ? "drained; it can be pulled"
-                                                : "STILL CARRIES ROUTES, for want of another way; see weftctl doctor");
-    });
-    return result.at("in_force").get<bool>() && result.at("routes") != 0 ? 1 : 0;
+    return conclude(options, ask(options, {{"command", "drain"}, {"link", link}, {"force", options.force}}),
+                    print_drain);
 }
 
 int undrain_command(const Options& options) {
     const Arguments& link = options.operands;
     if (link.empty() != options.all) throw UsageError("usage: weftctl undrain NODE[:PORT] | --all");
     const Json request{{"command", "undrain"}, {"link", join(link, "")}, {"all", options.all}};
-    print_result(options, carry_out(options, request), [](const Json& done) { print_done(done, "no longer drained"); });
-    return 0;
+    return conclude(options, ask(options, request), [](const Json& done) { print_done(done, "no longer drained"); });
 }
 
 int port_command(const Options& options) {
@@ -79,13 +74,7 @@ int port_command(const Options& options) {
     Json result =
         ask(options, {{"command", "port"}, {"action", words[0]}, {"link", words[1]}, {"force", options.force}});
     result["action"] = words[0];
-    print_result(options, result, [](const Json& sent) {
-        fmt::print("{}: {}\n", text_of(sent.at("name")),
-                   sent["action"] == "disable"
-                       ? "disabling; to undo it: weftctl port enable " + text_of(sent.at("operand"))
-                       : "starting; a link takes some seconds to train");
-    });
-    return 0;
+    return conclude(options, result, print_port);
 }
 
 int partition_command(const Options& options) {
@@ -96,7 +85,7 @@ int partition_command(const Options& options) {
     Json request{{"command", "partition"}, {"action", words[0]},     {"name", words[1]},
                  {"members", members},     {"ipoib", options.ipoib}, {"limited", options.limited}};
     if (options.pkey) request["pkey"] = *options.pkey;
-    print_result(options, carry_out(options, request), [](const Json& done) {
+    return conclude(options, ask(options, request), [](const Json& done) {
         print_done(done, "changed");
         for (const Json& port : done.at("ports"))
             fmt::print("  {} {}\n", text_of(port.at("guid")), text_of(port.at("name")));
@@ -105,7 +94,6 @@ int partition_command(const Options& options) {
             fmt::print("These members stay. They are absent, and their hosts are not known: {}\n",
                        join_some(unknown, 8));
     });
-    return 0;
 }
 
 }  // namespace weft::ctl

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "plan/router_settings.hpp"
 #include "routing/host/engine.hpp"
 #include "tools/weftctl/model.hpp"
 #include "tools/weftctl/route_page.hpp"
@@ -14,15 +13,14 @@ constexpr std::string_view kUsage = "route --topology FABRIC [--engine NAME | --
 Settings route_settings(const Options& options) {
     const auto engine = options.engine;
     Settings settings = load_settings(options.config, engine ? Arguments{"-R", *engine} : Arguments{});
-    settings.routing = router_settings(settings);
     if (engine) settings.routing.engines.emplace_back("no_fallback");
     return settings;
 }
 
-std::vector<Trial> try_every_engine(const Subject& subject, routing::RouterSettings settings) {
+std::vector<Trial> try_every_engine(const Subject& subject, Settings settings) {
     std::vector<Trial> trials;
-    for (const std::string& engine : routing::available_engines(settings.directories)) {
-        settings.engines = {engine, "no_fallback"};
+    for (const std::string& engine : routing::available_engines(settings.routing.directories)) {
+        settings.routing.engines = {engine, "no_fallback"};
         try {
             trials.push_back(run_trial(subject, settings));
         } catch (const Error& error) {
@@ -39,7 +37,7 @@ void print_json(const Subject& subject, const Json& findings) {
 }
 
 bool compare(const Subject& subject, const Settings& settings, bool as_json) {
-    const std::vector<Trial> trials = try_every_engine(subject, settings.routing);
+    const std::vector<Trial> trials = try_every_engine(subject, settings);
     if (as_json) {
         Json engines = Json::array();
         for (const Trial& trial : trials) engines.push_back(to_json(trial));
@@ -52,7 +50,8 @@ bool compare(const Subject& subject, const Settings& settings, bool as_json) {
 }
 
 bool route_once(const Subject& subject, const Settings& settings, const Options& options) {
-    const Trial trial = run_trial(subject, settings.routing);
+    const Trial trial = run_trial(subject, settings);
+    for (const std::string& problem : trial.problems) fmt::print(stderr, "weftctl: warning: {}\n", problem);
     if (options.html) write_page(*options.html, subject, trial);
     if (options.json) {
         print_json(subject, to_json(trial));

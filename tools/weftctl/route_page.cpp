@@ -10,9 +10,9 @@ namespace weft::ctl {
 namespace {
 
 /// The cables that the routes may use are up. The others, failed or cut off, are down.
-Fabric as_planned(const Subject& subject) {
+Fabric as_planned(const Subject& subject, const Trial& trial) {
     Fabric fabric = subject.intact;
-    const routing::Network& network = *subject.network;
+    const routing::Network& network = trial.outcome.tables ? *trial.outcome.tables->network : *subject.network;
     for (Node& node : fabric.nodes)
         for (Port& port : node.ports) set_state(port.info, PortState::down);
     const auto bring_up = [&](std::uint32_t number, std::uint8_t port_number) {
@@ -32,11 +32,11 @@ Fabric as_planned(const Subject& subject) {
 
 void write_page(const std::string& path, const Subject& subject, const Trial& trial) {
     Status status;
-    status.snapshot = std::make_shared<Snapshot>(as_planned(subject), trial.outcome.tables);
+    status.snapshot = std::make_shared<Snapshot>(as_planned(subject, trial), trial.outcome.tables);
     status.subnet_up = trial.is_proved();
     status.summary = trial.is_proved() ? "Planned and proved" : "No routing was proved";
     if (!trial.is_proved())
-        for (const auto& [engine, reason] : trial.outcome.passed_over)
+        for (const auto& [engine, reason, hangs] : trial.outcome.passed_over)
             status.problems.push_back(fmt::format("{}: {}", engine, reason));
     if (subject.hosts_cut_off > 0)
         status.problems.push_back(fmt::format("hosts that are cut off: {}", subject.hosts_cut_off));

@@ -66,7 +66,7 @@ Json to_json(const Trial& trial) {
               {"reason", trial.is_proved() ? Json() : Json(reason_of(trial))},
               {"seconds", trial.seconds},
               {"passed_over", Json::array()}};
-    for (const auto& [engine, reason] : trial.outcome.passed_over)
+    for (const auto& [engine, reason, hangs] : trial.outcome.passed_over)
         json["passed_over"].push_back({{"engine", engine}, {"reason", reason}});
     if (const auto& tables = trial.outcome.tables)
         json.update({{"explanation", tables->explanation},
@@ -88,7 +88,7 @@ void print_subject(const Subject& subject) {
 
 void print_trial(const Trial& trial) {
     std::vector<Row> rows;
-    for (const auto& [engine, reason] : trial.outcome.passed_over)
+    for (const auto& [engine, reason, hangs] : trial.outcome.passed_over)
         rows.push_back({"Passed over", fmt::format("{}: {}", engine, reason)});
     if (trial.outcome.tables)
         std::ranges::move(describe_tables(trial), std::back_inserter(rows));

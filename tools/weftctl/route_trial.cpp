@@ -1,11 +1,10 @@
 #include "tools/weftctl/route_trial.hpp"
 
 #include <algorithm>
-#include <chrono>
 
 #include "base/text.hpp"
 #include "model/lookup.hpp"
-#include "plan/network_builder.hpp"
+#include "plan/router_settings.hpp"
 #include "routing/graph/graph.hpp"
 #include "tools/weftctl/route_progress.hpp"
 #include "topology/topology.hpp"
@@ -13,7 +12,7 @@
 namespace weft::ctl {
 namespace {
 
-std::vector<PortRef> failed_ports(const Fabric& fabric, const std::string& failure) {
+std::vector<PortRef> cables_named(const Fabric& fabric, const std::string& failure) {
     const auto port = find_numbered_port(fabric, failure);
     if (!port) return fabric.linked_ports(find_node(fabric, failure));
     if (!fabric[*port].peer) fail("{} has no cable", fabric.name(*port));
@@ -28,16 +27,11 @@ std::size_t count_hosts(const Fabric& fabric) {
 
 }  // namespace
 
-void take_out(const std::vector<std::string>& failures, Fabric& fabric) {
+std::vector<PortRef> failed_ports(const Fabric& fabric, const std::vector<std::string>& failures) {
     std::vector<PortRef> ports;
     for (const std::string& failure : failures)
-        std::ranges::copy(failed_ports(fabric, failure), std::back_inserter(ports));
-    for (const PortRef port : ports)
-        if (fabric[port].peer) fabric.unlink(port);
-    const auto cables = [&](NodeId id) { return fabric[id].is_switch() ? fabric.linked_ports(id).size() : 0; };
-    if (ports.empty() || fabric[fabric.local].peer || cables(fabric.local.node) > 0) return;
-    for (NodeId id = 0; id < fabric.nodes.size(); ++id)
-        if (cables(id) > cables(fabric.local.node)) fabric.local = {id, 0};
+        std::ranges::copy(cables_named(fabric, failure), std::back_inserter(ports));
+    return ports;
 }
 
 Subject load_subject(const std::string& topology, const std::vector<std::string>& failures, const Settings& settings) {
@@ -46,28 +40,41 @@ Subject load_subject(const std::string& topology, const std::vector<std::string>
     const LidMap lids = number_ports(fabric, settings.lmc);
     const std::size_t all_hosts = count_hosts(fabric);
     Fabric intact = fabric;
-    take_out(failures, fabric);
+    pull_cables(fabric, failed_ports(fabric, failures));
     const auto network = build_network(fabric, lids, settings.max_op_vls);
     if (network->switches.empty())
         fail("{}: the manager's port leads to no switch, so there is nothing to route", topology);
     const std::size_t hosts = std::ranges::count_if(network->endpoints, routing::is_host);
-    return {network, hosts, all_hosts - hosts, std::move(intact)};
+    return {std::make_shared<const Fabric>(std::move(fabric)),
+            std::make_shared<const LidMap>(lids),
+            network,
+            hosts,
+            all_hosts - hosts,
+            std::move(intact)};
 }
 
-Trial run_trial(const Subject& subject, const routing::RouterSettings& settings) {
-    const routing::Router router(settings);
-    Trial trial;
-    {
-        const Progress progress(fmt::format("routing with {} and proving", settings.engines.front()));
-        const auto start = std::chrono::steady_clock::now();
-        trial.outcome = router.route(subject.network, nullptr);
-        trial.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    }
-    if (trial.outcome.tables) {
-        const Progress progress(fmt::format("measuring the routes of {}", trial.outcome.tables->engine));
-        trial.quality = routing::measure(*trial.outcome.tables);
-    }
+Trial trial_of(const Plan& plan) {
+    Trial trial{.outcome = {plan.is_routed ? plan.tables : nullptr, plan.basis.passed_over, plan.is_mended},
+                .seconds = plan.basis.routing_time.count(),
+                .problems = plan.problems};
+    if (plan.is_routed) trial.quality = routing::measure(*plan.tables);
     return trial;
+}
+
+Trial run_trial(const Subject& subject, Settings settings) {
+    if (!settings.partitions)
+        settings.partitions = std::make_shared<const policy::Partitions>(policy::Partitions::open());
+    const PlanInput input{.fabric = subject.fabric,
+                          .settings = std::make_shared<const Settings>(settings),
+                          .router = load_engines(settings),
+                          .reroutes = true,
+                          .remembered_lids = subject.lids};
+    NoEvents no_events;
+    std::optional<Progress> progress(std::in_place,
+                                     fmt::format("routing with {} and proving", settings.routing.engines.front()));
+    const Plan plan = make_plan(input, no_events);
+    if (plan.is_routed) progress.emplace(fmt::format("measuring the routes of {}", plan.tables->engine));
+    return trial_of(plan);
 }
 
 }  // namespace weft::ctl

@@ -1,13 +1,15 @@
-// Routing a topology offline, with the daemon's own network builder, engines and proof.
+// Routing a topology offline, with the daemon's own planner.
 #pragma once
 
-#include "config/settings.hpp"
-#include "model/fabric.hpp"
+#include "offline/prediction.hpp"
 #include "routing/quality/quality.hpp"
 
 namespace weft::ctl {
 
 struct Subject {
+    std::shared_ptr<const Fabric> fabric;
+    std::shared_ptr<const LidMap> lids;
+    /// All that the manager reaches.
     std::shared_ptr<const routing::Network> network;
     std::size_t hosts = 0;
     /// Hosts of the topology that the manager does not reach through a switch.
@@ -16,9 +18,8 @@ struct Subject {
     Fabric intact;
 };
 
-/// Each of `failures` is NODE or NODE:PORT. The manager moves to the switch with the most cables if its own are gone,
-/// as a standby would take over.
-void take_out(const std::vector<std::string>& failures, Fabric& fabric);
+/// The cables that `failures` name, each as NODE or NODE:PORT.
+std::vector<PortRef> failed_ports(const Fabric& fabric, const std::vector<std::string>& failures);
 
 /// Throws an Error if the topology is unreadable or lacks one of `failures`.
 Subject load_subject(const std::string& topology, const std::vector<std::string>& failures, const Settings& settings);
@@ -28,11 +29,16 @@ struct Trial {
     /// To route and prove.
     double seconds = 0;
     routing::Quality quality;
+    /// Where the fabric and the settings do not fit together.
+    std::vector<std::string> problems;
 
     bool is_proved() const { return outcome.tables && outcome.tables->verdict.credit_loop.empty(); }
 };
 
+/// Measures the routes.
+Trial trial_of(const Plan& plan);
+
 /// Throws an Error if an engine cannot be loaded or objects to its options.
-Trial run_trial(const Subject& subject, const routing::RouterSettings& settings);
+Trial run_trial(const Subject& subject, Settings settings);
 
 }  // namespace weft::ctl

@@ -1,7 +1,6 @@
 // The daemon's planner on a copy of its model, so that nothing it does can reach the fabric.
 #include "base/text.hpp"
 #include "model/hosts.hpp"
-#include "plan/router_settings.hpp"
 #include "routing/graph/graph.hpp"
 #include "tools/weftctl/model.hpp"
 #include "tools/weftctl/route_progress.hpp"
@@ -11,9 +10,13 @@
 namespace weft::ctl {
 namespace {
 
-Json lost_hosts(const routing::Network& before, const routing::Network& after) {
+Json lost_hosts(const routing::Network& before, const Plan& after) {
     std::set<Guid> reached;
-    for (const weft_endpoint& port : after.endpoints) reached.insert(port.guid);
+    if (after.is_routed) {
+        for (const weft_endpoint& port : after.tables->network->endpoints) reached.insert(port.guid);
+    } else {
+        for (const auto& [guid, lids] : after.lids) reached.insert(guid);
+    }
     Json hosts = Json::array();
     for (const weft_endpoint& port : before.endpoints)
         if (routing::is_host(port) && !reached.contains(port.guid))
@@ -37,12 +40,6 @@ Json changes_between(const routing::Tables& before, const routing::Tables& after
         }
     }
     return {{"routes", routes}, {"path_sls", sls}};
-}
-
-Trial measured(routing::Outcome outcome) {
-    Trial trial{std::move(outcome)};
-    if (trial.outcome.tables) trial.quality = routing::measure(*trial.outcome.tables);
-    return trial;
 }
 
 void print_prospect(const Json& report) {
@@ -77,21 +74,23 @@ void print_prospect(const Json& report) {
 int what_if_command(const Options& options) {
     constexpr std::string_view kForm = "what-if [--fail NODE[:PORT]]... [--engine NAME]";
     if (options.fail.empty() && !options.engine) throw UsageError(fmt::format("usage: weftctl {}", kForm));
-    const Model model(options);
-    Fabric damaged = model.fabric;
-    take_out(options.fail, damaged);
-    Settings settings = model.settings;
-    if (options.engine) use_only_engine(*options.engine, settings);
-    const routing::Router router(router_settings(settings));
+    const Site site = load_site(options);
+    const std::vector<PortRef> cables = failed_ports(site.fabric, options.fail);
+    std::optional<Settings> other_settings;
+    if (options.engine) {
+        other_settings = site.settings;
+        use_only_engine(*options.engine, *other_settings);
+    }
 
     std::optional<Progress> progress(std::in_place, "routing and proving");
-    const Trial before = measured(model.routing());
-    const routing::Tables& tables = *before.outcome.tables;
-    const auto network = model.network_of(damaged);
-    const Trial after = measured(options.engine ? router.route(network, &tables) : router.follow(network, tables));
+    const Plan now = routed_plan(site);
+    const Plan then = predict(site, now, cables, other_settings);
+    const Trial before = trial_of(now);
+    const Trial after = trial_of(then);
     progress.reset();
 
-    Json report{{"hosts_cut_off", lost_hosts(*tables.network, *network)},
+    const routing::Tables& tables = *now.tables;
+    Json report{{"hosts_cut_off", lost_hosts(*tables.network, then)},
                 {"before", to_json(before)},
                 {"after", to_json(after)},
                 {"mended", after.outcome.mended},

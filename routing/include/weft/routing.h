@@ -1,7 +1,8 @@
 /* The interface between Weft and a routing engine. An engine is a shared object that exports weft_engine_entry.
  *
  * Within one ABI version, structures that start with `size` only grow at their end, and the others never change.
- * Nothing that the host passes in outlives the call. Calls come from any thread, one at a time. */
+ * Nothing that the host passes in outlives the call. Calls come from any thread, one at a time unless the engine
+ * says that it is reentrant. */
 #ifndef WEFT_ROUTING_H
 #define WEFT_ROUTING_H
 
@@ -126,6 +127,8 @@ struct weft_engine {
                  const struct weft_previous* previous, struct weft_routing* result);
     /* May be NULL. Called when settings are loaded. Returns 0, or writes the cause and returns something else. */
     int (*check_options)(const struct weft_options* options, char* cause, size_t cause_size);
+    /* Not 0 if calls may run at the same time. A repair then need not wait for a routing that has been given up. */
+    int is_reentrant;
 };
 
 WEFT_EXPORT const struct weft_engine* weft_engine_entry(void);

@@ -1,1 +1,1 @@
-weft_test(core USES weft_state)
+weft_test(core USES weft_realtime weft_state)

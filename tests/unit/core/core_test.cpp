@@ -2,7 +2,7 @@
 #include "base/temporary_directory.hpp"
 #include "mad/rate.hpp"
 #include "mad/sa.hpp"
-#include "state/store.hpp"
+#include "state/files.hpp"
 #include "tests/support/catch.hpp"
 
 namespace weft {
@@ -42,12 +42,11 @@ TEST_CASE("a port that lacks the newer rate codes is told a lower rate") {
 
 TEST_CASE("a stored file is replaced whole, or not at all") {
     const TemporaryDirectory directory;
-    DirectoryStore store(directory.path() + "/cache");
+    DirectoryFiles store(directory.path() + "/cache");
     CHECK(store.read("state").text.empty());
     store.update("state", [](const TextFile&) { return "one"; });
     store.update("state", [](const TextFile& file) { return file.text + " two"; });
-    std::filesystem::create_directory(directory.path() + "/cache/state.tmp");
-    CHECK_THROWS_WITH(store.update("state", [](const TextFile&) { return "three"; }), contains("state.tmp"));
+    CHECK_THROWS_WITH(store.update("state", [](const TextFile&) -> std::string { fail("halfway"); }), "halfway");
     CHECK(store.read("state").text == "one two");
 
     directory.write("cache/damaged", std::string(8, '\0'));
@@ -58,7 +57,7 @@ TEST_CASE("a stored file is replaced whole, or not at all") {
 
 TEST_CASE("a stored file that cannot be opened is not replaced") {
     const TemporaryDirectory directory;
-    DirectoryStore store(directory.path());
+    DirectoryFiles store(directory.path());
     // Unlike a mode, this keeps root out too.
     std::filesystem::create_symlink("closed", directory.path() + "/closed");
     CHECK_THROWS_WITH(store.update("closed", [](const TextFile&) { return "ours"; }), contains("closed"));

@@ -5,8 +5,8 @@
 namespace weft::routing {
 namespace {
 
-Router router_for_policy(const std::string& engine, std::uint16_t policy_sls) {
-    return Router({.engines = {engine, "no_fallback"}, .directories = {WEFT_PLUGIN_DIR}, .policy_sls = policy_sls});
+Router router_of(const std::string& engine) {
+    return Router({.engines = {engine, "no_fallback"}, .directories = {WEFT_PLUGIN_DIR}});
 }
 
 /// For a policy that asks for SLs 0, 3 and 8, a path gets the bits `path_bits` of what it wants.
@@ -14,9 +14,9 @@ void check_grants(const std::string& engine, const std::string& topology, unsign
                   unsigned max_op_vls = 5) {
     CAPTURE(engine, topology, max_op_vls);
     const auto network = network_of(load_topology(topology), 0, max_op_vls);
-    const auto tables = router_for_policy(engine, 0x109).route(network, nullptr).tables;
+    const auto tables = router_of(engine).route(network, nullptr).tables;
     REQUIRE(tables);
-    CHECK(tables->refused_sls == refused);
+    CHECK(tables->refused_sls(0x109) == refused);
     for (unsigned wanted = 0; wanted < WEFT_SLS; ++wanted) {
         CHECK(tables->multicast_sl(wanted) == (wanted & path_bits));
         CHECK(std::ranges::all_of(network->endpoints, [&](const weft_endpoint& to) {
@@ -46,7 +46,7 @@ TEST_CASE("the SLs of layered routes stay, whatever the policy") {
 }
 
 TEST_CASE("the policy's SLs are no reason to route anew") {
-    CHECK(router_for_policy("auto", 0).fingerprint() == router_for_policy("auto", 0xffff).fingerprint());
+    CHECK(router_of("auto").fingerprint() == router_of("auto").fingerprint());
 }
 
 }  // namespace

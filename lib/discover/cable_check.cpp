@@ -1,0 +1,34 @@
+#include "discover/cable_check.hpp"
+
+#include "plan/network_changes.hpp"
+
+namespace weft {
+
+TaskFor<bool> has_lost_cable(SweepContext context, Scope scope, std::shared_ptr<const routing::Network> network) {
+    const Fabric& fabric = context.fabric;
+    Batch batch(context.smps);
+    bool is_lost = false;
+    const auto read_trunks = [&](NodeId node) {
+        for (const PortRef port : fabric.linked_ports(node)) {
+            if (fabric[port].state() != PortState::active || !is_in(*network, fabric.place(port))) continue;
+            batch.get(target_of(fabric, port), SmpAttribute::port_info, port.number, [&](const Reply& reply) {
+                if (!reply.ok() || state_of(reply.data) != PortState::active) is_lost = true;
+            });
+        }
+    };
+    for (const weft_switch& entry : network->switches) {
+        const NodeId node = fabric.find(entry.guid);
+        const bool is_asked_for = scope.all || scope.nodes.contains(entry.guid);
+        if (!is_asked_for || node == kNoNode || context.quarantine.is_frozen({entry.guid, 0})) continue;
+        batch.get(target_of(fabric, {node, 0}), SmpAttribute::switch_info, 0, [&, node](const Reply& reply) {
+            if (!reply.ok())
+                is_lost = true;
+            else if (reply.data[IB_SW_STATE_CHANGE_F])
+                read_trunks(node);
+        });
+    }
+    co_await batch.done();
+    co_return is_lost;
+}
+
+}  // namespace weft

@@ -1,0 +1,240 @@
+#include "manager/master.hpp"
+
+#include <cassert>
+
+#include "discover/lft_reader.hpp"
+#include "discover/pkey_reader.hpp"
+#include "plan/partition_report.hpp"
+#include "program/link_restarter.hpp"
+#include "routing/graph/graph.hpp"
+
+namespace weft {
+namespace {
+constexpr std::size_t kMostLinksLogged = 16;
+}  // namespace
+
+Master::Master(const Services& services, Sightings sightings)
+    : services_(services),
+      context_(services.context),
+      planner_(services, std::move(sightings)),
+      read_back_(context_,
+                 [this](const std::vector<Drift>& drift) {
+                     // Whoever did that may be a master that is still at work.
+                     services_.queue.request(Depth::poll, {Reason::replan, Reason::election});
+                     services_.observer.drift().note(drift);
+                 }),
+      congestion_(context_, services.gmps),
+      counters_(services) {}
+
+Master::~Master() {
+    services_.reregistration.stop();
+    services_.gmps.abandon();
+}
+
+Task Master::act(Sweep& sweep) {
+    delta_.merge(sweep.delta);
+    owes_announcement_ |= sweep.is_heavy;
+    const bool has_news = !delta_.empty();
+    if (has_news) co_await configure(sweep);
+    if (planner_.routed_plan()) co_await services_.clients.write_multicast_top(*planner_.routed_plan());
+    if (!has_news) services_.publisher.update_managers();
+}
+
+Task Master::conclude(Sweep& sweep) {
+    const Plan* plan = planner_.routed_plan();
+    multicast::TableWriter& multicast = services_.clients.multicast();
+    const auto is_sweep_due = [this] { return !services_.queue.empty() || needs_sweep(); };
+    const bool may_read_back = !services_.queue.has(Reason::restart);
+    // A plan that has given way is followed by a repair.
+    if (may_read_back && sweep.failures.empty() && is_sweep_due() && delta_.empty())
+        co_await read_back_.take_turn_if_starved(plan, multicast);
+    std::ranges::copy(multicast_failures_, std::back_inserter(sweep.failures));
+    multicast_failures_.clear();
+    services_.observer.retries().note(sweep.failures);
+    if (may_read_back && !is_sweep_due()) read_back_.resume(plan, multicast);
+    if (!plan && !planner_.hung_engine().empty())
+        services_.election.step_down(
+            fmt::format("routing engine {} hangs and no other can route the fabric", planner_.hung_engine()));
+}
+
+void Master::tick() {
+    const bool has_engine_returned = !planner_.hung_engine().empty() && !services_.policy.router()->has_hung_engine();
+    if (has_engine_returned && !planner_.routed_plan()) services_.queue.note(Reason::replan);
+}
+
+void Master::note_multicast_failures(const std::vector<Failure>& failures, bool is_sweeping) {
+    if (is_sweeping)
+        std::ranges::copy(failures, std::back_inserter(multicast_failures_));
+    else
+        services_.observer.retries().note(failures);
+}
+
+bool Master::needs_sweep() const { return planner_.routed_plan() && services_.clients.needs_sweep(); }
+
+Task Master::configure(Sweep& sweep) {
+    if (!is_programmed_) delta_.is_plan_stale = true;
+    std::vector<Failure> unread;
+    co_await read_running_tables(context_, unread);
+    if (!delta_.only_lost_cables() && unread.empty()) co_await services_.partitions.adopt(unread);
+    if (!unread.empty()) {
+        std::ranges::copy(unread, std::back_inserter(sweep.failures));
+        is_programmed_ = false;
+        co_return;
+    }
+    if (!delta_.only_lost_cables()) services_.partitions.remember_hosts();
+    const bool is_planned = co_await planner_.update(model_for_planning(delta_), delta_);
+    if (!is_planned) co_return;
+
+    const Plan& plan = *planner_.plan();
+    std::vector<CableChange> cables = std::exchange(delta_, {}).cables;
+    if (plan.is_repair_only) {
+        std::ranges::copy_if(cables, std::back_inserter(delta_.cables), &CableChange::up);
+        std::erase_if(cables, [](const CableChange& cable) { return cable.up; });
+        services_.queue.note(Reason::replan);
+    }
+    is_programmed_ = false;
+    if (plan.tables && !plan.moves_only_routes) services_.clients.note_unknown_hosts(plan.sm_lid);
+    if (!plan.is_routed) {
+        co_await program_ports_only(sweep);
+        co_return;
+    }
+    const LftFigures lfts = co_await program(sweep);
+    is_programmed_ = is_subnet_up_;
+    announce(sweep, cables, lfts);
+}
+
+/// A copy of a large model takes as long as a repair, so the published one serves for as long as it can.
+std::shared_ptr<const Fabric> Master::model_for_planning(const Delta& delta) const {
+    const std::shared_ptr<const Snapshot>& snapshot = services_.publisher.snapshot();
+    const Plan* last = planner_.plan();
+    // The loss of a link into a silent device is no cable in the Delta, and ends the routes that lead there.
+    const bool is_current = is_programmed_ && !delta.changes_devices() && !last->basis.has_blind_routes;
+    if (is_current && last->settings->node_names == context_.settings->node_names)
+        return {snapshot, &snapshot->fabric()};
+    return std::make_shared<const Fabric>(context_.fabric);
+}
+
+std::shared_ptr<const Snapshot> Master::live_snapshot() const {
+    const std::shared_ptr<const Snapshot>& published = services_.publisher.snapshot();
+    if (!published || (is_programmed_ && delta_.empty())) return published;
+    return std::make_shared<const Snapshot>(context_.fabric, published->tables());
+}
+
+/// Without routes of our own, hosts still need to know their manager, and to lose the keys that are taken from them.
+Task Master::program_ports_only(Sweep& sweep) {
+    const Plan& plan = *planner_.plan();
+    if (plan.tables) {
+        Writer writer(context_, plan);
+        Programming programming(writer, services_.clients.multicast(), services_.queue.scope(), programming_hooks());
+        co_await programming.run_without_routes();
+        services_.election.note_programmed();
+        std::ranges::copy(writer.failures(), std::back_inserter(sweep.failures));
+        services_.reregistration.add(services_.clients.take_unknown_hosts());
+    }
+    services_.publisher.publish(plan.tables);
+    const bool is_news = is_subnet_up_ || sweep.is_heavy;
+    context_.events.emit(event::kSubnetFailed.at(is_news ? Level::milestone : Level::error),
+                         "Errors during initialization");
+    is_subnet_up_ = false;
+    owes_announcement_ = true;
+}
+
+TaskFor<LftFigures> Master::program(Sweep& sweep) {
+    const Plan& plan = *planner_.plan();
+    assert(plan.is_routed && plan.tables);
+    // Tables that were found running have been proved, so hosts need not wait for the rest.
+    if (!services_.publisher.snapshot() && plan.tables->adopted) {
+        co_await read_pkeys(context_, context_.fabric.end_ports());
+        services_.publisher.publish(plan.tables);
+    }
+    Writer writer(context_, plan);
+    Programming programming(writer, services_.clients.multicast(), services_.queue.scope(), programming_hooks());
+    std::vector<PortRef> restarted;
+    if (!plan.moves_only_routes) co_await restart_links(writer, restarted);
+    if (restarted.empty()) {
+        co_await programming.run();
+        services_.election.note_programmed();
+        planner_.note_programmed();
+        services_.reregistration.add(services_.clients.take_unknown_hosts());
+    }
+    std::ranges::copy(writer.failures(), std::back_inserter(sweep.failures));
+    is_subnet_up_ = programming.is_complete();
+    if (is_subnet_up_) {
+        services_.partitions.note_programmed();
+    } else {
+        delta_.is_plan_stale = true;
+        owes_announcement_ = true;
+    }
+    if (programming.has_routes()) {
+        services_.publisher.publish(plan.tables);
+        services_.policy.note_programmed(*services_.publisher.snapshot());
+        congestion_.update(*services_.publisher.snapshot());
+        counters_.follow();
+    }
+    if (!restarted.empty()) co_await await_restarted_links(restarted);
+    co_return programming.figures();
+}
+
+Programming::Hooks Master::programming_hooks() {
+    return {[this] { services_.clients.administration().expect_snapshot(); },
+            [this] { services_.state.keys().remember(context_.fabric); },
+            [this] { services_.publisher.publish(planner_.plan()->tables, PortState::init); }};
+}
+
+Task Master::await_restarted_links(std::vector<PortRef> ports) {
+    const Fabric& fabric = context_.fabric;
+    for (const PortRef port : ports) services_.queue.scope().add(fabric[port.node].guid, Depth::ports);
+    if (std::ranges::none_of(ports, [&](PortRef port) { return fabric.is_trunk(port) || port == fabric.local; }))
+        co_return;
+    // Looking at once would find the subnet in pieces, and route each of them.
+    co_await await_training(context_);
+    services_.queue.request({Reason::restart});
+}
+
+void Master::announce(const Sweep& sweep, const std::vector<CableChange>& cables, const LftFigures& lfts) {
+    EventSink& events = context_.events;
+    const double elapsed = in_milliseconds(context_.scheduler.now() - sweep.started);
+    for (const CableChange& cable : std::span(cables).first(std::min(cables.size(), kMostLinksLogged))) {
+        const EventKind kind = cable.up ? event::kLinkUp : event::kLinkDown;
+        events.emit(kind.about(cable.place.first, cable.far_node),
+                    "link {}: {}; changed {} routes on {} switches in {:.0f} ms", cable.up ? "up" : "down", cable.name,
+                    lfts.entries, lfts.switches.size(), elapsed);
+    }
+    if (cables.size() > kMostLinksLogged)
+        events.emit(event::kSweepDone, "more links changed; {} in all", cables.size());
+    const Plan& plan = *planner_.plan();
+    if (!is_subnet_up_ || (plan.is_repair_only && owes_announcement_)) return;
+    if (owes_announcement_) {
+        const std::string absent = absent_members(context_.fabric, *context_.settings->partitions);
+        if (!absent.empty()) events.emit(event::kPartitionProblem, "{}", absent);
+        events.emit(event::kSweepDone, "{}; the sweep took {:.0f} ms", summary(services_.problems().size()), elapsed);
+    }
+    if (owes_announcement_ || plan.has_new_tables) {
+        // As mere information these are summarised, so a flapping host cannot fill the log.
+        const EventKind kind = event::kSubnetUp.at(owes_announcement_ ? Level::milestone : Level::info);
+        events.emit(kind, "{} tables configured on all switches", plan.tables->engine);
+        events.emit(kind, "SUBNET UP");
+    }
+    owes_announcement_ = false;
+}
+
+void Master::describe(Status& status) const {
+    status.subnet_up = is_subnet_up_;
+    status.counters = counters_.readings();
+    if (planner_.plan()) status.passed_over = planner_.plan()->basis.passed_over;
+}
+
+std::string Master::summary(std::size_t problems) const {
+    const std::shared_ptr<const Snapshot>& snapshot = services_.publisher.snapshot();
+    if (planner_.plan() && !planner_.routed_plan()) return "master, but no engine can route the fabric";
+    if (!is_subnet_up_) return "master, configuring";
+    const routing::Tables& tables = *planner_.plan()->tables;
+    std::size_t hosts = std::ranges::count_if(tables.network->endpoints, routing::is_host);
+    // Two hosts on one cable need no routes.
+    if (tables.network->switches.empty() && snapshot->fabric().nodes.size() <= 2) hosts = snapshot->end_ports().size();
+    return fmt::format("master, subnet up: {} switches, {} hosts, routed by {}{}", tables.network->switches.size(),
+                       hosts, tables.engine == routing::kAdopted ? "the tables of another manager" : tables.engine,
+                       problems == 0 ? "" : fmt::format(", with {} problem{}", problems, problems == 1 ? "" : "s"));
+}
+
+}  // namespace weft

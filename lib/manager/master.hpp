@@ -1,0 +1,68 @@
+#pragma once
+
+#include "discover/read_back.hpp"
+#include "manager/counter_watch.hpp"
+#include "manager/planner.hpp"
+#include "program/congestion_writer.hpp"
+#include "program/programming.hpp"
+
+namespace weft {
+
+/// The role of the one manager that writes: plan, program, publish. Cold start, repair, reload, restart and takeover
+/// are one path. Leaving the role destroys the object, and with it the plan and all work beside the sweeps.
+class Master {
+public:
+    Master(const Services& services, Sightings sightings);
+    Master(const Master&) = delete;
+    Master& operator=(const Master&) = delete;
+    ~Master();
+
+    Task act(Sweep& sweep);
+    /// The end of every sweep: the read-back gets its turn, and devices that have failed a Set are tried again.
+    Task conclude(Sweep& sweep);
+    /// Each `sweep_interval`.
+    void tick();
+    /// They wait for the end of a sweep that is running.
+    void note_multicast_failures(const std::vector<Failure>& failures, bool is_sweeping);
+
+    Planner& planner() { return planner_; }
+    const Planner& planner() const { return planner_; }
+    ReadBack& read_back() { return read_back_; }
+    /// The last sweep brought up all that it could reach.
+    bool is_subnet_up() const { return is_subnet_up_; }
+    bool needs_sweep() const;
+    /// The plan lacks changes that are known already.
+    bool is_plan_due() const { return !delta_.empty() || services_.queue.has(Reason::replan); }
+    /// The model as it is now, which the published snapshot may not be.
+    std::shared_ptr<const Snapshot> live_snapshot() const;
+    bool idle() const { return read_back_.idle(); }
+    /// Fills in what only a master knows.
+    void describe(Status& status) const;
+    std::string summary(std::size_t problems) const;
+
+private:
+    Task configure(Sweep& sweep);
+    std::shared_ptr<const Fabric> model_for_planning(const Delta& delta) const;
+    Task program_ports_only(Sweep& sweep);
+    TaskFor<LftFigures> program(Sweep& sweep);
+    Task await_restarted_links(std::vector<PortRef> ports);
+    Programming::Hooks programming_hooks();
+    void announce(const Sweep& sweep, const std::vector<CableChange>& cables, const LftFigures& lfts);
+
+    const Services& services_;
+    SweepContext& context_;
+    Planner planner_;
+    ReadBack read_back_;
+    CongestionWriter congestion_;
+    CounterWatch counters_;
+    /// What no plan has taken in yet.
+    Delta delta_;
+    std::vector<Failure> multicast_failures_;
+    bool is_subnet_up_ = false;
+    /// The last plan went onto the wire in full, and the published snapshot shows it.
+    bool is_programmed_ = false;
+    /// A heavy sweep or an outage has yet to end with SUBNET UP.
+    bool owes_announcement_ = true;
+};
+
+}  // namespace weft

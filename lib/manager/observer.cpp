@@ -1,0 +1,63 @@
+#include "manager/observer.hpp"
+
+namespace weft {
+
+Observer::Observer(LocalPort port, SmpClient& smps, Scheduler& scheduler, State& state, EventSink& events,
+                   SweepQueue& queue, Hooks hooks)
+    : port_(std::move(port)),
+      queue_(queue),
+      may_write_(std::move(hooks.may_write)),
+      quarantine_(scheduler, events,
+                  [this](const Quarantine::Case& which, unsigned attempts) {
+                      if (may_write_()) retries_.on_due(which, attempts);
+                  }),
+      context_{fabric_, Held(fabric_), smps, scheduler, quarantine_, state.keys(), events, nullptr},
+      retries_(context_, [this](Guid node, Depth depth) { queue_.request(node, depth, {Reason::replan}); }),
+      drift_(scheduler, events, std::move(hooks.check_whole_fabric)) {}
+
+TaskFor<Observation> Observer::observe() {
+    fabric_.use_names(context_.settings->node_names);
+    Observation seen = co_await discover(fabric_, context_, port_.guid, may_write_(), queue_.scope());
+    links_.note(seen.delta.cables);
+    // Whoever did that may be a master that is still at work.
+    if (!seen.drift.empty()) queue_.note(Reason::election);
+    drift_.note(seen.drift);
+    note_own_link(seen);
+    co_return seen;
+}
+
+void Observer::note_own_link(const Observation& seen) {
+    obstacle_ = seen.obstacle;
+    if (has_link_ == seen.has_link) return;
+    has_link_ = seen.has_link;
+    const EventKind kind = event::kLocalPort.about(port_.guid);
+    if (has_link_)
+        context_.events.emit(kind, "SM port is up");
+    else if (!obstacle_.empty())
+        context_.events.emit(kind.at(Level::error), "changing nothing until the device at our own port can be used: {}",
+                             obstacle_);
+    else
+        context_.events.emit(kind, "SM port is down: waiting for a link on {} port {}; check its cable", port_.device,
+                             port_.number);
+}
+
+void Observer::forget() {
+    clear_model();
+    for (const DeviceFault fault :
+         {DeviceFault::refuses_sets, DeviceFault::unstable, DeviceFault::unusable_peer, DeviceFault::unreadable_port})
+        quarantine_.release_all(fault);
+    drift_.clear();
+}
+
+void Observer::release_devices() {
+    for (const DeviceFault fault : {DeviceFault::unusable_peer, DeviceFault::refuses_sets, DeviceFault::silent,
+                                    DeviceFault::loses_smps, DeviceFault::unreadable_port})
+        quarantine_.release_all(fault);
+}
+
+void Observer::note_port_gone() {
+    has_link_ = false;
+    obstacle_.clear();
+}
+
+}  // namespace weft

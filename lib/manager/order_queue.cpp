@@ -1,0 +1,205 @@
+#include "manager/order_queue.hpp"
+
+#include "plan/port_plan.hpp"
+
+namespace weft {
+namespace {
+
+/// Together these stay below the ten minutes for which weftctl waits, so that no order runs after its client has left.
+constexpr std::chrono::minutes kLongestQueueing = 2min;
+constexpr std::chrono::minutes kLongestWork = 5min;
+constexpr auto kLongestStoring = 10s;
+constexpr auto kLongestMulticast = 5s;
+/// On a fabric that never comes to rest, what a device has not taken after so many sweeps has failed.
+constexpr unsigned kMostSweeps = 20;
+
+bool is_about_port(const Order& order) {
+    return order.kind == Order::Kind::disable_port || order.kind == Order::Kind::enable_port;
+}
+
+}  // namespace
+
+void OrderQueue::submit(OrderRequest request) {
+    waiting_.push_back(std::make_shared<Entry>(Entry{std::move(request), services_.context.scheduler.now()}));
+    if (task_.running()) return;
+    task_ = run();
+    task_.start();
+}
+
+void OrderQueue::note_sweep_end() {
+    sweeps_ended_ = sweeps_started_;
+    wakeup_.wake();
+}
+
+void OrderQueue::start_deadline(Duration length) {
+    deadline_.start(length, [this] { wakeup_.wake(); });
+}
+
+Task OrderQueue::run() {
+    while (!waiting_.empty()) {
+        start_deadline(waiting_.front()->submitted + kLongestQueueing - services_.context.scheduler.now());
+        if (services_.election.may_write()) services_.queue.request(Depth::poll);
+        const bool has_swept = co_await await_sweep();
+        refuse_overdue_orders();
+        if (!has_swept && services_.election.may_write()) continue;
+        const Entries entries = co_await admit(hooks_.live_status());
+        if (entries.empty()) continue;
+        start_deadline(kLongestWork);
+        co_await await_devices(entries);
+        Entry& first = *entries.front();
+        if (first.order.kind == Order::Kind::drain && first.outcome.is_master) {
+            if (!first.outcome.failures.empty() && !first.order.is_forced && deadline_.running())
+                co_await undo_drain(first);
+            co_await await_multicast();
+        }
+        std::string unstored;
+        if (!is_about_port(first.order)) unstored = co_await await_store();
+        for (const auto& entry : entries) {
+            entry->outcome.unstored = unstored;
+            entry->request.answer(entry->outcome);
+        }
+    }
+    deadline_.stop();
+}
+
+TaskFor<bool> OrderQueue::await_sweep() {
+    const std::uint64_t wanted = sweeps_started_ + 1;
+    if (services_.election.may_write()) services_.queue.request({Reason::order});
+    while (sweeps_ended_ < wanted && services_.election.may_write() && deadline_.running()) co_await wakeup_.sleep();
+    co_return sweeps_ended_ >= wanted&& services_.election.may_write();
+}
+
+void OrderQueue::refuse_overdue_orders() {
+    while (!waiting_.empty() && services_.context.scheduler.now() - waiting_.front()->submitted >= kLongestQueueing) {
+        const std::shared_ptr<Entry> entry = waiting_.front();
+        waiting_.pop_front();
+        entry->request.answer({fmt::format(
+            "nothing was changed, as the manager has been busy for {} minutes; try again", kLongestQueueing.count())});
+    }
+}
+
+/// Carries out the first order that passes its check and, if that changes a partition, those that follow and do so too.
+TaskFor<OrderQueue::Entries> OrderQueue::admit(Status status) {
+    Entries entries;
+    while (!waiting_.empty()) {
+        const std::shared_ptr<Entry> entry = waiting_.front();
+        status.settings = services_.policy.public_settings();
+        status.steering = services_.state.steering();
+        co_await check(entry, status);
+        // A reload has come in between.
+        if (status.settings != services_.policy.public_settings()) continue;
+        const bool is_refused = !entry->outcome.refusal.empty();
+        const bool edits_partition = entry->order.kind == Order::Kind::edit_partition;
+        if (!is_refused && !entries.empty() && !edits_partition) break;
+        waiting_.pop_front();
+        if (!is_refused) co_await carry_out(*entry);
+        if (!entry->outcome.refusal.empty()) {
+            entry->request.answer(entry->outcome);
+            if (is_refused) continue;
+            break;
+        }
+        entries.push_back(entry);
+        if (!edits_partition) break;
+    }
+    co_return entries;
+}
+
+Task OrderQueue::check(std::shared_ptr<Entry> entry, Status status) {
+    entry->outcome = {};
+    Offload work(services_.context.scheduler, WorkQueue::queries, [entry, status] {
+        try {
+            entry->order = entry->request.check(status);
+        } catch (const std::exception& error) {
+            entry->outcome.refusal = error.what();
+        }
+    });
+    co_await work;
+}
+
+Task OrderQueue::carry_out(Entry& entry) {
+    if (is_about_port(entry.order)) {
+        co_await switch_port(entry);
+        co_return;
+    }
+    services_.policy.steer(entry.order, services_.election.state() == SmState::master);
+    services_.queue.request({Reason::replan});
+}
+
+/// Polling also restarts a link that is up.
+Task OrderQueue::switch_port(Entry& entry) {
+    const SweepContext& context = services_.context;
+    const Order& order = entry.order;
+    const Place place = order.places.front();
+    const PortRef port = context.fabric.port_at(place);
+    if (!services_.election.may_write() || !port) {
+        entry.outcome.refusal = fmt::format("{} is out of this manager's reach", order.subject);
+        co_return;
+    }
+    const bool disables = order.kind == Order::Kind::disable_port;
+    context.events.emit(event::kOrder.about(place.first), "{} {}", disables ? "disabling" : "starting", order.subject);
+    Attribute info = port_info_for_set(context.fabric[port].info, PortState::unchanged);
+    info.set(IB_PORT_PHYS_STATE_F, disables ? physical::kDisabled : physical::kPolling);
+    Batch batch(context.smps);
+    batch.set(target_of(context.fabric, port), SmpAttribute::port_info, context.fabric.port_info_modifier(port), info,
+              [&](const Reply& reply) {
+                  // The answer is lost if it had to cross that link, so then the next look decides.
+                  if (reply.ok() || !reply.answered) return;
+                  entry.outcome.refusal = fmt::format("{} refuses: {}", order.subject, reply.problem());
+                  context.events.emit(event::kOrderFailed.about(place.first), "{}", entry.outcome.refusal);
+              });
+    co_await batch.done();
+    services_.queue.request(place.first, Depth::ports);
+}
+
+Task OrderQueue::await_devices(Entries entries) {
+    for (unsigned sweeps = 1;; ++sweeps) {
+        const bool has_swept = co_await await_sweep();
+        const bool is_master = services_.election.may_write();
+        for (const auto& entry : entries) entry->outcome = {.is_master = is_master};
+        if (!is_master) co_return;
+        if (!has_swept) {
+            for (const auto& entry : entries)
+                entry->outcome.failures = {"the manager is still at work on it; see weftctl doctor"};
+            co_return;
+        }
+        const Status status = hooks_.live_status();
+        const bool is_plan_due = hooks_.is_plan_due();
+        Offload work(services_.context.scheduler, WorkQueue::queries, [entries, status] {
+            for (const auto& entry : entries)
+                entry->outcome.failures = entry->request.find_failures(entry->order, status);
+        });
+        co_await work;
+        const bool is_held =
+            std::ranges::all_of(entries, [](const auto& entry) { return entry->outcome.failures.empty(); });
+        if ((is_held && !is_plan_due) || status.settled || sweeps == kMostSweeps) co_return;
+    }
+}
+
+Task OrderQueue::undo_drain(Entry& entry) {
+    entry.outcome.refusal =
+        fmt::format("{} is not drained, as the routing cannot do without it; see weftctl events", entry.order.subject);
+    Order undrain = entry.order;
+    undrain.kind = Order::Kind::undrain;
+    services_.policy.steer(undrain, true);
+    services_.queue.request({Reason::replan});
+    co_await await_sweep();
+}
+
+/// A drained cable may be pulled only when groups have left it too.
+Task OrderQueue::await_multicast() {
+    start_deadline(kLongestMulticast);
+    while (!services_.clients.tables_are_written() && deadline_.running()) {
+        Pause pause(services_.context.scheduler, 10ms);
+        co_await pause;
+    }
+}
+
+/// Returns why the state is not on disk, or nothing.
+TaskFor<std::string> OrderQueue::await_store() {
+    const Store& store = services_.state.store();
+    start_deadline(kLongestStoring);
+    while (store.is_busy() && deadline_.running()) co_await wakeup_.sleep();
+    co_return store.is_busy() ? "the disk does not answer" : store.error();
+}
+
+}  // namespace weft

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "election/election.hpp"
+#include "manager/clients.hpp"
+
+namespace weft {
+
+/// Holds the latest snapshot, and has the SA answer from it for as long as we are master.
+class Publisher {
+public:
+    Publisher(Guid local_port, const SweepContext& context, const Election& election, Clients& clients)
+        : local_port_(local_port), context_(context), election_(election), clients_(clients) {}
+
+    /// A master without `tables` goes on with the last ones, which are still in force.
+    void publish(std::shared_ptr<const routing::Tables> tables, PortState least_state = PortState::active);
+    /// Only the list of managers may have changed.
+    void update_managers() { clients_.update(known_managers()); }
+    void withdraw();
+    /// Null until the first sweep has published one.
+    const std::shared_ptr<const Snapshot>& snapshot() const { return snapshot_; }
+
+private:
+    std::vector<sa::KnownManager> known_managers() const;
+
+    Guid local_port_;
+    const SweepContext& context_;
+    const Election& election_;
+    Clients& clients_;
+    std::shared_ptr<const Snapshot> snapshot_;
+};
+
+}  // namespace weft

@@ -1,0 +1,37 @@
+// What a manager lends to its role, Master or Standby.
+#pragma once
+
+#include "manager/observer.hpp"
+#include "manager/partition_watch.hpp"
+#include "manager/publisher.hpp"
+#include "program/reregistration.hpp"
+#include "transport/gmp_client.hpp"
+
+namespace weft {
+
+struct Services {
+    SweepContext& context;
+    SweepQueue& queue;
+    Observer& observer;
+    Election& election;
+    State& state;
+    LivePolicy& policy;
+    PartitionWatch& partitions;
+    Clients& clients;
+    Publisher& publisher;
+    Reregistration& reregistration;
+    GmpClient& gmps;
+    /// All that the manager has to report.
+    std::function<std::vector<std::string>()> problems;
+};
+
+/// What one sweep has found, for the role to act on.
+struct Sweep {
+    Time started;
+    bool is_heavy = false;
+    Delta delta;
+    /// The Sets that have failed so far.
+    std::vector<Failure> failures;
+};
+
+}  // namespace weft

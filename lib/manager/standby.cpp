@@ -1,0 +1,69 @@
+#include "manager/standby.hpp"
+
+#include "discover/pkey_reader.hpp"
+
+namespace weft {
+namespace {
+
+/// A standby reads the whole fabric now and then, to know the LIDs of ports that will be down when it takes over.
+constexpr unsigned kTicksPerLook = 30;
+/// While it waits for the master to give out LIDs.
+constexpr auto kLidPollInterval = 5s;
+
+}  // namespace
+
+Task Standby::act() {
+    const Election& election = services_.election;
+    note_lids_and_cabling();
+    if (election.state() != SmState::master) services_.observer.drift().clear();
+    services_.publisher.publish(nullptr);
+    services_.partitions.remember_hosts();
+    if (election.state() == SmState::standby) co_await compare_partitions();
+    if (election.state() == SmState::standby) co_await copy_from_master();
+}
+
+void Standby::tick() {
+    if (services_.election.state() != SmState::standby) return;
+    if (ticks_ % kTicksPerLook == 0) services_.queue.request(Depth::poll);
+    ++ticks_;
+}
+
+void Standby::note_lids_and_cabling() {
+    const Fabric& fabric = services_.context.fabric;
+    LidMap seen;
+    for (const PortRef ref : fabric.end_ports()) {
+        const Port& port = fabric[ref];
+        if (fabric.is_running(ref) && port.lid() != 0 && port.lid() + port.lid_count() <= kMaxUnicastLid + 1U)
+            seen[port.guid] = {port.lid(), static_cast<std::uint16_t>(port.lid_count())};
+    }
+    services_.state.lids().remember(seen);
+    sightings_.last = build_network(fabric, seen, services_.context.settings->max_op_vls);
+    if (!sightings_.fullest || sightings_.last->links.size() >= sightings_.fullest->links.size())
+        sightings_.fullest = sightings_.last;
+}
+
+PortRef Standby::trusted_master() const {
+    return services_.publisher.snapshot()->by_guid(services_.election.trusted_leader());
+}
+
+Task Standby::compare_partitions() {
+    const std::string mismatch = co_await services_.partitions.compare(trusted_master());
+    if (!mismatch.empty() && mismatch != partition_mismatch_)
+        services_.context.events.emit(event::kPartitionProblem, "{}", mismatch);
+    partition_mismatch_ = mismatch;
+}
+
+Task Standby::copy_from_master() {
+    const Fabric& fabric = services_.context.fabric;
+    const PortRef master = trusted_master();
+    if (master && fabric[master].lid() != 0 && fabric[fabric.local].lid() != 0) {
+        co_await read_pkeys(services_.context, std::vector(1, fabric.local));
+        services_.clients.stand_by(fabric[master].lid());
+        co_return;
+    }
+    services_.clients.stand_by();
+    services_.election.caught_up();
+    if (master) lid_poll_.start(kLidPollInterval, [this] { services_.queue.request(Depth::poll); });
+}
+
+}  // namespace weft

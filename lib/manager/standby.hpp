@@ -1,0 +1,35 @@
+#pragma once
+
+#include "manager/role.hpp"
+#include "plan/make_plan.hpp"
+
+namespace weft {
+
+/// The role of a manager that must not write: it has yet to be elected, stands by, is not active, or waits for a
+/// second master to hand over. It notes what it will need on the day that it takes over.
+class Standby {
+public:
+    explicit Standby(const Services& services) : services_(services), lid_poll_(services.context.scheduler) {}
+
+    Task act();
+    /// Each `sweep_interval`.
+    void tick();
+
+    const Sightings& sightings() const { return sightings_; }
+    /// How the P_Keys on the fabric differ from ours, or empty.
+    const std::string& partition_mismatch() const { return partition_mismatch_; }
+
+private:
+    void note_lids_and_cabling();
+    Task compare_partitions();
+    Task copy_from_master();
+    PortRef trusted_master() const;
+
+    const Services& services_;
+    Sightings sightings_;
+    std::string partition_mismatch_;
+    unsigned ticks_ = 0;
+    Timer lid_poll_;
+};
+
+}  // namespace weft

@@ -1,0 +1,172 @@
+#include "manager/sweeper.hpp"
+
+namespace weft {
+namespace {
+/// The kernel does not tell umad about link changes. These polls stay inside our own adapter.
+constexpr auto kLinkPollInterval = 1s;
+}  // namespace
+
+Sweeper::Sweeper(const Services& services, Hooks hooks)
+    : services_(services),
+      hooks_(std::move(hooks)),
+      role_(std::in_place_type<Standby>, services),
+      wake_(services.context.scheduler),
+      periodic_(services.context.scheduler),
+      next_sweep_(services.context.scheduler) {}
+
+void Sweeper::resume() {
+    is_suspended_ = false;
+    services_.queue.request({Reason::restart});
+}
+
+void Sweeper::suspend() {
+    is_suspended_ = true;
+    wake_.stop();
+    task_ = {};
+    services_.observer.note_port_gone();
+    services_.election.resign();
+    forget_subnet();
+    hooks_.changed();
+}
+
+void Sweeper::set_interval(Duration interval) {
+    if (interval == interval_) return;
+    interval_ = interval;
+    periodic_.stop();
+    if (interval_ > 0s) periodic_.start(interval_, [this] { tick(); });
+}
+
+void Sweeper::tick() {
+    periodic_.start(interval_, [this] { tick(); });
+    std::visit([](auto& role) { role.tick(); }, role_);
+    if (services_.election.state() != SmState::master) return;
+    const Depth depth = services_.context.settings->force_heavy_sweep ? Depth::everything : Depth::poll;
+    services_.queue.request(depth, {Reason::election, Reason::read_back});
+}
+
+void Sweeper::note_request(const Scope& scope) {
+    if (master() && is_sweeping()) master()->planner().note_request(scope);
+    wake();
+}
+
+/// A sweep that is running looks for more work when it ends.
+void Sweeper::wake() {
+    if (is_suspended_ || wake_.running() || (is_sweeping() && !services_.queue.has(Reason::restart))) return;
+    wake_.start(0s, [this] {
+        task_ = {};
+        if (master()) master()->read_back().pause();
+        if (services_.queue.take(Reason::restart)) forget_subnet();
+        hooks_.started();
+        task_ = sweep();
+        task_.start();
+    });
+}
+
+Task Sweeper::sweep() {
+    SweepQueue& queue = services_.queue;
+    Observer& observer = services_.observer;
+    Election& election = services_.election;
+    Sweep sweep{services_.context.scheduler.now(), queue.take(Reason::heavy)};
+    const bool reroutes = queue.take(Reason::reroute);
+    const bool reads_back = queue.take(Reason::read_back);
+    queue.take(Reason::order);
+    const bool could_write = election.may_write();
+    if (sweep.is_heavy) observer.release_devices();
+    if (!could_write) observer.clear_model();
+    if (reads_back && master()) master()->read_back().add_share(queue.scope());
+
+    co_await observe(sweep);
+    // After a sign of another writer, nothing is written until all has been looked at.
+    if (observer.has_link() && queue.scope().all == Depth::everything) co_await observe(sweep);
+    if (!observer.has_link()) co_return wait_for_link();
+    sweep.delta.is_plan_stale = queue.take(Reason::replan) || sweep.is_heavy;
+
+    const bool asks_all = queue.take(Reason::election) || sweep.is_heavy;
+    if (asks_all || !sweep.delta.empty()) co_await election.hold(asks_all);
+    if (queue.has(Reason::restart)) co_return;
+    take_role();
+    if (master() && !could_write) co_await look_as_new_writer(sweep);
+    if (!observer.has_link()) co_return wait_for_link();
+
+    if (master()) {
+        if (reroutes) master()->planner().demand_fresh_routing();
+        co_await master()->act(sweep);
+    } else {
+        co_await std::get<Standby>(role_).act();
+    }
+    co_await conclude(sweep);
+}
+
+Task Sweeper::observe(Sweep& sweep) {
+    const Observation seen = co_await services_.observer.observe();
+    sweep.delta.merge(seen.delta);
+    std::ranges::copy(seen.failures, std::back_inserter(sweep.failures));
+    services_.election.keep_quiet(!seen.obstacle.empty());
+}
+
+void Sweeper::take_role() {
+    const bool may_write = services_.election.may_write();
+    if (!may_write && master()) role_.emplace<Standby>(services_);
+    if (!may_write || master()) return;
+    Sightings sightings = standby()->sightings();
+    role_.emplace<Master>(services_, std::move(sightings));
+    if (!services_.clients.is_served()) services_.clients.serve(nullptr);
+}
+
+Task Sweeper::look_as_new_writer(Sweep& sweep) {
+    const Fabric& fabric = services_.context.fabric;
+    if (services_.partitions.note_second_master())
+        services_.observer.drift().report({"the SM LID of " + fabric.name(fabric.local)});
+    hooks_.changed();
+    // Only now may we clear the switches' change flags, and a cable may have moved since we looked.
+    services_.queue.scope().add(Depth::poll);
+    co_await observe(sweep);
+}
+
+Task Sweeper::conclude(Sweep& sweep) {
+    ++figures_.sweeps;
+    figures_.last_sweep = services_.context.scheduler.now() - sweep.started;
+    if (!sweep.delta.cables.empty() && !sweep.is_heavy && !sweep.delta.is_first_look) {
+        ++figures_.repairs;
+        figures_.last_repair = figures_.last_sweep;
+        figures_.repair_time += figures_.last_sweep;
+    }
+    if (master()) co_await master()->conclude(sweep);
+    hooks_.ended();
+    hooks_.changed();
+    const bool is_another_due = !services_.queue.empty() || (master() && master()->needs_sweep());
+    if (is_another_due && !wake_.running()) next_sweep_.start(0s, [this] { wake(); });
+}
+
+void Sweeper::wait_for_link() {
+    services_.election.resign();
+    forget_subnet();
+    hooks_.changed();
+    next_sweep_.start(kLinkPollInterval, [this] { wake(); });
+}
+
+void Sweeper::forget_subnet() {
+    if (master()) role_.emplace<Standby>(services_);
+    services_.observer.forget();
+    services_.publisher.withdraw();
+    services_.queue.note(Reason::heavy);
+}
+
+bool Sweeper::idle() const {
+    const bool is_waiting_for_link = !services_.observer.has_link() && services_.queue.scope().empty();
+    const bool has_nothing_queued = services_.queue.empty() || is_waiting_for_link;
+    return !is_sweeping() && !wake_.running() && has_nothing_queued && (!master() || master()->idle());
+}
+
+void Sweeper::describe(Status& status) const {
+    status.sweeps = figures_.sweeps;
+    status.last_sweep = figures_.last_sweep;
+    status.repairs = figures_.repairs;
+    status.last_repair = figures_.last_repair;
+    status.repair_time = figures_.repair_time;
+    status.settled = services_.queue.empty() && figures_.sweeps > 0;
+    status.is_at_rest = status.settled && !is_sweeping() && !wake_.running() && services_.clients.tables_are_written();
+    if (master()) master()->describe(status);
+}
+
+}  // namespace weft

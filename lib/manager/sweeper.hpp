@@ -1,0 +1,69 @@
+#pragma once
+
+#include <variant>
+
+#include "manager/master.hpp"
+#include "manager/standby.hpp"
+
+namespace weft {
+
+/// Runs one sweep at a time from the queue: observe, elect, take the role that follows, and let it act.
+class Sweeper {
+public:
+    struct Hooks {
+        Action started;
+        Action ended;
+        /// After each sweep and each change of state.
+        Action changed;
+    };
+
+    Sweeper(const Services& services, Hooks hooks);
+
+    /// The port is open. The first sweep starts from nothing.
+    void resume();
+    /// The port is gone.
+    void suspend();
+    /// Of the periodic sweeps. 0 for none.
+    void set_interval(Duration interval);
+    void note_request(const Scope& scope);
+
+    /// One of these is null.
+    Master* master() { return std::get_if<Master>(&role_); }
+    const Master* master() const { return std::get_if<Master>(&role_); }
+    const Standby* standby() const { return std::get_if<Standby>(&role_); }
+    bool is_sweeping() const { return task_.running(); }
+    bool idle() const;
+    void describe(Status& status) const;
+
+private:
+    struct Figures {
+        std::uint64_t sweeps = 0;
+        Duration last_sweep{};
+        std::uint64_t repairs = 0;
+        Duration last_repair{};
+        Duration repair_time{};
+    };
+
+    void wake();
+    void tick();
+    Task sweep();
+    Task observe(Sweep& sweep);
+    Task look_as_new_writer(Sweep& sweep);
+    void take_role();
+    Task conclude(Sweep& sweep);
+    void wait_for_link();
+    void forget_subnet();
+
+    const Services& services_;
+    Hooks hooks_;
+    std::variant<Standby, Master> role_;
+    bool is_suspended_ = true;
+    Duration interval_{};
+    Figures figures_;
+    Timer wake_;
+    Timer periodic_;
+    Timer next_sweep_;
+    Task task_;
+};
+
+}  // namespace weft

@@ -1,0 +1,34 @@
+#include "model/delta.hpp"
+
+#include <algorithm>
+
+namespace weft {
+
+bool Delta::changes_devices() const {
+    return is_first_look || !added.empty() || !removed.empty() || !reset.empty() || !changed.empty();
+}
+
+std::vector<Place> Delta::lost_trunks() const {
+    // By place, the node that the cable led to.
+    std::set<std::pair<Place, Guid>> lost;
+    for (const CableChange& cable : cables) {
+        if (cable.up)
+            lost.erase({cable.place, cable.far_node});
+        else if (cable.is_trunk)
+            lost.emplace(cable.place, cable.far_node);
+    }
+    std::vector<Place> places;
+    places.reserve(lost.size());
+    for (const auto& [place, far_node] : lost) places.push_back(place);
+    return places;
+}
+
+void Delta::merge(const Delta& later) {
+    std::ranges::copy(later.cables, std::back_inserter(cables));
+    for (const auto nodes : {&Delta::added, &Delta::removed, &Delta::reset, &Delta::changed, &Delta::ports_down})
+        (this->*nodes).insert((later.*nodes).begin(), (later.*nodes).end());
+    is_first_look |= later.is_first_look;
+    is_plan_stale |= later.is_plan_stale;
+}
+
+}  // namespace weft

@@ -1,0 +1,55 @@
+// The one planner. The daemon, `weftctl route`, `what-if` and `check-config` all call it, so they cannot disagree.
+#pragma once
+
+#include "events/event.hpp"
+#include "model/delta.hpp"
+#include "plan/plan.hpp"
+#include "state/routing_record.hpp"
+
+namespace weft {
+
+/// The networks that a manager saw while another was in charge. Each may be null.
+struct Sightings {
+    std::shared_ptr<const routing::Network> last;
+    /// The one with the most links.
+    std::shared_ptr<const routing::Network> fullest;
+};
+
+/// It owns or shares all that it names, so planning can run off the loop.
+struct PlanInput {
+    /// The cables that `delta` has lost may still be in it.
+    std::shared_ptr<const Fabric> fabric;
+    /// With their partitions.
+    std::shared_ptr<const Settings> settings;
+    std::shared_ptr<const routing::Router> router;
+    /// Null for the first plan of a master.
+    std::shared_ptr<const Plan> previous;
+    /// Since `previous`.
+    Delta delta;
+    /// Links, and by port 0 whole switches, that operators want to carry no routes.
+    std::set<Place> drained;
+    /// What is routed around for its faults.
+    Avoided held;
+    /// Drops the routes that were mended or adopted.
+    bool reroutes = false;
+    /// Lets `reassign_lids` and `honor_guid2lid_file` take effect.
+    bool is_first_assignment = false;
+    /// `max_op_vls` as the running links have it, if that is known.
+    std::optional<unsigned> vls_in_force;
+    std::shared_ptr<const LidMap> remembered_lids = std::make_shared<const LidMap>();
+    std::shared_ptr<const KnownHosts> known_hosts = std::make_shared<const KnownHosts>();
+    /// For a first plan: what the last run stored, or null.
+    std::shared_ptr<const RoutingRecord> record;
+    Sightings sightings;
+    /// Planning then ends with routing::Cancelled.
+    std::stop_token stop;
+};
+
+/// If the result `is_repair_only`, program it and plan again with a stale Delta. `events` gets what an operator
+/// should know.
+Plan make_plan(const PlanInput& input, EventSink& events);
+
+/// Whether the plan sends traffic over a cable that has gone.
+bool needs_repair(const Plan& plan, const Delta& delta);
+
+}  // namespace weft

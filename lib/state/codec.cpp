@@ -1,0 +1,61 @@
+#include "state/codec.hpp"
+
+#include "state/formats.hpp"
+
+namespace weft {
+namespace {
+
+constexpr int kFormat = 1;
+
+template <typename Record>
+constexpr const char* kStem = nullptr;
+template <>
+constexpr const char* kStem<KnownHosts> = "hosts";
+template <>
+constexpr const char* kStem<FormerMasters> = "managers";
+template <>
+constexpr const char* kStem<policy::Partitions> = "partitions";
+template <>
+constexpr const char* kStem<policy::Steering> = "steering";
+template <>
+constexpr const char* kStem<StoredRegistrations> = "clients";
+template <>
+constexpr const char* kStem<RoutingRecord> = "routing";
+
+}  // namespace
+
+template <typename Record>
+std::string Codec<Record>::file_name(Guid local_port) {
+    return fmt::format("weft-{}-{:016x}.json", kStem<Record>, local_port);
+}
+
+template <typename Record>
+Record Codec<Record>::decode(const TextFile& file) try {
+    if (file.text.empty()) fail("it is empty");
+    const auto json = nlohmann::json::parse(file.text);
+    const auto format = stored_number<int>(json, "format", 0xffff);
+    if (format != kFormat) fail("format {} is from a later release", format);
+    Record record;
+    read_fields(json, record);
+    return record;
+} catch (const nlohmann::json::exception& error) {
+    fail("{}: {}", file.name, printable(error.what()));
+} catch (const Error& error) {
+    fail("{}: {}", file.name, error.what());
+}
+
+template <typename Record>
+std::string Codec<Record>::encode(const Record& record) {
+    StoredJson json{{"format", kFormat}};
+    write_fields(record, json);
+    return json.dump(1, ' ', false, StoredJson::error_handler_t::replace) + "\n";
+}
+
+template struct Codec<KnownHosts>;
+template struct Codec<FormerMasters>;
+template struct Codec<policy::Partitions>;
+template struct Codec<policy::Steering>;
+template struct Codec<StoredRegistrations>;
+template struct Codec<RoutingRecord>;
+
+}  // namespace weft

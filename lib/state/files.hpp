@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "base/text.hpp"
+
+namespace weft {
+
+/// Small named files that outlive the daemon. Each call may block, and throws an Error that names file and cause.
+class Files {
+public:
+    /// Gets the present content, which is empty if there is none, and returns the new one. It owns what it
+    /// uses, since it may be run later.
+    using Edit = std::function<std::string(const TextFile&)>;
+
+    virtual ~Files() = default;
+    /// An absent file is empty.
+    virtual TextFile read(const std::string& name) const = 0;
+    /// Tells an empty file from an absent one.
+    virtual bool has(const std::string& name) const = 0;
+    /// All or nothing, and in turn with other instances that share the files.
+    virtual void update(const std::string& name, const Edit& edit) = 0;
+};
+
+/// Files in a directory, which is created when first written to.
+class DirectoryFiles final : public Files {
+public:
+    explicit DirectoryFiles(std::string directory) : directory_(std::move(directory)) {}
+    TextFile read(const std::string& name) const override;
+    bool has(const std::string& name) const override { return !is_absent(directory_ + "/" + name); }
+    void update(const std::string& name, const Edit& edit) override;
+
+private:
+    std::string directory_;
+};
+
+}  // namespace weft

@@ -1,0 +1,43 @@
+// The fields of each record, for the codec. Each reader throws if the file is damaged.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "state/codec.hpp"
+
+namespace weft {
+
+using StoredJson = nlohmann::ordered_json;
+
+void read_fields(const nlohmann::json& json, KnownHosts& hosts);
+void write_fields(const KnownHosts& hosts, StoredJson& json);
+void read_fields(const nlohmann::json& json, FormerMasters& masters);
+void write_fields(const FormerMasters& masters, StoredJson& json);
+void read_fields(const nlohmann::json& json, policy::Partitions& partitions);
+void write_fields(const policy::Partitions& partitions, StoredJson& json);
+void read_fields(const nlohmann::json& json, policy::Steering& steering);
+void write_fields(const policy::Steering& steering, StoredJson& json);
+void read_fields(const nlohmann::json& json, StoredRegistrations& stored);
+void write_fields(const StoredRegistrations& stored, StoredJson& json);
+void read_fields(const nlohmann::json& json, RoutingRecord& record);
+void write_fields(const RoutingRecord& record, StoredJson& json);
+
+template <typename Number>
+Number stored_number(const nlohmann::json& object, const char* key, std::uint64_t most) {
+    const nlohmann::json& value = object.at(key);
+    if (!value.is_number_unsigned() || value.get<std::uint64_t>() > most) fail("{} is out of range", key);
+    return value.get<Number>();
+}
+
+inline const nlohmann::json& stored_list(const nlohmann::json& object, const char* key) {
+    if (!object.at(key).is_array()) fail("{} is not a list", key);
+    return object.at(key);
+}
+
+inline std::uint64_t stored_guid(const nlohmann::json& value) {
+    const auto guid = parse_number(value.get<std::string>(), 16);
+    if (!guid) fail("{} is not a GUID", quote(value.get<std::string>()));
+    return *guid;
+}
+
+}  // namespace weft
