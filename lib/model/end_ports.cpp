@@ -41,6 +41,8 @@ void EndPorts::add(EndPort port) {
     if (first != 0 && first >= by_lid_.size() && end <= kMaxUnicastLid + 1U) {
         by_lid_.resize(first, kNoRow);
         by_lid_.resize(end, index);
+        physical_by_lid_.resize(first);
+        physical_by_lid_.resize(end, port.physical);
     }
     rows_.push_back(std::move(port));
 }

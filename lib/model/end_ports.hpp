@@ -27,6 +27,8 @@ public:
     const std::vector<EndPort>& all() const { return rows_; }
     /// By any LID of its range.
     const EndPort* by_lid(Lid lid) const { return lid < by_lid_.size() ? row(by_lid_[lid]) : nullptr; }
+    /// The physical port of that end port, or an invalid one. Path queries need no more, and so skip the row.
+    PortRef physical_by_lid(Lid lid) const { return lid < physical_by_lid_.size() ? physical_by_lid_[lid] : PortRef{}; }
     const EndPort* by_guid(Guid port_guid) const;
     /// The end port that has the physical port's own GUID. For any port of a switch, that is the one of port 0.
     const EndPort* of(PortRef physical) const { return row(by_physical_[slot(physical)]); }
@@ -41,6 +43,7 @@ private:
 
     std::vector<EndPort> rows_;
     std::vector<Index> by_lid_;
+    std::vector<PortRef> physical_by_lid_;
     std::unordered_map<Guid, Index> by_guid_;
     /// A switch has one slot, and any other node has one for each port number.
     std::vector<Index> by_physical_;

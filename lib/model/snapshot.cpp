@@ -36,7 +36,8 @@ std::optional<Address> Snapshot::services_of(PortRef port) const {
     return Address{fabric_[port].lid(), 1, static_cast<std::uint8_t>(way->sl), 0, static_cast<std::uint16_t>(index)};
 }
 
-std::optional<Path> Snapshot::path(PortRef from, Lid to) const {
+/// Every PathRecord comes here twice, so the walker is inlined.
+[[gnu::flatten]] std::optional<Path> Snapshot::path(PortRef from, Lid to) const {
     const PortRef target = by_lid(to);
     if (!target || (from.number != 0 && fabric_[from].state() < least_state_)) return std::nullopt;
     Path path{{}, 5, std::numeric_limits<unsigned>::max(), 0};
@@ -53,7 +54,7 @@ std::optional<Path> Snapshot::path(PortRef from, Lid to) const {
         return fabric_[out].state() >= least_state_;
     };
     const PortRef entry = from.number == 0 ? from : fabric_[from].peer;
-    if (from != target && walk_route(fabric_, entry, to, take) != target) return std::nullopt;
+    if (from != target && walk_route(fabric_, entry, to, take, target) != target) return std::nullopt;
     const std::uint32_t first = path.hops.empty() ? WEFT_NONE : switch_numbers_[path.hops.front().node];
     if (first != WEFT_NONE && to < tables_->network->lid_limit) path.sl = tables_->path_sl(first, to);
     path.mtu = std::max(path.mtu, 1U);

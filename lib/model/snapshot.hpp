@@ -33,8 +33,11 @@ public:
     const EndPorts& end_port_table() const { return end_port_table_; }
     /// These three give the physical ports that carry end ports. The list is in order of LID.
     const std::vector<PortRef>& end_ports() const { return physical_end_ports_; }
-    PortRef by_lid(Lid lid) const { return physical_port_of(end_port_table_.by_lid(lid)); }
-    PortRef by_guid(Guid port_guid) const { return physical_port_of(end_port_table_.by_guid(port_guid)); }
+    PortRef by_lid(Lid lid) const { return end_port_table_.physical_by_lid(lid); }
+    PortRef by_guid(Guid port_guid) const {
+        const EndPort* port = end_port_table_.by_guid(port_guid);
+        return port ? port->physical : PortRef{};
+    }
     /// How many MLIDs every switch that does multicast can hold.
     unsigned mlid_capacity() const { return mlid_capacity_; }
     /// Follows the programmed tables from an end port. Nothing if they do not lead to that LID.
@@ -43,8 +46,6 @@ public:
     std::optional<Address> services_of(PortRef port) const;
 
 private:
-    static PortRef physical_port_of(const EndPort* port) { return port ? port->physical : PortRef{}; }
-
     Fabric fabric_;
     std::shared_ptr<const routing::Tables> tables_;
     PortState least_state_;

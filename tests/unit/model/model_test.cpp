@@ -90,6 +90,8 @@ TEST_CASE_METHOD(TwoLeaves, "an end port is found by its GUID, each of its LIDs,
     CHECK(ports.of(to) == host);
     CHECK(ports.by_lid(8) == host);
     CHECK(ports.by_lid(11) == host);
+    CHECK(ports.physical_by_lid(11) == to);
+    CHECK(!ports.physical_by_lid(7));
     for (const Lid unused : {0, 7, 12}) CHECK(!ports.by_lid(unused));
     CHECK(ports.of(from)->guid == fabric[from].guid);
     CHECK(ports.of(uplink(far_leaf))->physical == PortRef{far_leaf, 0});
