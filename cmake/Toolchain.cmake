@@ -10,6 +10,10 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+# The assertions state invariants, and every instrumented build checks them.
+if(WEFT_SANITIZE OR WEFT_SANITIZE_THREADS OR WEFT_FUZZ)
+    string(REPLACE "-DNDEBUG" "" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+endif()
 
 # Most of a source's cost, to the compiler and to clang-tidy, is in library headers, so a folder is one unit.
 option(CMAKE_UNITY_BUILD "Compile the sources of each folder together" ON)

@@ -11,5 +11,5 @@ set_tests_properties(conformance_preload PROPERTIES LABELS interop TIMEOUT 300)
 # Sanitizers would only slow the emulated machine down: the same code meets them on the preload.
 if(NOT WEFT_SANITIZE)
     add_test(NAME conformance_kernel COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/guest.sh $<TARGET_FILE:conformance_test>)
-    set_tests_properties(conformance_kernel PROPERTIES LABELS interop TIMEOUT 600 SKIP_RETURN_CODE 77)
+    set_tests_properties(conformance_kernel PROPERTIES LABELS slow TIMEOUT 600 SKIP_RETURN_CODE 77)
 endif()
