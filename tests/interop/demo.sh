@@ -3,7 +3,7 @@
 # The demo shows the subnet and a path, on one screen.
 set -euo pipefail
 
-readonly screen_lines=40
+readonly screen_lines=30
 output=$("$(dirname "$0")/../../tools/demo" "$1")
 echo "$output"
 grep -q 'SUBNET UP' <<<"$output"
