@@ -8,7 +8,7 @@
 #guid: 0
 # The first half of every GID (restart).
 #subnet_prefix: 0xfe80000000000000
-# Each end port gets 2^lmc LIDs, 0 to 7 (restart); lmc_esp0 extends that to enhanced switch ports 0.
+# Each end port gets 2^lmc LIDs; lmc is 0 to 7 (restart). With lmc_esp0, so does a switch's enhanced port 0.
 #lmc: 0
 #lmc_esp0: false
 # Assign all LIDs afresh at start. This interrupts running jobs.
@@ -18,7 +18,7 @@
 
 ## Other managers
 
-# 0 to 15; higher ranks first.
+# From 0 to 15. The manager with the highest priority becomes master.
 #sm_priority: 0
 # The SL on which ports reach the manager.
 #sm_sl: 0
@@ -28,7 +28,7 @@
 # The key that protects ports; 0 for none. Level 0 guards Sets, 1 also hides the key, and 2 or 3 also guard Gets.
 #m_key: 0
 #m_key_protection_level: 0
-# Seconds after a wrong key until a port that hears no right one drops its protection; 0 for never.
+# After a wrong key, a port drops its protection unless it gets the right key within this many seconds. 0 means never.
 #m_key_lease_period: 0
 # Also try the keys that guid2mkey remembers.
 #m_key_lookup: true
@@ -37,8 +37,8 @@
 #polling_retry_number: 4
 # Be master whatever other managers there are. Two masters ruin a subnet.
 #ignore_other_sm: false
-# The port GUIDs of the other managers, such as [0x0002c90300001234]; 0 allows none. If this is set, managers on
-# other ports are ignored in elections, and their SMInfo Sets are dropped.
+# The port GUIDs of the other managers, such as [0x0002c90300001234]; 0 allows none. If this is set, Weft ignores
+# managers on other ports in elections, and drops their SMInfo Sets.
 #allowed_sm_guids: ~
 # Start in the not-active state, until a master sends SMInfo with STANDBY (restart).
 #sm_inactive: false
@@ -56,7 +56,7 @@
 #transaction_retries: 3
 # Milliseconds to wait for an SL2VL Set for all ports of a switch. It is never less than transaction_timeout.
 #long_transaction_timeout: 500
-# SMPs under way in all (at most 128, which 0 also means), and to one device.
+# How many SMPs may be under way in all, and to one device. The first is at most 128, and 0 means 128.
 #max_wire_smps: 32
 #max_smps_per_device: 2
 
@@ -66,7 +66,7 @@
 #routing_engine: [auto]
 # Keep an engine whose routing can deadlock, with a warning, in place of trying the next.
 #allow_credit_loops: false
-# Seconds after which an engine counts as hung and is passed over. With 0 this grows with the fabric.
+# Seconds after which an engine counts as hung and is passed over. With 0 the limit grows with the fabric.
 #routing_timeout: 0
 # Folders that are searched for engines before Weft's own.
 #plugin_directory: []
@@ -77,7 +77,7 @@
 #cn_guid_file: ~
 #io_guid_file: ~
 #guid_routing_order_file: ~
-# Each of these is for one engine: file, torus-2QoS, lash and nue. Unset, the engine chooses.
+# These keys are for the engines file, torus-2QoS, lash and nue, in that order. If one is unset, the engine chooses.
 #lfts_file: ~
 #torus_config: /etc/opensm/torus-2QoS.conf
 #lash_start_vl: ~
@@ -92,13 +92,13 @@
 #packet_life_time: 18
 #head_of_queue_lifetime: 18
 #leaf_head_of_queue_lifetime: 16
-# How many packets in a row may outlive that before the VL counts as stalled.
+# How many packets in a row may exceed the head-of-queue lifetime before the VL counts as stalled.
 #vl_stall_count: 7
 #leaf_vl_stall_count: 7
-# Errors that a port puts up with before it sends a trap.
+# How many errors a port tolerates before it sends a trap.
 #local_phy_errors_threshold: 8
 #overrun_errors_threshold: 8
-# 0 sends no vendor SMPs, and FDR10 links then look like QDR.
+# 1 enables FDR10, and 2 disables it. With 0 Weft sends no vendor SMPs, and FDR10 links then look like QDR.
 #fdr10: 1
 # Never ask hosts to register with the SA again.
 #no_clients_rereg: false
@@ -109,14 +109,15 @@
 
 # A file in the format of OpenSM's partitions.conf. docs/partitions.md says what holds without one.
 #partition_config_file: /etc/opensm/partitions.conf
-# The same in place of that file, such as [{name: Default, ipoib: true, members: [ALL=full]}].
+# The partitions themselves, in place of that file, such as [{name: Default, ipoib: true, members: [ALL=full]}].
 #partitions: ~
-# The directions in which switch ports check the hosts' P_Keys: both, in, out or off. The second key also means off.
+# The directions in which switch ports check the hosts' P_Keys: both, in, out or off.
+# Setting no_partition_enforcement to true is the same as off.
 #part_enforce: both
 #no_partition_enforcement: false
 # Give a member with "=both" the full and the limited P_Key. Otherwise it gets the full one.
 #allow_both_pkeys: false
-# Leave each P_Key at the index that it has, since connections refer to it by that.
+# Leave each P_Key at the index that it has, since connections refer to it by its index.
 #keep_pkey_indexes: true
 
 ## Multicast and the SA
@@ -131,7 +132,7 @@
 #mcgroup_join_validation: true
 # Forget the event subscriptions of a port that leaves the subnet.
 #drop_event_subscriptions: false
-# The newest rate code in SA records, for old clients. The second key means at most 18.
+# The newest rate code in SA records, for old clients. The second key limits the code to 18.
 #max_rate_enum: 63
 #use_original_extended_sa_rates_only: false
 # 0 to 255: a byte of the alias GUIDs that the manager makes up.
@@ -156,7 +157,7 @@
 #qos_vlarb_low: ~
 # The VL of each of the 16 SLs, such as [0, 1, 2, 3]. Missing entries are 0, and 15 drops the SL.
 #qos_sl2vl: ~
-# The same for one kind of port, in place of the above. Adapters:
+# The next keys override those four for one kind of port. Adapters:
 #qos_ca_high_limit: ~
 #qos_ca_vlarb_high: ~
 #qos_ca_vlarb_low: ~
@@ -179,17 +180,18 @@
 
 ## Hints for minhop, updn, dnup and sssp: see routing.md
 
-# Lines of a switch's GUID and: a rank, for updn; its ports in order; a port and its weight; a port whose load is ignored.
+# Each line of these files starts with a switch's GUID. In the order of the keys, it goes on with a rank for updn,
+# with the switch's ports in search order, with a port and its weight, or with a port whose load is ignored.
 #ids_guid_file: ~
 #port_search_ordering_file: ~
 #hop_weights_file: ~
 #port_prof_ignore_file: ~
 # An opensm-lid-matrix.dump, for the file engine.
 #lid_matrix_dump_file: ~
-# A seed for the choice among equally loaded ports, and whether the hosts of guid_routing_order_file are spared that.
+# A seed for a random choice among equally loaded ports. The second key exempts the hosts of guid_routing_order_file.
 #scatter_ports: 0
 #guid_routing_order_no_scatter: false
-# Have each switch start that choice at another port.
+# Start the choice among equally loaded ports at a different port on each switch.
 #port_shifting: false
 # Balance the routes to switches too.
 #port_profile_switch_nodes: false
@@ -211,7 +213,8 @@
 #perfmgr: false
 #perfmgr_sweep_time_s: 180
 #perfmgr_max_outstanding_queries: 500
-# Follow an agent that redirects; leave adapters out; forget nodes that leave; use 64-bit counters and XmitWait.
+# In the order of the keys: follow an agent's redirection, skip adapters, forget nodes that leave the subnet, and
+# read 64-bit counters and XmitWait.
 #perfmgr_redir: true
 #perfmgr_ignore_cas: false
 #perfmgr_rm_nodes: true
@@ -273,10 +276,10 @@
 
 # Go to the background, unless systemd has started weftd (restart).
 #daemon: false
-# OpenSM's console: off, local on standard input, or loopback on this TCP port (restart).
+# OpenSM's console: "off", "local" for standard input, or "loopback" for the TCP port console_port (restart).
 #console: "off"
 #console_port: 10000
 # Serve the map, metrics and reports over HTTP: on a port of loopback, such as 9683, or on ADDRESS:PORT (restart).
 #http_listen: ""
-# The names that clients may call this machine by, between commas, beside its addresses and localhost (restart).
+# The host names that HTTP clients may use, separated by commas. IP addresses and localhost always work (restart).
 #http_hosts: ""
