@@ -40,9 +40,18 @@ bool passes_m_key_check(World& world, PortRef port, const Mad& mad) {
     return false;
 }
 
+bool meets_fault(const Behaviour& behaviour, const Mad& mad, MftFault fault) {
+    return behaviour.mft_fault == fault && mad.method() == Method::set && mad.smp_attribute() == SmpAttribute::mft;
+}
+
+bool is_forgotten(const Behaviour& behaviour, const Mad& mad) {
+    return (behaviour.forgets_sets && mad.method() == Method::set) || meets_fault(behaviour, mad, MftFault::forgets);
+}
+
 bool is_heard(World& world, PortRef port, const Mad& mad) {
     const Behaviour& behaviour = world.behaviour(port);
     if (behaviour.silent || (behaviour.ignores_sets && mad.method() == Method::set)) return false;
+    if (meets_fault(behaviour, mad, MftFault::loses)) return false;
     return passes_m_key_check(world, port, mad);
 }
 
@@ -72,8 +81,9 @@ Outcome execute(World& world, PortRef entry, const Mad& mad) {
         return {status::kBusy};
     }
     if (is_set && behaviour.refuses_sets) return {status::kInvalidValue};
+    if (meets_fault(behaviour, mad, MftFault::refuses)) return {status::kInvalidValue};
     const Attribute data = mad.smp_data();
-    const bool writes = is_set && !behaviour.forgets_sets;
+    const bool writes = is_set && !is_forgotten(behaviour, mad);
     Outcome outcome = access_attribute(world, mad.smp_attribute(), {entry, mad.modifier(), writes ? &data : nullptr});
     const PortRef port = world.fabric.end_port_of(entry);
     if (mad.smp_attribute() == SmpAttribute::port_info && !is_set && !has_m_key(world, port, mad) &&
@@ -94,13 +104,22 @@ void serve(World& world, PortRef entry, const Packet& request) {
     if (!is_heard(world, world.fabric.end_port_of(entry), mad)) return;
     const bool is_set = mad.method() == Method::set;
     ++(is_set ? device.counters.sets : device.counters.gets);
+    Attribute before;
+    if (is_set && !world.watchers.empty())
+        before = access_attribute(world, mad.smp_attribute(), {entry, mad.modifier(), nullptr}).data;
     const Outcome outcome = execute(world, entry, mad);
     device.counters.rejections += outcome.status != status::kOk && outcome.status != status::kBusy;
     if (outcome.status == status::kUnsupported && device.behaviour.silent_on_unknown_attribute) return;
 
     const bool replies_first = device.behaviour.replies_before_link_drops;
     if (!replies_first) bounce(world, outcome.bounced);
-    if (is_set && outcome.status == status::kOk && !device.behaviour.forgets_sets && world.on_set) {
+    const bool is_done = outcome.status == status::kOk && !is_forgotten(device.behaviour, mad);
+    if (is_done) {
+        const ServedSmp served{request.origin, entry, request.sent_at, mad, is_set ? before : outcome.data,
+                               outcome.data};
+        for (const SmpWatcher& watcher : world.watchers) watcher(served);
+    }
+    if (is_done && is_set && world.on_set) {
         const SetHook hook = world.on_set;  // It may replace itself.
         hook(entry.node, mad.smp_attribute(), mad.modifier());
     }

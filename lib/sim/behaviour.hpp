@@ -21,6 +21,9 @@ constexpr Profile kFastProfile{"fast", 50us, 5us, 200ns};
 /// After published figures for InfiniScale IV.
 constexpr Profile kSlowProfile{"slow", 255us, 22us, 200ns};
 
+/// What a switch does with the Sets of its multicast table.
+enum class MftFault { none, refuses, loses, forgets };
+
 /// One device's habits. The defaults are a healthy device that forgives nothing. They survive a reboot.
 struct Behaviour {
     Duration service_time = kFastProfile.service_time;
@@ -37,6 +40,7 @@ struct Behaviour {
     bool refuses_sets = false;
     /// Sets are answered with status 0 and the old values.
     bool forgets_sets = false;
+    MftFault mft_fault = MftFault::none;
     /// This many of the next requests get the Busy status. It counts down.
     unsigned busy_replies = 0;
     /// In place of status 0x000C.

@@ -35,6 +35,10 @@ std::vector<Guid> Network::guids(PortRef port) const { return world_->guids(port
 
 GidBytes Network::gid(PortRef port) const { return world_->gid(port); }
 
+bool Network::forwards_multicast(PortRef out, Lid mlid) const { return is_in_group(*world_, out, mlid); }
+
+std::set<Lid> Network::mlids() const { return mlids_in_use(*world_); }
+
 std::optional<std::vector<PortRef>> Network::multicast_receivers(PortRef source, Lid mlid) const {
     return sim::multicast_receivers(*world_, source, mlid);
 }
@@ -84,6 +88,8 @@ void Network::use_profile(const Profile& profile) {
 const Profile& Network::profile() const { return world_->profile; }
 
 void Network::on_set(SetHook hook) { world_->on_set = std::move(hook); }
+
+void Network::watch(SmpWatcher watcher) { world_->watchers.push_back(std::move(watcher)); }
 
 void Network::on_reregister(PortHook hook) { world_->on_reregister = std::move(hook); }
 

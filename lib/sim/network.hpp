@@ -2,6 +2,8 @@
 // Programs reach it through SimTransport and Client, which it must outlive. Everything runs on the scheduler's loop.
 #pragma once
 
+#include <set>
+
 #include "model/fabric.hpp"
 #include "sim/behaviour.hpp"
 
@@ -15,6 +17,20 @@ using SetHook = std::function<void(NodeId node, SmpAttribute attribute, std::uin
 /// Sees each request, response and trap that has a way to `to`, the end port that would receive it.
 /// It may alter the MAD, and returns false to drop it.
 using Filter = std::function<bool(PortRef from, PortRef to, Mad& mad)>;
+/// A Get or Set that a device's agent has carried out.
+struct ServedSmp {
+    PortRef sender;
+    /// The port by which it came in.
+    PortRef entry;
+    Time sent_at;
+    const Mad& request;
+    /// The attribute as it was, and as it is now. An SL2VL Set with a wildcard shows only zeros for `before`.
+    const Attribute& before;
+    const Attribute& after;
+
+    bool is_set() const { return request.method() == Method::set; }
+};
+using SmpWatcher = std::function<void(const ServedSmp&)>;
 using PortHook = std::function<void(PortRef port)>;
 using PathSl = std::function<unsigned(PortRef source, Lid destination)>;
 
@@ -39,6 +55,10 @@ public:
     /// GUIDInfo by slot: GUIDCap entries, the port's own first, and 0 where a slot is empty.
     std::vector<Guid> guids(PortRef port) const;
     GidBytes gid(PortRef port) const;
+    /// Whether a switch sends `mlid` out of this port. Honours MulticastFDBTop.
+    bool forwards_multicast(PortRef out, Lid mlid) const;
+    /// Those that any switch has a port for.
+    std::set<Lid> mlids() const;
     /// The end ports that the MFTs deliver to, in order, once for each copy. Null if the packet would circulate.
     std::optional<std::vector<PortRef>> multicast_receivers(PortRef source, Lid mlid) const;
 
@@ -64,6 +84,8 @@ public:
     void use_profile(const Profile& profile);
     const Profile& profile() const;
     void on_set(SetHook hook);
+    /// There may be several, and each stays for the life of the network. They must cause no faults.
+    void watch(SmpWatcher watcher);
     void on_reregister(PortHook hook);
     void filter(Filter filter);
 

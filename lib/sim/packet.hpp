@@ -22,6 +22,8 @@ struct Packet {
     std::uint16_t pkey = kDefaultPKey;
     /// Its GID is the destination's.
     std::optional<GlobalRoute> global;
+    /// When this copy left its sender.
+    Time sent_at{};
 };
 
 }  // namespace weft::sim

@@ -35,16 +35,6 @@ Dependencies all_to_all(const World& world, const PathSl& sl_of) {
     return waits_for;
 }
 
-bool is_in_group(const World& world, PortRef port, Lid mlid) {
-    const unsigned top = world.fabric[port.node].switch_info[IB_SW_MCAST_FDB_TOP_F];
-    if (mlid < kFirstMulticastLid || (top != 0 && mlid > top)) return false;
-    const unsigned index = mlid - kFirstMulticastLid;
-    const auto& mft = world.devices[port.node].mft;
-    const auto block = mft.find(port.number / kPortsPerMask << kMftPositionShift | index / kMlidsPerBlock);
-    const BitField mask{index % kMlidsPerBlock * kPortsPerMask, kPortsPerMask};
-    return block != mft.end() && mask.read(block->second.bytes) >> port.number % kPortsPerMask & 1;
-}
-
 /// Adds the receivers of a packet that is about to leave by `out`. False if it comes round to a port on `trail`.
 bool flood(const World& world, PortRef out, Lid mlid, std::set<PortRef>& trail, std::vector<PortRef>& receivers) {
     if (world.fabric[out].state() != PortState::active) return true;
@@ -79,6 +69,28 @@ std::set<Lane> stalled_lanes(const World& world, const PathSl& sl_of) {
             if (std::ranges::none_of(next, is_stalled) && stalled.erase(lane)) drained = true;
     }
     return stalled;
+}
+
+bool is_in_group(const World& world, PortRef port, Lid mlid) {
+    const unsigned top = world.fabric[port.node].switch_info[IB_SW_MCAST_FDB_TOP_F];
+    if (mlid < kFirstMulticastLid || (top != 0 && mlid > top)) return false;
+    const unsigned index = mlid - kFirstMulticastLid;
+    const auto& mft = world.devices[port.node].mft;
+    const auto block = mft.find(port.number / kPortsPerMask << kMftPositionShift | index / kMlidsPerBlock);
+    const BitField mask{index % kMlidsPerBlock * kPortsPerMask, kPortsPerMask};
+    return block != mft.end() && mask.read(block->second.bytes) >> port.number % kPortsPerMask & 1;
+}
+
+std::set<Lid> mlids_in_use(const World& world) {
+    std::set<Lid> mlids;
+    for (const Device& device : world.devices) {
+        for (const auto& [modifier, piece] : device.mft) {
+            const unsigned first = kFirstMulticastLid + modifier % (1U << kMftPositionShift) * kMlidsPerBlock;
+            for (std::size_t byte = 0; byte < piece.bytes.size(); ++byte)
+                if (piece.bytes.at(byte) != 0) mlids.insert(first + byte * 8 / kPortsPerMask);
+        }
+    }
+    return mlids;
 }
 
 std::optional<std::vector<PortRef>> multicast_receivers(const World& world, PortRef source, Lid mlid) {

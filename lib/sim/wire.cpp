@@ -116,6 +116,7 @@ bool passes_filter(World& world, PortRef entry, Packet& packet) {
 }  // namespace
 
 void transmit(World& world, Packet packet) {
+    packet.sent_at = world.events.now();
     const bool is_exposed = !is_local(packet.mad);
     const Arrival arrival = follow_route(world, packet);
     if (!arrival.entry || (is_exposed && world.happens(world.conditions.loss))) return;

@@ -94,6 +94,7 @@ struct World {
     Conditions conditions;
     Profile profile = kFastProfile;
     SetHook on_set;
+    std::vector<SmpWatcher> watchers;
     PortHook on_reregister;
     Filter filter;
     /// By agent number, the top half of a TID.

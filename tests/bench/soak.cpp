@@ -48,7 +48,6 @@ private:
         lab_.run_for(4min);
         lab_.network.cut(cable);
         lab_.run_for(1min);
-        members_.notice_links();
         if (random_() % 4 == 0) lab_.network.reboot(spine);
         if (random_() % 4 == 0) lab_.managers.front().reload();
         lab_.restore(cable);

@@ -102,7 +102,6 @@ TEST_CASE("members are reconnected when any switch dies or returns, and no Set c
         if (!lab.as_built[node].is_switch() || node == lab.as_built[sm.port].peer.node) continue;
         INFO(topology << " without " << lab.as_built[node].name());
         lab.network.power_off(node);
-        members.notice_links();
         lab.run_until_quiet();
         CHECK_THAT(members.faults(), Catch::Matchers::Equals(""));
         lab.network.power_on(node);

@@ -20,6 +20,7 @@ void add_partition(Settings& settings, const Lab& lab, std::uint16_t pkey, const
 
 Members::Members(Lab& lab) : lab_(lab), retry_(lab.clock) {
     lab.network.on_reregister([this](PortRef port) { rejoin(port); });
+    lab.network.watch([this](const sim::ServedSmp& smp) { see(smp); });
 }
 
 void Members::join(PortRef port, const Gid& group) {
@@ -29,9 +30,23 @@ void Members::join(PortRef port, const Gid& group) {
     retry_.start(0s, [this] { ask_what_is_due(); });
 }
 
-void Members::notice_links() {
-    for (const auto& [port, host] : hosts_)
-        if (lab_.fabric()[port].state() != PortState::active) rejoin(port);
+void Members::see(const sim::ServedSmp& smp) {
+    const auto changes = [&](MAD_FIELDS field) { return smp.before[field] != smp.after[field]; };
+    const SmpAttribute attribute = smp.request.smp_attribute();
+    const bool is_new_port =
+        attribute == SmpAttribute::port_info && (changes(IB_PORT_STATE_F) || changes(IB_PORT_LID_F));
+    if (is_new_port || (attribute == SmpAttribute::pkey_table && regains_key(smp))) rejoin(smp.entry);
+}
+
+bool Members::regains_key(const sim::ServedSmp& smp) const {
+    const auto has = [](const Attribute& block, std::uint16_t pkey) {
+        for (unsigned slot = 0; slot < kPKeysPerBlock; ++slot)
+            if (policy::partition_of(pkey_slot(slot).read(block.bytes)) == policy::partition_of(pkey)) return true;
+        return false;
+    };
+    return hosts_.contains(smp.entry) && std::ranges::any_of(hosts_.at(smp.entry).groups, [&](const auto& group) {
+               return !has(smp.before, group.first.pkey()) && has(smp.after, group.first.pkey());
+           });
 }
 
 void Members::rejoin(PortRef port) {
@@ -79,6 +94,9 @@ std::string Members::faults() const {
             std::vector<PortRef> others = ports;
             std::erase(others, sender);
             const auto reached = lab_.network.multicast_receivers(sender, mlid(sender, group));
+            for (const PortRef member : others)
+                if (reached && std::ranges::count(*reached, member) == 0)
+                    return fmt::format("{} does not reach {} in {}. ", name, lab_.fabric().name(member), group.text());
             if (reached != others)
                 return fmt::format("{} reaches {} ports in {}, which has {} other members. ", name,
                                    reached ? reached->size() : 0, group.text(), others.size());

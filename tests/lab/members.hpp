@@ -11,15 +11,15 @@ inline Gid ip_group(std::uint32_t number) { return {Gid::broadcast(kDefaultPKey)
 void add_partition(Settings& settings, const Lab& lab, std::uint16_t pkey, const std::vector<PortRef>& ports,
                    std::uint8_t sl = 0);
 
-/// Hosts that stay in their groups as IPoIB does: they ask until they are answered, and again after their link has
-/// been down or they have been told to. It takes the network's `on_reregister` hook.
+/// Hosts that stay in their groups as IPoIB does: they ask until they are answered, and again when they are told to, or
+/// their link, LID or P_Key is new. It takes the network's `on_reregister` hook, and must live as long as that runs.
 class Members {
 public:
     explicit Members(Lab& lab);
 
     void join(PortRef port, const Gid& group);
-    /// Call it after anything that may have taken links down.
-    void notice_links();
+    /// As after a restart of its driver.
+    void rejoin(PortRef port);
     /// The first member that would not hear another exactly once, or stranger that would. Empty if there is none.
     std::string faults() const;
     /// As the port was last told, or 0.
@@ -35,7 +35,8 @@ private:
         std::map<Gid, Membership> groups;
     };
 
-    void rejoin(PortRef port);
+    void see(const sim::ServedSmp& smp);
+    bool regains_key(const sim::ServedSmp& smp) const;
     void ask_what_is_due();
 
     Lab& lab_;

@@ -1,114 +1,180 @@
 #include "tests/lab/referee.hpp"
 
-#include "tests/lab/inspection.hpp"
+#include <numeric>
 
 namespace weft {
+namespace {
 
-Referee::Referee(Lab& lab, bool breaks_order, std::uint64_t seed)
-    : lab_(lab), breaks_order_(breaks_order), random_(seed), masks_(lab.fabric()) {
-    lab.network.filter([this](PortRef, PortRef to, Mad& mad) {
-        if (!let_through(to.node, mad)) return false;
-        masks_.see(to.node, mad);
-        see(to, mad);
-        return true;
-    });
-    lab.network.on_set(
-        [this](NodeId node, SmpAttribute what, std::uint32_t modifier) { after_set(node, what, modifier); });
+/// A switch that has recovered is tried again within 64 s.
+constexpr auto kLongestQuarantine = 66s;
+
+bool takes_all_sets(const sim::Behaviour& device) {
+    return !device.silent && !device.ignores_sets && !device.refuses_sets && !device.forgets_sets &&
+           device.mft_fault == sim::MftFault::none;
 }
 
-bool Referee::let_through(NodeId node, Mad& mad) {
-    if (!mad.is_smp() || mad.method() != Method::set || mad.smp_attribute() != SmpAttribute::mft) return true;
-    constexpr std::uint32_t kNoSuchPiece = 0xf00001ff;
-    const MftFault fault = mft_faults_[node];
-    if (fault == MftFault::refuses) mad.set(IB_MAD_ATTRMOD_F, kNoSuchPiece);
-    if (fault == MftFault::forgets) mad.set_method(Method::get);
-    return fault != MftFault::loses;
+}  // namespace
+
+Referee::Referee(Lab& lab) : lab_(lab), lanes_(lab) {
+    lab.network.watch([this](const sim::ServedSmp& smp) { see(smp); });
 }
 
-void Referee::see(PortRef to, Mad& mad) {
-    // A Set that is put off must look as if it had been carried out.
-    if (mad.is_smp() && mad.is_response() && put_off_.contains(mad.tid())) mad.set_smp_data(put_off_.at(mad.tid()));
-    if (!mad.is_smp() || mad.method() != Method::set || mad.smp_attribute() != SmpAttribute::lft) return;
-    Sent& last = blocks_[{to.node, mad.modifier()}];
-    if (mad.tid() >> 32 != last.tid >> 32 || mad.tid() > last.tid) last = {mad.tid(), mad.smp_data()};
-    if (!breaks_order_ || !lab_.fabric()[to.node].has_active_link()) return;
-    mad.set_method(Method::get);
-    put_off_[mad.tid()] = mad.smp_data();
-    lab_.clock.after(1us * (random_() % 50'000), [this, node = to.node, block = mad.modifier()] {
-        const Attribute& data = blocks_.at({node, block}).data;
-        for (unsigned i = 0; i < kLidsPerBlock; ++i)
-            lab_.network.set_forward(node, block * kLidsPerBlock + i, data.bytes.at(i));
-        check(node);
-    });
+void Referee::catch_up() {
+    for (NodeId node = 0; node < lab_.as_built.nodes.size(); ++node) note_health(node);
+    for (const ManagerHost& host : lab_.managers) follow(host);
 }
 
-void Referee::after_set(NodeId node, SmpAttribute attribute, std::uint32_t modifier) {
+std::string Referee::violation() const {
+    return violation_.empty() && !undecided_.empty() ? undecided_.begin()->second : violation_;
+}
+
+void Referee::note_health(NodeId node) {
+    if (!takes_all_sets(lab_.network.behaviour(node))) sick_until_[node] = lab_.clock.now() + kLongestQuarantine;
+}
+
+void Referee::see(const sim::ServedSmp& smp) {
+    const NodeId node = smp.entry.node;
     const Node& device = lab_.fabric()[node];
-    if (attribute == SmpAttribute::mft) masks_.commit(node, modifier);
-    if (attribute == SmpAttribute::lft) {
-        const Attribute& data = blocks_.at({node, modifier}).data;
-        for (unsigned lid = modifier * kLidsPerBlock, i = 0; i < kLidsPerBlock; ++i, ++lid)
-            saw_overtaken_set_ |= lid > 0 && lid <= device.switch_info[IB_SW_LINEAR_FDB_TOP_F] &&
-                                  lab_.network.forward(node, lid) != data.bytes.at(i);
-    }
-    if (attribute == SmpAttribute::port_info && std::ranges::count_if(lab_.managers, &ManagerHost::is_master) > 1) {
-        std::set<Lid> lids;
-        for (const PortRef port : lab_.as_built.end_ports())
-            if (const Lid lid = lab_.fabric()[port].lid()) saw_lid_clash_ |= !lids.insert(lid).second;
-    }
-    // Only these can change where a packet goes, or in which lane.
-    const bool steers = attribute == SmpAttribute::lft || attribute == SmpAttribute::sl2vl ||
-                        attribute == SmpAttribute::mft || attribute == SmpAttribute::switch_info ||
-                        attribute == SmpAttribute::port_info;
-    if (steers && device.has_active_link()) check(node);
+    const SmpAttribute attribute = smp.request.smp_attribute();
+    const bool is_table =
+        attribute == SmpAttribute::lft || attribute == SmpAttribute::mft || attribute == SmpAttribute::sl2vl;
+    // A switch loses its LID and its tables together.
+    if (device.is_switch() && device.ports[0].lid() == 0) blind_writes_.forget(node);
+    if (smp.is_set() || is_table || attribute == SmpAttribute::port_info)
+        blind_writes_.note(smp, is_table && has_other_master(smp.sender));
+    if (!smp.is_set()) return;
+    if (attribute == SmpAttribute::sl2vl && device.is_switch()) lanes_.note_maps(node);
+    if ((smp.before == smp.after && attribute != SmpAttribute::sl2vl) || !device.has_active_link()) return;
+
+    const auto changes = [&](MAD_FIELDS field) { return smp.before[field] != smp.after[field]; };
+    if (attribute == SmpAttribute::lft) return check({smp.sender, node, changed_lids(smp)});
+    if (attribute == SmpAttribute::mft) return check({smp.sender, node, {}, true});
+    if (attribute == SmpAttribute::sl2vl && device.is_switch()) return check({smp.sender, node});
+    const bool moves_top =
+        attribute == SmpAttribute::switch_info && (changes(IB_SW_LINEAR_FDB_TOP_F) || changes(IB_SW_MCAST_FDB_TOP_F));
+    const bool opens_port = attribute == SmpAttribute::port_info && state_of(smp.after) == PortState::active &&
+                            (changes(IB_PORT_STATE_F) || changes(IB_PORT_LID_F) || changes(IB_PORT_LMC_F));
+    if (moves_top || opens_port) check({smp.sender, node, lids_in_table(node), true});
 }
 
-Referee::Witness& Referee::witness(const ManagerHost& host) {
-    constexpr auto kDisruptionLasts = 30s;
-    Witness& known = witnesses_[&host];
-    if (host.log.text.find("disruptive change", std::exchange(known.log_read, host.log.text.size())) !=
-        std::string::npos)
-        known.disruptive_until = lab_.clock.now() + kDisruptionLasts;
-    const auto snapshot = host->status().snapshot;
-    if (!snapshot || !snapshot->tables() || snapshot->tables() == known.tables) return known;
-    known.tables = snapshot->tables();
-    const routing::Network& network = *known.tables->network;
-    for (std::uint32_t source = 0; source < network.switches.size(); ++source) {
-        for (const weft_endpoint& to : network.endpoints) {
-            const unsigned sl = known.tables->path_sl(source, to.lid);
-            const unsigned before = std::exchange(sls_[{network.switches[source].guid, to.lid}], sl);
-            // A new master cannot always infer the SLs in use, and the promise is for routings with the same SLs.
-            has_excused_credit_loop_ |= before != sl && known.tables->adopted && &host != last_master_;
-        }
-    }
-    last_master_ = &host;
-    return known;
+std::vector<Lid> Referee::lids_in_table(NodeId node) const {
+    const Node& device = lab_.fabric()[node];
+    std::vector<Lid> lids(device.is_switch() ? device.switch_info[IB_SW_LINEAR_FDB_TOP_F] : 0);
+    std::iota(lids.begin(), lids.end(), 1);
+    return lids;
 }
 
-void Referee::check(NodeId node) {
-    if (saw_overtaken_set_ || !violation_.empty()) return;
-    const Fabric& fabric = lab_.fabric();
-    const Inspection inspection(lab_.network, fabric[node].is_switch() ? PortRef{node, 0} : PortRef{node, 1});
-    std::vector<const ManagerHost*> masters;
-    for (const ManagerHost& host : lab_.managers)
-        if (std::ranges::count(inspection.end_ports(), host.port) && host.is_master()) masters.push_back(&host);
-    if (masters.empty()) return;
+void Referee::check_entries(PortRef writer, NodeId node, const std::vector<Lid>& lids) { check({writer, node, lids}); }
+
+void Referee::check(const Change& change) {
+    if (!violation_.empty()) return;
     ++checks_;
-    const Witness& master = witness(*masters.front());
-    const bool is_disputed = masters.size() > 1;
-    const std::string forwarding = inspection.forwarding_loop() + inspection.multicast_loop();
-    has_excused_forwarding_loop_ = !forwarding.empty() && (has_excused_forwarding_loop_ || is_disputed);
-    const auto sl_of = [&](PortRef from, Lid to) { return sls_[{fabric[fabric[from].peer.node].guid, to}]; };
-    std::string credit = inspection.credit_loop(sl_of, &masks_);
-    if (!credit.empty() && inspection.credit_loop(sl_of).empty()) credit += "Multicast closes it. ";
+    const Fabric& fabric = lab_.fabric();
+    const PortRef start = fabric[change.node].is_switch() ? PortRef{change.node, 0} : PortRef{change.node, 1};
+    const Inspection inspection(lab_.network, start);
+    check_unicast(change, inspection);
+    if (change.affects_multicast) check_multicast(change, inspection);
+    check_credits(change, inspection);
+}
 
-    has_excused_credit_loop_ =
-        !credit.empty() && (has_excused_credit_loop_ || is_disputed || lab_.clock.now() <= master.disruptive_until);
-    const std::string found =
-        (has_excused_forwarding_loop_ ? "" : forwarding) + (has_excused_credit_loop_ ? "" : credit);
-    if (!found.empty())
-        violation_ =
-            fmt::format("after a Set on {} at {:.4f} s: {}", fabric[node].name(), in_seconds(lab_.clock.now()), found);
+/// A new loop must pass the switch that has changed.
+void Referee::check_unicast(const Change& change, const Inspection& inspection) {
+    std::erase_if(circulating_lids_, [&](Lid lid) {
+        return inspection.nodes().size() > 1 && std::ranges::all_of(inspection.nodes(), [&](NodeId node) {
+                   return inspection.loop_through(node, lid).empty();
+               });
+    });
+    for (const Lid lid : change.lids) {
+        const std::vector<NodeId> loop = inspection.loop_through(change.node, lid);
+        if (lid == 0 || loop.empty()) continue;
+        if (!circulating_lids_.insert(lid).second) {
+            count(Excuse::older_loop);
+            continue;
+        }
+        const auto find_loop = [&](const Traffic& traffic) {
+            const auto is_omitted = [&](NodeId node) { return traffic.without_switches.contains(node); };
+            const bool is_gone = traffic.without_lids.contains(lid) || std::ranges::any_of(loop, is_omitted);
+            return is_gone ? "" : fmt::format("LID {} circulates. ", lid);
+        };
+        if (!is_excused(change, find_loop)) violation_ = describe(change, find_loop({}));
+    }
+}
+
+void Referee::check_multicast(const Change& change, const Inspection& inspection) {
+    const auto find_loop = [&](const Traffic& traffic) { return inspection.multicast_loop(traffic); };
+    const std::string loop = find_loop({});
+    if (is_new_loop(!loop.empty(), inspection, in_multicast_loop_) && !is_excused(change, find_loop))
+        violation_ = describe(change, loop);
+}
+
+void Referee::check_credits(const Change& change, const Inspection& inspection) {
+    const auto writer = std::ranges::find_if(
+        lab_.managers, [&](const ManagerHost& host) { return host.port == change.writer && host.is_master(); });
+    const bool may_use_lanes = writer != lab_.managers.end() && writer->settings.qos;
+    if (may_use_lanes) {
+        follow(*writer);
+        lanes_.note_traffic(*writer, inspection);
+    }
+    const sim::PathSl sl_of = [this](PortRef from, Lid to) { return lanes_.sl(from, to); };
+    const auto find_loop = [&](const Traffic& traffic) { return inspection.credit_loop(sl_of, traffic); };
+    std::string loop = find_loop({.has_multicast = true});
+    if (!is_new_loop(!loop.empty(), inspection, in_credit_loop_) || is_excused(change, find_loop)) return;
+    if (find_loop({}).empty()) loop += "Multicast closes it. ";
+    if (may_use_lanes)
+        undecided_.try_emplace(&*writer, describe(change, loop));
+    else if (violation_.empty())
+        violation_ = describe(change, loop);
+}
+
+bool Referee::is_new_loop(bool has_loop, const Inspection& inspection, std::set<NodeId>& marks) {
+    const std::set<NodeId>& nodes = inspection.nodes();
+    const bool had_loop = std::erase_if(marks, [&](NodeId node) { return nodes.contains(node); }) > 0;
+    if (has_loop) marks.insert(nodes.begin(), nodes.end());
+    if (has_loop && had_loop) count(Excuse::older_loop);
+    return has_loop && !had_loop;
+}
+
+bool Referee::is_excused(const Change& change, const Check& find_loop) {
+    const auto excuse = [this](Excuse reason) {
+        count(reason);
+        return true;
+    };
+    if (has_other_master(change.writer)) return excuse(Excuse::two_masters);
+    Traffic traffic{.has_multicast = true};
+    blind_writes_.omit_foreign(change.writer, traffic);
+    if (find_loop(traffic).empty()) return excuse(Excuse::other_master);
+    blind_writes_.omit_late(traffic);
+    if (find_loop(traffic).empty()) return excuse(Excuse::late_set);
+    for (NodeId node = 0; node < lab_.as_built.nodes.size(); ++node) note_health(node);
+    traffic.without_switches.insert(drained_.begin(), drained_.end());
+    for (const auto& [node, until] : sick_until_)
+        if (lab_.clock.now() < until) traffic.without_switches.insert(node);
+    return find_loop(traffic).empty() && excuse(Excuse::left_out_switch);
+}
+
+void Referee::follow(const ManagerHost& host) {
+    if (!host.settings.qos) return;
+    const LaneWatch::News news = lanes_.take_news(host);
+    if (!undecided_.contains(&host) || (host.is_master() && news == LaneWatch::News::none)) return;
+    if (news == LaneWatch::News::none)
+        count(Excuse::unknown_lanes);
+    else if (news == LaneWatch::News::new_lanes)
+        count(Excuse::new_lanes);
+    else if (violation_.empty())
+        violation_ = undecided_.at(&host);
+    undecided_.erase(&host);
+}
+
+bool Referee::has_other_master(PortRef manager) const {
+    return std::ranges::any_of(lab_.managers, [&](const ManagerHost& host) {
+        return host.port != manager && host.is_master() &&
+               Inspection(lab_.network, manager).nodes().contains(host.port.node);
+    });
+}
+
+std::string Referee::describe(const Change& change, const std::string& loop) const {
+    return fmt::format("after a Set on {} at {:.4f} s: {}", lab_.fabric()[change.node].name(),
+                       in_seconds(lab_.clock.now()), loop);
 }
 
 }  // namespace weft

@@ -1,69 +1,80 @@
 #pragma once
 
-#include <random>
-
-#include "tests/lab/held_masks.hpp"
-#include "tests/lab/lab.hpp"
+#include "tests/lab/blind_writes.hpp"
+#include "tests/lab/lane_watch.hpp"
 
 namespace weft {
 
-/// What a switch does with the Sets of its multicast table. It takes all others.
-enum class MftFault { none, refuses, loses, forgets };
-
-/// Checks the promises of the safe order after every Set, from the simulated devices alone. It takes the network's
-/// filter and its `on_set` hook.
+/// Checks the promises of the safe order after every Set, from what the simulated devices hold.
+///
+/// A loop is held against the Set that closes it. It is excused only for a cause that docs/faults.md names and that the
+/// referee has seen itself, and only if it is gone without the LIDs or switches that this cause affects.
 class Referee {
 public:
-    /// With `breaks_order`, table blocks are acknowledged at once and take effect later, in random order.
-    explicit Referee(Lab& lab, bool breaks_order = false, std::uint64_t seed = 1);
+    enum class Excuse { two_masters, other_master, late_set, left_out_switch, new_lanes, unknown_lanes, older_loop };
+    static constexpr std::array kExcuses{"two masters at once",  "what another master wrote",
+                                         "a late Set",           "a switch that cannot be written",
+                                         "new SLs or maps",      "SLs that were never given out",
+                                         "a loop that was there"};
 
-    void afflict(NodeId node, MftFault fault) { mft_faults_[node] = fault; }
-    const HeldMasks& masks() const { return masks_; }
+    /// It must live as long as the network runs.
+    explicit Referee(Lab& lab);
+
+    /// Call it before a manager is stopped, and before asking for the verdict.
+    void catch_up();
+    /// The test has drained this switch, which keeps its table and goes on forwarding.
+    void note_drained(NodeId node) { drained_.insert(node); }
+    /// For LFT entries that have changed without an SMP.
+    void check_entries(PortRef writer, NodeId node, const std::vector<Lid>& lids);
 
     /// The first broken promise, or nothing.
-    const std::string& violation() const { return violation_; }
-    /// The wire let an earlier Set of a block land after a later one. No order of writing survives that, so the
-    /// promises are not checked from then on.
-    bool saw_overtaken_set() const { return saw_overtaken_set_; }
-    /// Two managers, each in its own part of the fabric, gave out one LID.
-    bool saw_lid_clash() const { return saw_lid_clash_; }
+    std::string violation() const;
+    bool saw_late_set() const { return blind_writes_.saw_late_set(); }
     unsigned checks() const { return checks_; }
+    /// By `Excuse`, the checks that found a loop and let it pass.
+    const std::array<unsigned, kExcuses.size()>& excused() const { return excused_; }
 
 private:
-    struct Sent {
-        std::uint64_t tid = 0;
-        Attribute data;
+    /// A Set that may have changed where packets go, or in which lane.
+    struct Change {
+        PortRef writer;
+        NodeId node;
+        /// Those that it may have made circulate.
+        std::vector<Lid> lids;
+        bool affects_multicast = false;
     };
-    struct Witness {
-        std::shared_ptr<const routing::Tables> tables;
-        std::size_t log_read = 0;
-        Time disruptive_until{-1};
-    };
+    using Check = std::function<std::string(const Traffic&)>;
 
-    bool let_through(NodeId node, Mad& mad);
-    void see(PortRef to, Mad& mad);
-    void after_set(NodeId node, SmpAttribute attribute, std::uint32_t modifier);
-    void check(NodeId node);
-    Witness& witness(const ManagerHost& host);
+    void see(const sim::ServedSmp& smp);
+    void note_health(NodeId node);
+    std::vector<Lid> lids_in_table(NodeId node) const;
+    void check(const Change& change);
+    void check_unicast(const Change& change, const Inspection& inspection);
+    void check_multicast(const Change& change, const Inspection& inspection);
+    void check_credits(const Change& change, const Inspection& inspection);
+    /// Counts the excuse, if there is one.
+    bool is_excused(const Change& change, const Check& find_loop);
+    /// Notes in `marks` whether this part of the fabric has a loop, and returns whether that is news.
+    bool is_new_loop(bool has_loop, const Inspection& inspection, std::set<NodeId>& marks);
+    void follow(const ManagerHost& host);
+    bool has_other_master(PortRef manager) const;
+    std::string describe(const Change& change, const std::string& loop) const;
+    void count(Excuse excuse) { ++excused_.at(static_cast<std::size_t>(excuse)); }
 
     Lab& lab_;
-    bool breaks_order_;
-    std::mt19937_64 random_;
-    HeldMasks masks_;
-    std::map<NodeId, MftFault> mft_faults_;
-    std::map<std::pair<NodeId, std::uint32_t>, Sent> blocks_;
-    /// By TID.
-    std::map<std::uint64_t, Attribute> put_off_;
-    std::map<const ManagerHost*, Witness> witnesses_;
-    const ManagerHost* last_master_ = nullptr;
-    /// By source switch and LID, the SL last given out. Hosts that a manager loses sight of keep using it.
-    std::map<std::pair<Guid, Lid>, unsigned> sls_;
-    /// A loop that an excused change has made is not the fault of the Sets that follow.
-    bool has_excused_credit_loop_ = false;
-    bool has_excused_forwarding_loop_ = false;
-    bool saw_overtaken_set_ = false;
-    bool saw_lid_clash_ = false;
+    BlindWrites blind_writes_;
+    LaneWatch lanes_;
+    std::set<NodeId> drained_;
+    /// Until when a manager may take each switch for one that cannot be written.
+    std::map<NodeId, Time> sick_until_;
+    /// What has a loop that has been judged.
+    std::set<Lid> circulating_lids_;
+    std::set<NodeId> in_multicast_loop_;
+    std::set<NodeId> in_credit_loop_;
+    /// Credit loops whose verdict waits for the SLs that their master is about to give out.
+    std::map<const ManagerHost*, std::string> undecided_;
     unsigned checks_ = 0;
+    std::array<unsigned, kExcuses.size()> excused_{};
     std::string violation_;
 };
 

@@ -7,6 +7,8 @@
 namespace weft {
 namespace {
 
+using sim::MftFault;
+
 /// A running ring whose hosts are all in the broadcast group.
 struct RefereedRing {
     RefereedRing() : sm(lab.bring_up(lab_settings({"updn"}))) {
@@ -26,7 +28,7 @@ struct RefereedRing {
         for (const PortRef end : lab.as_built.end_ports())
             if (end.number != 0) members.join(end, group);
     }
-    bool carries(PortRef end) const { return referee.masks().forwards(end, kFirstMulticastLid); }
+    bool carries(PortRef end) const { return lab.network.forwards_multicast(end, kFirstMulticastLid); }
     bool is_active(PortRef end) const { return lab.fabric()[end].state() == PortState::active; }
 
     /// As another manager would: every switch sends the group to all its ports, but for the ends of `left_out`.
@@ -47,7 +49,6 @@ struct RefereedRing {
     }
 
     void check_recovery(NodeId sick) {
-        referee.afflict(sick, MftFault::none);
         lab.network.behaviour(sick) = {};
         lab.run_for(40s);
         CHECK_THAT(referee.violation() + lab.faults() + members.faults(), Catch::Matchers::Equals(""));
@@ -76,7 +77,7 @@ TEST_CASE_METHOD(RefereedRing, "routes do not move onto a cable that returns bef
     lab.network.cut(opposite);
     lab.run_until_quiet();
     REQUIRE(carries(spare));
-    referee.afflict(sick, fault);
+    lab.network.behaviour(sick).mft_fault = fault;
     lab.restore(opposite);
     lab.run_for(2500ms);
     // No route is paused while the Set is awaited.
@@ -99,7 +100,7 @@ TEST_CASE_METHOD(RefereedRing, "routes that move over running links wait for mas
         lab.run_for(3s);
     }
     REQUIRE((is_active(opposite) && carries(spare)));
-    referee.afflict(sick, MftFault::loses);
+    lab.network.behaviour(sick).mft_fault = MftFault::loses;
     const std::size_t routings = sm.log.count("routing with");
     REQUIRE(lab.clock.run_until([&] { return sm.log.count("routing with") > routings; }, 1min));
     lab.run_for(100ms);
@@ -118,7 +119,7 @@ TEST_CASE_METHOD(RefereedRing, "a new master opens no link that another manager'
     write_foreign_masks({});
     lab.restore(opposite);
     lab.run_for(3s);
-    referee.afflict(sick, fault);
+    lab.network.behaviour(sick).mft_fault = fault;
     sm.start();
     lab.run_for(6s);
     if (sick != opposite.node) CHECK(is_active(opposite));
@@ -130,15 +131,15 @@ TEST_CASE_METHOD(RefereedRing, "a credit loop that a frozen switch's own hosts c
     sm.kill();
     write_foreign_masks(opposite);
     const NodeId sick = lab.as_built[spare].peer.node;
-    referee.afflict(sick, MftFault::refuses);
+    lab.network.behaviour(sick).mft_fault = MftFault::refuses;
     sm.start();
     lab.run_for(1s);
     const auto credit_loop = [&] {
-        return Inspection(lab.network, sm.port).credit_loop(sls_of(lab.network, {}), &referee.masks());
+        return Inspection(lab.network, sm.port).credit_loop(sls_of(lab.network, {}), {.has_multicast = true});
     };
     REQUIRE(!credit_loop().empty());
     CHECK_THAT(sm.log.text, contains("disruptive change: multicast could deadlock"));
-    referee.afflict(sick, MftFault::none);
+    lab.network.behaviour(sick).mft_fault = MftFault::none;
     lab.run_for(5s);
     CHECK_THAT(credit_loop() + members.faults(), Catch::Matchers::Equals(""));
 }
@@ -163,7 +164,7 @@ TEST_CASE_METHOD(RefereedRing, "a switch that takes seconds over its masks close
 }
 
 TEST_CASE_METHOD(RefereedRing, "a repair that keeps the tree does not wait for a join that a switch is losing") {
-    referee.afflict(opposite.node, MftFault::loses);
+    lab.network.behaviour(opposite.node).mft_fault = MftFault::loses;
     join_all(ip_group(1));
     lab.run_for(10ms);
     lab.network.cut(spare);

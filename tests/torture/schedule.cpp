@@ -1,187 +1,109 @@
 #include "tests/torture/schedule.hpp"
 
-#include "tests/lab/inspection.hpp"
-#include "tests/lab/members.hpp"
-#include "tests/lab/referee.hpp"
+#include "tests/torture/faults.hpp"
+#include "tests/torture/judge.hpp"
+#include "tests/torture/order_breaker.hpp"
 
-namespace weft {
+namespace weft::torture {
 namespace {
-
-struct Setting {
-    const char* topology;
-    const char* engine;
-    /// The engine may assign SLs or VLs.
-    bool uses_lanes = false;
-};
-constexpr std::array kSettings{
-    Setting{"fat-tree:leaves=4,spines=2,hosts=2", "ftree"},
-    Setting{"fat-tree:leaves=3,spines=3,hosts=2,trunk=2", "auto", true},
-    Setting{"torus:size=3x3,hosts=1", "updn"},
-    Setting{"random:switches=8,degree=4,hosts=1", "nue"},
-    Setting{"mesh:size=3x3,hosts=1", "dnup"},
-    Setting{"fat-tree:leaves=4,spines=2,hosts=2", "minhop"},
-    Setting{"mesh:size=2x4,hosts=1", "sssp"},
-    Setting{"torus:size=6,hosts=1", "auto", true},
-    Setting{"torus:size=5x3,hosts=1", "torus-2QoS", true},
-    Setting{"torus:size=7,hosts=1", "lash", true},
-    Setting{"random:switches=8,degree=4,hosts=1", "dfsssp", true},
-    Setting{"mesh:size=2x2x2,hosts=1", "dor", true},
-    Setting{"dragonfly:groups=4,switches=3,hosts=1", "dragonfly", true},
-};
-
-constexpr std::uint16_t kTenantKey = 0x8001;
 
 class Schedule {
 public:
-    Schedule(std::uint64_t seed, const ScheduleOptions& options)
-        : setting_(kSettings.at(seed % kSettings.size())),
-          random_(seed),
-          lab_(setting_.topology, seed),
-          referee_(lab_, options.breaks_order, seed),
-          has_sick_switch_(options.has_sick_switch) {
-        const Fabric& fabric = lab_.as_built;
-        for (NodeId node = 0; node < fabric.nodes.size(); ++node) {
-            (fabric[node].is_switch() ? switches_ : hosts_).push_back(node);
-            for (const PortRef port : fabric.linked_ports(node))
-                if (port < fabric[port].peer) cables_.push_back(port);
-        }
-        for (const NodeId host : hosts_) {
-            const PortRef port = fabric.linked_ports(host).front();
-            members_.join(port, Gid::broadcast(kDefaultPKey));
-            if (chance(0.5)) members_.join(port, ip_group(1));
-            if (host % 2 == 0) continue;
-            tenants_.push_back(port);
-            members_.join(port, Gid::broadcast(kTenantKey));
-        }
+    Schedule(std::uint64_t seed, bool breaks_order, Tally& tally) : site_(seed, tally) {
+        if (breaks_order) order_breaker_.emplace(site_);
     }
 
-    ScheduleResult play() {
-        start_managers();
-        lab_.run_for(15s);
-        const std::map<PortRef, Lid> lids = present_lids();
-        if (chance(0.6))
-            lab_.network.conditions() = {.loss = 0.02,
-                                         .repeat = 0.01,
-                                         .delay = 0.002,
-                                         .reorder = 0.05,
-                                         .trap_loss = chance(0.2) ? 1 : 0.1,
-                                         .missing_timeout_notice = 0.2};
-        lab_.network.conditions().training_time = chance(0.5) ? 2ms : 1500ms;
-        for (unsigned events = 3 + below(8); events > 0; --events) {
-            if (has_sick_switch_) change_sick_switch();
-            strike();
-            members_.notice_links();
-            lab_.run_for(std::array<Duration, 5>{0us, 300us, 5ms, 1s, 12s}.at(below(5)));
-        }
-        heal();
-        const std::string failure = referee_.violation() + judge(lids);
-        return {fmt::format("{} with {}, {} managers", setting_.topology, setting_.engine, lab_.managers.size()),
-                failure, referee_.checks(), referee_.saw_overtaken_set()};
+    const Setting& setting() const { return site_.setting; }
+
+    std::string play() {
+        site_.start_managers();
+        lab_.run_for(15s + 10 * setting().routing_time);
+        judge_.note_lids();
+        const unsigned first_top = highest_top();
+        faults_.disturb_wire();
+        for (unsigned events = 4 + site_.dice.below(11); events > 0; --events) play_event();
+        come_to_rest();
+        const std::string verdict = judge();
+        count(first_top);
+        return site_.referee.violation() + verdict;
     }
 
 private:
-    unsigned below(std::size_t limit) { return random_() % limit; }
-    bool chance(double probability) { return below(1000) < probability * 1000; }
-
-    void start_managers() {
-        for (unsigned count = 1 + below(3), first = below(hosts_.size()); count > 0; --count) {
-            Settings settings = lab_settings({setting_.engine});
-            add_partition(settings, lab_, kTenantKey, tenants_);
-            settings.sm_priority = below(3);
-            settings.qos = setting_.uses_lanes;
-            const std::string name = lab_.as_built[hosts_[(first + 2 * count) % hosts_.size()]].name();
-            lab_.start_manager(name.substr(0, name.find(' ')), settings);
-            lab_.run_for(1ms * below(20));
-        }
+    void play_event() {
+        site_.referee.catch_up();
+        if (site_.dice.chance(0.3))
+            orders_.give_one();
+        else
+            faults_.play_one();
+        site_.referee.catch_up();
+        lab_.run_for(site_.dice.one_of<Duration>({0us, 300us, 5ms, 250ms, 1s, 4s, 12s}));
     }
 
-    void strike() {
-        ManagerHost& host = lab_.managers[below(lab_.managers.size())];
-        switch (below(8)) {
-            case 0:
-            case 1: return lab_.network.cut(cables_[below(cables_.size())]);
-            case 2: return restore_cables(0.5);
-            case 3: return lab_.network.reboot(switches_[below(switches_.size())]);
-            case 4: return host.running() && chance(0.3) ? host.stop() : host.kill();
-            case 5: return host.start();
-            case 6: return split();
-            default: return restore_cables(1);
-        }
-    }
-
-    void cure_switches() {
-        for (const NodeId node : switches_) referee_.afflict(node, MftFault::none);
-    }
-
-    void change_sick_switch() {
-        if (chance(0.5)) return;
-        cure_switches();
-        const NodeId sick = switches_[below(switches_.size())];
-        referee_.afflict(sick, std::array{MftFault::refuses, MftFault::loses, MftFault::forgets}.at(below(3)));
-    }
-
-    void split() {
-        const NodeId border = switches_[1 + below(switches_.size() - 1)];
-        for (const PortRef cable : cables_)
-            if (lab_.as_built.is_trunk(cable) && (cable.node < border) != (lab_.as_built[cable].peer.node < border))
-                lab_.network.cut(cable);
-    }
-
-    void restore_cables(double share) {
-        for (const PortRef cable : cables_)
-            if (!lab_.fabric()[cable].peer && chance(share)) lab_.restore(cable);
-    }
-
-    void heal() {
-        restore_cables(1);
-        lab_.run_for(3s);
-        lab_.network.conditions() = {};
-        cure_switches();
-        if (std::ranges::none_of(lab_.managers, &ManagerHost::running)) lab_.managers.front().start();
-        lab_.run_for(90s);
-        // Ports that were found in a running fabric's tables keep their traffic for two minutes.
+    void come_to_rest() {
+        site_.note("schedule: all is mended");
+        faults_.heal();
+        lab_.run_for(100s);
+        orders_.enable_ports();
+        // Ports that were found in a running fabric's tables keep their multicast for two minutes.
         lab_.run_for(125s);
         lab_.run_until_quiet();
+        site_.referee.catch_up();
     }
 
-    std::map<PortRef, Lid> present_lids() const {
-        std::map<PortRef, Lid> lids;
-        for (const PortRef port : lab_.as_built.end_ports()) lids[port] = lab_.fabric()[port].lid();
-        return lids;
+    /// Only the reading back finds what a late Set has undone, and it takes 360 sweeps to go round.
+    std::string judge() {
+        std::string verdict = judge_.verdict();
+        const bool must_wait = !verdict.empty() && site_.referee.saw_late_set();
+        site_.tally["schedule: a late Set had to be read back"] += must_wait;
+        for (Duration waited{}; must_wait && !verdict.empty() && waited < 65min; waited += 5min) {
+            lab_.run_for(5min);
+            lab_.run_until_quiet();
+            verdict = judge_.verdict();
+        }
+        site_.referee.catch_up();
+        return verdict;
     }
 
-    std::string judge(const std::map<PortRef, Lid>& lids_before) const {
-        if (const auto masters = std::ranges::count_if(lab_.managers, &ManagerHost::is_master); masters != 1)
-            return fmt::format("{} masters in the end. ", masters);
-        for (const auto& [port, lid] : present_lids())
-            if (lid != lids_before.at(port) && !referee_.saw_lid_clash())
-                return fmt::format("{} went from LID {} to {}. ", lab_.fabric().name(port), lids_before.at(port), lid);
-        for (const PortRef port : lab_.as_built.end_ports())
-            if (std::ranges::count(lab_.network.pkeys(port), kTenantKey) != std::ranges::count(tenants_, port))
-                return fmt::format("{} has the wrong P_Keys. ", lab_.fabric().name(port));
-        return lab_.faults() + members_.faults();
+    unsigned highest_top() const {
+        unsigned top = 0;
+        for (const NodeId node : site_.switches)
+            top = std::max(top, lab_.fabric()[node].switch_info[IB_SW_LINEAR_FDB_TOP_F]);
+        return top;
     }
 
-    Setting setting_;
-    std::mt19937_64 random_;
-    Lab lab_;
-    Referee referee_;
-    bool has_sick_switch_;
-    Members members_{lab_};
-    std::vector<PortRef> tenants_;
-    std::vector<NodeId> switches_;
-    std::vector<NodeId> hosts_;
-    std::vector<PortRef> cables_;
+    void count(unsigned first_top) {
+        Tally& tally = site_.tally;
+        tally["schedule: several LFT blocks"] += highest_top() >= kLidsPerBlock;
+        tally["schedule: LinearFDBTop grew"] += highest_top() > first_top;
+        tally["schedule: LMC above 0"] += setting().lmc > 0;
+        tally["schedule: routing takes time"] += setting().routing_time > 0s;
+        tally["schedule: the wire is lossy"] += setting().is_lossy;
+        tally["schedule: a late Set changed something"] += site_.referee.saw_late_set();
+        tally["check after a Set"] += site_.referee.checks();
+        for (std::size_t excuse = 0; excuse < Referee::kExcuses.size(); ++excuse)
+            tally[fmt::format("excused after a Set: {}", Referee::kExcuses.at(excuse))] +=
+                site_.referee.excused().at(excuse);
+    }
+
+    Site site_;
+    Lab& lab_ = site_.lab;
+    Faults faults_{site_};
+    Orders orders_{site_};
+    Judge judge_{site_, orders_};
+    std::optional<OrderBreaker> order_breaker_;
 };
 
 }  // namespace
 
-ScheduleResult play_schedule(std::uint64_t seed, const ScheduleOptions& options) {
+std::string play_schedule(std::uint64_t seed, bool breaks_order, Tally& tally) {
+    Schedule schedule(seed, breaks_order, tally);
+    std::string failure;
     try {
-        return Schedule(seed, options).play();
+        failure = schedule.play();
     } catch (const Error& error) {
-        return {"", error.what()};
+        failure = error.what();
     }
+    return failure.empty() ? "" : fmt::format("({}): {}", schedule.setting().text(), failure);
 }
 
-}  // namespace weft
+}  // namespace weft::torture

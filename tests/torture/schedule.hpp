@@ -1,27 +1,11 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
+#include "tests/torture/tally.hpp"
 
-namespace weft {
+namespace weft::torture {
 
-struct ScheduleOptions {
-    /// Forwarding blocks take effect in random order, so that the checks fail.
-    bool breaks_order = false;
-    /// One switch after another refuses, loses or forgets the Sets of its multicast table.
-    bool has_sick_switch = false;
-};
+/// Plays the faults and orders that `seed` stands for, lets the fabric come to rest, and judges it. Returns the setting
+/// and what went wrong, or nothing. With `breaks_order`, LFT blocks take effect in random order.
+std::string play_schedule(std::uint64_t seed, bool breaks_order, Tally& tally);
 
-struct ScheduleResult {
-    /// The fabric, engine and number of managers.
-    std::string setting;
-    /// Empty if all went well.
-    std::string failure;
-    unsigned checks = 0;
-    bool saw_overtaken_set = false;
-};
-
-/// Plays the faults that `seed` stands for, lets the fabric come to rest, and judges it.
-ScheduleResult play_schedule(std::uint64_t seed, const ScheduleOptions& options);
-
-}  // namespace weft
+}  // namespace weft::torture

@@ -1,0 +1,44 @@
+#include "tests/torture/setting.hpp"
+
+namespace weft::torture {
+namespace {
+
+constexpr std::array kDesigns{
+    Design{"fat-tree:leaves=4,spines=2,hosts=2", "ftree"},
+    Design{"fat-tree:leaves=3,spines=3,hosts=2,trunk=2", "auto", true},
+    Design{"torus:size=3x3,hosts=1", "updn", false, true},
+    Design{"random:switches=8,degree=4,hosts=1", "nue", false, true},
+    Design{"mesh:size=3x3,hosts=1", "dnup"},
+    Design{"fat-tree:leaves=4,spines=2,hosts=2", "minhop"},
+    Design{"mesh:size=2x4,hosts=1", "sssp"},
+    Design{"torus:size=6,hosts=1", "auto", true},
+    Design{"torus:size=5x3,hosts=1", "torus-2QoS", true},
+    Design{"torus:size=7,hosts=1", "lash", true, true},
+    Design{"random:switches=8,degree=4,hosts=1", "dfsssp", true, true},
+    Design{"mesh:size=2x2x2,hosts=1", "dor", true},
+    Design{"dragonfly:groups=4,switches=3,hosts=1", "dragonfly", true},
+    Design{"fat-tree:leaves=4,spines=3,hosts=2", "nue", false, true},
+};
+
+}  // namespace
+
+Setting choose_setting(std::uint64_t seed, Dice& dice) {
+    Setting setting{kDesigns.at(seed % kDesigns.size())};
+    setting.managers = 1 + dice.below(3);
+    setting.lmc = dice.one_of({0, 0, 0, 1, 2});
+    setting.has_sparse_lids = dice.chance(0.7);
+    setting.has_leftovers = dice.chance(0.3);
+    setting.is_lossy = dice.chance(0.5);
+    setting.m_key = dice.one_of({0, 0, 0x5ec2e7});
+    setting.m_key_protection = dice.below(3);
+    setting.routing_time = dice.one_of<Duration>({0ms, 0ms, 3ms, 200ms, 1500ms});
+    return setting;
+}
+
+std::string Setting::text() const {
+    return fmt::format("{} with {}, {} managers, LMC {}, routing in {:.0f} ms{}{}{}{}", design.topology, design.engine,
+                       managers, lmc, in_milliseconds(routing_time), has_sparse_lids ? ", sparse LIDs" : "",
+                       has_leftovers ? ", leftovers" : "", is_lossy ? ", lossy" : "", m_key != 0 ? ", M_Key" : "");
+}
+
+}  // namespace weft::torture

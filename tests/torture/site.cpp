@@ -1,0 +1,120 @@
+#include "tests/torture/site.hpp"
+
+namespace weft::torture {
+
+Site::Site(std::uint64_t seed, Tally& counts)
+    : dice(seed), setting(choose_setting(seed, dice)), lab(setting.design.topology, seed), tally(counts) {
+    log_.prefix = "TORTURE";
+    list_hardware();
+    configuration = {.engine = setting.design.engine, .lmc = setting.lmc, .m_key = setting.m_key};
+    for (const std::uint16_t pkey : {kSteadyKey, kOrderedKey, kReloadedKey})
+        configuration.partitions[pkey] = some_hosts();
+    for (const PortRef host : hosts) members.join(host, Gid::broadcast(kDefaultPKey));
+    for (const PortRef host : some_hosts()) members.join(host, ip_group(1));
+    for (const PortRef host : configuration.partitions[kSteadyKey]) members.join(host, Gid::broadcast(kSteadyKey));
+
+    add_managers();
+    if (setting.has_leftovers) lab.network.scramble({.lids = false, .pkeys = false});
+    for (const PortRef host : plain_hosts)
+        if (dice.chance(0.2)) latecomers.push_back(host);
+    for (const PortRef host : latecomers) lab.network.power_off(host.node);
+    if (setting.has_sparse_lids) spread_lids();
+    for (const NodeId node : switches) lab.network.behaviour(node).needs_top_before_blocks = dice.chance(0.1);
+    lab.clock.set_work_time(WorkQueue::urgent, setting.routing_time);
+    lab.clock.set_work_time(WorkQueue::routing, 2 * setting.routing_time);
+    lab.clock.set_work_time(WorkQueue::advice, 4 * setting.routing_time);
+}
+
+void Site::list_hardware() {
+    const Fabric& fabric = lab.as_built;
+    for (NodeId node = 0; node < fabric.nodes.size(); ++node) {
+        if (fabric[node].is_switch())
+            switches.push_back(node);
+        else
+            hosts.push_back(fabric.linked_ports(node).front());
+        for (const PortRef port : fabric.linked_ports(node)) {
+            if (fabric[port].peer < port) continue;
+            cables.push_back(port);
+            if (fabric.is_trunk(port)) trunks.push_back(port);
+        }
+    }
+}
+
+std::vector<PortRef> Site::some_hosts() {
+    std::vector<PortRef> chosen;
+    const PortRef certain = dice.pick(hosts);
+    for (const PortRef host : hosts)
+        if (host == certain || dice.chance(0.4)) chosen.push_back(host);
+    return chosen;
+}
+
+void Site::add_managers() {
+    plain_hosts = hosts;
+    while (lab.managers.size() < setting.managers) {
+        const PortRef host = dice.pick(plain_hosts);
+        std::erase(plain_hosts, host);
+        ManagerHost& manager = lab.managers.emplace_back(lab.network, lab.clock, host, lab_settings());
+        manager.settings.sm_priority = dice.below(3);
+        configure(manager);
+    }
+}
+
+/// Each latecomer has a block of its own above the rest, so that it raises LinearFDBTop.
+void Site::spread_lids() {
+    constexpr unsigned kSharedBlocks = 3;
+    constexpr unsigned kAlignment = 4;
+    std::set<Lid> taken{0};
+    std::string guid2lid;
+    for (const PortRef port : lab.as_built.end_ports()) {
+        const unsigned lateness = std::ranges::find(latecomers, port) - latecomers.begin();
+        const bool is_late = lateness < latecomers.size();
+        Lid lid = 0;
+        while (taken.contains(lid)) {
+            const unsigned block = is_late ? kSharedBlocks + lateness : dice.below(kSharedBlocks);
+            lid = block * kLidsPerBlock + dice.below(kLidsPerBlock / kAlignment) * kAlignment;
+        }
+        taken.insert(lid);
+        remembered_lids[port] = lid;
+        const unsigned count = port.number == 0 ? 1 : 1U << setting.lmc;
+        guid2lid += fmt::format("{:#x} {:#x} {:#x}\n\n", lab.as_built[port].guid, lid, lid + count - 1);
+    }
+    for (ManagerHost& manager : lab.managers) manager.store.files["guid2lid"] = guid2lid;
+}
+
+void Site::configure(ManagerHost& manager) const {
+    Settings settings = lab_settings({configuration.engine});
+    settings.sm_priority = manager.settings.sm_priority;
+    settings.qos = setting.design.uses_lanes;
+    settings.lmc = configuration.lmc;
+    settings.max_op_vls = configuration.max_op_vls;
+    settings.m_key = configuration.m_key;
+    settings.m_key_protection_level = configuration.m_key == 0 ? 0 : setting.m_key_protection;
+    for (const auto& [pkey, ports] : configuration.partitions) add_partition(settings, lab, pkey, ports);
+    manager.settings = std::move(settings);
+}
+
+void Site::start_managers() {
+    for (ManagerHost& manager : lab.managers) {
+        manager.start();
+        lab.run_for(1ms * dice.below(20));
+    }
+}
+
+void Site::reload() {
+    for (ManagerHost& manager : lab.managers) {
+        if (is_stray(manager.port)) continue;
+        configure(manager);
+        if (manager.running()) manager.reload();
+    }
+}
+
+bool Site::is_stray(PortRef manager) const { return std::ranges::count(plain_hosts, manager) > 0; }
+
+void Site::note(const std::string& kind, const std::string& subject) {
+    ++tally[kind];
+    Event event{event::kDetail.at(Level::verbose)};
+    event.text = kind + " " + subject;
+    log_.write(event);
+}
+
+}  // namespace weft::torture

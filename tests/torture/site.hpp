@@ -1,0 +1,69 @@
+#pragma once
+
+#include "tests/lab/members.hpp"
+#include "tests/lab/referee.hpp"
+#include "tests/torture/setting.hpp"
+#include "tests/torture/tally.hpp"
+
+namespace weft::torture {
+
+/// Three configured partitions: one whose members stay in its IPoIB group, one that orders change, and one that
+/// reloads change.
+constexpr std::uint16_t kSteadyKey = 0x8001;
+constexpr std::uint16_t kOrderedKey = 0x8002;
+constexpr std::uint16_t kReloadedKey = 0x8003;
+
+/// What the files of all managers say.
+struct Configuration {
+    std::string engine;
+    unsigned lmc = 0;
+    unsigned max_op_vls = 5;
+    std::uint64_t m_key = 0;
+    /// The full members, by P_Key.
+    std::map<std::uint16_t, std::vector<PortRef>> partitions;
+};
+
+/// The fabric of one schedule, with its hosts and managers.
+class Site {
+public:
+    Site(std::uint64_t seed, Tally& counts);
+
+    void start_managers();
+    /// Writes `configuration` to the files of all managers, and has those that run reload.
+    void reload();
+    /// The site's own managers come first in the lab. Any others are strays.
+    ManagerHost& any_manager() { return lab.managers[dice.below(setting.managers)]; }
+    bool is_stray(PortRef manager) const;
+    std::vector<PortRef> some_hosts();
+    /// Counts an event, and shows it among the managers' logs.
+    void note(const std::string& kind, const std::string& subject = "");
+
+    Dice dice;
+    const Setting setting;
+    Lab lab;
+    Referee referee{lab};
+    Members members{lab};
+    Tally& tally;
+    Configuration configuration;
+    std::vector<NodeId> switches;
+    std::vector<PortRef> hosts;
+    /// Each by one end. Trunks are the cables between switches.
+    std::vector<PortRef> cables;
+    std::vector<PortRef> trunks;
+    /// Hosts that are off at first.
+    std::vector<PortRef> latecomers;
+    /// Hosts without a manager of the site.
+    std::vector<PortRef> plain_hosts;
+    /// What the managers remember from an earlier run.
+    std::map<PortRef, Lid> remembered_lids;
+
+private:
+    void list_hardware();
+    void add_managers();
+    void spread_lids();
+    void configure(ManagerHost& manager) const;
+
+    MemoryLog log_{lab.clock};
+};
+
+}  // namespace weft::torture
