@@ -55,6 +55,8 @@ struct Failure {
     bool answered = true;
     /// The device acknowledged the Set, and kept its old values.
     bool was_forgotten = false;
+    /// For an SMP to a switch that was sent beside the sweeps, which change the directed routes: the one it took.
+    std::optional<Route> route;
 };
 
 }  // namespace weft

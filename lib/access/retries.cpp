@@ -20,6 +20,8 @@ void Retries::note(const std::vector<Failure>& failures) {
     for (const Failure& failure : failures) {
         const NodeId node = context_.fabric.find(failure.place.first);
         if (node == kNoNode) continue;
+        // A cable that has been found cut since is not the device's fault.
+        if (!failure.answered && failure.route && *failure.route != context_.fabric[node].route) continue;
         if (!failure.answered) std::ranges::copy(way_to({node, failure.place.second}), std::inserter(ways, ways.end()));
         const bool is_repeat = !failures_.insert_or_assign(failure.place, std::pair{failure, now}).second;
         const std::string name = failure.place.second == 0 ? "switch " + context_.fabric[node].name()

@@ -142,8 +142,21 @@ Task TableWriter::for_all_switches(Step step) {
 
 void TableWriter::fail(std::uint32_t switch_number, std::uint32_t modifier, const Reply& reply) {
     const std::string problem = reply.ok() ? "the reply shows other values" : reply.problem();
+    const Guid guid = tree_->switches()[switch_number].guid;
     failures_.push_back(
-        {{tree_->switches()[switch_number].guid, 0}, SmpAttribute::mft, modifier, problem, reply.answered});
+        {{guid, 0}, SmpAttribute::mft, modifier, problem, reply.answered, false, known_[guid].target.route});
+}
+
+/// Sweeps change directed routes and M_Keys without making a new tree, so each SMP takes those of the moment. Fails if
+/// the model has lost the switch.
+bool TableWriter::aim(std::uint32_t switch_number, Known& known) {
+    const NodeId id = context_.fabric.find(tree_->switches()[switch_number].guid);
+    if (id == kNoNode) {
+        fail(switch_number, 0, {});
+        return false;
+    }
+    known.target = target_of(context_.fabric, {id, 0});
+    return true;
 }
 
 bool TableWriter::has_failed(Guid guid) const {
@@ -162,9 +175,9 @@ bool TableWriter::read_next(std::uint32_t switch_number, Known& known, const Act
         known.is_read |= known.held.blocks() > 0 || entry.capacity == 0;
         return false;
     }
-    if (has_failed(entry.guid)) return false;
+    if (has_failed(entry.guid) || !aim(switch_number, known)) return false;
     const std::uint32_t modifier = known.held.modifier(known.held.pieces.size());
-    batch_.get(entry.target, SmpAttribute::mft, modifier,
+    batch_.get(known.target, SmpAttribute::mft, modifier,
                [=, this, &known, asked = context_.scheduler.now()](const Reply& reply) {
                    if (!reply.ok()) {
                        fail(switch_number, modifier, reply);
@@ -228,10 +241,11 @@ bool TableWriter::write_next(std::uint32_t switch_number, Known& known, bool onl
     for (std::size_t piece = 0; piece < known.held.pieces.size(); ++piece) {
         const Attribute data = only_prunes ? limited_to(known.held, piece, entry.kept) : known.wanted.pieces[piece];
         if (data == known.held.pieces[piece] && (only_prunes || !known.doubtful.contains(piece))) continue;
+        if (!aim(switch_number, known)) return false;
         const bool stops_traffic = only_prunes && (possible_ports(entry) & entry.running & ~entry.kept).any();
         known.seen_at[piece] = kBeingSet;
         known.hold(piece, united(known.held.pieces[piece], data));
-        batch_.set(entry.target, SmpAttribute::mft, known.held.modifier(piece), data,
+        batch_.set(known.target, SmpAttribute::mft, known.held.modifier(piece), data,
                    [=, this, &known, then = std::move(then), asked = context_.scheduler.now()](const Reply& reply) {
                        if (stops_traffic) drained_at_ = context_.scheduler.now() + kDrainTime;
                        note_delay(switch_number, known, asked);
@@ -252,7 +266,7 @@ void TableWriter::confirm_set(std::uint32_t switch_number, Known& known, std::si
         then();
     };
     if (!to_set.ok() || have_same_ports(to_set.data, data, piece, entry.port_count)) return conclude(to_set);
-    batch_.get(entry.target, SmpAttribute::mft, known.held.modifier(piece), conclude);
+    batch_.get(known.target, SmpAttribute::mft, known.held.modifier(piece), conclude);
 }
 
 void TableWriter::note_set(std::uint32_t switch_number, Known& known, std::size_t piece, const Attribute& data,

@@ -64,6 +64,8 @@ private:
         std::size_t next_read_back = 0;
         /// How long its SMPs have kept `await_pruning` waiting in this pass.
         Duration delay{};
+        /// How its last SMP was addressed.
+        Target target;
 
         void hold(std::size_t piece, const Attribute& data);
     };
@@ -73,6 +75,7 @@ private:
     void kick(Duration delay = {});
     Task pass();
     Task for_all_switches(Step step);
+    bool aim(std::uint32_t switch_number, Known& known);
     unsigned blocks_to_read(const Tree::Switch& entry) const;
     bool read_next(std::uint32_t switch_number, Known& known, const Action& then);
     bool write_next(std::uint32_t switch_number, Known& known, bool only_prunes, Action then);

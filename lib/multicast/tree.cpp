@@ -1,6 +1,5 @@
 #include "multicast/tree.hpp"
 
-#include "access/directed_routes.hpp"
 #include "routing/proof/broadcast.hpp"
 #include "routing/proof/proof.hpp"
 
@@ -14,7 +13,7 @@ Tree::Tree(const Fabric& fabric, std::shared_ptr<const routing::Tables> tables)
         const Node& node = fabric[id];
         const unsigned top = node.switch_info[IB_SW_MCAST_FDB_TOP_F];
         const unsigned mlids = std::min(node.switch_info[IB_SW_MCAST_FDB_CAP_F], 0x10000U - kFirstMulticastLid);
-        Switch& added = switches_.emplace_back(Switch{entry.guid, target_of(fabric, {id, 0}), node.port_count()});
+        Switch& added = switches_.emplace_back(Switch{entry.guid, node.port_count()});
         added.capacity = (mlids + kMlidsPerBlock - 1) / kMlidsPerBlock;
         if (fabric.can({id, 0}, capability::kMulticastTop) && top >= kFirstMulticastLid)
             added.exposed = (top - kFirstMulticastLid) / kMlidsPerBlock + 1;

@@ -5,18 +5,16 @@
 
 #include "plan/multicast.hpp"
 #include "plan/plan.hpp"
-#include "transport/smp_client.hpp"
 
 namespace weft::multicast {
 
 using PortSet = std::bitset<256>;
 
-/// It holds all that writing needs, so that the model may change meanwhile.
+/// It does not refer to the model, which may change meanwhile.
 class Tree {
 public:
     struct Switch {
         Guid guid = 0;
-        Target target;
         unsigned port_count = 0;
         /// How many blocks its table has, and how many of them MulticastFDBTop exposes, if it is in use.
         unsigned capacity = 0;

@@ -39,5 +39,35 @@ TEST_CASE("a multicast table that somebody else has emptied is written again") {
     CHECK(sm.log.count("the multicast table of switch leaf2 has changed behind our back") == 1);
 }
 
+TEST_CASE("multicast Sets that a cut cable has lost are not held against a healthy switch") {
+    Lab lab(kTree);
+    const ManagerHost& sm = lab.bring_up();
+    const bool sends_traps = GENERATE(true, false);
+    const Duration routing_time = GENERATE(0s, 4s);
+    CAPTURE(sends_traps, routing_time.count());
+    lab.clock.set_work_time(WorkQueue::urgent, routing_time);
+    lab.network.conditions().trap_loss = sends_traps ? 0 : 1;
+    // The first Set that reaches leaf2 is lost with the cable that it came by.
+    PortRef cable;
+    lab.network.watch([&](const sim::ServedSmp& smp) {
+        if (smp.entry.node == lab.node("leaf2")) cable = smp.entry;
+    });
+    Members members(lab);
+    for (const char* host : {"node1", "node7"}) members.join(lab.end_port(host), Gid::broadcast(kDefaultPKey));
+    lab.run_until_quiet();
+    REQUIRE(cable);
+    lab.network.filter([&](PortRef, PortRef to, Mad& mad) {
+        if (to.node != cable.node || !mad.is_smp() || mad.smp_attribute() != SmpAttribute::mft) return true;
+        lab.network.cut(cable);
+        lab.network.filter({});
+        return false;
+    });
+    for (const char* host : {"node1", "node7"}) members.join(lab.end_port(host), ip_group(1));
+    lab.run_for(40s);
+    REQUIRE(lab.network.fabric().linked_ports(cable.node).size() < lab.as_built.linked_ports(cable.node).size());
+    CHECK(sm.log.count("is routed around") == 0);
+    CHECK_THAT(lab.faults() + members.faults(), Catch::Matchers::Equals(""));
+}
+
 }  // namespace
 }  // namespace weft
