@@ -73,7 +73,11 @@ void Retries::try_agent(const Quarantine::Case& which, PortRef port, unsigned at
     target.m_key = keys[attempts % keys.size()];
     background_.get(target, SmpAttribute::port_info, port.number, [this, which, target](const Reply& reply) {
         const PortRef now{context_.fabric.find(which.first.first), which.first.second};
-        if (reply.ok() && now && context_.quarantine.holds(which)) context_.held[now].m_key = target.m_key;
+        // At protection level 1 a port answers to any key, and hides its own from a wrong one.
+        const bool is_wrong = reply.data[IB_PORT_MKEY_PROT_BITS_F] == 1 && reply.data.wide(IB_PORT_MKEY_F) == 0;
+        if (reply.ok() && !is_wrong && now && context_.quarantine.holds(which))
+            context_.held[now].m_key =
+                reply.data[IB_PORT_MKEY_PROT_BITS_F] == 0 ? reply.data.wide(IB_PORT_MKEY_F) : target.m_key;
         conclude(which, reply.ok());
     });
 }

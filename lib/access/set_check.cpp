@@ -18,11 +18,20 @@ bool shows_lft(const Node& node, unsigned block, const Attribute& sent, const At
     return has_same_bytes(sent, held, block == 0 ? 1 : 0, end - first);
 }
 
+/// A protected port may show 0 in place of its key.
+bool shows_m_key(const Attribute& sent, const Attribute& held) {
+    const std::uint64_t shown = held.wide(IB_PORT_MKEY_F);
+    return shown == sent.wide(IB_PORT_MKEY_F) || (shown == 0 && held[IB_PORT_MKEY_PROT_BITS_F] != 0);
+}
+
+/// A device may not keep every field, so only those count that addresses and protection rest on.
 bool shows_port_info(const Fabric& fabric, PortRef port, const Attribute& sent, const Attribute& held) {
     if (state_of(sent) == PortState::down) return true;
     if (state_of(sent) != PortState::unchanged && state_of(held) == fabric[port].state()) return false;
-    return !fabric.is_end_port(port) ||
-           (sent[IB_PORT_LID_F] == held[IB_PORT_LID_F] && sent[IB_PORT_SMLID_F] == held[IB_PORT_SMLID_F]);
+    const auto shows = [&](MAD_FIELDS field) { return sent[field] == held[field]; };
+    if (!fabric.is_end_port(port)) return shows(IB_PORT_PART_EN_INB_F) && shows(IB_PORT_PART_EN_OUTB_F);
+    return shows(IB_PORT_LID_F) && shows(IB_PORT_LMC_F) && shows(IB_PORT_SMLID_F) && shows(IB_PORT_MKEY_PROT_BITS_F) &&
+           sent.wide(IB_PORT_GID_PREFIX_F) == held.wide(IB_PORT_GID_PREFIX_F) && shows_m_key(sent, held);
 }
 
 bool shows_pkeys(unsigned slots, unsigned block, const Attribute& sent, const Attribute& held) {

@@ -3,6 +3,8 @@
 namespace weft {
 namespace {
 
+constexpr auto kKeyTrapPause = 100ms;
+
 bool is_error_trap(unsigned number) { return number >= trap::kLinkIntegrity && number <= trap::kFlowControlWatchdog; }
 
 }  // namespace
@@ -15,6 +17,8 @@ void Traps::receive(const Address& from, const Mad& trap) {
     const PortRef issuer = snapshot ? snapshot->by_lid(lid) : PortRef{};
     // Anybody can send a trap, and name any issuer.
     const bool is_genuine = issuer && snapshot->by_lid(from.lid) == issuer;
+    const bool is_about_key = is_genuine && notice[IB_NOTICE_TRAP_NUMBER_F] == trap::kBadMKey;
+    if (is_about_key && !admit_key_trap(lid)) return;
     repress(from, trap, is_genuine ? issuer : PortRef{});
 
     if (trap.smp_attribute() != SmpAttribute::notice || !notice[IB_NOTICE_IS_GENERIC_F]) return;
@@ -26,6 +30,16 @@ void Traps::receive(const Address& from, const Mad& trap) {
     if (is_genuine && !is_error_trap(number)) services_.clients.administration().forward(notice);
     if (services_.election.state() == SmState::master && services_.context.settings->sweep_on_trap)
         act_on(notice, issuer, is_genuine);
+}
+
+/// If the wrong key is our own, our answers to the trap are violations too, and each raises the next trap. A trap that
+/// gets no answer is only repeated at the device's own pace.
+bool Traps::admit_key_trap(Lid issuer) {
+    const Time now = services_.context.scheduler.now();
+    Time& paused_until = key_traps_paused_until_[issuer];
+    if (now < paused_until) return false;
+    paused_until = now + kKeyTrapPause;
+    return true;
 }
 
 /// `sender` is a port of the snapshot, if that knows it. A key goes only to the LID of the port that has it. A wrong

@@ -13,12 +13,14 @@ public:
     std::uint64_t count() const { return count_; }
 
 private:
+    bool admit_key_trap(Lid issuer);
     void repress(const Address& to, Mad trap, PortRef sender);
     void act_on(const Attribute& notice, PortRef issuer, bool is_genuine);
 
     const Services& services_;
     Transport& transport_;
     std::uint64_t count_ = 0;
+    std::map<Lid, Time> key_traps_paused_until_;
 };
 
 }  // namespace weft
