@@ -23,6 +23,9 @@ Data about_port(std::uint8_t port) {
 
 void Collector::follow(std::shared_ptr<const Snapshot> snapshot, std::shared_ptr<const Settings> settings) {
     const bool is_retimed = settings_ && settings_->perfmgr_sweep_time_s != settings->perfmgr_sweep_time_s;
+    if (settings_ && (settings_->perfmgr_query_cpi != settings->perfmgr_query_cpi ||
+                      settings_->perfmgr_redir != settings->perfmgr_redir))
+        agents_are_stale_ = true;
     snapshot_ = std::move(snapshot);
     settings_ = std::move(settings);
     if (!settings_->perfmgr) {
@@ -34,6 +37,8 @@ void Collector::follow(std::shared_ptr<const Snapshot> snapshot, std::shared_ptr
 }
 
 void Collector::start_round() {
+    if (agents_are_stale_) agents_.clear();
+    agents_are_stale_ = false;
     visited_ = snapshot_;
     next_ = 0;
     silent_ = 0;

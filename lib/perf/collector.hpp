@@ -62,6 +62,8 @@ private:
     std::size_t silent_ = 0;
     /// By port GUID.
     std::map<Guid, Agent> agents_;
+    /// A reload has changed how agents are asked, so the next round learns them anew.
+    bool agents_are_stale_ = false;
     CounterTotals totals_;
     std::shared_ptr<const Readings> readings_;
     Timer next_round_;
