@@ -1,0 +1,1 @@
+weft_test(settings USES weft_lab weft_config)
