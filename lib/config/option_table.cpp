@@ -40,7 +40,7 @@ Table identity() {
         {"lmc_esp0", boolean(&S::lmc_esp0), "apply lmc to enhanced switch ports 0 too"},
         {"reassign_lids", boolean(&S::reassign_lids), "assign all LIDs afresh", {'r', "reassign_lids"}},
         differing({"honor_guid2lid_file", boolean(&S::honor_guid2lid_file), "prefer remembered LIDs to those found", {'x', "honor_guid2lid"}},
-            "without it, a LID in use on a running link wins over `guid2lid`"),
+            "without it, a LID in use on a running link wins over `guid2lid`; a standby records the LIDs in use, so a takeover keeps them"),
         {"sm_priority", number(&S::sm_priority, 0, 15), "rank among managers, 0 to 15", {'p', "priority", "N"}},
         {"sm_sl", number(&S::sm_sl, 0, 15), "the SL on which ports reach the manager", {0, "sm_sl", "SL"}},
         differing({"sm_key", hexadecimal(&S::sm_key, Kind::secret), "the key between managers", {'k', "smkey", "KEY"}},
