@@ -46,6 +46,8 @@ TEST_CASE_METHOD(Host, "the loopback console shows and steers") {
     const std::string log = daemon.out();
     std::smatch port;
     REQUIRE(std::regex_search(log, port, std::regex("console on loopback port ([0-9]+)")));
+    // With console_port 0 the kernel chooses, in place of the default.
+    CHECK(port[1].str() != "10000");
     Socket console = Socket::connected_to_loopback(std::stoi(port[1]));
     const auto type = [&](const std::string& line) {
         console.send(line + "\r\n");
