@@ -100,7 +100,8 @@ void Retries::try_set(const Quarantine::Case& which, PortRef port) {
     if (found->second.first.was_forgotten) return try_change(which, port);
     const SmpAttribute attribute = found->second.first.attribute;
     const std::uint32_t wildcards = attribute == SmpAttribute::sl2vl ? kAllInputPorts | kAllOutputPorts : 0;
-    const std::uint32_t modifier = found->second.first.modifier & ~wildcards;
+    // Some switches refuse an LFT block above their top, and the top of a frozen one is not raised.
+    const std::uint32_t modifier = attribute == SmpAttribute::lft ? 0 : found->second.first.modifier & ~wildcards;
     const Target target = target_of(context_.fabric, port);
     background_.get(target, attribute, modifier, [=, this](const Reply& reply) {
         if (!reply.ok() || !context_.quarantine.holds(which)) return conclude(which, false);

@@ -24,11 +24,13 @@ bool shows_m_key(const Attribute& sent, const Attribute& held) {
     return shown == sent.wide(IB_PORT_MKEY_F) || (shown == 0 && held[IB_PORT_MKEY_PROT_BITS_F] != 0);
 }
 
-/// A device may not keep every field, so only those count that addresses and protection rest on.
+/// A device may not keep every field, so only those count that links, addresses and protection rest on.
 bool shows_port_info(const Fabric& fabric, PortRef port, const Attribute& sent, const Attribute& held) {
     if (state_of(sent) == PortState::down) return true;
     if (state_of(sent) != PortState::unchanged && state_of(held) == fabric[port].state()) return false;
     const auto shows = [&](MAD_FIELDS field) { return sent[field] == held[field]; };
+    // A port cannot be armed while it disagrees with its peer on these.
+    if (fabric[port].peer && !(shows(IB_PORT_NEIGHBOR_MTU_F) && shows(IB_PORT_OPER_VLS_F))) return false;
     if (!fabric.is_end_port(port)) return shows(IB_PORT_PART_EN_INB_F) && shows(IB_PORT_PART_EN_OUTB_F);
     return shows(IB_PORT_LID_F) && shows(IB_PORT_LMC_F) && shows(IB_PORT_SMLID_F) && shows(IB_PORT_MKEY_PROT_BITS_F) &&
            sent.wide(IB_PORT_GID_PREFIX_F) == held.wide(IB_PORT_GID_PREFIX_F) && shows_m_key(sent, held);

@@ -85,6 +85,8 @@ Task Election::hold(bool ask_all) {
         Peer& peer = peers_[guid] = before[guid];
         peer.name = fabric.name(port);
         peer.target = target_of(fabric, port);
+        // A manager checks SMInfo against its configured key, also while its port has none and so takes any.
+        if (peer.target.m_key == 0) peer.target.m_key = context_.settings->m_key;
         peer.lid = fabric[port].lid();
         peer.is_named_master = peer.lid != 0 && peer.lid == fabric[fabric.local].info[IB_PORT_SMLID_F];
         peer.has_foothold = has_foothold(fabric, port);

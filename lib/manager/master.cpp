@@ -24,7 +24,9 @@ Master::Master(const Services& services, Sightings sightings)
                      services_.observer.drift().note(drift);
                  }),
       congestion_(context_, services.gmps),
-      counters_(services) {}
+      counters_(services) {
+    services_.reregistration.start();
+}
 
 Master::~Master() {
     services_.reregistration.stop();

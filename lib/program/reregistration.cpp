@@ -6,7 +6,8 @@ namespace weft {
 namespace {
 constexpr auto kInterval = 20ms;
 constexpr unsigned kPortsPerInterval = 20;
-constexpr unsigned kMostAttempts = 3;
+constexpr unsigned kQuickAttempts = 3;
+constexpr auto kRetryInterval = 10s;
 }  // namespace
 
 void Reregistration::add(const std::vector<Place>& ports) {
@@ -16,7 +17,7 @@ void Reregistration::add(const std::vector<Place>& ports) {
 }
 
 void Reregistration::schedule() {
-    if (waiting_.empty() || timer_.running()) return;
+    if (!is_started_ || waiting_.empty() || timer_.running()) return;
     timer_.start(kInterval, [this] {
         for (unsigned sent = 0; sent < kPortsPerInterval && !waiting_.empty() && may_send_(); ++sent) {
             const auto next = waiting_.extract(waiting_.begin());
@@ -33,18 +34,44 @@ void Reregistration::send(Place place, unsigned attempt) {
     if (!port || port.number > fabric[port.node].port_count() || !can_reregister(fabric, port)) return;
     Attribute info = port_info_for_set(fabric[port].info, PortState::unchanged);
     info.set(IB_PORT_CLIENT_REREG_F, 1);
-    background_.set(
-        target_of(fabric, port), SmpAttribute::port_info, fabric.port_info_modifier(port), info,
-        [=, this, name = fabric.name(port)](const Reply& reply) {
-            if (reply.ok()) return;
-            if (attempt + 1 == kMostAttempts)
-                return context_.events.emit(
-                    event::kDeviceFault.about(place.first),
-                    "{} does not take ClientReregister, and may lose its multicast groups until its link restarts",
-                    name);
-            waiting_.emplace(place, attempt + 1);
-            schedule();
-        });
+    background_.set(target_of(fabric, port), SmpAttribute::port_info, fabric.port_info_modifier(port), info,
+                    [=, this, name = fabric.name(port)](const Reply& reply) {
+                        if (reply.ok()) return;
+                        if (attempt + 1 == kQuickAttempts)
+                            context_.events.emit(
+                                event::kDeviceFault.about(place.first),
+                                "{} does not take ClientReregister, and may lose its multicast groups until it does",
+                                name);
+                        retry(place, attempt + 1);
+                    });
+}
+
+void Reregistration::retry(Place place, unsigned failed_attempts) {
+    if (failed_attempts < kQuickAttempts) {
+        waiting_.emplace(place, failed_attempts);
+        return schedule();
+    }
+    // With `sweep_interval 0` nothing may go on for ever.
+    if (context_.settings->sweep_interval == 0) return;
+    failing_.emplace(place, failed_attempts);
+    if (retry_timer_.running()) return;
+    retry_timer_.start(kRetryInterval, [this] {
+        waiting_.merge(failing_);
+        failing_.clear();
+        schedule();
+    });
+}
+
+void Reregistration::start() {
+    is_started_ = true;
+    schedule();
+}
+
+void Reregistration::stop() {
+    is_started_ = false;
+    timer_.stop();
+    retry_timer_.stop();
+    failing_.clear();
 }
 
 }  // namespace weft

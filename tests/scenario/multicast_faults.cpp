@@ -69,5 +69,21 @@ TEST_CASE("multicast Sets that a cut cable has lost are not held against a healt
     CHECK_THAT(lab.faults() + members.faults(), Catch::Matchers::Equals(""));
 }
 
+TEST_CASE("a host that refused ClientReregister rejoins its groups when it recovers") {
+    Lab lab(kTree);
+    ManagerHost& sm = lab.bring_up();
+    Members members(lab);
+    for (const char* host : {"node1", "node7"}) members.join(lab.end_port(host), Gid::broadcast(kDefaultPKey));
+    lab.run_until_quiet();
+    lab.behaviour("node7").refuses_sets = true;
+    sm.kill();
+    sm.store.files.clear();
+    sm.start();
+    lab.run_for(5s);
+    lab.behaviour("node7") = {};
+    lab.run_for(3min);
+    CHECK_THAT(members.faults(), Catch::Matchers::Equals(""));
+}
+
 }  // namespace
 }  // namespace weft
