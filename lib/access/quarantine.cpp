@@ -27,6 +27,11 @@ void Quarantine::extend(const Case& which) {
     record.timer.start(term, [this, which, attempts = record.attempts] { on_due_(which, attempts); });
 }
 
+void Quarantine::postpone(const Case& which) {
+    Record& record = records_.at(which);
+    record.timer.start(1s, [this, which, attempts = record.attempts] { on_due_(which, attempts); });
+}
+
 void Quarantine::release(const Case& which) {
     if (!holds(which)) return;
     Record& record = records_.at(which);

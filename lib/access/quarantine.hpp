@@ -42,6 +42,8 @@ public:
     /// Logs the complaint unless it is already standing. Each hold soon after the last takes twice as long.
     void hold(const Case& which, std::string description);
     void extend(const Case& which);
+    /// It is due again in a second, and this time does not count.
+    void postpone(const Case& which);
     void release(const Case& which);
     void release_all(DeviceFault fault);
     bool holds(const Case& which) const;

@@ -9,7 +9,10 @@ Observer::Observer(LocalPort port, SmpClient& smps, Scheduler& scheduler, State&
       may_write_(std::move(hooks.may_write)),
       quarantine_(scheduler, events,
                   [this](const Quarantine::Case& which, unsigned attempts) {
-                      if (may_write_()) retries_.on_due(which, attempts);
+                      if (may_write_())
+                          retries_.on_due(which, attempts);
+                      else
+                          quarantine_.postpone(which);
                   }),
       context_{fabric_, Held(fabric_), smps, scheduler, quarantine_, state.keys(), events, nullptr},
       retries_(context_, [this](Guid node, Depth depth) { queue_.request(node, depth, {Reason::replan}); }),

@@ -93,5 +93,24 @@ TEST_CASE("a switch that lost the Set of a block above its top is taken back") {
     CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
 }
 
+TEST_CASE("a frozen switch is taken back although its retry fell due while a second master was awaited") {
+    Lab lab(kTree);
+    Settings settings = lab_settings();
+    ManagerHost& sm = lab.bring_up(settings);
+    lab.behaviour("leaf2").refuses_sets = true;
+    sm.settings.subnet_timeout = 17;
+    sm.reload();
+    lab.run_for(100ms);
+    settings.ignore_other_sm = true;
+    ManagerHost& stray = lab.start_manager("node4", settings);
+    lab.run_for(30s);
+    REQUIRE(sm.log.count("runs a second master") > 0);
+    stray.kill();
+    lab.behaviour("leaf2") = {};
+    lab.run_for(90s);
+    CHECK(lab.fabric()[lab.end_port("leaf2")].info[IB_PORT_SUBN_TIMEOUT_F] == 17);
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
+}
+
 }  // namespace
 }  // namespace weft
