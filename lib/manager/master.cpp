@@ -95,7 +95,8 @@ Task Master::configure(Sweep& sweep) {
         services_.queue.note(Reason::replan);
     }
     is_programmed_ = false;
-    if (plan.tables && !plan.moves_only_routes) services_.clients.note_unknown_hosts(plan.sm_lid);
+    // A plan without tables is published too, and its hosts then count as known.
+    if (!plan.moves_only_routes) services_.clients.note_unknown_hosts(plan.sm_lid);
     if (!plan.is_routed) {
         co_await program_ports_only(sweep);
         co_return;

@@ -5,6 +5,10 @@ weft_headers(torture PRIVATE .)
 target_link_libraries(torture PRIVATE weft_lab)
 
 add_test(NAME torture COMMAND torture 1 300)
+# Running hosts join while there are no routes, and a master steps down with hosts still to tell.
+foreach(seed IN ITEMS 821 1854)
+    add_test(NAME torture_${seed} COMMAND torture ${seed})
+endforeach()
 # The checks must be able to fail.
 foreach(symptom IN ITEMS circulates credit)
     add_test(NAME torture_sees_${symptom} COMMAND torture --break-order 1 40)
