@@ -23,7 +23,7 @@ class LogSink;
 class TextLog final : public EventSink {
 public:
     /// Room for a line about each port of a large subnet, which the first sweep writes in one burst.
-    static constexpr std::size_t kQueuedLines = 32768;
+    static constexpr std::size_t kQueuedLines = 16384;
 
     /// `on_event` hears of the log's own problems on spdlog's thread, which may outlive this object if it is blocked.
     /// Throws an Error if `log_file` cannot be opened.

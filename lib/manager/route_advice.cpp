@@ -25,8 +25,9 @@ void RouteAdvice::follow(const Plan& plan, bool was_taken_over) {
 
 void RouteAdvice::start(Finding& finding, std::function<std::string(const std::stop_token&)> work) {
     finding.stop.request_stop();
-    finding.stop = {};
-    const std::stop_token stop = finding.stop.get_token();
+    std::stop_source next;
+    const std::stop_token stop = next.get_token();
+    finding.stop.swap(next);
     const auto text = std::make_shared<std::string>();
     scheduler_.offload(
         WorkQueue::advice,

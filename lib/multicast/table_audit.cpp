@@ -1,4 +1,4 @@
-// The multicast part of the reading back: see sweep/audit.hpp.
+// The multicast part of the reading back: see discover/audit.hpp.
 #include "multicast/table_bits.hpp"
 #include "multicast/table_writer.hpp"
 

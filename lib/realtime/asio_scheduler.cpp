@@ -1,6 +1,7 @@
 #include "realtime/asio_scheduler.hpp"
 
 #include <boost/asio/post.hpp>
+#include <malloc.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -13,6 +14,7 @@ namespace {
 constexpr Duration kLongestRun = 1ms;
 /// Sleeping takes longer than this, and the simulator's devices answer within it.
 constexpr Duration kTooShortToSleep = 20us;
+constexpr Duration kLongWork = 100ms;
 constexpr int kLowestPriority = 19;
 
 }  // namespace
@@ -49,8 +51,12 @@ void AsioScheduler::offload(WorkQueue queue, Action work, Action done) {
         boost::asio::post(worker->second, [] { setpriority(PRIO_PROCESS, gettid(), kLowestPriority); });
     boost::asio::post(worker->second, [this, work = std::move(work), done = std::move(done)]() mutable {
         try {
-            std::exchange(work, {})();
+            const Time started = now();
+            work();
+            work = nullptr;
             post(std::move(done));
+            // Each thread has a heap of its own, which would keep a routing's scratch memory from all the others.
+            if (now() - started > kLongWork) malloc_trim(0);
         } catch (...) {
             post([error = std::current_exception()] { std::rethrow_exception(error); });
         }

@@ -11,7 +11,7 @@ namespace {
 
 /// The cables that the routes may use are up. The others, failed or cut off, are down.
 Fabric as_planned(const Subject& subject, const Trial& trial) {
-    Fabric fabric = subject.intact;
+    Fabric fabric = *subject.intact;
     const routing::Network& network = trial.outcome.tables ? *trial.outcome.tables->network : *subject.network;
     for (Node& node : fabric.nodes)
         for (Port& port : node.ports) set_state(port.info, PortState::down);

@@ -36,21 +36,19 @@ std::vector<PortRef> failed_ports(const Fabric& fabric, const std::vector<std::s
 
 Subject load_subject(const std::string& topology, const std::vector<std::string>& failures, const Settings& settings) {
     const Progress progress("reading the topology");
-    Fabric fabric = load_topology(topology);
-    const LidMap lids = number_ports(fabric, settings.lmc);
-    const std::size_t all_hosts = count_hosts(fabric);
-    Fabric intact = fabric;
-    pull_cables(fabric, failed_ports(fabric, failures));
-    const auto network = build_network(fabric, lids, settings.max_op_vls);
+    const auto intact = std::make_shared<const Fabric>(load_topology(topology));
+    const auto lids = std::make_shared<const LidMap>(number_ports(*intact, settings.lmc));
+    std::shared_ptr<const Fabric> fabric = intact;
+    if (!failures.empty()) {
+        Fabric damaged = *intact;
+        pull_cables(damaged, failed_ports(damaged, failures));
+        fabric = std::make_shared<const Fabric>(std::move(damaged));
+    }
+    const auto network = build_network(*fabric, *lids, settings.max_op_vls);
     if (network->switches.empty())
         fail("{}: the manager's port leads to no switch, so there is nothing to route", topology);
     const std::size_t hosts = std::ranges::count_if(network->endpoints, routing::is_host);
-    return {std::make_shared<const Fabric>(std::move(fabric)),
-            std::make_shared<const LidMap>(lids),
-            network,
-            hosts,
-            all_hosts - hosts,
-            std::move(intact)};
+    return {fabric, lids, network, hosts, count_hosts(*intact) - hosts, intact};
 }
 
 Trial trial_of(const Plan& plan) {

@@ -15,7 +15,7 @@ struct Subject {
     /// Hosts of the topology that the manager does not reach through a switch.
     std::size_t hosts_cut_off = 0;
     /// The topology before anything was taken out.
-    Fabric intact;
+    std::shared_ptr<const Fabric> intact;
 };
 
 /// The cables that `failures` name, each as NODE or NODE:PORT.
