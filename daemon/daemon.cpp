@@ -23,8 +23,9 @@
 namespace weft {
 namespace {
 
-/// Long enough for a state file to be written. A routing that takes longer is abandoned.
+/// A routing or an answer that takes longer is abandoned.
 constexpr Duration kPatienceAtExit = 500ms;
+constexpr Duration kPatienceWithDisk = 10s;
 
 class Daemon {
 public:
@@ -106,10 +107,7 @@ private:
         const LocalPort left = transport_->local_port();
         log_.emit(event::kLocalPort, "leaving {} port {}, which has no link, for one that has", left.device,
                   left.number);
-        administration_->stop();
-        manager_->finish();
-        manager_.reset();
-        transport_->close();
+        stop_manager();
         administration_.emplace(scheduler_);
         std::vector<HostPort> ports = port_watch_->ports();
         // The manager that was seen on the old port was ours.
@@ -248,20 +246,30 @@ private:
         io_.stop();
     }
 
+    /// Gives the port up before it waits for the disk. False if that does not answer.
+    bool stop_manager() {
+        administration_->stop();
+        std::future<std::string> stored = manager_->finish();
+        dumps_.offer(manager_->records());
+        manager_.reset();
+        transport_->close();
+        const bool has_disk = stored.wait_for(kPatienceWithDisk) == std::future_status::ready;
+        const std::string error = has_disk ? stored.get() : "the disk does not answer";
+        if (!error.empty()) log_.emit(event::kStorageProblem, "cannot store the latest state: {}", error);
+        return has_disk;
+    }
+
     void shut_down() {
         notifier_.stopping();
         console_.reset();
         control_.reset();
-        administration_->stop();
-        manager_->finish();
-        dumps_.offer(manager_->records());
-        manager_.reset();
-        transport_->close();
-        dumps_.finish();
+        const bool has_disk = stop_manager();
+        if (has_disk) dumps_.finish();
         log_.emit(event::kDaemon, "Exiting SM");
         pid_file_.reset();
         // Neither an engine nor an answer can be interrupted, and what they are working out is of no use now.
-        if ((listener_ && !listener_->finish(kPatienceAtExit / 2)) || !scheduler_.finish_work(kPatienceAtExit)) {
+        if (!has_disk || (listener_ && !listener_->finish(kPatienceAtExit / 2)) ||
+            !scheduler_.finish_work(kPatienceAtExit)) {
             log_.flush();
             std::_Exit(exit_status_);
         }

@@ -87,7 +87,7 @@ Table ports() {
         {"force_link_speed", limit(&S::force_link_speed, 0, 15), "the speeds to enable, as bits; 0 leaves them"},
         {"force_link_speed_ext", limit(&S::force_link_speed_ext, 0, 31), "the same for FDR and up; 30 disables them"},
         {"force_link_width", limit(&S::force_link_width, 0, 255), "the widths to enable, as bits; 0 leaves them"},
-        differing({"fdr10", fdr10_mode(), "0 sends no vendor SMPs; 2 disables FDR10"}, "1 does not enable FDR10 again on a port that has it disabled"),
+        {"fdr10", fdr10_mode(), "0 sends no vendor SMPs; 1 enables FDR10, and 2 disables it"},
         {"no_clients_rereg", boolean(&S::no_clients_rereg), "never ask hosts to register again"},
         {"babbling_port_policy", boolean(&S::babbling_port_policy), "disable a port that floods us with error traps"},
         {"qos", boolean(&S::qos), "program SL2VL and VL arbitration", {'Q', "qos"}},

@@ -73,14 +73,13 @@ Answer start(void (Manager::*work)(), const Status& status) {
             }};
 }
 
-std::string describe(Json result, const OrderOutcome& outcome) {
+std::string describe(Json result, bool is_drain, const OrderOutcome& outcome) {
     if (!outcome.refusal.empty()) return error_answer(outcome.refusal);
     if (!outcome.unstored.empty())
         return error_answer(fmt::format("{}: done, but a restart would undo it: {}",
                                         result.at("name").get<std::string>(), outcome.unstored));
     // A forced drain is in force although routes stay.
-    const bool is_drain = result.contains("routes");
-    result["in_force"] = outcome.is_master && (outcome.failures.empty() || is_drain);
+    result["in_force"] = outcome.is_master && !outcome.is_unfinished && (outcome.failures.empty() || is_drain);
     result["failures"] = outcome.failures;
     return as_line("result", std::move(result));
 }
@@ -98,7 +97,9 @@ Answer queue_order(const Command& command, const Json& fields) {
     };
     return {"", [=](Manager& manager, const Reply& reply) {
                 OrderRequest submitted = request;
-                submitted.answer = [=](const OrderOutcome& outcome) { reply(describe(*result, outcome)); };
+                submitted.answer = [=](const OrderOutcome& outcome) {
+                    reply(describe(*result, command.check == order_drain, outcome));
+                };
                 manager.submit(std::move(submitted));
             }};
 }

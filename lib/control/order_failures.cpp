@@ -84,8 +84,10 @@ std::vector<std::string> find_failures(const Order& order, const Status& status,
         case Order::Kind::disable_port:
         case Order::Kind::enable_port: return port_failures(order, status.snapshot->fabric());
         case Order::Kind::edit_partition: return partition_failures(order, status);
-        default: return {};
+        case Order::Kind::undrain: break;
     }
+    if (status.subnet_up) return {};
+    return {fmt::format("no new routes are in force ({})", status.summary)};
 }
 
 }  // namespace weft::control

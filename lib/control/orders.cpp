@@ -57,7 +57,10 @@ Json order_drain(const Request& request, Order& order) {
     const std::vector<Place> ends = places_of(fabric, port);
     const Place place =
         ends.size() > 1 && request.status.steering->drained.contains(ends.back()) ? ends.back() : ends.front();
-    order = {Order::Kind::drain, {place}, subject_name(request.subnet(), port), request.flag("force")};
+    order = {Order::Kind::drain,
+             {place},
+             subject_name(request.subnet(), port),
+             request.flag("force") || request.status.steering->drained.contains(place)};
     return {{"name", order.subject},
             {"guid", guid_text(place.first)},
             {"port", place.second},

@@ -4,15 +4,19 @@
 
 namespace weft {
 
-TaskFor<bool> has_lost_cable(SweepContext context, Scope scope, std::shared_ptr<const routing::Network> network) {
+TaskFor<CableVerdict> check_cables(SweepContext context, Scope scope, std::shared_ptr<const routing::Network> network) {
     const Fabric& fabric = context.fabric;
     Batch batch(context.smps);
-    bool is_lost = false;
+    CableVerdict verdict = CableVerdict::intact;
+    const auto note_silence = [&] { verdict = std::max(verdict, CableVerdict::doubtful); };
     const auto read_trunks = [&](NodeId node) {
         for (const PortRef port : fabric.linked_ports(node)) {
             if (fabric[port].state() != PortState::active || !is_in(*network, fabric.place(port))) continue;
             batch.get(target_of(fabric, port), SmpAttribute::port_info, port.number, [&](const Reply& reply) {
-                if (!reply.ok() || state_of(reply.data) != PortState::active) is_lost = true;
+                if (!reply.ok())
+                    note_silence();
+                else if (state_of(reply.data) != PortState::active)
+                    verdict = CableVerdict::lost;
             });
         }
     };
@@ -22,13 +26,13 @@ TaskFor<bool> has_lost_cable(SweepContext context, Scope scope, std::shared_ptr<
         if (!is_asked_for || node == kNoNode || context.quarantine.is_frozen({entry.guid, 0})) continue;
         batch.get(target_of(fabric, {node, 0}), SmpAttribute::switch_info, 0, [&, node](const Reply& reply) {
             if (!reply.ok())
-                is_lost = true;
+                note_silence();
             else if (reply.data[IB_SW_STATE_CHANGE_F])
                 read_trunks(node);
         });
     }
     co_await batch.done();
-    co_return is_lost;
+    co_return verdict;
 }
 
 }  // namespace weft

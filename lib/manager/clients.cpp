@@ -156,7 +156,8 @@ void Clients::on_tables_written() {
     server_.serve(term_->view);
     hooks_.records_changed();
     // Somebody else must have served these since we stopped.
-    if (std::exchange(checks_strangers_, false)) reregister(term_->multicast.membership().strangers());
+    if (checks_strangers_) reregister(term_->multicast.membership().strangers());
+    checks_strangers_ = false;
 }
 
 void Clients::reregister(const std::vector<Guid>& ports) {

@@ -232,9 +232,9 @@ void Manager::reroute() { core_->queue_.request(Depth::poll, {Reason::heavy, Rea
 
 void Manager::submit(OrderRequest order) { core_->orders_.submit(std::move(order)); }
 
-void Manager::finish() {
+std::future<std::string> Manager::finish() {
     core_->clients_.finish();
-    core_->state_.store().flush();
+    return core_->state_.store().flush();
 }
 
 Status Manager::status() const { return core_->status(); }

@@ -1,8 +1,10 @@
 // The subnet manager: observe, elect, plan, program, publish. It sees the world only through what it is handed.
 //
 // A Manager owns the port, the election, the stored state, the SA, the queues of sweeps and orders, and one role:
-// Master or Standby. Nothing that it does on the loop blocks, but for its constructor and `finish`.
+// Master or Standby. Nothing that it does on the loop blocks, but for its constructor.
 #pragma once
+
+#include <future>
 
 #include "config/settings.hpp"
 #include "events/event.hpp"
@@ -42,8 +44,9 @@ public:
     /// Drops the routes that were mended or adopted, and has the engines start afresh.
     void reroute();
     void submit(OrderRequest order);
-    /// Waits until all state is stored, with what clients have registered. The last call.
-    void finish();
+    /// The last call: stores all state, with what clients have registered. The result says why that failed, or is
+    /// empty.
+    std::future<std::string> finish();
     Status status() const;
     Records records() const;
     /// No sweep or order is running or about to.

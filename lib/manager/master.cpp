@@ -10,13 +10,26 @@
 
 namespace weft {
 namespace {
+
 constexpr std::size_t kMostLinksLogged = 16;
+
+/// Takes out the cables that have come and are still there. A repair leaves those to the next plan.
+std::vector<CableChange> take_new_cables(std::vector<CableChange>& cables) {
+    std::map<Place, const CableChange*> latest;
+    for (const CableChange& cable : cables) latest[cable.place] = &cable;
+    std::vector<CableChange> arrived;
+    for (const auto& [place, cable] : latest)
+        if (cable->up) arrived.push_back(*cable);
+    std::erase_if(cables, [](const CableChange& cable) { return cable.up; });
+    return arrived;
+}
+
 }  // namespace
 
-Master::Master(const Services& services, Sightings sightings)
+Master::Master(const Services& services, Sightings& sightings)
     : services_(services),
       context_(services.context),
-      planner_(services, std::move(sightings)),
+      planner_(services, sightings),
       read_back_(context_,
                  [this](const std::vector<Drift>& drift) {
                      // Whoever did that may be a master that is still at work.
@@ -90,8 +103,7 @@ Task Master::configure(Sweep& sweep) {
     const Plan& plan = *planner_.plan();
     std::vector<CableChange> cables = std::exchange(delta_, {}).cables;
     if (plan.is_repair_only) {
-        std::ranges::copy_if(cables, std::back_inserter(delta_.cables), &CableChange::up);
-        std::erase_if(cables, [](const CableChange& cable) { return cable.up; });
+        delta_.cables = take_new_cables(cables);
         services_.queue.note(Reason::replan);
     }
     is_programmed_ = false;

@@ -12,7 +12,7 @@ namespace weft {
 /// are one path. Leaving the role destroys the object, and with it the plan and all work beside the sweeps.
 class Master {
 public:
-    Master(const Services& services, Sightings sightings);
+    Master(const Services& services, Sightings& sightings);
     Master(const Master&) = delete;
     Master& operator=(const Master&) = delete;
     ~Master();

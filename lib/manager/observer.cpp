@@ -21,6 +21,12 @@ Observer::Observer(LocalPort port, SmpClient& smps, Scheduler& scheduler, State&
 TaskFor<Observation> Observer::observe() {
     fabric_.use_names(context_.settings->node_names);
     Observation seen = co_await discover(fabric_, context_, port_.guid, may_write_(), queue_.scope());
+    const Delta& delta = seen.delta;
+    if (!delta.empty() && !delta.is_first_look)
+        context_.events.emit(
+            event::kDetail,
+            "the sweep has found {} cables changed, and {} nodes added, {} removed, {} reset and {} changed",
+            delta.cables.size(), delta.added.size(), delta.removed.size(), delta.reset.size(), delta.changed.size());
     links_.note(seen.delta.cables);
     // Whoever did that may be a master that is still at work.
     if (!seen.drift.empty()) queue_.note(Reason::election);

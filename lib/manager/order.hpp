@@ -13,8 +13,8 @@ struct Order {
     std::vector<Place> places;
     /// The places or the partition, for the log.
     std::string subject;
-    /// A drain that the routing cannot honour stays all the same.
-    bool is_forced = false;
+    /// A drain that stays even if the routing cannot honour it: it was forced, or has been given before.
+    bool is_kept = false;
     std::uint16_t pkey = 0;
     policy::PartitionEdit edit;
 };
@@ -24,6 +24,8 @@ struct OrderOutcome {
     std::string refusal;
     /// Otherwise the order is only stored, for when this manager becomes master.
     bool is_master = false;
+    /// The wait has ended while the manager was still at work on it.
+    bool is_unfinished = false;
     /// What the devices do not hold yet: one sentence each. The manager goes on trying.
     std::vector<std::string> failures;
     /// Why a restart would undo the order, or empty.

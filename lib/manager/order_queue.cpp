@@ -17,6 +17,15 @@ bool is_about_port(const Order& order) {
     return order.kind == Order::Kind::disable_port || order.kind == Order::Kind::enable_port;
 }
 
+/// Whether a change to a partition may hide an earlier one, which the devices would then never hold.
+bool undoes(const Order& later, const Order& earlier) {
+    using Fate = policy::PartitionEdit::Fate;
+    if (later.pkey != earlier.pkey) return false;
+    if (later.edit.fate == Fate::removed || earlier.edit.fate == Fate::removed) return true;
+    return std::ranges::any_of(later.edit.members,
+                               [&](const auto& member) { return earlier.edit.members.contains(member.first); });
+}
+
 }  // namespace
 
 void OrderQueue::submit(OrderRequest request) {
@@ -47,11 +56,7 @@ Task OrderQueue::run() {
         start_deadline(kLongestWork);
         co_await await_devices(entries);
         Entry& first = *entries.front();
-        if (first.order.kind == Order::Kind::drain && first.outcome.is_master) {
-            if (!first.outcome.failures.empty() && !first.order.is_forced && deadline_.running())
-                co_await undo_drain(first);
-            co_await await_multicast();
-        }
+        if (first.order.kind == Order::Kind::drain) co_await conclude_drain(first);
         std::string unstored;
         if (!is_about_port(first.order)) unstored = co_await await_store();
         for (const auto& entry : entries) {
@@ -65,8 +70,9 @@ Task OrderQueue::run() {
 TaskFor<bool> OrderQueue::await_sweep() {
     const std::uint64_t wanted = sweeps_started_ + 1;
     if (services_.election.may_write()) services_.queue.request({Reason::order});
-    while (sweeps_ended_ < wanted && services_.election.may_write() && deadline_.running()) co_await wakeup_.sleep();
-    co_return sweeps_ended_ >= wanted&& services_.election.may_write();
+    const auto has_ended = [&] { return sweeps_ended_ >= wanted; };
+    while (!has_ended() && services_.election.may_write() && deadline_.running()) co_await wakeup_.sleep();
+    co_return services_.election.may_write() ? has_ended() : false;
 }
 
 void OrderQueue::refuse_overdue_orders() {
@@ -90,7 +96,10 @@ TaskFor<OrderQueue::Entries> OrderQueue::admit(Status status) {
         if (status.settings != services_.policy.public_settings()) continue;
         const bool is_refused = !entry->outcome.refusal.empty();
         const bool edits_partition = entry->order.kind == Order::Kind::edit_partition;
-        if (!is_refused && !entries.empty() && !edits_partition) break;
+        const auto must_wait_for = [&](const auto& earlier) {
+            return !edits_partition || undoes(entry->order, earlier->order);
+        };
+        if (!is_refused && std::ranges::any_of(entries, must_wait_for)) break;
         waiting_.pop_front();
         if (!is_refused) co_await carry_out(*entry);
         if (!entry->outcome.refusal.empty()) {
@@ -157,22 +166,50 @@ Task OrderQueue::await_devices(Entries entries) {
         const bool is_master = services_.election.may_write();
         for (const auto& entry : entries) entry->outcome = {.is_master = is_master};
         if (!is_master) co_return;
-        if (!has_swept) {
-            for (const auto& entry : entries)
-                entry->outcome.failures = {"the manager is still at work on it; see weftctl doctor"};
-            co_return;
-        }
+        if (!has_swept) break;
         const Status status = hooks_.live_status();
         const bool is_plan_due = hooks_.is_plan_due();
-        Offload work(services_.context.scheduler, WorkQueue::queries, [entries, status] {
-            for (const auto& entry : entries)
-                entry->outcome.failures = entry->request.find_failures(entry->order, status);
-        });
-        co_await work;
+        co_await find_failures(entries, status);
         const bool is_held =
             std::ranges::all_of(entries, [](const auto& entry) { return entry->outcome.failures.empty(); });
-        if ((is_held && !is_plan_due) || status.settled || sweeps == kMostSweeps) co_return;
+        if (status.settled || (!is_plan_due && (is_held || sweeps >= kMostSweeps))) co_return;
     }
+    for (const auto& entry : entries) {
+        entry->outcome.is_unfinished = true;
+        entry->outcome.failures = {"the manager is still at work on it; see weftctl doctor"};
+    }
+}
+
+Task OrderQueue::find_failures(Entries entries, Status status) {
+    Offload work(services_.context.scheduler, WorkQueue::queries, [entries, status] {
+        for (const auto& entry : entries) {
+            try {
+                entry->outcome.failures = entry->request.find_failures(entry->order, status);
+            } catch (const std::exception& error) {
+                entry->outcome.failures = {error.what()};
+            }
+        }
+    });
+    co_await work;
+}
+
+/// A drained cable may be pulled only when multicast has left it too.
+Task OrderQueue::conclude_drain(Entry& entry) {
+    OrderOutcome& outcome = entry.outcome;
+    if (!outcome.is_master || outcome.is_unfinished) co_return;
+    if (!outcome.failures.empty()) {
+        if (!entry.order.is_kept) co_await undo_drain(entry);
+        co_return;
+    }
+    start_deadline(kLongestMulticast);
+    // A pass that fails is over without telling anybody, so this polls.
+    while (!services_.clients.tables_are_written() && deadline_.running()) {
+        Pause pause(services_.context.scheduler, 10ms);
+        co_await pause;
+    }
+    if (services_.clients.tables_are_written()) co_return;
+    outcome.is_unfinished = true;
+    outcome.failures = {"the MFTs are still being written; repeat the drain before you pull it"};
 }
 
 Task OrderQueue::undo_drain(Entry& entry) {
@@ -183,15 +220,6 @@ Task OrderQueue::undo_drain(Entry& entry) {
     services_.policy.steer(undrain, true);
     services_.queue.request({Reason::replan});
     co_await await_sweep();
-}
-
-/// A drained cable may be pulled only when groups have left it too.
-Task OrderQueue::await_multicast() {
-    start_deadline(kLongestMulticast);
-    while (!services_.clients.tables_are_written() && deadline_.running()) {
-        Pause pause(services_.context.scheduler, 10ms);
-        co_await pause;
-    }
 }
 
 /// Returns why the state is not on disk, or nothing.

@@ -50,8 +50,9 @@ private:
     Task carry_out(Entry& entry);
     Task switch_port(Entry& entry);
     Task await_devices(Entries entries);
+    Task find_failures(Entries entries, Status status);
+    Task conclude_drain(Entry& entry);
     Task undo_drain(Entry& entry);
-    Task await_multicast();
     TaskFor<std::string> await_store();
     void start_deadline(Duration length);
 

@@ -9,10 +9,12 @@ namespace {
 /// A plan that takes less than this is awaited without a look at the traps.
 constexpr auto kShortPlan = 10ms;
 
+}  // namespace
+
 /// One call of `make_plan` off the loop. Destroying it cancels the call.
-class PlanJob {
+class Planner::Job {
 public:
-    PlanJob(Scheduler& scheduler, WorkQueue queue, PlanInput input, Wakeup& wakeup) {
+    Job(Scheduler& scheduler, WorkQueue queue, PlanInput input, Wakeup& wakeup) {
         input.stop = stop_.get_token();
         const auto work = [input, result = result_] {
             try {
@@ -27,11 +29,11 @@ public:
             wakeup.wake();
         });
     }
-    PlanJob(const PlanJob&) = delete;
-    PlanJob& operator=(const PlanJob&) = delete;
-    ~PlanJob() { stop_.request_stop(); }
+    Job(const Job&) = delete;
+    Job& operator=(const Job&) = delete;
+    ~Job() { stop_.request_stop(); }
 
-    const bool& is_done() const { return is_done_; }
+    bool is_done() const { return is_done_; }
     /// Once it is done.
     Plan take_plan(EventSink& events) {
         for (const Event& event : result_->events.events)
@@ -49,8 +51,6 @@ private:
     std::stop_source stop_;
     bool is_done_ = false;
 };
-
-}  // namespace
 
 PlanInput Planner::gather(std::shared_ptr<const Fabric> fabric, Delta delta) const {
     State& state = services_.state;
@@ -71,13 +71,15 @@ PlanInput Planner::gather(std::shared_ptr<const Fabric> fabric, Delta delta) con
 }
 
 TaskFor<bool> Planner::update(std::shared_ptr<const Fabric> fabric, Delta delta) {
-    const bool can_wait = routed_plan() && !has_given_way_ && !needs_repair(*plan_, delta) && !delta.only_lost_cables();
-    PlanJob job(services_.context.scheduler, can_wait ? WorkQueue::routing : WorkQueue::urgent,
-                gather(std::move(fabric), std::move(delta)), wakeup_);
-    has_given_way_ = false;
-    if (can_wait) has_given_way_ = co_await await_unless_repair_is_due(job.is_done());
-    if (has_given_way_) {
-        services_.context.events.emit(event::kRouting, "putting the new routing off, as a cable has failed");
+    const bool can_wait = routed_plan() && !needs_repair(*plan_, delta) && !delta.only_lost_cables();
+    Job job(services_.context.scheduler, can_wait ? WorkQueue::routing : WorkQueue::urgent,
+            gather(std::move(fabric), std::move(delta)), wakeup_);
+    bool gives_way = false;
+    if (can_wait) gives_way = co_await await_unless_repair_is_due(job);
+    has_given_way_ = gives_way;
+    if (gives_way) {
+        services_.context.events.emit(event::kRouting,
+                                      "putting the new routing off, as a cable or switch may have failed");
         co_return false;
     }
     while (!job.is_done()) co_await wakeup_.sleep();
@@ -89,18 +91,18 @@ TaskFor<bool> Planner::update(std::shared_ptr<const Fabric> fabric, Delta delta)
 }
 
 /// Returns whether one is.
-TaskFor<bool> Planner::await_unless_repair_is_due(const bool& is_done) {
+TaskFor<bool> Planner::await_unless_repair_is_due(const Job& job) {
     Timer patience(services_.context.scheduler);
     patience.start(kShortPlan, [this] { wakeup_.wake(); });
     unchecked_ = services_.queue.scope();
-    while (!is_done) {
+    while (!job.is_done()) {
         if (patience.running() || unchecked_.empty()) {
             co_await wakeup_.sleep();
             continue;
         }
         const Scope scope = std::exchange(unchecked_, {});
-        const bool is_due = co_await has_lost_cable(services_.context, scope, plan_->tables->network);
-        if (is_due) co_return true;
+        const CableVerdict verdict = co_await check_cables(services_.context, scope, plan_->tables->network);
+        if (verdict == CableVerdict::lost || (verdict == CableVerdict::doubtful && !has_given_way_)) co_return true;
     }
     co_return false;
 }

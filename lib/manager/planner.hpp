@@ -12,9 +12,9 @@ namespace weft {
 /// they have lost a cable that carries routes.
 class Planner {
 public:
-    Planner(const Services& services, Sightings sightings)
+    Planner(const Services& services, Sightings& sightings)
         : services_(services),
-          sightings_(std::move(sightings)),
+          sightings_(sightings),
           advice_(services.context.scheduler, services.context.events),
           wakeup_(services.context.scheduler) {}
 
@@ -36,11 +36,13 @@ public:
     std::vector<std::string> problems() const;
 
 private:
+    class Job;
+
     PlanInput gather(std::shared_ptr<const Fabric> fabric, Delta delta) const;
-    TaskFor<bool> await_unless_repair_is_due(const bool& is_done);
+    TaskFor<bool> await_unless_repair_is_due(const Job& job);
 
     const Services& services_;
-    Sightings sightings_;
+    Sightings& sightings_;
     std::shared_ptr<const Plan> plan_;
     /// What was last stored and measured goes back to these.
     std::weak_ptr<const routing::Tables> programmed_;
@@ -48,7 +50,7 @@ private:
     std::optional<unsigned> vls_in_force_;
     bool reroutes_ = false;
     bool has_programmed_ = false;
-    /// The next plan is then not interrupted, so that false alarms cannot put it off for ever.
+    /// Only a certain loss interrupts the next plan, so that false alarms cannot put it off for ever.
     bool has_given_way_ = false;
     /// Requested since the cables were last checked.
     Scope unchecked_;

@@ -48,7 +48,7 @@ void RouteAdvice::compare_with_fresh_routing(const RoutingBasis& basis) {
     start(rebalancing_, [kept, router = basis.router, network = basis.tables->network](const std::stop_token& stop) {
         std::uint64_t fresh = 0;
         try {
-            const auto tables = router->cancelled_by(stop).route(network, nullptr).tables;
+            const auto tables = router->cancelled_by(stop).without_deadline().route(network, nullptr).tables;
             if (tables) fresh = tables->verdict.worst_link_load;
         } catch (const routing::Cancelled&) {
             return std::string();

@@ -9,13 +9,13 @@ namespace weft {
 /// second master to hand over. It notes what it will need on the day that it takes over.
 class Standby {
 public:
-    explicit Standby(const Services& services) : services_(services), lid_poll_(services.context.scheduler) {}
+    Standby(const Services& services, Sightings& sightings)
+        : services_(services), sightings_(sightings), lid_poll_(services.context.scheduler) {}
 
     Task act();
     /// Each `sweep_interval`.
     void tick();
 
-    const Sightings& sightings() const { return sightings_; }
     /// How the P_Keys on the fabric differ from ours, or empty.
     const std::string& partition_mismatch() const { return partition_mismatch_; }
 
@@ -26,7 +26,7 @@ private:
     PortRef trusted_master() const;
 
     const Services& services_;
-    Sightings sightings_;
+    Sightings& sightings_;
     std::string partition_mismatch_;
     unsigned ticks_ = 0;
     Timer lid_poll_;

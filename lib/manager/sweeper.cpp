@@ -9,7 +9,7 @@ constexpr auto kLinkPollInterval = 1s;
 Sweeper::Sweeper(const Services& services, Hooks hooks)
     : services_(services),
       hooks_(std::move(hooks)),
-      role_(std::in_place_type<Standby>, services),
+      role_(std::in_place_type<Standby>, services, sightings_),
       wake_(services.context.scheduler),
       periodic_(services.context.scheduler),
       next_sweep_(services.context.scheduler) {}
@@ -106,10 +106,9 @@ Task Sweeper::observe(Sweep& sweep) {
 
 void Sweeper::take_role() {
     const bool may_write = services_.election.may_write();
-    if (!may_write && master()) role_.emplace<Standby>(services_);
+    if (!may_write && master()) role_.emplace<Standby>(services_, sightings_);
     if (!may_write || master()) return;
-    Sightings sightings = standby()->sightings();
-    role_.emplace<Master>(services_, std::move(sightings));
+    role_.emplace<Master>(services_, sightings_);
     if (!services_.clients.is_served()) services_.clients.serve(nullptr);
 }
 
@@ -146,7 +145,7 @@ void Sweeper::wait_for_link() {
 }
 
 void Sweeper::forget_subnet() {
-    if (master()) role_.emplace<Standby>(services_);
+    if (master()) role_.emplace<Standby>(services_, sightings_);
     services_.observer.forget();
     services_.publisher.withdraw();
     services_.queue.note(Reason::heavy);

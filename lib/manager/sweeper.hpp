@@ -56,6 +56,8 @@ private:
 
     const Services& services_;
     Hooks hooks_;
+    /// From one role to the next, until a master has programmed the fabric.
+    Sightings sightings_;
     std::variant<Standby, Master> role_;
     bool is_suspended_ = true;
     Duration interval_{};

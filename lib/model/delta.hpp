@@ -1,4 +1,4 @@
-// What has changed in the model. Discovery returns it, and planning and programming work from it.
+// What has changed in the model. Discovery returns it, and `make_plan` chooses its way by it.
 #pragma once
 
 #include <set>

@@ -81,8 +81,8 @@ FrozenSwitches choose_frozen_switches(const Fabric& fabric, const PlanInput& inp
     return {fabric, plan.lids, frozen, avoided};
 }
 
-/// Mends the routes among what the last plan had, under its settings. What is new may need the engine, and traffic
-/// must not wait for that.
+/// Mends the routes among what was last routed, under the last settings. What is new may need the engine, and traffic
+/// must not wait for one that is slow or has failed.
 std::optional<Plan> repair_first(const Fabric& fabric, const PlanInput& input) {
     const Plan& previous = *input.previous;
     Plan plan{.settings = previous.settings,
@@ -91,12 +91,17 @@ std::optional<Plan> repair_first(const Fabric& fabric, const PlanInput& input) {
               .known_hosts = input.known_hosts,
               .is_repair_only = true,
               .basis = inherited_basis(input)};
+    LidMap routed;
+    for (const weft_endpoint& port : previous.basis.tables->network->endpoints)
+        routed[port.guid] = {port.lid, port.lid_count};
     for (const PortRef port : fabric.end_ports()) {
-        const auto lids = previous.lids.find(fabric[port].guid);
-        if (lids != previous.lids.end())
-            plan.lids.insert(*lids);
-        else if (fabric.is_running(port))
-            return std::nullopt;  // It may have routes, which the repair would drop.
+        const Guid guid = fabric[port].guid;
+        const auto given = previous.lids.find(guid);
+        // A running port that we do not know may have routes, which the repair would drop.
+        if (given == previous.lids.end() && fabric.is_running(port)) return std::nullopt;
+        if (given == previous.lids.end() || !routed.contains(guid)) continue;
+        if (routed.at(guid) != given->second) return std::nullopt;
+        plan.lids.insert(*given);
     }
     const FrozenSwitches frozen = choose_frozen_switches(fabric, input, plan);
     plan.problems = previous.problems;
@@ -143,13 +148,12 @@ bool brings_more_than_losses(const Delta& delta) {
 Plan make_plan(const PlanInput& input, EventSink& events) {
     assert(input.fabric->local && input.settings->partitions);
     const Plan* previous = input.previous.get();
-    const bool has_routes = previous && previous->is_routed;
-    if (has_routes && input.delta.only_lost_cables()) {
+    if (previous && previous->is_routed && input.delta.only_lost_cables()) {
         std::optional<Plan> plan = without_lost_cables(input);
         if (plan) return std::move(*plan);
     }
     const std::shared_ptr<const Fabric> fabric = current_fabric(input);
-    if (has_routes && needs_repair(*previous, input.delta) && brings_more_than_losses(input.delta)) {
+    if (previous && needs_repair(*previous, input.delta) && brings_more_than_losses(input.delta)) {
         std::optional<Plan> plan = repair_first(*fabric, input);
         if (plan) return std::move(*plan);
     }
@@ -161,8 +165,10 @@ Plan make_plan(const PlanInput& input, EventSink& events) {
 }
 
 bool needs_repair(const Plan& plan, const Delta& delta) {
-    const auto is_routed = [&](Place place) { return is_in(*plan.tables->network, place); };
-    return plan.is_routed && std::ranges::any_of(delta.lost_trunks(), is_routed);
+    const auto& tables = plan.basis.tables;
+    return tables && std::ranges::any_of(delta.cables, [&](const CableChange& cable) {
+               return !cable.up && cable.is_trunk && is_in(*tables->network, cable.place);
+           });
 }
 
 }  // namespace weft

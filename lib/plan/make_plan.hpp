@@ -49,7 +49,7 @@ struct PlanInput {
 /// should know.
 Plan make_plan(const PlanInput& input, EventSink& events);
 
-/// Whether the plan sends traffic over a cable that has gone.
+/// Whether the routes cross a cable that has gone down. One that has come back carries nothing until it is programmed.
 bool needs_repair(const Plan& plan, const Delta& delta);
 
 }  // namespace weft

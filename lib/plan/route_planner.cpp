@@ -86,11 +86,13 @@ bool RoutePlanner::mend(const FrozenSwitches& frozen) {
     if (std::ranges::any_of(before.endpoints, [&](const weft_endpoint& port) { return left_out.contains(port.guid); }))
         return false;
 
-    plan_.tables = basis_.router->mend(network, *basis_.tables);
+    plan_.has_new_tables = !is_same(*network, before);
+    plan_.tables = plan_.has_new_tables ? basis_.router->mend(network, *basis_.tables) : basis_.tables;
     if (!plan_.tables) return false;
     router_ = basis_.router;
     basis_.tables = plan_.tables;
-    plan_.is_routed = plan_.has_new_tables = plan_.is_mended = true;
+    plan_.is_routed = true;
+    plan_.is_mended = true;
     return true;
 }
 

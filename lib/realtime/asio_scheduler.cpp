@@ -1,11 +1,12 @@
 #include "realtime/asio_scheduler.hpp"
 
 #include <boost/asio/post.hpp>
-#include <malloc.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <future>
+
+#include "base/heap.hpp"
 
 namespace weft {
 namespace {
@@ -14,7 +15,6 @@ namespace {
 constexpr Duration kLongestRun = 1ms;
 /// Sleeping takes longer than this, and the simulator's devices answer within it.
 constexpr Duration kTooShortToSleep = 20us;
-constexpr Duration kLongWork = 100ms;
 constexpr int kLowestPriority = 19;
 
 }  // namespace
@@ -55,8 +55,7 @@ void AsioScheduler::offload(WorkQueue queue, Action work, Action done) {
             work();
             work = nullptr;
             post(std::move(done));
-            // Each thread has a heap of its own, which would keep a routing's scratch memory from all the others.
-            if (now() - started > kLongWork) malloc_trim(0);
+            release_heap_if_long(now() - started);
         } catch (...) {
             post([error = std::current_exception()] { std::rethrow_exception(error); });
         }

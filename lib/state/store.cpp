@@ -13,7 +13,6 @@ Store::Store(Files& files, Scheduler& scheduler, EventSink& events, Action on_wr
       retry_(scheduler) {}
 
 std::string Store::Backlog::write() {
-    const std::scoped_lock turn(writer);
     std::unique_lock lock(mutex);
     std::map<std::string, Files::Edit> taken = std::exchange(edits, {});
     lock.unlock();
@@ -59,7 +58,12 @@ void Store::start_writing() {
         });
 }
 
-void Store::flush() { note_result(backlog_->write()); }
+std::future<std::string> Store::flush() {
+    const auto result = std::make_shared<std::promise<std::string>>();
+    scheduler_.offload(
+        WorkQueue::storage, [result, backlog = backlog_] { result->set_value(backlog->write()); }, [] {});
+    return result->get_future();
+}
 
 void Store::note_result(const std::string& error) {
     if (!error.empty() && error_.empty())

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -19,8 +20,8 @@ public:
 
     /// It replaces an edit of that file that is still waiting, so it must cover what that would have written.
     void save(const std::string& name, Files::Edit edit);
-    /// Blocks until all has been tried. For the end of a run.
-    void flush();
+    /// For the end of a run, when the loop has stopped: a last attempt. Its result is as that of `error`.
+    std::future<std::string> flush();
     bool is_busy() const { return is_writing_; }
     /// Why the last attempt failed, or empty.
     const std::string& error() const { return error_; }
@@ -33,7 +34,6 @@ private:
         std::string write();
 
         Files& files;
-        std::mutex writer;
         /// Never held during a write.
         std::mutex mutex;
         std::map<std::string, Files::Edit> edits;

@@ -12,6 +12,7 @@
 #include <set>
 #include <thread>
 
+#include "base/heap.hpp"
 #include "base/text.hpp"
 
 namespace weft::routing {
@@ -100,6 +101,7 @@ int Engine::run(Call call, std::chrono::seconds deadline) const {
         bool is_overdue = false;
     };
     const auto progress = std::make_shared<Progress>();
+    const auto started = std::chrono::steady_clock::now();
     std::thread thread([progress, call = std::move(call), entry = entry_, calls = calls_] {
         const int result = call(*entry);
         const std::scoped_lock guard(calls->mutex);
@@ -120,6 +122,7 @@ int Engine::run(Call call, std::chrono::seconds deadline) const {
     }
     lock.unlock();
     thread.join();
+    release_heap_if_long(std::chrono::steady_clock::now() - started);
     return *progress->result;
 }
 

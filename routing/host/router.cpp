@@ -115,7 +115,8 @@ std::shared_ptr<const Tables> Router::run(const Engine& engine, const std::share
         const weft_options abi = options.abi();
         return entry.route(&fabric, &abi, call->history.for_engine(name), &call->collector.abi());
     };
-    const bool routed = network->switches.empty() || engine.run(route, deadline_for(*settings_, *network)) == 0;
+    const std::chrono::seconds deadline = has_deadline_ ? deadline_for(*settings_, *network) : std::chrono::years(1);
+    const bool routed = network->switches.empty() || engine.run(route, deadline) == 0;
     if (stop_.stop_requested()) throw Cancelled();
     const std::string& explanation = call->collector.explanation();
     if (!routed) throw Error(explanation.empty() ? "it gave no reason" : explanation);
@@ -134,6 +135,12 @@ void Router::conclude(Tables& tables, proof::Proof routes, bool allow_credit_loo
 Router Router::cancelled_by(std::stop_token stop) const {
     Router router = *this;
     router.stop_ = std::move(stop);
+    return router;
+}
+
+Router Router::without_deadline() const {
+    Router router = *this;
+    router.has_deadline_ = false;
     return router;
 }
 

@@ -67,6 +67,8 @@ public:
 
     /// The same engines, for work that `stop` may cancel before each call of an engine and each proof.
     Router cancelled_by(std::stop_token stop) const;
+    /// For work at a low priority, which is slow on a busy host and must not make an engine count as hung.
+    Router without_deadline() const;
 
     /// `previous` may be null.
     Outcome route(const std::shared_ptr<const Network>& network, const Tables* previous) const;
@@ -103,6 +105,7 @@ private:
     std::shared_ptr<const RouterSettings> settings_;
     std::uint64_t fingerprint_;
     std::stop_token stop_;
+    bool has_deadline_ = true;
     std::vector<std::shared_ptr<const Engine>> engines_;
 };
 

@@ -66,6 +66,13 @@ TEST_CASE_METHOD(OrderDesk, "64 partitions at once are each answered when the po
     CHECK(sm->status().sweeps - sweeps < 8);
 }
 
+TEST_CASE_METHOD(OrderDesk, "a key that is given and taken at once is on the port when the first order is answered") {
+    const auto given = add(1, "node1");
+    const auto taken = send(sm, "partition", {{"action", "remove"}, {"name", "1"}, {"members", GENERATE("", "node1")}});
+    CHECK((await(given).at("in_force") == true && holds("node1", 0x8001)));
+    CHECK((await(taken).at("in_force") == true && !holds("node1", 0x8001)));
+}
+
 TEST_CASE_METHOD(OrderDesk, "a partition is not in force while a port lacks its key, or keeps it") {
     await(add(1, "node1,node2"));
     sim::Behaviour& sick = lab.behaviour("node2");

@@ -82,6 +82,40 @@ TEST_CASE_METHOD(SlowDesk, "a cable that fails as a host arrives is repaired fir
     CHECK(lab.faults().empty());
 }
 
+TEST_CASE_METHOD(SlowDesk, "a cable that bounces during a routing is Active again at once, and so is the next") {
+    sm->reroute();
+    lab.run_for(1s);
+    for (const char* leaf : {"leaf2", "leaf3"}) {
+        // The trap of the loss is not seen before the link is back.
+        for (const char* name : {leaf, "spine0"}) lab.behaviour(name).sends_traps = false;
+        lab.cut(leaf, 4);
+        lab.restore(leaf, 4);
+        lab.run_for(1s);
+        lab.behaviour(leaf).sends_traps = true;
+        lab.network.raise_trap(lab.port(leaf, 0), trap::kLinkStateChange);
+        lab.run_for(1s);
+        CHECK(lab.fabric()[lab.port(leaf, 4)].state() == PortState::active);
+    }
+    lab.run_until_quiet();
+    CHECK(lab.faults().empty());
+}
+
+TEST_CASE_METHOD(SlowDesk, "a false alarm puts a routing off once, and a real loss still interrupts it") {
+    sm->reroute();
+    for (int alarm = 0; alarm < 3; ++alarm) {
+        lab.run_for(2s);
+        lab.network.raise_trap(lab.port("leaf4", 0), trap::kLinkStateChange);
+        lab.behaviour("leaf4").silent = true;
+        lab.run_for(850ms);
+        lab.behaviour("leaf4").silent = false;
+    }
+    lab.run_for(5s);
+    CHECK(sm.log.count("putting the new routing off") == 1);
+    lab.cut("leaf2", 4);
+    lab.run_for(1s);
+    CHECK(lost_pairs() == 0);
+}
+
 TEST_CASE_METHOD(SlowDesk, "hosts that come and go do not keep a routing from ending") {
     const std::size_t routings = sm.log.count("routing with");
     sm->reroute();
@@ -153,6 +187,21 @@ TEST_CASE("an engine that hangs is passed over and named") {
     site.lab.run_until_quiet();
     CHECK(site.sm.log.count("still not returned from an earlier call") == 1);
     CHECK(site.lab.faults().empty());
+}
+
+TEST_CASE_METHOD(SlowDesk, "a failed cable is repaired although no engine can route") {
+    const Hang hang;
+    sm.settings = Hang::settings();
+    sm.reload();
+    lab.run_until_quiet();
+    REQUIRE(!sm->status().subnet_up);
+    for (const char* leaf : {"leaf2", "leaf3"}) {
+        lab.cut(leaf, 4);
+        lab.run_for(1s);
+        CHECK(lost_pairs() == 0);
+    }
+    lab.run_until_quiet();
+    CHECK(sm->status().summary == "master, but no engine can route the fabric");
 }
 
 TEST_CASE("a master whose only engine hangs steps down, but only for a standby") {

@@ -115,6 +115,7 @@ TEST_CASE("a drain gives way where the engine needs the link") {
                contains("is not drained, as the routing cannot do without"));
     CHECK(routes() == std::vector{false});
     CHECK(desk.ask("drain", {{"link", "sw-4-2:2"}, {"force", true}}).at("routes") != 0);
+    CHECK(desk.ask("drain", {{"link", "sw-4-2:2"}}).at("failures").size() == 1);
     CHECK(routes() == std::vector{false, true});
     desk.lab.cut("sw-4-2", 2);
     desk.lab.run_until_quiet();

@@ -15,7 +15,7 @@ void print_done(const Json& result, const char* words) {
     const auto failures = result.at("failures").get<std::vector<std::string>>();
     if (!result.at("in_force").get<bool>())
         words = failures.empty() ? "stored, for when this manager becomes master"
-                                 : "stored, but NOT IN FORCE on every port; the manager goes on trying";
+                                 : "stored, but NOT YET IN FORCE everywhere; the manager goes on trying";
     fmt::print("{}: {}\n", text_of(result.at("name")), words);
     for (std::size_t i = 0; i < std::min(failures.size(), kMostListed); ++i)
         fmt::print("  {}\n", printable(failures[i]));

@@ -65,13 +65,13 @@ TEST_CASE_METHOD(StoreBench, "what cannot be stored is reported once, and writte
     CHECK(events.events.front().kind.name == "storage_problem");
     disk.is_full = false;
     if (GENERATE(false, true)) {
-        store.flush();
+        CHECK(store.flush().get().empty());
     } else {
         save("other", "");
         run_until_written();
+        CHECK(store.error().empty());
     }
     CHECK(disk.files["orders"] == "new");
-    CHECK(store.error().empty());
 }
 
 }  // namespace
