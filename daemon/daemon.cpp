@@ -170,6 +170,7 @@ private:
 
     Status status() const {
         Status status = manager_->status();
+        if (!reloader_.problem().empty()) status.problems.push_back(reloader_.problem());
         if (port_watch_) std::ranges::copy(port_watch_->problems(status), std::back_inserter(status.problems));
         if (const auto interval = overrides_.find("sweep_interval"); interval != overrides_.end() && interval->second)
             status.problems.emplace_back(
@@ -262,13 +263,13 @@ private:
     void shut_down() {
         notifier_.stopping();
         console_.reset();
-        control_.reset();
         const bool has_disk = stop_manager();
+        control_.reset();
         if (has_disk) dumps_.finish();
         log_.emit(event::kDaemon, "Exiting SM");
         pid_file_.reset();
         // Neither an engine nor an answer can be interrupted, and what they are working out is of no use now.
-        if (!has_disk || (listener_ && !listener_->finish(kPatienceAtExit / 2)) ||
+        if (!has_disk || reloader_.is_busy() || (listener_ && !listener_->finish(kPatienceAtExit / 2)) ||
             !scheduler_.finish_work(kPatienceAtExit)) {
             log_.flush();
             std::_Exit(exit_status_);

@@ -29,7 +29,9 @@ void Notifier::ready(const std::string& status) {
 }
 
 void Notifier::status(const std::string& status) {
-    if (std::exchange(status_, status) != status) notify("STATUS=" + printable(status));
+    if (status == status_) return;
+    status_ = status;
+    notify("STATUS=" + printable(status));
 }
 
 void Notifier::reloading() {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "base/scheduler.hpp"
 #include "config/reload_guard.hpp"
 
@@ -19,19 +21,30 @@ public:
              Hooks hooks)
         : command_line_(command_line), guard_(std::move(file)), scheduler_(scheduler), hooks_(std::move(hooks)) {}
 
-    /// However many come while one is under way, one more follows it.
+    /// However many come while one is under way, one more follows it. One that hangs is given up for that.
     void start(const Settings& running);
+    /// Empty unless a reload hangs.
+    std::string problem() const;
+    /// Some thread is still loading, and would use the scheduler when it is done.
+    bool is_busy() const { return *threads_ > 0; }
 
 private:
     struct Result;
-    void finish(Result& result, Settings running);
+    void load(const Settings& running);
+    void finish(Result& result);
+    void replace_if_hung();
 
     const config::CommandLine& command_line_;
     ReloadGuard guard_;
     Scheduler& scheduler_;
     Hooks hooks_;
-    bool is_loading_ = false;
-    bool is_another_due_ = false;
+    /// Of the reload under way, or null.
+    std::shared_ptr<Result> awaited_;
+    /// The running settings, while another reload is due.
+    std::optional<Settings> next_;
+    /// It runs until the reload under way counts as hung.
+    Timer patience_{scheduler_};
+    std::shared_ptr<std::atomic<unsigned>> threads_ = std::make_shared<std::atomic<unsigned>>(0);
 };
 
 }  // namespace weft

@@ -30,8 +30,6 @@ enum class WorkQueue {
     storage,
     /// Answers to clients and operators.
     queries,
-    /// Reading the configuration, and loading engines.
-    reload,
 };
 
 /// Runs actions one at a time, on one thread: the loop.

@@ -83,7 +83,8 @@ bool PartitionBuilder::set(GroupFlags& flags, const Line& line, std::string_view
     } else if (is_keyword(name, "rate")) {
         flags.group.rate = rate_code_at(line, "rate", text);
     } else if (is_keyword(name, "scope")) {
-        if (!std::exchange(flags.gives_scope, true)) flags.scopes = 0;
+        if (!flags.gives_scope) flags.scopes = 0;
+        flags.gives_scope = true;
         flags.scopes |= 1U << number_at(line, "scope", text, 1, 15);
     } else if (is_keyword(name, "sl")) {
         flags.group.sl = number_at(line, "sl", text, 0, 15);

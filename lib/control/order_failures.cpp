@@ -12,8 +12,18 @@ Failures drain_failures(const Order& order, const Snapshot& snapshot, Json& resu
     const PortRef port = snapshot.fabric().port_at(order.places.front());
     const std::size_t routes = port ? routes_over(snapshot, port) : 0;
     result["routes"] = routes;
-    if (routes == 0) return {};
-    return {fmt::format("{} still carries {} routes", order.subject, routes)};
+    if (routes > 0) return {fmt::format("{} still carries {} routes", order.subject, routes)};
+    if (!port) return {};
+    const Fabric& fabric = snapshot.fabric();
+    for (const PortRef own : port.number == 0 ? fabric.linked_ports(port.node) : std::vector{port}) {
+        if (!fabric.is_trunk(own) || fabric[own].state() != PortState::active) continue;
+        for (const NodeId end : {own.node, fabric[own].peer.node}) {
+            const bool is_drained = port.number == 0 && end == port.node;
+            if (!is_drained && !fabric[end].likely_lft())
+                return {fmt::format("the LFT of {} cannot be read, and may still use it", fabric[end].name())};
+        }
+    }
+    return {};
 }
 
 Failures port_failures(const Order& order, const Fabric& fabric) {

@@ -25,6 +25,28 @@ PortRef nearer_switch_end(const Fabric& fabric, PortRef port) {
     return peer;
 }
 
+/// For a port without a link. A link is disabled at the end that is nearer to the manager, which may be the other.
+PortRef disabled_end(const Status& status, PortRef named) {
+    const Fabric& fabric = status.snapshot->fabric();
+    std::vector<PortRef> disabled;
+    for (const DeadLink& link : dead_links(status))
+        if (link.is_disabled) disabled.push_back(link.port);
+    if (disabled.empty() || std::ranges::count(disabled, named) > 0) return named;
+    for (const PortRef other : disabled) {
+        const bool is_lower = fabric.place(named) < fabric.place(other);
+        const PortRef lower = is_lower ? named : other;
+        const auto lost = status.lost_links.find(fabric.place(lower));
+        if (lost != status.lost_links.end() &&
+            lost->second == fabric.name(lower) + " <-> " + fabric.name(is_lower ? other : named))
+            return other;
+    }
+    std::vector<std::string> operands;
+    operands.reserve(disabled.size());
+    for (const PortRef other : disabled) operands.push_back(operand_for(fabric, other));
+    fail("{} is not disabled, but the other end of its cable may be; enable one of: {}", fabric.name(named),
+         join_some(operands, 8));
+}
+
 /// A device that has gone can only be named by its GUID.
 std::vector<Place> drains_of_absent(const Request& request, std::string_view text) {
     const auto parts = split(text, ":");
@@ -97,7 +119,8 @@ Json order_port(const Request& request, Order& order) {
     if (named.number == 0)
         fail("{} is a switch; name one of its ports, as in {}", fabric[named.node].name(),
              operand_for(fabric, {named.node, 1}));
-    const PortRef port = nearer_switch_end(fabric, named);
+    PortRef port = nearer_switch_end(fabric, named);
+    if (action == "enable" && !fabric[port].peer) port = disabled_end(request.status, port);
     if (action == "enable" && fabric[port].peer) fail("{} is up already", subject_name(request.subnet(), port));
     if (action == "disable" && fabric[port].peer == fabric.local)
         fail("that is the manager's own link, and nothing could enable it again");

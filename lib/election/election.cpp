@@ -140,7 +140,9 @@ void Election::decide_as_newcomer() {
 }
 
 void Election::caught_up() {
-    if (std::exchange(is_catching_up_, false) && peers_.contains(leader_)) announce_to(peers_.at(leader_));
+    if (!is_catching_up_) return;
+    is_catching_up_ = false;
+    if (peers_.contains(leader_)) announce_to(peers_.at(leader_));
 }
 
 void Election::decide_as_master() {
@@ -148,8 +150,8 @@ void Election::decide_as_master() {
     const auto best_heir = [&](SmState state) {
         return best_peer([&](const Peer& p) { return p.is_in(state) && p.info.outranks(own) && is_trusted(p); });
     };
-    if (const auto found = peers_.find(std::exchange(predecessor_, 0)); found != peers_.end())
-        command(found->second, SmCommand::acknowledge);
+    if (peers_.contains(predecessor_)) command(peers_.at(predecessor_), SmCommand::acknowledge);
+    predecessor_ = 0;
 
     const std::optional<Duration> waited = unsettled_for();
     const Peer* rival = best_peer([&](const Peer& p) { return p.is_in(SmState::master) && must_wait_for(p); });
@@ -195,8 +197,9 @@ void Election::enter(SmState state) {
         ++term_;
         rejoin();
     }
-    if (std::exchange(state_, state) != state)
-        context_.events.emit(event::kSmState, "Entering {} state", words_for(state).log);
+    if (state == state_) return;
+    state_ = state;
+    context_.events.emit(event::kSmState, "Entering {} state", words_for(state).log);
 }
 
 void Election::step_down(std::string_view cause) {

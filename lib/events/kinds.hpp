@@ -43,6 +43,8 @@ constexpr EventKind kLinkDown{"link_down", Level::info};
 constexpr EventKind kLinkRestart{"link_restart", Level::info};
 constexpr EventKind kLinkErrors{"link_errors", Level::warning};
 constexpr EventKind kLinkCongested{"link_congested", Level::info};
+constexpr EventKind kPortAdded{"port_added", Level::info};
+constexpr EventKind kPortRemoved{"port_removed", Level::info};
 constexpr EventKind kDeviceFault{"device_fault", Level::warning};
 constexpr EventKind kUnsupportedSetting{"unsupported_setting", Level::warning};
 constexpr EventKind kPortDisabled{"port_disabled", Level::error};

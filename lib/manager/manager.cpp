@@ -233,6 +233,7 @@ void Manager::reroute() { core_->queue_.request(Depth::poll, {Reason::heavy, Rea
 void Manager::submit(OrderRequest order) { core_->orders_.submit(std::move(order)); }
 
 std::future<std::string> Manager::finish() {
+    core_->orders_.abandon();
     core_->clients_.finish();
     return core_->state_.store().flush();
 }

@@ -38,7 +38,7 @@ struct OrderRequest {
     std::function<Order(const Status&)> check;
     /// For `OrderOutcome::failures`.
     std::function<std::vector<std::string>(const Order&, const Status&)> find_failures;
-    /// Called once, on the loop, unless the manager ends first.
+    /// Called once, on the loop, unless the manager is destroyed without `finish`.
     std::function<void(const OrderOutcome&)> answer;
 };
 

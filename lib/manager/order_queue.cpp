@@ -35,6 +35,17 @@ void OrderQueue::submit(OrderRequest request) {
     task_.start();
 }
 
+void OrderQueue::abandon() {
+    task_ = {};
+    deadline_.stop();
+    for (const auto& entry : running_)
+        entry->request.answer(
+            {"the order has been taken, but the manager stopped before the devices were seen to hold it"});
+    for (const auto& entry : waiting_) entry->request.answer({"nothing was changed, as the manager is stopping"});
+    running_.clear();
+    waiting_.clear();
+}
+
 void OrderQueue::note_sweep_end() {
     sweeps_ended_ = sweeps_started_;
     wakeup_.wake();
@@ -51,18 +62,19 @@ Task OrderQueue::run() {
         const bool has_swept = co_await await_sweep();
         refuse_overdue_orders();
         if (!has_swept && services_.election.may_write()) continue;
-        const Entries entries = co_await admit(hooks_.live_status());
-        if (entries.empty()) continue;
+        co_await admit(hooks_.live_status());
+        if (running_.empty()) continue;
         start_deadline(kLongestWork);
-        co_await await_devices(entries);
-        Entry& first = *entries.front();
+        Entry& first = *running_.front();
+        if (first.outcome.refusal.empty()) co_await await_devices(running_);
         if (first.order.kind == Order::Kind::drain) co_await conclude_drain(first);
         std::string unstored;
         if (!is_about_port(first.order)) unstored = co_await await_store();
-        for (const auto& entry : entries) {
+        for (const auto& entry : running_) {
             entry->outcome.unstored = unstored;
             entry->request.answer(entry->outcome);
         }
+        running_.clear();
     }
     deadline_.stop();
 }
@@ -85,8 +97,7 @@ void OrderQueue::refuse_overdue_orders() {
 }
 
 /// Carries out the first order that passes its check and, if that changes a partition, those that follow and do so too.
-TaskFor<OrderQueue::Entries> OrderQueue::admit(Status status) {
-    Entries entries;
+Task OrderQueue::admit(Status status) {
     while (!waiting_.empty()) {
         const std::shared_ptr<Entry> entry = waiting_.front();
         status.settings = services_.policy.public_settings();
@@ -99,18 +110,16 @@ TaskFor<OrderQueue::Entries> OrderQueue::admit(Status status) {
         const auto must_wait_for = [&](const auto& earlier) {
             return !edits_partition || undoes(entry->order, earlier->order);
         };
-        if (!is_refused && std::ranges::any_of(entries, must_wait_for)) break;
+        if (!is_refused && std::ranges::any_of(running_, must_wait_for)) break;
         waiting_.pop_front();
-        if (!is_refused) co_await carry_out(*entry);
-        if (!entry->outcome.refusal.empty()) {
+        if (is_refused) {
             entry->request.answer(entry->outcome);
-            if (is_refused) continue;
-            break;
+            continue;
         }
-        entries.push_back(entry);
+        running_.push_back(entry);
+        co_await carry_out(*entry);
         if (!edits_partition) break;
     }
-    co_return entries;
 }
 
 Task OrderQueue::check(std::shared_ptr<Entry> entry, Status status) {
@@ -213,8 +222,8 @@ Task OrderQueue::conclude_drain(Entry& entry) {
 }
 
 Task OrderQueue::undo_drain(Entry& entry) {
-    entry.outcome.refusal =
-        fmt::format("{} is not drained, as the routing cannot do without it; see weftctl events", entry.order.subject);
+    entry.outcome.refusal = fmt::format(
+        "{} is not drained, as its routes cannot be moved; see weftctl doctor and weftctl events", entry.order.subject);
     Order undrain = entry.order;
     undrain.kind = Order::Kind::undrain;
     services_.policy.steer(undrain, true);

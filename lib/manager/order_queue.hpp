@@ -26,6 +26,8 @@ public:
           deadline_(services.context.scheduler) {}
 
     void submit(OrderRequest request);
+    /// Answers all orders at once, at the end of a run.
+    void abandon();
     void note_sweep_start() { ++sweeps_started_; }
     void note_sweep_end();
     /// The manager's state has changed, or the store has written.
@@ -45,7 +47,7 @@ private:
     /// Until a sweep that starts from now on has ended. False if we are not master, or the deadline has passed.
     TaskFor<bool> await_sweep();
     void refuse_overdue_orders();
-    TaskFor<Entries> admit(Status status);
+    Task admit(Status status);
     Task check(std::shared_ptr<Entry> entry, Status status);
     Task carry_out(Entry& entry);
     Task switch_port(Entry& entry);
@@ -59,6 +61,8 @@ private:
     const Services& services_;
     Hooks hooks_;
     std::deque<std::shared_ptr<Entry>> waiting_;
+    /// Carried out, and not yet answered.
+    Entries running_;
     std::uint64_t sweeps_started_ = 0;
     std::uint64_t sweeps_ended_ = 0;
     Wakeup wakeup_;

@@ -135,11 +135,15 @@ std::vector<std::string> Planner::problems() const {
     const auto& tables = plan_->basis.tables;
     if (tables && !tables->verdict.credit_loop.empty())
         all.push_back("the routing can deadlock, and runs under allow_credit_loops: " + tables->verdict.credit_loop);
-    if (!hung_engine().empty())
-        all.push_back(
-            fmt::format("routing engine {} did not return in time, and was passed over; mend it or raise "
-                        "routing_timeout, and restart weftd",
-                        hung_engine()));
+    if (hung_engine().empty()) return all;
+    all.push_back(
+        fmt::format("routing engine {} did not return in time, and was passed over; raise routing_timeout and reload, "
+                    "or mend the engine and restart weftd",
+                    hung_engine()));
+    const auto is_standby = [](const PeerManager& peer) { return peer.answers && peer.state == SmState::standby; };
+    if (!plan_->is_routed && std::ranges::any_of(services_.election.peers(), is_standby))
+        all.emplace_back(
+            "a standby has not been handed the subnet; give it the same sm_key, and name it in allowed_sm_guids");
     return all;
 }
 

@@ -19,8 +19,8 @@ struct Hop {
 inline routing::Forwarding forwarding_of(const Node& node, const LftRow& lft) {
     return routing::Forwarding(lft, node.switch_info[IB_SW_LINEAR_FDB_TOP_F]);
 }
-/// It forwards nothing if the node is no switch, or its LFT is unknown.
-inline routing::Forwarding forwarding_of(const Node& node) { return forwarding_of(node, node.lft); }
+/// It forwards nothing if the node is no switch, or its LFT is unknown. A frozen switch goes on with its last one.
+inline routing::Forwarding forwarding_of(const Node& node) { return forwarding_of(node, node.likely_lft()); }
 
 /// Follows a packet for `lid` that arrives at the port `at`. Calls `visit` with each hop that leaves by a cable or by
 /// port 0, for as long as that returns true. Returns the end port that receives the packet, if any does.

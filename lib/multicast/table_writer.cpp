@@ -74,7 +74,8 @@ void TableWriter::kick(Duration delay) {
 }
 
 Task TableWriter::pass() {
-    if (std::exchange(found_drift_, false) || next_tree_) {
+    if (found_drift_ || next_tree_) {
+        found_drift_ = false;
         must_prune_ = true;
         is_planned_ = false;
     }
@@ -205,7 +206,8 @@ void TableWriter::plan_masks() {
     std::vector<Known*> by_number;
     for (const Tree::Switch& entry : tree_->switches()) by_number.push_back(&known_[entry.guid]);
     std::set<Lid> mlids = membership_.take_changes();
-    if (!std::exchange(is_planned_, true)) {
+    if (!is_planned_) {
+        is_planned_ = true;
         mlids = membership_.in_use();
         for (Known* known : by_number) {
             std::ranges::fill(known->wanted.pieces, Attribute{});

@@ -6,10 +6,16 @@
 namespace weft {
 namespace {
 
+std::shared_ptr<const routing::Router> engines_of(const Settings& settings) try {
+    return load_engines(settings);
+} catch (const Error& error) {
+    fail("{}; a capture brings no plugin_directory, so for an engine of your own give -F FILE", error.what());
+}
+
 PlanInput input_of(const Site& site, Fabric fabric) {
     return {.fabric = std::make_shared<const Fabric>(std::move(fabric)),
             .settings = std::make_shared<const Settings>(site.settings),
-            .router = load_engines(site.settings),
+            .router = engines_of(site.settings),
             .drained = site.steering.drained,
             .held = site.held,
             .record = site.record};

@@ -37,7 +37,7 @@ public:
             move(port, ledger_.share(without_revoked(*fabric_[port].pkeys, *goal)));
         }
         if (!changed.empty())
-            writer_.context().events.emit(event::kPartitions,
+            writer_.context().events.emit(event::kPartitions.about(fabric_[changed.front()].guid),
                                           "changing the P_Keys of {} of the running ports, first {}", changed.size(),
                                           fabric_.name(changed.front()));
         co_await writer_.done();

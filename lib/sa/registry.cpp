@@ -29,10 +29,12 @@ void announce_port(RegistryChanges& pending, unsigned trap_number, const View& v
     const auto keys = keys_in(port.pkeys);
     pending.events.push_back({trap_number, view.gid(port.guid), {keys.begin(), keys.end()}});
     // Scripts know these words from OpenSM's log.
-    pending.notes.push_back(fmt::format("{} port with GUID:{:#018x} LID range [{},{}] of node: {}",
-                                        trap_number == trap::kInService ? "Discovered new" : "Removed", port.guid,
-                                        port.lids.first, port.lids.first + port.lids.count - 1,
-                                        view.fabric()[port.physical.node].name()));
+    const EventKind kind = trap_number == trap::kInService ? event::kPortAdded : event::kPortRemoved;
+    pending.notes.push_back(
+        {kind.about(port.guid),
+         fmt::format("{} port with GUID:{:#018x} LID range [{},{}] of node: {}",
+                     trap_number == trap::kInService ? "Discovered new" : "Removed", port.guid, port.lids.first,
+                     port.lids.first + port.lids.count - 1, view.fabric()[port.physical.node].name())});
 }
 
 }  // namespace

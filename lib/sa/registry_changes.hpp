@@ -31,7 +31,7 @@ struct RegistryChanges {
     std::vector<Event> events;
     std::vector<Refusal> refusals;
     std::vector<std::string> warnings;
-    std::vector<std::string> notes;
+    std::vector<weft::Event> notes;
     /// Anything that is stored.
     bool changed = false;
 };

@@ -275,7 +275,7 @@ void Server::report_changes() {
     for (Refusal& refusal : std::exchange(pending.refusals, {})) refusals_.note(std::move(refusal));
     for (const std::string& warning : std::exchange(pending.warnings, {}))
         events_.emit(event::kSaProblem, "{}", warning);
-    for (const std::string& note : std::exchange(pending.notes, {})) events_.emit(event::kSa, "{}", note);
+    for (const weft::Event& note : std::exchange(pending.notes, {})) events_.write(note);
     if (!pending.changed) return;
     pending.changed = false;
     if (!flush_.running()) flush_.start(kGatherJoinsFor, [this] { flush_changes(); });

@@ -32,7 +32,8 @@ void spread_traffic(World& world) {
     std::uint64_t table_writes = 1;
     for (const Device& device : world.devices) table_writes += device.counters.lft_sets;
     const std::pair state{table_writes, world.conditions.load};
-    if (std::exchange(world.spread_for, state) == state) return;
+    if (world.spread_for == state) return;
+    world.spread_for = state;
     std::vector<PortRef> hosts = host_ports(world.fabric);
     std::erase_if(hosts, [&](PortRef port) { return world.fabric[port].state() != PortState::active; });
     for (NodeId node = 0; node < world.devices.size(); ++node)

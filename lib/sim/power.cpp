@@ -100,7 +100,8 @@ void power_off(World& world, NodeId node) {
 }
 
 void power_on(World& world, NodeId node) {
-    if (std::exchange(world.devices[node].powered, true)) return;
+    if (world.devices[node].powered) return;
+    world.devices[node].powered = true;
     start_port_0(world, node);
     for (const PortRef port : world.ports_of(node)) train_link(world, port);
 }

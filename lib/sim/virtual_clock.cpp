@@ -29,7 +29,8 @@ bool VirtualClock::run_until(const std::function<bool()>& condition, Duration li
             now_ = std::max(now_, end);
             return condition();
         }
-        if (std::exchange(now_, queue_.next()) != queue_.next()) at_this_instant = 0;
+        if (queue_.next() != now_) at_this_instant = 0;
+        now_ = queue_.next();
         if (at_this_instant == kMostAtOneInstant) fail("something spins at {:.4f} s", in_seconds(now_));
         queue_.run_next();
     }

@@ -37,7 +37,8 @@ void SmpClient::forget(const std::shared_ptr<Group>& group, std::uint64_t device
         if (flight.request.group != group || flight.request.target.device != device) continue;
         // It may never arrive, and must not hold up requests that take a better route.
         --group->outstanding;
-        if (std::exchange(flight.request.place, nullptr)) --found->second.in_flight;
+        if (flight.request.place) --found->second.in_flight;
+        flight.request.place = nullptr;
         flight.request.group = nullptr;
     }
     offer_turn(found->second);

@@ -128,6 +128,45 @@ TEST_CASE_METHOD(OrderDesk, "a switch that does not take a port order fails it")
     CHECK((answer.is_string() || (answer.at("in_force") == false && answer.at("failures").size() == 1)));
 }
 
+TEST_CASE_METHOD(OrderDesk, "a link that a sick switch still routes over is not called drained") {
+    lab.behaviour("leaf3").*
+        GENERATE(&sim::Behaviour::silent, &sim::Behaviour::refuses_sets, &sim::Behaviour::forgets_sets) = true;
+    const char* link = GENERATE("leaf3:5", "spine1");
+    CHECK_THAT(await(send(sm, "drain", {{"link", link}})).dump(), contains("is not drained"));
+    const Json forced = await(send(sm, "drain", {{"link", link}, {"force", true}}));
+    CHECK((forced.at("routes") != 0 && forced.at("failures").size() == 1));
+    for (const char* host : {"node0", "node1", "node2"}) {
+        const std::optional<Path> path =
+            sm->status().snapshot->path(sm->status().snapshot->by_lid(lab.lid("node9")), lab.lid(host));
+        REQUIRE(path);
+        CHECK(path->hops.front().out == route(lab.end_port("node9"), lab.end_port(host)).at(0).number);
+    }
+}
+
+TEST_CASE_METHOD(OrderDesk,
+                 "a link is enabled by the name by which it was disabled, or the answer names the other end") {
+    ask("port", {{"action", "disable"}, {"link", "leaf3:4"}});
+    REQUIRE(lab.fabric()[lab.port("leaf3", 4)].info[IB_PORT_PHYS_STATE_F] != physical::kDisabled);
+    const bool restarts = GENERATE(false, true);
+    if (restarts) sm.start();
+    lab.run_until_quiet();
+    const std::string answer = says("port", {{"action", "enable"}, {"link", "leaf3:4"}});
+    CHECK(is_active("leaf3", 4) == !restarts);
+    if (restarts) CHECK_THAT(answer, contains("enable one of: spine0"));
+}
+
+TEST_CASE_METHOD(OrderDesk, "a manager that stops tells each order whether it was taken") {
+    const auto taken = send(sm, "drain", {{"link", "leaf3:4"}});
+    const auto waiting = add(1, "node1");
+    REQUIRE(lab.clock.run_until([&] { return !sm->status().steering->drained.empty(); }, 1s));
+    sm.stop();
+    CHECK_THAT(taken->dump(), contains("has been taken"));
+    CHECK_THAT(waiting->dump(), contains("nothing was changed"));
+    sm.start();
+    lab.run_until_quiet();
+    CHECK((sm->status().steering->drained.size() == 1 && !holds("node1", 0x8001)));
+}
+
 TEST_CASE_METHOD(OrderDesk, "a drain of a port without a cable says so") {
     CHECK(ask("drain", {{"link", "leaf3:5"}}).at("has_cable") == true);
     lab.cut("leaf3", 4);

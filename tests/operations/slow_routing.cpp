@@ -105,6 +105,8 @@ TEST_CASE_METHOD(SlowDesk, "a false alarm puts a routing off once, and a real lo
     for (int alarm = 0; alarm < 3; ++alarm) {
         lab.run_for(2s);
         lab.network.raise_trap(lab.port("leaf4", 0), trap::kLinkStateChange);
+        const std::uint64_t traps = sm->status().traps;
+        REQUIRE(lab.clock.run_until([&] { return sm->status().traps > traps; }, 1s));
         lab.behaviour("leaf4").silent = true;
         lab.run_for(850ms);
         lab.behaviour("leaf4").silent = false;

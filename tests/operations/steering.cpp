@@ -111,8 +111,7 @@ TEST_CASE("a drain gives way where the engine needs the link") {
         return carry;
     };
     desk.ask("drain", {{"link", "sw-2-2:2"}});
-    CHECK_THAT(desk.says("drain", {{"link", "sw-4-2:2"}}),
-               contains("is not drained, as the routing cannot do without"));
+    CHECK_THAT(desk.says("drain", {{"link", "sw-4-2:2"}}), contains("is not drained, as its routes cannot be moved"));
     CHECK(routes() == std::vector{false});
     CHECK(desk.ask("drain", {{"link", "sw-4-2:2"}, {"force", true}}).at("routes") != 0);
     CHECK(desk.ask("drain", {{"link", "sw-4-2:2"}}).at("failures").size() == 1);

@@ -1,4 +1,6 @@
 // weftd and weftctl as an operator and systemd meet them.
+#include <sys/stat.h>
+
 #include "tests/service/host.hpp"
 
 namespace weft {
@@ -75,6 +77,22 @@ TEST_CASE_METHOD(Host, "a reload takes good settings and survives bad ones") {
     const Json status = ask({"status"});
     CHECK(status["routing"]["engine"] == "updn");
     CHECK(status["priority"] == 5);
+}
+
+TEST_CASE_METHOD(Host, "a reload that hangs on its file holds up neither orders, the next reload nor SIGTERM") {
+    Process& daemon = bring_up();
+    fs::remove(config);
+    REQUIRE(mkfifo(config.c_str(), 0600) == 0);
+    daemon.signal(SIGHUP);
+    CHECK(ask({"partition", "add", "A", "--pkey", "1", "node1"})["in_force"] == true);
+    CHECK(eventually(
+        [&] { return ask({"status"})["problems"].dump().find("a reload has waited") != std::string::npos; }));
+    fs::remove(config);
+    write("weft.yaml", "sm_priority: 9\npartition_config_file: ~\n");
+    daemon.signal(SIGHUP);
+    CHECK(eventually([&] { return ask({"status"})["priority"] == 9; }));
+    daemon.signal(SIGTERM);
+    CHECK(daemon.exit_status() == 0);
 }
 
 TEST_CASE_METHOD(Host, "a reload refuses a file that has become empty or has gone") {

@@ -55,17 +55,18 @@ public:
             const ssize_t count = recv(descriptor_, chunk.data(), chunk.size(), 0);
             // Stopping and continuing the process interrupts a call that has a timeout.
             if (count < 0 && errno == EINTR) continue;
-            if (count <= 0) give_up(count == 0 ? ECONNRESET : errno);
+            if (count <= 0)
+                give_up(count == 0 ? ECONNRESET : errno, "; if that was an order, it may have been carried out");
             answer.append(chunk.data(), count);
         }
         return answer;
     }
 
 private:
-    [[noreturn]] void give_up(int error) const {
-        if (error == EAGAIN) fail("weftd at {} did not answer within {} seconds", path_, patience_.count());
+    [[noreturn]] void give_up(int error, const char* advice = "") const {
+        if (error == EAGAIN) fail("weftd at {} did not answer within {} seconds{}", path_, patience_.count(), advice);
         fail("cannot talk to weftd at {}: {}{}", path_, std::strerror(error),
-             error == EACCES ? "; only its user and group may" : "");
+             error == EACCES ? "; only its user and group may" : advice);
     }
 
     std::string path_;

@@ -34,7 +34,7 @@ Json changes_between(const routing::Tables& before, const routing::Tables& after
         const std::uint32_t old = switch_number(*before.network, network.switches[number].guid);
         for (const weft_endpoint& port : network.endpoints) {
             if (old == WEFT_NONE || port.lid >= before.network->lid_limit) continue;
-            routes += (*before.lfts[old])[port.lid] != (*after.lfts[number])[port.lid] ? 1 : 0;
+            routes += before.forwarding(old).port(port.lid) != after.forwarding(number).port(port.lid) ? 1 : 0;
             if (routing::is_host(port) && before.path_sl(old, port.lid) != after.path_sl(number, port.lid))
                 sls += hosts[number];
         }
