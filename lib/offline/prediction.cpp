@@ -1,6 +1,7 @@
 #include "offline/prediction.hpp"
 
 #include "access/directed_routes.hpp"
+#include "base/error.hpp"
 #include "plan/router_settings.hpp"
 
 namespace weft {
