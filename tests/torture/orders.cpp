@@ -141,7 +141,7 @@ bool Orders::can_spare(PortRef port) const {
 std::string Orders::set_drained(PortRef port, bool is_drained) {
     Order order{.kind = is_drained ? Order::Kind::drain : Order::Kind::undrain, .places = {as_built_.place(port)}};
     order.subject = as_built_.name(port);
-    order.is_forced = true;
+    order.is_kept = true;
     if (is_drained) ever_drained_.push_back(port);
     give_to_all(order, [&](Ledger& ledger) { return std::vector{ledger.drains.ask(port, is_drained, false)}; });
     return order.subject;
