@@ -1,5 +1,6 @@
 #include "plan/blind_ports.hpp"
 
+#include <bit>
 #include <set>
 
 #include "model/routes.hpp"
@@ -26,6 +27,26 @@ std::vector<Lid> lids_behind(const Fabric& fabric, const std::vector<PortRef>& p
             if (lft.sends(lid, port.number)) lids.insert(lid);
     }
     return {lids.begin(), lids.end()};
+}
+
+std::optional<LidRange> host_behind(const Fabric& fabric, PortRef port, const LidMap& assigned) {
+    const std::vector<Lid> lids = lids_behind(fabric, {port});
+    if (lids.empty() || !std::has_single_bit(lids.size()) || lids.front() % lids.size() != 0) return std::nullopt;
+    const LidRange range{lids.front(), static_cast<std::uint16_t>(lids.size())};
+    if (lids.back() != range.first + range.count - 1) return std::nullopt;
+    std::uint16_t widest = 1;
+    for (const auto& [guid, other] : assigned) {
+        if (other.first < range.first + range.count && range.first < other.first + other.count) return std::nullopt;
+        widest = std::max(widest, other.count);
+    }
+    std::vector<PortRef> others = blind_ports(fabric);
+    std::erase(others, port);
+    const auto also_leads_there = [&](PortRef other) {
+        return std::ranges::any_of(lids,
+                                   [&](Lid lid) { return forwarding_of(fabric[other.node]).sends(lid, other.number); });
+    };
+    if (range.count > widest || std::ranges::any_of(others, also_leads_there)) return std::nullopt;
+    return range;
 }
 
 }  // namespace weft

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "model/fabric.hpp"
+#include "model/lids.hpp"
 
 namespace weft {
 
@@ -10,5 +11,9 @@ std::vector<PortRef> blind_ports(const Fabric& fabric);
 
 /// The LIDs that the switches send out of those ports, in order.
 std::vector<Lid> lids_behind(const Fabric& fabric, const std::vector<PortRef>& ports);
+
+/// The LIDs of the host behind a blind port, if the LFTs show that it is one host: a single port's range, which leaves
+/// by no other blind port and is not among the `assigned`.
+std::optional<LidRange> host_behind(const Fabric& fabric, PortRef port, const LidMap& assigned);
 
 }  // namespace weft

@@ -3,6 +3,8 @@
 #include <deque>
 
 #include "base/error.hpp"
+#include "plan/blind_ports.hpp"
+#include "routing/graph/graph.hpp"
 
 namespace weft {
 namespace {
@@ -80,9 +82,30 @@ private:
             else if (!is_avoided(port))
                 add_link(port, peer);
         }
+        add_silent_host(id, entry.first_endpoint);
         entry.link_count = network_->links.size() - entry.first_link;
         entry.endpoint_count = network_->endpoints.size() - entry.first_endpoint;
         network_->switches.push_back(entry);
+    }
+
+    /// A host that has never answered may still send. If its switch has no other, the engines and the proof would not
+    /// count the routes from there, so it gets a stand-in with its LIDs.
+    void add_silent_host(NodeId id, std::size_t first_endpoint) {
+        if (std::ranges::any_of(std::span(network_->endpoints).subspan(first_endpoint), routing::is_host)) return;
+        const Node& node = fabric_[id];
+        for (unsigned number = 1; number <= node.port_count(); ++number) {
+            const PortRef port{id, static_cast<std::uint8_t>(number)};
+            if (fabric_[port].peer || fabric_[port].state() != PortState::active) continue;
+            const std::optional<LidRange> lids = host_behind(fabric_, port, lids_);
+            if (!lids) continue;
+            // The GUID has the group bit of an EUI-64, which no device has.
+            const Guid guid = 0xffULL << 56 | lids->first;
+            network_->endpoints.push_back({guid, guid, keep("the silent host behind " + fabric_.name(port)),
+                                           numbers_[id], fabric_.rate(port).mbps(), lids->first, lids->count,
+                                           port.number, WEFT_HOST});
+            network_->lid_limit = std::max<std::uint32_t>(network_->lid_limit, lids->first + lids->count);
+            return;
+        }
     }
 
     void add_link(PortRef port, PortRef peer) {

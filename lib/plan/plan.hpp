@@ -21,6 +21,7 @@ struct RoutingBasis {
     bool must_reroute = false;
     /// A new routing did not fit the frozen switches, and the old routes were kept.
     bool reroutes_after_thaw = false;
+    /// Some LFT leads into a silent device.
     bool has_blind_routes = false;
     std::set<Place> drained;
     /// Those of `drained` that the tables honour, if the engine could not do without others.

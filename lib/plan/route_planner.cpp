@@ -205,13 +205,14 @@ std::vector<routing::Row> RoutePlanner::held_rows(const routing::Network& networ
 void RoutePlanner::keep_blind_routes() {
     const std::vector<PortRef> exits = blind_ports(fabric_);
     routing::KeptRoutes kept{lids_behind(fabric_, exits)};
-    if (!kept.lids.empty()) {
-        std::vector<bool> is_assigned(kMaxUnicastLid + 1);
-        for (const auto& [guid, range] : plan_.lids) std::fill_n(is_assigned.begin() + range.first, range.count, true);
-        std::erase_if(kept.lids, [&](Lid lid) { return is_assigned[lid]; });
-    }
     basis_.has_blind_routes = !kept.lids.empty();
     if (!basis_.has_blind_routes) return;
+    std::vector<bool> is_planned(kMaxUnicastLid + 1);
+    for (const auto& [guid, range] : plan_.lids) std::fill_n(is_planned.begin() + range.first, range.count, true);
+    for (const weft_endpoint& port : plan_.tables->network->endpoints)
+        std::fill_n(is_planned.begin() + port.lid, port.lid_count, true);
+    std::erase_if(kept.lids, [&](Lid lid) { return is_planned[lid]; });
+    if (kept.lids.empty()) return;
     for (const PortRef exit : exits) {
         const std::uint32_t number = plan_.number_of(fabric_[exit.node]);
         if (number != WEFT_NONE) kept.exits.emplace(number, exit.number);

@@ -6,7 +6,10 @@ target_link_libraries(torture PRIVATE weft_lab)
 
 add_test(NAME torture COMMAND torture 1 300)
 # Running hosts join while there are no routes, and a master steps down with hosts still to tell.
-foreach(seed IN ITEMS 821 1854)
+set(seeds 821 1854)
+# A routing is made while the only host of a switch is silent, and that host's traffic must not close a credit loop.
+list(APPEND seeds 1572 1796 2453)
+foreach(seed IN LISTS seeds)
     add_test(NAME torture_${seed} COMMAND torture ${seed})
 endforeach()
 # The checks must be able to fail.
