@@ -119,10 +119,13 @@ void ask_for_enabled_rates(Attribute& for_set, const Attribute& held, const Attr
     }
 }
 
-bool can_reregister(const Fabric& fabric, PortRef port) {
+bool takes_reregister(const Fabric& fabric, PortRef port) {
     const bool is_base_port_0 = port.number == 0 && !fabric[port.node].switch_info[IB_SW_ENHANCED_PORT0_F];
-    return fabric.is_end_port(port) && !is_base_port_0 && fabric[port].state() == PortState::active &&
-           fabric.can(port, capability::kClientReregister);
+    return fabric.is_end_port(port) && !is_base_port_0 && fabric.can(port, capability::kClientReregister);
+}
+
+bool can_reregister(const Fabric& fabric, PortRef port) {
+    return takes_reregister(fabric, port) && fabric[port].state() == PortState::active;
 }
 
 Attribute port_info_for_set(Attribute info, PortState new_state) {

@@ -25,6 +25,7 @@ private:
     std::uint64_t settings_fingerprint_;
 };
 
+bool takes_reregister(const Fabric& fabric, PortRef port);
 /// Whether programs may be running behind this port, and it takes ClientReregister.
 bool can_reregister(const Fabric& fabric, PortRef port);
 

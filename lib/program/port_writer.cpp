@@ -38,7 +38,7 @@ void PortWriter::configure(PortRef ref) {
     Attribute info = port_info_for_set(wanted, PortState::unchanged);
     ask_for_enabled_rates(info, port.info, wanted);
     // A new SM LID raises no event in a host's driver, so the host would go on asking the old manager.
-    if (changes(IB_PORT_SMLID_F) && has_clients(ref)) info.set(IB_PORT_CLIENT_REREG_F, 1);
+    if (changes(IB_PORT_SMLID_F) && may_have_clients(ref)) info.set(IB_PORT_CLIENT_REREG_F, 1);
     // This stands only if the Set fails.
     port.written.needs_down = ref.number != 0 && (changes(IB_PORT_NEIGHBOR_MTU_F) || changes(IB_PORT_OPER_VLS_F));
     send(ref, info, fingerprint);
@@ -62,8 +62,9 @@ void PortWriter::configure_fdr10(PortRef ref) {
     writer_.held()[ref].fdr10_disabled = !enables;
 }
 
-bool PortWriter::has_clients(PortRef port) const {
-    return !writer_.plan().settings->no_clients_rereg && can_reregister(fabric_, port);
+/// The port's state does not count: another master may have activated it since we looked.
+bool PortWriter::may_have_clients(PortRef port) const {
+    return !writer_.plan().settings->no_clients_rereg && takes_reregister(fabric_, port);
 }
 
 void PortWriter::send(PortRef ref, const Attribute& info, std::uint64_t fingerprint) {

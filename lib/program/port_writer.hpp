@@ -24,7 +24,7 @@ public:
 private:
     void configure(PortRef ref);
     void configure_fdr10(PortRef ref);
-    bool has_clients(PortRef port) const;
+    bool may_have_clients(PortRef port) const;
     void send(PortRef ref, const Attribute& info, std::uint64_t fingerprint);
     bool is_ready(PortRef port) const;
     void advance(const std::vector<PortRef>& ports, PortState from, PortState to);

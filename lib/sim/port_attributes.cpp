@@ -184,9 +184,11 @@ Outcome set_port_info(World& world, PortRef port, const Access& access) {
     const PortRef bounced = change_states(world, port, wanted);
     Outcome outcome{status::kOk, held, bounced};
     if (bounced) set_state(outcome.data, PortState::down);
-    if (wanted[IB_PORT_CLIENT_REREG_F] && world.holds_lid(port)) {
+    const bool is_told = wanted[IB_PORT_CLIENT_REREG_F] && world.holds_lid(port);
+    if (is_told) outcome.data.set(IB_PORT_CLIENT_REREG_F, world.behaviour(port).echoes_reregister);
+    // A host's clients can register nothing before its port is Active.
+    if (is_told && state_of(held) == PortState::active) {
         ++world.hardware(port).reregistrations;
-        outcome.data.set(IB_PORT_CLIENT_REREG_F, world.behaviour(port).echoes_reregister);
         world.events.after({}, [&world, port] {
             if (const PortHook hook = world.on_reregister) hook(port);
         });

@@ -9,6 +9,8 @@ add_test(NAME torture COMMAND torture 1 300)
 set(seeds 821 1854)
 # A routing is made while the only host of a switch is silent, and that host's traffic must not close a credit loop.
 list(APPEND seeds 1572 1796 2453)
+# Another master activates a host between our reading it and our setting its SM LID.
+list(APPEND seeds 3152 3725)
 foreach(seed IN LISTS seeds)
     add_test(NAME torture_${seed} COMMAND torture ${seed})
 endforeach()

@@ -205,17 +205,20 @@ TEST_CASE("Extended speeds may hide behind modifier bit 31, and FDR10 shows only
     CHECK(older.status_of(smp(kSwitch1, Method::get, SmpAttribute::mellanox_port_info, 1)) == status::kUnsupported);
 }
 
-TEST_CASE("ClientReregister reaches the host and is echoed, but not stored") {
+TEST_CASE("ClientReregister reaches a running host and is echoed, but not stored") {
     Bench bench;
+    const bool is_running = GENERATE(true, false);
+    if (is_running) bench.activate();
     std::vector<PortRef> rejoined;
     bench.network.on_reregister([&](PortRef port) { rejoined.push_back(port); });
-    Attribute data;
+    Attribute data = bench.get(kHost1.node, SmpAttribute::port_info, 1);
+    for (const auto unchanged : {IB_PORT_STATE_F, IB_PORT_PHYS_STATE_F}) data.set(unchanged, 0);
     data.set(IB_PORT_CLIENT_REREG_F, 1);
     CHECK(
         bench.ask(smp(kHost1.node, Method::set, SmpAttribute::port_info, 1, data)).smp_data()[IB_PORT_CLIENT_REREG_F]);
     CHECK_FALSE(bench.get(kHost1.node, SmpAttribute::port_info)[IB_PORT_CLIENT_REREG_F]);
-    CHECK(bench.network.reregistrations(kHost1) == 1);
-    CHECK(rejoined == std::vector{kHost1});
+    CHECK(bench.network.reregistrations(kHost1) == (is_running ? 1 : 0));
+    CHECK(rejoined == std::vector<PortRef>(is_running ? 1 : 0, kHost1));
 }
 
 TEST_CASE("Tables end at their capacity") {
