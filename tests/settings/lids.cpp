@@ -41,7 +41,7 @@ TEST_CASE("honor_guid2lid_file puts a remembered LID before the one that a runni
         start_remembering_node4(lab, lines);
         CHECK(lab.lid("node4") == lid);
         CHECK(lab.lid("node5") == bystander);
-        CHECK(lab.faults() == "");
+        CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
     }
 }
 
@@ -67,7 +67,7 @@ TEST_CASE("reassign_lids numbers the ports from 1, whatever they hold and guid2l
         const std::vector<Lid> assigned = lids_held(lab);
         CHECK(lab.lid("node0") == 1);
         CHECK(std::ranges::max(assigned) == assigned.size());
-        CHECK(lab.faults() == "");
+        CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
 
         // Numbering again would close the gap that this host leaves.
         const Lid last = lab.lid("node11");
@@ -97,7 +97,7 @@ TEST_CASE("lmc_esp0 gives 2^lmc LIDs to an enhanced port 0, and one to a base po
             CHECK(lab.fabric()[lab.end_port("leaf1")].info[IB_PORT_LMC_F] == lmc);
             CHECK(lab.fabric()[base].info[IB_PORT_LMC_F] == 0);
             CHECK(lab.network.forward(lab.node("leaf1"), lab.lid("leaf1") + (1U << lmc) - 1) == 0);
-            CHECK(lab.faults() == "");
+            CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
         }
     }
 }

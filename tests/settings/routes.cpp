@@ -73,7 +73,7 @@ TEST_CASE("with lid_matrix_dump_file, the file engine takes the ports that have 
     const TemporaryDirectory folder;
     reload_with(lab, sm, "routing_engine file,no_fallback\nlid_matrix_dump_file " + folder.write("matrix", matrix));
     CHECK(exits() == std::set{4U});
-    CHECK(lab.faults() == "");
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
 }
 
 }  // namespace

@@ -35,7 +35,7 @@ TEST_CASE("without sweep_on_trap, a trap is repressed and the repair waits for t
             CHECK(lab.faults().empty() == is_prompt);
             CHECK(lab.counters().traps_repressed > repressed);
             lab.run_for(45s);
-            CHECK(lab.faults() == "");
+            CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
         }
     }
 }

@@ -62,7 +62,7 @@ std::string Judge::verdict() {
     const auto snapshot = master->status().snapshot;
     const sim::PathSl sl_of = sls_of(lab.network, snapshot ? snapshot->tables() : nullptr);
     // A drained switch that the engine needs, or whose drain is in doubt, may carry routes.
-    const std::string strict = inspection.all_faults(sl_of);
+    std::string strict = inspection.all_faults(sl_of);
     const Inspection whole(lab.network, master.port);
     fault = left_out.empty() || strict.empty() ? strict : whole.all_faults(sl_of);
     if (!fault.empty()) return strict;
