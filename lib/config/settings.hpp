@@ -41,6 +41,8 @@ struct QosSettings {
 
 struct Settings {
     std::uint64_t guid = 0;
+    /// The ports after the first, where `guid` is a list.
+    std::vector<std::uint64_t> spare_guids;
     std::uint64_t subnet_prefix = 0xfe80000000000000;
     unsigned lmc = 0;
     bool lmc_esp0 = false;
@@ -48,6 +50,7 @@ struct Settings {
     bool honor_guid2lid_file = false;
 
     unsigned sm_priority = 0;
+    unsigned master_sm_priority = 0;
     unsigned sm_sl = 0;
     std::uint64_t sm_key = 1;
     std::uint64_t sa_key = 1;
@@ -55,6 +58,10 @@ struct Settings {
     unsigned m_key_protection_level = 0;
     unsigned m_key_lease_period = 0;
     bool m_key_lookup = true;
+    bool m_key_per_port = false;
+    std::string manager_secret_file;
+    /// What that file holds, or empty. It is a key.
+    std::string manager_secret;
     unsigned sminfo_polling_timeout = 10000;
     unsigned polling_retry_number = 4;
     bool ignore_other_sm = false;
@@ -122,6 +129,14 @@ struct Settings {
     unsigned sm_assigned_guid = 0;
     std::string sa_db_file;
     bool sa_db_dump = false;
+    bool sa_enhanced_trust_model = false;
+    bool sa_etm_allow_untrusted_proxy_requests = true;
+    bool sa_etm_allow_untrusted_guidinfo_rec = true;
+    /// For each port. 0 means no limit.
+    unsigned sa_etm_max_num_mcgs = 0;
+    unsigned sa_etm_max_num_srvcs = 0;
+    unsigned sa_etm_max_num_event_subs = 0;
+    bool sa_check_sgid_spoofing = true;
 
     bool perfmgr = false;
     unsigned perfmgr_sweep_time_s = 180;
@@ -169,6 +184,11 @@ struct Settings {
     std::string http_listen;
     /// Further names that a request's Host header may have, between commas.
     std::string http_hosts;
+    /// Empty for no listener.
+    std::string ufm_listen;
+    std::string ufm_certificate_file;
+    std::string ufm_private_key_file;
+    std::string ufm_users_file;
 };
 
 }  // namespace weft
