@@ -217,7 +217,7 @@ private:
             else if (signal == SIGUSR1)
                 log_.reopen();
             else
-                stop(0);
+                leave();
             await_signal();
         });
     }
@@ -240,6 +240,18 @@ private:
         log_.announce(event::kConfigurationProblem.at(Level::error), cause + "; keeping the old settings");
         manager_->sweep();  // Scripts send SIGHUP to get one.
         notifier_.ready(manager_->status().summary);
+    }
+
+    /// A master first hands over to a standby. A second signal does not wait for that.
+    void leave() {
+        if (is_leaving_ || manager_->status().state != SmState::master) return stop(0);
+        is_leaving_ = true;
+        notifier_.stopping();
+        const auto answer = [this](const HandoverOutcome& outcome) {
+            if (outcome.heir != 0 && !outcome.refusal.empty()) log_.emit(event::kOtherManager, "{}", outcome.refusal);
+            stop(0);
+        };
+        manager_->hand_over({.is_leaving = true, .answer = answer});
     }
 
     void stop(int exit_status) {
@@ -309,6 +321,7 @@ private:
     std::optional<Console> console_;
     std::optional<http::Listener> listener_;
     std::map<std::string, std::optional<std::string>> overrides_;
+    bool is_leaving_ = false;
     int exit_status_ = 0;
 };
 

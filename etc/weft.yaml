@@ -20,6 +20,8 @@
 
 # From 0 to 15. The manager with the highest priority becomes master.
 #sm_priority: 0
+# The rank while this manager is master, so that one that returns does not take over. 0 keeps sm_priority.
+#master_sm_priority: 0
 # The SL on which ports reach the manager.
 #sm_sl: 0
 # The key between managers, and the key of trusted SA requests. If you set them, let only root read this file.
@@ -40,6 +42,8 @@
 # The port GUIDs of the other managers, such as [0x0002c90300001234]; 0 allows none. If this is set, Weft ignores
 # managers on other ports in elections, and drops their SMInfo Sets.
 #allowed_sm_guids: ~
+# A file with the same secret on every manager. Managers then hand over and copy their state only to each other.
+#manager_secret_file: ~
 # Start in the not-active state, until a master sends SMInfo with STANDBY (restart).
 #sm_inactive: false
 

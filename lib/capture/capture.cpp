@@ -20,9 +20,9 @@ using Json = nlohmann::ordered_json;
 constexpr std::array<std::string_view, 4> kOwnFiles{"partition_config_file", "qos_policy_file", "prefix_routes_file",
                                                     "node_name_map_name"};
 /// Settings about the machine that the manager ran on.
-constexpr std::array<std::string_view, 11> kLocalKeys{
-    "guid",   "log_file", "log_max_size", "dump_files_dir", "sa_db_file", "plugin_directory",
-    "daemon", "console",  "console_port", "http_listen",    "http_hosts"};
+constexpr auto kLocalKeys = std::to_array<std::string_view>(
+    {"guid", "log_file", "log_max_size", "dump_files_dir", "sa_db_file", "plugin_directory", "daemon", "console",
+     "console_port", "http_listen", "http_hosts", "manager_secret_file"});
 
 bool names_input_file(const config::Option& option) {
     return option.value.kind == config::Kind::guid_file || option.value.kind == config::Kind::text_file ||

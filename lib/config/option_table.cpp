@@ -42,6 +42,7 @@ Table identity() {
         differing({"honor_guid2lid_file", boolean(&S::honor_guid2lid_file), "prefer remembered LIDs to those found", {'x', "honor_guid2lid"}},
             "without it, a LID in use on a running link wins over `guid2lid`; a standby records the LIDs in use, so a takeover keeps them"),
         {"sm_priority", number(&S::sm_priority, 0, 15), "rank among managers, 0 to 15", {'p', "priority", "N"}},
+        hiding_default({"master_sm_priority", number(&S::master_sm_priority, 0, 15), "rank while master; 0 keeps sm_priority"}),
         {"sm_sl", number(&S::sm_sl, 0, 15), "the SL on which ports reach the manager", {0, "sm_sl", "SL"}},
         differing({"sm_key", hexadecimal(&S::sm_key, Kind::secret), "the key between managers", {'k', "smkey", "KEY"}},
             "a manager with another key is not ignored: Weft stays standby beside any master"),
@@ -54,6 +55,7 @@ Table identity() {
         {"polling_retry_number", limit(&S::polling_retry_number, 0, kAny), "polls that a master may miss"},
         {"ignore_other_sm", boolean(&S::ignore_other_sm), "be master whatever other managers there are"},
         hiding_default({"allowed_sm_guids", allowed_managers(), "the port GUIDs of the other managers that count; 0 for none"}),
+        own({"manager_secret_file", optional_path(&S::manager_secret_file), "the secret by which managers know each other"}),
         {"sm_inactive", boolean(&S::sm_inactive), "start in the not-active state", {'I', "inactive"}, kAtRestart},
     };
 }
@@ -190,7 +192,6 @@ Table vendor_features() {
         {"mlnx_congestion_control", not_implemented("0|1"), "NVIDIA's congestion control is not set up"},
         {"m_key_per_port", not_implemented("FALSE"), "all ports get m_key itself"},
         {"sa_enhanced_trust_model", not_implemented("FALSE"), "untrusted clients have their usual rights"},
-        {"master_sm_priority", not_implemented("0"), "a master keeps sm_priority, so a better manager takes over from it"},
         {"tenants_policy_enabled", not_implemented("FALSE"), "tenants are not kept apart; use partitions"},
         {"topo_config_enabled", not_implemented("FALSE"), "every link is used, expected or not"},
         {"held_back_sw_file", not_implemented(""), "those switches carry routes"},

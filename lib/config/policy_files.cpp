@@ -1,5 +1,7 @@
 #include "config/policy_files.hpp"
 
+#include <filesystem>
+
 #include "config/readers.hpp"
 
 namespace weft::config {
@@ -55,6 +57,24 @@ public:
         warnings_.push_back(path + " is missing, so the prefix routes in force stay; to drop them, leave it empty");
     }
 
+    /// A file that is gone is an error: to go on without the secret would trust any host.
+    void load_manager_secret() {
+        constexpr std::size_t kShortestSecret = 32;
+        constexpr std::size_t kLongestSecret = 4096;
+        const std::string& path = settings_.manager_secret_file;
+        settings_.manager_secret.clear();
+        if (path.empty()) return;
+        const TextFile file = read_text_file(path, kLongestSecret);
+        for (const Line& line : file.lines()) settings_.manager_secret += line.text;
+        if (settings_.manager_secret.size() < kShortestSecret)
+            fail("{}: a secret needs at least {} characters; make one with 'openssl rand -hex 32'", path,
+                 kShortestSecret);
+        std::error_code unknown;
+        const auto rights = std::filesystem::status(path, unknown).permissions();
+        if (!unknown && (rights & std::filesystem::perms::others_read) != std::filesystem::perms::none)
+            warnings_.push_back(path + " can be read by every user; chmod 600 it");
+    }
+
 private:
     /// Where somebody chose a file for `key`, or null. `opensm -c` writes the stock paths into every configuration.
     const Assignment* chosen(std::string_view key) const {
@@ -89,6 +109,7 @@ void complete_policy(Settings& settings, const Assignments& assignments, const S
     loader.load_partitions();
     loader.load_qos_policy();
     loader.load_prefix_routes();
+    loader.load_manager_secret();
 }
 
 }  // namespace weft::config

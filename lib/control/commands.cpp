@@ -73,6 +73,16 @@ Answer start(void (Manager::*work)(), const Status& status) {
             }};
 }
 
+Answer hand_over(Guid heir) {
+    return {"", [heir](Manager& manager, const Reply& reply) {
+                const auto answer = [reply](const HandoverOutcome& outcome) {
+                    if (!outcome.refusal.empty()) return reply(error_answer(outcome.refusal));
+                    reply(as_line("result", {{"name", outcome.name}, {"guid", guid_text(outcome.heir)}}));
+                };
+                manager.hand_over({.heir = heir, .answer = answer});
+            }};
+}
+
 std::string describe(Json result, bool is_drain, const OrderOutcome& outcome) {
     if (!outcome.refusal.empty()) return error_answer(outcome.refusal);
     if (!outcome.unstored.empty())
@@ -81,6 +91,7 @@ std::string describe(Json result, bool is_drain, const OrderOutcome& outcome) {
     // A forced drain is in force although routes stay.
     result["in_force"] = outcome.is_master && !outcome.is_unfinished && (outcome.failures.empty() || is_drain);
     result["failures"] = outcome.failures;
+    result["not_copied_to"] = outcome.not_copied_to;
     return as_line("result", std::move(result));
 }
 
@@ -116,6 +127,7 @@ Answer answer(std::string_view request, const Status& status) {
             return {as_line("result", std::ranges::find(kQuestions, name, &Question::name)->answer(asked))};
         if (name == "sweep") return start(&Manager::sweep, status);
         if (name == "reroute") return start(&Manager::reroute, status);
+        if (name == "handover") return hand_over(find_heir(asked));
         if (name == "capture") {
             asked.subnet();
             return {as_line("result", make_capture(status))};

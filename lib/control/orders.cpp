@@ -69,7 +69,7 @@ Json order_drain(const Request& request, Order& order) {
     const PortRef port = find_link_or_switch(fabric, request.text("link"));
     const PortRef own = fabric[fabric.local.node].is_switch() ? fabric.local : fabric[fabric.local].peer;
     if (port.number == 0 && port.node == own.node)
-        fail("the manager is attached to {}; let a standby on another switch take over first",
+        fail("the manager is attached to {}; use weftctl handover to move it to another switch first",
              fabric[port.node].name());
     if (port.number != 0 && fabric[port].peer && !fabric.is_trunk(port))
         fail("{} is a host's only way, so no route can move off it; see weftctl port disable",
@@ -104,7 +104,9 @@ Json order_undrain(const Request& request, Order& order) {
         order.places = places_of(request.subnet().fabric(), port);
         order.subject = subject_name(request.subnet(), port);
     }
-    if (std::ranges::none_of(order.places, [&](const Place& place) { return drained.contains(place); }))
+    // A script may repeat on a standby what that has just copied from the master.
+    const bool is_master = request.status.state == SmState::master;
+    if (is_master && std::ranges::none_of(order.places, [&](const Place& place) { return drained.contains(place); }))
         fail("{} is not drained; see weftctl drains", order.subject);
     return {{"name", order.subject}};
 }

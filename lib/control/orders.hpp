@@ -10,6 +10,9 @@ namespace weft::control {
 /// Throws an Error otherwise.
 void require_master(const Status& status);
 
+/// The port GUID of the manager that a request for a handover names, or 0 if it names none.
+Guid find_heir(const Request& request);
+
 Json order_drain(const Request& request, Order& order);
 Json order_undrain(const Request& request, Order& order);
 Json order_port(const Request& request, Order& order);

@@ -1,1 +1,1 @@
-weft_library(election . USES weft_access)
+weft_library(election . USES weft_replication)

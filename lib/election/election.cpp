@@ -23,11 +23,13 @@ bool has_foothold(const Fabric& fabric, PortRef manager) {
 
 }  // namespace
 
-Election::Election(SweepContext& context, Transport& transport, State& stored, Hooks hooks)
+Election::Election(SweepContext& context, Transport& transport, State& stored, replication::Replication& replication,
+                   Hooks hooks)
     : context_(context),
       transport_(transport),
       hooks_(std::move(hooks)),
       stored_(stored),
+      replication_(replication),
       timer_(context.scheduler),
       news_(context.scheduler),
       background_(context.smps) {}
@@ -37,13 +39,15 @@ SmState Election::shown_state() const {
     return is_catching_up_ ? SmState::discovering : state_;
 }
 
-SmInfo Election::own_info() const {
+SmInfo Election::info_as(SmState state) const {
+    const Settings& settings = *context_.settings;
+    const bool has_master_priority = state == SmState::master && settings.master_sm_priority != 0;
     // Others watch the count to tell a live master from a hung one.
     const auto activity = std::chrono::duration_cast<std::chrono::milliseconds>(context_.scheduler.now()).count();
     return {transport_.local_port().guid,
-            context_.settings->sm_key,
+            settings.sm_key,
             static_cast<std::uint32_t>(activity),
-            context_.settings->sm_priority,
+            has_master_priority ? settings.master_sm_priority : settings.sm_priority,
             shown_state(),
             true};
 }
@@ -51,9 +55,24 @@ SmInfo Election::own_info() const {
 std::vector<PeerManager> Election::peers() const {
     std::vector<PeerManager> result;
     result.reserve(peers_.size());
-    for (const auto& [guid, peer] : peers_)
+    const StateVersion latest =
+        replication_.is_proven(leader_) ? replication_.partner(leader_)->standing()->version : stored_.version();
+    for (const auto& [guid, peer] : peers_) {
         result.push_back({guid, peer.name, peer.info.state, peer.info.priority, peer.answers});
+        if (!replication_.is_proven(guid)) continue;
+        const StateVersion version = replication_.partner(guid)->standing()->version;
+        result.back().version = version.text();
+        result.back().changes_behind = version.changes_behind(latest);
+    }
     return result;
+}
+
+std::vector<replication::Replication::Sighting> Election::other_wefts() const {
+    std::vector<replication::Replication::Sighting> wefts;
+    for (const auto& [guid, peer] : peers_)
+        if (peer.info.is_weft && shares_key(peer.info) && !is_excluded(guid))
+            wefts.push_back({guid, peer.name, peer.target, peer.answers});
+    return wefts;
 }
 
 /// The question says who asks, so that the other side learns of us even if every trap is lost.
@@ -100,6 +119,8 @@ Task Election::hold(bool ask_all) {
         }
     }
     co_await batch.done();
+    const auto wefts = other_wefts();
+    co_await replication_.meet(wefts);
     if (state_ == SmState::master)
         decide_as_master();
     else if (state_ != SmState::not_active)
@@ -107,22 +128,20 @@ Task Election::hold(bool ask_all) {
     report_odd_peers();
 }
 
-template <typename Test>
-const Election::Peer* Election::best_peer(Test test) const {
-    const Peer* best = nullptr;
-    for (const auto& [guid, peer] : peers_)
-        if (test(peer) && (!best || peer.info.outranks(best->info))) best = &peer;
-    return best;
-}
-
 void Election::decide_as_newcomer() {
     has_decided_ = true;
     const SmInfo own = own_info();
     const auto best_allowed = [&](auto test) {
-        return best_peer([&](const Peer& p) { return !is_excluded(p.info.guid) && test(p); });
+        return best_peer([&](const Peer& p) {
+            // With a secret, any other manager counts only if it has the subnet already.
+            const bool counts = !has_secret() || is_known(p) || (p.is_named_master && !p.is_in(SmState::standby));
+            return counts && !is_excluded(p.info.guid) && test(p);
+        });
     };
     // Even a master with another key is left in peace: two masters would ruin the subnet.
     const Peer* leader = best_allowed([](const Peer& p) { return p.is_in(SmState::master); });
+    // Its answer may be from before our command reached it.
+    if (!leader && peers_.contains(heir_)) leader = &peers_.at(heir_);
     // Other managers may be silent for as long as they route.
     if (!leader)
         leader =
@@ -136,7 +155,7 @@ void Election::decide_as_newcomer() {
         });
     if (!leader) return enter(SmState::master);
     stand_by(*leader);
-    is_catching_up_ = leader->answers && leader->info.state == SmState::master && own.outranks(leader->info);
+    is_catching_up_ = leader->is_in(SmState::master) && own.outranks(leader->info);
 }
 
 void Election::caught_up() {
@@ -147,21 +166,19 @@ void Election::caught_up() {
 
 void Election::decide_as_master() {
     const SmInfo own = own_info();
-    const auto best_heir = [&](SmState state) {
+    const auto best_above = [&](SmState state) {
         return best_peer([&](const Peer& p) { return p.is_in(state) && p.info.outranks(own) && is_trusted(p); });
     };
-    if (peers_.contains(predecessor_)) command(peers_.at(predecessor_), SmCommand::acknowledge);
+    if (peers_.contains(predecessor_))
+        command(peers_.at(predecessor_), SmCommand::acknowledge,
+                std::bind_front(&Election::report_failed_handover, this, peers_.at(predecessor_).name));
     predecessor_ = 0;
 
     const std::optional<Duration> waited = unsettled_for();
     const Peer* rival = best_peer([&](const Peer& p) { return p.is_in(SmState::master) && must_wait_for(p); });
-    const Peer* successor = best_heir(SmState::master);
-    if (!successor && !rival) successor = best_heir(SmState::standby);
-    if (successor) {
-        // We step down first. If the Set is lost, both sides see a subnet without a master, and elect one.
-        command(*successor, SmCommand::handover);
-        return stand_by(*successor);
-    }
+    const Peer* successor = best_above(SmState::master);
+    if (!successor && !rival && !keeps_subnet_) successor = best_above(SmState::standby);
+    if (successor) return pass_to(*successor, false);
 
     // Two Wefts that do not know each other must not both wait for ever. The one that has lost its own port yields.
     if (rival && rival->info.is_weft && has_our_port(*rival) && !is_excluded(rival->info.guid) &&
@@ -174,7 +191,7 @@ void Election::decide_as_master() {
     has_rival_ = rival != nullptr;
     for (const auto& [guid, peer] : peers_)
         if (peer.is_in(SmState::master) && own.outranks(peer.info)) announce_to(peer);
-    if (waited && (rival || best_heir(SmState::discovering) || *waited < kWatchNewcomersFor))
+    if (waited && (rival || best_above(SmState::discovering) || *waited < kWatchNewcomersFor))
         timer_.start(std::clamp(*waited / 2, kLookAgainAfter, kLongestLookAgain), hooks_.look_again);
 }
 
@@ -193,29 +210,16 @@ void Election::enter(SmState state) {
     has_rival_ = has_programmed_ = is_catching_up_ = false;
     leader_ = 0;
     unsettled_.clear();
+    if (state != SmState::standby) heir_ = 0;
+    if (state != SmState::master) keeps_subnet_ = false;
     if (state == SmState::master) {
+        is_newly_elected_ |= state_ != SmState::master;
         ++term_;
         rejoin();
     }
     if (state == state_) return;
     state_ = state;
     context_.events.emit(event::kSmState, "Entering {} state", words_for(state).log);
-}
-
-void Election::step_down(std::string_view cause) {
-    // A standby that does not take the subnet must not keep us going in circles.
-    constexpr auto kLeastInterval = 60s;
-    const Time now = context_.scheduler.now();
-    const Peer* heir = best_peer([&](const Peer& p) { return p.is_in(SmState::standby) && is_trusted(p); });
-    if (!heir || (last_step_down_ && now - *last_step_down_ < kLeastInterval)) return;
-    last_step_down_ = now;
-    command(*heir, SmCommand::handover);
-    stepped_down_ = fmt::format(
-        "this manager has stepped down, as {}; it takes the subnet back only after a reload, or if the master dies",
-        cause);
-    context_.events.emit(event::kSmState.at(Level::error), "{}", stepped_down_);
-    stand_by(*heir);
-    hooks_.start_over();
 }
 
 void Election::resign() {
@@ -249,6 +253,7 @@ void Election::poll_leader() {
 }
 
 void Election::judge_leader(const Reply& reply) {
+    heir_ = 0;
     record(leader_, reply);
     const Peer& leader = peers_.at(leader_);
     trust_if_master(leader);

@@ -5,7 +5,7 @@
 #include "base/task.hpp"
 #include "election/peer.hpp"
 #include "election/sm_info.hpp"
-#include "state/state.hpp"
+#include "replication/replication.hpp"
 
 namespace weft {
 
@@ -18,7 +18,11 @@ public:
         Action look_again;
     };
 
-    Election(SweepContext& context, Transport& transport, State& stored, Hooks hooks);
+    /// Gets why the heir has not taken the subnet, or nothing.
+    using OnHandedOver = std::function<void(const std::string& problem)>;
+
+    Election(SweepContext& context, Transport& transport, State& stored, replication::Replication& replication,
+             Hooks hooks);
 
     /// Asks the managers in the model, and settles our state. Those known already are asked only if `ask_all`.
     Task hold(bool ask_all);
@@ -34,12 +38,24 @@ public:
     /// active and do not hand back, but we still take over from a master that dies.
     void step_down(std::string_view cause);
     void rejoin() { stepped_down_.clear(); }
-    /// We have copied what the master's clients registered, or cannot.
+    /// Why the subnet cannot be handed to this manager, or empty. An operator who names it needs no other trust.
+    std::string objection_to(Guid heir) const;
+    /// The highest in rank without an objection, or 0.
+    Guid best_heir(bool must_be_trusted) const;
+    /// For a master, and an heir without an objection. Unless we are leaving, the subnet stays there whatever the
+    /// ranks.
+    void hand_over(Guid heir, bool is_leaving, OnHandedOver done);
+    /// A manager with our key hands over. Returns whether we take the subnet.
+    bool take_over(Guid predecessor, bool stays);
+    /// We have copied the master's state, or cannot.
     void caught_up();
     /// Whether the fabric lacks the partitions that we have. Standing by for such a master earns it no trust.
     void note_leader_has_opened(bool has_opened);
     /// The ports now name us as their manager. If ours names another later, that one has overwritten it.
-    void note_programmed() { has_programmed_ = true; }
+    void note_programmed() {
+        has_programmed_ = true;
+        is_newly_elected_ = false;
+    }
 
     SmState state() const { return state_; }
     /// A master leaves the fabric alone while a second one has yet to hand over.
@@ -47,6 +63,14 @@ public:
     /// Counts the times that we have become master, or been handed a subnet.
     std::uint64_t term() const { return term_; }
     std::vector<PeerManager> peers() const;
+    /// As others see it.
+    unsigned priority() const { return own_info().priority; }
+    /// Whom we stand by for, or 0.
+    Guid leader() const { return leader_; }
+    /// Whether it would get the subnet if it outranked us.
+    bool trusts(Guid guid) const { return peers_.contains(guid) && is_trusted(peers_.at(guid)); }
+    /// Whether a new master takes in this manager's state. `has_led_since` if that has been master after us.
+    bool may_inherit_from(Guid guid, bool has_led_since) const;
     /// One sentence for each manager that the operator should stop or allow.
     std::vector<std::string> problems() const;
     /// Whom we stand by for, if that has our `sm_key`. Otherwise 0.
@@ -73,11 +97,13 @@ private:
     };
 
     SmState shown_state() const;
-    SmInfo own_info() const;
+    SmInfo own_info() const { return info_as(state_); }
+    SmInfo info_as(SmState state) const;
+    bool has_secret() const { return !context_.settings->manager_secret.empty(); }
     bool shares_key(const SmInfo& other) const;
     /// By `allowed_sm_guids`.
     bool is_excluded(Guid guid) const;
-    /// `allowed_sm_guids` names it or, without that key, we have stood by for it.
+    /// It has the secret, if there is one, and `allowed_sm_guids` names it. Without either, we have stood by for it.
     bool is_known(const Peer& peer) const;
     /// Whether it gets the subnet if it outranks us.
     bool is_trusted(const Peer& peer) const;
@@ -88,7 +114,13 @@ private:
     void record(Guid guid, const Reply& reply);
     void report_odd_peers();
     template <typename Test>
-    const Peer* best_peer(Test test) const;
+    const Peer* best_peer(Test test) const {
+        const Peer* best = nullptr;
+        for (const auto& [guid, peer] : peers_)
+            if (test(peer) && (!best || peer.info.outranks(best->info))) best = &peer;
+        return best;
+    }
+    std::vector<replication::Replication::Sighting> other_wefts() const;
 
     void decide_as_newcomer();
     void decide_as_master();
@@ -102,7 +134,12 @@ private:
     void poll_leader();
     void judge_leader(const Reply& reply);
     void announce_to(const Peer& master);
-    void command(const Peer& peer, SmCommand what);
+    void pass_to(const Peer& heir, bool stays, OnHandedOver done = {});
+    /// Others see us as not active, and so do not hand back.
+    void withdraw(std::string_view cause, Level level);
+    void accept_handover(Guid predecessor);
+    void command(const Peer& peer, SmCommand what, OnHandedOver done);
+    void report_failed_handover(const std::string& name, const std::string& problem);
     std::uint16_t obey(SmCommand what, const SmInfo& sender);
     void notice(const SmInfo& asker);
 
@@ -110,6 +147,7 @@ private:
     Transport& transport_;
     Hooks hooks_;
     State& stored_;
+    replication::Replication& replication_;
     SmState state_ = SmState::discovering;
     std::map<Guid, Peer> peers_;
     std::uint64_t term_ = 0;
@@ -133,6 +171,12 @@ private:
     Guid given_up_ = 0;
     /// Who handed over and awaits our acknowledgement.
     Guid predecessor_ = 0;
+    /// Whom we have handed over to, until our first poll of it.
+    Guid heir_ = 0;
+    /// An operator has put the subnet here, so rank does not move it.
+    bool keeps_subnet_ = false;
+    /// We were not master before this term, and have programmed nothing in it.
+    bool is_newly_elected_ = false;
     std::string last_report_;
     std::set<std::string> problems_;
     bool is_quiet_ = false;

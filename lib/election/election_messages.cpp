@@ -9,6 +9,13 @@ void Election::receive(const Address& from, const Mad& request) {
     const Settings& settings = *context_.settings;
     const bool has_m_key = settings.m_key == 0 || request.wide(IB_MAD_MKEY_F) == settings.m_key;
     if (!has_m_key && (request.method() == Method::set || settings.m_key_protection_level >= 2)) return;
+    if (request.method() == Method::get && replication::is_call(request.modifier())) {
+        const std::optional<Attribute> answer = replication_.answer(request.modifier(), request.smp_data());
+        const Mad response =
+            request.smp_response(answer ? status::kOk : status::kInvalidValue, answer.value_or(Attribute{}));
+        transport_.send(from, response.bytes, {});
+        return;
+    }
     const SmInfo sender = SmInfo::decode(request.smp_data(), SmInfoIn::request);
     if (request.method() == Method::set && is_excluded(sender.guid)) return;
     std::uint16_t result = status::kOk;
@@ -39,6 +46,12 @@ std::uint16_t Election::obey(SmCommand what, const SmInfo& sender) {
         return status::kInvalidValue;
     }
     if (what == SmCommand::acknowledge) return status::kOk;
+    if (has_secret()) {
+        context_.events.emit(event::kOtherManager.about(sender.guid),
+                             "ignored a command from the subnet manager {:#018x}, which does not show the secret",
+                             sender.guid);
+        return status::kInvalidValue;
+    }
     const auto change = [this](bool allowed, SmState state) {
         if (!allowed) return state_ == state ? status::kOk : status::kInvalidValue;
         enter(state);
@@ -48,11 +61,9 @@ std::uint16_t Election::obey(SmCommand what, const SmInfo& sender) {
     if (sender.state != SmState::master) return status::kInvalidValue;
     switch (what) {
         case SmCommand::handover:
-            // A Set may arrive twice.
-            if (state_ == SmState::master && predecessor_ == sender.guid) return status::kOk;
-            predecessor_ = sender.guid;
-            peers_.clear();
-            return change(state_ != SmState::not_active, SmState::master);
+            if (state_ == SmState::not_active) return status::kInvalidValue;
+            accept_handover(sender.guid);
+            return status::kOk;
         case SmCommand::disable: return change(state_ == SmState::standby, SmState::not_active);
         case SmCommand::standby: return change(state_ == SmState::not_active, SmState::standby);
         case SmCommand::discover: return change(state_ == SmState::standby, SmState::discovering);
@@ -87,17 +98,12 @@ void Election::announce_to(const Peer& master) {
     transport_.send({master.lid}, mad.bytes, {});
 }
 
-void Election::command(const Peer& peer, SmCommand what) {
+void Election::command(const Peer& peer, SmCommand what, OnHandedOver done) {
     // An acknowledgement speaks for the standby that we were.
     SmInfo sender = own_info();
     if (what == SmCommand::acknowledge) sender.state = SmState::standby;
     background_.set(peer.target, SmpAttribute::sm_info, static_cast<std::uint32_t>(what), sender.encode(),
-                    [this, name = peer.name](const Reply& reply) {
-                        if (!reply.ok())
-                            context_.events.emit(event::kOtherManager,
-                                                 "the subnet manager on {} did not take part in a handover: {}", name,
-                                                 reply.problem());
-                    });
+                    [done = std::move(done)](const Reply& reply) { done(reply.ok() ? "" : reply.problem()); });
 }
 
 }  // namespace weft

@@ -14,15 +14,22 @@ bool Election::is_excluded(Guid guid) const {
 }
 
 bool Election::is_known(const Peer& peer) const {
-    return context_.settings->allowed_sm_guids ? !is_excluded(peer.info.guid)
-                                               : stored_.has_stood_by_for(peer.info.guid);
+    const Guid guid = peer.info.guid;
+    if (has_secret()) return replication_.is_proven(guid) && !is_excluded(guid);
+    return context_.settings->allowed_sm_guids ? !is_excluded(guid) : stored_.has_stood_by_for(guid);
 }
 
 /// Any host can read `sm_key` and start a manager, which would open the partitions.
 bool Election::is_trusted(const Peer& peer) const {
     const Settings& settings = *context_.settings;
-    const bool trusts_anybody = !settings.allowed_sm_guids && !settings.partitions->separates_hosts();
+    const bool trusts_anybody = !has_secret() && !settings.allowed_sm_guids && !settings.partitions->separates_hosts();
     return shares_key(peer.info) && (trusts_anybody || is_known(peer));
+}
+
+/// One that has led since could as well have been master still when we started, and then we would stand by for it.
+bool Election::may_inherit_from(Guid guid, bool has_led_since) const {
+    if (!peers_.contains(guid) || !peers_.at(guid).answers) return false;
+    return trusts(guid) || (is_newly_elected_ && has_led_since && guid != opener_);
 }
 
 void Election::trust_if_master(const Peer& leader) {
@@ -61,7 +68,13 @@ std::string Election::problem_with(const Peer& peer) const {
         return fmt::format("allowed_sm_guids lacks the {} on {}, which is ignored; add {}, or stop that manager",
                            is_master ? "second master" : "standby", peer.name, guid);
     if (state_ != SmState::master) return {};
-    if (shares_key(peer.info) && peer.info.outranks(own_info()) && !is_trusted(peer))
+    const bool is_passed_over = shares_key(peer.info) && peer.info.outranks(own_info()) && !is_trusted(peer);
+    if (is_passed_over && has_secret())
+        return fmt::format(
+            "the subnet manager on {} outranks this one, but is not handed the subnet, as it does not have the secret "
+            "of our manager_secret_file; stop it, or give it the secret",
+            peer.name);
+    if (is_passed_over)
         return fmt::format(
             "the subnet manager on {} outranks this one, but is not handed the subnet, as it could open the "
             "partitions; stop it, or allow it by naming {} and your other managers in allowed_sm_guids",

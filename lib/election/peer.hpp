@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "mad/constants.hpp"
@@ -13,6 +14,10 @@ struct PeerManager {
     SmState state = SmState::not_active;
     unsigned priority = 0;
     bool answers = false;
+    /// Of its state. Empty unless it shares that with us.
+    std::string version;
+    /// The changes of the master's state that its copy lacks. Nothing if it has no copy from this term.
+    std::optional<unsigned> changes_behind;
 };
 
 }  // namespace weft

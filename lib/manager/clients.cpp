@@ -101,6 +101,12 @@ void Clients::stand_by(Lid master) {
     term_number_ = server_.stop(address);
 }
 
+void Clients::inherit(Registrations registrations) {
+    broadcast_groups_ = broadcast_groups_in(registrations);
+    recalled_.is_complete = false;
+    server_.inherit(std::move(registrations));
+}
+
 void Clients::finish() {
     if (auto records = server_.registrations()) store(std::move(*records), true);
 }

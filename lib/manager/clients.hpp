@@ -34,6 +34,8 @@ public:
     bool is_served() const { return term_ != nullptr; }
     /// We are not. `master` is the LID to copy from, or 0.
     void stand_by(Lid master = 0);
+    /// What the next term is to start from.
+    void inherit(Registrations registrations);
     /// Stores what is registered, for a restart. The SA's scheduler has stopped.
     void finish();
 

@@ -9,14 +9,23 @@ namespace weft {
 /// and the operators' orders on top.
 class LivePolicy {
 public:
-    /// `on_change` is called whenever there are new settings, from the first `configure` on.
-    LivePolicy(State& state, EventSink& events, Action on_change)
-        : state_(state), events_(events), on_change_(std::move(on_change)) {}
+    struct Hooks {
+        /// Called whenever there are new settings, from the first `configure` on.
+        Action changed;
+        std::function<bool()> is_master;
+    };
+
+    LivePolicy(State& state, EventSink& events, Hooks hooks)
+        : state_(state), events_(events), hooks_(std::move(hooks)) {}
 
     /// A null `router` keeps the engines. Throws an Error, and changes nothing, if there are no partitions to use.
     void configure(Settings settings, std::shared_ptr<const routing::Router> router);
     /// Only while none are configured.
     void adopt(const State::PartitionsPtr& partitions);
+    /// The state has taken in another manager's orders or partitions.
+    void follow_state();
+    /// We have become master, so the configured partitions are those in force.
+    void begin_term();
     /// For a drain, its end, or a change to a partition.
     void steer(const Order& order, bool is_master);
     /// Forgets the revocations that the ports of `snapshot` have taken.
@@ -27,18 +36,23 @@ public:
     const std::shared_ptr<const Settings>& public_settings() const { return public_settings_; }
     const std::shared_ptr<const routing::Router>& router() const { return router_; }
     bool has_configured_partitions() const { return configured_.partitions != nullptr; }
+    /// How the configured partitions differ from those that were copied from the master, or empty.
+    std::string difference_from_master() const;
 
 private:
-    void apply(const State::PartitionsPtr& partitions, policy::Steering steering);
+    void apply(const State::PartitionsPtr& partitions, policy::Steering steering,
+               const std::vector<OrderSubject>& ordered = {});
     void report_hidden_partitions();
 
     State& state_;
     EventSink& events_;
-    Action on_change_;
+    Hooks hooks_;
     Settings configured_;
     std::shared_ptr<const routing::Router> router_;
     std::shared_ptr<const Settings> settings_;
     std::shared_ptr<const Settings> public_settings_;
+    /// Our partitions are not those of the last master, and nobody has confirmed them with a reload.
+    bool has_replaced_partitions_ = false;
 };
 
 }  // namespace weft

@@ -4,6 +4,7 @@
 
 #include "discover/adoption.hpp"
 #include "events/summariser.hpp"
+#include "manager/handover.hpp"
 #include "manager/master.hpp"
 #include "manager/order_queue.hpp"
 #include "manager/sm_port.hpp"
@@ -38,6 +39,7 @@ private:
                           {std::chrono::milliseconds(settings.transaction_timeout), settings.transaction_retries},
                           std::chrono::milliseconds(settings.long_transaction_timeout)});
         observer_.context().settings = policy_.settings();
+        replication_.follow_settings();
         sweeper_.set_interval(std::chrono::seconds(settings.sweep_interval));
     }
 
@@ -94,9 +96,35 @@ private:
 
     Sweeper::Hooks sweeper_hooks() {
         return {.started = [this] { orders_.note_sweep_start(); },
-                .ended = [this] { orders_.note_sweep_end(); },
+                .ended =
+                    [this] {
+                        sharing_.note_sweep();
+                        orders_.note_sweep_end();
+                    },
                 .changed = [this] { notify(); }};
     }
+
+    replication::Hooks replication_hooks() {
+        return {.own_port = [this] { return outside_.transport.local_port().guid; },
+                .leader = [this] { return election_.leader(); },
+                .trusts = [this](Guid guid) { return election_.trusts(guid); },
+                .election_term = [this] { return is_master() ? std::optional(election_.term()) : std::nullopt; },
+                .take_decisions = [this](Guid from, const SharedState& copy) { sharing_.take_decisions(from, copy); },
+                .take_records = [this](const SharedState& copy) { sharing_.take_records(copy); },
+                .take_over = [this](Guid from, bool stays) { return election_.take_over(from, stays); },
+                .changed =
+                    [this] {
+                        orders_.note_change();
+                        if (Standby* standby = sweeper_.standby()) standby->note_copy();
+                    }};
+    }
+
+    void note_stored() {
+        orders_.note_change();
+        replication_.note_stored();
+    }
+
+    bool is_master() const { return election_.state() == SmState::master; }
 
     void notify() {
         orders_.note_change();
@@ -115,8 +143,8 @@ private:
     Environment outside_;
     const LocalPort local_port_ = outside_.transport.local_port();
     Summariser events_{outside_.events, outside_.scheduler};
-    State state_{outside_.files, local_port_.guid, outside_.scheduler, events_, [this] { orders_.note_change(); }};
-    LivePolicy policy_{state_, events_, [this] { follow_policy(); }};
+    State state_{outside_.files, local_port_.guid, outside_.scheduler, events_, [this] { note_stored(); }};
+    LivePolicy policy_{state_, events_, {[this] { follow_policy(); }, [this] { return is_master(); }}};
     SmpClient smps_{outside_.transport, outside_.scheduler};
     GmpClient gmps_{outside_.transport, outside_.scheduler};
     SweepQueue queue_{[this](const Scope& scope) { sweeper_.note_request(scope); }};
@@ -127,10 +155,12 @@ private:
                        events_,
                        queue_,
                        {[this] { return election_.may_write(); }, [this] { check_whole_fabric(); }}};
+    replication::Replication replication_{observer_.context(), state_, replication_hooks()};
     Election election_{
         observer_.context(),
         outside_.transport,
         state_,
+        replication_,
         {[this] { queue_.request({Reason::restart}); }, [this] { queue_.request(Depth::poll, {Reason::election}); }}};
     Reregistration reregistration_{observer_.context(),
                                    [this] { return !sweeper_.is_sweeping() && election_.may_write(); }};
@@ -138,14 +168,27 @@ private:
                      client_hooks(),      std::move(outside_.inherited)};
     PartitionWatch partitions_{observer_.context(), state_, policy_, election_, clients_};
     Publisher publisher_{local_port_.guid, observer_.context(), election_, clients_};
-    const Services services_{
-        observer_.context(), queue_,   observer_,  election_,       state_, policy_,
-        partitions_,         clients_, publisher_, reregistration_, gmps_,  [this] { return problems(); }};
+    Sharing sharing_{observer_.context(), state_, policy_, election_, clients_, replication_, queue_};
+    const Services services_{observer_.context(),
+                             queue_,
+                             observer_,
+                             election_,
+                             state_,
+                             policy_,
+                             partitions_,
+                             clients_,
+                             publisher_,
+                             reregistration_,
+                             gmps_,
+                             replication_,
+                             sharing_,
+                             [this] { return problems(); }};
     Traps traps_{services_, outside_.transport};
     Sweeper sweeper_{services_, sweeper_hooks()};
     OrderQueue orders_{
         services_,
         {[this] { return live_status(); }, [this] { return !sweeper_.master() || sweeper_.master()->is_plan_due(); }}};
+    Handover handover_{services_, [this] { return !sweeper_.is_sweeping() && queue_.empty() && orders_.idle(); }};
     SmPort port_{outside_.transport, outside_.scheduler, events_, port_hooks()};
     /// Posted actions die with us.
     std::shared_ptr<void> alive_ = std::make_shared<char>();
@@ -156,6 +199,7 @@ std::vector<std::string> Manager::Core::problems() const {
     if (const Master* master = sweeper_.master())
         std::ranges::copy(master->planner().problems(), std::back_inserter(all));
     std::ranges::copy(election_.problems(), std::back_inserter(all));
+    std::ranges::copy(replication_.problems(), std::back_inserter(all));
     all.push_back(observer_.obstacle());
     all.push_back(observer_.drift().problem());
     const policy::Partitions& partitions = *policy_.settings()->partitions;
@@ -184,7 +228,7 @@ Status Manager::Core::status() const {
     const sa::Server& administration = clients_.administration();
     Status status{.port = outside_.transport.local_port(),
                   .state = election_.state(),
-                  .priority = policy_.settings()->sm_priority,
+                  .priority = election_.priority(),
                   .has_link = observer_.has_link(),
                   .smps = smps_.counters(),
                   .traps = traps_.count(),
@@ -202,6 +246,10 @@ Status Manager::Core::status() const {
                   .routing = state_.routing(),
                   .is_storing = state_.store().is_busy(),
                   .unstored = state_.store().error()};
+    status.version = state_.version().text();
+    if (is_master()) status.changes_behind = 0;
+    if (const replication::Partner* master = replication_.followed())
+        status.changes_behind = state_.version().changes_behind(master->standing()->version);
     status.summary = summary(status.problems.size());
     status.smps.malformed += administration.malformed();
     sweeper_.describe(status);
@@ -232,6 +280,8 @@ void Manager::reroute() { core_->queue_.request(Depth::poll, {Reason::heavy, Rea
 
 void Manager::submit(OrderRequest order) { core_->orders_.submit(std::move(order)); }
 
+void Manager::hand_over(HandoverRequest request) { core_->handover_.start(std::move(request)); }
+
 std::future<std::string> Manager::finish() {
     core_->orders_.abandon();
     core_->clients_.finish();
@@ -250,7 +300,7 @@ Records Manager::records() const {
 
 bool Manager::idle() const {
     return core_->sweeper_.idle() && core_->orders_.idle() && core_->reregistration_.idle() && core_->clients_.idle() &&
-           core_->gmps_.idle();
+           core_->gmps_.idle() && core_->replication_.idle() && core_->handover_.idle();
 }
 
 }  // namespace weft

@@ -44,6 +44,7 @@ public:
     /// Drops the routes that were mended or adopted, and has the engines start afresh.
     void reroute();
     void submit(OrderRequest order);
+    void hand_over(HandoverRequest request);
     /// The last call: stores all state, with what clients have registered. The result says why that failed, or is
     /// empty.
     std::future<std::string> finish();

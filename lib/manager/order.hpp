@@ -30,6 +30,8 @@ struct OrderOutcome {
     std::vector<std::string> failures;
     /// Why a restart would undo the order, or empty.
     std::string unstored;
+    /// The names of the other managers that do not have it on disk.
+    std::vector<std::string> not_copied_to;
 };
 
 /// An order before its turn. The first two run off the loop, on the live model.
@@ -40,6 +42,22 @@ struct OrderRequest {
     std::function<std::vector<std::string>(const Order&, const Status&)> find_failures;
     /// Called once, on the loop, unless the manager is destroyed without `finish`.
     std::function<void(const OrderOutcome&)> answer;
+};
+
+struct HandoverOutcome {
+    /// Why the subnet has not been handed over, or empty.
+    std::string refusal;
+    Guid heir = 0;
+    std::string name;
+};
+
+struct HandoverRequest {
+    /// The port GUID of a standby, or 0 for the best.
+    Guid heir = 0;
+    /// This manager is about to stop, so the priorities decide again from then on.
+    bool is_leaving = false;
+    /// Called once, on the loop, unless the manager is destroyed first.
+    std::function<void(const HandoverOutcome&)> answer;
 };
 
 }  // namespace weft

@@ -9,6 +9,7 @@ namespace {
 constexpr std::chrono::minutes kLongestQueueing = 2min;
 constexpr std::chrono::minutes kLongestWork = 5min;
 constexpr auto kLongestStoring = 10s;
+constexpr auto kLongestCopying = 5s;
 constexpr auto kLongestMulticast = 5s;
 /// On a fabric that never comes to rest, what a device has not taken after so many sweeps has failed.
 constexpr unsigned kMostSweeps = 20;
@@ -64,14 +65,20 @@ Task OrderQueue::run() {
         if (!has_swept && services_.election.may_write()) continue;
         co_await admit(hooks_.live_status());
         if (running_.empty()) continue;
+        const std::uint32_t serial = services_.replication.serial();
         start_deadline(kLongestWork);
         Entry& first = *running_.front();
         if (first.outcome.refusal.empty()) co_await await_devices(running_);
         if (first.order.kind == Order::Kind::drain) co_await conclude_drain(first);
         std::string unstored;
-        if (!is_about_port(first.order)) unstored = co_await await_store();
+        std::vector<std::string> lacking;
+        if (!is_about_port(first.order)) {
+            unstored = co_await await_store();
+            lacking = co_await await_standbys(serial);
+        }
         for (const auto& entry : running_) {
             entry->outcome.unstored = unstored;
+            entry->outcome.not_copied_to = lacking;
             entry->request.answer(entry->outcome);
         }
         running_.clear();
@@ -237,6 +244,21 @@ TaskFor<std::string> OrderQueue::await_store() {
     start_deadline(kLongestStoring);
     while (store.is_busy() && deadline_.running()) co_await wakeup_.sleep();
     co_return store.is_busy() ? "the disk does not answer" : store.error();
+}
+
+/// Returns the names of the managers that lack the orders.
+TaskFor<std::vector<std::string>> OrderQueue::await_standbys(std::uint32_t serial) {
+    replication::Replication& replication = services_.replication;
+    const auto is_master = [this] { return services_.election.state() == SmState::master; };
+    start_deadline(kLongestCopying);
+    while (is_master() && replication.is_awaited(serial) && deadline_.running()) co_await wakeup_.sleep();
+    std::map<Guid, std::string> lacking = replication.give_up_on(serial);
+    for (const PeerManager& peer : services_.election.peers())
+        if (!replication.partner(peer.guid)) lacking[peer.guid] = peer.name;
+    std::vector<std::string> names;
+    names.reserve(lacking.size());
+    for (const auto& [guid, name] : lacking) names.push_back(name);
+    co_return names;
 }
 
 }  // namespace weft

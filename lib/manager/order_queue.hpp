@@ -7,7 +7,8 @@
 namespace weft {
 
 /// Takes the operators' orders in turn. Each is checked against a model that has just been polled and that shows the
-/// orders before it, and is answered when the devices hold it and it is on disk, or with what failed.
+/// orders before it, and is answered when the devices hold it and it is on disk here and on the standbys, or with what
+/// failed.
 ///
 /// It works beside the sweeps, and only asks for them, so no repair waits for an order. Changes to partitions do not
 /// depend on what the devices hold, so those that follow each other share their sweeps.
@@ -30,7 +31,7 @@ public:
     void abandon();
     void note_sweep_start() { ++sweeps_started_; }
     void note_sweep_end();
-    /// The manager's state has changed, or the store has written.
+    /// The manager's state has changed, the store has written, or a standby has answered.
     void note_change() { wakeup_.wake(); }
     bool idle() const { return !task_.running(); }
 
@@ -56,6 +57,7 @@ private:
     Task conclude_drain(Entry& entry);
     Task undo_drain(Entry& entry);
     TaskFor<std::string> await_store();
+    TaskFor<std::vector<std::string>> await_standbys(std::uint32_t serial);
     void start_deadline(Duration length);
 
     const Services& services_;

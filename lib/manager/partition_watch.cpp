@@ -45,7 +45,8 @@ void PartitionWatch::remember_hosts() {
     state_.remember_hosts(seen, partitions);
 }
 
-/// The SA has no record of the policy itself, so a standby cannot copy it. It can tell that its own is another.
+/// The SA has no record of the policy itself, so the standby of another program cannot copy it. It can tell that its
+/// own is another.
 TaskFor<std::string> PartitionWatch::compare(PortRef master) {
     const Fabric& fabric = context_.fabric;
     std::set<Guid> managers{fabric[fabric.local].guid};

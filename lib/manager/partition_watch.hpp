@@ -21,6 +21,8 @@ public:
     void note_programmed() { was_overwritten_ = false; }
     /// For a standby: how the P_Keys on the fabric differ from its own, or empty. `master` is invalid if not trusted.
     TaskFor<std::string> compare(PortRef master);
+    /// A standby has this master's partitions.
+    void note_copied_from(Guid master) { followed_master_ = master; }
     void remember_hosts();
 
 private:

@@ -4,6 +4,7 @@
 #include "manager/observer.hpp"
 #include "manager/partition_watch.hpp"
 #include "manager/publisher.hpp"
+#include "manager/sharing.hpp"
 #include "program/reregistration.hpp"
 #include "transport/gmp_client.hpp"
 
@@ -21,6 +22,8 @@ struct Services {
     Publisher& publisher;
     Reregistration& reregistration;
     GmpClient& gmps;
+    replication::Replication& replication;
+    Sharing& sharing;
     /// All that the manager has to report.
     std::function<std::vector<std::string>()> problems;
 };

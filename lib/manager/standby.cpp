@@ -18,8 +18,33 @@ Task Standby::act() {
     if (election.state() != SmState::master) services_.observer.drift().clear();
     services_.publisher.publish(nullptr);
     services_.partitions.remember_hosts();
+    has_copy_ = services_.replication.followed() != nullptr;
+    if (has_copy_) {
+        services_.clients.stand_by();
+        co_return note_copy();
+    }
     if (election.state() == SmState::standby) co_await compare_partitions();
     if (election.state() == SmState::standby) co_await copy_from_master();
+}
+
+void Standby::note_copy() {
+    if (services_.election.state() != SmState::standby) return;
+    const replication::Partner* master = services_.replication.followed();
+    const replication::Partner* leader = services_.replication.partner(services_.election.leader());
+    // The election sees to a master that has fallen silent.
+    if (!master && (!leader || leader->is_unreachable())) return;
+    if (has_copy_ != (master != nullptr)) {
+        has_copy_ = master != nullptr;
+        return services_.queue.request(Depth::poll, {Reason::election});
+    }
+    if (!master || !master->standing()->is_master || !master->is_copied()) return;
+    services_.partitions.note_copied_from(services_.election.leader());
+    const std::string difference = services_.policy.difference_from_master();
+    report_mismatch(difference.empty() ? ""
+                                       : fmt::format("the partitions on the fabric are not ours: a takeover would {}; "
+                                                     "give all managers the same partitions",
+                                                     difference));
+    services_.election.caught_up();
 }
 
 void Standby::tick() {
@@ -48,6 +73,10 @@ PortRef Standby::trusted_master() const {
 
 Task Standby::compare_partitions() {
     const std::string mismatch = co_await services_.partitions.compare(trusted_master());
+    report_mismatch(mismatch);
+}
+
+void Standby::report_mismatch(const std::string& mismatch) {
     if (!mismatch.empty() && mismatch != partition_mismatch_)
         services_.context.events.emit(event::kPartitionProblem, "{}", mismatch);
     partition_mismatch_ = mismatch;

@@ -15,6 +15,8 @@ public:
     Task act();
     /// Each `sweep_interval`.
     void tick();
+    /// Something is new about the copy of the master's state.
+    void note_copy();
 
     /// How the P_Keys on the fabric differ from ours, or empty.
     const std::string& partition_mismatch() const { return partition_mismatch_; }
@@ -22,12 +24,15 @@ public:
 private:
     void note_lids_and_cabling();
     Task compare_partitions();
+    void report_mismatch(const std::string& mismatch);
     Task copy_from_master();
     PortRef trusted_master() const;
 
     const Services& services_;
     Sightings& sightings_;
     std::string partition_mismatch_;
+    /// The master gives us its whole state, so we need not infer it from the fabric and the SA.
+    bool has_copy_ = false;
     unsigned ticks_ = 0;
     Timer lid_poll_;
 };

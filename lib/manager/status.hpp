@@ -69,6 +69,9 @@ struct Status {
     /// Filled in by whoever keeps the history.
     std::shared_ptr<const EventHistory> events;
     std::uint64_t log_lines_dropped = 0;
+    /// Of our state, and as in PeerManager.
+    std::string version;
+    std::optional<unsigned> changes_behind;
 
     /// Whether the link at a port of the snapshot is drained, by either end or with a whole switch.
     bool is_drained(PortRef near) const {

@@ -84,7 +84,9 @@ Task Sweeper::sweep() {
     const bool asks_all = queue.take(Reason::election) || sweep.is_heavy;
     if (asks_all || !sweep.delta.empty()) co_await election.hold(asks_all);
     if (queue.has(Reason::restart)) co_return;
+    const bool was_master = master() != nullptr;
     take_role();
+    if (master() && !was_master) co_await services_.sharing.begin_term();
     if (master() && !could_write) co_await look_as_new_writer(sweep);
     if (!observer.has_link()) co_return wait_for_link();
 

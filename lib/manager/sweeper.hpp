@@ -30,6 +30,7 @@ public:
     /// One of these is null.
     Master* master() { return std::get_if<Master>(&role_); }
     const Master* master() const { return std::get_if<Master>(&role_); }
+    Standby* standby() { return std::get_if<Standby>(&role_); }
     const Standby* standby() const { return std::get_if<Standby>(&role_); }
     bool is_sweeping() const { return task_.running(); }
     bool idle() const;

@@ -51,7 +51,9 @@ Json peers_report(const std::vector<PeerManager>& peers) {
                         {"guid", guid_text(peer.guid)},
                         {"state", word_for(peer.state)},
                         {"priority", peer.priority},
-                        {"answers", peer.answers}});
+                        {"answers", peer.answers},
+                        {"version", peer.version.empty() ? Json() : Json(peer.version)},
+                        {"changes_behind", peer.changes_behind ? Json(*peer.changes_behind) : Json()}});
     return list;
 }
 
@@ -149,7 +151,8 @@ Json status_report(const Status& status) {
 Json managers_report(const Status& status) {
     const Fabric* fabric = status.snapshot ? &status.snapshot->fabric() : nullptr;
     const std::string name = fabric && fabric->local ? (*fabric)[fabric->local.node].name() : status.port.device;
-    std::vector<PeerManager> all{{status.port.guid, name, status.state, status.priority, true}};
+    std::vector<PeerManager> all{
+        {status.port.guid, name, status.state, status.priority, true, status.version, status.changes_behind}};
     std::ranges::copy(status.peers, std::back_inserter(all));
     return {{"managers", peers_report(all)}};
 }

@@ -76,6 +76,10 @@ std::uint64_t Server::stop(std::optional<MasterAddress> master) {
     return inbox_.term;
 }
 
+void Server::inherit(Registrations registrations) {
+    post([this, registrations = std::move(registrations)] { inherited_ = registrations; });
+}
+
 void Server::switch_to_view(std::shared_ptr<const View> view, std::uint64_t term) {
     const std::shared_ptr<const View> before = std::exchange(view_, std::move(view));
     term_ = term;

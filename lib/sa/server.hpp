@@ -53,6 +53,8 @@ public:
     void expect_snapshot();
     /// Only the master answers. A standby copies from `master`. Returns the term that follows.
     std::uint64_t stop(std::optional<MasterAddress> master = {});
+    /// What the next registry is to start from.
+    void inherit(Registrations registrations);
     /// Nothing is sent while the transport is not open.
     void set_open(bool is_open) { sender_.set_open(is_open); }
     void receive(const Message& message);

@@ -12,15 +12,37 @@ constexpr const char* kStem = nullptr;
 template <>
 constexpr const char* kStem<KnownHosts> = "hosts";
 template <>
-constexpr const char* kStem<FormerMasters> = "managers";
+constexpr const char* kStem<ManagerRecords> = "managers";
 template <>
 constexpr const char* kStem<policy::Partitions> = "partitions";
 template <>
 constexpr const char* kStem<policy::Steering> = "steering";
 template <>
+constexpr const char* kStem<Orders> = "steering";
+template <>
+constexpr const char* kStem<HeldLinks> = "held";
+template <>
+constexpr const char* kStem<LidMap> = "lids";
+template <>
 constexpr const char* kStem<StoredRegistrations> = "clients";
 template <>
 constexpr const char* kStem<RoutingRecord> = "routing";
+
+/// The parser takes any depth, but copying or printing its result would overflow the stack.
+void refuse_deep_nesting(std::string_view text) {
+    constexpr int kDeepest = 32;
+    int depth = 0;
+    bool is_in_string = false;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const char letter = text[at];
+        if (letter == '\\') ++at;
+        if (letter == '"') is_in_string = !is_in_string;
+        if (is_in_string) continue;
+        if (letter == '[' || letter == '{') ++depth;
+        if (letter == ']' || letter == '}') --depth;
+        if (depth > kDeepest) fail("it is nested more than {} deep", kDeepest);
+    }
+}
 
 }  // namespace
 
@@ -32,6 +54,7 @@ std::string Codec<Record>::file_name(Guid local_port) {
 template <typename Record>
 Record Codec<Record>::decode(const TextFile& file) try {
     if (file.text.empty()) fail("it is empty");
+    refuse_deep_nesting(file.text);
     const auto json = nlohmann::json::parse(file.text);
     const auto format = stored_number<int>(json, "format", 0xffff);
     if (format != kFormat) fail("format {} is from a later release", format);
@@ -52,9 +75,12 @@ std::string Codec<Record>::encode(const Record& record) {
 }
 
 template struct Codec<KnownHosts>;
-template struct Codec<FormerMasters>;
+template struct Codec<ManagerRecords>;
 template struct Codec<policy::Partitions>;
 template struct Codec<policy::Steering>;
+template struct Codec<Orders>;
+template struct Codec<HeldLinks>;
+template struct Codec<LidMap>;
 template struct Codec<StoredRegistrations>;
 template struct Codec<RoutingRecord>;
 

@@ -1,20 +1,21 @@
 // The one codec of the `weft-*.json` files: a JSON object that starts with its format.
 //
-// The records are KnownHosts, FormerMasters, policy::Partitions, policy::Steering, StoredRegistrations and
-// RoutingRecord. Each has one file for each local port.
+// The records are KnownHosts, ManagerRecords, policy::Partitions, Orders, StoredRegistrations and RoutingRecord. Each
+// has one file for each local port. policy::Steering reads the file of the Orders without their ledger. HeldLinks and
+// LidMap only travel between managers.
 #pragma once
 
 #include "base/text.hpp"
-#include "model/known_hosts.hpp"
-#include "policy/steering.hpp"
-#include "state/registrations.hpp"
-#include "state/routing_record.hpp"
+#include "state/shared_state.hpp"
 
 namespace weft {
 
-/// The port GUIDs of the masters that we have stood by for, the latest last.
-struct FormerMasters {
-    std::vector<Guid> guids;
+struct ManagerRecords {
+    /// The port GUIDs of the masters that we have stood by for, the latest last.
+    std::vector<Guid> former_masters;
+    /// The port GUID and name of each manager that we have shared the state with, the latest last.
+    std::vector<std::pair<Guid, std::string>> partners;
+    StateVersion version;
 };
 
 template <typename Record>

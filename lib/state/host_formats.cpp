@@ -1,4 +1,4 @@
-// The records that list hosts and managers.
+// The records that list hosts, links and managers.
 #include "state/formats.hpp"
 
 namespace weft {
@@ -19,13 +19,53 @@ void write_fields(const KnownHosts& hosts, StoredJson& json) {
                                  {"port", host.place.second}});
 }
 
-void read_fields(const nlohmann::json& json, FormerMasters& masters) {
-    for (const nlohmann::json& guid : stored_list(json, "stood_by_for")) masters.guids.push_back(stored_guid(guid));
+void read_fields(const nlohmann::json& json, ManagerRecords& managers) {
+    for (const nlohmann::json& guid : stored_list(json, "stood_by_for"))
+        managers.former_masters.push_back(stored_guid(guid));
+    if (!json.contains("term")) return;
+    managers.version = {stored_number<std::uint32_t>(json, "term", UINT32_MAX),
+                        stored_number<std::uint32_t>(json, "changes", UINT32_MAX)};
+    for (const nlohmann::json& entry : stored_list(json, "partners"))
+        managers.partners.emplace_back(stored_guid(entry.at("guid")), printable(entry.at("name").get<std::string>()));
 }
 
-void write_fields(const FormerMasters& masters, StoredJson& json) {
+void write_fields(const ManagerRecords& managers, StoredJson& json) {
     json["stood_by_for"] = StoredJson::array();
-    for (const Guid master : masters.guids) json["stood_by_for"].push_back(guid_text(master));
+    for (const Guid master : managers.former_masters) json["stood_by_for"].push_back(guid_text(master));
+    json["partners"] = StoredJson::array();
+    for (const auto& [guid, name] : managers.partners)
+        json["partners"].push_back({{"guid", guid_text(guid)}, {"name", name}});
+    json["term"] = managers.version.term;
+    json["changes"] = managers.version.changes;
+}
+
+void read_fields(const nlohmann::json& json, HeldLinks& held) {
+    for (const nlohmann::json& entry : stored_list(json, "links"))
+        held.reasons[{stored_guid(entry.at("guid")), stored_number<std::uint8_t>(entry, "port", UINT8_MAX)}] =
+            printable(entry.at("reason").get<std::string>());
+}
+
+void write_fields(const HeldLinks& held, StoredJson& json) {
+    json["links"] = StoredJson::array();
+    for (const auto& [place, reason] : held.reasons)
+        json["links"].push_back({{"guid", guid_text(place.first)}, {"port", place.second}, {"reason", reason}});
+}
+
+void read_fields(const nlohmann::json& json, LidMap& lids) {
+    for (const nlohmann::json& entry : stored_list(json, "ports")) {
+        const LidRange range{stored_number<Lid>(entry, "lid", kMaxUnicastLid),
+                             stored_number<std::uint16_t>(entry, "count", kMaxUnicastLid)};
+        if (range.first == 0 || range.count == 0 || range.first + range.count - 1 > kMaxUnicastLid)
+            fail("a port has no unicast LID");
+        lids[stored_guid(entry.at("guid"))] = range;
+    }
+}
+
+void write_fields(const LidMap& lids, StoredJson& json) {
+    StoredJson ports = StoredJson::array();
+    for (const auto& [guid, range] : std::map(lids.begin(), lids.end()))
+        ports.push_back({{"guid", guid_text(guid)}, {"lid", range.first}, {"count", range.count}});
+    json["ports"] = std::move(ports);
 }
 
 }  // namespace weft

@@ -54,18 +54,21 @@ LidMemory::LidMemory(const Files& files, Store& store, EventSink& events) : stor
 }
 
 void LidMemory::remember(const LidMap& assigned) {
-    const auto is_known = [this](const LidMap::value_type& port) {
-        const auto known = lids_->find(port.first);
-        return known != lids_->end() && known->second == port.second;
+    const auto has_all = [&](const LidMap& known) {
+        return std::ranges::all_of(assigned, [&](const LidMap::value_type& port) {
+            const auto found = known.find(port.first);
+            return found != known.end() && found->second == port.second;
+        });
     };
-    if (std::ranges::all_of(assigned, is_known)) return;
-    LidMap all = *lids_;
-    for (const auto& [guid, range] : assigned) {
-        all[guid] = range;
-        assigned_[guid] = range;
-    }
-    lids_ = std::make_shared<const LidMap>(std::move(all));
-    store_.save(kFileName, [own = assigned_](const TextFile& file) { return merge(file, own); });
+    const auto with_assigned = [&](LidMap known) {
+        for (const auto& [guid, range] : assigned) known[guid] = range;
+        return std::make_shared<const LidMap>(std::move(known));
+    };
+    if (has_all(*assigned_)) return;
+    assigned_ = with_assigned(*assigned_);
+    if (has_all(*lids_)) return;
+    lids_ = with_assigned(*lids_);
+    store_.save(kFileName, [own = assigned_](const TextFile& file) { return merge(file, *own); });
 }
 
 }  // namespace weft

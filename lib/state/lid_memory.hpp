@@ -11,6 +11,8 @@ class LidMemory {
 public:
     LidMemory(const Files& files, Store& store, EventSink& events);
     const std::shared_ptr<const LidMap>& lids() const { return lids_; }
+    /// Those of this run.
+    const std::shared_ptr<const LidMap>& given() const { return assigned_; }
     void remember(const LidMap& assigned);
     /// The same for LIDs that we have given out ourselves.
     void remember_assignment(const LidMap& assigned) {
@@ -23,8 +25,8 @@ public:
 private:
     Store& store_;
     std::shared_ptr<const LidMap> lids_;
-    /// Those of this run. The file may have newer records of other ports than we read.
-    LidMap assigned_;
+    /// The file may have newer records of other ports than we read.
+    std::shared_ptr<const LidMap> assigned_ = std::make_shared<const LidMap>();
     bool has_assigned_ = false;
 };
 

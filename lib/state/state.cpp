@@ -1,19 +1,27 @@
 #include "state/state.hpp"
 
+#include "base/digest.hpp"
+
 namespace weft {
 namespace {
 
 constexpr std::size_t kMostMasters = 16;
+/// Beyond this, removals no longer wait for a manager that is absent.
+constexpr std::size_t kMostRemovals = 65536;
 
-/// Whether these say just what holds without a policy.
+const State::PartitionsPtr& open_partitions() {
+    static const auto open = std::make_shared<const policy::Partitions>(policy::Partitions::open());
+    return open;
+}
+
+}  // namespace
+
 bool is_open(const policy::Partitions& partitions) {
     const policy::Partition open = policy::Partitions::open().all.front();
     const policy::Partition& first = partitions.all.front();
     return first.pkey == open.pkey && first.sl == open.sl && first.groups == open.groups &&
            first.members == open.members;
 }
-
-}  // namespace
 
 template <typename Record>
 std::optional<Record> State::load(const Files& files, std::string_view consequence) const {
@@ -34,6 +42,7 @@ void State::save(std::shared_ptr<const Record> record) {
 
 State::State(Files& files, Guid local_port, Scheduler& scheduler, EventSink& events, Action on_written)
     : local_port_(local_port),
+      scheduler_(scheduler),
       events_(events),
       store_(files, scheduler, events, std::move(on_written)),
       lids_(files, store_, events),
@@ -46,15 +55,16 @@ State::State(Files& files, Guid local_port, Scheduler& scheduler, EventSink& eve
     if (routing) routing_ = std::make_shared<const RoutingRecord>(std::move(*routing));
     auto registrations =
         load<StoredRegistrations>(files, "the stored groups and services, so hosts must register again");
-    if (registrations) registrations_ = std::move(*registrations);
-    auto masters = load<FormerMasters>(files, "which masters we have stood by for, so all count as strangers");
-    if (masters) masters_ = std::move(*masters);
+    if (registrations) registrations_ = std::make_shared<const StoredRegistrations>(std::move(*registrations));
+    auto managers = load<ManagerRecords>(files, "which masters we have stood by for, so all count as strangers");
+    if (managers) managers_ = std::move(*managers);
 }
 
 void State::load_steering(const Files& files) try {
-    const std::string name = Codec<policy::Steering>::file_name(local_port_);
-    if (files.has(name))
-        steering_ = std::make_shared<const policy::Steering>(Codec<policy::Steering>::decode(files.read(name)));
+    const std::string name = Codec<Orders>::file_name(local_port_);
+    if (!files.has(name)) return;
+    orders_ = std::make_shared<const Orders>(Codec<Orders>::decode(files.read(name)));
+    steering_ = {orders_, &orders_->steering};
 } catch (const Error& error) {
     fail("{}; mend it, or remove it to drop the drains and partition changes of weftctl", error.what());
 }
@@ -65,7 +75,7 @@ void State::load_partitions(const Files& files) try {
     const TextFile file = files.read(name);
     // Weft 0.1.0 emptied the file when a policy was dropped. It never stored hosts, so those tell the two apart.
     if (file.text.empty() && !files.has(Codec<KnownHosts>::file_name(local_port_))) {
-        save(std::make_shared<const policy::Partitions>(policy::Partitions::open()));
+        save(open_partitions());
         return;
     }
     policy::Partitions stored = Codec<policy::Partitions>::decode(file);
@@ -94,6 +104,7 @@ void State::remember_hosts(const KnownHosts& seen, const policy::Partitions& par
     }
     hosts_ = std::make_shared<const KnownHosts>(std::move(all));
     save(hosts_);
+    note_change();
 }
 
 State::PartitionsPtr State::choose_partitions(const PartitionsPtr& configured) const {
@@ -101,12 +112,7 @@ State::PartitionsPtr State::choose_partitions(const PartitionsPtr& configured) c
     if (!partition_damage_.empty())
         fail("no partitions are configured, and those last in force cannot be read: {}; {}", partition_damage_,
              kHowToDropPartitions);
-    if (!partitions_) return std::make_shared<const policy::Partitions>(policy::Partitions::open());
-    if (!partitions_->is_adopted)
-        events_.emit(event::kPartitionProblem,
-                     "the partition file is missing or defines nothing, so the partitions last in force stay; {}",
-                     kHowToDropPartitions);
-    return partitions_;
+    return partitions_ ? partitions_ : open_partitions();
 }
 
 void State::remember_partitions(const PartitionsPtr& partitions) {
@@ -117,38 +123,149 @@ void State::remember_partitions(const PartitionsPtr& partitions) {
     if (partitions_)
         save(partitions_);
     else if (!was_open)
-        save(std::make_shared<const policy::Partitions>(policy::Partitions::open()));
+        save(open_partitions());
+    if (partitions_ || !was_open) note_change();
 }
 
-void State::remember_steering(policy::Steering steering) {
-    if (steering == *steering_) return;
-    steering_ = std::make_shared<const policy::Steering>(std::move(steering));
-    save(steering_);
+void State::remember_steering(policy::Steering steering, const std::vector<OrderSubject>& ordered) {
+    if (steering == *steering_ && ordered.empty()) return;
+    Orders orders = *orders_;
+    // A number must never be used twice, although a change may reach another manager and not our disk.
+    if (writer_ == 0) writer_ = Digest().add(local_port_).add(orders.digest()).add(scheduler_.now().count()).value();
+    orders.change(std::move(steering), writer_, ordered);
+    if (managers_.partners.empty() || orders.removals() > kMostRemovals) orders.drop_removals();
+    set_orders(std::move(orders));
+}
+
+void State::drop_removals() {
+    if (orders_->removals() == 0) return;
+    Orders orders = *orders_;
+    orders.drop_removals();
+    set_orders(std::move(orders));
+}
+
+void State::take_orders(const Orders& other) {
+    Orders orders = *orders_;
+    for (const std::string& loss : orders.merge(other)) events_.emit(event::kOrderFailed, "{}", loss);
+    if (orders != *orders_) set_orders(std::move(orders));
+}
+
+void State::set_orders(Orders orders) {
+    orders_ = std::make_shared<const Orders>(std::move(orders));
+    steering_ = {orders_, &orders_->steering};
+    save(orders_);
+    note_change();
 }
 
 void State::remember_routing(RoutingRecord record) {
     if (routing_ && *routing_ == record) return;
     routing_ = std::make_shared<const RoutingRecord>(std::move(record));
     save(routing_);
+    note_change();
 }
 
 void State::remember_registrations(StoredRegistrations registrations) {
-    save(std::make_shared<const StoredRegistrations>(std::move(registrations)));
+    registrations_ = std::make_shared<const StoredRegistrations>(std::move(registrations));
+    save(registrations_);
+    note_change();
 }
 
-bool State::has_stood_by_for(Guid master) const { return std::ranges::count(masters_.guids, master) > 0; }
+void State::remember_sweep(SwitchLfts lfts, HeldLinks held) {
+    const bool has_new_lfts = !lfts_ || *lfts_ != lfts;
+    const bool has_new_holds = !held_ || *held_ != held;
+    if (!has_new_lfts && !has_new_holds && counted_lids_ == lids_.given()) return;
+    if (has_new_lfts) lfts_ = std::make_shared<const SwitchLfts>(std::move(lfts));
+    if (has_new_holds) held_ = std::make_shared<const HeldLinks>(std::move(held));
+    counted_lids_ = lids_.given();
+    note_change();
+}
+
+void State::note_change() {
+    if (is_source_) {
+        ++managers_.version.changes;
+        // Only another manager could have a use for the count.
+        if (!managers_.partners.empty()) save_managers();
+    }
+    on_change_();
+}
+
+void State::begin_term(std::uint32_t highest_seen) {
+    const std::uint32_t highest = std::max(managers_.version.term, highest_seen);
+    managers_.version = {highest == UINT32_MAX ? highest : highest + 1, 0};
+    is_source_ = true;
+    save_managers();
+    on_change_();
+}
+
+SharedState State::shared() const {
+    PartitionsPtr partitions = partitions_;
+    if (!partitions && partition_damage_.empty()) partitions = open_partitions();
+    return {managers_.version, orders_, partitions,    hosts_,       routing_,       lfts_,
+            registrations_,    held_,   lids_.given(), lids_.lids()};
+}
+
+void State::take(const SharedState& other) {
+    if (other.orders) take_orders(*other.orders);
+    if (other.version <= managers_.version) return;
+    if (other.partitions) remember_partitions(other.partitions);
+    take_records(other);
+}
+
+void State::take_records(const SharedState& other) {
+    const auto replace = [this](auto& own, const auto& copy) {
+        if (!copy || own == copy) return;
+        own = copy;
+        save(own);
+    };
+    if (other.hosts && *other.hosts != *hosts_) replace(hosts_, other.hosts);
+    replace(routing_, other.routing);
+    replace(registrations_, other.registrations);
+    if (other.lfts) lfts_ = other.lfts;
+    if (other.held) held_ = other.held;
+    take_lids(other);
+    is_source_ = false;
+    managers_.version = other.version;
+    save_managers();
+    on_change_();
+}
+
+void State::take_lids(const SharedState& other) {
+    if (!other.given_lids || !other.remembered_lids || other.given_lids == counted_lids_) return;
+    counted_lids_ = other.given_lids;
+    LidMap lids = *other.given_lids;
+    for (const auto& port : *other.remembered_lids)
+        if (!lids_.lids()->contains(port.first)) lids.insert(port);
+    lids_.remember(lids);
+}
+
+bool State::has_stood_by_for(Guid master) const { return std::ranges::count(managers_.former_masters, master) > 0; }
 
 void State::remember_master(Guid master) {
     if (has_stood_by_for(master)) return;
-    if (masters_.guids.size() >= kMostMasters) masters_.guids.erase(masters_.guids.begin());
-    masters_.guids.push_back(master);
-    save(std::make_shared<const FormerMasters>(masters_));
+    std::vector<Guid>& masters = managers_.former_masters;
+    if (masters.size() >= kMostMasters) masters.erase(masters.begin());
+    masters.push_back(master);
+    save_managers();
 }
 
 void State::forget_master(Guid master) {
-    if (!has_stood_by_for(master)) return;
-    std::erase(masters_.guids, master);
-    save(std::make_shared<const FormerMasters>(masters_));
+    if (std::erase(managers_.former_masters, master) > 0) save_managers();
 }
+
+void State::remember_partner(Guid guid, const std::string& name) {
+    auto& partners = managers_.partners;
+    if (std::ranges::count(partners, std::pair{guid, name}) > 0) return;
+    forget_partner(guid);
+    if (partners.size() >= kMostMasters) partners.erase(partners.begin());
+    partners.emplace_back(guid, name);
+    save_managers();
+}
+
+void State::forget_partner(Guid guid) {
+    if (std::erase_if(managers_.partners, [&](const auto& partner) { return partner.first == guid; }) > 0)
+        save_managers();
+}
+
+void State::save_managers() { save(std::make_shared<const ManagerRecords>(managers_)); }
 
 }  // namespace weft

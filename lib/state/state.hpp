@@ -1,5 +1,6 @@
 // The one owner of all that outlives the daemon. It reads its files once, at the start, and from then on only writes,
 // off the loop. Each record is immutable and shared, so other threads may keep what they are given.
+// While this manager is the source of the state, each change raises its version.
 #pragma once
 
 #include "state/codec.hpp"
@@ -10,6 +11,9 @@ namespace weft {
 
 constexpr std::string_view kHowToDropPartitions =
     "to drop them, put 'Default=0x7fff, ipoib : ALL=full;' into the partition file and reload or restart";
+
+/// Whether these say just what holds without a policy.
+bool is_open(const policy::Partitions& partitions);
 
 class State {
 public:
@@ -40,15 +44,41 @@ public:
     void remember_partitions(const PartitionsPtr& partitions);
 
     const std::shared_ptr<const policy::Steering>& steering() const { return steering_; }
-    void remember_steering(policy::Steering steering);
+    const std::shared_ptr<const Orders>& orders() const { return orders_; }
+    /// For `ordered`, see `Orders::change`.
+    void remember_steering(policy::Steering steering, const std::vector<OrderSubject>& ordered = {});
+    /// Every known manager has the orders.
+    void drop_removals();
 
     /// Null if it is not known.
     const std::shared_ptr<const RoutingRecord>& routing() const { return routing_; }
     void remember_routing(RoutingRecord record);
 
     /// As they were stored at the start. The SA keeps them from then on.
-    StoredRegistrations take_registrations() { return std::exchange(registrations_, {}); }
+    StoredRegistrations take_registrations() const { return registrations_ ? *registrations_ : StoredRegistrations{}; }
     void remember_registrations(StoredRegistrations registrations);
+
+    /// These two are not stored. Null if they are not known.
+    const std::shared_ptr<const SwitchLfts>& lfts() const { return lfts_; }
+    const std::shared_ptr<const HeldLinks>& held_links() const { return held_; }
+    /// After each sweep of a master. It also notices new LIDs and M_Keys.
+    void remember_sweep(SwitchLfts lfts, HeldLinks held);
+
+    StateVersion version() const { return managers_.version; }
+    /// We are master, in a term above our own and `highest_seen`.
+    void begin_term(std::uint32_t highest_seen);
+    /// Called, perhaps from inside a change, when the orders or the version are new.
+    void watch(Action on_change) { on_change_ = std::move(on_change); }
+    SharedState shared() const;
+    /// Merges the orders, and takes the rest if its version is newer.
+    void take(const SharedState& other);
+    void take_orders(const Orders& other);
+    /// All but the orders and the partitions.
+    void take_records(const SharedState& other);
+
+    const std::vector<std::pair<Guid, std::string>>& partners() const { return managers_.partners; }
+    void remember_partner(Guid guid, const std::string& name);
+    void forget_partner(Guid guid);
 
     bool has_stood_by_for(Guid master) const;
     void remember_master(Guid master);
@@ -62,8 +92,15 @@ private:
     void save(std::shared_ptr<const Record> record);
     void load_partitions(const Files& files);
     void load_steering(const Files& files);
+    void set_orders(Orders orders);
+    void take_lids(const SharedState& other);
+    void save_managers();
+    void note_change();
 
     Guid local_port_;
+    /// Stamps the changes of this run to the orders.
+    std::uint64_t writer_ = 0;
+    Scheduler& scheduler_;
     EventSink& events_;
     Store store_;
     LidMemory lids_;
@@ -72,10 +109,17 @@ private:
     PartitionsPtr partitions_;
     /// Why the stored partitions cannot be read, or empty.
     std::string partition_damage_;
-    std::shared_ptr<const policy::Steering> steering_ = std::make_shared<const policy::Steering>();
+    std::shared_ptr<const Orders> orders_ = std::make_shared<const Orders>();
+    std::shared_ptr<const policy::Steering> steering_{orders_, &orders_->steering};
     std::shared_ptr<const RoutingRecord> routing_;
-    StoredRegistrations registrations_;
-    FormerMasters masters_;
+    std::shared_ptr<const StoredRegistrations> registrations_;
+    std::shared_ptr<const SwitchLfts> lfts_;
+    std::shared_ptr<const HeldLinks> held_;
+    /// As the version has counted them.
+    std::shared_ptr<const LidMap> counted_lids_;
+    ManagerRecords managers_;
+    bool is_source_ = false;
+    Action on_change_ = [] {};
 };
 
 }  // namespace weft

@@ -36,6 +36,7 @@ void Store::save(const std::string& name, Files::Edit edit) {
     std::unique_lock lock(backlog_->mutex);
     backlog_->edits[name] = std::move(edit);
     lock.unlock();
+    ++saves_;
     has_new_edits_ = true;
     start_writing();
 }
@@ -48,9 +49,10 @@ void Store::start_writing() {
     const auto error = std::make_shared<std::string>();
     scheduler_.offload(
         WorkQueue::storage, [error, backlog = backlog_] { *error = backlog->write(); },
-        [this, error, alive = std::weak_ptr(alive_)] {
+        [this, error, saves = saves_, alive = std::weak_ptr(alive_)] {
             if (alive.expired()) return;
             is_writing_ = false;
+            if (error->empty()) stored_ = saves;
             note_result(*error);
             if (!error_.empty()) retry_.start(kRetryInterval, [this] { start_writing(); });
             if (has_new_edits_) start_writing();

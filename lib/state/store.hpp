@@ -23,6 +23,9 @@ public:
     /// For the end of a run, when the loop has stopped: a last attempt. Its result is as that of `error`.
     std::future<std::string> flush();
     bool is_busy() const { return is_writing_; }
+    /// What was saved when `saves` had some value is on disk once `stored` has reached that.
+    std::uint64_t saves() const { return saves_; }
+    std::uint64_t stored() const { return stored_; }
     /// Why the last attempt failed, or empty.
     const std::string& error() const { return error_; }
 
@@ -48,6 +51,8 @@ private:
     std::shared_ptr<Backlog> backlog_;
     bool is_writing_ = false;
     bool has_new_edits_ = false;
+    std::uint64_t saves_ = 0;
+    std::uint64_t stored_ = 0;
     std::string error_;
     Timer retry_;
     std::shared_ptr<void> alive_ = std::make_shared<char>();

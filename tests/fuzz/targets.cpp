@@ -11,6 +11,7 @@
 #include "plugins/file/lft_dump.hpp"
 #include "plugins/torus-2QoS/torus_config.hpp"
 #include "policy/qos_policy.hpp"
+#include "replication/state_image.hpp"
 #include "routing/sdk/hints.hpp"
 #include "sim/virtual_clock.hpp"
 #include "state/registrations.hpp"
@@ -168,9 +169,28 @@ void take_stored_partitions(const std::string& input) {
 }
 
 void take_stored_steering(const std::string& input) {
-    const policy::Steering steering = Codec<policy::Steering>::decode(file_of(input));
+    Orders orders = Codec<Orders>::decode(file_of(input));
+    const policy::Steering steering = orders.steering;
+    orders.merge(Codec<Orders>::decode(file_of(Codec<Orders>::encode(orders))));
     use_policy(
         {.partitions = std::make_shared<const policy::Partitions>(steering.applied_to(policy::Partitions::open()))});
+}
+
+/// Random bytes would not pass a frame's checksum, so the input is also tried as the content of each small part.
+void take_copy(const std::string& input) {
+    const auto bytes = std::make_shared<const Bytes>(input.begin(), input.end());
+    for (const char* part : {"version", "held", "lids-given", "keys", "lft/1"}) {
+        replication::Image image = replication::StateEncoder().encode({}, replication::Stream::records);
+        image[part] = bytes;
+        const Bytes patch = replication::make_patch({}, image);
+        require(*replication::apply_patch({}, patch).at(part) == *bytes, "a part arrives as it was sent");
+        try {
+            replication::Copy().patched(patch);
+        } catch (const Error& error) {
+            require_printable(error.what());
+        }
+    }
+    replication::Copy().patched(*bytes);
 }
 
 template <typename Record>
@@ -206,7 +226,8 @@ std::span<const Target> targets() {
         {"stored-clients", take_stored<StoredRegistrations>},
         {"stored-steering", take_stored_steering},
         {"stored-hosts", take_stored<KnownHosts>},
-        {"stored-managers", take_stored<FormerMasters>},
+        {"stored-managers", take_stored<ManagerRecords>},
+        {"state-copy", take_copy},
         {"hostlist", [](const std::string& input) { expand_hostlist(input); }},
         {"capture", [](const std::string& input) { captured_fabric(parse_capture(file_of(input)), "input"); }},
         {"node-names", take_file<config::read_node_names>},

@@ -5,13 +5,10 @@ namespace {
 
 constexpr std::uint16_t kFirstAddedKey = 0x8010;
 
-void submit(ManagerHost& manager, const Order& order, const Action& on_acknowledged) {
+void submit(ManagerHost& manager, const Order& order, std::function<void(const OrderOutcome&)> answer) {
     manager->submit({.check = [order](const Status&) { return order; },
                      .find_failures = [](const Order&, const Status&) { return std::vector<std::string>{}; },
-                     .answer =
-                         [on_acknowledged](const OrderOutcome& outcome) {
-                             if (outcome.refusal.empty() && outcome.unstored.empty()) on_acknowledged();
-                         }});
+                     .answer = std::move(answer)});
 }
 
 }  // namespace
@@ -40,7 +37,6 @@ const std::vector<Orders::Kind>& Orders::kinds() {
 
 Orders::Orders(Site& site) : site_(site), dice_(site.dice), as_built_(site.lab.as_built) {
     for (const Kind& kind : kinds()) site.tally.try_emplace(kind.name);
-    for (const ManagerHost& manager : site.lab.managers) ledgers_.try_emplace(&manager);
 }
 
 void Orders::give_one() {
@@ -60,13 +56,53 @@ std::vector<ManagerHost*> Orders::running_managers() const {
     return running;
 }
 
-void Orders::give_to_all(const Order& order, const Book& book) {
-    for (ManagerHost* manager : running_managers()) {
-        const std::vector<Action> promises = book ? book(ledgers_.at(manager)) : std::vector<Action>{};
-        submit(*manager, order, [promises] {
-            for (const Action& keep : promises) keep();
-        });
+void Orders::give_to_all(const Order& order) {
+    for (ManagerHost* manager : running_managers()) submit(*manager, order, [](const OrderOutcome&) {});
+}
+
+const GivenOrder* Orders::give(const Order& order) {
+    std::vector<ManagerHost*> managers = running_managers();
+    if (std::ranges::any_of(managers, &ManagerHost::is_master) && site_.manager_dice.chance(0.9))
+        std::erase_if(managers, [](const ManagerHost* manager) { return !manager->is_master(); });
+    if (managers.empty()) return nullptr;
+    ManagerHost* manager = site_.manager_dice.pick(managers);
+    GivenOrder& given = given_.emplace_back(GivenOrder{manager, ++moments_});
+    submit(*manager, order, [this, &given](const OrderOutcome& outcome) { note_answer(given, outcome); });
+    return &given;
+}
+
+void Orders::note_answer(GivenOrder& given, const OrderOutcome& outcome) {
+    if (!outcome.refusal.empty() || !outcome.unstored.empty()) return;
+    given.acknowledged = ++moments_;
+    given.holders.insert(given.manager);
+    for (const PeerManager& peer : (*given.manager)->status().peers) {
+        if (std::ranges::count(outcome.not_copied_to, peer.name) > 0) continue;
+        for (const ManagerHost& other : site_.lab.managers)
+            if (as_built_[other.port].guid == peer.guid && !site_.is_stray(other.port)) given.holders.insert(&other);
     }
+}
+
+/// A master takes orders only from the managers that it trusts.
+bool Orders::is_due_at(const ManagerHost& master, const GivenOrder& order) const {
+    const bool is_held_elsewhere =
+        site_.setting.trust != Trust::by_history && std::ranges::any_of(order.holders, &ManagerHost::running);
+    const bool is_due = order.holders.contains(&master) || is_held_elsewhere;
+    site_.tally["check at rest: an order that another manager acknowledged"] += is_due && order.manager != &master;
+    site_.tally["check at rest: an order that the master missed at first"] +=
+        is_due && !order.holders.contains(&master);
+    return is_due;
+}
+
+void Orders::hand_over() {
+    std::vector<ManagerHost*> masters = running_managers();
+    std::erase_if(masters, [](const ManagerHost* manager) { return !manager->is_master(); });
+    const ManagerHost& heir = site_.lab.managers[site_.manager_dice.below(site_.setting.managers)];
+    if (masters.empty() || heir.is_master()) return;
+    site_.note("order: hand over", heir.log.prefix);
+    (*site_.manager_dice.pick(masters))
+        ->hand_over({.heir = as_built_[heir.port].guid, .answer = [this](const HandoverOutcome& outcome) {
+                         site_.tally["schedule: a handover took place"] += outcome.refusal.empty();
+                     }});
 }
 
 std::optional<std::string> Orders::reload_unchanged() {
@@ -143,7 +179,7 @@ std::string Orders::set_drained(PortRef port, bool is_drained) {
     order.subject = as_built_.name(port);
     order.is_kept = true;
     if (is_drained) ever_drained_.push_back(port);
-    give_to_all(order, [&](Ledger& ledger) { return std::vector{ledger.drains.ask(port, is_drained, false)}; });
+    if (const GivenOrder* given = give(order)) drains_.add(port, *given, is_drained, is_drained);
     return order.subject;
 }
 
@@ -198,13 +234,10 @@ std::string Orders::edit_partition(std::uint16_t pkey, policy::PartitionEdit edi
     }
     Order order{.kind = Order::Kind::edit_partition, .pkey = policy::partition_of(pkey), .edit = std::move(edit)};
     order.subject = fmt::format("partition {:#x}", pkey);
-    give_to_all(order, [&](Ledger& ledger) {
-        std::vector<Action> promises;
-        promises.reserve(hosts.size());
-        for (const PortRef host : hosts)
-            promises.push_back(ledger.members.ask({host, pkey}, are_members, is_configured(host, pkey)));
-        return promises;
-    });
+    // A manager that has never had a partition cannot remove it for the others.
+    const bool prevails = !are_members && order.edit.fate == policy::PartitionEdit::Fate::kept;
+    if (const GivenOrder* given = give(order))
+        for (const PortRef host : hosts) members_.add({host, pkey}, *given, are_members, prevails);
     return order.subject;
 }
 
@@ -239,11 +272,12 @@ std::vector<std::uint16_t> Orders::pkeys() const {
 }
 
 std::optional<bool> Orders::is_member(const ManagerHost& manager, PortRef host, std::uint16_t pkey) const {
-    return ledgers_.at(&manager).members.value({host, pkey}, is_configured(host, pkey));
+    return members_.value({host, pkey}, is_configured(host, pkey),
+                          std::bind_front(&Orders::is_due_at, this, std::cref(manager)));
 }
 
 std::optional<bool> Orders::is_drained(const ManagerHost& manager, PortRef port) const {
-    return ledgers_.at(&manager).drains.value(port, false);
+    return drains_.value(port, false, std::bind_front(&Orders::is_due_at, this, std::cref(manager)));
 }
 
 }  // namespace weft::torture

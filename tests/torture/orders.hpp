@@ -1,56 +1,24 @@
 #pragma once
 
+#include "tests/torture/promises.hpp"
 #include "tests/torture/site.hpp"
 
 namespace weft::torture {
 
-/// What one manager has been ordered to keep true or false.
-template <typename Subject>
-class Promises {
-public:
-    /// The order may take effect from now on. Returns what to call if it is acknowledged.
-    Action ask(const Subject& subject, bool value, bool configured) {
-        Entry& entry = entries_.try_emplace(subject, Entry{configured}).first->second;
-        entry.unanswered.emplace(++orders_, value);
-        return [&entry, value, number = orders_] {
-            if (!entry.unanswered.contains(number)) return;
-            entry.acknowledged = value;
-            entry.unanswered.erase(entry.unanswered.begin(), entry.unanswered.upper_bound(number));
-        };
-    }
-
-    /// Nothing if that depends on an order that was not acknowledged.
-    std::optional<bool> value(const Subject& subject, bool configured) const {
-        const auto found = entries_.find(subject);
-        if (found == entries_.end()) return configured;
-        const Entry& entry = found->second;
-        for (const auto& [number, value] : entry.unanswered)
-            if (value != entry.acknowledged) return std::nullopt;
-        return entry.acknowledged;
-    }
-
-private:
-    struct Entry {
-        bool acknowledged;
-        std::map<unsigned, bool> unanswered;
-    };
-
-    std::map<Subject, Entry> entries_;
-    unsigned orders_ = 0;
-};
-
-/// What the operators do: reloads, and orders to every manager that is running.
+/// What the operators do: reloads of every manager, and each order once, mostly to a master.
 class Orders {
 public:
     explicit Orders(Site& site);
 
     void give_one();
+    /// From one master, if there is one, to any other manager.
+    void hand_over();
     /// Has the master enable the ports that were disabled.
     void enable_ports();
 
     /// The P_Keys of all partitions that there have been, but the default one.
     std::vector<std::uint16_t> pkeys() const;
-    /// By the orders that this manager has acknowledged. Nothing if it depends on one that it has not.
+    /// By the acknowledged orders that must have reached this master. Nothing if it depends on another.
     std::optional<bool> is_member(const ManagerHost& manager, PortRef host, std::uint16_t pkey) const;
     /// For a trunk as `Site::trunks` has it, or a switch's port 0.
     std::optional<bool> is_drained(const ManagerHost& manager, PortRef port) const;
@@ -64,11 +32,6 @@ private:
         unsigned weight;
         Give give;
     };
-    struct Ledger {
-        Promises<std::pair<PortRef, std::uint16_t>> members;
-        Promises<PortRef> drains;
-    };
-    using Book = std::function<std::vector<Action>(Ledger&)>;
     static const std::vector<Kind>& kinds();
 
     std::optional<std::string> reload_unchanged();
@@ -96,12 +59,19 @@ private:
     bool can_spare(PortRef port) const;
     bool is_configured(PortRef host, std::uint16_t pkey) const;
     std::vector<ManagerHost*> running_managers() const;
-    void give_to_all(const Order& order, const Book& book = {});
+    void give_to_all(const Order& order);
+    /// Null if no manager runs.
+    const GivenOrder* give(const Order& order);
+    void note_answer(GivenOrder& given, const OrderOutcome& outcome);
+    bool is_due_at(const ManagerHost& master, const GivenOrder& order) const;
 
     Site& site_;
     Dice& dice_;
     const Fabric& as_built_;
-    std::map<const ManagerHost*, Ledger> ledgers_;
+    std::deque<GivenOrder> given_;
+    unsigned moments_ = 0;
+    Promises<std::pair<PortRef, std::uint16_t>> members_;
+    Promises<PortRef> drains_;
     /// A manager that missed an order may still go without these.
     std::vector<PortRef> ever_drained_;
     std::vector<PortRef> disabled_;

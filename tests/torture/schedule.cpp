@@ -31,6 +31,7 @@ public:
 private:
     void play_event() {
         site_.referee.catch_up();
+        if (site_.manager_dice.chance(0.1)) orders_.hand_over();
         if (site_.dice.chance(0.3))
             orders_.give_one();
         else

@@ -25,6 +25,7 @@ constexpr std::array kDesigns{
 Setting choose_setting(std::uint64_t seed, Dice& dice) {
     Setting setting{kDesigns.at(seed % kDesigns.size())};
     setting.managers = 1 + dice.below(3);
+    if (setting.managers > 1) setting.trust = static_cast<Trust>(seed / kDesigns.size() % 3);
     setting.lmc = dice.one_of({0, 0, 0, 1, 2});
     setting.has_sparse_lids = dice.chance(0.7);
     setting.has_leftovers = dice.chance(0.3);
@@ -36,9 +37,11 @@ Setting choose_setting(std::uint64_t seed, Dice& dice) {
 }
 
 std::string Setting::text() const {
-    return fmt::format("{} with {}, {} managers, LMC {}, routing in {:.0f} ms{}{}{}{}", design.topology, design.engine,
-                       managers, lmc, in_milliseconds(routing_time), has_sparse_lids ? ", sparse LIDs" : "",
-                       has_leftovers ? ", leftovers" : "", is_lossy ? ", lossy" : "", m_key != 0 ? ", M_Key" : "");
+    return fmt::format("{} with {}, {} managers, LMC {}, routing in {:.0f} ms{}{}{}{}{}", design.topology,
+                       design.engine, managers, lmc, in_milliseconds(routing_time),
+                       has_sparse_lids ? ", sparse LIDs" : "", has_leftovers ? ", leftovers" : "",
+                       is_lossy ? ", lossy" : "", m_key != 0 ? ", M_Key" : "",
+                       std::array{"", ", allowed_sm_guids", ", a secret"}.at(static_cast<std::size_t>(trust)));
 }
 
 }  // namespace weft::torture

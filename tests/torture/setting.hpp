@@ -15,9 +15,13 @@ struct Design {
     bool routes_anything = false;
 };
 
+/// How the managers know each other.
+enum class Trust { by_history, by_list, by_secret };
+
 struct Setting {
     Design design;
     unsigned managers = 1;
+    Trust trust = Trust::by_history;
     unsigned lmc = 0;
     /// The managers remember LIDs that lie in several LFT blocks, the highest for hosts that are off at first.
     bool has_sparse_lids = false;

@@ -3,7 +3,11 @@
 namespace weft::torture {
 
 Site::Site(std::uint64_t seed, Tally& counts)
-    : dice(seed), setting(choose_setting(seed, dice)), lab(setting.design.topology, seed), tally(counts) {
+    : dice(seed),
+      manager_dice(~seed),
+      setting(choose_setting(seed, dice)),
+      lab(setting.design.topology, seed),
+      tally(counts) {
     log_.prefix = "TORTURE";
     list_hardware();
     configuration = {.engine = setting.design.engine, .lmc = setting.lmc, .m_key = setting.m_key};
@@ -55,8 +59,8 @@ void Site::add_managers() {
         std::erase(plain_hosts, host);
         ManagerHost& manager = lab.managers.emplace_back(lab.network, lab.clock, host, lab_settings());
         manager.settings.sm_priority = dice.below(3);
-        configure(manager);
     }
+    for (ManagerHost& manager : lab.managers) configure(manager);
 }
 
 /// Each latecomer has a block of its own above the rest, so that it raises LinearFDBTop.
@@ -90,6 +94,12 @@ void Site::configure(ManagerHost& manager) const {
     settings.m_key = configuration.m_key;
     settings.m_key_protection_level = configuration.m_key == 0 ? 0 : setting.m_key_protection;
     for (const auto& [pkey, ports] : configuration.partitions) add_partition(settings, lab, pkey, ports);
+    if (setting.trust == Trust::by_secret) settings.manager_secret = "what the managers of this site have in common";
+    if (setting.trust == Trust::by_list) {
+        settings.allowed_sm_guids.emplace();
+        for (const PortRef host : hosts)
+            if (!is_stray(host)) settings.allowed_sm_guids->push_back(lab.as_built[host].guid);
+    }
     manager.settings = std::move(settings);
 }
 

@@ -39,6 +39,8 @@ public:
     void note(const std::string& kind, const std::string& subject = "");
 
     Dice dice;
+    /// For what happens only between managers, so that a seed with one manager does not depend on it.
+    Dice manager_dice;
     const Setting setting;
     Lab lab;
     Referee referee{lab};

@@ -9,6 +9,7 @@ int status_command(const Options& options);
 int nodes_command(const Options& options);
 int path_command(const Options& options);
 int sweep_command(const Options& options);
+int handover_command(const Options& options);
 int reroute_command(const Options& options);
 int links_command(const Options& options);
 int errors_command(const Options& options);

@@ -135,6 +135,8 @@ std::vector<Command> all_commands() {
          kOrderPatience},
         {"partition", "ACTION NAME [HOSTS]", "add or remove a partition, or members of it", partition_command,
          partition_flags(), 2, kAnyNumber, kOrderPatience},
+        {"handover", "[NODE]", "pass the subnet to a standby, where it stays", handover_command, daemon, 0, 1,
+         kOrderPatience},
         {"sweep", "", "read the whole fabric again, and write what differs", sweep_command},
         {"reroute", "", "drop mended and adopted routes, and route afresh", reroute_command},
         {.name = "route",

@@ -14,7 +14,7 @@ void print_done(const Json& result, const char* words) {
     constexpr std::size_t kMostListed = 16;
     const auto failures = result.at("failures").get<std::vector<std::string>>();
     if (!result.at("in_force").get<bool>())
-        words = failures.empty() ? "stored, for when this manager becomes master"
+        words = failures.empty() ? "stored; the master takes it over if it trusts this manager"
                                  : "stored, but NOT YET IN FORCE everywhere; the manager goes on trying";
     fmt::print("{}: {}\n", text_of(result.at("name")), words);
     for (std::size_t i = 0; i < std::min(failures.size(), kMostListed); ++i)
@@ -25,6 +25,9 @@ void print_done(const Json& result, const char* words) {
 /// Prints the answer to an order, and returns the exit status.
 int conclude(const Options& options, const Json& result, void (*print_text)(const Json&)) {
     print_result(options, result, print_text);
+    const auto lacking = result.value("not_copied_to", std::vector<std::string>{});
+    if (!options.json && !lacking.empty())
+        fmt::print("These managers do not have the order yet: {}\n", printable(join_some(lacking, 8)));
     return result.at("failures").empty() ? 0 : 1;
 }
 
@@ -54,6 +57,12 @@ int sweep_command(const Options& options) {
 int reroute_command(const Options& options) {
     return give_order("reroute", options,
                       [](const Json&) { std::puts("Started; the log says SUBNET UP when it is done."); });
+}
+
+int handover_command(const Options& options) {
+    ask_and_print(options, {{"command", "handover"}, {"node", join(options.operands, "")}},
+                  [](const Json& heir) { fmt::print("{} is the master now.\n", text_of(heir.at("name"))); });
+    return 0;
 }
 
 int drain_command(const Options& options) {

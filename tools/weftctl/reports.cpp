@@ -54,12 +54,22 @@ void print_drains(const Json& report) {
     if (report.at("drains").empty()) std::puts("Nothing is drained.");
 }
 
+std::string copy_words(const Json& manager) {
+    if (manager.at("version").is_null()) return "not shared";
+    if (manager.at("state") == "master") return "the source";
+    const Json& behind = manager.at("changes_behind");
+    if (behind.is_null()) return "not of this master";
+    return behind == 0 ? "up to date" : fmt::format("{} behind", text_of(behind));
+}
+
 void print_managers(const Json& report) {
-    std::vector<Row> rows{{"HOST", "PORT GUID", "STATE", "PRIORITY", ""}};
+    std::vector<Row> rows{{"HOST", "PORT GUID", "STATE", "PRIORITY", "VERSION", "COPY", ""}};
     for (const Json& manager : report.at("managers"))
         rows.push_back({text_of(manager.at("name")), text_of(manager.at("guid")),
                         manager.at("answers").get<bool>() ? text_of(manager.at("state")) : "no answer",
-                        text_of(manager.at("priority")), rows.size() == 1 ? "this one" : ""});
+                        text_of(manager.at("priority")),
+                        manager.at("version").is_null() ? "-" : text_of(manager.at("version")), copy_words(manager),
+                        rows.size() == 1 ? "this one" : ""});
     print_table(rows);
 }
 

@@ -1,0 +1,80 @@
+#include "manager/sharing.hpp"
+
+namespace weft {
+
+/// A stray manager has no partitions. Only the master that had them can be believed that there are none any more.
+bool Sharing::may_take_partitions(Guid from, const policy::Partitions& partitions) const {
+    const bool opens = state_.partitions() && state_.partitions()->separates_hosts() && !partitions.separates_hosts();
+    const Settings& settings = *context_.settings;
+    return !opens || from == policy_source_ || settings.allowed_sm_guids || !settings.manager_secret.empty();
+}
+
+void Sharing::take_decisions(Guid from, const SharedState& copy) {
+    const SharedState before = state_.shared();
+    if (copy.partitions && !may_take_partitions(from, *copy.partitions)) {
+        context_.events.emit(event::kPartitionProblem.about(from),
+                             "the master has no partitions, so its state is not copied and ours stay; {}",
+                             kHowToDropPartitions);
+        return election_.note_leader_has_opened(true);
+    }
+    if (copy.partitions) {
+        policy_source_ = from;
+        state_.remember_partitions(copy.partitions);
+    }
+    if (copy.orders) state_.take_orders(*copy.orders);
+    follow_decisions(before);
+}
+
+void Sharing::take_records(const SharedState& copy) {
+    const SharedState before = state_.shared();
+    state_.take_records(copy);
+    has_copied_holds_ = true;
+    pass_registrations_on(before);
+}
+
+void Sharing::take(const SharedState& other) {
+    const SharedState before = state_.shared();
+    state_.take(other);
+    follow_decisions(before);
+    pass_registrations_on(before);
+}
+
+void Sharing::follow_decisions(const SharedState& before) {
+    const SharedState now = state_.shared();
+    if (now.partitions == before.partitions && now.orders->steering == before.orders->steering) return;
+    policy_.follow_state();
+    if (election_.state() == SmState::master) queue_.request({Reason::replan});
+}
+
+void Sharing::pass_registrations_on(const SharedState& before) {
+    const auto registrations = state_.shared().registrations;
+    if (registrations != before.registrations) clients_.inherit(registrations->registrations);
+}
+
+Task Sharing::begin_term() {
+    const std::function<bool(Guid, const replication::Standing&)> may_inherit_from =
+        [this](Guid guid, const replication::Standing& standing) {
+            return election_.may_inherit_from(guid, standing.version.term > state_.version().term);
+        };
+    co_await replication_.begin_term(may_inherit_from);
+    policy_.begin_term();
+    if (has_copied_holds_ && state_.held_links())
+        for (const auto& [place, reason] : state_.held_links()->reasons)
+            if (!reason.empty()) context_.quarantine.hold({place, DeviceFault::unstable}, reason);
+    has_copied_holds_ = false;
+}
+
+void Sharing::note_sweep() {
+    if (!election_.may_write()) return;
+    SwitchLfts lfts;
+    for (const Node& node : context_.fabric.nodes)
+        if (node.lft) lfts.emplace(node.guid, node.lft);
+    HeldLinks held;
+    for (const Place& place : context_.quarantine.avoided().links) {
+        const Quarantine::Case which{place, DeviceFault::unstable};
+        if (context_.quarantine.holds(which)) held.reasons.emplace(place, context_.quarantine.problem_of(which));
+    }
+    state_.remember_sweep(std::move(lfts), std::move(held));
+}
+
+}  // namespace weft

@@ -1,0 +1,28 @@
+#include "state/shared_state.hpp"
+
+#include "state/codec.hpp"
+
+namespace weft {
+namespace {
+
+template <typename Record>
+std::shared_ptr<const Record> load_part(const Files& files, Guid port) {
+    const std::string name = Codec<Record>::file_name(port);
+    return files.has(name) ? std::make_shared<const Record>(Codec<Record>::decode(files.read(name))) : nullptr;
+}
+
+}  // namespace
+
+SharedState load_shared_state(const Files& files, Guid port) {
+    const auto managers = load_part<ManagerRecords>(files, port);
+    const std::string partition_file = Codec<policy::Partitions>::file_name(port);
+    const bool has_partitions = !files.read(partition_file).text.empty();
+    return {.version = managers ? managers->version : StateVersion{},
+            .orders = load_part<Orders>(files, port),
+            .partitions = has_partitions ? load_part<policy::Partitions>(files, port) : nullptr,
+            .hosts = load_part<KnownHosts>(files, port),
+            .routing = load_part<RoutingRecord>(files, port),
+            .registrations = load_part<StoredRegistrations>(files, port)};
+}
+
+}  // namespace weft

@@ -1,0 +1,1 @@
+weft_test(sharing USES weft_lab weft_control Boost::headers)
