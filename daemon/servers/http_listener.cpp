@@ -189,7 +189,7 @@ void Listener::Server::limit_unsent_bytes(std::size_t new_bytes) {
     std::size_t total = new_bytes;
     for (const std::weak_ptr<Connection>& entry : answered_) {
         const auto connection = entry.lock();
-        if (connection->is_closed() || connection->unsent_bytes() == 0) continue;
+        if (!connection || connection->is_closed() || connection->unsent_bytes() == 0) continue;
         total += connection->unsent_bytes();
         if (total > kMostUnsentBytes) connection->close();
     }

@@ -15,6 +15,7 @@ weft-sim wire training_time=0.05 load=0.3
 ctl() { on node0 weftctl "$@"; }
 # refuses PATTERN COMMAND...
 refuses() { if "${@:2}" >last-output.log 2>&1 || ! grep -qE -- "$1" last-output.log; then fail "expected failure and '$1' from: ${*:2}"; fi; }
+doctor_warns() { ! ctl doctor >last-output.log 2>&1 && grep -qE -- "$1" last-output.log; }
 lid_of() { ctl nodes --json | jq --arg name "$1" '.nodes[] | select(.name | startswith($name)).ports[0].lid'; }
 
 replace_a_cable() {
@@ -25,7 +26,8 @@ replace_a_cable() {
     expect 'SymbolErrorCounter:\.*[1-9]' on node5 perfquery "$(lid_of leaf2)" 5
     expect 'PortXmitData:\.*[1-9]' on node5 perfquery -x "$(lid_of leaf2)" 5
     on node5 perfquery -R "$(lid_of leaf2)" 5
-    refuses 'weftctl drain leaf2:5' ctl doctor
+    # A counter that is back at its old value by the next round hides that round's errors.
+    eventually doctor_warns 'weftctl drain leaf2:5'
     expect 'from node6 mlx5_0, node7 mlx5_0, node8 mlx5_0$' ctl who-uses leaf2:5
     expect 'No host would be cut off' ctl what-if --fail leaf2:5
     refuses '3 host ports would be cut off' ctl what-if --fail leaf2:5 --fail spine0

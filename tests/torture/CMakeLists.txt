@@ -4,6 +4,12 @@ set_target_properties(torture PROPERTIES OUTPUT_NAME weft-torture
 weft_headers(torture PRIVATE .)
 target_link_libraries(torture PRIVATE weft_lab)
 
+# A schedule takes fifty times as long under the sanitizers.
+if(WEFT_SANITIZE)
+    add_test(NAME torture COMMAND torture 1 40)
+    return()
+endif()
+
 add_test(NAME torture COMMAND torture 1 300)
 # Running hosts join while there are no routes, and a master steps down with hosts still to tell.
 set(seeds 821 1854)
