@@ -238,6 +238,7 @@ void Election::stand_by(const Peer& leader) {
     given_up_ = 0;
     missed_polls_ = 0;
     trust_if_master(leader);
+    if (replication::Partner* partner = replication_.partner(leader_)) partner->greet_soon();
     poll_leader();
 }
 

@@ -118,7 +118,7 @@ Task Partner::greet() {
     const Bytes request = own_standing().packed_after(request_for(Call::greet, home_.hooks.own_port()));
     const CallResult result = co_await caller_.call(request);
     is_greeting_ = false;
-    const std::optional<Standing> before = standing_;
+    const std::pair before{standing_, obstacle_};
     if (caller_.session() != session_) {
         // Its serials start again, so what we have just said of them is void.
         if (stored_here_ != 0) is_due_ = true;
@@ -126,17 +126,19 @@ Task Partner::greet() {
         copied_serial_ = stored_here_ = 0;
         copied_version_.reset();
     }
-    if (result.fault == CallResult::Fault::none) {
+    const bool has_answered = result.fault == CallResult::Fault::none;
+    if (has_answered && Verdict{result.answer.front()} == Verdict::done) {
         Unpacker fields(ByteView(result.answer).subspan(1));
         if (!standing_) set_obstacle("");
         hear(Standing::from(fields));
         if (is_copied()) failures_ = 0;
     } else {
         standing_.reset();
-        set_obstacle(obstacle_for(result.fault, *home_.context.settings));
+        set_obstacle(has_answered ? "its allowed_sm_guids lacks this one, or it serves too many others"
+                                  : obstacle_for(result.fault, *home_.context.settings));
         note_failure();
     }
-    on_progress_(standing_ != before);
+    on_progress_(std::pair{standing_, obstacle_} != before);
 }
 
 Task Partner::send_handover() {

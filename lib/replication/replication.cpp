@@ -17,12 +17,16 @@ Replication::Replication(SweepContext& context, State& state, Hooks hooks)
     state.watch([this] { note_change(); });
 }
 
+bool Replication::is_excluded(Guid guid) const {
+    const auto& allowed = home_.context.settings->allowed_sm_guids;
+    return allowed && std::ranges::count(*allowed, guid) == 0;
+}
+
 void Replication::follow_settings() {
     const Settings& settings = *home_.context.settings;
     const auto known = home_.state.partners();
     for (const auto& [guid, name] : known)
-        if (settings.allowed_sm_guids && std::ranges::count(*settings.allowed_sm_guids, guid) == 0)
-            home_.state.forget_partner(guid);
+        if (is_excluded(guid)) home_.state.forget_partner(guid);
     const Key key = shared_key(settings);
     if (key == home_.key) return;
     home_.key = key;
@@ -97,7 +101,8 @@ Bytes Replication::serve(ByteView request) {
     }
     if (Partner* known = partner(caller)) return known->serve(call, fields);
     // It gets nothing else until the election has found it.
-    if (call != Call::greet) return answer_with(Verdict::refused).bytes;
+    if (call != Call::greet || is_excluded(caller) || partners_.size() >= kMostPartners)
+        return answer_with(Verdict::refused).bytes;
     const Standing standing{home_.state.version(), home_.is_master(), home_.serial, 0, home_.state.orders()->digest()};
     return standing.packed_after(answer_with(Verdict::done));
 }

@@ -47,6 +47,7 @@ public:
     bool idle() const;
 
 private:
+    bool is_excluded(Guid guid) const;
     Bytes serve(ByteView request);
     void note_change();
     void note_progress(Guid guid, bool has_news);

@@ -146,6 +146,14 @@ void Orders::change(policy::Steering later, std::uint64_t writer, const std::vec
 }
 
 std::vector<std::string> Orders::merge(const Orders& other) {
+    const auto is_known_there = [&](const auto& writer) {
+        return other.seen.contains(writer.first) && other.seen.at(writer.first) >= writer.second;
+    };
+    // Clashes among three can be settled in more than one way, and a standby must end up with its master's.
+    if (std::ranges::all_of(seen, is_known_there)) {
+        *this = other;
+        return {};
+    }
     const History ours(*this);
     const History theirs(other);
     std::set<OrderSubject> subjects;

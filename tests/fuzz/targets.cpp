@@ -169,9 +169,11 @@ void take_stored_partitions(const std::string& input) {
 }
 
 void take_stored_steering(const std::string& input) {
-    Orders orders = Codec<Orders>::decode(file_of(input));
-    const policy::Steering steering = orders.steering;
-    orders.merge(Codec<Orders>::decode(file_of(Codec<Orders>::encode(orders))));
+    const Orders orders = Codec<Orders>::decode(file_of(input));
+    const policy::Steering& steering = orders.steering;
+    Orders other;
+    other.change({.drained = {{1, 1}}}, 1);
+    other.merge(Codec<Orders>::decode(file_of(Codec<Orders>::encode(orders))));
     use_policy(
         {.partitions = std::make_shared<const policy::Partitions>(steering.applied_to(policy::Partitions::open()))});
 }

@@ -146,7 +146,8 @@ TEST_CASE_METHOD(SiteWithTenants, "a takeover after all switches have rebooted o
     lab.run_for(10s);
     CHECK((table("node4") == keys && table(facing("node4")) == keys));
     CHECK(table("node6") == PKeys{0x7fff});
-    CHECK_THAT(problems_of(successor), contains("no partitions are configured"));
+    // A standby has copied the policy itself, and need not adopt it.
+    CHECK((problems_of(successor).find("no partitions are configured") == std::string::npos) == has_stood_by);
 }
 
 TEST_CASE_METHOD(SiteWithTenants, "a standby without a policy believes only the master that the partitions are gone") {

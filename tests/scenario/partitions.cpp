@@ -174,11 +174,13 @@ TEST_CASE_METHOD(PartitionedSite, "a file that is lost or emptied opens nothing 
     CHECK(sm.log.count("last in force stay") == 2);
 }
 
-TEST_CASE_METHOD(PartitionedSite, "a standby says so while its partitions are not those on the fabric") {
+TEST_CASE_METHOD(PartitionedSite,
+                 "a standby that gets no copy says so while its partitions are not those on the fabric") {
     flags = {"-p", "9"};
     define("A=1 : @node1=full, @node2;");
     start();
     Settings other = lab_settings();
+    other.sa_key = 2;
     const bool is_outdated = GENERATE(false, true);
     if (is_outdated) other.partitions = sm.settings.partitions;
     define("A=1 : @node1=full, @node3;");
@@ -192,6 +194,7 @@ TEST_CASE_METHOD(PartitionedSite, "a standby says so while its partitions are no
     CHECK(standby.log.count(said) == 1);
     CHECK_THAT(join(standby->status().problems, "\n"), contains(said));
     standby.settings.partitions = sm.settings.partitions;
+    standby.settings.sa_key = sm.settings.sa_key;
     standby.reload();
     lab.run_for(10s);
     CHECK(standby->status().problems.empty());
