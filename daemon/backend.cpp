@@ -41,10 +41,18 @@ void prepare_replay(config::CommandLine& line) {
     if (!line.config_file) line.config_file = file;
 }
 
-std::shared_ptr<Transport> make_transport(const std::optional<std::string>& simulate, Guid guid, Scheduler& scheduler) {
-    if (!simulate) return std::make_shared<UmadTransport>(choose_port(list_host_ports(), guid), scheduler);
+std::vector<Guid> named_ports(const Settings& settings) {
+    if (settings.guid == 0) return {};
+    std::vector<Guid> guids{settings.guid};
+    std::ranges::copy(settings.spare_guids, std::back_inserter(guids));
+    return guids;
+}
+
+std::shared_ptr<Transport> make_transport(const std::optional<std::string>& simulate, const std::vector<Guid>& guids,
+                                          Scheduler& scheduler) {
+    if (!simulate) return std::make_shared<UmadTransport>(choose_port(list_host_ports(), guids), scheduler);
     Fabric hardware = load_topology(*simulate);
-    const PortRef port = simulated_port(hardware, guid);
+    const PortRef port = simulated_port(hardware, guids.empty() ? 0 : guids.front());
     const auto simulation = std::make_shared<Simulation>(std::move(hardware), port, scheduler);
     // Gives the counters something to show.
     simulation->network.conditions().load = 0.4;

@@ -10,6 +10,7 @@
 #include "daemon/ports/port_history.hpp"
 #include "daemon/ports/port_lock.hpp"
 #include "daemon/ports/port_watch.hpp"
+#include "daemon/ports/umad_host.hpp"
 #include "daemon/reloader.hpp"
 #include "daemon/servers/console.hpp"
 #include "daemon/servers/control_server.hpp"
@@ -57,10 +58,12 @@ public:
 
 private:
     void start() {
-        const Guid guid = configuration_.settings.guid;
         const std::vector<HostPort> ports = command_line_.simulate ? std::vector<HostPort>{} : list_host_ports();
         const Guid last_choice = history_.last_choice(ports);
-        take_port(command_line_.simulate ? guid : choose_port(ports, guid, last_choice).guid, ports);
+        if (command_line_.simulate)
+            take_simulated_port();
+        else
+            take_port(choose_port(ports, named_ports_, named_ports_.empty() ? last_choice : 0));
         if (command_line_.pidfile) pid_file_.emplace(*command_line_.pidfile);
         report_configuration();
         start_manager();
@@ -72,17 +75,46 @@ private:
         notifier_.ready(manager_->status().summary);
     }
 
-    void take_port(Guid guid, const std::vector<HostPort>& ports) {
-        transport_ = make_transport(command_line_.simulate, guid, scheduler_);
-        const LocalPort port = transport_->local_port();
-        const std::string port_name = fmt::format("{} port {} ({:#018x})", port.device, port.number, port.guid);
+    void take_simulated_port() {
+        transport_ = make_transport(command_line_.simulate, named_ports_, scheduler_);
+        lock_port(transport_->local_port());
+    }
+
+    void take_port(const LocalPort& port) {
+        lock_port(port);
+        transport_ = local_ports_ = nullptr;
+        host_.emplace(
+            port.guid, [this] { return port_watch_ ? port_watch_->eligible() : std::vector<LocalPort>{}; }, places_,
+            scheduler_, log_);
+        transport_ = local_ports_ = std::make_shared<LocalPorts>(*host_, port);
+    }
+
+    void lock_port(const LocalPort& port) {
         places_.prepare();
-        lock_.emplace(places_.lock_path(port.guid), port_name, log_);
-        log_.emit(event::kDaemon, "Weft {} on {}", WEFT_VERSION, port_name);
-        if (configuration_.settings.guid == 0)
-            history_.note_choice(port.guid, ports);
-        else
-            history_.note_fixed(port.guid);
+        lock_.emplace(places_.lock_path(port.guid), port, log_);
+        log_.emit(event::kDaemon, "Weft {} on {} port {} ({:#018x})", WEFT_VERSION, port.device, port.number,
+                  port.guid);
+    }
+
+    /// The manager has seen a subnet from this port.
+    void settle_on(Guid port) {
+        settled_port_ = port;
+        port_watch_->stop_choosing();
+        const auto error = std::make_shared<std::string>();
+        const auto write = [port, error, ports = port_watch_->ports(), history = history_,
+                            is_named = !named_ports_.empty()]() mutable {
+            try {
+                if (is_named)
+                    history.note_fixed(port);
+                else
+                    history.note_choice(port, ports);
+            } catch (const Error& cause) {
+                *error = cause.what();
+            }
+        };
+        scheduler_.offload(WorkQueue::storage, write, [this, error] {
+            if (!error->empty()) log_.emit(event::kStorageProblem, "cannot store the choice of port: {}", *error);
+        });
     }
 
     void start_manager() {
@@ -92,27 +124,26 @@ private:
         // The simulator lives on the main loop, and only there may anything be sent to it.
         Scheduler& administration = command_line_.simulate ? scheduler_ : administration_->scheduler();
         manager_.emplace(Environment{*transport_, scheduler_, administration, log_, files_, on_change,
-                                     read_sa_db(configuration_.settings, places_.state_directory, port.guid, log_)},
+                                     read_sa_db(configuration_.settings, places_.state_directory, port.guid, log_),
+                                     local_ports_.get()},
                          with_overrides(configuration_.settings));
     }
 
     void watch_ports(const std::vector<HostPort>& ports, Guid last_choice) {
         std::function<void(Guid)> on_better;
-        if (configuration_.settings.guid == 0) on_better = [this](Guid guid) { move_to(guid); };
+        if (named_ports_.size() != 1) on_better = [this](Guid guid) { move_to(guid); };
         const Guid own = transport_->local_port().guid;
-        port_watch_.emplace(scheduler_, ports, own, own == last_choice, std::move(on_better));
+        port_watch_.emplace(scheduler_, ports, named_ports_, own, own == last_choice, std::move(on_better));
     }
 
+    /// Only before the manager has seen a subnet.
     void move_to(Guid guid) {
         const LocalPort left = transport_->local_port();
         log_.emit(event::kLocalPort, "leaving {} port {}, which has no link, for one that has", left.device,
                   left.number);
         stop_manager();
         administration_.emplace(scheduler_);
-        std::vector<HostPort> ports = port_watch_->ports();
-        // The manager that was seen on the old port was ours.
-        for (HostPort& port : ports) port.has_manager &= port.port.guid != left.guid;
-        take_port(guid, ports);
+        take_port(choose_port(port_watch_->ports(), {guid}));
         start_manager();
         open_control_socket();
     }
@@ -206,6 +237,7 @@ private:
         const Status status = manager_->status();
         notifier_.status(status.summary);
         dumps_.offer(manager_->records());
+        if (port_watch_ && status.snapshot && status.port.guid != settled_port_) settle_on(status.port.guid);
         if (command_line_.once && status.state == SmState::master && status.settled) stop(status.subnet_up ? 0 : 1);
     }
 
@@ -300,7 +332,9 @@ private:
     DaemonLog log_;
     control::Places places_;
     DirectoryFiles files_;
-    PortHistory history_{places_.state_directory, log_};
+    PortHistory history_{places_.state_directory};
+    const std::vector<Guid> named_ports_ = named_ports(configuration_.settings);
+    Guid settled_port_ = 0;
     /// A simulation must not replace the real dumps.
     DumpFiles dumps_{command_line_.simulate ? places_.state_directory : usual_dump_directory(), log_};
     AsioScheduler scheduler_{io_};
@@ -314,6 +348,9 @@ private:
         {std::bind_front(&Daemon::take_configuration, this), std::bind_front(&Daemon::keep_configuration, this)}};
     std::optional<PortLock> lock_;
     std::optional<PidFile> pid_file_;
+    std::optional<UmadHost> host_;
+    /// The transport again, unless it is simulated.
+    std::shared_ptr<LocalPorts> local_ports_;
     std::shared_ptr<Transport> transport_;
     std::optional<Manager> manager_;
     std::optional<PortWatch> port_watch_;

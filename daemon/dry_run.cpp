@@ -26,7 +26,9 @@ public:
     }
     TextFile read(const std::string& name) const override { return files_.read(name); }
     bool has(const std::string& name) const override { return files_.has(name); }
+    std::vector<std::string> names() const override { return files_.names(); }
     void update(const std::string& /*name*/, const Edit& /*edit*/) override {}
+    void remove(const std::string& /*name*/) override {}
 
 private:
     DirectoryFiles files_;
@@ -64,7 +66,7 @@ int dry_run(const config::CommandLine& command_line, config::Configuration confi
     boost::asio::io_context io{1};
     const auto keep_running = boost::asio::make_work_guard(io);
     AsioScheduler scheduler(io);
-    const std::shared_ptr<Transport> real = make_transport(command_line.simulate, settings.guid, scheduler);
+    const std::shared_ptr<Transport> real = make_transport(command_line.simulate, named_ports(settings), scheduler);
     DryRunTransport transport(*real, scheduler);
     const Manager manager({transport, scheduler, scheduler, host, host, {}}, settings);
     do {

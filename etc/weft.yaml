@@ -4,7 +4,7 @@
 
 ## The port and the subnet
 
-# The local port's GUID (restart). 0 takes the first InfiniBand port that has a link.
+# The local port's GUID, or a list of ports on one subnet (restart). 0 takes the first InfiniBand port that has a link.
 #guid: 0
 # The first half of every GID (restart).
 #subnet_prefix: 0xfe80000000000000

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "events/event.hpp"
+#include "transport/transport.hpp"
 
 namespace weft {
 
@@ -11,7 +12,7 @@ class PortLock {
 public:
     /// Throws an Error if another process holds it. A file that cannot be made is only worth a warning, since
     /// the port itself admits one manager.
-    PortLock(const std::string& path, std::string_view port_name, EventSink& log);
+    PortLock(const std::string& path, const LocalPort& port, EventSink& log);
     PortLock(const PortLock&) = delete;
     PortLock& operator=(const PortLock&) = delete;
     ~PortLock();

@@ -18,10 +18,11 @@ bool is_unmanaged(const HostPort& port) {
 
 }  // namespace
 
-PortWatch::PortWatch(Scheduler& loop, std::vector<HostPort> ports, Guid own, bool has_run_there,
-                     std::function<void(Guid)> on_better)
+PortWatch::PortWatch(Scheduler& loop, std::vector<HostPort> ports, std::vector<Guid> named, Guid own,
+                     bool has_run_there, std::function<void(Guid)> on_better)
     : loop_(loop),
       ports_(std::move(ports)),
+      named_(std::move(named)),
       own_(own),
       has_run_there_(has_run_there),
       on_better_(std::move(on_better)) {
@@ -47,15 +48,24 @@ void PortWatch::keep_choosing() {
         on_better_ = nullptr;
         return;
     }
-    const auto better = std::ranges::find_if(
-        ports_, [](const HostPort& port) { return port.can_hold_manager() && port.has_link && !port.has_manager; });
-    polls_with_better_ = better == ports_.end() ? 0 : polls_with_better_ + 1;
+    const std::vector<HostPort> choices = eligible_ports(ports_, named_);
+    const auto better =
+        std::ranges::find_if(choices, [](const HostPort& port) { return port.has_link && !port.has_manager; });
+    polls_with_better_ = better == choices.end() ? 0 : polls_with_better_ + 1;
     if (polls_with_better_ < kPollsBeforeMoving) return;
-    if (has_run_there_ && better->has_remote_manager && polls_with_better_ < kPollsBeforeLeavingOurSubnet) return;
+    // Ports that are named together are on one subnet.
+    const bool may_be_other_subnet = named_.empty() && has_run_there_ && better->has_remote_manager;
+    if (may_be_other_subnet && polls_with_better_ < kPollsBeforeLeavingOurSubnet) return;
     own_ = better->port.guid;
     const auto move_to = on_better_;
     on_better_ = nullptr;
     move_to(own_);
+}
+
+std::vector<LocalPort> PortWatch::eligible() const {
+    std::vector<LocalPort> ports;
+    for (const HostPort& each : eligible_ports(ports_, named_)) ports.push_back(each.port);
+    return ports;
 }
 
 std::vector<std::string> PortWatch::problems(const Status& status) const {
@@ -64,7 +74,8 @@ std::vector<std::string> PortWatch::problems(const Status& status) const {
     if (status.has_link && !status.snapshot && status.state != SmState::standby) return problems;
     for (const HostPort& other : ports_) {
         const LocalPort& port = other.port;
-        if (port.guid == own_ || !is_unmanaged(other) || (status.snapshot && status.snapshot->by_guid(port.guid)))
+        if (port.guid == status.port.guid || !is_unmanaged(other) ||
+            (status.snapshot && status.snapshot->by_guid(port.guid)))
             continue;
         // A link that has only just come up has yet to be found by its manager.
         const auto was_unmanaged = [&](const HostPort& then) {

@@ -10,11 +10,15 @@ namespace weft {
 class PortWatch {
 public:
     /// `on_better` is called on the loop with a port that has a link, for as long as ours has never had one.
-    /// Without it we stay on `own`.
-    PortWatch(Scheduler& loop, std::vector<HostPort> ports, Guid own, bool has_run_there,
+    /// Without it we stay on `own`. `named` are the ports of `guid`.
+    PortWatch(Scheduler& loop, std::vector<HostPort> ports, std::vector<Guid> named, Guid own, bool has_run_there,
               std::function<void(Guid)> on_better);
 
     const std::vector<HostPort>& ports() const { return ports_; }
+    /// Those that the manager may use.
+    std::vector<LocalPort> eligible() const;
+    /// The manager has seen its subnet, and from now on moves by itself.
+    void stop_choosing() { on_better_ = nullptr; }
     /// A sentence for each other port that has a link and no manager.
     std::vector<std::string> problems(const Status& status) const;
 
@@ -27,6 +31,7 @@ private:
     /// As they are, and as they were a poll earlier.
     std::vector<HostPort> ports_;
     std::vector<HostPort> earlier_;
+    std::vector<Guid> named_;
     Guid own_;
     bool has_run_there_;
     std::function<void(Guid)> on_better_;

@@ -147,6 +147,28 @@ Value fdr10_mode() {
     return value;
 }
 
+Value local_ports() {
+    return {Kind::hexadecimal,
+            [](Settings& settings, std::string_view text) {
+                std::vector<std::uint64_t> guids;
+                for (const std::string& word : parse_words(text)) {
+                    const auto guid = parse_guid(word);
+                    if (!guid) fail("expected 0x and up to 16 hexadecimal digits, not {}", quote(word));
+                    if (std::ranges::count(guids, *guid) > 0) fail("{} is in the list twice", quote(word));
+                    guids.push_back(*guid);
+                }
+                if (guids.empty()) fail("expected 0x and up to 16 hexadecimal digits, not {}", quote(text));
+                if (guids.size() > 1 && std::ranges::count(guids, 0) > 0) fail("0 cannot be part of a list of ports");
+                settings.guid = guids.front();
+                settings.spare_guids.assign(guids.begin() + 1, guids.end());
+            },
+            [](const Settings& settings) {
+                std::string text = guid_text(settings.guid);
+                for (const std::uint64_t spare : settings.spare_guids) text += "," + guid_text(spare);
+                return text;
+            }};
+}
+
 Value allowed_managers() {
     return {Kind::plain,
             [](Settings& settings, std::string_view text) {

@@ -19,6 +19,7 @@ Value path(std::string Settings::*member);
 /// Unset, this means no file, and not the default one.
 Value optional_path(std::string Settings::*member);
 Value fdr10_mode();
+Value local_ports();
 Value allowed_managers();
 Value enforcement();
 Value console_mode();

@@ -22,11 +22,22 @@ std::string spelling(const Flag& flag) {
     return flag.letter ? fmt::format("-{}", flag.letter) : fmt::format("--{}", flag.name);
 }
 
+/// Text that is no list of hexadecimal numbers stays as it is, for the option to refuse.
+std::string with_hexadecimal_prefixes(const std::string& text) {
+    std::vector<std::string> numbers;
+    for (const std::string_view word : split(text, ",")) {
+        const auto number = parse_hexadecimal(word);
+        if (!number) return text;
+        numbers.push_back(fmt::format("{:#x}", *number));
+    }
+    return numbers.empty() ? text : join(numbers, ",");
+}
+
 Handler assigning(const Option& option, const Flag& flag, std::string_view help) {
     return {flag, help, [&option, flag](CommandLine& line, const std::string& argument) {
                 std::string value = flag.argument.empty() ? std::string(flag.implies) : argument;
                 if (option.value.kind == Kind::hexadecimal || option.value.kind == Kind::secret)
-                    if (const auto number = parse_hexadecimal(value)) value = fmt::format("{:#x}", *number);
+                    value = with_hexadecimal_prefixes(value);
                 if (value == "(null)") value.clear();
                 line.assignments.push_back({&option, value, Source::flag, spelling(flag)});
             }};

@@ -33,8 +33,8 @@ Option differing(Option option, std::string_view how) {
 // clang-format off
 Table identity() {
     return {
-        differing({"guid", hexadecimal(&S::guid), "the local port; 0 takes the first with a link", {'g', "guid", "GUID"}, kAtRestart},
-            "0 opens no menu"),
+        differing({"guid", local_ports(), "the local port, or a list of ports on one subnet; 0 takes the first with a link", {'g', "guid", "GUID"}, kAtRestart},
+            "0 opens no menu; it takes a list, as NVIDIA's manager does"),
         {"subnet_prefix", hexadecimal(&S::subnet_prefix), "the GID prefix", {0, "subnet_prefix", "HEX"}, kAtRestart},
         {"lmc", number(&S::lmc, 0, 7), "give each end port 2^N LIDs", {'l', "lmc", "N"}, kAtRestart},
         {"lmc_esp0", boolean(&S::lmc_esp0), "apply lmc to enhanced switch ports 0 too"},

@@ -48,8 +48,10 @@ std::string Places::lock_path(std::uint64_t port_guid) const {
 std::vector<std::string> Places::socket_paths() const {
     std::error_code error;
     std::vector<std::string> paths;
+    // A daemon that has moved to a spare port links that port's name to its socket.
     for (const fs::directory_entry& entry : fs::directory_iterator(runtime_directory, error))
-        if (entry.path().filename().string().starts_with("weft-0x") && entry.path().extension() == ".sock")
+        if (entry.path().filename().string().starts_with("weft-0x") && entry.path().extension() == ".sock" &&
+            !entry.is_symlink(error))
             paths.push_back(entry.path());
     if (error == std::errc::permission_denied) fail("{}: {}", runtime_directory, error.message());
     std::ranges::sort(paths);

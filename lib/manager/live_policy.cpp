@@ -48,7 +48,8 @@ void LivePolicy::adopt(const State::PartitionsPtr& partitions) {
 void LivePolicy::follow_state() { apply(state_.choose_partitions(configured_.partitions), *state_.steering()); }
 
 void LivePolicy::begin_term() {
-    if (!configured_.partitions || state_.partitions() == configured_.partitions || state_.partners().empty()) return;
+    if (!configured_.partitions || state_.partitions() == configured_.partitions) return;
+    if (state_.partners().empty()) return state_.remember_partitions(configured_.partitions);
     has_replaced_partitions_ = !difference_from_master().empty();
     state_.remember_partitions(configured_.partitions);
     policy::Steering pruned = *state_.steering();

@@ -8,7 +8,9 @@
 #include "manager/master.hpp"
 #include "manager/order_queue.hpp"
 #include "manager/sm_port.hpp"
+#include "manager/spare_ports.hpp"
 #include "manager/standby.hpp"
+#include "manager/subnet_state.hpp"
 #include "manager/sweeper.hpp"
 #include "manager/traps.hpp"
 #include "plan/router_settings.hpp"
@@ -75,11 +77,21 @@ private:
                 .general = [this](const Message& message) { receive_general(message); },
                 .opened =
                     [this] {
+                        local_port_ = outside_.transport.local_port();
+                        election_.keep_quiet(false);
                         clients_.administration().set_open(true);
                         sweeper_.resume();
                     },
                 .closing = [this] { clients_.administration().set_open(false); },
-                .lost = [this] { sweeper_.suspend(); }};
+                .lost = [this] { sweeper_.suspend(); },
+                // From another port, their directed routes would lead to other devices.
+                .left = [this] { smps_.fail_all(); }};
+    }
+
+    SparePorts::Hooks spare_hooks() {
+        return {.move_to = [this](const LocalPort& port) { port_.move_to(*outside_.ports, port); },
+                .link_down = [this] { queue_.request({}); },
+                .gave_up = [this] { start_over(); }};
     }
 
     Clients::Hooks client_hooks() {
@@ -95,13 +107,32 @@ private:
     }
 
     Sweeper::Hooks sweeper_hooks() {
-        return {.started = [this] { orders_.note_sweep_start(); },
-                .ended =
+        return {
+            .started = [this] { orders_.note_sweep_start(); },
+            .ended =
+                [this] {
+                    sharing_.note_sweep();
+                    orders_.note_sweep_end();
+                },
+            .changed = [this] { notify(); },
+            .observed = [this](const Delta& delta) { return subnet_state_.follow(observer_.context().fabric, delta); },
+            .replace_port = [this] { return spares_.replace() && is_master(); }};
+    }
+
+    SubnetState::Hooks subnet_hooks() {
+        return {.take = [this](const SharedState& other) { sharing_.take(other); },
+                .forget =
                     [this] {
-                        sharing_.note_sweep();
-                        orders_.note_sweep_end();
-                    },
-                .changed = [this] { notify(); }};
+                        sharing_.forget_subnet();
+                        start_over();
+                    }};
+    }
+
+    void start_over() {
+        election_.resign();
+        publisher_.withdraw();
+        queue_.request({Reason::restart});
+        notify();
     }
 
     replication::Hooks replication_hooks() {
@@ -127,6 +158,7 @@ private:
     bool is_master() const { return election_.state() == SmState::master; }
 
     void notify() {
+        spares_.follow(publisher_.snapshot());
         orders_.note_change();
         if (outside_.on_change) outside_.on_change();
     }
@@ -141,7 +173,7 @@ private:
     }
 
     Environment outside_;
-    const LocalPort local_port_ = outside_.transport.local_port();
+    LocalPort local_port_ = outside_.transport.local_port();
     Summariser events_{outside_.events, outside_.scheduler};
     State state_{outside_.files, local_port_.guid, outside_.scheduler, events_, [this] { note_stored(); }};
     LivePolicy policy_{state_, events_, {[this] { follow_policy(); }, [this] { return is_master(); }}};
@@ -167,8 +199,9 @@ private:
     Clients clients_{observer_.context(), outside_.transport,           outside_.administration, state_,
                      client_hooks(),      std::move(outside_.inherited)};
     PartitionWatch partitions_{observer_.context(), state_, policy_, election_, clients_};
-    Publisher publisher_{local_port_.guid, observer_.context(), election_, clients_};
+    Publisher publisher_{local_port_, observer_.context(), election_, clients_};
     Sharing sharing_{observer_.context(), state_, policy_, election_, clients_, replication_, queue_};
+    SubnetState subnet_state_{outside_.files, local_port_.guid, state_, outside_.scheduler, events_, subnet_hooks()};
     const Services services_{observer_.context(),
                              queue_,
                              observer_,
@@ -190,6 +223,7 @@ private:
         {[this] { return live_status(); }, [this] { return !sweeper_.master() || sweeper_.master()->is_plan_due(); }}};
     Handover handover_{services_, [this] { return !sweeper_.is_sweeping() && queue_.empty() && orders_.idle(); }};
     SmPort port_{outside_.transport, outside_.scheduler, events_, port_hooks()};
+    SparePorts spares_{outside_.ports, observer_.context(), spare_hooks()};
     /// Posted actions die with us.
     std::shared_ptr<void> alive_ = std::make_shared<char>();
 };
@@ -300,7 +334,7 @@ Records Manager::records() const {
 
 bool Manager::idle() const {
     return core_->sweeper_.idle() && core_->orders_.idle() && core_->reregistration_.idle() && core_->clients_.idle() &&
-           core_->gmps_.idle() && core_->replication_.idle() && core_->handover_.idle();
+           core_->gmps_.idle() && core_->replication_.idle() && core_->handover_.idle() && core_->spares_.idle();
 }
 
 }  // namespace weft

@@ -15,6 +15,8 @@
 
 namespace weft {
 
+class LocalPorts;
+
 struct Environment {
     Transport& transport;
     Scheduler& scheduler;
@@ -27,6 +29,8 @@ struct Environment {
     Action on_change;
     /// Registrations to start from, in place of the stored ones.
     std::optional<Registrations> inherited;
+    /// `transport` again, if the manager may move to another port of its host.
+    LocalPorts* ports = nullptr;
 };
 
 /// Use it on the loop only. Destroying it leaves the fabric running.

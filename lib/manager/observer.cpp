@@ -2,9 +2,9 @@
 
 namespace weft {
 
-Observer::Observer(LocalPort port, SmpClient& smps, Scheduler& scheduler, State& state, EventSink& events,
+Observer::Observer(const LocalPort& port, SmpClient& smps, Scheduler& scheduler, State& state, EventSink& events,
                    SweepQueue& queue, Hooks hooks)
-    : port_(std::move(port)),
+    : port_(port),
       queue_(queue),
       may_write_(std::move(hooks.may_write)),
       quarantine_(scheduler, events,

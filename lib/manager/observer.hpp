@@ -19,8 +19,8 @@ public:
         Action check_whole_fabric;
     };
 
-    Observer(LocalPort port, SmpClient& smps, Scheduler& scheduler, State& state, EventSink& events, SweepQueue& queue,
-             Hooks hooks);
+    Observer(const LocalPort& port, SmpClient& smps, Scheduler& scheduler, State& state, EventSink& events,
+             SweepQueue& queue, Hooks hooks);
 
     /// Reads what the queue asks for.
     TaskFor<Observation> observe();
@@ -47,7 +47,7 @@ public:
 private:
     void note_own_link(const Observation& seen);
 
-    LocalPort port_;
+    const LocalPort& port_;
     SweepQueue& queue_;
     std::function<bool()> may_write_;
     Fabric fabric_;

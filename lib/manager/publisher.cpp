@@ -24,7 +24,7 @@ void Publisher::withdraw() {
 }
 
 std::vector<sa::KnownManager> Publisher::known_managers() const {
-    std::vector<sa::KnownManager> managers{{local_port_, election_.priority(), election_.state()}};
+    std::vector<sa::KnownManager> managers{{local_port_.guid, election_.priority(), election_.state()}};
     for (const PeerManager& peer : election_.peers())
         if (peer.answers) managers.push_back({peer.guid, peer.priority, peer.state});
     return managers;

@@ -8,7 +8,7 @@ namespace weft {
 /// Holds the latest snapshot, and has the SA answer from it for as long as we are master.
 class Publisher {
 public:
-    Publisher(Guid local_port, const SweepContext& context, const Election& election, Clients& clients)
+    Publisher(const LocalPort& local_port, const SweepContext& context, const Election& election, Clients& clients)
         : local_port_(local_port), context_(context), election_(election), clients_(clients) {}
 
     /// A master without `tables` goes on with the last ones, which are still in force.
@@ -22,7 +22,7 @@ public:
 private:
     std::vector<sa::KnownManager> known_managers() const;
 
-    Guid local_port_;
+    const LocalPort& local_port_;
     const SweepContext& context_;
     const Election& election_;
     Clients& clients_;

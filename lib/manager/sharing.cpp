@@ -39,6 +39,14 @@ void Sharing::take(const SharedState& other) {
     pass_registrations_on(before);
 }
 
+void Sharing::forget_subnet() {
+    state_.forget_subnet();
+    policy_.follow_state();
+    clients_.stand_by();
+    clients_.inherit({});
+    policy_source_ = 0;
+}
+
 void Sharing::follow_decisions(const SharedState& before) {
     const SharedState now = state_.shared();
     if (now.partitions == before.partitions && now.orders->steering == before.orders->steering) return;

@@ -25,6 +25,8 @@ public:
     void take_records(const SharedState& copy);
     /// The orders of `other`, and the rest if its version is newer. For a state that does not come from a partner.
     void take(const SharedState& other);
+    /// The state is that of another subnet.
+    void forget_subnet();
     /// For a new master, before its first Set.
     Task begin_term();
     /// After each sweep of a master.

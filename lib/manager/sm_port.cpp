@@ -18,6 +18,21 @@ void SmPort::close() {
     transport_.close();
 }
 
+void SmPort::move_to(LocalPorts& ports, const LocalPort& port) {
+    std::shared_ptr<Transport> claimed = ports.claim(port);
+    const LocalPort failed = ports.local_port();
+    events_.emit(event::kLocalPort.about(port.guid), "{} port {} has failed; going on with {} port {} ({:#018x})",
+                 failed.device, failed.number, port.device, port.number, port.guid);
+    retry_.stop();
+    hooks_.closing();
+    hooks_.lost();
+    ports.leave();
+    hooks_.left();
+    ports.enter(std::move(claimed));
+    is_open_ = true;
+    hooks_.opened();
+}
+
 void SmPort::lose(const std::string& cause) {
     const LocalPort port = transport_.local_port();
     if (is_open_)

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "events/event.hpp"
-#include "transport/transport.hpp"
+#include "manager/local_ports.hpp"
 
 namespace weft {
 
@@ -15,6 +15,8 @@ public:
         Action opened;
         Action closing;
         Action lost;
+        /// During a move, while nothing can be sent.
+        Action left;
     };
 
     SmPort(Transport& transport, Scheduler& scheduler, EventSink& events, Hooks hooks)
@@ -23,6 +25,8 @@ public:
     /// Throws an Error with the cause.
     void open();
     void close();
+    /// `ports` is our transport. Throws an Error, and changes nothing, if `port` cannot be opened.
+    void move_to(LocalPorts& ports, const LocalPort& port);
     bool is_open() const { return is_open_; }
 
 private:

@@ -24,7 +24,7 @@ void Sweeper::suspend() {
     wake_.stop();
     task_ = {};
     services_.observer.note_port_gone();
-    services_.election.resign();
+    if (!hooks_.replace_port()) services_.election.resign();
     forget_subnet();
     hooks_.changed();
 }
@@ -79,6 +79,8 @@ Task Sweeper::sweep() {
     // After a sign of another writer, nothing is written until all has been looked at.
     if (observer.has_link() && queue.scope().all == Depth::everything) co_await observe(sweep);
     if (!observer.has_link()) co_return wait_for_link();
+    co_await hooks_.observed(sweep.delta);
+    if (queue.has(Reason::restart)) co_return;
     sweep.delta.is_plan_stale = queue.take(Reason::replan) || sweep.is_heavy;
 
     const bool asks_all = queue.take(Reason::election) || sweep.is_heavy;
@@ -140,7 +142,7 @@ Task Sweeper::conclude(Sweep& sweep) {
 }
 
 void Sweeper::wait_for_link() {
-    services_.election.resign();
+    if (!hooks_.replace_port()) services_.election.resign();
     forget_subnet();
     hooks_.changed();
     next_sweep_.start(kLinkPollInterval, [this] { wake(); });

@@ -15,6 +15,10 @@ public:
         Action ended;
         /// After each sweep and each change of state.
         Action changed;
+        /// Awaited before the election.
+        std::function<Task(const Delta&)> observed;
+        /// Our port is of no use. Returns whether we stay master, as another is about to take its place.
+        std::function<bool()> replace_port;
     };
 
     Sweeper(const Services& services, Hooks hooks);

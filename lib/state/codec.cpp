@@ -27,6 +27,8 @@ template <>
 constexpr const char* kStem<StoredRegistrations> = "clients";
 template <>
 constexpr const char* kStem<RoutingRecord> = "routing";
+template <>
+constexpr const char* kStem<SubnetRecord> = "subnet";
 
 /// The parser takes any depth, but copying or printing its result would overflow the stack.
 void refuse_deep_nesting(std::string_view text) {
@@ -83,5 +85,6 @@ template struct Codec<HeldLinks>;
 template struct Codec<LidMap>;
 template struct Codec<StoredRegistrations>;
 template struct Codec<RoutingRecord>;
+template struct Codec<SubnetRecord>;
 
 }  // namespace weft

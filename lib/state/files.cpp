@@ -40,6 +40,15 @@ TextFile DirectoryFiles::read(const std::string& name) const {
     return read_text_file(path, kLargestFile);
 }
 
+std::vector<std::string> DirectoryFiles::names() const try {
+    std::vector<std::string> names;
+    if (is_absent(directory_)) return names;
+    for (const auto& entry : std::filesystem::directory_iterator(directory_)) names.push_back(entry.path().filename());
+    return names;
+} catch (const std::filesystem::filesystem_error& error) {
+    fail("{}: {}", directory_, error.code().message());
+}
+
 void DirectoryFiles::update(const std::string& name, const Edit& edit) {
     std::error_code reported_by_open;
     std::filesystem::create_directories(directory_, reported_by_open);
@@ -56,6 +65,11 @@ void DirectoryFiles::update(const std::string& name, const Edit& edit) {
     const std::string text = edit(present);
     if (text == present.text) return;
     replace_file(path, text, {.mode = 0640, .is_durable = true});
+}
+
+void DirectoryFiles::remove(const std::string& name) {
+    const std::string path = directory_ + "/" + name;
+    if (::unlink(path.c_str()) != 0 && errno != ENOENT) fail("{}: {}", path, std::strerror(errno));
 }
 
 }  // namespace weft

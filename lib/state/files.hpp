@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/text.hpp"
 
@@ -20,8 +21,12 @@ public:
     virtual TextFile read(const std::string& name) const = 0;
     /// Tells an empty file from an absent one.
     virtual bool has(const std::string& name) const = 0;
+    /// Of all the files, in no order.
+    virtual std::vector<std::string> names() const = 0;
     /// All or nothing, and in turn with other instances that share the files.
     virtual void update(const std::string& name, const Edit& edit) = 0;
+    /// An absent file is no error.
+    virtual void remove(const std::string& name) = 0;
 };
 
 /// Files in a directory, which is created when first written to.
@@ -30,7 +35,9 @@ public:
     explicit DirectoryFiles(std::string directory) : directory_(std::move(directory)) {}
     TextFile read(const std::string& name) const override;
     bool has(const std::string& name) const override { return !is_absent(directory_ + "/" + name); }
+    std::vector<std::string> names() const override;
     void update(const std::string& name, const Edit& edit) override;
+    void remove(const std::string& name) override;
 
 private:
     std::string directory_;

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "state/codec.hpp"
+#include "state/subnet_record.hpp"
 
 namespace weft {
 
@@ -27,6 +28,8 @@ void read_fields(const nlohmann::json& json, StoredRegistrations& stored);
 void write_fields(const StoredRegistrations& stored, StoredJson& json);
 void read_fields(const nlohmann::json& json, RoutingRecord& record);
 void write_fields(const RoutingRecord& record, StoredJson& json);
+void read_fields(const nlohmann::json& json, SubnetRecord& record);
+void write_fields(const SubnetRecord& record, StoredJson& json);
 
 template <typename Number>
 Number stored_number(const nlohmann::json& object, const char* key, std::uint64_t most) {

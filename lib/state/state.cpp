@@ -200,7 +200,7 @@ void State::begin_term(std::uint32_t highest_seen) {
 SharedState State::shared() const {
     PartitionsPtr partitions = partitions_;
     if (!partitions && partition_damage_.empty()) partitions = open_partitions();
-    return {managers_.version, orders_, partitions,    hosts_,       routing_,       lfts_,
+    return {managers_.version, orders_, partitions,    hosts_,      routing_, lfts_,
             registrations_,    held_,   lids_.given(), lids_.lids()};
 }
 
@@ -226,6 +226,22 @@ void State::take_records(const SharedState& other) {
     is_source_ = false;
     managers_.version = other.version;
     save_managers();
+    on_change_();
+}
+
+void State::forget_subnet() {
+    orders_ = std::make_shared<const Orders>();
+    steering_ = {orders_, &orders_->steering};
+    writer_ = 0;
+    hosts_ = std::make_shared<const KnownHosts>();
+    partitions_ = nullptr;
+    partition_damage_.clear();
+    routing_ = nullptr;
+    registrations_ = nullptr;
+    lfts_ = nullptr;
+    held_ = nullptr;
+    managers_ = {};
+    is_source_ = false;
     on_change_();
 }
 

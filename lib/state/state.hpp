@@ -75,6 +75,8 @@ public:
     void take_orders(const Orders& other);
     /// All but the orders and the partitions.
     void take_records(const SharedState& other);
+    /// Drops all but the LIDs and M_Keys, which subnets share. The files have been removed.
+    void forget_subnet();
 
     const std::vector<std::pair<Guid, std::string>>& partners() const { return managers_.partners; }
     void remember_partner(Guid guid, const std::string& name);

@@ -176,6 +176,10 @@ void SmpClient::receive(const Message& message) {
     land(found->first, Reply{true, mad.status(), mad.smp_data()});
 }
 
+void SmpClient::fail_all() {
+    while (!flights_.empty()) land(flights_.begin()->first, Reply{});
+}
+
 void SmpClient::land(std::uint32_t tid, const Reply& reply) {
     Request request = take_out(tid);
     counters_.timeouts += !reply.answered;

@@ -58,6 +58,8 @@ public:
     void set_limits(const SmpLimits& limits) { limits_ = limits; }
     /// Takes a response or a timeout notice.
     void receive(const Message& message);
+    /// Ends every request as unanswered. Only while the transport refuses to send.
+    void fail_all();
     void count_malformed() { ++counters_.malformed; }
     const SmpCounters& counters() const { return counters_; }
 

@@ -1,5 +1,6 @@
 #include "umad/port_choice.hpp"
 
+#include <fmt/ranges.h>
 #include <infiniband/umad.h>
 
 #include <algorithm>
@@ -57,19 +58,31 @@ std::vector<HostPort> list_host_ports() {
     return ports;
 }
 
-LocalPort choose_port(const std::vector<HostPort>& ports, Guid guid, Guid preferred) {
+std::vector<HostPort> eligible_ports(const std::vector<HostPort>& ports, const std::vector<Guid>& guids) {
+    const auto position = [&](const HostPort& port) { return std::ranges::find(guids, port.port.guid); };
+    std::vector<HostPort> eligible = ports;
+    std::erase_if(eligible, [&](const HostPort& port) {
+        return !port.can_hold_manager() || (!guids.empty() && position(port) == guids.end());
+    });
+    std::ranges::stable_sort(eligible, {}, position);
+    return eligible;
+}
+
+LocalPort choose_port(const std::vector<HostPort>& ports, const std::vector<Guid>& guids, Guid preferred) {
     if (ports.empty())
         fail("this host has no RDMA device; load its driver and ib_umad, or try Weft without one using --simulate");
-    const HostPort* best = nullptr;
-    for (const HostPort& candidate : ports) {
-        if (!candidate.can_hold_manager() || (guid != 0 && candidate.port.guid != guid)) continue;
-        if (preferred != 0 && candidate.port.guid == preferred) return candidate.port;
-        if (!best || (candidate.has_link && !best->has_link)) best = &candidate;
-    }
-    if (best) return best->port;
-    if (guid != 0)
-        fail("no InfiniBand port that can hold a manager has GUID {:#018x}; this host has {}", guid, listing(ports));
-    fail("this host has no InfiniBand port that can hold a manager, only {}", listing(ports));
+    const std::vector<HostPort> eligible = eligible_ports(ports, guids);
+    if (eligible.empty() && guids.empty())
+        fail("this host has no InfiniBand port that can hold a manager, only {}", listing(ports));
+    if (eligible.empty())
+        fail("no InfiniBand port that can hold a manager has GUID {:#018x}; this host has {}", fmt::join(guids, " or "),
+             listing(ports));
+    // Without `guid`, a second daemon must fail, and not become the standby of the first.
+    const auto rank = [&](const HostPort& port) {
+        return std::tuple{!guids.empty() && port.has_manager, preferred == 0 || port.port.guid != preferred,
+                          !port.has_link};
+    };
+    return std::ranges::min_element(eligible, {}, rank)->port;
 }
 
 }  // namespace weft

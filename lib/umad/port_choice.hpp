@@ -23,8 +23,11 @@ struct HostPort {
 /// The ports of this host's RDMA devices, in order of device name.
 std::vector<HostPort> list_host_ports();
 
-/// The port with this GUID. For GUID 0, of those that can hold a manager: `preferred`, else the first with a link,
-/// else the first without. Throws an Error that lists the choices.
-LocalPort choose_port(const std::vector<HostPort>& ports, Guid guid, Guid preferred = 0);
+/// Those that can hold a manager and are among `guids`, in their order. Without `guids`, all that can.
+std::vector<HostPort> eligible_ports(const std::vector<HostPort>& ports, const std::vector<Guid>& guids);
+
+/// Of the eligible ports: `preferred`, else the first with a link, else the first without. Of several that are named,
+/// one that has a manager comes last. Throws an Error that lists the choices.
+LocalPort choose_port(const std::vector<HostPort>& ports, const std::vector<Guid>& guids, Guid preferred = 0);
 
 }  // namespace weft

@@ -16,9 +16,6 @@
 namespace weft {
 namespace {
 
-/// How soon a reader notices that it should stop.
-constexpr int kReadTimeoutMs = 100;
-
 Address from_umad(const ib_mad_addr_t& raw) {
     Address address{be16toh(raw.lid), be32toh(raw.qpn), raw.sl, raw.path_bits, raw.pkey_index, {}};
     if (raw.grh_present) {
@@ -53,7 +50,7 @@ int read_messages(int descriptor, const std::stop_token& stop, const std::functi
     while (!stop.stop_requested()) {
         int length = static_cast<int>(buffer.size() - umad_size());
         errno = 0;
-        const int result = umad_recv(descriptor, buffer.data(), &length, kReadTimeoutMs);
+        const int result = umad_recv(descriptor, buffer.data(), &length, UmadTransport::kReadTimeout.count());
         if (result >= 0) {
             const auto* mad = static_cast<const std::uint8_t*>(umad_get_mad(buffer.data()));
             deliver({from_umad(*umad_get_mad_addr(buffer.data())), Bytes(mad, mad + std::max(length, 0)),
@@ -109,7 +106,10 @@ void UmadTransport::open(Receiver receiver) {
         });
     });
     if (!receiver_->only_watches)
-        start_reader(administration_, [this](Message&& message) { receiver_->administration(message); });
+        start_reader(administration_, [this](Message&& message) {
+            const std::scoped_lock lock(receiving_);
+            if (receiver_) receiver_->administration(message);
+        });
 }
 
 void UmadTransport::claim_port() {
@@ -177,11 +177,16 @@ void UmadTransport::refuse(std::string_view what, int error, std::string_view ad
          advice);
 }
 
-void UmadTransport::close() {
+void UmadTransport::stop_receiving() {
     for (Channel* channel : {&smp_, &administration_}) channel->reader.request_stop();
-    for (Channel* channel : {&smp_, &administration_}) channel->reader = {};
-    receiver_.reset();
     if (is_sm_descriptor_ >= 0) ::close(std::exchange(is_sm_descriptor_, -1));
+    const std::scoped_lock lock(receiving_);
+    receiver_.reset();
+}
+
+void UmadTransport::close() {
+    stop_receiving();
+    for (Channel* channel : {&smp_, &administration_}) channel->reader = {};
     for (Channel* channel : {&smp_, &administration_}) {
         for (const auto& [mad_class, agent] : std::exchange(channel->agents, {}))
             umad_unregister(channel->descriptor, agent);

@@ -5,6 +5,7 @@
 
 #include <map>
 #include <memory>
+#include <mutex>
 #include <thread>
 
 #include "transport/transport.hpp"
@@ -16,6 +17,9 @@ enum class QueuePairs : std::uint8_t { both, only_qp1 };
 
 class UmadTransport final : public Transport {
 public:
+    /// How soon a reader notices that it should stop.
+    static constexpr std::chrono::milliseconds kReadTimeout{100};
+
     UmadTransport(LocalPort port, Scheduler& scheduler, QueuePairs queue_pairs = QueuePairs::both)
         : port_(std::move(port)), scheduler_(scheduler), queue_pairs_(queue_pairs) {}
     ~UmadTransport() override { close(); }
@@ -24,6 +28,10 @@ public:
     void open(Receiver receiver) override;
     void close() override;
     std::error_code send(const Address& to, ByteView mad, Patience patience) override;
+
+    bool is_open() const { return smp_.descriptor >= 0 || administration_.descriptor >= 0; }
+    /// The part of `close` that waits for no reader: it clears IsSM, and the receiver is not called again.
+    void stop_receiving();
 
 private:
     struct Channel {
@@ -45,6 +53,8 @@ private:
     QueuePairs queue_pairs_;
     /// Messages that are still queued on the loop when we close find it expired.
     std::shared_ptr<Receiver> receiver_;
+    /// Held while the receiver is called off the loop.
+    std::mutex receiving_;
     Channel smp_;
     Channel administration_;
     int is_sm_descriptor_ = -1;

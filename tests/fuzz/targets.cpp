@@ -48,6 +48,8 @@ public:
 
     TextFile read(const std::string& name) const override { return name.starts_with(prefix_) ? file_ : TextFile{}; }
     bool has(const std::string& name) const override { return name.starts_with(prefix_); }
+    std::vector<std::string> names() const override { return {}; }
+    void remove(const std::string& /*name*/) override {}
     void update(const std::string& name, const Edit& edit) override {
         std::string text = edit(read(name));
         if (name.starts_with(prefix_)) file_.text = std::move(text);

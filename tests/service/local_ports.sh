@@ -76,6 +76,45 @@ check_one_subnet() {
     stop
 }
 
+# check_failover [FLAG]: with -g, the ports are named in a list.
+check_failover() {
+    echo '{switches: [leaf, other], hosts: [head, left, right, far],
+           links: [[head:1, leaf], [head:2, other], [head:3, leaf], [left, leaf], [right, leaf], [far, other]]}' >rails.yaml
+    serve rails.yaml
+    local first spare
+    first=$(guid_of 1)
+    spare=$(guid_of 3)
+    weft-sim stop-manager head
+    weft-sim start-manager head -- weftd -F /dev/null -f "$work/head.log" -p 5 ${1:+-g "$first,$spare"}
+    eventually shows 'subnet up' on head weftctl status
+    weft-sim start-manager right -- weftd -F /dev/null -f "$work/right.log"
+    eventually shows standby on right weftctl status
+    on head weftctl partition add job --pkey 0x1005 left
+
+    weft-sim cut head:1
+    eventually shows "guid $(printf %#x "$spare"),.*SMINFO_MASTER" on left sminfo
+    eventually shows 'subnet up' on head weftctl status
+    expect "GUID $spare" on head weftctl -g "$spare" status
+    expect "GUID $spare" on head weftctl -g "$first" status
+    eventually shows "$spare.*master" on right weftctl status
+    ! grep -q 'Entering MASTER' right.log || fail "the standby has taken over"
+    holds_key left || fail "the partition was lost in the move"
+    expect INIT on head cat /sys/class/infiniband/sim0/ports/2/state
+    ! on head weftd -F /dev/null -f stdout -g "$spare" >second.log 2>&1 || fail "a second daemon got the spare port"
+    expect 'another weftd is running' cat second.log
+
+    weft-sim stop-manager head
+    weft-sim stop-manager right
+    weft-sim start-manager head -- weftd -F /dev/null -f "$work/head.log" ${1:+-g "$first,$spare"}
+    eventually shows 'subnet up' on head weftctl status
+    expect "GUID $spare" on head weftctl status
+    holds_key left || fail "the partition was lost in the restart on the spare port"
+    stop
+    rm -r simulation head.log right.log
+}
+
+check_failover
+check_failover -g
 check_two_subnets
 rm -r simulation
 check_slow_switch

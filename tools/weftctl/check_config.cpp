@@ -18,6 +18,8 @@ std::vector<std::string> effects_of(const Settings& settings, bool has_partition
                     settings.guid ? fmt::format("port {:#018x}", settings.guid) : "the first port with a link",
                     settings.sm_priority, 1U << settings.lmc, settings.lmc ? "s" : ""),
         "routes with " + join(settings.routing.engines, ", then ")};
+    for (const Guid spare : settings.spare_guids)
+        effects.push_back(fmt::format("may move to port {:#018x} if its port fails", spare));
     if (!has_partitions)
         effects.emplace_back(
             "finds no partitions defined: those last in force stay, or those on the fabric are adopted, or else all "

@@ -21,6 +21,7 @@ void find_absent_guids(const Fabric& fabric, const Settings& settings, std::vect
                 guids.front(), fabric.find(guids.front()) != kNoNode ? ", which is a node's and not a port's" : ""));
     };
     if (settings.guid != 0) check("guid", {settings.guid}, false);
+    check("guid", settings.spare_guids, false);
     for (const routing::Option& option : settings.routing.options) check(option.value, option.guids, true);
     for (const policy::Partition& partition : settings.partitions->all) {
         std::vector<Guid> members;

@@ -65,6 +65,19 @@ TEST_CASE_METHOD(Site, "the shipped weft.yaml has every working key, at its defa
     }
 }
 
+TEST_CASE_METHOD(Site, "guid takes a list of ports") {
+    const Settings flags = from_flags({"-g", "2c90300a1,0xa2,13"}).settings;
+    CHECK(flags.guid == 0x2c90300a1);
+    CHECK(flags.spare_guids == std::vector<std::uint64_t>{0xa2, 0x13});
+    CHECK(shown(conf("guid 0x2c90300a1,0xa2,0x13").settings) == shown(flags));
+    CHECK(shown(yaml("guid: [0x2c90300a1, 0xa2, 0x13]").settings) == shown(flags));
+    CHECK(shown(conf(shown(flags)).settings) == shown(flags));
+    CHECK(conf("guid 0xa1,0xa2", {"-g", "a3"}).settings.spare_guids.empty());
+    CHECK_THROWS_WITH(conf("guid 0xa1,0xa1"), contains("twice"));
+    CHECK_THROWS_WITH(conf("guid 0xa1,0"), contains("0 cannot be part of a list"));
+    CHECK_THROWS_WITH(conf("guid 0xa1,mlx5_0"), contains("not 'mlx5_0'"));
+}
+
 TEST_CASE_METHOD(Site, "flags, opensm.conf and weft.yaml say the same things") {
     const Settings flags = from_flags({"-g", "2c90300a1", "-p7", "-lmc", "2", "--rout=updn,ftree", "-Q", "-s", "0",
                                        "-t", "50", "-D", "0x07", "-f", "/a b"})

@@ -1,0 +1,1 @@
+weft_test(ports USES weft_lab weft_control)
