@@ -56,7 +56,8 @@ struct Command {
 };
 
 constexpr std::array kCommands{Command{"drain", order_drain}, Command{"undrain", order_undrain},
-                               Command{"port", order_port}, Command{"partition", order_partition}};
+                               Command{"port", order_port}, Command{"partition", order_partition},
+                               Command{"pkey", order_pkey}};
 
 std::string as_line(const char* field, Json value) {
     Json line;

@@ -17,5 +17,7 @@ Json order_drain(const Request& request, Order& order);
 Json order_undrain(const Request& request, Order& order);
 Json order_port(const Request& request, Order& order);
 Json order_partition(const Request& request, Order& order);
+/// What UFM's REST API asks: the same by P_Key and port GUIDs alone, and only of a master.
+Json order_pkey(const Request& request, Order& order);
 
 }  // namespace weft::control

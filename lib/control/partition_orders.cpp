@@ -1,159 +1,198 @@
+// Each of these orders says how a partition should be, so it succeeds if the partition is so already.
 #include "control/orders.hpp"
-#include "model/hosts.hpp"
+#include "control/partition_members.hpp"
+#include "control/partition_names.hpp"
+#include "control/partition_warnings.hpp"
+#include "mad/rate.hpp"
 
 namespace weft::control {
 namespace {
 
 using policy::Member;
+using policy::Membership;
 using policy::Partition;
-using PortsByHost = std::map<std::string, std::vector<Guid>>;
 using Fate = policy::PartitionEdit::Fate;
 
-/// Null if there is none.
-const Partition* partition_named(const policy::Partitions& partitions, const std::string& text) {
-    if (const auto pkey = parse_number(text); pkey && *pkey <= 0xffff) return partitions.find(*pkey);
-    const Partition* found = nullptr;
-    for (const Partition& partition : partitions.all) {
-        if (lower_case(partition.name) != lower_case(text)) continue;
-        if (found)
-            fail("{} is ambiguous; give the P_Key: {:#06x} or {:#06x}", quote(text), found->pkey, partition.pkey);
-        found = &partition;
-    }
-    return found;
+const policy::Partitions& partitions_in_force(const Request& request) { return *request.status.settings->partitions; }
+
+Order order_about(std::uint16_t pkey, const std::string& name) {
+    return {.kind = Order::Kind::edit_partition,
+            .subject = fmt::format("partition {} ({:#06x})", printable(name), pkey),
+            .pkey = pkey};
 }
 
-[[noreturn]] void fail_to_find_partition(const policy::Partitions& partitions, const std::string& text,
-                                         const char* advice) {
-    constexpr std::size_t kMostListed = 16;
-    std::vector<std::string> names;
-    for (std::size_t i = 0; i < std::min(partitions.all.size(), kMostListed); ++i)
-        names.push_back(fmt::format("{} ({:#06x})", printable(partitions.all[i].name), partitions.all[i].pkey));
-    fail("no partition is called {}; there are: {}{}", quote(text), join(names, ", "), advice);
+Order order_to_create(std::uint16_t pkey, const std::string& name) {
+    Order order = order_about(pkey, name);
+    order.edit = {Fate::added, name};
+    return order;
 }
 
-std::uint16_t free_pkey(const policy::Partitions& partitions, const std::string& text) {
-    const auto pkey = parse_number(text);
-    if (!pkey || *pkey > 0xffff || policy::partition_of(*pkey) == 0)
-        fail("{} is not a P_Key from 0x0001 to 0x7ffe", quote(text));
-    if (const Partition* owner = partitions.find(*pkey))
+/// A mistyped name must not put hosts into a partition of their own, so a name close to another needs `--pkey`.
+std::uint16_t new_pkey(const Request& request, const std::string& name) {
+    const policy::Partitions& partitions = partitions_in_force(request);
+    const bool gives_pkey = request.fields.contains("pkey");
+    if (parse_number(name) && !gives_pkey) fail("{}; a new one needs a name", no_such_partition(partitions, name));
+    if (trim(name).empty() || name.size() > 64 || printable(name) != name || parse_number(name))
+        fail("{} cannot be a partition's name", quote(name));
+    for (const Partition& other : partitions.all)
+        if (!gives_pkey && is_slip_for(lower_case(name), lower_case(other.name)))
+            fail("{}; if you do not mean {}, --pkey auto creates it", no_such_partition(partitions, name),
+                 quote(other.name));
+    const std::string text = request.text_or("pkey", "auto");
+    if (text == "auto") return pick_pkey(request.status, name);
+    const std::uint16_t pkey = parse_pkey(text);
+    if (const Partition* owner = partitions.find(pkey))
         fail("{} has the P_Key {:#06x} already", quote(owner->name), owner->pkey);
-    return policy::partition_of(*pkey);
+    return pkey;
 }
 
-/// The members that a partition lists by GUID, under the names of their hosts as last seen, with and without a domain.
-PortsByHost members_by_host(const Partition& partition, const Request& request) {
-    const Status& status = request.status;
-    PortsByHost hosts;
+std::uint8_t parse_mtu(const std::string& text) {
+    const auto number = parse_number(text, 10);
+    for (unsigned code = 1; code <= 5; ++code)
+        if (number == code || number == mtu_bytes(code)) return code;
+    fail("expected an MTU of 256, 512, 1024, 2048 or 4096 bytes, or its code from 1 to 5, not {}", quote(text));
+}
+
+std::uint8_t parse_rate(const std::string& text) {
+    const std::uint64_t code = parse_number(text, 10).value_or(0);
+    if (code > 63 || rate_code_mbps(code) == 0)
+        fail("expected a rate code, such as 3 (10 Gb/s), 7 (40 Gb/s) or 16 (100 Gb/s), not {}", quote(text));
+    return code;
+}
+
+std::uint8_t parse_sl(const std::string& text) {
+    const auto sl = parse_number(text, 10);
+    if (!sl || *sl > 15) fail("expected an SL from 0 to 15, not {}", quote(text));
+    return *sl;
+}
+
+/// Fills in the values and the members. Returns the answer.
+Json add_ports(const Request& request, const std::vector<Guid>& ports, Order& order) {
+    policy::PartitionEdit& edit = order.edit;
+    edit.has_ipoib = request.flag("ipoib");
+    if (request.fields.contains("mtu")) edit.mtu = parse_mtu(request.text("mtu"));
+    if (request.fields.contains("rate")) edit.rate = parse_rate(request.text("rate"));
+    if (request.fields.contains("sl")) edit.sl = parse_sl(request.text("sl"));
+    for (const Guid guid : ports) edit.members[guid] = request.flag("limited") ? Membership::limited : Membership::full;
+    if (request.flag("index0")) edit.at_index_0.insert(ports.begin(), ports.end());
+    return {{"name", order.subject},
+            {"pkey", fmt::format("{:#06x}", order.pkey)},
+            {"created", edit.fate == Fate::added},
+            {"ports", port_list(request, ports)},
+            {"warnings", partition_warnings(request, order)}};
+}
+
+/// Takes out every member that the order does not add, and notes them in its answer.
+void remove_others(const Request& request, const Partition& partition, Order& order, Json& result) {
+    bool has_word = false;
     for (const Member& member : partition.members) {
-        if (!status.known_hosts || !status.known_hosts->contains(member.guid)) continue;
-        const std::string& name = status.known_hosts->at(member.guid).name;
-        // A host must not get another's place by taking its GUID or LID for a name.
-        if (name.starts_with("0x") || parse_number(name, name.size() >= 16 ? 16 : 10)) continue;
-        for (const std::string& key : std::set{name, name.substr(0, name.find('.'))}) hosts[key].push_back(member.guid);
+        if (member.kind == Member::Kind::all || member.kind == Member::Kind::adapters)
+            fail("{} has all hosts through a word such as ALL; change that in the configuration",
+                 quote(partition.name));
+        has_word |= member.kind != Member::Kind::port;
     }
-    const HostNames names(request.subnet().fabric());
-    std::erase_if(hosts, [&](const auto& host) { return host.first.empty() || names.is_shared(host.first); });
-    return hosts;
+    if (has_word)
+        result["warnings"].push_back(
+            "the members that the configuration gives as SELF, ALL_SWITCHES or ALL_ROUTERS stay");
+    std::vector<Guid> removed;
+    for (const Guid guid : listed_ports(partition))
+        if (order.edit.members.emplace(guid, std::nullopt).second) removed.push_back(guid);
+    result["removed"] = port_list(request, removed);
+    // An earlier order may not have reached these, and then this one is not in force either.
+    for (const auto& [guid, pkeys] : request.status.steering->revoked)
+        if (pkeys.contains(order.pkey)) order.edit.members.emplace(guid, std::nullopt);
 }
 
-/// The absent members of whose hosts nothing is known.
-Json members_of_unknown_hosts(const Partition& partition, const Request& request, const policy::PartitionEdit& edit) {
-    const auto& known = request.status.known_hosts;
-    Json guids = Json::array();
-    for (const Member& member : partition.members) {
-        const bool has_name = known && known->contains(member.guid) && !known->at(member.guid).name.empty();
-        if (member.kind == Member::Kind::port && !has_name && !request.subnet().by_guid(member.guid) &&
-            !edit.members.contains(member.guid))
-            guids.push_back(guid_text(member.guid));
-    }
-    return guids;
+Json add_to_partition(const Request& request, Order& order) {
+    const std::string name = request.text("name");
+    const Partition* partition = partition_named(partitions_in_force(request), name);
+    const std::string pkey = request.text_or("pkey", "auto");
+    if (partition && pkey != "auto" && parse_pkey(pkey) != partition->pkey)
+        fail("{} exists, with the P_Key {:#06x}", quote(partition->name), partition->pkey);
+    order = partition ? order_about(partition->pkey, partition->name) : order_to_create(new_pkey(request, name), name);
+    const std::vector<Guid> ports = ports_to_add(request, partition);
+    if (ports.empty() && request.flag("index0")) fail("--index0 is for the hosts that are named with it");
+    Json result = add_ports(request, ports, order);
+    if (partition && request.flag("exact")) remove_others(request, *partition, order, result);
+    return result;
 }
 
-/// A GUID need not be in the subnet yet. A name among `known` stands for those ports, whether they are up or not.
-std::vector<Guid> member_ports(const Request& request, const PortsByHost& known) {
-    const std::string list = request.text_or("members", "");
-    const Fabric& fabric = request.subnet().fabric();
-    std::vector<Guid> guids;
-    std::vector<std::string> others;
-    for (const std::string& item : expand_hostlist(list)) {
-        const auto number = lower_case(item).starts_with("0x") ? parse_number(item) : std::nullopt;
-        if (number > Guid{0xffff} && fabric.find(*number) == kNoNode)
-            guids.push_back(*number);
-        else if (known.contains(lower_case(item)))
-            std::ranges::copy(known.at(lower_case(item)), std::back_inserter(guids));
-        else
-            others.push_back(item);
-    }
-    if (others.empty()) return guids;
-    for (const std::vector<PortRef>& host : find_hosts(fabric, join(others, ",")))
-        for (const PortRef port : host) guids.push_back(fabric[port].guid);
-    return guids;
-}
-
-void check_removable(const Partition& partition, const Snapshot& snapshot, Guid guid) {
-    const PortRef port = snapshot.by_guid(guid);
-    const std::string name = port_owner(snapshot, guid);
-    const NodeType type = port ? snapshot.fabric()[port.node].type : NodeType::adapter;
-    const Member::Kind kind = type == NodeType::switch_node ? Member::Kind::switches
-                              : type == NodeType::router    ? Member::Kind::routers
-                                                            : Member::Kind::adapters;
-    bool is_listed = false;
-    for (const Member& member : partition.members) {
-        is_listed |= member.kind == Member::Kind::port && member.guid == guid;
-        const bool covers = member.kind == Member::Kind::all || member.kind == kind ||
-                            (member.kind == Member::Kind::self && port == snapshot.fabric().local);
-        if (covers && partition.pkey != policy::kDefaultPartition)
-            fail("{} is in {} through a word such as ALL; change that in the configuration", name,
+void check_removable(const Partition& partition, const std::vector<Member>& words, const Snapshot& snapshot, Guid guid,
+                     bool is_listed) {
+    // No port can leave the default partition. It can only lose the rights that it has by its GUID.
+    const bool is_default = partition.pkey == policy::kDefaultPartition;
+    for (const Member& word : words) {
+        if (is_default && (is_listed || word.membership == Membership::limited)) continue;
+        if (word_covers(word, snapshot, guid))
+            fail("{} is in {} through a word such as ALL; change that in the configuration", port_owner(snapshot, guid),
                  quote(partition.name));
     }
-    if (!is_listed) fail("{} is not listed in {}", name, quote(partition.name));
+}
+
+/// `partition` may be null. Returns the answer.
+Json remove_ports(const Request& request, const Partition* partition, const std::vector<Guid>& ports, Order& order) {
+    const std::set<Guid> listed = partition ? listed_ports(*partition) : std::set<Guid>{};
+    std::vector<Member> words = partition ? partition->members : std::vector<Member>{};
+    std::erase_if(words, [](const Member& member) { return member.kind == Member::Kind::port; });
+    std::vector<Guid> removed;
+    for (const Guid guid : ports) {
+        if (partition) check_removable(*partition, words, request.subnet(), guid, listed.contains(guid));
+        if (listed.contains(guid)) removed.push_back(guid);
+        // A port may hold a key that the policy does not give it: an earlier order has not reached it, or it was silent
+        // when the policy was adopted.
+        const bool may_hold = listed.contains(guid) || request.status.steering->has_revoked(guid, order.pkey) ||
+                              (partition && partitions_in_force(request).is_adopted);
+        if (may_hold) order.edit.members[guid] = std::nullopt;
+    }
+    return {{"name", order.subject},
+            {"pkey", order.pkey ? Json(fmt::format("{:#06x}", order.pkey)) : Json()},
+            {"was_absent", !partition || (removed.empty() && !ports.empty())},
+            {"ports", port_list(request, removed)},
+            {"warnings", Json::array()}};
+}
+
+Json remove_from_partition(const Request& request, Order& order) {
+    for (const char* flag : {"exact", "index0", "mtu", "rate", "sl"})
+        if (request.fields.contains(flag) && request.fields[flag] != false) fail("--{} is for partition add", flag);
+    if (request.flag("ipoib")) fail("--ipoib is for partition add");
+    const std::string name = request.text("name");
+    const Partition* partition = partition_named(partitions_in_force(request), name);
+    const std::vector<Guid> ports = ports_to_remove(request);
+    order = {.kind = Order::Kind::edit_partition, .subject = "partition " + quote(name)};
+    if (partition)
+        order = order_about(partition->pkey, partition->name);
+    else if (parse_number(name))
+        order.pkey = parse_pkey(name);
+    if (ports.empty() && order.pkey == policy::kDefaultPartition) fail("the default partition cannot be removed");
+    if (ports.empty() && order.pkey != 0) order.edit.fate = Fate::removed;
+    Json result = remove_ports(request, partition, ports, order);
+    if (!partition) result["warnings"].push_back(no_such_partition(partitions_in_force(request), name));
+    if (partition && !ports.empty())
+        result["unknown_members"] = members_of_unknown_hosts(*partition, request, order.edit);
+    return result;
+}
+
+bool adds(const Request& request) {
+    const std::string action = request.text("action");
+    if (action != "add" && action != "remove") fail("expected add or remove, not {}", quote(action));
+    return action == "add";
 }
 
 }  // namespace
 
 Json order_partition(const Request& request, Order& order) {
-    const policy::Partitions& partitions = *request.status.settings->partitions;
-    const std::string action = request.text("action");
-    const std::string name = request.text("name");
-    if (action != "add" && action != "remove") fail("expected add or remove, not {}", quote(action));
-    const Partition* partition = partition_named(partitions, name);
-    const bool removes = action == "remove" && partition;
-    const std::vector<Guid> ports =
-        member_ports(request, removes ? members_by_host(*partition, request) : PortsByHost{});
-    const bool creates = action == "add" && request.fields.contains("pkey") &&
-                         !(partition && partition == partition_named(partitions, request.text("pkey")));
-    if (!partition && !creates) fail_to_find_partition(partitions, name, action == "add" ? "; --pkey creates one" : "");
-    if (partition && creates) fail("{} exists, with the P_Key {:#06x}", quote(partition->name), partition->pkey);
-    if (creates && (name.empty() || name.size() > 64 || printable(name) != name || parse_number(name)))
-        fail("{} cannot be a partition's name", quote(name));
-    if (!creates && request.flag("ipoib"))
-        fail("{} exists, and --ipoib is for a new partition", quote(partition->name));
+    return adds(request) ? add_to_partition(request, order) : remove_from_partition(request, order);
+}
 
-    order.kind = Order::Kind::edit_partition;
-    order.pkey = creates ? free_pkey(partitions, request.text("pkey")) : partition->pkey;
-    order.subject = fmt::format("partition {} ({:#06x})", creates ? name : printable(partition->name), order.pkey);
-    if (creates) order.edit = {Fate::added, name, request.flag("ipoib")};
-    if (action == "add" && !creates && ports.empty()) fail("{} exists; name the hosts to add", order.subject);
-    if (action == "remove" && ports.empty()) {
-        if (order.pkey == policy::kDefaultPartition) fail("the default partition cannot be removed");
-        order.edit.fate = Fate::removed;
-    }
-    Json changed = Json::array();
-    for (const Guid guid : ports) {
-        const auto& known = request.status.known_hosts;
-        const bool is_absent = !request.subnet().by_guid(guid) && known && known->contains(guid);
-        changed.push_back(
-            {{"name", is_absent ? known->at(guid).name + " (absent)" : port_owner(request.subnet(), guid)},
-             {"guid", guid_text(guid)}});
-        if (action == "remove") check_removable(*partition, request.subnet(), guid);
-        order.edit.members[guid] = std::nullopt;
-        if (action == "add")
-            order.edit.members[guid] = request.flag("limited") ? policy::Membership::limited : policy::Membership::full;
-    }
-    Json result{{"name", order.subject}, {"pkey", fmt::format("{:#06x}", order.pkey)}, {"ports", std::move(changed)}};
-    if (removes && !ports.empty())
-        result["unknown_members"] = members_of_unknown_hosts(*partition, request, order.edit);
-    return result;
+Json order_pkey(const Request& request, Order& order) {
+    require_master(request.status);
+    const std::uint16_t pkey = parse_pkey(request.text("pkey"));
+    const auto ports = request.fields.at("guids").get<std::vector<Guid>>();
+    if (std::ranges::count(ports, 0) > 0) fail("0 is no GUID");
+    const Partition* partition = partitions_in_force(request).find(pkey);
+    const std::string name = partition ? partition->name : fmt::format("api_pkey_{:#06x}", pkey);
+    order = adds(request) && !partition ? order_to_create(pkey, name) : order_about(pkey, name);
+    return adds(request) ? add_ports(request, ports, order) : remove_ports(request, partition, ports, order);
 }
 
 }  // namespace weft::control

@@ -14,12 +14,20 @@ struct PartitionEdit {
     Fate fate = Fate::kept;
     /// Of an added partition.
     std::string name;
+    /// The partition gets a broadcast group if it has none.
     bool has_ipoib = false;
     /// By port GUID. Nothing takes the port out.
     std::map<Guid, std::optional<Membership>> members;
     /// Of an added partition: it took the P_Key of a configured one that was removed, and must not come back.
     bool hides_configured = false;
+    /// The codes for the partition's IP groups.
+    std::optional<std::uint8_t> mtu;
+    std::optional<std::uint8_t> rate;
+    std::optional<std::uint8_t> sl;
+    /// Those of `members` that hold the key at index 0.
+    std::set<Guid> at_index_0;
 
+    bool is_empty() const { return fate == Fate::kept && members.empty() && !has_ipoib && !mtu && !rate && !sl; }
     bool operator==(const PartitionEdit&) const = default;
 };
 

@@ -22,7 +22,8 @@ Json member_report(const Snapshot& snapshot, const policy::Member& member) {
     const bool is_port = member.kind == policy::Member::Kind::port;
     return {{"name", is_port ? port_owner(snapshot, member.guid) : kKinds.at(static_cast<std::size_t>(member.kind))},
             {"guid", is_port ? Json(guid_text(member.guid)) : Json()},
-            {"membership", kMemberships.at(static_cast<std::size_t>(member.membership))}};
+            {"membership", kMemberships.at(static_cast<std::size_t>(member.membership))},
+            {"index0", member.at_index_0}};
 }
 
 }  // namespace

@@ -36,11 +36,13 @@ Json export_report(const Request& request) {
     const Fabric& fabric = request.subnet().fabric();
     const std::string format = lower_case(request.text("format"));
     if (format == "json") return nodes_report(fabric);
+    if (format == "partitions")
+        return {{"format", format}, {"text", partitions_conf(*request.status.settings, request.subnet())}};
     const auto write = format == "slurm"           ? slurm_topology
                        : format == "dot"           ? dot_graph
                        : format == "ibnetdiscover" ? to_ibnetdiscover
                                                    : nullptr;
-    if (!write) fail("expected slurm, ibnetdiscover, dot or json, not {}", quote(format));
+    if (!write) fail("expected slurm, ibnetdiscover, dot, json or partitions, not {}", quote(format));
     return {{"format", format}, {"text", write(fabric)}};
 }
 

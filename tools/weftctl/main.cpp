@@ -57,9 +57,15 @@ Flags contention_flags() {
 }
 
 Flags partition_flags() {
-    return Flags{{"--pkey", "PKEY", &Options::pkey, "create the partition, with this P_Key"},
-                 {"--ipoib", nullptr, &Options::ipoib, "give the new partition a broadcast group"},
-                 {"--limited", nullptr, &Options::limited, "add the hosts as limited members"}} +
+    return Flags{
+               {"--pkey", "PKEY", &Options::pkey, "the P_Key of a new partition; by default, or with auto, a free one"},
+               {"--ipoib", nullptr, &Options::ipoib, "give the partition a broadcast group"},
+               {"--mtu", "MTU", &Options::mtu, "of its IP groups: 256 to 4096 bytes, or a code from 1 to 5"},
+               {"--rate", "CODE", &Options::rate, "of its IP groups: 3 is 10 Gb/s, 7 is 40, 16 is 100, 17 is 200"},
+               {"--sl", "SL", &Options::sl, "of its paths and groups"},
+               {"--limited", nullptr, &Options::limited, "add the hosts as limited members"},
+               {"--index0", nullptr, &Options::index0, "put the P_Key at index 0 of these hosts' tables"},
+               {"--exact", nullptr, &Options::exact, "also remove every member that is not among these hosts"}} +
            daemon_flags();
 }
 
@@ -125,7 +131,8 @@ std::vector<Command> all_commands() {
         {"contention", "", "where the traffic of jobs collides", contention_command, contention_flags()},
         {"what-if", "", "the effect of failures or of another engine", what_if_command, Flags{kFail, engine} + model},
         {"diff", "EXPECTED", "the cabling against an expected topology", diff_command, model, 1, 1},
-        {"export", "FORMAT", "the cabling as slurm, ibnetdiscover, dot or json", export_command, model, 1, 1},
+        {"export", "FORMAT", "the fabric as slurm, ibnetdiscover, dot, json or partitions", export_command, model, 1,
+         1},
         {"capture", "FILE", "save fabric, tables and settings for a bug report", capture_command, daemon, 1, 1},
         {"drain", "NODE[:PORT]", "move the routes off a link or switch", drain_command, Flags{kForce} + daemon, 1, 1,
          kOrderPatience},

@@ -28,6 +28,9 @@ struct Options {
     std::optional<std::string> with;
     std::optional<std::string> pattern;
     std::optional<std::string> pkey;
+    std::optional<std::string> mtu;
+    std::optional<std::string> rate;
+    std::optional<std::string> sl;
     Arguments fail;
 
     bool help = false;
@@ -41,6 +44,8 @@ struct Options {
     bool all = false;
     bool ipoib = false;
     bool limited = false;
+    bool index0 = false;
+    bool exact = false;
 };
 
 }  // namespace weft::ctl

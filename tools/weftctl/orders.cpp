@@ -46,6 +46,19 @@ void print_port(const Json& done) {
     fmt::print("{}: {}\n", text_of(done.at("name")), words);
 }
 
+void print_partition(const Json& done) {
+    print_done(done, done.value("was_absent", false) ? "nothing to remove" : "changed");
+    if (done.value("created", false)) std::puts("  The partition is new.");
+    for (const Json& port : done.at("ports"))
+        fmt::print("  {} {}\n", text_of(port.at("guid")), text_of(port.at("name")));
+    for (const Json& port : done.value("removed", Json::array()))
+        fmt::print("  {} {}: removed\n", text_of(port.at("guid")), text_of(port.at("name")));
+    const auto unknown = done.value("unknown_members", std::vector<std::string>{});
+    if (!unknown.empty())
+        fmt::print("These members stay. They are absent, and their hosts are not known: {}\n", join_some(unknown, 8));
+    for (const Json& warning : done.value("warnings", Json::array())) fmt::print("warning: {}\n", text_of(warning));
+}
+
 }  // namespace
 
 int sweep_command(const Options& options) {
@@ -91,18 +104,21 @@ int partition_command(const Options& options) {
     const std::string members = join({words.begin() + 2, words.end()}, ",");
     // A script's empty variable must not turn the removal of members into that of the partition.
     if (words.size() > 2 && split(members, ", \r\n").empty()) throw UsageError("the list of hosts is empty");
-    Json request{{"command", "partition"}, {"action", words[0]},     {"name", words[1]},
-                 {"members", members},     {"ipoib", options.ipoib}, {"limited", options.limited}};
+    Json request{{"command", "partition"},   {"action", words[0]},     {"name", words[1]},
+                 {"members", members},       {"ipoib", options.ipoib}, {"limited", options.limited},
+                 {"index0", options.index0}, {"exact", options.exact}};
     if (options.pkey) request["pkey"] = *options.pkey;
-    return conclude(options, ask(options, request), [](const Json& done) {
-        print_done(done, "changed");
-        for (const Json& port : done.at("ports"))
-            fmt::print("  {} {}\n", text_of(port.at("guid")), text_of(port.at("name")));
-        const auto unknown = done.value("unknown_members", std::vector<std::string>{});
-        if (!unknown.empty())
-            fmt::print("These members stay. They are absent, and their hosts are not known: {}\n",
-                       join_some(unknown, 8));
-    });
+    if (options.mtu) request["mtu"] = *options.mtu;
+    if (options.rate) request["rate"] = *options.rate;
+    if (options.sl) request["sl"] = *options.sl;
+    const Json result = ask(options, request);
+    // After an upgrade the old daemon may still be running, and it passes over fields that it does not know.
+    const bool needs_new_daemon = options.mtu || options.rate || options.sl || options.index0 || options.exact;
+    if (needs_new_daemon && !result.contains("warnings"))
+        fail(
+            "the daemon is older than weftctl, and has carried out the order without --mtu, --rate, --sl, --index0 and "
+            "--exact");
+    return conclude(options, result, print_partition);
 }
 
 }  // namespace weft::ctl
