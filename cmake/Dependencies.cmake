@@ -12,6 +12,7 @@ find_package(TBB REQUIRED)
 find_package(OpenSSL REQUIRED)
 
 find_package(PkgConfig REQUIRED)
+pkg_check_modules(crypt REQUIRED IMPORTED_TARGET libxcrypt)
 pkg_check_modules(ibumad REQUIRED IMPORTED_TARGET libibumad)
 pkg_check_modules(ibmad REQUIRED IMPORTED_TARGET libibmad)
 pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)

@@ -15,6 +15,7 @@
 #include "daemon/servers/console.hpp"
 #include "daemon/servers/control_server.hpp"
 #include "daemon/servers/http_listener.hpp"
+#include "daemon/servers/ufm_listener.hpp"
 #include "logging/daemon_log.hpp"
 #include "manager/manager.hpp"
 #include "opensm/dump_files.hpp"
@@ -66,6 +67,7 @@ private:
             take_port(choose_port(ports, named_ports_, named_ports_.empty() ? last_choice : 0));
         if (command_line_.pidfile) pid_file_.emplace(*command_line_.pidfile);
         report_configuration();
+        open_ufm_listener();
         start_manager();
         open_control_socket();
         open_console();
@@ -199,6 +201,18 @@ private:
         }
     }
 
+    /// It reads files, so it comes before the manager.
+    void open_ufm_listener() {
+        if (configuration_.settings.ufm_listen.empty()) return;
+        try {
+            ufm_.emplace(configuration_.settings, scheduler_, log_,
+                         ufm::Listener::Hooks{[this] { return status(); }, [this]() -> Manager& { return *manager_; }});
+            log_.emit(event::kConfiguration, "UFM's REST API on {}", ufm_->url());
+        } catch (const Error& error) {
+            log_.announce(event::kConfigurationProblem, fmt::format("{}; UFM's REST API is not served", error.what()));
+        }
+    }
+
     Status status() const {
         Status status = manager_->status();
         if (!reloader_.problem().empty()) status.problems.push_back(reloader_.problem());
@@ -256,6 +270,7 @@ private:
 
     void reload() {
         notifier_.reloading();
+        if (ufm_) ufm_->reload_certificate();
         reloader_.start(configuration_.settings);
     }
 
@@ -314,7 +329,7 @@ private:
         pid_file_.reset();
         // Neither an engine nor an answer can be interrupted, and what they are working out is of no use now.
         if (!has_disk || reloader_.is_busy() || (listener_ && !listener_->finish(kPatienceAtExit / 2)) ||
-            !scheduler_.finish_work(kPatienceAtExit)) {
+            (ufm_ && !ufm_->finish(kPatienceAtExit / 2)) || !scheduler_.finish_work(kPatienceAtExit)) {
             log_.flush();
             std::_Exit(exit_status_);
         }
@@ -357,6 +372,7 @@ private:
     std::optional<ControlServer> control_;
     std::optional<Console> console_;
     std::optional<http::Listener> listener_;
+    std::optional<ufm::Listener> ufm_;
     std::map<std::string, std::optional<std::string>> overrides_;
     bool is_leaving_ = false;
     int exit_status_ = 0;

@@ -287,3 +287,10 @@
 #http_listen: ""
 # The host names that HTTP clients may use, separated by commas. IP addresses and localhost always work (restart).
 #http_hosts: ""
+# Serve UFM's REST API for ib-kubernetes over HTTPS: on a port of loopback, or on ADDRESS:PORT (restart).
+#ufm_listen: ""
+# That listener's certificate chain and its unencrypted private key, as PEM. A reload reads them again (restart).
+#ufm_certificate_file: ""
+#ufm_private_key_file: ""
+# Its users, one NAME:HASH on each line. `openssl passwd -6` makes a hash. Each request reads it again (restart).
+#ufm_users_file: ""

@@ -12,7 +12,6 @@ namespace weft::http {
 namespace {
 
 constexpr std::string_view kApi = "/api/v1/";
-constexpr std::string_view kJson = "application/json";
 
 using Query = std::map<std::string, std::string>;
 
@@ -63,8 +62,6 @@ Reply command_reply(std::string_view command, const Query& query, const std::fun
 }
 
 }  // namespace
-
-Reply refusal(unsigned code, std::string_view cause) { return {code, kJson, control::error_answer(cause)}; }
 
 bool is_our_host(std::string_view header, std::string_view names) {
     in6_addr ignored{};

@@ -3,17 +3,10 @@
 
 #include <functional>
 
+#include "daemon/servers/http_message.hpp"
 #include "manager/status.hpp"
 
 namespace weft::http {
-
-struct Reply {
-    unsigned code = 200;
-    std::string_view content_type;
-    std::string body;
-};
-
-Reply refusal(unsigned code, std::string_view cause);
 
 /// Whether a Host header names this machine: by an address, as localhost, or by one of `names`, between commas. Any
 /// other name may be one that a foreign page has pointed here, to read the fabric through an operator's browser.

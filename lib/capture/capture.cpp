@@ -22,7 +22,8 @@ constexpr std::array<std::string_view, 4> kOwnFiles{"partition_config_file", "qo
 /// Settings about the machine that the manager ran on.
 constexpr auto kLocalKeys = std::to_array<std::string_view>(
     {"guid", "log_file", "log_max_size", "dump_files_dir", "sa_db_file", "plugin_directory", "daemon", "console",
-     "console_port", "http_listen", "http_hosts", "manager_secret_file"});
+     "console_port", "http_listen", "http_hosts", "manager_secret_file", "ufm_listen", "ufm_certificate_file",
+     "ufm_private_key_file", "ufm_users_file"});
 
 bool names_input_file(const config::Option& option) {
     return option.value.kind == config::Kind::guid_file || option.value.kind == config::Kind::text_file ||

@@ -104,13 +104,13 @@ Value enforcement() {
             }};
 }
 
-Value listen_address() {
+Value listen_address(std::string Settings::*member) {
     return {Kind::plain,
-            [](Settings& settings, std::string_view text) {
+            [=](Settings& settings, std::string_view text) {
                 if (!text.empty()) parse_listen_address(text);
-                settings.http_listen = text;
+                settings.*member = text;
             },
-            [](const Settings& settings) { return settings.http_listen; }};
+            [=](const Settings& settings) { return settings.*member; }};
 }
 
 Value console_mode() {

@@ -23,7 +23,7 @@ Value local_ports();
 Value allowed_managers();
 Value enforcement();
 Value console_mode();
-Value listen_address();
+Value listen_address(std::string Settings::*member);
 /// Takes no text: the reader of weft.yaml puts the value into the Assignment.
 Value partition_list();
 

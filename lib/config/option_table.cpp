@@ -178,8 +178,12 @@ Table operation() {
         differing({"console", console_mode(), "off, local (standard input) or loopback (TCP)", {'q', "console", "MODE"}, kAtRestart},
             "`socket` means `loopback`"),
         {"console_port", number(&S::console_port, 0, 65535), "the TCP port of the loopback console", {'C', "console-port", "PORT"}, kAtRestart},
-        own({"http_listen", listen_address(), "serve the map, metrics and reports there", {0, "http_listen", "[ADDRESS:]PORT"}, kAtRestart}),
+        own({"http_listen", listen_address(&S::http_listen), "serve the map, metrics and reports there", {0, "http_listen", "[ADDRESS:]PORT"}, kAtRestart}),
         own({"http_hosts", optional_path(&S::http_hosts), "the names that HTTP clients may call this machine by", {}, kAtRestart}),
+        own({"ufm_listen", listen_address(&S::ufm_listen), "serve UFM's REST API for ib-kubernetes there", {}, kAtRestart}),
+        own({"ufm_certificate_file", optional_path(&S::ufm_certificate_file), "that listener's certificate chain", {}, kAtRestart}),
+        own({"ufm_private_key_file", optional_path(&S::ufm_private_key_file), "the private key of that certificate", {}, kAtRestart}),
+        own({"ufm_users_file", optional_path(&S::ufm_users_file), "that listener's users and their hashed passwords", {}, kAtRestart}),
     };
 }
 

@@ -1,8 +1,8 @@
-set(tested weft_config weft_opensm weft_lab weft_engine_file weft_engine_torus-2QoS)
+set(tested weft_config weft_opensm weft_lab weft_servers weft_engine_file weft_engine_torus-2QoS)
 weft_test(fuzz USES ${tested})
 
 if(WEFT_FUZZ)
-    add_executable(fuzzer entry.cpp mads.cpp targets.cpp)
+    add_executable(fuzzer entry.cpp mads.cpp targets.cpp ufm.cpp)
     set_target_properties(fuzzer PROPERTIES OUTPUT_NAME weft-fuzz RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
     weft_headers(fuzzer PRIVATE .)
     target_link_libraries(fuzzer PRIVATE ${tested})

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "config/readers.hpp"
+#include "credentials/users.hpp"
 #include "model/hosts.hpp"
 #include "opensm/sa_dump.hpp"
 #include "plan/pkey_plan.hpp"
@@ -18,6 +19,7 @@
 #include "state/routing_record.hpp"
 #include "state/state.hpp"
 #include "tests/fuzz/mads.hpp"
+#include "tests/fuzz/ufm.hpp"
 #include "topology/captured_fabric.hpp"
 #include "topology/description.hpp"
 #include "topology/generators.hpp"
@@ -240,6 +242,8 @@ std::span<const Target> targets() {
         {"sa-dump", take_file<dump::read_sa_dump>},
         {"mad-requests", take_requests},
         {"mad-answers", take_answers},
+        {"ufm-request", take_ufm_request},
+        {"ufm-users", [](const std::string& input) { const credentials::Users users(file_of(input)); }},
     };
     return table;
 }

@@ -1,7 +1,7 @@
 # Debian's Selenium is for Debian's Python, which need not be the first on the PATH.
 find_program(WEFT_PYTHON python3 HINTS /usr/bin REQUIRED)
 
-set(names listener metrics)
+set(names listener metrics ufm)
 # The sanitizers see nothing of a browser.
 if(NOT WEFT_SANITIZE)
     list(APPEND names page)

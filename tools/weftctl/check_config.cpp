@@ -2,6 +2,7 @@
 #include "base/text.hpp"
 #include "config/adaptive_routing.hpp"
 #include "config/configuration.hpp"
+#include "credentials/ufm_files.hpp"
 #include "plan/router_settings.hpp"
 #include "policy/partitions.hpp"
 #include "policy/qos_policy.hpp"
@@ -37,6 +38,7 @@ std::vector<std::string> effects_of(const Settings& settings, bool has_partition
     if (settings.m_key != 0)
         effects.push_back(fmt::format("protects ports with an M_Key at level {}", settings.m_key_protection_level));
     if (settings.congestion_control) effects.emplace_back("sets up congestion control");
+    if (!settings.ufm_listen.empty()) effects.push_back("serves UFM's REST API on " + settings.ufm_listen);
     effects.push_back("logs to " + settings.log_file);
     return effects;
 }
@@ -64,6 +66,7 @@ int check_config_command(const Options& options) {
     settle_policy(settings, findings);
     for (const Event& finding : findings.events) warnings.push_back(finding.text);
     load_engines(settings);
+    if (!settings.ufm_listen.empty()) credentials::load_ufm_files(settings);
 
     std::optional<Trial> trial;
     if (options.topology) {
