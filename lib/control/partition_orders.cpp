@@ -82,6 +82,12 @@ Json add_ports(const Request& request, const std::vector<Guid>& ports, Order& or
             {"warnings", partition_warnings(request, order)}};
 }
 
+/// An earlier order may not have reached some ports, and then this one is not in force either.
+void repeat_revocations(const Request& request, Order& order) {
+    for (const auto& [guid, pkeys] : request.status.steering->revoked)
+        if (pkeys.contains(order.pkey)) order.edit.members.emplace(guid, std::nullopt);
+}
+
 /// Takes out every member that the order does not add, and notes them in its answer.
 void remove_others(const Request& request, const Partition& partition, Order& order, Json& result) {
     bool has_word = false;
@@ -98,9 +104,7 @@ void remove_others(const Request& request, const Partition& partition, Order& or
     for (const Guid guid : listed_ports(partition))
         if (order.edit.members.emplace(guid, std::nullopt).second) removed.push_back(guid);
     result["removed"] = port_list(request, removed);
-    // An earlier order may not have reached these, and then this one is not in force either.
-    for (const auto& [guid, pkeys] : request.status.steering->revoked)
-        if (pkeys.contains(order.pkey)) order.edit.members.emplace(guid, std::nullopt);
+    repeat_revocations(request, order);
 }
 
 Json add_to_partition(const Request& request, Order& order) {
@@ -164,7 +168,8 @@ Json remove_from_partition(const Request& request, Order& order) {
     else if (parse_number(name))
         order.pkey = parse_pkey(name);
     if (ports.empty() && order.pkey == policy::kDefaultPartition) fail("the default partition cannot be removed");
-    if (ports.empty() && order.pkey != 0) order.edit.fate = Fate::removed;
+    if (ports.empty() && partition) order.edit.fate = Fate::removed;
+    if (ports.empty() && !partition) repeat_revocations(request, order);
     Json result = remove_ports(request, partition, ports, order);
     if (!partition) result["warnings"].push_back(no_such_partition(partitions_in_force(request), name));
     if (partition && !ports.empty())

@@ -84,6 +84,21 @@ TEST_CASE_METHOD(Landlord, "a tenant gets its MTU, rate, SL and index 0, and kee
     CHECK((first_key("node1") == 0x7fff && first_key("node2") == 0x8030));
 }
 
+TEST_CASE_METHOD(Landlord, "a standby takes over with a tenant's values, also if the order is repeated there") {
+    ManagerHost& standby = lab.start_manager("node9", sm.settings);
+    lab.run_for(5s);
+    const Json order{{"action", "add"}, {"name", "red"}, {"members", "node1"},
+                     {"ipoib", true},   {"mtu", "3"},    {"index0", true}};
+    const std::uint16_t key = full_key_in(ask("partition", order));
+    add("red", "node2");
+    if (GENERATE(false, true)) CHECK(full_key_in(ask(standby, "partition", order)) == key);
+    sm.kill();
+    lab.run_for(1min);
+    REQUIRE(standby.is_master());
+    CHECK(first_key("node1") == key);
+    CHECK(join_values("node2", key) == JoinValues{3, 3, 0});
+}
+
 TEST_CASE_METHOD(Landlord, "values that are ordered for a configured partition outlast a reload and a restart") {
     const std::string file = fmt::format("{}red=0x30 : {}=full;", kClosedDefault, guid("node1"));
     configure(file);
