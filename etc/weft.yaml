@@ -34,6 +34,8 @@
 #m_key_lease_period: 0
 # Also try the keys that guid2mkey remembers.
 #m_key_lookup: true
+# Give each port its own key, at level 1. The seed is m_key, which must be random and the same on all managers.
+#m_key_per_port: false
 # A standby polls the master this often, in milliseconds, and lets it miss this many polls.
 #sminfo_polling_timeout: 10000
 #polling_retry_number: 4
@@ -143,6 +145,17 @@
 #sm_assigned_guid: 0
 # Limit paths to Tavor adapters to an MTU of 1024 bytes.
 #enable_quirks: false
+# Without sa_key, a host gets only paths between named ports, groups, services and subscriptions.
+#sa_enhanced_trust_model: false
+# Under that model: whether such a host may act for another port, and whether it may set its alias GUIDs.
+#sa_etm_allow_untrusted_proxy_requests: true
+#sa_etm_allow_untrusted_guidinfo_rec: true
+# Under that model: the most memberships, services and subscriptions of one port. 0 leaves the usual limits.
+#sa_etm_max_num_mcgs: 0
+#sa_etm_max_num_srvcs: 0
+#sa_etm_max_num_event_subs: 0
+# Drop an SA request whose source GID is another port's.
+#sa_check_sgid_spoofing: true
 # Lines of "PREFIX GUID": the router port that leads to another subnet.
 #prefix_routes_file: /etc/opensm/prefix-routes.conf
 

@@ -43,6 +43,8 @@ struct SweepContext {
     std::vector<std::uint64_t> keys_behind(PortRef port) const;
     /// The same for a port whose GUID is known.
     std::vector<std::uint64_t> keys_of(Guid port_guid) const;
+    /// With those of earlier settings too. For a port that does not make us wait for each wrong one.
+    std::vector<std::uint64_t> all_keys_of(Guid port_guid) const;
 };
 
 /// A Set that did not take.

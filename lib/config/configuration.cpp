@@ -122,6 +122,16 @@ void check_qos(const Assignments& assignments, const Settings& settings, Warning
     }
 }
 
+void check_m_key_seed(const Assignments& assignments, const Settings& settings, Warnings& warnings) {
+    if (!settings.m_key_per_port) return;
+    const Assignment& origin = *last_assignment(assignments, "m_key_per_port");
+    if (settings.m_key == 0)
+        throw Error(origin.message("the seed is m_key, which is 0; give all managers the same random 64-bit m_key"));
+    if (settings.m_key_protection_level > 1)
+        warnings.push_back(origin.message(
+            "using m_key_protection_level 1, since at a higher one a port hides the GUID from which its key follows"));
+}
+
 void keep_until_restart(const Settings& running, Configuration& fresh) {
     for (const Option& option : option_table()) {
         if (option.applies != Applies::at_restart) continue;
@@ -180,6 +190,7 @@ Given load_given(const CommandLine& line, const std::vector<std::string>& search
     for (const Assignment& assignment : assignments) apply(assignment, settings, given.warnings);
     for (unsigned i = 0; i < line.verbosity; ++i) settings.log_flags = (settings.log_flags * 2 + 1) & 0xff;
     check_qos(assignments, settings, given.warnings);
+    check_m_key_seed(assignments, settings, given.warnings);
     warn_of_missing_features(assignments, given.warnings);
     given.may_use_adaptive_routing = may_use_adaptive_routing(assignments, given.foreign_lines);
     return given;

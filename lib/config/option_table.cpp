@@ -51,6 +51,8 @@ Table identity() {
         {"m_key_protection_level", number(&S::m_key_protection_level, 0, 3), "0 guards Sets, 1 hides the key, 2 guards Gets"},
         {"m_key_lease_period", limit(&S::m_key_lease_period, 0, 65535), "seconds until an abandoned port drops its protection"},
         {"m_key_lookup", boolean(&S::m_key_lookup), "also try the keys in guid2mkey"},
+        differing(hiding_default({"m_key_per_port", boolean(&S::m_key_per_port), "give each port its own key, with m_key as the seed"}),
+            "the keys are not those of NVIDIA's manager, and the protection level is 1"),
         {"sminfo_polling_timeout", limit(&S::sminfo_polling_timeout, 1, kAny), "milliseconds between polls of the master"},
         {"polling_retry_number", limit(&S::polling_retry_number, 0, kAny), "polls that a master may miss"},
         {"ignore_other_sm", boolean(&S::ignore_other_sm), "be master whatever other managers there are"},
@@ -124,6 +126,14 @@ Table administration() {
         hiding_default({"max_rate_enum", limit(&S::max_rate_enum, 2, 63), "the newest rate code in SA records"}),
         {"sm_assigned_guid", code(&S::sm_assigned_guid, 255), "a byte of the alias GUIDs that the manager makes up"},
         {"enable_quirks", boolean(&S::enable_quirks), "limit paths to Tavor adapters to 1024 bytes"},
+        hiding_default({"sa_enhanced_trust_model", boolean(&S::sa_enhanced_trust_model), "without sa_key, serve only what hosts need"}),
+        hiding_default({"sa_etm_allow_untrusted_proxy_requests", boolean(&S::sa_etm_allow_untrusted_proxy_requests), "let such a host act for another port"}),
+        hiding_default({"sa_etm_allow_untrusted_guidinfo_rec", boolean(&S::sa_etm_allow_untrusted_guidinfo_rec), "let such a host set its alias GUIDs"}),
+        hiding_default({"sa_etm_max_num_mcgs", limit(&S::sa_etm_max_num_mcgs, 0, kAny), "its most memberships; 0 for the usual limit"}),
+        hiding_default({"sa_etm_max_num_srvcs", limit(&S::sa_etm_max_num_srvcs, 0, kAny), "its most services; 0 for the usual limit"}),
+        hiding_default({"sa_etm_max_num_event_subs", limit(&S::sa_etm_max_num_event_subs, 0, kAny), "its most subscriptions; 0 for the usual limit"}),
+        differing(hiding_default({"sa_check_sgid_spoofing", boolean(&S::sa_check_sgid_spoofing), "drop SA requests that carry another port's GID"}),
+            "a GID that no port has passes, unless `sa_enhanced_trust_model` is set"),
     };
 }
 
@@ -194,8 +204,6 @@ Table vendor_features() {
         {"sharp_enabled", not_implemented("0|1"), "SHARP is not switched on"},
         {"plugin_name", not_implemented(""), "the plugin is not loaded"},
         {"mlnx_congestion_control", not_implemented("0|1"), "NVIDIA's congestion control is not set up"},
-        {"m_key_per_port", not_implemented("FALSE"), "all ports get m_key itself"},
-        {"sa_enhanced_trust_model", not_implemented("FALSE"), "untrusted clients have their usual rights"},
         {"tenants_policy_enabled", not_implemented("FALSE"), "tenants are not kept apart; use partitions"},
         {"topo_config_enabled", not_implemented("FALSE"), "every link is used, expected or not"},
         {"held_back_sw_file", not_implemented(""), "those switches carry routes"},

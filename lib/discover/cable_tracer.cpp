@@ -73,7 +73,9 @@ void CableTracer::identify(PortRef via, const Attribute& node_info, std::uint64_
     const Guid port_guid = node_info.wide(IB_NODE_PORT_GUID_F);
     PortRef far{fabric_.find(guid), static_cast<std::uint8_t>(node_info[IB_NODE_LOCAL_PORT_F])};
     if (far && fabric_[via].peer == far) {
-        fabric_[fabric_.end_port_of(far)].m_key = m_key;
+        // Below protection level 2 an answer says nothing of the key, and each port may have its own.
+        Port& end_port = fabric_[fabric_.end_port_of(far)];
+        if (m_key != 0 && (!context_.settings->m_key_per_port || end_port.m_key == 0)) end_port.m_key = m_key;
         return;
     }
     if (fabric_[via].peer) {

@@ -32,7 +32,7 @@ void void_tables(Node& node) {
 }  // namespace
 
 void DeviceReader::read_local_node(Guid local_port, std::size_t attempt) {
-    const std::vector<std::uint64_t> keys = context_.keys_of(local_port);
+    const std::vector<std::uint64_t> keys = context_.all_keys_of(local_port);
     if (attempt == keys.size()) return;
     walk_.batch().get({{}, 0, keys[attempt]}, SmpAttribute::node_info, 0, [=, this](const Reply& reply) {
         if (!reply.ok()) return read_local_node(local_port, attempt + 1);
@@ -173,8 +173,9 @@ void DeviceReader::read_description(PortRef port) {
 
 void DeviceReader::read_end_port(PortRef port, const Action& then) {
     const std::uint32_t modifier = fabric_.port_info_modifier(port);
+    const std::uint64_t key = fabric_[port].m_key;
     ask(port, SmpAttribute::port_info, modifier, [=, this](const Attribute& info) {
-        if (!learn_key(port, info)) return read_end_port(port, then);
+        if (!learn_key(port, info, key)) return read_end_port(port, then);
         notice_other_writer(port, info);
         const auto has_changed = [&](MAD_FIELDS field) {
             return fabric_[port].known && info[field] != fabric_[port].info[field];
@@ -214,14 +215,16 @@ void DeviceReader::notice_other_writer(PortRef ref, const Attribute& info) {
 }
 
 /// Below protection level 2 a wrong key is answered too. Returns false if another is worth trying.
-bool DeviceReader::learn_key(PortRef ref, const Attribute& info) {
+bool DeviceReader::learn_key(PortRef ref, const Attribute& info, std::uint64_t sent_key) {
     Port& port = fabric_[ref];
     const std::uint64_t shown = info.wide(IB_PORT_MKEY_F);
     if (shown != 0 || info[IB_PORT_MKEY_PROT_BITS_F] != 1) {
         port.m_key = shown;
         return true;
     }
-    const std::vector<std::uint64_t> keys = context_.keys_of(port.guid);
+    // Another reading of this port has moved on to the next key.
+    if (sent_key != port.m_key) return false;
+    const std::vector<std::uint64_t> keys = context_.all_keys_of(port.guid);
     std::size_t& tried = keys_tried_[ref];
     while (tried < keys.size() && keys[tried] == port.m_key) ++tried;
     if (tried == keys.size()) return true;

@@ -36,7 +36,7 @@ private:
     void read_vendor_speed(PortRef port);
     void count_as_down(PortRef port, const std::string& problem);
     void notice_other_writer(PortRef ref, const Attribute& info);
-    bool learn_key(PortRef ref, const Attribute& info);
+    bool learn_key(PortRef ref, const Attribute& info, std::uint64_t sent_key);
 
     Walk& walk_;
     Fabric& fabric_;

@@ -3,6 +3,7 @@
 
 #include "base/text.hpp"
 #include "mad/sm_state_words.hpp"
+#include "plan/m_key_plan.hpp"
 
 namespace weft {
 namespace {
@@ -90,6 +91,9 @@ void Election::record(Guid guid, const Reply& reply) {
     if (reply.ok()) peer.info = SmInfo::decode(reply.data, SmInfoIn::reply);
     if (reply.answered && !reply.ok()) peer.is_named_master = false;  // The kernel says that nobody is there.
     peer.info.guid = guid;
+    // It hides its sm_key, so its port may have got a new M_Key since we read it.
+    if (reply.ok() && peer.info.key == 0 && context_.settings->m_key_per_port)
+        peer.target.m_key = seed_of(*context_.settings).key_for(guid);
 }
 
 Task Election::hold(bool ask_all) {
@@ -105,7 +109,7 @@ Task Election::hold(bool ask_all) {
         peer.name = fabric.name(port);
         peer.target = target_of(fabric, port);
         // A manager checks SMInfo against its configured key, also while its port has none and so takes any.
-        if (peer.target.m_key == 0) peer.target.m_key = context_.settings->m_key;
+        if (peer.target.m_key == 0) peer.target.m_key = seed_of(*context_.settings).key_for(guid);
         peer.lid = fabric[port].lid();
         peer.is_named_master = peer.lid != 0 && peer.lid == fabric[fabric.local].info[IB_PORT_SMLID_F];
         peer.has_foothold = has_foothold(fabric, port);

@@ -1,14 +1,14 @@
 // The election: what we tell other managers, and what we do when they tell us.
 #include "election/election.hpp"
+#include "election/m_key_check.hpp"
 
 namespace weft {
 
 void Election::receive(const Address& from, const Mad& request) {
     if (is_quiet_) return;
     // The driver leaves SMInfo to us, and with it the check of the M_Key.
-    const Settings& settings = *context_.settings;
-    const bool has_m_key = settings.m_key == 0 || request.wide(IB_MAD_MKEY_F) == settings.m_key;
-    if (!has_m_key && (request.method() == Method::set || settings.m_key_protection_level >= 2)) return;
+    const MKeyVerdict m_key = check_m_key(context_, transport_.local_port().guid, request);
+    if (m_key.drops_request) return;
     if (request.method() == Method::get && replication::is_call(request.modifier())) {
         const std::optional<Attribute> answer = replication_.answer(request.modifier(), request.smp_data());
         const Mad response =
@@ -25,7 +25,8 @@ void Election::receive(const Address& from, const Mad& request) {
         notice(sender);
     SmInfo own = own_info();
     if (!sender.is_weft && must_put_off_handover()) own.state = SmState::not_active;
-    if (!has_m_key && settings.m_key_protection_level > 0) own.key = 0;
+    if (m_key.hides_sm_key) own.key = 0;
+    own.derives_m_key = m_key.is_derived_key;
     transport_.send(from, request.smp_response(result, own.encode(SmInfoIn::reply)).bytes, {});
 }
 

@@ -2,6 +2,7 @@
 
 namespace weft {
 namespace {
+constexpr BitField kDerivesMKey{168, 1};
 constexpr BitField kMark{256, 32};
 
 /// "weft" and "Weft".
@@ -16,7 +17,8 @@ SmInfo SmInfo::decode(const Attribute& data, SmInfoIn where) {
             data[IB_SMINFO_ACT_F],
             data[IB_SMINFO_PRIO_F],
             state <= static_cast<unsigned>(SmState::master) ? static_cast<SmState>(state) : SmState::not_active,
-            kMark.read(data.bytes) == mark_in(where)};
+            kMark.read(data.bytes) == mark_in(where),
+            kMark.read(data.bytes) == mark_in(where) && kDerivesMKey.read(data.bytes) != 0};
 }
 
 Attribute SmInfo::encode(SmInfoIn where) const {
@@ -26,6 +28,7 @@ Attribute SmInfo::encode(SmInfoIn where) const {
     data.set(IB_SMINFO_ACT_F, activity);
     data.set(IB_SMINFO_PRIO_F, priority);
     data.set(IB_SMINFO_STATE_F, static_cast<unsigned>(state));
+    kDerivesMKey.write(data.bytes, derives_m_key);
     kMark.write(data.bytes, is_weft ? mark_in(where) : 0);
     return data;
 }

@@ -18,6 +18,8 @@ struct SmInfo {
     SmState state = SmState::not_active;
     /// It answers however busy it is, so its silence means death. Marked in bytes that the attribute leaves unused.
     bool is_weft = false;
+    /// In a reply: the request carried the M_Key that this manager derives for its own port, so both have one seed.
+    bool derives_m_key = false;
 
     static SmInfo decode(const Attribute& data, SmInfoIn where);
     Attribute encode(SmInfoIn where = SmInfoIn::request) const;

@@ -112,6 +112,7 @@ void LivePolicy::apply(const State::PartitionsPtr& partitions, policy::Steering 
     settings.partitions = std::make_shared<const policy::Partitions>(pruned.applied_to(*partitions));
     settle_policy(settings, events_);
     state_.remember_steering(has_last_word ? std::move(pruned) : std::move(steering), ordered);
+    exposures_ = exposures_of(settings);
     settings_ = std::make_shared<const Settings>(settings);
     settings.sm_key = settings.sa_key = settings.m_key = settings.cc_key = 0;
     settings.manager_secret.clear();

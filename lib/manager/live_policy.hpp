@@ -1,5 +1,6 @@
 #pragma once
 
+#include "config/exposures.hpp"
 #include "manager/order.hpp"
 #include "state/state.hpp"
 
@@ -35,6 +36,7 @@ public:
     /// With every key set to 0.
     const std::shared_ptr<const Settings>& public_settings() const { return public_settings_; }
     const std::shared_ptr<const routing::Router>& router() const { return router_; }
+    const std::vector<Exposure>& exposures() const { return exposures_; }
     bool has_configured_partitions() const { return configured_.partitions != nullptr; }
     /// How the configured partitions differ from those that were copied from the master, or empty.
     std::string difference_from_master() const;
@@ -53,6 +55,7 @@ private:
     std::shared_ptr<const Settings> public_settings_;
     /// Our partitions are not those of the last master, and nobody has confirmed them with a reload.
     bool has_replaced_partitions_ = false;
+    std::vector<Exposure> exposures_;
 };
 
 }  // namespace weft

@@ -234,6 +234,7 @@ std::vector<std::string> Manager::Core::problems() const {
         std::ranges::copy(master->planner().problems(), std::back_inserter(all));
     std::ranges::copy(election_.problems(), std::back_inserter(all));
     std::ranges::copy(replication_.problems(), std::back_inserter(all));
+    if (const Master* master = sweeper_.master()) all.push_back(master->m_keys().problem());
     all.push_back(observer_.obstacle());
     all.push_back(observer_.drift().problem());
     const policy::Partitions& partitions = *policy_.settings()->partitions;
@@ -284,6 +285,7 @@ Status Manager::Core::status() const {
     if (is_master()) status.changes_behind = 0;
     if (const replication::Partner* master = replication_.followed())
         status.changes_behind = state_.version().changes_behind(master->standing()->version);
+    status.exposures = policy_.exposures();
     status.summary = summary(status.problems.size());
     status.smps.malformed += administration.malformed();
     sweeper_.describe(status);

@@ -4,6 +4,7 @@
 
 #include "discover/lft_reader.hpp"
 #include "discover/pkey_reader.hpp"
+#include "plan/m_key_plan.hpp"
 #include "plan/partition_report.hpp"
 #include "program/link_restarter.hpp"
 #include "routing/graph/graph.hpp"
@@ -37,7 +38,8 @@ Master::Master(const Services& services, Sightings& sightings)
                      services_.observer.drift().note(drift);
                  }),
       congestion_(context_, services.gmps),
-      counters_(services) {
+      counters_(services),
+      m_keys_(services) {
     services_.reregistration.start();
 }
 
@@ -192,7 +194,8 @@ TaskFor<LftFigures> Master::program(Sweep& sweep) {
 
 Programming::Hooks Master::programming_hooks() {
     return {[this] { services_.clients.administration().expect_snapshot(); },
-            [this] { services_.state.keys().remember(context_.fabric); },
+            [this] { return m_keys_.prepare(seed_of(*planner_.plan()->settings)); },
+            [this] { services_.state.keys().remember(context_.fabric, seed_of(*planner_.plan()->settings)); },
             [this] { services_.publisher.publish(planner_.plan()->tables, PortState::init); }};
 }
 

@@ -2,6 +2,7 @@
 
 #include "discover/read_back.hpp"
 #include "manager/counter_watch.hpp"
+#include "manager/m_key_gate.hpp"
 #include "manager/planner.hpp"
 #include "program/congestion_writer.hpp"
 #include "program/programming.hpp"
@@ -27,6 +28,7 @@ public:
 
     Planner& planner() { return planner_; }
     const Planner& planner() const { return planner_; }
+    const MKeyGate& m_keys() const { return m_keys_; }
     ReadBack& read_back() { return read_back_; }
     /// The last sweep brought up all that it could reach.
     bool is_subnet_up() const { return is_subnet_up_; }
@@ -55,6 +57,7 @@ private:
     ReadBack read_back_;
     CongestionWriter congestion_;
     CounterWatch counters_;
+    MKeyGate m_keys_;
     /// What no plan has taken in yet.
     Delta delta_;
     std::vector<Failure> multicast_failures_;

@@ -1,6 +1,7 @@
 #include "manager/standby.hpp"
 
 #include "discover/pkey_reader.hpp"
+#include "plan/m_key_plan.hpp"
 
 namespace weft {
 namespace {
@@ -15,6 +16,7 @@ constexpr auto kLidPollInterval = 5s;
 Task Standby::act() {
     const Election& election = services_.election;
     note_lids_and_cabling();
+    services_.state.keys().remember(services_.context.fabric, seed_of(*services_.context.settings));
     if (election.state() != SmState::master) services_.observer.drift().clear();
     services_.publisher.publish(nullptr);
     services_.partitions.remember_hosts();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "config/exposures.hpp"
 #include "config/settings.hpp"
 #include "election/peer.hpp"
 #include "events/history.hpp"
@@ -72,6 +73,8 @@ struct Status {
     /// Of our state, and as in PeerManager.
     std::string version;
     std::optional<unsigned> changes_behind;
+    /// What a hostile host could do under the settings in force.
+    std::vector<Exposure> exposures;
 
     /// Whether the link at a port of the snapshot is drained, by either end or with a whole switch.
     bool is_drained(PortRef near) const {

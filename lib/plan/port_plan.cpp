@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "base/digest.hpp"
+#include "plan/m_key_plan.hpp"
 #include "plan/qos_plan.hpp"
 
 namespace weft {
@@ -37,7 +38,7 @@ PortPlan::PortPlan(const Fabric& fabric, const Plan& plan) : fabric_(fabric), pl
          {s.m_key_protection_level, s.m_key_lease_period, s.max_op_vls, s.subnet_timeout, s.head_of_queue_lifetime,
           s.leaf_head_of_queue_lifetime, s.vl_stall_count, s.leaf_vl_stall_count, s.local_phy_errors_threshold,
           s.overrun_errors_threshold, s.force_link_speed, s.force_link_speed_ext, s.force_link_width, s.fdr10,
-          unsigned{programs_qos(plan)}})
+          unsigned{programs_qos(plan)}, unsigned{s.m_key_per_port}})
         digest.add(value);
     for (const QosSettings* group : {&s.qos_all, &s.qos_ca, &s.qos_swe, &s.qos_sw0, &s.qos_rtr})
         digest.add(s.qos && group->high_limit ? *group->high_limit + 1U : 0U);
@@ -76,8 +77,8 @@ void PortPlan::set_address(PortRef port, Attribute& info) const {
     info.set(IB_PORT_SMLID_F, plan_.sm_lid);
     info.set(IB_PORT_SMSL_F, sl_to_manager(port));
     info.set(IB_PORT_SUBN_TIMEOUT_F, settings_.subnet_timeout);
-    info.set_wide(IB_PORT_MKEY_F, settings_.m_key);
-    info.set(IB_PORT_MKEY_PROT_BITS_F, settings_.m_key_protection_level);
+    info.set_wide(IB_PORT_MKEY_F, seed_of(settings_).key_for(fabric_[port].guid));
+    info.set(IB_PORT_MKEY_PROT_BITS_F, protection_level_of(settings_));
     info.set(IB_PORT_MKEY_LEASE_F, settings_.m_key_lease_period);
 }
 

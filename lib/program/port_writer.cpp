@@ -1,11 +1,14 @@
 #include "program/port_writer.hpp"
 
+#include "plan/m_key_plan.hpp"
+
 namespace weft {
 
-Task PortWriter::configure() {
+Task PortWriter::configure(bool sets_m_keys) {
+    sets_m_keys_ = sets_m_keys;
     // A new M_Key goes first and alone: whatever was queued behind it would carry the old one.
     for (const PortRef port : fabric_.end_ports())
-        if (fabric_[port].m_key != writer_.plan().settings->m_key && writer_.is_writable(port)) configure(port);
+        if (lacks_m_key(port) && writer_.is_writable(port)) configure(port);
     co_await writer_.done();
     for (NodeId node = 0; node < fabric_.nodes.size(); ++node)
         for (const PortRef port : writer_.writable_ports(node)) configure(port);
@@ -24,6 +27,12 @@ void PortWriter::configure(PortRef ref) {
     if (port.written.port_info == fingerprint) return;
     configure_fdr10(ref);
     Attribute wanted = plan_.wanted(ref);
+    if (!sets_m_keys_ && fabric_.is_end_port(ref) && lacks_m_key(ref)) {
+        wanted.set_wide(IB_PORT_MKEY_F, port.info.wide(IB_PORT_MKEY_F));
+        for (const auto field : {IB_PORT_MKEY_PROT_BITS_F, IB_PORT_MKEY_LEASE_F}) wanted.set(field, port.info[field]);
+        // The port is ours, but a later pass has to look at it again.
+        fingerprint = ~fingerprint | 1;
+    }
     // A running link keeps its MTU and VLs. It stays unfinished, as a later plan may have it restarted.
     for (const auto field : {IB_PORT_NEIGHBOR_MTU_F, IB_PORT_OPER_VLS_F}) {
         if (!fabric_[ref].peer || port.state() <= PortState::init || wanted[field] == port.info[field]) continue;
@@ -42,6 +51,10 @@ void PortWriter::configure(PortRef ref) {
     // This stands only if the Set fails.
     port.written.needs_down = ref.number != 0 && (changes(IB_PORT_NEIGHBOR_MTU_F) || changes(IB_PORT_OPER_VLS_F));
     send(ref, info, fingerprint);
+}
+
+bool PortWriter::lacks_m_key(PortRef port) const {
+    return held_m_key(fabric_[port]) != seed_of(*writer_.plan().settings).key_for(fabric_[port].guid);
 }
 
 /// The link changes its speed when it next trains.

@@ -14,7 +14,8 @@ public:
     PortWriter(Writer& writer, Scope& look_again)
         : writer_(writer), fabric_(writer.fabric()), plan_(fabric_, writer.plan()), look_again_(look_again) {}
 
-    Task configure();
+    /// Unless `sets_m_keys`, each port keeps the M_Key that it has, with its level and lease.
+    Task configure(bool sets_m_keys);
     /// Links whose two ends are sound and not yet Active, and enhanced ports 0.
     std::vector<PortRef> ports_to_activate() const;
     Task activate(std::vector<PortRef> ports);
@@ -23,6 +24,7 @@ public:
 
 private:
     void configure(PortRef ref);
+    bool lacks_m_key(PortRef port) const;
     void configure_fdr10(PortRef ref);
     bool may_have_clients(PortRef port) const;
     void send(PortRef ref, const Attribute& info, std::uint64_t fingerprint);
@@ -34,6 +36,7 @@ private:
     PortPlan plan_;
     Scope& look_again_;
     std::set<PortRef> bounced_;
+    bool sets_m_keys_ = true;
 };
 
 }  // namespace weft

@@ -27,7 +27,8 @@ Task Programming::run() {
     const bool sets_ports = !writer_.plan().moves_only_routes;
     if (sets_ports) {
         co_await write_pkeys(writer_, hooks_.before_pkeys_change);
-        co_await ports.configure();
+        const bool sets_m_keys = co_await hooks_.before_m_keys_change();
+        co_await ports.configure(sets_m_keys);
         hooks_.ports_configured();
     }
     multicast_.prepare(writer_.plan());
@@ -67,7 +68,8 @@ Task Programming::run() {
 Task Programming::run_without_routes() {
     PortWriter ports(writer_, look_again_);
     co_await write_pkeys(writer_, hooks_.before_pkeys_change);
-    co_await ports.configure();
+    const bool sets_m_keys = co_await hooks_.before_m_keys_change();
+    co_await ports.configure(sets_m_keys);
     hooks_.ports_configured();
     std::vector<PortRef> ends = ports.ports_to_activate();
     std::erase_if(ends, [&](PortRef end) { return !is_routed_host_link(writer_.fabric(), end); });

@@ -11,6 +11,8 @@ public:
     struct Hooks {
         /// A running host is about to get other P_Keys.
         Action before_pkeys_change;
+        /// Returns whether the ports may get the M_Keys of the plan.
+        std::function<TaskFor<bool>()> before_m_keys_change;
         /// The ports have their settings, and with them their M_Keys.
         Action ports_configured;
         /// The routes are in place, and hosts' links are about to be made Active.

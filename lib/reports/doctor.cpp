@@ -4,6 +4,7 @@
 #include "model/link_health.hpp"
 #include "perf/link_words.hpp"
 #include "reports/link_reports.hpp"
+#include "state/key_memory.hpp"
 
 namespace weft::control {
 namespace {
@@ -19,7 +20,10 @@ public:
             check_counters(*status.snapshot);
             check_links(*status.snapshot);
             check_names(status.snapshot->fabric());
+            check_m_keys(status.snapshot->fabric());
         }
+        for (const auto& [problem, advice] : status.exposures)
+            add(Severity::note, std::string(problem), std::string(advice));
         std::ranges::stable_sort(findings_, {}, &Finding::severity);
     }
 
@@ -172,6 +176,16 @@ private:
                 fmt::format("{} adapter ports do not carry a host's name: {}", unnamed.size(),
                             some_names(fabric, unnamed)),
                 "run rdma-ndd on their hosts, or set node_name_map_name");
+    }
+
+    void check_m_keys(const Fabric& fabric) {
+        std::vector<PortRef> locked = fabric.end_ports();
+        std::erase_if(locked, [&](PortRef port) { return !fabric[port].known || held_m_key(fabric[port]); });
+        if (!locked.empty())
+            add(Severity::warning,
+                fmt::format("{} ports have an M_Key that this manager does not know, so it cannot write to them: {}",
+                            locked.size(), some_names(fabric, locked)),
+                "give it the m_key and m_key_per_port of the manager that set them, or that manager's guid2mkey");
     }
 
     const Status& status_;

@@ -1,5 +1,6 @@
 // InformInfo and InformInfoRecord: subscriptions to notices.
 #include "sa/handlers.hpp"
+#include "sa/trust.hpp"
 
 namespace weft::sa {
 
@@ -43,7 +44,9 @@ Answer set_inform_info(const Query& query, Registry& registry) {
         const EndPort* issuer = query.port_with(query[kGid]);
         if ((is_about_keys && !query.trusted) || (query[kGid] != Gid{} && (!issuer || !query.sees(*issuer))))
             return Answer::refusal(status::kInvalidRequest);
-        if (!registry.subscriptions.add(port, subscription)) return Answer::refusal(status::kNoResources);
+        const unsigned most =
+            registration_limit(query, query.settings().sa_etm_max_num_event_subs, Subscriptions::kMostPerPort);
+        if (!registry.subscriptions.add(port, subscription, most)) return Answer::refusal(status::kNoResources);
     }
     registry.pending.changed = true;
     return Answer::of(query.record.first(kSize));

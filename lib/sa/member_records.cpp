@@ -1,6 +1,7 @@
 // MCMemberRecord: the rules for creating, joining, leaving and listing groups.
 #include "plan/qos_plan.hpp"
 #include "sa/handlers.hpp"
+#include "sa/trust.hpp"
 
 namespace weft::sa {
 namespace {
@@ -64,9 +65,10 @@ public:
         if (Rejection rejection = check_components()) return rejection;
         if (states_ == 0) return invalid("its JoinState is 0");
         Group* group = groups_.find(query_[member_record::kMgid]);
-        if (!is_counted(group) && groups_.requested_by(requester_) >= Registry::kMostGroupsPerPort)
-            return {status::kNoResources,
-                    fmt::format("a port may ask for {} memberships", Registry::kMostGroupsPerPort)};
+        const unsigned most =
+            registration_limit(query_, query_.settings().sa_etm_max_num_mcgs, Registry::kMostGroupsPerPort);
+        if (!is_counted(group) && groups_.requested_by(requester_) >= most)
+            return {status::kNoResources, fmt::format("a port may ask for {} memberships", most)};
         if (Rejection rejection = group ? check_join(*group) : create(group)) return rejection;
         reply = group->record(gid_, groups_.join(*group, gid_.guid, {port_->guid, states_, requester_}));
         return {};

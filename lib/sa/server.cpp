@@ -136,8 +136,10 @@ void Server::admit(const Request& request) {
     if (!view.settings) return;
     ++requests_;
     const std::uint64_t key = request.mad.wide(IB_SA_MKEY_F);
-    if (key != 0 && key != view.settings->sa_key) return;
-    if (request.mad.has_known_version() && handler_for(request.mad)) {
+    const bool is_served = request.mad.has_known_version() && handler_for(request.mad);
+    // The enhanced trust model drops a wrong key later, where it can be reported.
+    if (key != 0 && key != view.settings->sa_key && !(is_served && view.settings->sa_enhanced_trust_model)) return;
+    if (is_served) {
         enqueue(request);
         start_draining();
         return;
@@ -189,7 +191,8 @@ void Server::drain() {
     post([this] { drain(); });
 }
 
-/// Holds the request if the snapshot lacks the requester, which is then newer than it.
+/// Holds the request if the snapshot lacks the requester, which is then newer than it. Nothing, too, for a
+/// request that is dropped.
 std::optional<Query> Server::query_for(const Request& request, const Aliases& aliases) {
     const Mad& mad = request.mad;
     const EndPort* requester = view_->end_ports().by_lid(request.from.lid);
@@ -197,16 +200,20 @@ std::optional<Query> Server::query_for(const Request& request, const Aliases& al
         hold(request);
         return std::nullopt;
     }
-    return Query{*view_,
-                 aliases,
-                 ByteView(mad.bytes).subspan(kSaHeaderSize),
-                 mad.wide(IB_SA_COMPMASK_F),
-                 mad.modifier(),
-                 mad.method() != Method::get,
-                 mad.wide(IB_SA_MKEY_F) != 0 && mad.wide(IB_SA_MKEY_F) == view_->settings->sa_key,
-                 request.from,
-                 *requester,
-                 scheduler_.now()};
+    Query query{*view_,
+                aliases,
+                ByteView(mad.bytes).subspan(kSaHeaderSize),
+                mad.wide(IB_SA_COMPMASK_F),
+                mad.modifier(),
+                mad.method() != Method::get,
+                mad.wide(IB_SA_MKEY_F) != 0 && mad.wide(IB_SA_MKEY_F) == view_->settings->sa_key,
+                request.from,
+                *requester,
+                scheduler_.now()};
+    const std::string_view cause = why_dropped(query, mad);
+    if (cause.empty()) return query;
+    drops_.note(query, cause);
+    return std::nullopt;
 }
 
 void Server::answer(const Request& request) {

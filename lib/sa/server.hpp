@@ -16,6 +16,7 @@
 #include "sa/refusal_log.hpp"
 #include "sa/reporter.hpp"
 #include "sa/table_budget.hpp"
+#include "sa/trust.hpp"
 
 namespace weft::sa {
 
@@ -119,6 +120,7 @@ private:
     std::optional<Reporter> reporter_;
     Mirror mirror_;
     RefusalLog refusals_;
+    DropLog drops_{events_};
     TableBudget budget_;
     bool is_making_table_ = false;
     /// Tried again with the next snapshot, or after a while.

@@ -1,5 +1,6 @@
 // ServiceRecord.
 #include "sa/handlers.hpp"
+#include "sa/trust.hpp"
 
 namespace weft::sa {
 namespace {
@@ -48,7 +49,9 @@ Answer set_service(const Query& query, Registry& registry) {
     if (!query.has(kId) || !query.has(kGid) || !query.sees_partition(kPKey.read(record)))
         return Answer::refusal(status::kInvalidRequest);
     if (!may_change(query, registry.services, record)) return Answer::refusal(status::kDenied);
-    if (!registry.services.put(record, query.requester.guid, query.now)) return Answer::refusal(status::kNoResources);
+    const unsigned most = registration_limit(query, query.settings().sa_etm_max_num_srvcs, Services::kMostPerPort);
+    if (!registry.services.put(record, query.requester.guid, query.now, most))
+        return Answer::refusal(status::kNoResources);
     registry.pending.changed = true;
     return Answer::of(as_shown(query, record));
 }

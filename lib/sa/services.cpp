@@ -16,12 +16,12 @@ Services::Identity Services::identity_of(const ServiceRecord& record) {
             partition_of(service_record::kPKey.read(record))};
 }
 
-bool Services::put(const ServiceRecord& record, Guid owner, Time now) {
+bool Services::put(const ServiceRecord& record, Guid owner, Time now, unsigned most) {
     const Identity identity = identity_of(record);
     const auto& owned = by_owner_[owner];
     while (!owned.empty() && owned.begin()->first <= now) erase(Identity(owned.begin()->second));
     const bool is_renewal = entries_.contains(identity) && entries_.at(identity).owner == owner;
-    if (!is_renewal && owner != 0 && owned.size() >= kMostPerPort) return false;
+    if (!is_renewal && owner != 0 && owned.size() >= most) return false;
     erase(identity);
     const std::uint32_t lease = service_record::kLease.read(record);
     const Time expires = lease == service_record::kForEver ? Time::max() : now + std::chrono::seconds(lease);

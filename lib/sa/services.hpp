@@ -16,7 +16,7 @@ public:
     static constexpr unsigned kMostPerPort = 256;
 
     /// Adds or overwrites. `owner` is the port that asks, or 0 if that is not known. Returns false if it has too many.
-    bool put(const ServiceRecord& record, Guid owner, Time now);
+    bool put(const ServiceRecord& record, Guid owner, Time now, unsigned most = kMostPerPort);
     /// That of the record with the same identity, if there is one.
     std::optional<Guid> owner_of(const ServiceRecord& record, Time now) const;
     /// Returns the record with the same identity, if there was one.

@@ -28,11 +28,11 @@ bool Subscription::wants(const Notice& notice) const {
            admits(kProducer, notice::kProducer, kAnyProducer);
 }
 
-bool Subscriptions::add(Guid port, const Subscription& subscription) {
-    remove(port, subscription.info);
+bool Subscriptions::add(Guid port, const Subscription& subscription, unsigned most) {
+    const bool is_renewal = remove(port, subscription.info);
     std::vector<Subscription>& held = by_port[port];
-    if (held.size() >= kMostPerPort) std::erase_if(held, [](const Subscription& old) { return old.is_silent; });
-    if (held.size() >= kMostPerPort) return false;
+    if (held.size() >= most) std::erase_if(held, [](const Subscription& old) { return old.is_silent; });
+    if (held.size() >= most && !is_renewal) return false;
     held.push_back(subscription);
     return true;
 }

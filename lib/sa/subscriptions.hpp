@@ -28,7 +28,7 @@ public:
     static constexpr unsigned kMostPerPort = 64;
 
     /// Subscribing twice is subscribing once. Returns false if the port has too many that are alive.
-    bool add(Guid port, const Subscription& subscription);
+    bool add(Guid port, const Subscription& subscription, unsigned most = kMostPerPort);
     bool remove(Guid port, const InformInfo& info);
     void mark_silent(Guid port, std::uint32_t qp);
 

@@ -30,7 +30,7 @@ inline void reload_with(Lab& lab, ManagerHost& sm, const std::string& lines) {
 }
 
 enum class Given { at_start, by_reload };
-constexpr std::array kBothWays{Given::at_start, Given::by_reload};
+inline constexpr std::array kBothWays{Given::at_start, Given::by_reload};
 
 /// Brings the fabric up with `lines` in force. `base` is in force all along.
 inline ManagerHost& bring_up_with(Lab& lab, Given given, const std::string& lines, const std::string& base = "") {

@@ -107,10 +107,9 @@ void Readiness::check() {
 }
 
 void Readiness::query_sa(PortRef from) {
-    Mad query =
-        Mad::request(MadClass::administration, Method::get, static_cast<std::uint16_t>(SaAttribute::node_record));
-    query.set_wide(IB_SA_COMPMASK_F, node_record::kLid.mask());
-    node_record::kLid.write(std::span(query.bytes).subspan(kSaHeaderSize), network_.fabric()[from].lid());
+    // An SA gives this to anybody, even under the enhanced trust model.
+    const Mad query =
+        Mad::request(MadClass::administration, Method::get, static_cast<std::uint16_t>(SaAttribute::class_port_info));
     client_.emplace(network_, from);
     const auto judge = [this](const Message& answer) {
         const bool is_served = !answer.timed_out && Mad::from(answer.mad).status() == status::kOk;

@@ -2,7 +2,9 @@
 #include "base/text.hpp"
 #include "config/adaptive_routing.hpp"
 #include "config/configuration.hpp"
+#include "config/exposures.hpp"
 #include "credentials/ufm_files.hpp"
+#include "plan/m_key_plan.hpp"
 #include "plan/router_settings.hpp"
 #include "policy/partitions.hpp"
 #include "policy/qos_policy.hpp"
@@ -36,7 +38,9 @@ std::vector<std::string> effects_of(const Settings& settings, bool has_partition
     if (settings.qos_policy)
         effects.push_back(fmt::format("applies {} QoS rules to path queries", settings.qos_policy->rules.size()));
     if (settings.m_key != 0)
-        effects.push_back(fmt::format("protects ports with an M_Key at level {}", settings.m_key_protection_level));
+        effects.push_back(fmt::format("protects ports with an M_Key{} at level {}",
+                                      settings.m_key_per_port ? " each" : "", protection_level_of(settings)));
+    if (settings.sa_enhanced_trust_model) effects.emplace_back("answers most SA queries only if they carry sa_key");
     if (settings.congestion_control) effects.emplace_back("sets up congestion control");
     if (!settings.ufm_listen.empty()) effects.push_back("serves UFM's REST API on " + settings.ufm_listen);
     effects.push_back("logs to " + settings.log_file);
@@ -47,6 +51,12 @@ std::string cut_off_warning(const Subject& subject) {
     return fmt::format("{} of {} hosts {} cut off from the manager's port, and would get no LID and no routes",
                        subject.hosts_cut_off, subject.hosts + subject.hosts_cut_off,
                        subject.hosts_cut_off == 1 ? "is" : "are");
+}
+
+Json exposures_json(const std::vector<Exposure>& exposures) {
+    Json list = Json::array();
+    for (const auto& [problem, advice] : exposures) list.push_back({{"problem", problem}, {"advice", advice}});
+    return list;
 }
 
 config::CommandLine daemon_flags(const Arguments& arguments) try {
@@ -80,15 +90,18 @@ int check_config_command(const Options& options) {
         }
     }
     const std::vector<std::string> effects = effects_of(settings, has_partitions);
+    const std::vector<Exposure> exposures = exposures_of(settings);
     if (options.json) {
         const Json report{{"file", file ? Json(*file) : Json()},
                           {"effects", effects},
                           {"warnings", warnings},
+                          {"exposures", exposures_json(exposures)},
                           {"routing", trial ? to_json(*trial) : Json()}};
         fmt::print("{}\n", report.dump(2, ' ', false, Json::error_handler_t::replace));
     } else {
         fmt::print("With {}, weftd\n  {}\n", file.value_or("no configuration file"), join(effects, "\n  "));
         if (trial) print_trial(*trial);
+        for (const auto& [problem, advice] : exposures) fmt::print("note: {}; {}\n", problem, advice);
         for (const std::string& warning : warnings) fmt::print("warning: {}\n", warning);
     }
     return !trial || trial->outcome.tables ? 0 : 1;
