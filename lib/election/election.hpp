@@ -28,6 +28,10 @@ public:
     Task hold(bool ask_all);
     /// Answers a Get or Set of SMInfo.
     void receive(const Address& from, const Mad& request);
+    /// For a master that has stood still: asks the managers that it trusts whether one has given it up.
+    TaskFor<bool> finds_successor();
+    /// Whether a request with this SMInfo says that one of our standbys has become master.
+    bool claims_our_place(const SmInfo& asker) const;
     /// Back to the start, as when our own link is gone.
     void resign();
     /// While we cannot manage the subnet although SMPs reach us, others must not stand by for us.

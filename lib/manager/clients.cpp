@@ -65,16 +65,28 @@ void Clients::RemoteLog::write(const Event& event) {
     });
 }
 
+void Clients::start_term() {
+    former_clients_.stop();
+    term_ =
+        std::make_unique<Term>(context_, multicast::TableWriter::Hooks{hooks_.failed, [this] { on_tables_written(); }});
+}
+
 void Clients::serve(std::shared_ptr<const Snapshot> snapshot, std::vector<sa::KnownManager> managers) {
     if (!snapshot && term_ && term_->view.snapshot) stand_by();
-    if (!term_)
-        term_ = std::make_unique<Term>(context_,
-                                       multicast::TableWriter::Hooks{hooks_.failed, [this] { on_tables_written(); }});
+    if (!term_) start_term();
     if (snapshot) recalled_.is_complete = false;
     term_->view = {snapshot, context_.settings, std::move(managers), term_->view.multicast_tables,
                    term_->view.multicast_tops};
     server_.serve(term_->view);
     term_->aliases.follow(std::move(snapshot));
+}
+
+void Clients::serve_from_copy(std::shared_ptr<const Snapshot> snapshot, std::vector<sa::KnownManager> managers) {
+    if (!term_) start_term();
+    recalled_.is_complete = false;
+    term_->view = {std::move(snapshot), context_.settings, std::move(managers)};
+    term_->view.is_unchecked = true;
+    server_.serve(term_->view);
 }
 
 void Clients::update(std::vector<sa::KnownManager> managers) {
@@ -87,6 +99,12 @@ void Clients::suspend() {
     if (!term_) return serve(nullptr);
     term_->multicast.suspend();
     term_->aliases.follow(nullptr);
+}
+
+void Clients::retire() {
+    if (!term_) return;
+    if (term_->view.snapshot) former_clients_.start(*term_->view.snapshot);
+    stand_by();
 }
 
 void Clients::stand_by(Lid master) {

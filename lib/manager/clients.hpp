@@ -2,6 +2,7 @@
 // to the store.
 #pragma once
 
+#include "manager/former_clients.hpp"
 #include "multicast/table_writer.hpp"
 #include "multicast/top_writer.hpp"
 #include "opensm/records.hpp"
@@ -28,10 +29,16 @@ public:
 
     /// We are master. `snapshot` is null while there is nothing to answer from.
     void serve(std::shared_ptr<const Snapshot> snapshot, std::vector<sa::KnownManager> managers = {});
+    /// We have just become master, and have not read the devices yet. Nothing is written for the clients until `serve`.
+    void serve_from_copy(std::shared_ptr<const Snapshot> snapshot, std::vector<sa::KnownManager> managers);
     void update(std::vector<sa::KnownManager> managers);
     /// We are master, and must write nothing until the next `serve`.
     void suspend();
     bool is_served() const { return term_ != nullptr; }
+    /// We have handed over. Hosts that have not heard of the new master still get answers, but can register nothing.
+    void retire();
+    /// The process should live on for those hosts. This ends within 30 s, and `records_changed` is then called.
+    bool is_still_asked() const { return former_clients_.are_asking(); }
     /// We are not. `master` is the LID to copy from, or 0.
     void stand_by(Lid master = 0);
     /// What the next term is to start from.
@@ -82,6 +89,7 @@ private:
     };
 
     void on_loop(Action action);
+    void start_term();
     void store(Registrations registrations, bool is_last);
     void apply(sa::Changes changes);
     void on_tables_written();
@@ -96,6 +104,7 @@ private:
     std::vector<policy::Group> broadcast_groups_;
     RemoteLog remote_log_{*this};
     sa::Server server_;
+    FormerClients former_clients_{context_, server_, [this] { hooks_.records_changed(); }};
     std::unique_ptr<Term> term_;
     std::uint64_t term_number_ = 0;
     bool checks_strangers_ = false;

@@ -36,6 +36,11 @@ Task Handover::run(HandoverRequest request) {
         if (cause.empty()) cause = co_await pass_on(heir, request.is_leaving);
         if (!cause.empty()) outcome.refusal = fmt::format("cannot hand over to {}: {}", outcome.name, cause);
     }
+    // Hosts ask us until the heir has told them of itself.
+    while (request.is_leaving && outcome.refusal.empty() && services_.clients.is_still_asked()) {
+        Pause pause(services_.context.scheduler, kHandoverPollInterval);
+        co_await pause;
+    }
     request.answer(outcome);
 }
 

@@ -60,6 +60,7 @@ private:
         if (message.mad.size() < kMadSize || !mad.is_smp() || !mad.has_known_version()) return smps_.count_malformed();
         if (mad.method() == Method::trap) return traps_.receive(message.from, mad);
         if (mad.method() != Method::get && mad.method() != Method::set) return smps_.count_malformed();
+        if (mad.smp_attribute() == SmpAttribute::sm_info) sweeper_.pause_watch().note_request(mad);
         if (mad.smp_attribute() == SmpAttribute::sm_info) return election_.receive(message.from, mad);
         outside_.transport.send(message.from, mad.smp_response(status::kUnsupported, {}).bytes, {});
     }

@@ -7,6 +7,8 @@
 #include "plan/m_key_plan.hpp"
 #include "plan/partition_report.hpp"
 #include "program/link_restarter.hpp"
+#include "program/pkey_writer.hpp"
+#include "program/sm_lid_writer.hpp"
 #include "routing/graph/graph.hpp"
 
 namespace weft {
@@ -159,12 +161,13 @@ Task Master::program_ports_only(Sweep& sweep) {
 TaskFor<LftFigures> Master::program(Sweep& sweep) {
     const Plan& plan = *planner_.plan();
     assert(plan.is_routed && plan.tables);
+    Writer writer(context_, plan);
     // Tables that were found running have been proved, so hosts need not wait for the rest.
     if (!services_.publisher.snapshot() && plan.tables->adopted) {
         co_await read_pkeys(context_, context_.fabric.end_ports());
         services_.publisher.publish(plan.tables);
+        if (!is_full_member(context_.fabric)) co_await call_hosts_over(writer);
     }
-    Writer writer(context_, plan);
     Programming programming(writer, services_.clients.multicast(), services_.queue.scope(), programming_hooks());
     std::vector<PortRef> restarted;
     if (!plan.moves_only_routes) co_await restart_links(writer, restarted);
@@ -190,6 +193,21 @@ TaskFor<LftFigures> Master::program(Sweep& sweep) {
     }
     if (!restarted.empty()) co_await await_restarted_links(restarted);
     co_return programming.figures();
+}
+
+/// The old master may still be answering. Hosts must be able to ask us before it loses the P_Key by which they reach
+/// it.
+Task Master::call_hosts_over(Writer& writer) {
+    const Fabric& fabric = context_.fabric;
+    const Plan& plan = writer.plan();
+    co_await write_own_pkeys(writer);
+    if (!is_full_member(fabric) || plan.sm_lid != fabric[fabric.local].lid()) co_return;
+    std::vector<PortRef> hosts = fabric.end_ports();
+    std::erase_if(hosts, [&](PortRef port) {
+        const bool names_us = fabric[port].info[IB_PORT_SMLID_F] == plan.sm_lid;
+        return port.number == 0 || names_us || fabric[port].state() != PortState::active || !writer.is_writable(port);
+    });
+    co_await write_sm_lids(context_, plan, std::move(hosts));
 }
 
 Programming::Hooks Master::programming_hooks() {

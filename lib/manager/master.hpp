@@ -47,6 +47,7 @@ private:
     std::shared_ptr<const Fabric> model_for_planning(const Delta& delta) const;
     Task program_ports_only(Sweep& sweep);
     TaskFor<LftFigures> program(Sweep& sweep);
+    Task call_hosts_over(Writer& writer);
     Task await_restarted_links(std::vector<PortRef> ports);
     Programming::Hooks programming_hooks();
     void announce(const Sweep& sweep, const std::vector<CableChange>& cables, const LftFigures& lfts);

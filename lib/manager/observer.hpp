@@ -26,6 +26,8 @@ public:
     TaskFor<Observation> observe();
     /// What we knew is worthless once somebody else has been in charge.
     void clear_model() { fabric_ = {}; }
+    /// Takes an earlier model for the present one, until `clear_model`.
+    void assume(Fabric fabric) { fabric_ = std::move(fabric); }
     /// Also what was held against devices.
     void forget();
     /// For a heavy sweep: all is tried again, but for links that flap.

@@ -52,22 +52,28 @@ private:
     bool is_done_ = false;
 };
 
-PlanInput Planner::gather(std::shared_ptr<const Fabric> fabric, Delta delta) const {
-    State& state = services_.state;
+PlanInput first_plan_input(const Services& services, std::shared_ptr<const Fabric> fabric) {
+    State& state = services.state;
     return {.fabric = std::move(fabric),
-            .settings = services_.policy.settings(),
-            .router = services_.policy.router(),
-            .previous = plan_,
-            .delta = std::move(delta),
+            .settings = services.policy.settings(),
+            .router = services.policy.router(),
             .drained = state.steering()->drained,
-            .held = services_.context.quarantine.avoided(),
-            .reroutes = reroutes_,
-            .is_first_assignment = !state.lids().has_assigned(),
-            .vls_in_force = vls_in_force_,
+            .held = services.context.quarantine.avoided(),
             .remembered_lids = state.lids().lids(),
             .known_hosts = state.hosts(),
             .record = state.routing(),
-            .sightings = sightings_};
+            .copied_lfts = state.lfts()};
+}
+
+PlanInput Planner::gather(std::shared_ptr<const Fabric> fabric, Delta delta) const {
+    PlanInput input = first_plan_input(services_, std::move(fabric));
+    input.previous = plan_;
+    input.delta = std::move(delta);
+    input.reroutes = reroutes_;
+    input.is_first_assignment = !services_.state.lids().has_assigned();
+    input.vls_in_force = vls_in_force_;
+    input.sightings = sightings_;
+    return input;
 }
 
 TaskFor<bool> Planner::update(std::shared_ptr<const Fabric> fabric, Delta delta) {

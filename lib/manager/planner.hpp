@@ -6,6 +6,9 @@
 
 namespace weft {
 
+/// What the state and the policy give to any plan. It is all that the first needs.
+PlanInput first_plan_input(const Services& services, std::shared_ptr<const Fabric> fabric);
+
 /// Runs `make_plan` off the loop, and keeps the last plan.
 ///
 /// A plan that can wait gives way to a repair. While it is being made, the switches that send traps are asked whether

@@ -11,12 +11,19 @@ void Publisher::publish(std::shared_ptr<const routing::Tables> tables, PortState
         clients_.serve(tables ? snapshot_ : nullptr, known_managers());
     else if (is_master)
         clients_.suspend();
-    else if (election_.state() != SmState::standby)
+    else if (election_.state() == SmState::standby)
+        clients_.retire();
+    else
         clients_.stand_by();
+}
+
+void Publisher::publish_copy(std::shared_ptr<const Snapshot> snapshot) {
+    clients_.serve_from_copy(std::move(snapshot), known_managers());
 }
 
 void Publisher::withdraw() {
     snapshot_ = nullptr;
+    if (election_.state() == SmState::standby) clients_.retire();
     if (election_.state() == SmState::master)
         clients_.suspend();
     else

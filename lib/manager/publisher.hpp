@@ -13,6 +13,8 @@ public:
 
     /// A master without `tables` goes on with the last ones, which are still in force.
     void publish(std::shared_ptr<const routing::Tables> tables, PortState least_state = PortState::active);
+    /// For the SA alone, until the first sweep of a new master publishes what the devices hold.
+    void publish_copy(std::shared_ptr<const Snapshot> snapshot);
     /// Only the list of managers may have changed.
     void update_managers() { clients_.update(known_managers()); }
     void withdraw();

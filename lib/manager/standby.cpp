@@ -10,6 +10,9 @@ namespace {
 constexpr unsigned kTicksPerLook = 30;
 /// While it waits for the master to give out LIDs.
 constexpr auto kLidPollInterval = 5s;
+/// It also looks when its copy shows that the fabric has changed, but spends at most a tenth of its time on that.
+constexpr Duration kCopyPollInterval = 1s;
+constexpr unsigned kRestPerLook = 9;
 
 }  // namespace
 
@@ -21,6 +24,7 @@ Task Standby::act() {
     services_.publisher.publish(nullptr);
     services_.partitions.remember_hosts();
     has_copy_ = services_.replication.followed() != nullptr;
+    if (election.state() == SmState::standby) co_await keep_look();
     if (has_copy_) {
         services_.clients.stand_by();
         co_return note_copy();
@@ -47,6 +51,28 @@ void Standby::note_copy() {
                                                      "give all managers the same partitions",
                                                      difference));
     services_.election.caught_up();
+}
+
+Standby::Copy Standby::present_copy() const { return {services_.state.lfts(), services_.context.settings}; }
+
+void Standby::note_look_start() {
+    copy_poll_.stop();
+    copy_at_look_ = present_copy();
+    look_started_ = services_.context.scheduler.now();
+}
+
+Task Standby::keep_look() {
+    const SweepContext& context = services_.context;
+    co_await read_pkeys(context, context.fabric.end_ports());
+    last_look_ = std::make_shared<const Fabric>(context.fabric);
+    const Duration rest = (context.scheduler.now() - look_started_) * kRestPerLook;
+    copy_poll_.start(std::max(rest, kCopyPollInterval), [this] { look_again_if_outdated(); });
+}
+
+void Standby::look_again_if_outdated() {
+    if (services_.election.state() != SmState::standby) return;
+    if (services_.state.lfts() && present_copy() != copy_at_look_) return services_.queue.request(Depth::poll);
+    copy_poll_.start(kCopyPollInterval, [this] { look_again_if_outdated(); });
 }
 
 void Standby::tick() {

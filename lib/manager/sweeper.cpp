@@ -1,5 +1,7 @@
 #include "manager/sweeper.hpp"
 
+#include "manager/quick_takeover.hpp"
+
 namespace weft {
 namespace {
 /// The kernel does not tell umad about link changes. These polls stay inside our own adapter.
@@ -9,10 +11,15 @@ constexpr auto kLinkPollInterval = 1s;
 Sweeper::Sweeper(const Services& services, Hooks hooks)
     : services_(services),
       hooks_(std::move(hooks)),
-      role_(std::in_place_type<Standby>, services, sightings_),
+      role_(std::in_place_type<Standby>, services, sightings_, last_look_),
+      pause_watch_(services.context, services.election, [this] { give_up_role(); }),
       wake_(services.context.scheduler),
       periodic_(services.context.scheduler),
-      next_sweep_(services.context.scheduler) {}
+      next_sweep_(services.context.scheduler) {
+    const SetGate gate = [this] { return pause_watch_.permit(); };
+    services_.context.smps.set_gate(gate);
+    services_.gmps.set_gate(gate);
+}
 
 void Sweeper::resume() {
     is_suspended_ = false;
@@ -23,9 +30,19 @@ void Sweeper::suspend() {
     is_suspended_ = true;
     wake_.stop();
     task_ = {};
+    last_look_ = nullptr;
     services_.observer.note_port_gone();
     if (!hooks_.replace_port()) services_.election.resign();
     forget_subnet();
+    hooks_.changed();
+}
+
+void Sweeper::give_up_role() {
+    task_ = {};
+    last_look_ = nullptr;
+    services_.election.resign();
+    forget_subnet();
+    services_.queue.request({Reason::restart});
     hooks_.changed();
 }
 
@@ -70,6 +87,9 @@ Task Sweeper::sweep() {
     const bool reroutes = queue.take(Reason::reroute);
     const bool reads_back = queue.take(Reason::read_back);
     queue.take(Reason::order);
+    const bool has_begun_term = co_await serve_from_copy();
+    if (queue.has(Reason::restart)) co_return;
+    if (Standby* standby = std::get_if<Standby>(&role_)) standby->note_look_start();
     const bool could_write = election.may_write();
     if (sweep.is_heavy) observer.release_devices();
     if (!could_write) observer.clear_model();
@@ -88,7 +108,7 @@ Task Sweeper::sweep() {
     if (queue.has(Reason::restart)) co_return;
     const bool was_master = master() != nullptr;
     take_role();
-    if (master() && !was_master) co_await services_.sharing.begin_term();
+    if (master() && !was_master && !has_begun_term) co_await services_.sharing.begin_term();
     if (master() && !could_write) co_await look_as_new_writer(sweep);
     if (!observer.has_link()) co_return wait_for_link();
 
@@ -101,6 +121,18 @@ Task Sweeper::sweep() {
     co_await conclude(sweep);
 }
 
+/// If our master has gone, or has handed over. Returns whether our term has begun.
+TaskFor<bool> Sweeper::serve_from_copy() {
+    const SmState state = services_.election.state();
+    if (!last_look_ || state == SmState::standby || state == SmState::not_active) co_return false;
+    const bool has_begun_term = co_await take_over_from_copy(services_, last_look_);
+    services_.observer.clear_model();
+    if (services_.election.state() != SmState::master) co_return false;
+    last_look_ = nullptr;
+    hooks_.changed();
+    co_return has_begun_term;
+}
+
 Task Sweeper::observe(Sweep& sweep) {
     const Observation seen = co_await services_.observer.observe();
     sweep.delta.merge(seen.delta);
@@ -109,8 +141,9 @@ Task Sweeper::observe(Sweep& sweep) {
 }
 
 void Sweeper::take_role() {
+    if (services_.election.state() == SmState::master) last_look_ = nullptr;
     const bool may_write = services_.election.may_write();
-    if (!may_write && master()) role_.emplace<Standby>(services_, sightings_);
+    if (!may_write && master()) role_.emplace<Standby>(services_, sightings_, last_look_);
     if (!may_write || master()) return;
     role_.emplace<Master>(services_, sightings_);
     if (!services_.clients.is_served()) services_.clients.serve(nullptr);
@@ -142,6 +175,7 @@ Task Sweeper::conclude(Sweep& sweep) {
 }
 
 void Sweeper::wait_for_link() {
+    last_look_ = nullptr;
     if (!hooks_.replace_port()) services_.election.resign();
     forget_subnet();
     hooks_.changed();
@@ -149,7 +183,7 @@ void Sweeper::wait_for_link() {
 }
 
 void Sweeper::forget_subnet() {
-    if (master()) role_.emplace<Standby>(services_, sightings_);
+    if (master()) role_.emplace<Standby>(services_, sightings_, last_look_);
     services_.observer.forget();
     services_.publisher.withdraw();
     services_.queue.note(Reason::heavy);
@@ -158,7 +192,8 @@ void Sweeper::forget_subnet() {
 bool Sweeper::idle() const {
     const bool is_waiting_for_link = !services_.observer.has_link() && services_.queue.scope().empty();
     const bool has_nothing_queued = services_.queue.empty() || is_waiting_for_link;
-    return !is_sweeping() && !wake_.running() && has_nothing_queued && (!master() || master()->idle());
+    const bool is_role_idle = pause_watch_.idle() && (!master() || master()->idle());
+    return !is_sweeping() && !wake_.running() && has_nothing_queued && is_role_idle;
 }
 
 void Sweeper::describe(Status& status) const {

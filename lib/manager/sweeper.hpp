@@ -3,6 +3,7 @@
 #include <variant>
 
 #include "manager/master.hpp"
+#include "manager/pause_watch.hpp"
 #include "manager/standby.hpp"
 
 namespace weft {
@@ -30,6 +31,7 @@ public:
     /// Of the periodic sweeps. 0 for none.
     void set_interval(Duration interval);
     void note_request(const Scope& scope);
+    PauseWatch& pause_watch() { return pause_watch_; }
 
     /// One of these is null.
     Master* master() { return std::get_if<Master>(&role_); }
@@ -52,21 +54,26 @@ private:
     void wake();
     void tick();
     Task sweep();
+    TaskFor<bool> serve_from_copy();
     Task observe(Sweep& sweep);
     Task look_as_new_writer(Sweep& sweep);
     void take_role();
     Task conclude(Sweep& sweep);
     void wait_for_link();
+    void give_up_role();
     void forget_subnet();
 
     const Services& services_;
     Hooks hooks_;
     /// From one role to the next, until a master has programmed the fabric.
     Sightings sightings_;
+    /// The model as we last saw it while standing by, or null. It outlives the restart that begins a takeover.
+    std::shared_ptr<const Fabric> last_look_;
     std::variant<Standby, Master> role_;
     bool is_suspended_ = true;
     Duration interval_{};
     Figures figures_;
+    PauseWatch pause_watch_;
     Timer wake_;
     Timer periodic_;
     Timer next_sweep_;

@@ -40,6 +40,8 @@ struct PlanInput {
     std::shared_ptr<const KnownHosts> known_hosts = std::make_shared<const KnownHosts>();
     /// For a first plan: what the last run stored, or null.
     std::shared_ptr<const RoutingRecord> record;
+    /// The LFTs that go with `record`, by node GUID, or null. They only tell whose routing the switches hold.
+    std::shared_ptr<const std::map<Guid, LftRow>> copied_lfts;
     Sightings sightings;
     /// Planning then ends with routing::Cancelled.
     std::stop_token stop;

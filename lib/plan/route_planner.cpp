@@ -117,8 +117,12 @@ bool RoutePlanner::renew_tables(const NetworkPtr& network, const Avoided& avoide
 Takeover::Result RoutePlanner::run_router(const NetworkPtr& network) {
     if (basis_.must_reroute) return {router_->route(network, basis_.tables.get())};
     if (basis_.tables) return {router_->follow(network, *basis_.tables)};
-    const Takeover takeover(fabric_, network, input_.sightings.last, input_.record, router_);
-    if (takeover.is_running() && takeover.settings_differ())
+    const Takeover takeover(fabric_, network, input_.sightings.last, input_.record, input_.copied_lfts.get(), router_);
+    if (takeover.is_running() && takeover.settings_differ() && takeover.follows_copy())
+        events_.emit(
+            event::kRouting,
+            "the last master had other engines or options; its routes stay if they can, until weftctl reroute");
+    else if (takeover.is_running() && takeover.settings_differ())
         events_.emit(event::kRouting, "routing anew: the engines or their options are not those of the last run");
     basis_.is_foreign = !takeover.is_ours() || input_.record->is_foreign;
     return takeover.run();
@@ -161,7 +165,7 @@ void RoutePlanner::keep_tables_in_force(const NetworkPtr& network) {
     plan_.tables = basis_.tables;
     if (!plan_.tables && input_.previous) plan_.tables = input_.previous->tables;
     if (plan_.tables) return;
-    const Takeover takeover(fabric_, network, nullptr, input_.record, router_);
+    const Takeover takeover(fabric_, network, nullptr, input_.record, input_.copied_lfts.get(), router_);
     const NetworkPtr mended = build_network(with_lost_cables(fabric_), plan_.lids, plan_.settings->max_op_vls);
     plan_.tables = takeover.tables_in_force({mended, input_.sightings.fullest});
 }

@@ -42,7 +42,8 @@ RoutingRecord record_of(const RoutingBasis& basis) {
 }
 
 Takeover::Takeover(const Fabric& fabric, NetworkPtr network, NetworkPtr last_seen,
-                   std::shared_ptr<const RoutingRecord> record, std::shared_ptr<const routing::Router> router)
+                   std::shared_ptr<const RoutingRecord> record, const std::map<Guid, LftRow>* copied_lfts,
+                   std::shared_ptr<const routing::Router> router)
     : network_(std::move(network)),
       last_seen_(std::move(last_seen)),
       record_(std::move(record)),
@@ -56,11 +57,35 @@ Takeover::Takeover(const Fabric& fabric, NetworkPtr network, NetworkPtr last_see
         samples_.push_back({node.guid, static_cast<Lid>(info[IB_PORT_SMLID_F]), info[IB_PORT_SMSL_F]});
         is_ours_ &= samples_.back().manager == fabric[fabric.local].lid();
     }
+    if (is_ours_ || !record_ || !copied_lfts) return;
+    follows_copy_ = std::ranges::none_of(fabric.nodes, &Node::has_foreign_lft);
+    is_ours_ = follows_copy_ && holds(*copied_lfts);
+}
+
+/// For the LIDs of the network. Entries for others are leftovers.
+bool Takeover::holds(const std::map<Guid, LftRow>& lfts) const {
+    return std::ranges::all_of(held_, [&](const auto& held) {
+        const auto copied = lfts.find(held.first);
+        if (copied == lfts.end() || !copied->second) return false;
+        const routing::Forwarding on_wire(held.second);
+        const routing::Forwarding in_copy(copied->second);
+        for (const weft_endpoint& port : network_->endpoints)
+            for (unsigned lid = port.lid; lid < unsigned{port.lid} + port.lid_count; ++lid)
+                if (on_wire.port(lid) != in_copy.port(lid)) return false;
+        return true;
+    });
+}
+
+std::vector<routing::Uplink> Takeover::stored_tree() const {
+    std::vector<routing::Uplink> tree;
+    tree.reserve(record_->multicast_tree.size());
+    for (const auto& [guid, port] : record_->multicast_tree) tree.push_back({guid, port});
+    return tree;
 }
 
 Takeover::Result Takeover::run() const {
     if (!is_running()) return {router_->route(network_, nullptr)};
-    if (!settings_differ()) return is_ours_ ? Result{restart()} : succeed();
+    if (!settings_differ() || follows_copy_) return is_ours_ ? Result{restart()} : succeed();
     routing::Outcome outcome = router_->route(network_, nullptr);
     if (outcome.tables && (record_->uses_lanes || outcome.tables->uses_lanes()))
         outcome.note = "path SLs and SL2VL maps may change with the engines or their options";
@@ -69,10 +94,7 @@ Takeover::Result Takeover::run() const {
 
 routing::Outcome Takeover::restart() const {
     const routing::Tables stored = stored_tables();
-    std::vector<routing::Uplink> tree;
-    tree.reserve(record_->multicast_tree.size());
-    for (const auto& [guid, port] : record_->multicast_tree) tree.push_back({guid, port});
-    routing::Outcome outcome = router_->adopt(network_, held_rows(), &stored, tree);
+    routing::Outcome outcome = router_->adopt(network_, held_rows(), &stored, stored_tree());
     if (!outcome.tables) return outcome;
     // Tables that run under allow_credit_loops fail the proof, but their engine makes them again.
     if (!outcome.mended && !record_->uses_lanes && !outcome.tables->uses_lanes() && is_on_the_wire(*outcome.tables)) {
@@ -81,6 +103,11 @@ routing::Outcome Takeover::restart() const {
     }
     if (outcome.passed_over.empty() && outcome.tables->engine == record_->engine)
         for (const auto& [engine, reason] : record_->passed_over) outcome.passed_over.push_back({engine, reason});
+    if (follows_copy_ && record_->uses_lanes && outcome.tables->engine == record_->engine) {
+        // A master often dies with its link. The engine then drops a host, as it would have done for that master.
+        if (last_seen_ && last_seen_->links.size() == network_->links.size()) outcome.note.clear();
+        if (is_on_the_wire(*outcome.tables) && keeps_stored_sls(*outcome.tables)) return as_adopted(outcome);
+    }
     if (!keeps_stored_sls(*outcome.tables))
         outcome.note = "path SLs differ from those of the last run, and open connections keep the old ones" +
                        (outcome.note.empty() ? "" : "; " + outcome.note);
@@ -93,7 +120,9 @@ Takeover::Result Takeover::succeed() const {
     // Our last run is the best guess there is: its memo keeps a torus's datelines, and so its SLs.
     const bool has_guess = record_ && record_->uses_lanes;
     const routing::Tables stored = has_guess ? stored_tables() : routing::Tables{};
-    routing::Outcome outcome = router_->adopt(network_, held_rows(), has_guess ? &stored : nullptr, {}, fresh);
+    // A copy that lacks the last repair still has most of the multicast tree.
+    const std::vector<routing::Uplink> tree = follows_copy_ ? stored_tree() : std::vector<routing::Uplink>{};
+    routing::Outcome outcome = router_->adopt(network_, held_rows(), has_guess ? &stored : nullptr, tree, fresh);
     if (!outcome.tables) return {outcome};
     if (outcome.tables->engine == (fresh.tables ? fresh.tables->engine : "")) outcome.passed_over = fresh.passed_over;
     if (!outcome.tables->path_sls.empty() || !fits_samples(*outcome.tables))

@@ -1,7 +1,7 @@
 // What a new master makes of the tables that it finds running.
 //
-// Forwarding tables can be read, but path SLs cannot. They are known if we stored them, or if our engine, asked what
-// the last master's was asked, gives the very tables on the wire.
+// Forwarding tables can be read, but path SLs cannot. They are known if we stored them, if we copied them together with
+// the very tables on the wire, or if our engine, asked what the last master's was asked, gives those tables.
 #pragma once
 
 #include <map>
@@ -12,7 +12,7 @@
 
 namespace weft {
 
-/// `record` is what the last run stored, or null.
+/// `record` is what the last run stored or the last master gave us, or null.
 class Takeover {
 public:
     using NetworkPtr = std::shared_ptr<const routing::Network>;
@@ -24,14 +24,18 @@ public:
         TablesPtr predecessor;
     };
 
-    /// `last_seen` is the network as we saw it while standing by, or null.
+    /// `last_seen` is the network as we saw it while standing by, and `copied_lfts` go with the record. Each may be
+    /// null.
     Takeover(const Fabric& fabric, NetworkPtr network, NetworkPtr last_seen,
-             std::shared_ptr<const RoutingRecord> record, std::shared_ptr<const routing::Router> router);
+             std::shared_ptr<const RoutingRecord> record, const std::map<Guid, LftRow>* copied_lfts,
+             std::shared_ptr<const routing::Router> router);
 
     bool is_running() const { return !held_.empty(); }
     bool settings_differ() const { return record_ && record_->fingerprint != router_->fingerprint(); }
-    /// Nobody else has been master since our last run.
+    /// The record is of the tables on the wire: nobody else has been master since our last run, or they are as copied.
     bool is_ours() const { return is_ours_; }
+    /// Another Weft has been master, and we have a copy of its routing, though perhaps not the latest.
+    bool follows_copy() const { return follows_copy_; }
     Result run() const;
     /// For when no engine can route the fabric as it is: the tables on the wire, with the SLs that go with them. Null
     /// if those cannot be known. `earlier` are guesses at the network that the tables were made for, and may be null.
@@ -45,6 +49,8 @@ private:
         unsigned sl;
     };
 
+    bool holds(const std::map<Guid, LftRow>& lfts) const;
+    std::vector<routing::Uplink> stored_tree() const;
     routing::Outcome restart() const;
     Result succeed() const;
     Result recognise(const routing::Outcome& fresh) const;
@@ -63,6 +69,7 @@ private:
     std::map<Guid, routing::Row> held_;
     std::vector<SlSample> samples_;
     bool is_ours_;
+    bool follows_copy_ = false;
 };
 
 /// What a later takeover needs to know about these tables.

@@ -176,6 +176,16 @@ private:
 
 }  // namespace
 
+Task write_own_pkeys(Writer& writer) {
+    const Fabric& fabric = writer.fabric();
+    const PortRef peer = fabric[fabric.local].peer;
+    std::vector<PortRef> ports{fabric.local};
+    if (peer && fabric[peer.node].is_switch()) ports.push_back(peer);
+    std::erase_if(ports, [&](PortRef port) { return !writer.is_writable(port); });
+    PKeyWriter pkeys(writer, pkey_fingerprint(*writer.plan().settings));
+    co_await pkeys.run(std::move(ports), [] {});
+}
+
 Task write_pkeys(Writer& writer, Action before_change) {
     const Fabric& fabric = writer.fabric();
     const std::uint64_t fingerprint = pkey_fingerprint(*writer.plan().settings);

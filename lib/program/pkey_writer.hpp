@@ -10,5 +10,7 @@ namespace weft {
 /// Comes before the PortInfo Sets, which switch enforcement on where this has put a table in place.
 /// `before_change` is called before the first Set to a running port.
 Task write_pkeys(Writer& writer, Action before_change);
+/// The same for our own port and the switch port that faces it.
+Task write_own_pkeys(Writer& writer);
 
 }  // namespace weft

@@ -66,9 +66,26 @@ void Server::expect_snapshot() {
     post([this] { expects_snapshot_until_ = scheduler_.now() + kExpectSnapshotFor; });
 }
 
+void Server::retire() {
+    const std::scoped_lock lock(mutex_);
+    View view = *inbox_.view;
+    view.is_read_only = true;
+    post_view(std::move(view));
+}
+
+void Server::fall_silent() {
+    const std::scoped_lock lock(mutex_);
+    if (inbox_.view->is_read_only) post_view({});
+}
+
+void Server::post_view(View view) {
+    inbox_.view = std::make_shared<const View>(std::move(view));
+    post([this, latest = inbox_.view, term = inbox_.term] { switch_to_view(latest, term); });
+}
+
 std::uint64_t Server::stop(std::optional<MasterAddress> master) {
     const std::scoped_lock lock(mutex_);
-    inbox_.view = std::make_shared<const View>();
+    if (!inbox_.view->is_read_only) inbox_.view = std::make_shared<const View>();
     post([this, master, latest = inbox_.view, term = ++inbox_.term] {
         switch_to_view(latest, term);
         mirror_.follow(master);
@@ -83,15 +100,18 @@ void Server::inherit(Registrations registrations) {
 void Server::switch_to_view(std::shared_ptr<const View> view, std::uint64_t term) {
     const std::shared_ptr<const View> before = std::exchange(view_, std::move(view));
     term_ = term;
-    if (!view_->snapshot) {
-        if (registry_) inherited_ = registry_->records(*before, scheduler_.now());
+    // After a handover the copies from the new master are newer than our registry.
+    const bool stops_recording = !before->is_read_only && (!view_->snapshot || view_->is_read_only);
+    if (registry_ && stops_recording) inherited_ = registry_->records(*before, scheduler_.now());
+    if (!view_->snapshot || (before->is_read_only && !view_->is_read_only)) {
         registry_.reset();
         reporter_.reset();
-    } else if (!registry_) {
+    }
+    if (view_->snapshot && !registry_) {
         registry_.emplace(*view_, std::exchange(inherited_, {}), scheduler_.now());
         reporter_.emplace(scheduler_, sender_, events_);
         flush_changes();
-    } else if (before->snapshot != view_->snapshot || before->settings != view_->settings) {
+    } else if (registry_ && (before->snapshot != view_->snapshot || before->settings != view_->settings)) {
         registry_->follow(*before, *view_);
     }
     report_changes();
@@ -101,14 +121,15 @@ void Server::switch_to_view(std::shared_ptr<const View> view, std::uint64_t term
 }
 
 std::optional<Registrations> Server::registrations() const {
-    return registry_ ? std::optional(registry_->records(*view_, scheduler_.now())) : std::nullopt;
+    if (!registry_ || view_->is_read_only) return std::nullopt;
+    return registry_->records(*view_, scheduler_.now());
 }
 
 void Server::forward(const Attribute& trap) {
     constexpr unsigned kMostChores = 1000;
     if (chores_ > kMostChores) return;
     post([this, trap] {
-        if (registry_) reporter_->forward(*view_, registry_->subscriptions, trap);
+        if (registry_ && !view_->is_read_only) reporter_->forward(*view_, registry_->subscriptions, trap);
     });
 }
 
@@ -217,6 +238,8 @@ std::optional<Query> Server::query_for(const Request& request, const Aliases& al
 }
 
 void Server::answer(const Request& request) {
+    const bool registers = request.mad.method() == Method::set || request.mad.method() == Method::remove;
+    if (registers && view_->is_read_only) return;
     const Aliases& aliases = *registry_->aliases();
     const std::optional<Query> query = query_for(request, aliases);
     if (!query) return;
@@ -260,7 +283,7 @@ void Server::answer_large() {
 
 /// A port that asks is Active and has its keys, whatever the snapshot says.
 bool Server::may_be_outdated(const Query& query) const {
-    return !is_in_service(query.snapshot(), &query.requester) || !query.requester.pkeys ||
+    return query.view.is_unchecked || !is_in_service(query.snapshot(), &query.requester) || !query.requester.pkeys ||
            scheduler_.now() < expects_snapshot_until_;
 }
 

@@ -52,6 +52,10 @@ public:
     /// The devices are about to change, and hosts may notice first. Until the next snapshot, but not for long, a
     /// request is held rather than refused.
     void expect_snapshot();
+    /// We have handed over. Queries are answered from the last view until `fall_silent` or `serve`, also after `stop`.
+    /// Sets and Deletes get no answer, so that their senders try again.
+    void retire();
+    void fall_silent();
     /// Only the master answers. A standby copies from `master`. Returns the term that follows.
     std::uint64_t stop(std::optional<MasterAddress> master = {});
     /// What the next registry is to start from.
@@ -85,7 +89,8 @@ private:
 
     void post(Action action);
     void admit(const Request& request);
-    /// These two need the lock.
+    /// These three need the lock.
+    void post_view(View view);
     void enqueue(const Request& request);
     void start_draining();
     void drain();

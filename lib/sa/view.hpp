@@ -24,6 +24,10 @@ struct View {
     std::shared_ptr<const MulticastTables> multicast_tables;
     /// MulticastFDBTop by node GUID, which is written after the snapshot is taken.
     std::shared_ptr<const std::map<Guid, std::uint16_t>> multicast_tops;
+    /// The snapshot is from a standby's copy, and may lack what the devices have. No request is refused by it.
+    bool is_unchecked = false;
+    /// We have handed over. Nothing can be registered, as the new master would not learn of it.
+    bool is_read_only = false;
 
     const Fabric& fabric() const { return snapshot->fabric(); }
     const EndPorts& end_ports() const { return snapshot->end_port_table(); }

@@ -8,8 +8,19 @@ void GmpClient::ask(const Address& to, Mad request, Patience patience, OnAnswer 
     Flight& flight = flights_.try_emplace(tid, scheduler_).first->second;
     flight.mad_class = request.mad_class();
     flight.on_answer = std::move(on_answer);
+    send(tid, to, request, patience);
+}
+
+void GmpClient::send(std::uint32_t tid, const Address& to, const Mad& request, Patience patience) {
+    constexpr auto kAskGateAgainAfter = 10ms;
+    Flight& flight = flights_.at(tid);
+    const bool is_for_device = flight.mad_class == MadClass::congestion || flight.mad_class == MadClass::performance;
+    const SetPermit permit = gate_ && is_for_device && request.method() == Method::set ? gate_() : SetPermit::granted;
+    if (permit == SetPermit::pending)
+        return flight.deadline.start(kAskGateAgainAfter, [=, this] { send(tid, to, request, patience); });
     // The kernel does not report every failure.
-    const bool is_refused = static_cast<bool>(transport_.send(to, request.bytes, patience));
+    const bool is_refused =
+        permit == SetPermit::refused || static_cast<bool>(transport_.send(to, request.bytes, patience));
     flight.deadline.start(is_refused ? 0ms : patience.timeout * (patience.retries + 1) + 100ms,
                           [this, tid] { land(tid, nullptr); });
 }

@@ -3,6 +3,7 @@
 #include <deque>
 #include <map>
 
+#include "transport/set_permit.hpp"
 #include "transport/transport.hpp"
 
 namespace weft {
@@ -16,6 +17,8 @@ public:
 
     GmpClient(Transport& transport, Scheduler& scheduler) : transport_(transport), scheduler_(scheduler) {}
 
+    /// For the Sets of congestion control and of counters. Without a gate all are granted.
+    void set_gate(SetGate gate) { gate_ = std::move(gate); }
     /// The caller limits how many are under way. `on_answer` is called later, unless `abandon` comes first.
     void ask(const Address& to, Mad request, Patience patience, OnAnswer on_answer);
     /// Takes a response or a timeout notice.
@@ -32,10 +35,12 @@ private:
         OnAnswer on_answer;
     };
 
+    void send(std::uint32_t tid, const Address& to, const Mad& request, Patience patience);
     void land(std::uint32_t tid, const Mad* answer);
 
     Transport& transport_;
     Scheduler& scheduler_;
+    SetGate gate_;
     std::map<std::uint32_t, Flight> flights_;
     std::uint32_t next_tid_ = 1;
 };

@@ -30,6 +30,8 @@ void SmpClient::submit(Request request) {
 }
 
 void SmpClient::forget(const std::shared_ptr<Group>& group, std::uint64_t device) {
+    group->outstanding -=
+        std::erase_if(pending_sets_, [&](const Request& r) { return r.group == group && r.target.device == device; });
     const auto found = devices_.find(device);
     if (found == devices_.end()) return;
     group->outstanding -= std::erase_if(found->second.waiting, [&](const Request& r) { return r.group == group; });
@@ -79,27 +81,54 @@ void SmpClient::fill_windows() {
         if (has_room(device)) {
             Request request = std::move(device.waiting.front());
             device.waiting.pop_front();
-            if (!request.group->abandoned) {
+            const SetPermit permit = permit_for(request);
+            if (permit == SetPermit::pending) {
+                pending_sets_.push_back(std::move(request));
+            } else if (!request.group->abandoned) {
                 ++device.in_flight;
                 device.is_occupied = is_slow(request);
                 request.place = &device;
-                launch(std::move(request));
+                launch(std::move(request), permit);
             }
         }
         offer_turn(device);
     }
 }
 
-void SmpClient::launch(Request request) {
+SetPermit SmpClient::permit_for(const Request& request) const {
+    const bool writes_device = request.method == Method::set && request.attribute != SmpAttribute::sm_info;
+    return gate_ && writes_device ? gate_() : SetPermit::granted;
+}
+
+void SmpClient::release_sets() {
+    for (; !pending_sets_.empty(); pending_sets_.pop_back()) {
+        Device& device = devices_[pending_sets_.back().target.device];
+        device.key = pending_sets_.back().target.device;
+        device.waiting.push_front(std::move(pending_sets_.back()));
+        offer_turn(device);
+    }
+    fill_windows();
+}
+
+/// After a Busy answer.
+void SmpClient::repeat(Request request) {
+    const SetPermit permit = permit_for(request);
+    if (permit != SetPermit::pending) return launch(std::move(request), permit);
+    vacate(request);
+    pending_sets_.push_back(std::move(request));
+    fill_windows();
+}
+
+void SmpClient::launch(Request request, SetPermit permit) {
     const std::uint32_t tid = next_tid_++;
     Mad mad = Mad::directed(request.target.route, request.method, request.attribute, request.modifier);
     mad.set_wide(IB_MAD_TRID_F, tid);
     mad.set_wide(IB_MAD_MKEY_F, request.target.m_key);
     mad.set_smp_data(request.data);
-    ++(request.method == Method::get ? counters_.gets : counters_.sets);
+    if (permit == SetPermit::granted) ++(request.method == Method::get ? counters_.gets : counters_.sets);
     Patience patience = limits_.patience;
     if (is_slow(request)) patience.timeout = std::max(patience.timeout, limits_.long_timeout);
-    const bool refused = static_cast<bool>(transport_.send({}, mad.bytes, patience));
+    const bool refused = permit == SetPermit::refused || static_cast<bool>(transport_.send({}, mad.bytes, patience));
     const Duration wait = patience.timeout * (patience.retries + 1) + kDeadlineSlack;
     const Time deadline = scheduler_.now() + (refused ? Duration{0} : wait);
     const Time overdue_at = scheduler_.now() + limits_.patience.timeout / kOverdueFraction;
@@ -148,7 +177,7 @@ void SmpClient::expire() {
         if (first->second.deadline > scheduler_.now()) return watch(first->second.deadline);
         const Request& request = first->second.request;
         if (first->second.resting && request.group && !request.group->abandoned)
-            launch(take_out(first->first));
+            repeat(take_out(first->first));
         else
             land(first->first, Reply{});
     }

@@ -11,6 +11,7 @@
 #include <memory>
 #include <unordered_map>
 
+#include "transport/set_permit.hpp"
 #include "transport/transport.hpp"
 
 namespace weft {
@@ -56,6 +57,10 @@ public:
         : transport_(transport), scheduler_(scheduler), deadline_(scheduler) {}
 
     void set_limits(const SmpLimits& limits) { limits_ = limits; }
+    /// For every Set but those of SMInfo, which are the election's own. Without a gate all are granted.
+    void set_gate(SetGate gate) { gate_ = std::move(gate); }
+    /// Puts the Sets that were pending to the gate again, in their order.
+    void release_sets();
     /// Takes a response or a timeout notice.
     void receive(const Message& message);
     /// Ends every request as unanswered. Only while the transport refuses to send.
@@ -112,7 +117,9 @@ private:
     void offer_turn(Device& device);
     void fill_windows();
     static bool is_slow(const Request& request);
-    void launch(Request request);
+    SetPermit permit_for(const Request& request) const;
+    void launch(Request request, SetPermit permit);
+    void repeat(Request request);
     void watch(Time deadline);
     void note_overdue();
     void expire();
@@ -125,6 +132,9 @@ private:
     Scheduler& scheduler_;
     SmpLimits limits_;
     SmpCounters counters_;
+    SetGate gate_;
+    /// They have no place in any window, so that Gets go on.
+    std::list<Request> pending_sets_;
     std::unordered_map<std::uint64_t, Device> devices_;
     std::deque<Device*> turns_;
     std::map<std::uint32_t, Flight> flights_;

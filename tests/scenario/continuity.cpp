@@ -139,9 +139,13 @@ TEST_CASE("a failover says so where it cannot know the path SLs") {
     ManagerHost& first = lab.bring_up(ranked("lash", 9));
     lab.network.cut(nth_trunk(lab, 3));
     lab.run_for(11s);
-    const ManagerHost& second = start_on_last_host(lab, ranked("lash", 0));
+    ManagerHost& second = start_on_last_host(lab, ranked("lash", 0));
     lab.run_for(15s);
     first.kill();
+    // Its copy of the routing goes with its files.
+    second.kill();
+    second.store.files.clear();
+    second.start();
     lab.run_for(10s);
     CHECK_THAT(second.log.text, contains("disruptive change: the path SLs on the fabric cannot be known"));
     CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));

@@ -64,10 +64,10 @@ TEST_CASE("a master that is stopping hands over, and gets the subnet back by ran
     std::optional<HandoverOutcome> outcome;
     site.first->hand_over({.is_leaving = true, .answer = [&](const HandoverOutcome& result) { outcome = result; }});
     site.lab.run_for(500ms);
-    REQUIRE(outcome);
-    CHECK(outcome->refusal.empty());
     CHECK(sm_lid_of(site, "node5") == site.lab.lid("node9"));
     site.lab.run_for(5s);
+    REQUIRE(outcome);
+    CHECK(outcome->refusal.empty());
     CHECK(site.second.is_master());
     site.start(site.first);
     CHECK(sm_lid_of(site, "node5") == site.lab.lid("node0"));

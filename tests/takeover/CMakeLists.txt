@@ -1,0 +1,1 @@
+weft_test(takeover USES weft_lab)
