@@ -32,11 +32,11 @@ start_ibsim() {
 
 tell_ibsim() { echo "$1" >&"$console"; }
 
-# start_manager NODE PRIORITY. Without periodic sweeps, only a trap can tell it of a change.
+# start_manager NODE PRIORITY [SETTING...]. Without periodic sweeps, only a trap can tell it of a change.
 start_manager() {
     mkdir -p "$1"
     : >"$1.log"
-    echo "sm_priority $2" >"$1.conf"
+    printf '%s\n' "sm_priority $2" "${@:3}" >"$1.conf"
     OSM_CACHE_DIR=$work/$1 SIM_HOST=$1 LD_PRELOAD=${preloads[0]} \
         "$weftd" -F "$work/$1.conf" -f "$work/$1.log" -s 0 >"$1-console.log" 2>&1 &
     pid[$1]=$!
