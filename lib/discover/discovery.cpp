@@ -55,7 +55,11 @@ TaskFor<Observation> discover(Fabric& fabric, SweepContext context, Guid local_p
         for (const auto& [node, depth] : nodes) discovery.devices.inspect(node, depth);
         co_await discovery.end_round();
     }
-    if (!seen.delta.is_first_look) discovery.cables.note_new_links();
+    // A link that has bounced during a first look must not pass for lost.
+    if (seen.delta.is_first_look)
+        seen.delta.cables.clear();
+    else
+        discovery.cables.note_new_links();
     // Our own link may have gone since we read its port. We must not take what is left for the subnet.
     if (seen.has_link && fabric.local.number != 0 && !fabric[fabric.local].peer) seen.has_link = false;
     if (seen.has_link) {

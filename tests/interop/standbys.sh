@@ -37,8 +37,9 @@ eventually leads node0
 ctl node0 reroute
 eventually eval '! is_drained'
 
-ctl node0 capture capture.json
-! grep -q $secret capture.json node?.log || fail "the secret has leaked"
+ctl node0 capture site.capture
+expect manager_secret_file cat site.capture
+! cat site.capture node?.log | grep -q $secret || fail "the secret has leaked"
 echo short >node0.secret
 kill -HUP "${pid[node0]}"
 eventually has_logged node0 'a secret needs at least 32 characters.*keeping the old settings'
