@@ -142,11 +142,10 @@ Json remove_ports(const Request& request, const Partition* partition, const std:
     for (const Guid guid : ports) {
         if (partition) check_removable(*partition, words, request.subnet(), guid, listed.contains(guid));
         if (listed.contains(guid)) removed.push_back(guid);
-        // A port may hold a key that the policy does not give it: an earlier order has not reached it, or it was silent
-        // when the policy was adopted.
-        const bool may_hold = listed.contains(guid) || request.status.steering->has_revoked(guid, order.pkey) ||
-                              (partition && partitions_in_force(request).is_adopted);
-        if (may_hold) order.edit.members[guid] = std::nullopt;
+        // A port may hold a key that the policy does not give it: an earlier order has not reached it, it was silent
+        // when the policy was adopted, or another master has added it in a split.
+        if (partition || request.status.steering->has_revoked(guid, order.pkey))
+            order.edit.members[guid] = std::nullopt;
     }
     return {{"name", order.subject},
             {"pkey", order.pkey ? Json(fmt::format("{:#06x}", order.pkey)) : Json()},

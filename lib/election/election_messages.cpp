@@ -10,6 +10,8 @@ void Election::receive(const Address& from, const Mad& request) {
     const MKeyVerdict m_key = check_m_key(context_, transport_.local_port().guid, request);
     if (m_key.drops_request) return;
     if (request.method() == Method::get && replication::is_call(request.modifier())) {
+        // A call can do what a Set can, so without a secret it needs the M_Key as well.
+        if (m_key.is_wrong && !has_secret()) return;
         const std::optional<Attribute> answer = replication_.answer(request.modifier(), request.smp_data());
         const Mad response =
             request.smp_response(answer ? status::kOk : status::kInvalidValue, answer.value_or(Attribute{}));

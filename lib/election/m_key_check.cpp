@@ -12,7 +12,8 @@ MKeyVerdict check_m_key(const SweepContext& context, Guid own_port, const Mad& r
     // Managers are given a new key one by one, and meanwhile know each other by the keys that their ports hold.
     if (shown != 0 && shown == context.keys.key_of(own_port)) return {};
     const unsigned level = protection_level_of(settings);
-    return {.drops_request = request.method() == Method::set || level >= 2, .hides_sm_key = level > 0};
+    return {
+        .drops_request = request.method() == Method::set || level >= 2, .hides_sm_key = level > 0, .is_wrong = true};
 }
 
 }  // namespace weft

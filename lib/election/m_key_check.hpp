@@ -10,6 +10,7 @@ struct MKeyVerdict {
     bool hides_sm_key = false;
     /// See `SmInfo::derives_m_key`.
     bool is_derived_key = false;
+    bool is_wrong = false;
 };
 
 MKeyVerdict check_m_key(const SweepContext& context, Guid own_port, const Mad& request);

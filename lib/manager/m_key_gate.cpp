@@ -51,9 +51,12 @@ TaskFor<std::string> MKeyGate::find_obstacle(KeySeed seed) {
 TaskFor<std::string> MKeyGate::ask_managers(KeySeed seed) {
     const Fabric& fabric = services_.context.fabric;
     const auto allowed = services_.context.settings->allowed_sm_guids;
+    const bool has_secret = !services_.context.settings->manager_secret.empty();
     std::set<Guid> managers;
-    for (const PeerManager& peer : services_.election.peers())
-        if (!allowed || std::ranges::count(*allowed, peer.guid) > 0) managers.insert(peer.guid);
+    for (const PeerManager& peer : services_.election.peers()) {
+        const bool lacks_secret = has_secret && peer.answers && !services_.replication.is_proven(peer.guid);
+        if (!lacks_secret && (!allowed || std::ranges::count(*allowed, peer.guid) > 0)) managers.insert(peer.guid);
+    }
 
     std::set<std::string> unable;
     Batch batch(services_.context.smps);

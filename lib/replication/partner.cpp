@@ -233,6 +233,7 @@ Bytes Partner::serve(Call call, Unpacker& fields) {
     if (call == Call::read) return supply.read(fields.take<std::uint32_t>());
     if (call != Call::open) return answer_with(Verdict::refused).bytes;
     SharedState state = home_.state.shared();
+    if (home_.context.settings->manager_secret.empty()) state.keys = nullptr;
     return supply.open(fields.take<std::uint64_t>(), std::move(state));
 }
 

@@ -16,6 +16,7 @@ void visit_records(State& state, Visit visit) {
     visit(Stream::records, "clients", state.registrations);
     visit(Stream::records, "held", state.held);
     visit(Stream::records, "hosts", state.hosts);
+    visit(Stream::records, "keys", state.keys);
     visit(Stream::records, "lids-given", state.given_lids);
     visit(Stream::records, "lids-remembered", state.remembered_lids);
     visit(Stream::records, "routing", state.routing);
@@ -23,13 +24,19 @@ void visit_records(State& state, Visit visit) {
 
 template <typename Record>
 std::string encode_record(const Record& record) {
-    return Codec<Record>::encode(record);
+    if constexpr (std::is_same_v<Record, KeyRecords>)
+        return encode_key_records(record);
+    else
+        return Codec<Record>::encode(record);
 }
 
 template <typename Record>
 void decode_record(const std::string& name, const Bytes& bytes, std::shared_ptr<const Record>& record) {
     const TextFile file{"its part " + name, {bytes.begin(), bytes.end()}};
-    record = std::make_shared<const Record>(Codec<Record>::decode(file));
+    if constexpr (std::is_same_v<Record, KeyRecords>)
+        record = std::make_shared<const Record>(decode_key_records(file));
+    else
+        record = std::make_shared<const Record>(Codec<Record>::decode(file));
 }
 
 SwitchLfts lfts_in(const Image& image) {

@@ -11,7 +11,14 @@ namespace {
 using policy::PartitionEdit;
 using Kind = OrderSubject::Kind;
 using Fate = PartitionEdit::Fate;
-using MemberFact = decltype(PartitionEdit::members)::mapped_type;
+
+struct MemberFact {
+    std::optional<policy::Membership> membership;
+    bool is_at_index_0 = false;
+
+    bool operator==(const MemberFact&) const = default;
+};
+
 /// A drain and a revocation have no value, and a partition comes without its members.
 using Fact = std::variant<std::monostate, MemberFact, PartitionEdit>;
 using Facts = std::map<OrderSubject, Fact>;
@@ -22,8 +29,10 @@ Facts facts_of(const policy::Steering& steering) {
     for (const auto& [pkey, edit] : steering.partitions) {
         PartitionEdit head = edit;
         head.members.clear();
+        head.at_index_0.clear();
         if (head != PartitionEdit{}) facts[{Kind::partition, pkey}] = std::move(head);
-        for (const auto& [port, member] : edit.members) facts[{Kind::member, pkey, port}] = member;
+        for (const auto& [port, membership] : edit.members)
+            facts[{Kind::member, pkey, port}] = MemberFact{membership, edit.at_index_0.contains(port)};
     }
     for (const auto& [port, pkeys] : steering.revoked)
         for (const std::uint16_t pkey : pkeys) facts[{Kind::revocation, pkey, port}];
@@ -36,7 +45,9 @@ void add_fact(policy::Steering& steering, const OrderSubject& subject, const Fac
         case Kind::drain: steering.drained.emplace(subject.guid, subject.number); break;
         case Kind::partition: steering.partitions[subject.number] = std::get<PartitionEdit>(fact); break;
         case Kind::member:
-            steering.partitions[subject.number].members[subject.guid] = std::get<MemberFact>(fact);
+            steering.partitions[subject.number].members[subject.guid] = std::get<MemberFact>(fact).membership;
+            if (std::get<MemberFact>(fact).is_at_index_0)
+                steering.partitions[subject.number].at_index_0.insert(subject.guid);
             break;
         case Kind::revocation: steering.revoked[subject.guid].insert(subject.number); break;
     }
@@ -58,7 +69,7 @@ struct Claim {
     bool adds_partition() const { return partition() && partition()->fate == Fate::added; }
     std::optional<policy::Membership> membership() const {
         const MemberFact* member = std::get_if<MemberFact>(fact);
-        return member ? *member : std::nullopt;
+        return member ? member->membership : std::nullopt;
     }
 };
 

@@ -51,6 +51,7 @@ struct SharedState {
     std::shared_ptr<const LidMap> given_lids;
     /// Also those from `guid2lid`, which may be old ones of another subnet.
     std::shared_ptr<const LidMap> remembered_lids;
+    std::shared_ptr<const KeyRecords> keys;
 };
 
 /// What a manager on this port has stored. It blocks, and throws an Error if a file is damaged.

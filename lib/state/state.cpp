@@ -173,10 +173,11 @@ void State::remember_registrations(StoredRegistrations registrations) {
 void State::remember_sweep(SwitchLfts lfts, HeldLinks held) {
     const bool has_new_lfts = !lfts_ || *lfts_ != lfts;
     const bool has_new_holds = !held_ || *held_ != held;
-    if (!has_new_lfts && !has_new_holds && counted_lids_ == lids_.given()) return;
+    if (!has_new_lfts && !has_new_holds && counted_lids_ == lids_.given() && counted_keys_ == keys_.records()) return;
     if (has_new_lfts) lfts_ = std::make_shared<const SwitchLfts>(std::move(lfts));
     if (has_new_holds) held_ = std::make_shared<const HeldLinks>(std::move(held));
     counted_lids_ = lids_.given();
+    counted_keys_ = keys_.records();
     note_change();
 }
 
@@ -200,8 +201,8 @@ void State::begin_term(std::uint32_t highest_seen) {
 SharedState State::shared() const {
     PartitionsPtr partitions = partitions_;
     if (!partitions && partition_damage_.empty()) partitions = open_partitions();
-    return {managers_.version, orders_, partitions,    hosts_,      routing_, lfts_,
-            registrations_,    held_,   lids_.given(), lids_.lids()};
+    return {managers_.version, orders_, partitions,    hosts_,       routing_,       lfts_,
+            registrations_,    held_,   lids_.given(), lids_.lids(), keys_.records()};
 }
 
 void State::take(const SharedState& other) {
@@ -222,6 +223,8 @@ void State::take_records(const SharedState& other) {
     replace(registrations_, other.registrations);
     if (other.lfts) lfts_ = other.lfts;
     if (other.held) held_ = other.held;
+    if (other.keys && other.keys != counted_keys_) keys_.take(*other.keys);
+    counted_keys_ = other.keys;
     take_lids(other);
     is_source_ = false;
     managers_.version = other.version;

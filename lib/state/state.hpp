@@ -119,6 +119,7 @@ private:
     std::shared_ptr<const HeldLinks> held_;
     /// As the version has counted them.
     std::shared_ptr<const LidMap> counted_lids_;
+    std::shared_ptr<const KeyRecords> counted_keys_;
     ManagerRecords managers_;
     bool is_source_ = false;
     Action on_change_ = [] {};

@@ -77,7 +77,8 @@ TEST_CASE("after a split both histories stand, and a revoked key stays revoked")
     site.partition(site.second, "remove", "A", "node10");
     site.partition(site.second, "add", "B", "node11", "0x11");
     site.ask(site.first, "partition", {{"action", "add"}, {"name", "A"}, {"members", node10}, {"limited", true}});
-    site.partition(site.first, "add", "A", "node2");
+    site.partition(site.first, "add", "A", "node2,node3");
+    site.partition(site.second, "remove", "A", guid_text(site.lab.fabric()[site.lab.end_port("node3")].guid).c_str());
 
     bool was_back = false;
     site.lab.network.on_set([&](NodeId, SmpAttribute, std::uint32_t) {
@@ -89,6 +90,7 @@ TEST_CASE("after a split both histories stand, and a revoked key stays revoked")
     CHECK_FALSE(was_back);
     CHECK(site.holds("node11", 0x8011));
     CHECK(site.holds("node2", 0x8010));
+    CHECK_FALSE(site.holds("node3", 0x8010));
 }
 
 TEST_CASE("a running master takes no orders from a standby that it would not hand over to, and says so") {

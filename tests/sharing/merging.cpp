@@ -56,9 +56,11 @@ TEST_CASE("of two orders in a split, the one that gives fewer rights stands") {
     SECTION("a member") {
         a.set_member(5, 101, std::nullopt);
         b.set_member(5, 101, Membership::full);
-        b.set_member(5, 102, Membership::full);
+        b.edit(5, {.members = {{102, Membership::full}}, .at_index_0 = {102}});
+        a.edit(5, {.members = {{100, Membership::full}}, .at_index_0 = {100}});
         exchange(a, b);
         CHECK(a.members(5) == std::set<Guid>{100, 102});
+        CHECK(a.orders.steering.partitions.at(5).at_index_0 == std::set<Guid>{100, 102});
         b.set_member(5, 101, Membership::full);
         exchange(a, b);
         CHECK(a.members(5) == std::set<Guid>{100, 101, 102});

@@ -86,6 +86,30 @@ TEST_CASE("a call that is changed on its way is not taken, and the copy follows 
     CHECK_THAT(problems_of(site.second), Catch::Matchers::Equals(""));
 }
 
+TEST_CASE("M_Keys are copied only under a secret") {
+    const bool has_secret = GENERATE(false, true);
+    ManagerPair site(has_secret ? with_secret : ManagerPair::Configure());
+    site.first.settings.m_key = site.second.settings.m_key = 0x5ec2e7;
+    site.start_both();
+    const auto& files = site.second.store.files;
+    REQUIRE(site.second->status().version == site.first->status().version);
+    CHECK((files.contains("guid2mkey") && files.at("guid2mkey").find("5ec2e7") != std::string::npos) == has_secret);
+}
+
+TEST_CASE("without a secret, a manager that lacks the M_Key gets no copy") {
+    ManagerPair site;
+    site.first.settings.m_key = 0x5ec2e7;
+    site.start(site.first);
+    site.partition(site.first, "add", "A", "node1", "0x10");
+    // At protection level 0 it would read the key from any port.
+    site.lab.network.filter([&](PortRef from, PortRef, Mad& mad) {
+        if (from == site.second.port && is_sealed_call(mad)) mad.set_wide(IB_MAD_MKEY_F, 0);
+        return true;
+    });
+    site.start(site.second);
+    CHECK(site.second->status().steering->partitions.empty());
+}
+
 TEST_CASE("the secret is not among the settings that the status shows") {
     ManagerPair site(with_secret);
     site.start(site.first);
