@@ -17,12 +17,15 @@ void Retries::note(const std::vector<Failure>& failures) {
                !context_.quarantine.holds({entry.first, DeviceFault::refuses_sets});
     });
     std::set<PortRef> ways;
+    std::set<Place> unanswered;
     for (const Failure& failure : failures) {
         const NodeId node = context_.fabric.find(failure.place.first);
         if (node == kNoNode) continue;
         // A cable that has been found cut since is not the device's fault.
         if (!failure.answered && failure.route && *failure.route != context_.fabric[node].route) continue;
         if (!failure.answered) std::ranges::copy(way_to({node, failure.place.second}), std::inserter(ways, ways.end()));
+        // One cut cable loses all the Sets that are under way, which makes only one strike.
+        if (!failure.answered && !unanswered.insert(failure.place).second) continue;
         const bool is_repeat = !failures_.insert_or_assign(failure.place, std::pair{failure, now}).second;
         const std::string name = failure.place.second == 0 ? "switch " + context_.fabric[node].name()
                                                            : context_.fabric.name({node, failure.place.second});

@@ -32,12 +32,14 @@ private:
     void play_event() {
         site_.referee.catch_up();
         if (site_.manager_dice.chance(0.1)) orders_.hand_over();
+        const Action resume = site_.manager_dice.chance(0.15) ? site_.pause_manager() : [] {};
         if (site_.dice.chance(0.3))
             orders_.give_one();
         else
             faults_.play_one();
         site_.referee.catch_up();
         lab_.run_for(site_.dice.one_of<Duration>({0us, 300us, 5ms, 250ms, 1s, 4s, 12s}));
+        resume();
     }
 
     void come_to_rest() {

@@ -29,6 +29,25 @@ Site::Site(std::uint64_t seed, Tally& counts)
     lab.clock.set_work_time(WorkQueue::advice, 4 * setting.routing_time);
 }
 
+/// The managers' timers are on clocks that go before the lab does.
+Site::~Site() {
+    for (ManagerHost& manager : lab.managers) manager.kill();
+}
+
+Action Site::pause_manager() {
+    const unsigned number = manager_dice.below(setting.managers);
+    ManagerHost& manager = lab.managers[number];
+    if (clocks_.empty() || !manager.running()) return [] {};
+    note("fault: a manager is paused", manager.log.prefix);
+    clocks_[number].pause();
+    manager.transport().freeze();
+    return [this, number, &manager] {
+        note("fault: a manager goes on", manager.log.prefix);
+        if (manager.running()) manager.transport().thaw();
+        clocks_[number].resume();
+    };
+}
+
 void Site::list_hardware() {
     const Fabric& fabric = lab.as_built;
     for (NodeId node = 0; node < fabric.nodes.size(); ++node) {
@@ -57,7 +76,9 @@ void Site::add_managers() {
     while (lab.managers.size() < setting.managers) {
         const PortRef host = dice.pick(plain_hosts);
         std::erase(plain_hosts, host);
-        ManagerHost& manager = lab.managers.emplace_back(lab.network, lab.clock, host, lab_settings());
+        Scheduler* clock = &lab.clock;
+        if (setting.managers > 1) clock = &clocks_.emplace_back(lab.clock);
+        ManagerHost& manager = lab.managers.emplace_back(lab.network, *clock, host, lab_settings());
         manager.settings.sm_priority = dice.below(3);
     }
     for (ManagerHost& manager : lab.managers) configure(manager);

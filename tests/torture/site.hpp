@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tests/lab/members.hpp"
+#include "tests/lab/pausable_clock.hpp"
 #include "tests/lab/referee.hpp"
 #include "tests/torture/setting.hpp"
 #include "tests/torture/tally.hpp"
@@ -27,12 +28,17 @@ struct Configuration {
 class Site {
 public:
     Site(std::uint64_t seed, Tally& counts);
+    Site(const Site&) = delete;
+    Site& operator=(const Site&) = delete;
+    ~Site();
 
     void start_managers();
     /// Writes `configuration` to the files of all managers, and has those that run reload.
     void reload();
     /// The site's own managers come first in the lab. Any others are strays.
     ManagerHost& any_manager() { return lab.managers[dice.below(setting.managers)]; }
+    /// Stops one of several managers, as SIGSTOP does. Returns what lets it go on.
+    Action pause_manager();
     bool is_stray(PortRef manager) const;
     std::vector<PortRef> some_hosts();
     /// Counts an event, and shows it among the managers' logs.
@@ -65,6 +71,8 @@ private:
     void spread_lids();
     void configure(ManagerHost& manager) const;
 
+    /// One for each of several managers.
+    std::deque<PausableClock> clocks_;
     MemoryLog log_{lab.clock};
 };
 
