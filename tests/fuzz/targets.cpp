@@ -18,6 +18,7 @@
 #include "state/registrations.hpp"
 #include "state/routing_record.hpp"
 #include "state/state.hpp"
+#include "state/subnet_record.hpp"
 #include "tests/fuzz/mads.hpp"
 #include "tests/fuzz/ufm.hpp"
 #include "topology/captured_fabric.hpp"
@@ -157,7 +158,7 @@ void take_keys(std::string_view name, const std::string& input) {
     OneFile disk(name, input);
     Fabric fabric = small_fabric();
     fabric[fabric.local].m_key = 1;
-    disk.use_state([&](State& state) { state.keys().remember(fabric); });
+    disk.use_state([&](State& state) { state.keys().remember(fabric, {1}); });
     disk.refuse_if_warned();
 }
 
@@ -233,6 +234,7 @@ std::span<const Target> targets() {
         {"stored-steering", take_stored_steering},
         {"stored-hosts", take_stored<KnownHosts>},
         {"stored-managers", take_stored<ManagerRecords>},
+        {"stored-subnet", take_stored<SubnetRecord>},
         {"state-copy", take_copy},
         {"hostlist", [](const std::string& input) { expand_hostlist(input); }},
         {"capture", [](const std::string& input) { captured_fabric(parse_capture(file_of(input)), "input"); }},

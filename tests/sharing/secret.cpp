@@ -90,10 +90,14 @@ TEST_CASE("M_Keys are copied only under a secret") {
     const bool has_secret = GENERATE(false, true);
     ManagerPair site(has_secret ? with_secret : ManagerPair::Configure());
     site.first.settings.m_key = site.second.settings.m_key = 0x5ec2e7;
-    site.start_both();
+    site.start(site.first);
+    // The standby cannot read this one's key for itself.
+    const std::string absent = guid_text(site.lab.fabric()[site.lab.end_port("node4")].guid);
+    site.lab.network.power_off(site.lab.node("node4"));
+    site.start(site.second);
     const auto& files = site.second.store.files;
     REQUIRE(site.second->status().version == site.first->status().version);
-    CHECK((files.contains("guid2mkey") && files.at("guid2mkey").find("5ec2e7") != std::string::npos) == has_secret);
+    CHECK((files.contains("guid2mkey") && files.at("guid2mkey").find(absent) != std::string::npos) == has_secret);
 }
 
 TEST_CASE("without a secret, a manager that lacks the M_Key gets no copy") {
