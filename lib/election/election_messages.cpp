@@ -86,6 +86,8 @@ void Election::notice(const SmInfo& asker) {
 void Election::announce_to(const Peer& master) {
     constexpr unsigned kInformational = 4;
     const Fabric& fabric = context_.fabric;
+    // A new look has begun. Our polls tell the master too.
+    if (!fabric.local) return;
     const Port& own = fabric[fabric.local];
     if (master.lid == 0 || master.lid > kMaxUnicastLid || own.lid() == 0) return;
     Attribute notice;

@@ -61,12 +61,23 @@ std::string Judge::verdict() {
     if (!fault.empty()) return fault;
     const auto snapshot = master->status().snapshot;
     const sim::PathSl sl_of = sls_of(lab.network, snapshot ? snapshot->tables() : nullptr);
-    // A drained switch that the engine needs, or whose drain is in doubt, may carry routes.
-    std::string strict = inspection.all_faults(sl_of);
+    std::string unreached = inspection.all_faults(sl_of);
+    if (!unreached.empty() && !is_sound_without_some(master, left_out, sl_of)) return unreached;
     const Inspection whole(lab.network, master.port);
-    fault = left_out.empty() || strict.empty() ? strict : whole.all_faults(sl_of);
-    if (!fault.empty()) return strict;
     return whole.credit_loop(sl_of, {.has_multicast = true}) + site_.members.faults();
+}
+
+/// A drained switch that the engine needs, or whose drain is in doubt, may carry routes. Then it must be reached too.
+bool Judge::is_sound_without_some(const ManagerHost& master, const std::set<NodeId>& drained,
+                                  const sim::PathSl& sl_of) const {
+    const std::vector<NodeId> all(drained.begin(), drained.end());
+    for (unsigned choice = 0; choice < 1U << all.size(); ++choice) {
+        std::set<NodeId> left_out;
+        for (std::size_t i = 0; i < all.size(); ++i)
+            if (choice >> i & 1) left_out.insert(all[i]);
+        if (Inspection(site_.lab.network, master.port, left_out).all_faults(sl_of).empty()) return true;
+    }
+    return false;
 }
 
 std::string Judge::changed_lid(PortRef port) {

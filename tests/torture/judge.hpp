@@ -16,6 +16,8 @@ public:
 
 private:
     void see(const sim::ServedSmp& smp);
+    bool is_sound_without_some(const ManagerHost& master, const std::set<NodeId>& drained,
+                               const sim::PathSl& sl_of) const;
     std::string changed_lid(PortRef port);
     std::string wrong_m_key(PortRef port);
     std::string wrong_pkeys(const ManagerHost& master, PortRef host);
