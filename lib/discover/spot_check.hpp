@@ -22,7 +22,7 @@ private:
     Task drop_unplugged_managers();
     Task read_end_ports(std::vector<PortRef> ports);
     Task sample_lfts();
-    void note_end_port(PortRef port, const Attribute& info);
+    void note_end_port(PortRef ref, const Attribute& info);
 
     SweepContext context_;
     const Fabric& fabric_;

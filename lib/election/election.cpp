@@ -71,7 +71,7 @@ std::vector<PeerManager> Election::peers() const {
 std::vector<replication::Replication::Sighting> Election::other_wefts() const {
     std::vector<replication::Replication::Sighting> wefts;
     for (const auto& [guid, peer] : peers_)
-        if (peer.info.is_weft && shares_key(peer.info) && !is_excluded(guid))
+        if (peer.info.is_weft && (has_secret() || shares_key(peer.info)) && !is_excluded(guid))
             wefts.push_back({guid, peer.name, peer.target, peer.answers});
     return wefts;
 }

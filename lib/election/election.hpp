@@ -48,7 +48,7 @@ public:
     Guid best_heir(bool must_be_trusted) const;
     /// For a master, and an heir without an objection. Unless we are leaving, the subnet stays there whatever the
     /// ranks.
-    void hand_over(Guid heir, bool is_leaving, OnHandedOver done);
+    void hand_over(Guid heir, bool is_leaving, const OnHandedOver& done);
     /// A manager with our key hands over. Returns whether we take the subnet.
     bool take_over(Guid predecessor, bool stays);
     /// We have copied the master's state, or cannot.
@@ -138,7 +138,7 @@ private:
     void poll_leader();
     void judge_leader(const Reply& reply);
     void announce_to(const Peer& master);
-    void pass_to(const Peer& heir, bool stays, OnHandedOver done = {});
+    void pass_to(const Peer& heir, bool stays, const OnHandedOver& done = {});
     /// Others see us as not active, and so do not hand back.
     void withdraw(std::string_view cause, Level level);
     void accept_handover(Guid predecessor);

@@ -4,7 +4,7 @@
 namespace weft {
 
 /// We step down first. If the command is lost, both sides see a subnet without a master, and elect one.
-void Election::pass_to(const Peer& heir, bool stays, OnHandedOver done) {
+void Election::pass_to(const Peer& heir, bool stays, const OnHandedOver& done) {
     const auto conclude = [this, name = heir.name, guid = heir.info.guid, done](const std::string& problem) {
         if (done) done(problem);
         report_failed_handover(name, problem);
@@ -48,6 +48,7 @@ std::string Election::objection_to(Guid heir) const {
     if (!peers_.contains(heir) || !peers_.at(heir).answers) return "it does not answer";
     const Peer& peer = peers_.at(heir);
     if (is_excluded(heir)) return "allowed_sm_guids lacks it";
+    if (replication_.partner(heir) && replication_.partner(heir)->is_unreachable()) return "it does not answer";
     if (!shares_key(peer.info)) return "it has another sm_key";
     if (has_secret() && !replication_.is_proven(heir)) return "it does not have the secret of our manager_secret_file";
     // One that outranks us shows itself as discovering whenever it is a change behind.
@@ -61,12 +62,12 @@ Guid Election::best_heir(bool must_be_trusted) const {
     return heir ? heir->info.guid : 0;
 }
 
-void Election::hand_over(Guid heir, bool is_leaving, OnHandedOver done) {
+void Election::hand_over(Guid heir, bool is_leaving, const OnHandedOver& done) {
     const Peer& peer = peers_.at(heir);
     context_.events.emit(event::kSmState.about(heir), "handing the subnet over to {}", peer.name);
     const bool can_keep_it = replication_.is_proven(heir);
     const bool would_return = !can_keep_it && info_as(SmState::standby).outranks(peer.info);
-    pass_to(peer, !is_leaving, std::move(done));
+    pass_to(peer, !is_leaving, done);
     if (is_leaving) withdraw("it is stopping", Level::verbose);
     if (would_return && !is_leaving)
         withdraw("weftctl has handed the subnet to a manager that would give it back", Level::info);

@@ -5,6 +5,8 @@
 namespace weft {
 
 bool Election::shares_key(const SmInfo& other) const {
+    // A manager hides its sm_key from one that has missed a change of M_Keys.
+    if (has_secret() && replication_.is_proven(other.guid)) return true;
     return context_.settings->sm_key == 0 || other.key == context_.settings->sm_key;
 }
 

@@ -52,7 +52,6 @@ TaskFor<std::string> Handover::await_heir(Guid heir, Duration limit) {
         const std::string objection = services_.election.objection_to(heir);
         if (!objection.empty()) co_return objection;
         const replication::Partner* partner = services_.replication.partner(heir);
-        if (partner && partner->is_unreachable()) co_return "it does not answer";
         // Another program, or an earlier release, copies what it can by itself.
         const bool shares_state = partner && partner->standing();
         const bool has_orders = !shares_state || partner->has_stored(services_.replication.serial());

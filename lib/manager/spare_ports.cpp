@@ -40,7 +40,7 @@ std::vector<LocalPort> SparePorts::candidates() const {
     std::vector<LocalPort> ports = ports_->host().ports();
     const Guid own = ports_->local_port().guid;
     std::erase_if(ports, [&](const LocalPort& port) { return port.guid == own || !is_allowed(port.guid); });
-    std::ranges::stable_partition(ports, [this](const LocalPort& port) { return was_spare(port); });
+    std::stable_partition(ports.begin(), ports.end(), [this](const LocalPort& port) { return was_spare(port); });
     return ports;
 }
 

@@ -5,6 +5,8 @@ namespace {
 
 /// A master tells its standbys of each change. This is for when that is lost.
 constexpr Duration kAskLeaderEvery = 1s;
+/// A host that always claims to be ahead must not keep us busy.
+constexpr Duration kRaiseTermEvery = 1s;
 constexpr Duration kFirstRetry = 250ms;
 constexpr unsigned kMostRetries = 6;
 
@@ -91,8 +93,12 @@ bool Partner::has_untaken_orders() const {
 
 void Partner::hear(const Standing& standing) {
     // Its own version would otherwise outrank all that we give it.
-    if (home_.is_master() && !standing.is_master && standing.version > home_.state.version())
+    const bool is_ahead = home_.is_master() && !standing.is_master && standing.version > home_.state.version();
+    const Time now = home_.context.scheduler.now();
+    if (is_ahead && now >= next_raise_) {
+        next_raise_ = now + kRaiseTermEvery;
         home_.state.begin_term(standing.version.term);
+    }
     standing_ = standing;
     stored_there_ = standing.stored_serial <= home_.serial ? standing.stored_serial : 0;
     if (has_stored(home_.serial)) has_lapsed_ = false;

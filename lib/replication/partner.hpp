@@ -119,6 +119,7 @@ private:
     /// The store has `copied_serial_` once it has written this many saves.
     std::uint64_t awaited_saves_ = 0;
     std::optional<Handover> handover_;
+    Time next_raise_{};
     unsigned failures_ = 0;
     bool inherits_ = false;
     bool is_due_ = false;

@@ -45,7 +45,7 @@ Task Replication::meet(std::vector<Sighting> managers) {
     std::erase_if(partners_,
                   [&](const auto& entry) { return std::ranges::count(managers, entry.first, &Sighting::guid) == 0; });
     // Strangers must not crowd out the managers that we know.
-    std::ranges::stable_partition(managers, [&](const Sighting& manager) {
+    std::stable_partition(managers.begin(), managers.end(), [&](const Sighting& manager) {
         return std::ranges::count(home_.state.partners(), manager.guid, &std::pair<Guid, std::string>::first) > 0;
     });
     std::vector<Guid> unknown;

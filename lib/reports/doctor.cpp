@@ -92,9 +92,12 @@ private:
         const bool has_standby = std::ranges::any_of(
             status_.peers, [](const PeerManager& peer) { return peer.answers && peer.state == SmState::standby; });
         if (is_master && !has_standby) add(Severity::note, "no standby would take over", "run weftd on a second host");
-        if (is_master && has_standby && *status_.steering != policy::Steering{})
-            add(Severity::note, "a standby does not learn of drains and partition changes",
-                "give it the same weftctl commands");
+        if (!is_master || *status_.steering == policy::Steering{}) return;
+        for (const PeerManager& peer : status_.peers)
+            if (peer.answers && peer.state == SmState::standby && peer.version.empty())
+                add(Severity::note,
+                    fmt::format("a takeover by {} would undo the drains and partition changes", peer.name),
+                    "run this release of weftd there, with the same keys");
     }
 
     std::string how_to_replace(const Fabric& fabric, PortRef port) const {

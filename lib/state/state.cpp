@@ -191,8 +191,11 @@ void State::note_change() {
 }
 
 void State::begin_term(std::uint32_t highest_seen) {
-    const std::uint32_t highest = std::max(managers_.version.term, highest_seen);
-    managers_.version = {highest == UINT32_MAX ? highest : highest + 1, 0};
+    // One false claim must not use the terms up. A true one is passed in several steps.
+    constexpr std::uint64_t kLongestStep = 1000;
+    const std::uint64_t own = managers_.version.term;
+    const std::uint64_t next = std::clamp<std::uint64_t>(highest_seen, own, own + kLongestStep) + 1;
+    managers_.version = {static_cast<std::uint32_t>(std::min<std::uint64_t>(next, UINT32_MAX)), 0};
     is_source_ = true;
     save_managers();
     on_change_();

@@ -14,6 +14,7 @@ TEST_CASE("a partition and a drain outlive a master that is killed the moment th
     CHECK(site.partition(site.first, "add", "A", "node1,node4", "0x10").at("not_copied_to").empty());
     REQUIRE(site.is_routed_over("spine0"));
     CHECK(site.ask(site.first, "drain", {{"link", "spine0"}}).at("not_copied_to").empty());
+    CHECK_THAT(site.ask(site.first, "doctor").dump(), !contains("would undo"));
     site.first.kill();
     const bool restarts_standby = GENERATE(false, true);
     if (restarts_standby) site.second.start();
@@ -224,6 +225,19 @@ TEST_CASE("the orders in two files of format 1 are merged") {
     site.first.kill();
     site.start(site.second);
     CHECK(site.holds("node1", 0x8010));
+}
+
+TEST_CASE("a master passes the term of a standby that is ahead, but no claim uses the terms up") {
+    ManagerPair site;
+    const std::uint32_t claimed = GENERATE(1500U, UINT32_MAX);
+    site.second.store.files[file_of(site, site.second, "managers")] =
+        fmt::format(R"({{"format":1,"stood_by_for":[],"partners":[],"term":{},"changes":9}})", claimed);
+    site.start_both();
+    site.lab.run_for(1min);
+    const std::string version = site.first->status().version;
+    CHECK(std::stoul(version) < 100'000);
+    CHECK((site.second->status().version == version) == (claimed == 1500));
+    if (claimed != 1500) CHECK_THAT(problems_of(site.second), contains("is older than our 4294967295.9"));
 }
 
 TEST_CASE("after the first copy only changes travel, and a quiet master is asked once a second") {

@@ -114,6 +114,30 @@ TEST_CASE("without a secret, a manager that lacks the M_Key gets no copy") {
     CHECK(site.second->status().steering->partitions.empty());
 }
 
+TEST_CASE("a manager that missed a change of the M_Key seed still gets the state") {
+    ManagerPair site(with_secret);
+    for (ManagerHost* manager : {&site.first, &site.second}) {
+        manager->settings.m_key = 0x5ec2e7;
+        manager->settings.m_key_per_port = true;
+    }
+    site.first.settings.sm_priority = 0;
+    site.second.settings.master_sm_priority = 14;
+    site.start_both();
+    site.partition(site.first, "add", "A", "node1,node2", "0x10");
+    site.first.kill();
+    site.settle();
+    site.partition(site.second, "remove", "A", "node1");
+    site.second.settings.m_key = 0xacce55;
+    site.second.reload();
+    site.settle();
+    site.start(site.first);
+    site.second.kill();
+    site.lab.run_for(30s);
+    CHECK(site.lab.fabric()[site.lab.end_port("node5")].info[IB_PORT_SMLID_F] == site.lab.lid("node0"));
+    CHECK_FALSE(site.holds("node1", 0x8010));
+    CHECK(site.holds("node2", 0x8010));
+}
+
 TEST_CASE("the secret is not among the settings that the status shows") {
     ManagerPair site(with_secret);
     site.start(site.first);
