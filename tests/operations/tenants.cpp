@@ -14,7 +14,7 @@ Settings settings_with(const std::string& partitions) {
     settings.qos = true;
     config::Warnings warnings;
     settings.partitions = config::read_partitions_conf({"partitions.conf", partitions}, warnings);
-    CHECK(warnings == config::Warnings{});
+    CHECK_THAT(join(warnings, "\n"), Catch::Matchers::Equals(""));
     return settings;
 }
 

@@ -85,7 +85,7 @@ TEST_CASE_METHOD(Rails, "a master whose port fails stays master on another, and 
     CHECK_THAT(members.faults(), Catch::Matchers::Equals(""));
     CHECK(ask_sa(lab, "a0-host", join_request(gid_of(lab, "a0-host"), ip_group(7)))[member_record::kMlid] == mlid);
     CHECK(holds_pkey(lab, "a1-host", 0x8030));
-    CHECK(head->status().problems == std::vector<std::string>{});
+    CHECK_THAT(join(head->status().problems, "\n"), Catch::Matchers::Equals(""));
     CHECK(sets_on_second_rail() == 0);
 }
 
