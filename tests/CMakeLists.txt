@@ -16,7 +16,11 @@ function(weft_test name)
     target_link_libraries(${name}_test PRIVATE weft_catch ${arg_USES})
     # Catch2's macros are slow to optimise, and the code under test is in the libraries.
     target_compile_options(${name}_test PRIVATE -O0)
-    add_test(NAME ${name} COMMAND ${name}_test)
+    # Cases that repeat one path for many seeds or engines would take minutes under the sanitizers.
+    if(WEFT_SANITIZE)
+        set(selection "~[long]~[.]")
+    endif()
+    add_test(NAME ${name} COMMAND ${name}_test ${selection})
 endfunction()
 
 weft_add_subfolders()

@@ -20,6 +20,31 @@ std::vector<policy::Member> sorted_members(const policy::Partition& partition) {
     return members;
 }
 
+/// Puts back into `pruned` those of `all` orders that were `stored` although our partitions had no use for them even
+/// `before`. They were given under another manager's partitions, which may come into force again.
+void keep_others_orders(policy::Steering& pruned, const policy::Steering& all, const policy::Steering& stored,
+                        const policy::Partitions& before) {
+    using Fate = policy::PartitionEdit::Fate;
+    policy::Steering used = stored;
+    used.prune(before);
+    const auto removes = [](const policy::Steering& steering, std::uint16_t pkey, Guid port) {
+        const auto edit = steering.partitions.find(pkey);
+        return edit != steering.partitions.end() && edit->second.members.contains(port) &&
+               !edit->second.members.at(port);
+    };
+    for (const auto& [pkey, edit] : all.partitions) {
+        if (!stored.partitions.contains(pkey)) continue;
+        if (edit.fate == Fate::added) {
+            if (!before.find(pkey)) pruned.partitions[pkey].hides_configured = edit.hides_configured;
+            continue;
+        }
+        if (!before.find(pkey)) pruned.partitions[pkey] = edit;
+        for (const auto& [port, membership] : edit.members)
+            if (!membership && removes(stored, pkey, port) && !removes(used, pkey, port))
+                pruned.partitions[pkey].members[port] = std::nullopt;
+    }
+}
+
 }  // namespace
 
 void LivePolicy::configure(Settings settings, std::shared_ptr<const routing::Router> router) {
@@ -32,7 +57,6 @@ void LivePolicy::configure(Settings settings, std::shared_ptr<const routing::Rou
         events_.emit(event::kPartitionProblem,
                      "the partition file is missing or defines nothing, so the partitions last in force stay; {}",
                      kHowToDropPartitions);
-    has_replaced_partitions_ = false;
     configured_ = std::move(settings);
     if (router) router_ = std::move(router);
     apply(partitions, *state_.steering());
@@ -50,11 +74,7 @@ void LivePolicy::follow_state() { apply(state_.choose_partitions(configured_.par
 void LivePolicy::begin_term() {
     if (!configured_.partitions || state_.partitions() == configured_.partitions) return;
     if (state_.partners().empty()) return state_.remember_partitions(configured_.partitions);
-    has_replaced_partitions_ = !difference_from_master().empty();
     state_.remember_partitions(configured_.partitions);
-    policy::Steering pruned = *state_.steering();
-    if (!has_replaced_partitions_) pruned.prune(*configured_.partitions);
-    state_.remember_steering(std::move(pruned));
 }
 
 std::string LivePolicy::difference_from_master() const {
@@ -106,12 +126,14 @@ void LivePolicy::apply(const State::PartitionsPtr& partitions, policy::Steering 
                        const std::vector<OrderSubject>& ordered) {
     policy::Steering pruned = steering;
     pruned.prune(*partitions);
-    // An order that our partitions do not need may matter to those of another manager.
-    const bool has_last_word = state_.partners().empty() || (hooks_.is_master() && !has_replaced_partitions_);
     Settings settings = configured_;
     settings.partitions = std::make_shared<const policy::Partitions>(pruned.applied_to(*partitions));
     settle_policy(settings, events_);
-    state_.remember_steering(has_last_word ? std::move(pruned) : std::move(steering), ordered);
+    const bool may_have_reloaded = hooks_.is_master() && configured_.partitions && base_;
+    if (!state_.partners().empty())
+        keep_others_orders(pruned, steering, *state_.steering(), may_have_reloaded ? *base_ : *partitions);
+    base_ = partitions;
+    state_.remember_steering(std::move(pruned), ordered);
     exposures_ = exposures_of(settings);
     settings_ = std::make_shared<const Settings>(settings);
     settings.sm_key = settings.sa_key = settings.m_key = settings.cc_key = 0;

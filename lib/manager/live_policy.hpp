@@ -53,8 +53,8 @@ private:
     std::shared_ptr<const routing::Router> router_;
     std::shared_ptr<const Settings> settings_;
     std::shared_ptr<const Settings> public_settings_;
-    /// Our partitions are not those of the last master, and nobody has confirmed them with a reload.
-    bool has_replaced_partitions_ = false;
+    /// Those that the orders were last put on top of.
+    State::PartitionsPtr base_;
     std::vector<Exposure> exposures_;
 };
 

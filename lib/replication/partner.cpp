@@ -52,6 +52,7 @@ void Partner::greet_soon() {
 void Partner::inherit(bool does_inherit) {
     inherits_ = does_inherit;
     if (!does_inherit) return;
+    failures_ = 0;
     // Its partitions may have been passed over.
     if (is_heritage()) copied_serial_ = 0;
     greet_soon();
@@ -169,7 +170,10 @@ Task Partner::copy_decisions() {
     if (is_inherited) home_.inherited = decisions.version;
     if (is_older || (!is_followed() && !is_inherited)) decisions.partitions = nullptr;
     home_.state.remember_partner(guid_, name_);
+    const bool was_followed = is_followed();
     home_.hooks.take_decisions(guid_, decisions);
+    // What it has sent has cost it our trust, and must not be reported as stored.
+    if (was_followed && !is_followed()) co_return on_progress_(true);
     copied_serial_ = serial;
     awaited_saves_ = home_.state.store().saves();
     note_stored();

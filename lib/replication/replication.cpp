@@ -75,7 +75,11 @@ Task Replication::begin_term(std::function<bool(Guid, const Standing&)> may_inhe
         if (inherits) sources.push_back(guid);
     }
     const std::function<bool()> have_given = [&] {
-        return std::ranges::none_of(sources, [&](Guid guid) { return is_proven(guid) && partner(guid)->is_busy(); });
+        return std::ranges::none_of(sources, [&](Guid guid) {
+            // One that is still discovering serves us only once it has found us, so a failed try is not the end.
+            const Partner* source = partner(guid);
+            return is_proven(guid) && (source->is_busy() || (!source->is_copied() && source->obstacle().empty()));
+        });
     };
     if (!sources.empty()) co_await await(have_given, kLongestInheriting);
     std::uint32_t highest = 0;
@@ -123,7 +127,10 @@ void Replication::note_progress(Guid guid, bool has_news) {
     wakeup_.wake();
     if (!has_news) return;
     const Partner& other = partners_.at(guid);
-    if (other.has_stored(home_.serial)) home_.state.remember_partner(guid, other.name());
+    // Standbys store nothing for each other, and must know each other on the day that one is master.
+    const Settings& settings = *home_.context.settings;
+    const bool is_vouched_for = other.standing() && (settings.allowed_sm_guids || !settings.manager_secret.empty());
+    if (is_vouched_for || other.has_stored(home_.serial)) home_.state.remember_partner(guid, other.name());
     const bool all_have_orders = std::ranges::all_of(home_.state.partners(), [this](const auto& known) {
         return partner(known.first) && partner(known.first)->has_stored(home_.serial);
     });

@@ -36,7 +36,7 @@ private:
     unsigned key_sets_ = 0;
 };
 
-TEST_CASE("a manager that is killed during changes of keys gets into every port, whatever it is given next") {
+TEST_CASE("a manager that is killed during changes of keys gets into every port, whatever it is given next", "[long]") {
     unsigned interrupted = 0;
     for (unsigned seed = 1; seed <= 150; ++seed) {
         CAPTURE(seed);
@@ -64,7 +64,7 @@ TEST_CASE("a manager that is killed during changes of keys gets into every port,
     CHECK(interrupted > 150U);
 }
 
-TEST_CASE("a standby gets into every port when the master is killed during a change to keys per port") {
+TEST_CASE("a standby gets into every port when the master is killed during a change to keys per port", "[long]") {
     unsigned interrupted = 0;
     for (unsigned seed = 1; seed <= 100; ++seed) {
         CAPTURE(seed);

@@ -97,7 +97,8 @@ TEST_CASE("a full disk does not leave ports without a common key") {
 }
 
 TEST_CASE("ports keep their keys while a standby could not derive the new ones") {
-    const KeySeed before = GENERATE(kNoKeys, kCommonKey, kFirstSeed, KeySeed{kSecondSeed.m_key, false});
+    const std::array seeds{kNoKeys, kCommonKey, kFirstSeed, KeySeed{kSecondSeed.m_key, false}};
+    const KeySeed before = seeds.at(GENERATE(0, 1, 2, 3));
     Lab lab(kTree);
     ManagerHost& sm = lab.bring_up(with_keys(before));
     ManagerHost& standby = start_standby(lab, before);

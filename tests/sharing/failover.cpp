@@ -50,6 +50,23 @@ TEST_CASE("a host that changed tenants while the preferred manager was down neve
     CHECK(site.holds("node1", 0x8010));
 }
 
+TEST_CASE("a stale manager that is elected waits for a newer one that is still discovering") {
+    ManagerPair site;
+    site.start_both();
+    site.partition(site.first, "add", "A", "node1,node4", "0x10");
+    site.first.kill();
+    site.settle();
+    site.partition(site.second, "remove", "A", "node4");
+    const Time slow_until = site.lab.clock.now() + 500ms;
+    site.lab.network.filter([&](PortRef from, PortRef, Mad& mad) {
+        return from != site.second.port || mad.is_response() || site.lab.clock.now() > slow_until;
+    });
+    site.second.start();
+    site.start(site.first);
+    CHECK(site.first.is_master());
+    CHECK_FALSE(site.holds("node4", 0x8010));
+}
+
 TEST_CASE("a stale manager takes over with what it has, and gets the rest when the other returns") {
     ManagerPair site;
     site.first.settings.sm_priority = 0;
@@ -140,6 +157,8 @@ TEST_CASE("a standby with another policy says where it differs, and applies its 
     CHECK(site.holds("node5", 0x8001));
 
     // The second manager's file has no use for the removal, but the first one's has.
+    site.second.reload();
+    site.start(site.second);
     site.start(site.first);
     REQUIRE(site.first.is_master());
     CHECK(site.holds("node1", 0x8001));

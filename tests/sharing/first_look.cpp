@@ -3,7 +3,7 @@
 namespace weft {
 namespace {
 
-TEST_CASE("links that go down and come back while a new master first looks are routed over") {
+TEST_CASE("links that go down and come back while a new master first looks are routed over", "[long]") {
     for (unsigned moment = 1; moment < 140; moment += 3) {
         INFO("at SMP " << moment);
         Lab lab("mesh:size=2x4,hosts=1");

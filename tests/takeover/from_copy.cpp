@@ -90,7 +90,7 @@ Settings for_engine(const std::string& engine, const std::string& topology) {
     return settings;
 }
 
-TEST_CASE("a takeover changes no route, SL or multicast branch, with any engine, also after repairs") {
+TEST_CASE("a takeover changes no route, SL or multicast branch, with any engine, also after repairs", "[long]") {
     constexpr const char* kTorus = "torus:size=5x5,hosts=1";
     constexpr const char* kRandom = "random:switches=16,degree=3,hosts=1";
     using Pair = std::pair<std::string, std::string>;

@@ -6,7 +6,7 @@ target_link_libraries(torture PRIVATE weft_lab)
 
 # A schedule takes fifty times as long under the sanitizers.
 if(WEFT_SANITIZE)
-    add_test(NAME torture COMMAND torture 1 40)
+    add_test(NAME torture COMMAND torture 1 20)
     return()
 endif()
 
