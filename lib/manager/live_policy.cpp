@@ -106,7 +106,7 @@ void LivePolicy::steer(const Order& order, bool is_master) {
         std::vector<OrderSubject> removals;
         for (const auto& [port, membership] : order.edit.members)
             if (!membership) removals.push_back({OrderSubject::Kind::member, order.pkey, port});
-        return apply(state_.choose_partitions(configured_.partitions), std::move(steering), removals);
+        return apply(state_.choose_partitions(configured_.partitions), steering, removals);
     }
     assert(order.kind == Order::Kind::drain || order.kind == Order::Kind::undrain);
     const bool drains = order.kind == Order::Kind::drain;
@@ -122,7 +122,7 @@ void LivePolicy::steer(const Order& order, bool is_master) {
     state_.remember_steering(std::move(steering), new_drains);
 }
 
-void LivePolicy::apply(const State::PartitionsPtr& partitions, policy::Steering steering,
+void LivePolicy::apply(const State::PartitionsPtr& partitions, const policy::Steering& steering,
                        const std::vector<OrderSubject>& ordered) {
     policy::Steering pruned = steering;
     pruned.prune(*partitions);

@@ -42,7 +42,7 @@ public:
     std::string difference_from_master() const;
 
 private:
-    void apply(const State::PartitionsPtr& partitions, policy::Steering steering,
+    void apply(const State::PartitionsPtr& partitions, const policy::Steering& steering,
                const std::vector<OrderSubject>& ordered = {});
     void report_hidden_partitions();
 
