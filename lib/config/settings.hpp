@@ -1,6 +1,7 @@
 // The settings as plain, checked values. Members bear the names of their keys.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <memory>
@@ -189,6 +190,12 @@ struct Settings {
     std::string ufm_certificate_file;
     std::string ufm_private_key_file;
     std::string ufm_users_file;
+
+    bool excludes_manager(std::uint64_t port) const {
+        return allowed_sm_guids && std::ranges::count(*allowed_sm_guids, port) == 0;
+    }
+    /// The operator has said who the managers are, by a secret or a list.
+    bool vouches_for_managers() const { return allowed_sm_guids || !manager_secret.empty(); }
 };
 
 }  // namespace weft
