@@ -1,5 +1,5 @@
 // How programs talk to a simulation: calls and replies, in turn, over a stream socket in its directory.
-// The preload includes this too, so it needs no library and calls nothing that the preload replaces.
+// The preload includes this too, so it needs no library and opens no path through what the preload replaces.
 #pragma once
 
 #include <fcntl.h>
@@ -70,9 +70,11 @@ inline std::string environment(const char* name) {
     return value ? value : "";
 }
 
+/// Through the C library: a sanitizer that has seen a socket used must see it closed, or takes the next file with its
+/// number for the same.
 inline void close_descriptor(int descriptor) {
     const int error = errno;
-    if (descriptor >= 0) syscall(SYS_close, descriptor);
+    if (descriptor >= 0) close(descriptor);
     errno = error;
 }
 
