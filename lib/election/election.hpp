@@ -75,6 +75,8 @@ public:
     bool trusts(Guid guid) const { return peers_.contains(guid) && is_trusted(peers_.at(guid)); }
     /// Whether a new master takes in this manager's state. `has_led_since` if that has been master after us.
     bool may_inherit_from(Guid guid, bool has_led_since) const;
+    /// Its switch names it as the manager, so it has been master there since we last wrote to that.
+    bool is_named_by_its_switch(Guid guid) const { return peers_.contains(guid) && peers_.at(guid).has_foothold; }
     /// One sentence for each manager that the operator should stop or allow.
     std::vector<std::string> problems() const;
     /// Whom we stand by for, if that has our `sm_key`. Otherwise 0.

@@ -20,37 +20,12 @@ std::vector<policy::Member> sorted_members(const policy::Partition& partition) {
     return members;
 }
 
-/// Puts back into `pruned` those of `all` orders that were `stored` although our partitions had no use for them even
-/// `before`. They were given under another manager's partitions, which may come into force again.
-void keep_others_orders(policy::Steering& pruned, const policy::Steering& all, const policy::Steering& stored,
-                        const policy::Partitions& before) {
-    using Fate = policy::PartitionEdit::Fate;
-    policy::Steering used = stored;
-    used.prune(before);
-    const auto removes = [](const policy::Steering& steering, std::uint16_t pkey, Guid port) {
-        const auto edit = steering.partitions.find(pkey);
-        return edit != steering.partitions.end() && edit->second.members.contains(port) &&
-               !edit->second.members.at(port);
-    };
-    for (const auto& [pkey, edit] : all.partitions) {
-        if (!stored.partitions.contains(pkey)) continue;
-        if (edit.fate == Fate::added) {
-            if (!before.find(pkey)) pruned.partitions[pkey].hides_configured = edit.hides_configured;
-            continue;
-        }
-        if (!before.find(pkey)) pruned.partitions[pkey] = edit;
-        for (const auto& [port, membership] : edit.members)
-            if (!membership && removes(stored, pkey, port) && !removes(used, pkey, port))
-                pruned.partitions[pkey].members[port] = std::nullopt;
-    }
-}
-
 }  // namespace
 
 void LivePolicy::configure(Settings settings, std::shared_ptr<const routing::Router> router) {
     const State::PartitionsPtr partitions = state_.choose_partitions(settings.partitions);
     // A standby with partners holds its master's, or is about to.
-    const bool is_alone = state_.partners().empty();
+    const bool is_alone = state_.partners().ports.empty();
     if (settings.partitions && (is_alone || !state_.partitions() || hooks_.is_master()))
         state_.remember_partitions(settings.partitions);
     if (!settings.partitions && state_.partitions() && !partitions->is_adopted && (is_alone || hooks_.is_master()))
@@ -72,9 +47,13 @@ void LivePolicy::adopt(const State::PartitionsPtr& partitions) {
 void LivePolicy::follow_state() { apply(state_.choose_partitions(configured_.partitions), *state_.steering()); }
 
 void LivePolicy::begin_term() {
-    if (!configured_.partitions || state_.partitions() == configured_.partitions) return;
-    if (state_.partners().empty()) return state_.remember_partitions(configured_.partitions);
-    state_.remember_partitions(configured_.partitions);
+    if (configured_.partitions) state_.remember_partitions(configured_.partitions);
+}
+
+void LivePolicy::withdraw(const std::map<std::uint16_t, policy::PartitionEdit>& edits) {
+    policy::Steering steering = *state_.steering();
+    for (const auto& [pkey, edit] : edits) steering.edit(pkey, edit);
+    apply(state_.choose_partitions(configured_.partitions), steering);
 }
 
 std::string LivePolicy::difference_from_master() const {
@@ -130,8 +109,8 @@ void LivePolicy::apply(const State::PartitionsPtr& partitions, const policy::Ste
     settings.partitions = std::make_shared<const policy::Partitions>(pruned.applied_to(*partitions));
     settle_policy(settings, events_);
     const bool may_have_reloaded = hooks_.is_master() && configured_.partitions && base_;
-    if (!state_.partners().empty())
-        keep_others_orders(pruned, steering, *state_.steering(), may_have_reloaded ? *base_ : *partitions);
+    if (!state_.partners().ports.empty())
+        pruned.restore_dormant(steering, *state_.steering(), may_have_reloaded ? *base_ : *partitions);
     base_ = partitions;
     state_.remember_steering(std::move(pruned), ordered);
     exposures_ = exposures_of(settings);

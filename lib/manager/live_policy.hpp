@@ -29,6 +29,8 @@ public:
     void begin_term();
     /// For a drain, its end, or a change to a partition.
     void steer(const Order& order, bool is_master);
+    /// Makes another manager's removals, by P_Key, our own orders.
+    void withdraw(const std::map<std::uint16_t, policy::PartitionEdit>& edits);
     /// Forgets the revocations that the ports of `snapshot` have taken.
     void note_programmed(const Snapshot& snapshot);
 

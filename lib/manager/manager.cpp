@@ -137,18 +137,21 @@ private:
     }
 
     replication::Hooks replication_hooks() {
-        return {.own_port = [this] { return outside_.transport.local_port().guid; },
-                .leader = [this] { return election_.leader(); },
-                .trusts = [this](Guid guid) { return election_.trusts(guid); },
-                .election_term = [this] { return is_master() ? std::optional(election_.term()) : std::nullopt; },
-                .take_decisions = [this](Guid from, const SharedState& copy) { sharing_.take_decisions(from, copy); },
-                .take_records = [this](const SharedState& copy) { sharing_.take_records(copy); },
-                .take_over = [this](Guid from, bool stays) { return election_.take_over(from, stays); },
-                .changed =
-                    [this] {
-                        orders_.note_change();
-                        if (Standby* standby = sweeper_.standby()) standby->note_copy();
-                    }};
+        return {
+            .own_port = [this] { return outside_.transport.local_port().guid; },
+            .leader = [this] { return election_.leader(); },
+            .trusts = [this](Guid guid) { return election_.trusts(guid); },
+            .election_term = [this] { return is_master() ? std::optional(election_.term()) : std::nullopt; },
+            .take_decisions = [this](Guid from, const SharedState& copy) { sharing_.take_decisions(from, copy); },
+            .take_records = [this](const SharedState& copy) { sharing_.take_records(copy); },
+            .take_withdrawals = [this](Guid from, const Orders& orders) { sharing_.take_withdrawals(from, orders); },
+            .drop_foreign_state = [this] { sharing_.drop_foreign_state(); },
+            .take_over = [this](Guid from, bool stays) { return election_.take_over(from, stays); },
+            .changed =
+                [this] {
+                    orders_.note_change();
+                    if (Standby* standby = sweeper_.standby()) standby->note_copy();
+                }};
     }
 
     void note_stored() {

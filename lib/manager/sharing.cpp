@@ -5,8 +5,7 @@ namespace weft {
 /// A stray manager has no partitions. Only the master that had them can be believed that there are none any more.
 bool Sharing::may_take_partitions(Guid from, const policy::Partitions& partitions) const {
     const bool opens = state_.partitions() && state_.partitions()->separates_hosts() && !partitions.separates_hosts();
-    const Settings& settings = *context_.settings;
-    return !opens || from == policy_source_ || settings.allowed_sm_guids || !settings.manager_secret.empty();
+    return !opens || from == policy_source_ || context_.settings->vouches_for_managers();
 }
 
 void Sharing::take_decisions(Guid from, const SharedState& copy) {
@@ -30,6 +29,20 @@ void Sharing::take_records(const SharedState& copy) {
     state_.take_records(copy);
     has_copied_holds_ = true;
     pass_registrations_on(before);
+}
+
+void Sharing::take_withdrawals(Guid from, const Orders& orders) {
+    const auto before = state_.steering();
+    policy_.withdraw(state_.orders()->withdrawals_in(orders));
+    if (before->partitions != state_.steering()->partitions)
+        context_.events.emit(event::kOrder.about(from),
+                             "the members and partitions that {} removed as master stay removed",
+                             replication_.partner(from)->name());
+}
+
+void Sharing::drop_foreign_state() {
+    context_.events.emit(event::kStorageProblem, "this subnet has a state of its own, so that of the other is dropped");
+    forget_subnet();
 }
 
 void Sharing::take(const SharedState& other) {
@@ -59,12 +72,16 @@ void Sharing::pass_registrations_on(const SharedState& before) {
     if (registrations != before.registrations) clients_.inherit(registrations->registrations);
 }
 
+/// One that has managed a part of the fabric could have taken those keys away by itself, trusted or not.
+replication::Heritage Sharing::heritage_from(Guid guid, const replication::Standing& standing) const {
+    using replication::Heritage;
+    if (election_.may_inherit_from(guid, standing.version.term > state_.version().term)) return Heritage::state;
+    const bool was_master = state_.partners().contains(guid) && election_.is_named_by_its_switch(guid);
+    return was_master && !context_.settings->vouches_for_managers() ? Heritage::withdrawals : Heritage::nothing;
+}
+
 Task Sharing::begin_term() {
-    const std::function<bool(Guid, const replication::Standing&)> may_inherit_from =
-        [this](Guid guid, const replication::Standing& standing) {
-            return election_.may_inherit_from(guid, standing.version.term > state_.version().term);
-        };
-    co_await replication_.begin_term(may_inherit_from);
+    co_await replication_.begin_term(std::bind_front(&Sharing::heritage_from, this));
     policy_.begin_term();
     if (has_copied_holds_ && state_.held_links())
         for (const auto& [place, reason] : state_.held_links()->reasons)

@@ -23,6 +23,8 @@ public:
 
     void take_decisions(Guid from, const SharedState& copy);
     void take_records(const SharedState& copy);
+    void take_withdrawals(Guid from, const Orders& orders);
+    void drop_foreign_state();
     /// The orders of `other`, and the rest if its version is newer. For a state that does not come from a partner.
     void take(const SharedState& other);
     /// The state is that of another subnet.
@@ -34,6 +36,7 @@ public:
 
 private:
     bool may_take_partitions(Guid from, const policy::Partitions& partitions) const;
+    replication::Heritage heritage_from(Guid guid, const replication::Standing& standing) const;
     void pass_registrations_on(const SharedState& before);
     void follow_decisions(const SharedState& before);
 

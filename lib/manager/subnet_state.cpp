@@ -68,6 +68,7 @@ void SubnetState::take(const FoundStates& found) {
                      found.replaces_own ? "it is replaced" : "it stays in force as there is no other", found.set_aside);
     if (found.set_aside != 0) record_ = recent_ = {};
     if (found.replaces_own) hooks_.forget();
+    if (found.set_aside != 0 && !found.replaces_own) state_.mark_foreign();
     for (const FoundState& other : found.states) {
         SharedState shared = other.state;
         // An unversioned state is offered only while no later one has a policy, and any is better than none.

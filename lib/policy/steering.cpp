@@ -86,6 +86,27 @@ void Steering::prune(const Partitions& configured) {
     });
 }
 
+void Steering::restore_dormant(const Steering& unpruned, const Steering& stored, const Partitions& before) {
+    Steering used = stored;
+    used.prune(before);
+    const auto removes = [](const Steering& steering, std::uint16_t pkey, Guid port) {
+        const auto edit = steering.partitions.find(pkey);
+        return edit != steering.partitions.end() && edit->second.members.contains(port) &&
+               !edit->second.members.at(port);
+    };
+    for (const auto& [pkey, edit] : unpruned.partitions) {
+        if (!stored.partitions.contains(pkey)) continue;
+        if (edit.fate == PartitionEdit::Fate::added) {
+            if (!before.find(pkey)) partitions[pkey].hides_configured = edit.hides_configured;
+            continue;
+        }
+        if (!before.find(pkey)) partitions[pkey] = edit;
+        for (const auto& [port, membership] : edit.members)
+            if (!membership && removes(stored, pkey, port) && !removes(used, pkey, port))
+                partitions[pkey].members[port] = std::nullopt;
+    }
+}
+
 Partitions Steering::applied_to(Partitions configured) const {
     std::vector<Partition>& all = configured.all;
     // It has the MTU and rate that the site has found right for its hosts.

@@ -43,6 +43,9 @@ struct Steering {
     void edit(std::uint16_t pkey, const PartitionEdit& later);
     /// Drops the edits of what `configured` does not have, so that none hits a later partition with the same P_Key.
     void prune(const Partitions& configured);
+    /// Takes back from `unpruned` what was `stored` although our partitions had no use for it even `before`. That was
+    /// ordered under another manager's partitions, which may come into force again.
+    void restore_dormant(const Steering& unpruned, const Steering& stored, const Partitions& before);
     bool has_revoked(Guid port, std::uint16_t pkey) const {
         return revoked.contains(port) && revoked.at(port).contains(pkey);
     }

@@ -49,12 +49,12 @@ void Partner::greet_soon() {
     });
 }
 
-void Partner::inherit(bool does_inherit) {
-    inherits_ = does_inherit;
-    if (!does_inherit) return;
+void Partner::inherit(Heritage heritage) {
+    heritage_ = heritage;
+    if (heritage == Heritage::nothing) return;
     failures_ = 0;
     // Its partitions may have been passed over.
-    if (is_heritage()) copied_serial_ = 0;
+    if (has_newer_heritage()) copied_serial_ = 0;
     greet_soon();
 }
 
@@ -63,26 +63,25 @@ void Partner::hand_over(bool stays, std::function<void(std::string)> done) {
     greet_soon();
 }
 
-Standing Partner::own_standing() const {
-    return {home_.state.version(), home_.is_master(), home_.serial, stored_here_, home_.state.orders()->digest()};
-}
-
 bool Partner::is_followed() const { return standing_ && home_.hooks.leader() == guid_ && home_.hooks.trusts(guid_); }
 
-bool Partner::is_heritage() const { return inherits_ && standing_ && standing_->version > home_.state.version(); }
+bool Partner::has_newer_heritage() const {
+    return heritage_ == Heritage::state && standing_ && standing_->version > home_.state.version();
+}
 
 bool Partner::wants_decisions() const {
     if (!standing_ || standing_->serial == copied_serial_) return false;
     if (is_followed()) return standing_->is_master;
-    if (is_heritage()) return true;
-    const bool takes_orders = inherits_ || (home_.is_master() && home_.hooks.trusts(guid_));
+    if (has_newer_heritage()) return true;
+    const bool inherits = heritage_ != Heritage::nothing;
+    const bool takes_orders = inherits || (home_.is_master() && home_.hooks.trusts(guid_));
     // A standby that is only behind has nothing to give.
-    const bool is_behind = !inherits_ && !standing_->is_master && !has_stored(home_.serial);
+    const bool is_behind = !inherits && !standing_->is_master && !has_stored(home_.serial);
     return takes_orders && !is_behind && standing_->orders_digest != home_.state.orders()->digest();
 }
 
 bool Partner::wants_records() const {
-    if (!is_followed()) return is_heritage();
+    if (!is_followed()) return has_newer_heritage();
     return standing_->is_master &&
            (standing_->version != copied_version_ || standing_->version != home_.state.version());
 }
@@ -93,6 +92,7 @@ bool Partner::has_untaken_orders() const {
 }
 
 void Partner::hear(const Standing& standing) {
+    if (home_.state.is_foreign() && standing.version != StateVersion{}) home_.hooks.drop_foreign_state();
     // Its own version would otherwise outrank all that we give it.
     const bool is_ahead = home_.is_master() && !standing.is_master && standing.version > home_.state.version();
     const Time now = home_.context.scheduler.now();
@@ -122,7 +122,7 @@ Task Partner::talk() {
 
 Task Partner::greet() {
     is_greeting_ = true;
-    const Bytes request = own_standing().packed_after(request_for(Call::greet, home_.hooks.own_port()));
+    const Bytes request = home_.standing(stored_here_).packed_after(request_for(Call::greet, home_.hooks.own_port()));
     const CallResult result = co_await caller_.call(request);
     is_greeting_ = false;
     const std::pair before{standing_, obstacle_};
@@ -165,8 +165,14 @@ Task Partner::copy_decisions() {
     const Fetcher::Result result = co_await decisions_.fetch(home_.hooks.own_port());
     if (!accept(result) || !wants_decisions()) co_return;
     SharedState decisions = decisions_.state();
+    if (heritage_ == Heritage::withdrawals) {
+        if (decisions.orders) home_.hooks.take_withdrawals(guid_, *decisions.orders);
+        // Its orders have not been stored here, so `copied_serial_` stays.
+        heritage_ = Heritage::nothing;
+        co_return on_progress_(true);
+    }
     const bool is_older = decisions.version.term < home_.state.version().term;
-    const bool is_inherited = is_heritage() && decisions.version > home_.inherited;
+    const bool is_inherited = has_newer_heritage() && decisions.version > home_.inherited;
     if (is_inherited) home_.inherited = decisions.version;
     if (is_older || (!is_followed() && !is_inherited)) decisions.partitions = nullptr;
     home_.state.remember_partner(guid_, name_);
@@ -174,10 +180,20 @@ Task Partner::copy_decisions() {
     home_.hooks.take_decisions(guid_, decisions);
     // What it has sent has cost it our trust, and must not be reported as stored.
     if (was_followed && !is_followed()) co_return on_progress_(true);
+    take_known_managers(decisions);
     copied_serial_ = serial;
     awaited_saves_ = home_.state.store().saves();
     note_stored();
     on_progress_(true);
+}
+
+/// One that is cut off now may hold a grant, so our removals must wait for it too.
+void Partner::take_known_managers(const SharedState& decisions) {
+    if (!decisions.managers) return;
+    for (const auto& [guid, name] : decisions.managers->ports) {
+        const bool is_new = guid != home_.hooks.own_port() && !home_.state.partners().contains(guid);
+        if (is_new && !home_.context.settings->excludes_manager(guid)) home_.state.remember_partner(guid, name);
+    }
 }
 
 Task Partner::copy_records() {
@@ -234,10 +250,10 @@ Bytes Partner::serve(Call call, Unpacker& fields) {
         // What it says is taken from its answer to our own greeting, which cannot be from an earlier run of ours.
         const Standing standing = Standing::from(fields);
         if (standing != standing_) greet_soon();
-        return own_standing().packed_after(answer_with(Verdict::done));
+        return home_.standing(stored_here_).packed_after(answer_with(Verdict::done));
     }
     const auto stream = fields.take<std::uint8_t>();
-    if (stream >= supplies_.size()) return answer_with(Verdict::refused).bytes;
+    if (stream >= supplies_.size() || home_.state.is_foreign()) return answer_with(Verdict::refused).bytes;
     Supply& supply = supplies_.at(stream);
     if (call == Call::describe) return supply.describe();
     if (call == Call::read) return supply.read(fields.take<std::uint32_t>());

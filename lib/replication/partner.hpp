@@ -18,15 +18,32 @@ struct Hooks {
     /// The partitions are null if they are not to be taken.
     std::function<void(Guid from, const SharedState&)> take_decisions;
     std::function<void(const SharedState&)> take_records;
+    /// Of a manager that we do not trust, only what takes rights away counts.
+    std::function<void(Guid from, const Orders&)> take_withdrawals;
+    /// Our state is of another subnet, and this one has a state of its own.
+    Action drop_foreign_state;
     /// Returns whether we have taken the subnet.
     std::function<bool(Guid from, bool stays)> take_over;
     /// Something is new about a partner.
     Action changed;
 };
 
+/// What a new master takes from another manager before its term.
+enum class Heritage : std::uint8_t {
+    nothing,
+    withdrawals,
+    /// The orders, and all the rest if its version is newer.
+    state,
+};
+
 /// What all partners have in common.
 struct Home {
     bool is_master() const { return begun_term && begun_term == hooks.election_term(); }
+    /// A state of another subnet has no version here.
+    Standing standing(std::uint32_t stored_serial) const {
+        if (state.is_foreign()) return {{}, false, serial, stored_serial, Orders{}.digest()};
+        return {state.version(), is_master(), serial, stored_serial, state.orders()->digest()};
+    }
 
     SweepContext& context;
     State& state;
@@ -49,8 +66,7 @@ public:
     void locate(std::string name, const Target& target);
     /// Tells it our standing, hears its own, and copies what is due.
     void greet_soon();
-    /// For a master before its term: all is to be copied from this one, if it has a newer version.
-    void inherit(bool does_inherit);
+    void inherit(Heritage heritage);
     /// `done` gets why it has failed, or nothing.
     void hand_over(bool stays, std::function<void(std::string)> done);
     /// The answer to a call of its own.
@@ -83,9 +99,8 @@ private:
         std::function<void(std::string)> done;
     };
 
-    Standing own_standing() const;
     void hear(const Standing& standing);
-    bool is_heritage() const;
+    bool has_newer_heritage() const;
     bool wants_decisions() const;
     bool wants_records() const;
     Task talk();
@@ -93,6 +108,7 @@ private:
     Task send_handover();
     Task copy_decisions();
     Task copy_records();
+    void take_known_managers(const SharedState& decisions);
     /// Returns whether the copy is there to be taken.
     bool accept(const Fetcher::Result& result);
     void set_obstacle(std::string obstacle);
@@ -121,7 +137,7 @@ private:
     std::optional<Handover> handover_;
     Time next_raise_{};
     unsigned failures_ = 0;
-    bool inherits_ = false;
+    Heritage heritage_ = Heritage::nothing;
     bool is_due_ = false;
     bool is_greeting_ = false;
     bool has_lapsed_ = false;

@@ -1,5 +1,7 @@
 #include "replication/replication.hpp"
 
+#include "model/hosts.hpp"
+
 namespace weft::replication {
 namespace {
 
@@ -17,16 +19,11 @@ Replication::Replication(SweepContext& context, State& state, Hooks hooks)
     state.watch([this] { note_change(); });
 }
 
-bool Replication::is_excluded(Guid guid) const {
-    const auto& allowed = home_.context.settings->allowed_sm_guids;
-    return allowed && std::ranges::count(*allowed, guid) == 0;
-}
-
 void Replication::follow_settings() {
     const Settings& settings = *home_.context.settings;
-    const auto known = home_.state.partners();
+    const auto known = home_.state.partners().ports;
     for (const auto& [guid, name] : known)
-        if (is_excluded(guid)) home_.state.forget_partner(guid);
+        if (settings.excludes_manager(guid)) home_.state.forget_partner(guid);
     const Key key = shared_key(settings);
     if (key == home_.key) return;
     home_.key = key;
@@ -45,9 +42,8 @@ Task Replication::meet(std::vector<Sighting> managers) {
     std::erase_if(partners_,
                   [&](const auto& entry) { return std::ranges::count(managers, entry.first, &Sighting::guid) == 0; });
     // Strangers must not crowd out the managers that we know.
-    std::stable_partition(managers.begin(), managers.end(), [&](const Sighting& manager) {
-        return std::ranges::count(home_.state.partners(), manager.guid, &std::pair<Guid, std::string>::first) > 0;
-    });
+    std::stable_partition(managers.begin(), managers.end(),
+                          [&](const Sighting& manager) { return home_.state.partners().contains(manager.guid); });
     std::vector<Guid> unknown;
     for (const Sighting& manager : std::span(managers).first(std::min(managers.size(), kMostPartners))) {
         const Guid guid = manager.guid;
@@ -65,14 +61,14 @@ Task Replication::meet(std::vector<Sighting> managers) {
     if (!unknown.empty()) co_await await(have_answered, kLongestMeeting);
 }
 
-Task Replication::begin_term(std::function<bool(Guid, const Standing&)> may_inherit_from) {
+Task Replication::begin_term(std::function<Heritage(Guid, const Standing&)> heritage_from) {
     home_.begun_term.reset();
     home_.inherited = {};
     std::vector<Guid> sources;
     for (auto& [guid, other] : partners_) {
-        const bool inherits = other.standing() && may_inherit_from(guid, *other.standing());
-        other.inherit(inherits);
-        if (inherits) sources.push_back(guid);
+        const Heritage heritage = other.standing() ? heritage_from(guid, *other.standing()) : Heritage::nothing;
+        other.inherit(heritage);
+        if (heritage != Heritage::nothing) sources.push_back(guid);
     }
     const std::function<bool()> have_given = [&] {
         return std::ranges::none_of(sources, [&](Guid guid) {
@@ -84,7 +80,7 @@ Task Replication::begin_term(std::function<bool(Guid, const Standing&)> may_inhe
     if (!sources.empty()) co_await await(have_given, kLongestInheriting);
     std::uint32_t highest = 0;
     for (auto& [guid, other] : partners_) {
-        other.inherit(false);
+        other.inherit(Heritage::nothing);
         if (other.standing()) highest = std::max(highest, other.standing()->version.term);
     }
     home_.begun_term = home_.hooks.election_term();
@@ -105,19 +101,19 @@ Bytes Replication::serve(ByteView request) {
     }
     if (Partner* known = partner(caller)) return known->serve(call, fields);
     // It gets nothing else until the election has found it.
-    if (call != Call::greet || is_excluded(caller) || partners_.size() >= kMostPartners)
+    if (call != Call::greet || home_.context.settings->excludes_manager(caller) || partners_.size() >= kMostPartners)
         return answer_with(Verdict::refused).bytes;
-    const Standing standing{home_.state.version(), home_.is_master(), home_.serial, 0, home_.state.orders()->digest()};
-    return standing.packed_after(answer_with(Verdict::done));
+    return home_.standing(0).packed_after(answer_with(Verdict::done));
 }
 
 void Replication::note_change() {
     const State& state = home_.state;
     const bool has_new_decisions = counted_orders_ != state.orders() || counted_partitions_ != state.partitions() ||
-                                   counted_term_ != state.version().term;
+                                   counted_term_ != state.version().term || counted_managers_ != state.partners().ports;
     if (has_new_decisions) ++home_.serial;
     counted_orders_ = state.orders();
     counted_partitions_ = state.partitions();
+    counted_managers_ = state.partners().ports;
     counted_term_ = state.version().term;
     for (auto& [guid, other] : partners_)
         if (other.standing() && (home_.is_master() || guid == home_.hooks.leader())) other.greet_soon();
@@ -128,10 +124,10 @@ void Replication::note_progress(Guid guid, bool has_news) {
     if (!has_news) return;
     const Partner& other = partners_.at(guid);
     // Standbys store nothing for each other, and must know each other on the day that one is master.
-    const Settings& settings = *home_.context.settings;
-    const bool is_vouched_for = other.standing() && (settings.allowed_sm_guids || !settings.manager_secret.empty());
+    const bool is_vouched_for = other.standing() && home_.context.settings->vouches_for_managers();
     if (is_vouched_for || other.has_stored(home_.serial)) home_.state.remember_partner(guid, other.name());
-    const bool all_have_orders = std::ranges::all_of(home_.state.partners(), [this](const auto& known) {
+    forget_moved_managers();
+    const bool all_have_orders = std::ranges::all_of(home_.state.partners().ports, [this](const auto& known) {
         return partner(known.first) && partner(known.first)->has_stored(home_.serial);
     });
     if (all_have_orders && home_.is_master() && tidied_serial_ != home_.serial) {
@@ -139,6 +135,20 @@ void Replication::note_progress(Guid guid, bool has_news) {
         tidied_serial_ = home_.serial;
     }
     home_.hooks.changed();
+}
+
+/// A host's managers share a folder, so the one that runs there now has what the one on its other port had.
+void Replication::forget_moved_managers() {
+    auto absent = home_.state.partners().ports;
+    std::erase_if(absent, [this](const auto& known) { return partner(known.first) != nullptr; });
+    if (absent.empty()) return;
+    const Fabric& fabric = home_.context.fabric;
+    for (const PortRef port : fabric.end_ports()) {
+        if (port != fabric.local && !is_proven(fabric[port].guid)) continue;
+        const std::string host = host_name(fabric[port.node]);
+        for (const auto& [guid, name] : absent)
+            if (!host.empty() && name.starts_with(host + " ")) home_.state.forget_partner(guid);
+    }
 }
 
 void Replication::note_stored() {
@@ -159,7 +169,7 @@ bool Replication::is_awaited(std::uint32_t serial) const {
 }
 
 std::map<Guid, std::string> Replication::give_up_on(std::uint32_t serial) {
-    std::map<Guid, std::string> lacking(home_.state.partners().begin(), home_.state.partners().end());
+    std::map<Guid, std::string> lacking(home_.state.partners().ports.begin(), home_.state.partners().ports.end());
     for (auto& [guid, other] : partners_) {
         lacking.erase(guid);
         if (other.has_stored(serial)) continue;

@@ -24,8 +24,8 @@ public:
     void follow_settings();
     /// These are the Weft managers that count. Waits until it is known which of the new ones have our key.
     Task meet(std::vector<Sighting> managers);
-    /// For a new master. It first copies from those that `may_inherit_from`, but does not wait long for that.
-    Task begin_term(std::function<bool(Guid, const Standing&)> may_inherit_from);
+    /// For a new master. It first copies what `heritage_from` each partner says, but does not wait long for that.
+    Task begin_term(std::function<Heritage(Guid, const Standing&)> heritage_from);
     /// Nothing if the call is to be refused.
     std::optional<Attribute> answer(std::uint32_t modifier, const Attribute& request);
     void note_stored();
@@ -37,7 +37,7 @@ public:
     bool is_proven(Guid guid) const { return partner(guid) && partner(guid)->standing(); }
     /// Null unless we copy the state of the manager that we stand by for.
     const Partner* followed() const;
-    /// Counts the changes to our orders and partitions.
+    /// Counts the changes to our orders, partitions and known managers.
     std::uint32_t serial() const { return home_.serial; }
     /// Whether a manager that answers has yet to store that serial.
     bool is_awaited(std::uint32_t serial) const;
@@ -47,10 +47,10 @@ public:
     bool idle() const;
 
 private:
-    bool is_excluded(Guid guid) const;
     Bytes serve(ByteView request);
     void note_change();
     void note_progress(Guid guid, bool has_news);
+    void forget_moved_managers();
     /// Until `is_over`, or for `limit`.
     Task await(std::function<bool()> is_over, Duration limit);
 
@@ -60,6 +60,7 @@ private:
     /// What `serial` has counted.
     std::shared_ptr<const Orders> counted_orders_;
     State::PartitionsPtr counted_partitions_;
+    std::vector<std::pair<Guid, std::string>> counted_managers_;
     std::uint32_t counted_term_ = 0;
     /// Our serial when the ledger was last found without removals to wait for.
     std::uint32_t tidied_serial_ = 0;

@@ -11,6 +11,7 @@ constexpr std::string_view kLftPrefix = "lft/";
 /// Calls `visit` with the stream, the name and the pointer of each record.
 template <typename State, typename Visit>
 void visit_records(State& state, Visit visit) {
+    visit(Stream::decisions, "managers", state.managers);
     visit(Stream::decisions, "orders", state.orders);
     visit(Stream::decisions, "partitions", state.partitions);
     visit(Stream::records, "clients", state.registrations);

@@ -8,7 +8,7 @@ namespace weft::replication {
 
 /// The two travel side by side, so that an order never waits behind the tables of a large fabric.
 enum class Stream : std::uint8_t {
-    /// The orders and the partitions.
+    /// The orders, the partitions, and which managers must get them.
     decisions,
     /// All the rest.
     records,

@@ -14,6 +14,8 @@ constexpr const char* kStem<KnownHosts> = "hosts";
 template <>
 constexpr const char* kStem<ManagerRecords> = "managers";
 template <>
+constexpr const char* kStem<KnownManagers> = "managers";
+template <>
 constexpr const char* kStem<policy::Partitions> = "partitions";
 template <>
 constexpr const char* kStem<policy::Steering> = "steering";
@@ -78,6 +80,7 @@ std::string Codec<Record>::encode(const Record& record) {
 
 template struct Codec<KnownHosts>;
 template struct Codec<ManagerRecords>;
+template struct Codec<KnownManagers>;
 template struct Codec<policy::Partitions>;
 template struct Codec<policy::Steering>;
 template struct Codec<Orders>;

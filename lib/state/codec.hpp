@@ -13,9 +13,10 @@ namespace weft {
 struct ManagerRecords {
     /// The port GUIDs of the masters that we have stood by for, the latest last.
     std::vector<Guid> former_masters;
-    /// The port GUID and name of each manager that we have shared the state with, the latest last.
-    std::vector<std::pair<Guid, std::string>> partners;
+    KnownManagers partners;
     StateVersion version;
+    /// The state is of another subnet, and stands in only until a manager of this one is met.
+    bool is_foreign = false;
 };
 
 template <typename Record>

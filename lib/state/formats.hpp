@@ -12,6 +12,8 @@ using StoredJson = nlohmann::ordered_json;
 
 void read_fields(const nlohmann::json& json, KnownHosts& hosts);
 void write_fields(const KnownHosts& hosts, StoredJson& json);
+void read_fields(const nlohmann::json& json, KnownManagers& managers);
+void write_fields(const KnownManagers& managers, StoredJson& json);
 void read_fields(const nlohmann::json& json, ManagerRecords& managers);
 void write_fields(const ManagerRecords& managers, StoredJson& json);
 void read_fields(const nlohmann::json& json, policy::Partitions& partitions);

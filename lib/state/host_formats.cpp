@@ -19,22 +19,32 @@ void write_fields(const KnownHosts& hosts, StoredJson& json) {
                                  {"port", host.place.second}});
 }
 
+void read_fields(const nlohmann::json& json, KnownManagers& managers) {
+    for (const nlohmann::json& entry : stored_list(json, "partners"))
+        managers.ports.emplace_back(stored_guid(entry.at("guid")), printable(entry.at("name").get<std::string>()));
+}
+
+void write_fields(const KnownManagers& managers, StoredJson& json) {
+    json["partners"] = StoredJson::array();
+    for (const auto& [guid, name] : managers.ports)
+        json["partners"].push_back({{"guid", guid_text(guid)}, {"name", name}});
+}
+
 void read_fields(const nlohmann::json& json, ManagerRecords& managers) {
     for (const nlohmann::json& guid : stored_list(json, "stood_by_for"))
         managers.former_masters.push_back(stored_guid(guid));
     if (!json.contains("term")) return;
     managers.version = {stored_number<std::uint32_t>(json, "term", UINT32_MAX),
                         stored_number<std::uint32_t>(json, "changes", UINT32_MAX)};
-    for (const nlohmann::json& entry : stored_list(json, "partners"))
-        managers.partners.emplace_back(stored_guid(entry.at("guid")), printable(entry.at("name").get<std::string>()));
+    read_fields(json, managers.partners);
+    managers.is_foreign = json.value("of_another_subnet", false);
 }
 
 void write_fields(const ManagerRecords& managers, StoredJson& json) {
     json["stood_by_for"] = StoredJson::array();
     for (const Guid master : managers.former_masters) json["stood_by_for"].push_back(guid_text(master));
-    json["partners"] = StoredJson::array();
-    for (const auto& [guid, name] : managers.partners)
-        json["partners"].push_back({{"guid", guid_text(guid)}, {"name", name}});
+    write_fields(managers.partners, json);
+    json["of_another_subnet"] = managers.is_foreign;
     json["term"] = managers.version.term;
     json["changes"] = managers.version.changes;
 }

@@ -14,7 +14,7 @@ std::uint64_t ledger_number(std::string_view text, std::uint64_t most = UINT64_M
     return *number;
 }
 
-/// "member 0x0005 0x0002c90000000001 0x5e1f0c2a9b3d4e6f 7", and then the name of a removed partition.
+/// "member 0x0005 0x0002c90000000001 0x5e1f0c2a9b3d4e6f 7", and then the former name of a partition.
 void read_entry(const std::string& text, Orders& orders) {
     const std::vector<std::string_view> words = split(text, " ");
     const auto* kind = words.size() < 5 ? kSubjectKinds.end() : std::ranges::find(kSubjectKinds, words[0]);

@@ -108,8 +108,8 @@ Claim settle(const OrderSubject& subject, const History& ours, const History& th
     if (!own.entry) return other.entry && !ours.has_seen(other) ? other : Claim{};
     if (!other.entry) return theirs.has_seen(own) ? Claim{} : own;
     if (theirs.has_seen(own) != ours.has_seen(other)) return theirs.has_seen(own) ? other : own;
-    const std::pair own_weight{weight_of(subject, own, other), own.entry->stamp};
-    const std::pair other_weight{weight_of(subject, other, own), other.entry->stamp};
+    const std::tuple own_weight{weight_of(subject, own, other), own.entry->stamp, own.entry->former_name};
+    const std::tuple other_weight{weight_of(subject, other, own), other.entry->stamp, other.entry->former_name};
     return own_weight < other_weight ? other : own;
 }
 
@@ -128,6 +128,30 @@ bool is_stray_grant(const OrderSubject& subject, const Claim& claim, const Histo
     return std::ranges::none_of(std::array{&ours, &theirs}, [&](const History* side) {
         return side->on(subject).membership() && is_same_partition(side->on(head), partition);
     });
+}
+
+Orders merge_histories(const Orders& own, const Orders& other) {
+    const History ours(own);
+    const History theirs(other);
+    std::set<OrderSubject> subjects;
+    for (const Orders* side : {&own, &other})
+        for (const auto& [subject, entry] : side->ledger) subjects.insert(subject);
+
+    Orders merged{.seen = own.seen};
+    for (const OrderSubject& subject : subjects) {
+        const Claim claim = settle(subject, ours, theirs);
+        if (!claim.entry || is_stray_grant(subject, claim, ours, theirs)) continue;
+        merged.ledger.emplace(subject, *claim.entry);
+        if (claim.fact) add_fact(merged.steering, subject, *claim.fact);
+
+        const bool is_ours = claim.entry == ours.on(subject).entry;
+        const Claim loser = (is_ours ? theirs : ours).on(subject);
+        const bool is_clash = claim.adds_partition() && loser.entry && loser.adds_partition() &&
+                              !is_same_partition(claim, loser) && !(is_ours ? ours : theirs).has_seen(loser);
+        if (is_clash) merged.ledger.at(subject).former_name = loser.partition()->name;
+    }
+    for (const auto& [writer, number] : other.seen) merged.seen[writer] = std::max(merged.seen[writer], number);
+    return merged;
 }
 
 }  // namespace
@@ -161,36 +185,37 @@ std::vector<std::string> Orders::merge(const Orders& other) {
         return other.seen.contains(writer.first) && other.seen.at(writer.first) >= writer.second;
     };
     // Clashes among three can be settled in more than one way, and a standby must end up with its master's.
-    if (std::ranges::all_of(seen, is_known_there)) {
-        *this = other;
-        return {};
-    }
-    const History ours(*this);
-    const History theirs(other);
-    std::set<OrderSubject> subjects;
-    for (const Orders* side : std::array<const Orders*, 2>{this, &other})
-        for (const auto& [subject, entry] : side->ledger) subjects.insert(subject);
-
-    Orders merged{.seen = seen};
+    Orders merged = std::ranges::all_of(seen, is_known_there) ? other : merge_histories(*this, other);
     std::vector<std::string> losses;
-    for (const OrderSubject& subject : subjects) {
-        const Claim claim = settle(subject, ours, theirs);
-        if (!claim.entry || is_stray_grant(subject, claim, ours, theirs)) continue;
-        merged.ledger.emplace(subject, *claim.entry);
-        if (claim.fact) add_fact(merged.steering, subject, *claim.fact);
-
-        const bool is_ours = claim.entry == ours.on(subject).entry;
-        const Claim loser = (is_ours ? theirs : ours).on(subject);
-        const bool is_clash = claim.adds_partition() && loser.entry && loser.adds_partition() &&
-                              !is_same_partition(claim, loser) && !(is_ours ? ours : theirs).has_seen(loser);
-        if (is_clash)
-            losses.push_back(fmt::format(
-                "two managers gave the P_Key {:#06x} away in a split; {} keeps it, so add {} again with another",
-                subject.number, quote(claim.partition()->name), quote(loser.partition()->name)));
+    for (const auto& [pkey, edit] : merged.steering.partitions) {
+        const OrderSubject subject{Kind::partition, pkey};
+        const LedgerEntry* entry = find_subject(merged.ledger, subject);
+        const LedgerEntry* earlier = find_subject(ledger, subject);
+        if (edit.fate != Fate::added || !entry || entry->former_name.empty() || (earlier && *earlier == *entry))
+            continue;
+        losses.push_back(fmt::format(
+            "two managers gave the P_Key {:#06x} away in a split; {} keeps it, so add {} again with another", pkey,
+            quote(edit.name), quote(entry->former_name)));
     }
-    for (const auto& [writer, number] : other.seen) merged.seen[writer] = std::max(merged.seen[writer], number);
     *this = std::move(merged);
     return losses;
+}
+
+std::map<std::uint16_t, PartitionEdit> Orders::withdrawals_in(const Orders& other) const {
+    const History ours(*this);
+    const History theirs(other);
+    std::map<std::uint16_t, PartitionEdit> edits;
+    for (const auto& [subject, entry] : other.ledger) {
+        const Claim claim = theirs.on(subject);
+        if (ours.has_seen(claim)) continue;
+        if (subject.kind == Kind::member && !claim.membership()) edits[subject.number].members[subject.guid];
+        if (subject.kind != Kind::partition) continue;
+        const Claim own = ours.on(subject);
+        const bool is_removed = own.adds_partition() ? !claim.fact && entry.former_name == own.partition()->name
+                                                     : claim.partition() && claim.partition()->fate == Fate::removed;
+        if (is_removed) edits[subject.number].fate = Fate::removed;
+    }
+    return edits;
 }
 
 std::size_t Orders::removals() const { return ledger.size() - facts_of(steering).size(); }

@@ -34,7 +34,7 @@ struct OrderSubject {
 
 struct LedgerEntry {
     Stamp stamp;
-    /// Of a partition that has been removed.
+    /// Of a partition that has been removed, or has lost its P_Key to the present one in a merge.
     std::string former_name;
 
     bool operator==(const LedgerEntry&) const = default;
@@ -52,6 +52,8 @@ struct Orders {
     void change(policy::Steering later, std::uint64_t writer, const std::vector<OrderSubject>& ordered = {});
     /// Returns a sentence for each partition that had to give way to another with its P_Key.
     std::vector<std::string> merge(const Orders& other);
+    /// By P_Key, the members and partitions that `other` has removed without our knowing.
+    std::map<std::uint16_t, policy::PartitionEdit> withdrawals_in(const Orders& other) const;
     std::size_t removals() const;
     void drop_removals();
     /// The same for two managers that have seen the same changes.

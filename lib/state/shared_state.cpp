@@ -22,7 +22,9 @@ SharedState load_shared_state(const Files& files, Guid port) {
             .partitions = has_partitions ? load_part<policy::Partitions>(files, port) : nullptr,
             .hosts = load_part<KnownHosts>(files, port),
             .routing = load_part<RoutingRecord>(files, port),
-            .registrations = load_part<StoredRegistrations>(files, port)};
+            .registrations = load_part<StoredRegistrations>(files, port),
+            .managers = managers ? std::make_shared<const KnownManagers>(managers->partners) : nullptr,
+            .former_masters = managers ? managers->former_masters : std::vector<Guid>{}};
 }
 
 }  // namespace weft

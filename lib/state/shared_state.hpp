@@ -36,6 +36,14 @@ struct HeldLinks {
     bool operator==(const HeldLinks&) const = default;
 };
 
+/// The managers that have shared the state, the latest last.
+struct KnownManagers {
+    /// Each one's port GUID and name.
+    std::vector<std::pair<Guid, std::string>> ports;
+
+    bool contains(Guid port) const { return std::ranges::count(ports, port, &std::pair<Guid, std::string>::first) > 0; }
+};
+
 /// Each part is immutable, and null if it is not known.
 struct SharedState {
     StateVersion version;
@@ -52,6 +60,9 @@ struct SharedState {
     /// Also those from `guid2lid`, which may be old ones of another subnet.
     std::shared_ptr<const LidMap> remembered_lids;
     std::shared_ptr<const KeyRecords> keys;
+    std::shared_ptr<const KnownManagers> managers;
+    /// The masters that it has stood by for. Trust is not passed on, so these come only from our own folder.
+    std::vector<Guid> former_masters;
 };
 
 /// What a manager on this port has stored. It blocks, and throws an Error if a file is damaged.

@@ -58,6 +58,7 @@ State::State(Files& files, Guid local_port, Scheduler& scheduler, EventSink& eve
     if (registrations) registrations_ = std::make_shared<const StoredRegistrations>(std::move(*registrations));
     auto managers = load<ManagerRecords>(files, "which masters we have stood by for, so all count as strangers");
     if (managers) managers_ = std::move(*managers);
+    partners_ = std::make_shared<const KnownManagers>(managers_.partners);
 }
 
 void State::load_steering(const Files& files) try {
@@ -133,7 +134,7 @@ void State::remember_steering(policy::Steering steering, const std::vector<Order
     // A number must never be used twice, although a change may reach another manager and not our disk.
     if (writer_ == 0) writer_ = Digest().add(local_port_).add(orders.digest()).add(scheduler_.now().count()).value();
     orders.change(std::move(steering), writer_, ordered);
-    if (managers_.partners.empty() || orders.removals() > kMostRemovals) orders.drop_removals();
+    if (partners_->ports.empty() || orders.removals() > kMostRemovals) orders.drop_removals();
     set_orders(std::move(orders));
 }
 
@@ -185,7 +186,7 @@ void State::note_change() {
     if (is_source_) {
         ++managers_.version.changes;
         // Only another manager could have a use for the count.
-        if (!managers_.partners.empty()) save_managers();
+        if (!partners_->ports.empty()) save_managers();
     }
     on_change_();
 }
@@ -196,6 +197,7 @@ void State::begin_term(std::uint32_t highest_seen) {
     const std::uint64_t own = managers_.version.term;
     const std::uint64_t next = std::clamp<std::uint64_t>(highest_seen, own, own + kLongestStep) + 1;
     managers_.version = {static_cast<std::uint32_t>(std::min<std::uint64_t>(next, UINT32_MAX)), 0};
+    managers_.is_foreign = false;
     is_source_ = true;
     save_managers();
     on_change_();
@@ -204,12 +206,15 @@ void State::begin_term(std::uint32_t highest_seen) {
 SharedState State::shared() const {
     PartitionsPtr partitions = partitions_;
     if (!partitions && partition_damage_.empty()) partitions = open_partitions();
-    return {managers_.version, orders_, partitions,    hosts_,       routing_,       lfts_,
-            registrations_,    held_,   lids_.given(), lids_.lids(), keys_.records()};
+    return {managers_.version, orders_, partitions,    hosts_,       routing_,        lfts_,
+            registrations_,    held_,   lids_.given(), lids_.lids(), keys_.records(), partners_};
 }
 
 void State::take(const SharedState& other) {
     if (other.orders) take_orders(*other.orders);
+    for (const Guid master : other.former_masters) remember_master(master);
+    if (other.managers)
+        for (const auto& [guid, name] : other.managers->ports) remember_partner(guid, name);
     if (other.version <= managers_.version) return;
     if (other.partitions) remember_partitions(other.partitions);
     take_records(other);
@@ -236,19 +241,25 @@ void State::take_records(const SharedState& other) {
 }
 
 void State::forget_subnet() {
-    orders_ = std::make_shared<const Orders>();
-    steering_ = {orders_, &orders_->steering};
+    is_source_ = false;
     writer_ = 0;
     hosts_ = std::make_shared<const KnownHosts>();
-    partitions_ = nullptr;
-    partition_damage_.clear();
+    save(hosts_);
     routing_ = nullptr;
     registrations_ = nullptr;
     lfts_ = nullptr;
     held_ = nullptr;
+    remember_partitions(open_partitions());
+    set_orders({});
     managers_ = {};
-    is_source_ = false;
-    on_change_();
+    note_new_partners();
+}
+
+void State::mark_foreign() {
+    managers_.former_masters.clear();
+    managers_.partners = {};
+    managers_.is_foreign = true;
+    note_new_partners();
 }
 
 void State::take_lids(const SharedState& other) {
@@ -275,17 +286,23 @@ void State::forget_master(Guid master) {
 }
 
 void State::remember_partner(Guid guid, const std::string& name) {
-    auto& partners = managers_.partners;
-    if (std::ranges::count(partners, std::pair{guid, name}) > 0) return;
-    forget_partner(guid);
-    if (partners.size() >= kMostMasters) partners.erase(partners.begin());
-    partners.emplace_back(guid, name);
-    save_managers();
+    auto& ports = managers_.partners.ports;
+    if (std::ranges::count(ports, std::pair{guid, name}) > 0) return;
+    std::erase_if(ports, [&](const auto& partner) { return partner.first == guid; });
+    if (ports.size() >= kMostMasters) ports.erase(ports.begin());
+    ports.emplace_back(guid, name);
+    note_new_partners();
 }
 
 void State::forget_partner(Guid guid) {
-    if (std::erase_if(managers_.partners, [&](const auto& partner) { return partner.first == guid; }) > 0)
-        save_managers();
+    if (std::erase_if(managers_.partners.ports, [&](const auto& partner) { return partner.first == guid; }) > 0)
+        note_new_partners();
+}
+
+void State::note_new_partners() {
+    partners_ = std::make_shared<const KnownManagers>(managers_.partners);
+    save_managers();
+    on_change_();
 }
 
 void State::save_managers() { save(std::make_shared<const ManagerRecords>(managers_)); }

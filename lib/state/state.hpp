@@ -75,10 +75,13 @@ public:
     void take_orders(const Orders& other);
     /// All but the orders and the partitions.
     void take_records(const SharedState& other);
-    /// Drops all but the LIDs and M_Keys, which subnets share. The files have been removed.
+    /// Drops all but the LIDs and M_Keys, which subnets share.
     void forget_subnet();
+    /// The state is of another subnet. It stays in force for want of a better one, and becomes ours with a term.
+    bool is_foreign() const { return managers_.is_foreign; }
+    void mark_foreign();
 
-    const std::vector<std::pair<Guid, std::string>>& partners() const { return managers_.partners; }
+    const KnownManagers& partners() const { return *partners_; }
     void remember_partner(Guid guid, const std::string& name);
     void forget_partner(Guid guid);
 
@@ -97,6 +100,7 @@ private:
     void set_orders(Orders orders);
     void take_lids(const SharedState& other);
     void save_managers();
+    void note_new_partners();
     void note_change();
 
     Guid local_port_;
@@ -121,6 +125,8 @@ private:
     std::shared_ptr<const LidMap> counted_lids_;
     std::shared_ptr<const KeyRecords> counted_keys_;
     ManagerRecords managers_;
+    /// A copy of `managers_.partners`, for other threads.
+    std::shared_ptr<const KnownManagers> partners_ = std::make_shared<const KnownManagers>();
     bool is_source_ = false;
     Action on_change_ = [] {};
 };

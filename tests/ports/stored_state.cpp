@@ -1,4 +1,5 @@
 // The state belongs to the subnet, whichever port its files are named after.
+#include "state/codec.hpp"
 #include "state/state_folder.hpp"
 #include "tests/lab/members.hpp"
 #include "tests/ports/head_node.hpp"
@@ -146,6 +147,47 @@ TEST_CASE_METHOD(SharedFolder, "a state of another subnet stays in force if ther
     start(2);
     CHECK(holds("a1-host", 0x8030));
     CHECK(holds("a3-host", 0x8020));
+}
+
+TEST_CASE_METHOD(SharedFolder, "a manager that is moved to another subnet brings no orders into that one's") {
+    const bool finds_master = GENERATE(true, false);
+    Settings settings = lab_settings({"updn"});
+    settings.manager_secret = "0123456789abcdef0123456789abcdef";
+    ManagerHost& resident = lab.managers.emplace_back(lab.network, lab.clock, lab.port("backup", 2), settings);
+    resident.start();
+    lab.run_for(5s);
+    add(start(1, settings), "red", "0x30", "a1-host");
+    heads.clear();
+    swap_cables();
+    lab.run_for(5s);
+    if (!finds_master) resident.kill();
+    if (!finds_master) resident.start();
+
+    settings.sm_priority = 9;
+    HeadNode& moved = heads.try_emplace(1, lab, files, std::vector{1U}, settings).first->second;
+    lab.run_for(20s);
+    CHECK(moved.is_master());
+    CHECK_FALSE(moved->status().settings->partitions->find(0x30));
+    CHECK_FALSE(resident->status().settings->partitions->find(0x30));
+    start(2);
+    CHECK(holds("a1-host", 0x8030));
+}
+
+TEST_CASE_METHOD(SharedFolder, "a manager that returns on its host's other port leaves no absent one behind") {
+    Settings settings = lab_settings({"updn"});
+    settings.manager_secret = "0123456789abcdef0123456789abcdef";
+    settings.sm_priority = 9;
+    start(1, settings);
+    ManagerHost& standby = lab.managers.emplace_back(lab.network, lab.clock, lab.port("backup", 1), settings);
+    standby.settings.sm_priority = 1;
+    standby.start();
+    lab.run_for(5s);
+    const std::string list = Codec<ManagerRecords>::file_name(lab.as_built[standby.port].guid);
+    REQUIRE_THAT(standby.store.files.at(list), contains("head port 1"));
+    heads.clear();
+    heads.try_emplace(3, lab, files, std::vector{3U}, settings);
+    lab.run_for(20s);
+    CHECK_THAT(standby.store.files.at(list), contains("head port 3") && !contains("head port 1"));
 }
 
 TEST_CASE_METHOD(SharedFolder, "of the copies that an earlier release made, only the last counts") {

@@ -111,6 +111,76 @@ TEST_CASE("after a split both histories stand, and a revoked key stays revoked")
     CHECK_FALSE(site.holds("node3", 0x8010));
 }
 
+TEST_CASE("without a secret, what a standby took away in a split stays away, and what it granted waits for trust") {
+    ManagerPair site([](Settings& settings, const Lab& lab) {
+        add_partition(settings, lab, 0x8001, {lab.end_port("node1"), lab.end_port("node10"), lab.end_port("node11")});
+        add_partition(settings, lab, 0x8002, {lab.end_port("node2"), lab.end_port("node11")});
+    });
+    site.start_both();
+    site.partition(site.first, "add", "job", "node3,node11", "0x10");
+    site.set_split(true);
+    REQUIRE(site.second.is_master());
+    site.partition(site.second, "remove", "p8001", "node10");
+    site.partition(site.second, "remove", "p8002", "");
+    site.partition(site.second, "remove", "job", "");
+    site.partition(site.second, "add", "B", "node11", "0x11");
+
+    bool was_back = false;
+    site.lab.network.on_set([&](NodeId, SmpAttribute, std::uint32_t) {
+        was_back |= site.holds("node10", 0x8001) || site.holds("node11", 0x8002) || site.holds("node11", 0x8010);
+    });
+    site.set_split(false);
+    REQUIRE(site.first.is_master());
+    CHECK_FALSE(was_back);
+    CHECK_FALSE(site.holds("node2", 0x8002));
+    CHECK_FALSE(site.holds("node3", 0x8010));
+    CHECK(site.holds("node11", 0x8001));
+    CHECK_FALSE(site.holds("node11", 0x8011));
+    CHECK_THAT(problems_of(site.first), contains("has orders that are not in force"));
+
+    site.partition(site.first, "add", "p8001", "node10");
+    site.settle();
+    CHECK(site.holds("node10", 0x8001));
+}
+
+TEST_CASE("a standby that has never been master cannot take a key away") {
+    ManagerPair site(
+        [](Settings& settings, const Lab& lab) { add_partition(settings, lab, 0x8001, {lab.end_port("node1")}); });
+    site.start_both();
+    site.partition(site.second, "remove", "p8001", "node1");
+    site.first.reload();
+    site.set_split(true);
+    site.second.kill();
+    site.set_split(false);
+    site.start(site.second);
+    CHECK(site.holds("node1", 0x8001));
+}
+
+TEST_CASE("both managers log a P_Key that was given twice in a split") {
+    ManagerPair site(with_secret);
+    site.start_both();
+    site.set_split(true);
+    site.partition(site.first, "add", "A", "node1", "0x10");
+    site.partition(site.second, "add", "B", "node10", "0x10");
+    site.set_split(false);
+    CHECK(site.holds("node1", 0x8010) != site.holds("node10", 0x8010));
+    for (const ManagerHost* manager : {&site.first, &site.second})
+        CHECK(manager->log.count("two managers gave the P_Key 0x0010 away") == 1);
+}
+
+TEST_CASE("a new master knows the standbys that its master knew") {
+    ManagerPair site;
+    ManagerHost& third = site.lab.add_manager("node4");
+    site.start(site.first);
+    site.start(third);
+    third.kill();
+    site.start(site.second);
+    site.first.kill();
+    site.settle();
+    const Json answer = site.partition(site.second, "add", "A", "node1", "0x10");
+    CHECK_THAT(answer.at("not_copied_to").dump(), contains("node4") && contains("node0"));
+}
+
 TEST_CASE("a running master takes no orders from a standby that it would not hand over to, and says so") {
     ManagerPair site(
         [](Settings& settings, const Lab& lab) { add_partition(settings, lab, 0x8001, {lab.end_port("node1")}); });
