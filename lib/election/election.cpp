@@ -9,6 +9,8 @@ namespace weft {
 namespace {
 
 constexpr auto kWeftPollInterval = 250ms;
+/// A master whose link fails is on its spare port by then.
+constexpr Duration kTimeToChangePorts = 400ms;
 /// While another manager is about to change its state.
 constexpr Duration kLookAgainAfter = 1s;
 constexpr Duration kLongestLookAgain = 8s;
@@ -32,6 +34,7 @@ Election::Election(SweepContext& context, Transport& transport, State& stored, r
       stored_(stored),
       replication_(replication),
       timer_(context.scheduler),
+      overdue_(context.scheduler),
       news_(context.scheduler),
       background_(context.smps) {}
 
@@ -113,6 +116,9 @@ Task Election::hold(bool ask_all) {
         peer.lid = fabric[port].lid();
         peer.is_named_master = peer.lid != 0 && peer.lid == fabric[fabric.local].info[IB_PORT_SMLID_F];
         peer.has_foothold = has_foothold(fabric, port);
+        peer.switch_port.reset();
+        if (const PortRef near = fabric[port].peer; near && fabric[near.node].is_switch())
+            peer.switch_port.emplace(target_of(fabric, near), fabric.port_info_modifier(near));
         if (is_new || (ask_all && peer.answers)) {
             ask(batch, peer, [this, guid](const Reply& reply) { record(guid, reply); });
         } else if (ask_all) {
@@ -251,13 +257,30 @@ void Election::poll_leader() {
     timer_.start(peers_.at(leader_).info.is_weft ? std::min<Duration>(kWeftPollInterval, slow) : slow, [this] {
         const auto found = peers_.find(leader_);
         if (found == peers_.end()) return;  // A sweep is under way, and will decide anew.
-        ask(background_, found->second, [this, asked = leader_](const Reply& reply) {
+        const OnReply judge = [this, asked = leader_, is_judged = std::make_shared<bool>()](const Reply& reply) {
+            if (std::exchange(*is_judged, true)) return;
             if (asked == leader_ && peers_.contains(asked) && !timer_.running()) judge_leader(reply);
-        });
+        };
+        const Settings& settings = *context_.settings;
+        const Duration patience =
+            std::chrono::milliseconds(settings.transaction_timeout) * (settings.transaction_retries + 1);
+        overdue_.start(std::max(patience / 2, kTimeToChangePorts), [this, judge] { check_leaders_link(judge); });
+        ask(background_, found->second, judge);
+    });
+}
+
+/// A host that has lost power answers nothing, but its switch says so. Any other outcome leaves the poll its full time.
+void Election::check_leaders_link(const OnReply& judge) {
+    const auto found = peers_.find(leader_);
+    if (found == peers_.end() || timer_.running() || !found->second.info.is_weft || !found->second.switch_port) return;
+    const auto& [target, modifier] = *found->second.switch_port;
+    background_.get(target, SmpAttribute::port_info, modifier, [judge](const Reply& reply) {
+        if (reply.ok() && state_of(reply.data) == PortState::down) judge({});
     });
 }
 
 void Election::judge_leader(const Reply& reply) {
+    overdue_.stop();
     heir_ = 0;
     record(leader_, reply);
     const Peer& leader = peers_.at(leader_);

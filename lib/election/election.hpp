@@ -98,6 +98,8 @@ private:
         bool is_named_master = false;
         /// Its switch names it as the manager.
         bool has_foothold = false;
+        /// The switch at the other end of its cable, and the modifier for that port's PortInfo.
+        std::optional<std::pair<Target, std::uint32_t>> switch_port;
 
         bool is_in(SmState state) const { return answers && info.state == state; }
     };
@@ -138,6 +140,7 @@ private:
     void stand_by(const Peer& leader);
     void trust_if_master(const Peer& leader);
     void poll_leader();
+    void check_leaders_link(const OnReply& judge);
     void judge_leader(const Reply& reply);
     void announce_to(const Peer& master);
     void pass_to(const Peer& heir, bool stays, const OnHandedOver& done = {});
@@ -187,6 +190,8 @@ private:
     std::set<std::string> problems_;
     bool is_quiet_ = false;
     Timer timer_;
+    /// Runs while a poll is unanswered.
+    Timer overdue_;
     /// Gathers the news that other managers bring.
     Timer news_;
     /// For what no sweep waits for.

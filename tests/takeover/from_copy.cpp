@@ -183,7 +183,7 @@ TEST_CASE("hosts get paths and can join before the new master has read the fabri
     REQUIRE(lab.clock.run_until([&] { return asker.manager == lab.lid("node11"); }, 10s));
     // The old master's kernel has refused these.
     const unsigned refused = asker.refused;
-    CHECK(asker.longest_gap() < (loses_power ? 1200ms : 400ms));
+    CHECK(asker.longest_gap() < (loses_power ? 800ms : 400ms));
     CHECK(ask_sa(lab, "node4", join_request(gid_of(lab, "node4"), Gid::broadcast(kDefaultPKey))).records.size() == 1);
     CHECK(site.second->status().snapshot == nullptr);
     lab.run_for(1min);
@@ -242,6 +242,18 @@ TEST_CASE("a standby does not take over because the cable on its way to the mast
     site.lab.run_for(20s);
     CHECK(site.second.log.count("Entering MASTER") == 0);
     CHECK(site.lab.network.reregistrations(site.lab.end_port("node4")) == 0);
+}
+
+TEST_CASE("a master whose link is up keeps the subnet if it answers only the last try of a poll") {
+    TwoManagers site;
+    // Polls begin at all phases of the silence.
+    for (unsigned round = 0; round < 10; ++round) {
+        site.lab.behaviour("node0").silent = true;
+        site.lab.run_for(590ms);
+        site.lab.behaviour("node0").silent = false;
+        site.lab.run_for(1s + round * 25ms);
+    }
+    CHECK(site.second.log.count("looking for another master") == 0);
 }
 
 TEST_CASE("a manager that started after the standby's last look takes part in the election") {
