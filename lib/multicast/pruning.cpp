@@ -62,6 +62,20 @@ std::vector<Place> TableWriter::exits() const {
     return result;
 }
 
+void TableWriter::withhold(const std::vector<Place>& exits) {
+    if (exits.empty()) return;
+    for (const Place& exit : exits) newest_tree().close(exit);
+    const Node& first = context_.fabric[context_.fabric.find(exits.front().first)];
+    context_.events.emit(event::kRouting.at(Level::warning).about(first.guid),
+                         "holding back multicast on {} ports, among them {} port {}, as it could deadlock with the "
+                         "tables that a frozen switch keeps; reset that switch if this lasts",
+                         exits.size(), first.name(), exits.front().second);
+    is_pruned_ = is_within_tree();
+    must_prune_ = true;
+    is_planned_ = false;
+    kick();
+}
+
 Task TableWriter::await_pruning(bool& succeeded) {
     is_awaited_ = true;
     while (!is_pruned_ && failed_passes_ == 0) {

@@ -52,6 +52,11 @@ bool Tree::cut_off(std::uint32_t switch_number) {
     return is_news;
 }
 
+void Tree::close(Place exit) {
+    Switch& entry = switches_.at(routing::switch_number(*tables_->network, exit.first));
+    for (PortSet* ports : {&entry.harmless, &entry.proved, &entry.kept}) ports->reset(exit.second);
+}
+
 std::vector<Tree::Mask> Tree::masks(std::span<const Attachment> attachments) {
     const routing::Network& network = *tables_->network;
     if (endpoints_.empty() && !attachments.empty())

@@ -40,6 +40,8 @@ public:
     std::span<const weft_endpoint> endpoints_on(std::uint32_t switch_number) const;
     /// Nothing is sent to this switch any more. Returns whether that is news.
     bool cut_off(std::uint32_t switch_number);
+    /// Nothing is sent by this port any more.
+    void close(Place exit);
     void keep(const Mask& mask) { switches_[mask.switch_number].kept |= mask.ports; }
     /// A packet goes only where a receiver is. Switches that are not listed forward nothing.
     std::vector<Mask> masks(std::span<const Attachment> attachments);

@@ -37,6 +37,7 @@ Task Programming::run() {
     const bool maps_go_first = writer_.plan().tables->class_count > 0;
     if (maps_go_first) co_await write_qos(writer_);
     co_await routes.prepare(multicast_.exits());
+    if (!writer_.switches_failed()) multicast_.withhold(routes.unsafe_multicast_exits());
 
     // Masks that are off the plan's tree could close a cycle over a new link, or a credit loop with a new route. They
     // go before any route is cleared, so that a switch that is slow about them does not lengthen that pause.

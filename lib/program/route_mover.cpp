@@ -25,11 +25,19 @@ Task RouteMover::prepare(std::vector<Place> multicast_exits) {
     if (!writer_.switches_failed()) co_await work_out_order(multicast_exits);
 }
 
+std::vector<Place> RouteMover::unsafe_multicast_exits() const {
+    std::vector<Place> exits;
+    for (const std::uint32_t link : order_->withheld_multicast())
+        exits.emplace_back(network_->switches[network_->links[link].from].guid, network_->links[link].port);
+    return exits;
+}
+
 Task RouteMover::clear(Time until) {
     const SweepContext& context = writer_.context();
     if (!order_->fits_multicast() && writer_.plan().tables->verdict.credit_loop.empty())
-        context.events.emit(event::kDisruptiveChange,
-                            "disruptive change: multicast could deadlock with the tables that a frozen switch keeps");
+        context.events.emit(
+            event::kDisruptiveChange,
+            "disruptive change: multicast could deadlock with the tables that two adjacent frozen switches keep");
     co_await write_stage(0);
     if (order_->must_drain()) until = context.scheduler.now() + kDrainTime;
     if (order_->paused_lids() > 0)
@@ -89,9 +97,12 @@ std::shared_ptr<const routing::Tables> RouteMover::tables_on_all_links() const {
 
 routing::Holdings RouteMover::holdings(const routing::Graph& graph, const std::vector<Place>& multicast_exits) const {
     routing::Holdings held;
+    // Where the operator has accepted a credit loop, multicast does not pay for it.
+    const bool has_loop = !writer_.plan().tables->verdict.credit_loop.empty();
     for (const weft_switch& entry : graph.switches) {
         const Node& node = fabric_[fabric_.find(entry.guid)];
         held.lfts.push_back(node.has_active_link() ? node.lft : nullptr);
+        held.keeps_masks.push_back(has_loop || writer_.context().quarantine.is_frozen({entry.guid, 0}));
         for (const weft_link& link : graph.links.subspan(entry.first_link, entry.link_count))
             held.closed.push_back(node.ports[link.port].state() != PortState::active);
     }

@@ -14,6 +14,9 @@ public:
     /// Gives idle switches their whole tables, and works out the order for the others. From `move` on, masks must send
     /// to other switches by no ports but `multicast_exits`.
     Task prepare(std::vector<Place> multicast_exits);
+    /// Once `prepare` has succeeded: those of the exits that masks must lose before `clear`, as they could close a
+    /// credit loop with the tables that frozen switches keep.
+    std::vector<Place> unsafe_multicast_exits() const;
     /// What must come before new links between switches open: clearing, and a drain that lasts at least until `until`.
     Task clear(Time until);
     /// Stops at a stage that some switch does not take, since the next would rely on it.

@@ -4,6 +4,7 @@
 #include "routing/transition/lanes.hpp"
 
 namespace weft::routing {
+namespace {
 
 std::vector<proof::Dependency> multicast_turns(const Tables& tables, std::span<const LinkId> links) {
     const Graph& graph = *tables.evidence->wiring;
@@ -30,6 +31,35 @@ std::vector<proof::Dependency> multicast_turns(const Tables& tables, std::span<c
             if (link != graph.links[from.link].reverse) take(from, link);
     }
     return turns;
+}
+
+}  // namespace
+
+MulticastFit fit_multicast(const Tables& tables, std::span<const LinkId> links, const std::vector<bool>& keeps_masks,
+                           proof::DependencyGraph& dependencies) {
+    const Graph& graph = *tables.evidence->wiring;
+    const auto stays = [&](proof::Lane lane) {
+        return !keeps_masks.empty() && keeps_masks[graph.links[lane.link].from];
+    };
+    // The turn that comes last in a cycle gives way. Those that cannot go first, and those that cost only the way into
+    // a switch that keeps its masks go last.
+    const auto rank = [&](const proof::Dependency& turn) { return !stays(turn.to) ? 1 : stays(turn.from) ? 0 : 2; };
+    const std::vector<proof::Dependency> turns = multicast_turns(tables, links);
+    std::vector<bool> is_withheld(graph.links.size());
+    MulticastFit fit;
+    for (const int due : {0, 1, 2}) {
+        for (const proof::Dependency& turn : turns) {
+            if (rank(turn) != due || is_withheld[turn.from.link] || is_withheld[turn.to.link]) continue;
+            if (dependencies.try_add({&turn, 1})) continue;
+            if (due == 0) {
+                fit.is_safe = false;
+                continue;
+            }
+            fit.withheld.push_back(stays(turn.to) ? turn.from.link : turn.to.link);
+            is_withheld[fit.withheld.back()] = true;
+        }
+    }
+    return fit;
 }
 
 void add_tree_turns(const Tables& tables, proof::DependencyGraph& dependencies) {

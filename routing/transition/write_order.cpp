@@ -197,9 +197,11 @@ WriteOrder::WriteOrder(std::shared_ptr<const Tables> wanted, Holdings held)
     for (std::uint32_t lid = 0; lid < row_length_; ++lid)
         if (changes.contains(lid)) lids.push_back(lid);
     std::optional<proof::DependencyGraph> dependencies = wanted_->evidence->dependencies;
-    if (dependencies)
-        for (const proof::Dependency turn : multicast_turns(*wanted_, held_.multicast))
-            fits_multicast_ &= dependencies->try_add({&turn, 1});
+    if (dependencies) {
+        MulticastFit fit = fit_multicast(*wanted_, held_.multicast, held_.keeps_masks, *dependencies);
+        withheld_multicast_ = std::move(fit.withheld);
+        fits_multicast_ = fit.is_safe;
+    }
     if (lids.empty()) return;
     LidOrder order(*this, std::move(changes), std::move(dependencies));
     std::vector<std::uint32_t> removed;

@@ -18,6 +18,8 @@ struct Holdings {
     std::vector<bool> closed;
     /// The links that masks may send to once stage 0 is over, each in one direction.
     std::vector<std::uint32_t> multicast;
+    /// By switch: its masks must stay as they are. Empty if all may lose links.
+    std::vector<bool> keeps_masks;
 };
 
 class WriteOrder {
@@ -34,7 +36,9 @@ public:
     bool must_drain() const { return must_drain_; }
     /// How many LIDs lose working routes in stage 0.
     std::size_t paused_lids() const { return paused_lids_; }
-    /// If not, those masks can deadlock even with the new routes alone, and no order helps.
+    /// The links that masks must lose before stage 0, as they could deadlock even with the new routes alone.
+    const std::vector<std::uint32_t>& withheld_multicast() const { return withheld_multicast_; }
+    /// If not, that is not enough: the loop's turns are all between switches that keep their masks.
     bool fits_multicast() const { return fits_multicast_; }
 
 private:
@@ -60,6 +64,7 @@ private:
     unsigned stage_count_ = 1;
     std::size_t paused_lids_ = 0;
     bool must_drain_ = false;
+    std::vector<std::uint32_t> withheld_multicast_;
     bool fits_multicast_ = true;
 };
 

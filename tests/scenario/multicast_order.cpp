@@ -127,7 +127,7 @@ TEST_CASE_METHOD(RefereedRing, "a new master opens no link that another manager'
     CHECK(sm.log.count("disruptive change") == 0);
 }
 
-TEST_CASE_METHOD(RefereedRing, "a credit loop that a frozen switch's own hosts can still close is logged") {
+TEST_CASE_METHOD(RefereedRing, "a credit loop that a frozen switch's own hosts could close is broken until it thaws") {
     sm.kill();
     write_foreign_masks(opposite);
     const NodeId sick = lab.as_built[spare].peer.node;
@@ -137,11 +137,49 @@ TEST_CASE_METHOD(RefereedRing, "a credit loop that a frozen switch's own hosts c
     const auto credit_loop = [&] {
         return Inspection(lab.network, sm.port).credit_loop(sls_of(lab.network, {}), {.has_multicast = true});
     };
-    REQUIRE(!credit_loop().empty());
-    CHECK_THAT(sm.log.text, contains("disruptive change: multicast could deadlock"));
+    CHECK_THAT(credit_loop() + lab.faults(), Catch::Matchers::Equals(""));
+    CHECK_THAT(sm.log.text, contains("holding back multicast"));
+    CHECK(sm.log.count("disruptive change") == 0);
     lab.network.behaviour(sick).mft_fault = MftFault::none;
     lab.run_for(5s);
     CHECK_THAT(credit_loop() + members.faults(), Catch::Matchers::Equals(""));
+}
+
+TEST_CASE("a repair beside a frozen switch closes no credit loop, whichever switch and cable it is") {
+    const char* const fabric = "random:switches=8,degree=4,hosts=1";
+    const Lab model(fabric);
+    std::vector<PortRef> cables;
+    for (NodeId node = 0; node < model.as_built.nodes.size(); ++node)
+        for (const PortRef end : model.as_built.linked_ports(node))
+            if (model.as_built.is_trunk(end) && end < model.as_built[end].peer) cables.push_back(end);
+    unsigned held_back = 0;
+    for (const PortRef sick : model.as_built.end_ports()) {
+        for (const PortRef cable : cables) {
+            if (sick.number != 0) continue;
+            CAPTURE(sick.node, cable.node, cable.number);
+            Lab lab(fabric);
+            Members members(lab);
+            ManagerHost& sm = lab.bring_up(lab_settings({"nue"}));
+            if (sick.node == lab.as_built[sm.port].peer.node) break;
+            for (const PortRef end : lab.as_built.end_ports())
+                if (end.number != 0) members.join(end, Gid::broadcast(kDefaultPKey));
+            lab.run_until_quiet();
+            Referee referee(lab);
+            lab.network.behaviour(sick.node).silent = true;
+            lab.network.cut(cable);
+            lab.run_for(10s);
+            // The referee would excuse a loop through the frozen switch.
+            const Inspection inspection(lab.network, sm.port);
+            CHECK_THAT(inspection.credit_loop(sls_of(lab.network, {}), {.has_multicast = true}),
+                       Catch::Matchers::Equals(""));
+            held_back += sm.log.count("holding back multicast") > 0;
+            lab.network.behaviour(sick.node) = {};
+            lab.run_for(40s);
+            CHECK_THAT(referee.violation() + lab.faults() + members.faults(), Catch::Matchers::Equals(""));
+        }
+    }
+    CAPTURE(held_back);
+    CHECK(held_back > 0);
 }
 
 TEST_CASE_METHOD(RefereedRing, "a switch that takes seconds over its masks closes no loop, and keeps no link closed") {

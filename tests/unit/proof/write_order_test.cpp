@@ -53,8 +53,25 @@ TEST_CASE("an old route is paused where it would close a credit loop with multic
     CHECK(order_with_multicast_on({1, 2, 3, 4}).paused_lids() == 0);
     // These make the two turns that the old route lacks.
     CHECK(order_with_multicast_on({4, 5, 0, 1}).paused_lids() == 1);
-    CHECK(order_with_multicast_on({4, 5, 0, 1}).fits_multicast());
-    CHECK(!order_with_multicast_on({0, 1, 2, 3, 4, 5}).fits_multicast());
+    CHECK(order_with_multicast_on({4, 5, 0, 1}).withheld_multicast().empty());
+}
+
+TEST_CASE("multicast that would close a credit loop loses links, but none of a switch that keeps its masks") {
+    const auto wiring = std::make_shared<const proof::Wiring>(ring(6).build());
+    auto wanted = std::make_shared<Tables>(Tables{.network = wiring->network, .lfts = going_round(*wiring, 1)});
+    wanted->evidence = std::make_shared<const proof::Evidence>(
+        proof::Evidence{wiring, proof::DependencyGraph::from({wiring, 1}), {wiring, 1}});
+    Holdings held{wanted->lfts, std::vector<bool>(wiring->links.size())};
+    for (const LinkId link : wiring->link_ids()) held.multicast.push_back(link);
+    held.keeps_masks = {false, false, false, true, false, false};
+    const WriteOrder order(wanted, held);
+    CHECK(order.fits_multicast());
+    // One for each way round.
+    CHECK(order.withheld_multicast().size() == 2);
+    for (const LinkId link : order.withheld_multicast()) CHECK(wiring->to(link) == 3);
+    held.keeps_masks.assign(6, true);
+    CHECK(WriteOrder(wanted, held).withheld_multicast().empty());
+    CHECK(!WriteOrder(wanted, held).fits_multicast());
 }
 
 }  // namespace
