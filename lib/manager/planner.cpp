@@ -69,6 +69,7 @@ PlanInput Planner::gather(std::shared_ptr<const Fabric> fabric, Delta delta) con
     PlanInput input = first_plan_input(services_, std::move(fabric));
     input.previous = plan_;
     input.delta = std::move(delta);
+    input.frozen_masks = services_.clients.multicast().frozen_masks();
     input.reroutes = reroutes_;
     input.is_first_assignment = !services_.state.lids().has_assigned();
     input.vls_in_force = vls_in_force_;

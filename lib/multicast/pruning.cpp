@@ -62,6 +62,14 @@ std::vector<Place> TableWriter::exits() const {
     return result;
 }
 
+std::map<Guid, PortSet> TableWriter::frozen_masks() const {
+    std::map<Guid, PortSet> masks;
+    for (const auto& [guid, known] : known_)
+        if (context_.quarantine.is_frozen({guid, 0}) && known.is_read && !to_forget_.contains(guid))
+            masks.emplace(guid, ports_of(known.held));
+    return masks;
+}
+
 void TableWriter::withhold(const std::vector<Place>& exits) {
     if (exits.empty()) return;
     for (const Place& exit : exits) newest_tree().close(exit);

@@ -30,7 +30,9 @@ public:
     void update(Attachments changes);
     /// After `prepare`: the ports by which masks may send hosts' packets to other switches once the pruning is over.
     std::vector<Place> exits() const;
-    /// Takes some of those exits off the tree, until the next `prepare`.
+    /// By node GUID, the ports in the masks of those frozen switches whose tables are known.
+    std::map<Guid, PortSet> frozen_masks() const;
+    /// Takes some of the `exits` off the tree, until the next `prepare`.
     void withhold(const std::vector<Place>& exits);
     /// Until no mask is off the tree, but those of frozen switches. It fails if a switch fails a Set or is too slow,
     /// and that switch has then been reported, so that it is frozen if it does so again.

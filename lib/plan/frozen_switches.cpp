@@ -43,11 +43,15 @@ void FrozenSwitches::keep(const Fabric& fabric, NodeId id) {
 }
 
 FrozenSwitches::Result FrozenSwitches::apply_to(const std::shared_ptr<const routing::Tables>& planned,
-                                                bool must_fit_multicast) const try {
+                                                const FrozenMasks& masks, bool must_fit_multicast) const try {
     routing::Frozen frozen{.must_fit_multicast = must_fit_multicast};
     for (const weft_switch& entry : planned->network->switches) {
         frozen.lfts.push_back(rows_.contains(entry.guid) ? rows_.at(entry.guid) : nullptr);
         frozen.dependent.push_back(switch_number(*rest_, entry.guid) == WEFT_NONE);
+    }
+    for (const weft_link& link : planned->network->links) {
+        const auto found = masks.find(planned->network->switches[link.from].guid);
+        frozen.multicast.push_back(found == masks.end() || found->second[link.port]);
     }
     return {routing::with_frozen_rows(planned, frozen)};
 } catch (const Error& error) {

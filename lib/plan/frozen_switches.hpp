@@ -1,11 +1,14 @@
 #pragma once
 
+#include <bitset>
 #include <map>
 
 #include "plan/network_builder.hpp"
 #include "routing/model/tables.hpp"
 
 namespace weft {
+
+using FrozenMasks = std::map<Guid, std::bitset<256>>;
 
 /// Running switches that cannot be programmed, but are the only way to some hosts. They stay in the routed network with
 /// the tables that they hold.
@@ -24,7 +27,8 @@ public:
     /// What is still to be routed around.
     const Avoided& avoided() const { return avoided_; }
     /// May run off the loop.
-    Result apply_to(const std::shared_ptr<const routing::Tables>& planned, bool must_fit_multicast) const;
+    Result apply_to(const std::shared_ptr<const routing::Tables>& planned, const FrozenMasks& masks,
+                    bool must_fit_multicast) const;
 
 private:
     void keep(const Fabric& fabric, NodeId id);

@@ -3,6 +3,7 @@
 
 #include "events/event.hpp"
 #include "model/delta.hpp"
+#include "plan/frozen_switches.hpp"
 #include "plan/plan.hpp"
 #include "state/routing_record.hpp"
 
@@ -30,6 +31,8 @@ struct PlanInput {
     std::set<Place> drained;
     /// What is routed around for its faults.
     Avoided held;
+    /// By node GUID, the ports in the MFTs of frozen switches. One that is missing may send multicast anywhere.
+    FrozenMasks frozen_masks;
     /// Drops the routes that were mended or adopted.
     bool reroutes = false;
     /// Lets `reassign_lids` and `honor_guid2lid_file` take effect.

@@ -171,21 +171,21 @@ void RoutePlanner::keep_tables_in_force(const NetworkPtr& network) {
 }
 
 /// Cutting hosts off comes last. Before that, the new routing waits for the switches to recover, and failing that,
-/// their routes may conflict with multicast.
+/// multicast loses the branches that conflict with their routes.
 bool RoutePlanner::fit_frozen_switches(const FrozenSwitches& frozen) {
     if (frozen.guids().empty()) return true;
     const auto tables = basis_.tables;
-    FrozenSwitches::Result result = frozen.apply_to(tables, true);
+    FrozenSwitches::Result result = frozen.apply_to(tables, input_.frozen_masks, true);
     if (!result.tables && tables->is_plain()) {
         const routing::Outcome kept =
             router_->adopt(tables->network, held_rows(*tables->network), tables.get(), tables->multicast_uplinks());
-        if (kept.mended) result = frozen.apply_to(kept.tables, true);
+        if (kept.mended) result = frozen.apply_to(kept.tables, input_.frozen_masks, true);
         if (result.tables) {
             basis_.tables = kept.tables;
             basis_.reroutes_after_thaw = true;
         }
     }
-    if (!result.tables) result = frozen.apply_to(tables, false);
+    if (!result.tables) result = frozen.apply_to(tables, input_.frozen_masks, false);
     plan_.tables = result.tables;
     if (plan_.tables) return true;
     const Guid first = *frozen.guids().begin();

@@ -99,6 +99,20 @@ private:
     proof::Destination to_;
 };
 
+/// The turns of multicast that one frozen switch sends through another. No mask that can be written prevents them.
+std::vector<proof::Dependency> turns_between_frozen(const Tables& planned, const Frozen& frozen) {
+    const Graph& graph = *planned.evidence->wiring;
+    const auto leaves_frozen = [&](LinkId link) { return frozen.lfts[graph.links[link].from] != nullptr; };
+    const auto joins_frozen = [&](LinkId link) { return leaves_frozen(link) && frozen.lfts[graph.to(link)]; };
+    if (!planned.verdict.credit_loop.empty() || std::ranges::none_of(graph.link_ids(), joins_frozen)) return {};
+    std::vector<LinkId> links;
+    for (const LinkId link : graph.link_ids())
+        if (frozen.multicast[link]) links.push_back(link);
+    std::vector<proof::Dependency> turns = multicast_turns(planned, links);
+    std::erase_if(turns, [&](const proof::Dependency& turn) { return !joins_frozen(turn.from.link); });
+    return turns;
+}
+
 }  // namespace
 
 std::shared_ptr<const Tables> with_frozen_rows(std::shared_ptr<const Tables> planned, const Frozen& frozen) {
@@ -114,9 +128,12 @@ std::shared_ptr<const Tables> with_frozen_rows(std::shared_ptr<const Tables> pla
             draft.set(id, lid, held);
         }
     }
-    if (differing.empty()) return planned;
+    const std::vector<proof::Dependency> fixed_turns = turns_between_frozen(*planned, frozen);
+    if (differing.empty() && fixed_turns.empty()) return planned;
 
     const auto evidence = std::make_shared<proof::Evidence>(*planned->evidence);
+    if (evidence->dependencies && !evidence->dependencies->try_add(fixed_turns))
+        fail("their multicast would close a credit loop");
     if (frozen.must_fit_multicast && evidence->dependencies) add_tree_turns(*planned, *evidence->dependencies);
     FrozenFit fitting(*planned, frozen, draft, *evidence);
     for (const std::uint32_t lid : differing)

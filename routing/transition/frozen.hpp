@@ -10,6 +10,8 @@ struct Frozen {
     std::vector<Row> lfts;
     /// By switch: it is frozen, or can only be reached through one that is.
     std::vector<bool> dependent;
+    /// By link: masks may send to it.
+    std::vector<bool> multicast;
     /// Their routes must not be able to deadlock with the multicast tree either.
     bool must_fit_multicast = true;
 };

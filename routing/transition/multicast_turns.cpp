@@ -4,7 +4,6 @@
 #include "routing/transition/lanes.hpp"
 
 namespace weft::routing {
-namespace {
 
 std::vector<proof::Dependency> multicast_turns(const Tables& tables, std::span<const LinkId> links) {
     const Graph& graph = *tables.evidence->wiring;
@@ -32,8 +31,6 @@ std::vector<proof::Dependency> multicast_turns(const Tables& tables, std::span<c
     }
     return turns;
 }
-
-}  // namespace
 
 MulticastFit fit_multicast(const Tables& tables, std::span<const LinkId> links, const std::vector<bool>& keeps_masks,
                            proof::DependencyGraph& dependencies) {

@@ -4,6 +4,10 @@
 
 namespace weft::routing {
 
+/// The turns that hosts' packets can take if masks send them over these links, each in its one direction. The links
+/// need not be a tree. `tables` has been proved.
+std::vector<proof::Dependency> multicast_turns(const Tables& tables, std::span<const LinkId> links);
+
 struct MulticastFit {
     /// The links that masks must not send to.
     std::vector<LinkId> withheld;
@@ -11,9 +15,8 @@ struct MulticastFit {
     bool is_safe = true;
 };
 
-/// Adds the turns that hosts' packets can take if masks send them over these links, each in its one direction. The
-/// links need not be a tree. Where a turn would close a cycle, one of its two links is withheld, but none that leaves a
-/// switch in `keeps_masks`, which may be empty. `tables` has been proved.
+/// Adds those turns. Where one would close a cycle, one of its two links is withheld, but none that leaves a switch in
+/// `keeps_masks`, which may be empty.
 MulticastFit fit_multicast(const Tables& tables, std::span<const LinkId> links, const std::vector<bool>& keeps_masks,
                            proof::DependencyGraph& dependencies);
 

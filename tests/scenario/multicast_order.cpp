@@ -9,12 +9,17 @@ namespace {
 
 using sim::MftFault;
 
+std::vector<PortRef> cables_of(const Fabric& fabric) {
+    std::vector<PortRef> cables;
+    for (NodeId node = 0; node < fabric.nodes.size(); ++node)
+        for (const PortRef end : fabric.linked_ports(node))
+            if (fabric.is_trunk(end) && end < fabric[end].peer) cables.push_back(end);
+    return cables;
+}
+
 /// A running ring whose hosts are all in the broadcast group.
 struct RefereedRing {
     RefereedRing() : sm(lab.bring_up(lab_settings({"updn"}))) {
-        for (NodeId node = 0; node < lab.as_built.nodes.size(); ++node)
-            for (const PortRef end : lab.as_built.linked_ports(node))
-                if (lab.as_built.is_trunk(end) && end < lab.as_built[end].peer) cables.push_back(end);
         join_all(Gid::broadcast(kDefaultPKey));
         lab.run_until_quiet();
         spare = *std::ranges::find_if(cables, [&](PortRef end) { return !carries(end); });
@@ -58,7 +63,7 @@ struct RefereedRing {
     Referee referee{lab};
     Members members{lab};
     ManagerHost& sm;
-    std::vector<PortRef> cables;
+    std::vector<PortRef> cables = cables_of(lab.as_built);
     /// The cable that the tree leaves out, and one that shares no switch with it.
     PortRef spare, opposite;
 };
@@ -145,41 +150,64 @@ TEST_CASE_METHOD(RefereedRing, "a credit loop that a frozen switch's own hosts c
     CHECK_THAT(credit_loop() + members.faults(), Catch::Matchers::Equals(""));
 }
 
+TEST_CASE_METHOD(RefereedRing, "routes give way to the multicast that one frozen switch sends through another") {
+    sm.kill();
+    write_foreign_masks(opposite);
+    const std::array sick{spare.node, lab.as_built[spare].peer.node};
+    for (const NodeId node : sick) lab.network.behaviour(node).mft_fault = MftFault::refuses;
+    sm.start();
+    lab.run_for(1s);
+    const auto credit_loop = [&] {
+        return Inspection(lab.network, sm.port).credit_loop(sls_of(lab.network, {}), {.has_multicast = true});
+    };
+    CHECK_THAT(credit_loop(), Catch::Matchers::Equals(""));
+    CHECK_THAT(sm.log.text, contains("their multicast would close a credit loop"));
+    for (const NodeId node : sick) lab.network.behaviour(node).mft_fault = MftFault::none;
+    lab.run_for(40s);
+    CHECK_THAT(credit_loop() + lab.faults() + members.faults(), Catch::Matchers::Equals(""));
+    CHECK(sm.log.count("disruptive change") == 0);
+}
+
+constexpr const char* kMesh = "random:switches=8,degree=4,hosts=1";
+
+/// Checks the repair and the recovery, and returns the log. The manager's own switch is never frozen.
+std::string cut_beside_frozen(const std::set<NodeId>& sick, PortRef cable) {
+    CAPTURE(sick, cable.node, cable.number);
+    Lab lab(kMesh);
+    Members members(lab);
+    const ManagerHost& sm = lab.bring_up(lab_settings({"nue"}));
+    if (sick.contains(lab.as_built[sm.port].peer.node)) return {};
+    for (const PortRef end : lab.as_built.end_ports())
+        if (end.number != 0) members.join(end, Gid::broadcast(kDefaultPKey));
+    lab.run_until_quiet();
+    const Referee referee(lab);
+    for (const NodeId node : sick) lab.network.behaviour(node).silent = true;
+    lab.network.cut(cable);
+    lab.run_for(25s);
+    // The referee would excuse a loop through a frozen switch.
+    std::string faults = Inspection(lab.network, sm.port).credit_loop(sls_of(lab.network, {}), {.has_multicast = true});
+    for (const NodeId node : sick) lab.network.behaviour(node) = {};
+    lab.run_for(70s);
+    faults += referee.violation() + lab.faults() + members.faults();
+    CHECK_THAT(faults, Catch::Matchers::Equals(""));
+    CHECK(sm.log.count("disruptive change") == 0);
+    return sm.log.text;
+}
+
 TEST_CASE("a repair beside a frozen switch closes no credit loop, whichever switch and cable it is") {
-    const char* const fabric = "random:switches=8,degree=4,hosts=1";
-    const Lab model(fabric);
-    std::vector<PortRef> cables;
-    for (NodeId node = 0; node < model.as_built.nodes.size(); ++node)
-        for (const PortRef end : model.as_built.linked_ports(node))
-            if (model.as_built.is_trunk(end) && end < model.as_built[end].peer) cables.push_back(end);
-    unsigned held_back = 0;
-    for (const PortRef sick : model.as_built.end_ports()) {
-        for (const PortRef cable : cables) {
-            if (sick.number != 0) continue;
-            CAPTURE(sick.node, cable.node, cable.number);
-            Lab lab(fabric);
-            Members members(lab);
-            ManagerHost& sm = lab.bring_up(lab_settings({"nue"}));
-            if (sick.node == lab.as_built[sm.port].peer.node) break;
-            for (const PortRef end : lab.as_built.end_ports())
-                if (end.number != 0) members.join(end, Gid::broadcast(kDefaultPKey));
-            lab.run_until_quiet();
-            Referee referee(lab);
-            lab.network.behaviour(sick.node).silent = true;
-            lab.network.cut(cable);
-            lab.run_for(10s);
-            // The referee would excuse a loop through the frozen switch.
-            const Inspection inspection(lab.network, sm.port);
-            CHECK_THAT(inspection.credit_loop(sls_of(lab.network, {}), {.has_multicast = true}),
-                       Catch::Matchers::Equals(""));
-            held_back += sm.log.count("holding back multicast") > 0;
-            lab.network.behaviour(sick.node) = {};
-            lab.run_for(40s);
-            CHECK_THAT(referee.violation() + lab.faults() + members.faults(), Catch::Matchers::Equals(""));
-        }
-    }
-    CAPTURE(held_back);
-    CHECK(held_back > 0);
+    const Fabric fabric = Lab(kMesh).as_built;
+    std::string logs;
+    for (NodeId node = 0; node < fabric.nodes.size(); ++node)
+        for (const PortRef cable : cables_of(fabric))
+            if (fabric[node].is_switch()) logs += cut_beside_frozen({node}, cable);
+    CHECK(logs.find("holding back multicast") != std::string::npos);
+}
+
+TEST_CASE("a repair beside two adjacent frozen switches closes no credit loop") {
+    const Fabric fabric = Lab(kMesh).as_built;
+    for (const PortRef between : cables_of(fabric))
+        for (const PortRef cable : cables_of(fabric))
+            cut_beside_frozen({between.node, fabric[between].peer.node}, cable);
 }
 
 TEST_CASE_METHOD(RefereedRing, "a switch that takes seconds over its masks closes no loop, and keeps no link closed") {
