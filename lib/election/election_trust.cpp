@@ -10,10 +10,7 @@ bool Election::shares_key(const SmInfo& other) const {
     return context_.settings->sm_key == 0 || other.key == context_.settings->sm_key;
 }
 
-bool Election::is_excluded(Guid guid) const {
-    const auto& allowed = context_.settings->allowed_sm_guids;
-    return allowed && std::ranges::count(*allowed, guid) == 0;
-}
+bool Election::is_excluded(Guid guid) const { return context_.settings->excludes_manager(guid); }
 
 bool Election::is_known(const Peer& peer) const {
     const Guid guid = peer.info.guid;
@@ -24,7 +21,7 @@ bool Election::is_known(const Peer& peer) const {
 /// Any host can read `sm_key` and start a manager, which would open the partitions.
 bool Election::is_trusted(const Peer& peer) const {
     const Settings& settings = *context_.settings;
-    const bool trusts_anybody = !has_secret() && !settings.allowed_sm_guids && !settings.partitions->separates_hosts();
+    const bool trusts_anybody = !settings.vouches_for_managers() && !settings.partitions->separates_hosts();
     return shares_key(peer.info) && (trusts_anybody || is_known(peer));
 }
 

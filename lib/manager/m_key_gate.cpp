@@ -50,12 +50,11 @@ TaskFor<std::string> MKeyGate::find_obstacle(KeySeed seed) {
 /// Each is shown the key that its own port is to get, which tells it nothing that it would not learn anyway.
 TaskFor<std::string> MKeyGate::ask_managers(KeySeed seed) {
     const Fabric& fabric = services_.context.fabric;
-    const auto allowed = services_.context.settings->allowed_sm_guids;
     const bool has_secret = !services_.context.settings->manager_secret.empty();
     std::set<Guid> managers;
     for (const PeerManager& peer : services_.election.peers()) {
         const bool lacks_secret = has_secret && peer.answers && !services_.replication.is_proven(peer.guid);
-        if (!lacks_secret && (!allowed || std::ranges::count(*allowed, peer.guid) > 0)) managers.insert(peer.guid);
+        if (!lacks_secret && !services_.context.settings->excludes_manager(peer.guid)) managers.insert(peer.guid);
     }
 
     std::set<std::string> unable;
