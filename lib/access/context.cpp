@@ -33,6 +33,12 @@ std::vector<std::uint64_t> SweepContext::keys_behind(PortRef port) const {
         // After a change of key, a device that was moved most likely has what its new neighbour had.
         if (looks_up) candidates.emplace_back(near.m_key);
     }
+    if (looks_up && settings->m_key_per_port && protection_level_of(*settings) >= 2) {
+        // A change of keys may have reached the port that was there, and it answers no other key.
+        const auto& neighbours = keys.records()->neighbours;
+        if (const auto last = neighbours.find({near.guid, port.number}); last != neighbours.end())
+            std::ranges::copy(all_keys_of(last->second.first), std::back_inserter(candidates));
+    }
     if (looks_up && !peer)
         for (const KeySeed& seed : keys.records()->seeds)
             if (!seed.is_per_port) candidates.emplace_back(seed.m_key);

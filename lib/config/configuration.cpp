@@ -127,9 +127,13 @@ void check_m_key_seed(const Assignments& assignments, const Settings& settings, 
     const Assignment& origin = *last_assignment(assignments, "m_key_per_port");
     if (settings.m_key == 0)
         throw Error(origin.message("the seed is m_key, which is 0; give all managers the same random 64-bit m_key"));
-    if (settings.m_key_protection_level > 1)
-        warnings.push_back(origin.message(
-            "using m_key_protection_level 1, since at a higher one a port hides the GUID from which its key follows"));
+    if (settings.m_key_protection_level < 2) return;
+    warnings.push_back(origin.message(
+        settings.m_key_lease_period == 0
+            ? "using m_key_protection_level 1, since at a higher one a port hides the GUID from which its key follows; "
+              "a higher one needs an m_key_lease_period"
+            : "from m_key_protection_level 2 on, a port hides the GUID from which its key follows; give each new "
+              "standby the master's guid2mkey and neighbors before it starts"));
 }
 
 void keep_until_restart(const Settings& running, Configuration& fresh) {

@@ -52,7 +52,7 @@ Table identity() {
         {"m_key_lease_period", limit(&S::m_key_lease_period, 0, 65535), "seconds until an abandoned port drops its protection"},
         {"m_key_lookup", boolean(&S::m_key_lookup), "also try the keys in guid2mkey"},
         differing(hiding_default({"m_key_per_port", boolean(&S::m_key_per_port), "give each port its own key, with m_key as the seed"}),
-            "the keys are not those of NVIDIA's manager, and the protection level is 1"),
+            "the keys are not those of NVIDIA's manager, and protection level 2 is not forced"),
         {"sminfo_polling_timeout", limit(&S::sminfo_polling_timeout, 1, kAny), "milliseconds between polls of the master"},
         {"polling_retry_number", limit(&S::polling_retry_number, 0, kAny), "polls that a master may miss"},
         {"ignore_other_sm", boolean(&S::ignore_other_sm), "be master whatever other managers there are"},

@@ -29,6 +29,18 @@ void force(Attribute& info, const Attribute& far, const Forced& field, unsigned 
         info.set(field.enabled, setting & info[field.supported]);
 }
 
+/// Nobody can tell whose key a new cable needs, and trying those of the switches would show them to a host. So a switch
+/// with a link to an unknown device says who it is, and two such switches find each other.
+unsigned protection_level(const Fabric& fabric, PortRef end_port, const Settings& settings) {
+    const unsigned level = protection_level_of(settings);
+    if (!settings.m_key_per_port || level < 2 || end_port.number != 0) return level;
+    for (unsigned number = 1; number <= fabric[end_port.node].port_count(); ++number) {
+        const Port& port = fabric[end_port.node].ports[number];
+        if (!port.peer && port.state() > PortState::down) return 1;
+    }
+    return level;
+}
+
 }  // namespace
 
 PortPlan::PortPlan(const Fabric& fabric, const Plan& plan) : fabric_(fabric), plan_(plan), settings_(*plan.settings) {
@@ -51,7 +63,8 @@ std::uint64_t PortPlan::fingerprint(PortRef port) const {
         return settings_fingerprint_ ^ (written.filters_in ? 2U : 0U) ^ (written.filters_out ? 4U : 0U);
     const LidRange range = plan_.lids.at(fabric_[port].guid);
     const std::uint64_t address = std::uint64_t{range.first} << 40 | std::uint64_t{range.count} << 24 |
-                                  std::uint64_t{plan_.sm_lid} << 8 | sl_to_manager(port) << 1;
+                                  std::uint64_t{plan_.sm_lid} << 8 | protection_level(fabric_, port, settings_) << 5 |
+                                  sl_to_manager(port) << 1;
     return settings_fingerprint_ ^ address;
 }
 
@@ -78,7 +91,7 @@ void PortPlan::set_address(PortRef port, Attribute& info) const {
     info.set(IB_PORT_SMSL_F, sl_to_manager(port));
     info.set(IB_PORT_SUBN_TIMEOUT_F, settings_.subnet_timeout);
     info.set_wide(IB_PORT_MKEY_F, seed_of(settings_).key_for(fabric_[port].guid));
-    info.set(IB_PORT_MKEY_PROT_BITS_F, protection_level_of(settings_));
+    info.set(IB_PORT_MKEY_PROT_BITS_F, protection_level(fabric_, port, settings_));
     info.set(IB_PORT_MKEY_LEASE_F, settings_.m_key_lease_period);
 }
 

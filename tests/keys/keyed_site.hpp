@@ -25,14 +25,17 @@ inline void give_keys(ManagerHost& manager, const KeySeed& seed) {
     if (manager.running()) manager.reload();
 }
 
-/// How many end ports of the simulated devices lack the key or the level that goes with `seed`.
-inline std::size_t ports_without(const Lab& lab, const KeySeed& seed) {
-    const unsigned level = seed.is_per_port ? 1 : with_keys(seed).m_key_protection_level;
+/// How many end ports of the simulated devices lack the key that goes with `seed`, or the level.
+inline std::size_t ports_without(const Lab& lab, const KeySeed& seed, unsigned level) {
     return std::ranges::count_if(lab.fabric().end_ports(), [&](PortRef ref) {
         const Port& port = lab.fabric()[ref];
         return port.info.wide(IB_PORT_MKEY_F) != seed.key_for(port.guid) ||
                port.info[IB_PORT_MKEY_PROT_BITS_F] != level;
     });
+}
+
+inline std::size_t ports_without(const Lab& lab, const KeySeed& seed) {
+    return ports_without(lab, seed, seed.is_per_port ? 1 : with_keys(seed).m_key_protection_level);
 }
 
 inline std::string problems_of(const ManagerHost& manager) { return join(manager->status().problems, "\n"); }

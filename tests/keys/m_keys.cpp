@@ -13,6 +13,13 @@ ManagerHost& start_standby(Lab& lab, const KeySeed& seed) {
     return standby;
 }
 
+Settings at_level(unsigned level, unsigned lease, const KeySeed& seed) {
+    Settings settings = with_keys(seed);
+    settings.m_key_protection_level = level;
+    settings.m_key_lease_period = lease;
+    return settings;
+}
+
 TEST_CASE("a port's key is the BLAKE2b hash that the manual describes") {
     CHECK(kFirstSeed.key_for(0x0002c90300a1b2c1) == 0xe52e06470e81d2dd);
     CHECK(kCommonKey.key_for(0x0002c90300a1b2c1) == kCommonKey.m_key);
@@ -22,6 +29,71 @@ TEST_CASE("m_key_per_port refuses a seed of 0, and warns of a level that would h
     CHECK_THROWS_WITH(configured("m_key_per_port TRUE"), contains("opensm.conf:6") && contains("which is 0"));
     CHECK_THROWS_WITH(configured("m_key_per_port TRUE\nm_key 0x5ec2e7\nm_key_protection_level 2"),
                       contains("using m_key_protection_level 1") && !contains("5ec2e7"));
+    CHECK_THROWS_WITH(configured("m_key_per_port TRUE\nm_key 0x5ec2e7\nm_key_protection_level 2\nm_key_lease_period 9"),
+                      contains("guid2mkey and neighbors"));
+}
+
+TEST_CASE("keys per port are at level 1, or with a lease at the higher level that is asked for") {
+    const auto [asked, lease, held] = GENERATE(
+        table<unsigned, unsigned, unsigned>({{0, 0, 1}, {0, 60, 1}, {2, 0, 1}, {3, 0, 1}, {2, 60, 2}, {3, 60, 3}}));
+    Lab lab(kTree);
+    lab.bring_up(at_level(asked, lease, kFirstSeed));
+    CHECK(ports_without(lab, kFirstSeed, held) == 0);
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
+}
+
+TEST_CASE("at level 2 a standby with the master's caches takes over during a change of seed, before any lease ends") {
+    const unsigned changed = GENERATE(0, 1, 7, 18);
+    CAPTURE(changed);
+    Lab lab(kTree);
+    ManagerHost& master = lab.bring_up(at_level(2, 600, kFirstSeed));
+    ManagerHost& standby = lab.add_manager("node7", at_level(2, 600, kFirstSeed));
+    for (const char* file : {"guid2mkey", "neighbors"}) standby.store.files[file] = master.store.files[file];
+    standby.start();
+    lab.run_for(5s);
+    for (ManagerHost* manager : {&standby, &master}) {
+        manager->settings = at_level(2, 600, kSecondSeed);
+        manager->reload();
+        if (manager == &standby) lab.run_for(5s);
+    }
+    REQUIRE(lab.clock.run_until([&] { return ports_without(lab, kSecondSeed, 2) <= 18 - changed; }, 10s));
+    if (changed == 18) lab.run_for(30s);
+    CHECK(standby.log.count("Entering MASTER state") == 0);
+    master.kill();
+    lab.run_for(40s);
+    CHECK(ports_without(lab, kSecondSeed, 2) == 0);
+    CHECK(lab.network.sm_lid_of_host(lab.end_port("node11")) == lab.lid("node7"));
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
+}
+
+TEST_CASE("at level 2 a manager with an empty cache gets into every port as the leases end") {
+    Lab lab(kTree);
+    lab.bring_up(at_level(2, 10, kFirstSeed)).kill();
+    lab.start_manager("node7", at_level(2, 10, kFirstSeed));
+    lab.run_for(5min);
+    CHECK(ports_without(lab, kFirstSeed, 2) == 0);
+    for (const PortRef port : lab.as_built.end_ports())
+        CHECK(lab.fabric()[port].info[IB_PORT_SMLID_F] == lab.lid("node7"));
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
+}
+
+TEST_CASE("at level 2 a new cable between two switches comes up, and no switch's key is shown to another port") {
+    Lab lab(kTree);
+    const PortRef trunk = lab.as_built.linked_ports(lab.node("spine0")).back();
+    lab.network.cut(trunk);
+    lab.bring_up(at_level(2, 60, kFirstSeed));
+    unsigned leaks = 0;
+    lab.network.filter([&](PortRef, PortRef to, Mad& mad) {
+        const std::uint64_t key = mad.is_smp() && !mad.is_response() ? mad.wide(IB_MAD_MKEY_F) : 0;
+        leaks += key != 0 && key != kFirstSeed.key_for(lab.as_built[to].guid);
+        return true;
+    });
+    lab.restore(trunk);
+    lab.run_for(30s);
+    CHECK(lab.fabric()[trunk].state() == PortState::active);
+    CHECK(ports_without(lab, kFirstSeed, 2) == 0);
+    CHECK(leaks == 0);
+    lab.network.filter({});
 }
 
 TEST_CASE("each end port gets a key of its own, which only that port is ever shown") {
