@@ -2,10 +2,13 @@
 
 #include <fmt/ranges.h>
 
+#include "state/key_seed.hpp"
+
 namespace weft::torture {
 namespace {
 constexpr auto kLidCheck = "check at rest: a port's LID";
 constexpr auto kKeyCheck = "check at rest: a port's M_Key, other than 0";
+constexpr auto kOwnKeyCheck = "check at rest: a port's own M_Key";
 constexpr auto kMemberCheck = "check at rest: a host's P_Key";
 constexpr auto kDrainCheck = "check at rest: a drain";
 constexpr auto kLidExcuse = "excused at rest: a LID, after a stray manager or a new LMC";
@@ -15,7 +18,8 @@ constexpr auto kDrainExcuse = "excused at rest: a drain that the engine may need
 
 Judge::Judge(Site& site, const Orders& orders)
     : site_(site), orders_(orders), fabric_(site.lab.fabric()), lasting_lids_(site.remembered_lids) {
-    for (const char* kind : {kLidCheck, kKeyCheck, kMemberCheck, kDrainCheck, kLidExcuse, kOrderExcuse, kDrainExcuse})
+    for (const char* kind :
+         {kLidCheck, kKeyCheck, kOwnKeyCheck, kMemberCheck, kDrainCheck, kLidExcuse, kOrderExcuse, kDrainExcuse})
         site.tally.try_emplace(kind);
     site.lab.network.watch([this](const sim::ServedSmp& smp) { see(smp); });
 }
@@ -55,7 +59,7 @@ std::string Judge::verdict() {
     const Inspection inspection(lab.network, master.port, left_out);
     std::string fault = used_drains(master, inspection);
     for (const PortRef port : inspection.end_ports()) {
-        if (fault.empty()) fault = changed_lid(port) + wrong_m_key(port);
+        if (fault.empty()) fault = changed_lid(port) + wrong_m_key(port) + locked_out(master, port);
         if (fault.empty() && port.number != 0) fault = wrong_pkeys(master, port);
     }
     if (!fault.empty()) return fault;
@@ -91,12 +95,19 @@ std::string Judge::changed_lid(PortRef port) {
 }
 
 std::string Judge::wrong_m_key(PortRef port) {
-    const std::uint64_t key = site_.configuration.m_key;
+    const bool is_per_port = site_.setting.has_keys_per_port && site_.configuration.m_key != 0;
+    const std::uint64_t key = KeySeed{site_.configuration.m_key, is_per_port}.key_for(fabric_[port].guid);
     const unsigned level = key == 0 ? 0 : site_.setting.m_key_protection;
-    site_.tally[kKeyCheck] += key != 0;
+    site_.tally[is_per_port ? kOwnKeyCheck : kKeyCheck] += key != 0;
     const Attribute& info = fabric_[port].info;
     if (info.wide(IB_PORT_MKEY_F) == key && info[IB_PORT_MKEY_PROT_BITS_F] == level) return {};
     return fmt::format("{} has the wrong M_Key or protection. ", fabric_.name(port));
+}
+
+/// A port takes its manager's LID only from one that has its key.
+std::string Judge::locked_out(const ManagerHost& master, PortRef port) const {
+    if (fabric_[port].info[IB_PORT_SMLID_F] == fabric_[master.port].lid()) return {};
+    return fmt::format("{} does not name the master. ", fabric_.name(port));
 }
 
 std::string Judge::wrong_pkeys(const ManagerHost& master, PortRef host) {

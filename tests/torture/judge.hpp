@@ -20,6 +20,7 @@ private:
                                const sim::PathSl& sl_of) const;
     std::string changed_lid(PortRef port);
     std::string wrong_m_key(PortRef port);
+    std::string locked_out(const ManagerHost& master, PortRef port) const;
     std::string wrong_pkeys(const ManagerHost& master, PortRef host);
     std::string used_drains(const ManagerHost& master, const Inspection& inspection);
     std::string traffic_on(PortRef out, const Inspection& inspection) const;

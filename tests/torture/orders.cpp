@@ -123,10 +123,14 @@ std::optional<std::string> Orders::reload_engine() {
     return engine;
 }
 
-/// Only the manager that has set a key remembers it, so with several the first key is the last.
+/// Only the manager that has set a key remembers it, so with several the first key is the last. A seed for keys
+/// per port may be followed by another while all managers run.
 std::optional<std::string> Orders::reload_m_key() {
     std::uint64_t& key = site_.configuration.m_key;
-    if (key != 0 && site_.setting.managers > 1) return std::nullopt;
+    const auto& managers = site_.lab.managers;
+    const bool all_run = std::all_of(managers.begin(), managers.begin() + site_.setting.managers,
+                                     [](const ManagerHost& manager) { return manager.running(); });
+    if (key != 0 && site_.setting.managers > 1 && !(site_.setting.has_keys_per_port && all_run)) return std::nullopt;
     key = key != 0 && dice_.chance(0.3) ? 0 : 1 + dice_.below(1'000'000);
     site_.reload();
     return fmt::format("{:#x}", key);

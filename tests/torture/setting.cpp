@@ -33,15 +33,23 @@ Setting choose_setting(std::uint64_t seed, Dice& dice) {
     setting.m_key = dice.one_of({0, 0, 0x5ec2e7});
     setting.m_key_protection = dice.below(3);
     setting.routing_time = dice.one_of<Duration>({0ms, 0ms, 3ms, 200ms, 1500ms});
+    const std::uint64_t round = seed / kDesigns.size();
+    if (round % 3 == 2 && round / 3 % 2 == 1) {
+        setting.trust = Trust::by_secret;
+        setting.has_keys_per_port = true;
+        setting.m_key = dice.one_of({0, 0x5ec2e7, 0x5ec2e7, 0x5ec2e7});
+        // At level 2, a standby that starts late would need the master's caches.
+        setting.m_key_protection = setting.managers == 1 ? 1 + dice.below(2) : 1;
+    }
     return setting;
 }
 
 std::string Setting::text() const {
-    return fmt::format("{} with {}, {} managers, LMC {}, routing in {:.0f} ms{}{}{}{}{}", design.topology,
-                       design.engine, managers, lmc, in_milliseconds(routing_time),
-                       has_sparse_lids ? ", sparse LIDs" : "", has_leftovers ? ", leftovers" : "",
-                       is_lossy ? ", lossy" : "", m_key != 0 ? ", M_Key" : "",
-                       std::array{"", ", allowed_sm_guids", ", a secret"}.at(static_cast<std::size_t>(trust)));
+    return fmt::format(
+        "{} with {}, {} managers, LMC {}, routing in {:.0f} ms{}{}{}{}{}{}", design.topology, design.engine, managers,
+        lmc, in_milliseconds(routing_time), has_sparse_lids ? ", sparse LIDs" : "", has_leftovers ? ", leftovers" : "",
+        is_lossy ? ", lossy" : "", m_key != 0 ? ", M_Key" : "", has_keys_per_port ? ", keys per port" : "",
+        std::array{"", ", allowed_sm_guids", ", a secret"}.at(static_cast<std::size_t>(trust)));
 }
 
 }  // namespace weft::torture

@@ -30,6 +30,8 @@ struct Setting {
     bool is_lossy = false;
     std::uint64_t m_key = 0;
     unsigned m_key_protection = 0;
+    /// `m_key` is a seed, unless it is 0.
+    bool has_keys_per_port = false;
     /// What urgent work off the loop takes. Other routing takes longer.
     Duration routing_time{};
 

@@ -113,6 +113,9 @@ void Site::configure(ManagerHost& manager) const {
     settings.lmc = configuration.lmc;
     settings.max_op_vls = configuration.max_op_vls;
     settings.m_key = configuration.m_key;
+    settings.m_key_per_port = setting.has_keys_per_port && configuration.m_key != 0;
+    // Longer than a schedule, so that no port lets a manager in that has lost its key.
+    if (setting.has_keys_per_port) settings.m_key_lease_period = 65535;
     settings.m_key_protection_level = configuration.m_key == 0 ? 0 : setting.m_key_protection;
     for (const auto& [pkey, ports] : configuration.partitions) add_partition(settings, lab, pkey, ports);
     if (setting.trust == Trust::by_secret) settings.manager_secret = "what the managers of this site have in common";
