@@ -176,8 +176,12 @@ void Election::caught_up() {
 
 void Election::decide_as_master() {
     const SmInfo own = own_info();
+    // A move to a spare port costs no rank against a standby. Two masters must agree, so they go by what they show.
+    SmInfo elected = own;
+    elected.guid = std::min(own.guid, elected_on_);
     const auto best_above = [&](SmState state) {
-        return best_peer([&](const Peer& p) { return p.is_in(state) && p.info.outranks(own) && is_trusted(p); });
+        const SmInfo& rank = state == SmState::master ? own : elected;
+        return best_peer([&](const Peer& p) { return p.is_in(state) && p.info.outranks(rank) && is_trusted(p); });
     };
     if (peers_.contains(predecessor_))
         command(peers_.at(predecessor_), SmCommand::acknowledge,
@@ -225,6 +229,7 @@ void Election::enter(SmState state) {
     if (state == SmState::master) {
         is_newly_elected_ |= state_ != SmState::master;
         ++term_;
+        elected_on_ = transport_.local_port().guid;
         rejoin();
     }
     if (state == state_) return;

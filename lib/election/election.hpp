@@ -160,6 +160,8 @@ private:
     SmState state_ = SmState::discovering;
     std::map<Guid, Peer> peers_;
     std::uint64_t term_ = 0;
+    /// The port that we had when this term began.
+    Guid elected_on_ = 0;
     bool has_rival_ = false;
     bool has_programmed_ = false;
     std::map<Guid, SmState> unsettled_;

@@ -16,19 +16,23 @@ PortProbe::PortProbe(std::shared_ptr<Transport> transport, Scheduler& scheduler)
                       .only_watches = true});
 }
 
-TaskFor<Reply> PortProbe::read_port_info(std::uint64_t m_key) {
-    return get({.m_key = m_key}, SmpAttribute::port_info, transport_->local_port().number);
+TaskFor<Reply> PortProbe::read_port_info(Keys m_keys) {
+    return get({}, std::move(m_keys), SmpAttribute::port_info, transport_->local_port().number);
 }
 
-TaskFor<Reply> PortProbe::read_neighbour(std::uint64_t m_key) {
-    return get({.route = Route{}.then(transport_->local_port().number), .m_key = m_key}, SmpAttribute::node_info, 0);
+TaskFor<Reply> PortProbe::read_neighbour(Keys m_keys) {
+    return get({.route = Route{}.then(transport_->local_port().number)}, std::move(m_keys), SmpAttribute::node_info, 0);
 }
 
-TaskFor<Reply> PortProbe::get(Target target, SmpAttribute attribute, std::uint32_t modifier) {
+TaskFor<Reply> PortProbe::get(Target target, Keys m_keys, SmpAttribute attribute, std::uint32_t modifier) {
     Reply result;
-    Batch batch(smps_);
-    batch.get(target, attribute, modifier, [&result](const Reply& reply) { result = reply; });
-    co_await batch.done();
+    for (const std::uint64_t key : m_keys) {
+        target.m_key = key;
+        Batch batch(smps_);
+        batch.get(target, attribute, modifier, [&result](const Reply& reply) { result = reply; });
+        co_await batch.done();
+        if (result.answered || is_lost_) break;
+    }
     co_return result;
 }
 

@@ -9,6 +9,9 @@ namespace weft {
 /// it has windows of its own, so it never waits for a sweep.
 class PortProbe {
 public:
+    /// Tried in turn, until one is answered.
+    using Keys = std::vector<std::uint64_t>;
+
     /// Opens the transport. Throws an Error with the cause.
     PortProbe(std::shared_ptr<Transport> transport, Scheduler& scheduler);
     PortProbe(const PortProbe&) = delete;
@@ -16,12 +19,12 @@ public:
 
     /// The device has gone, so a new probe is needed.
     bool is_lost() const { return is_lost_; }
-    TaskFor<Reply> read_port_info(std::uint64_t m_key);
+    TaskFor<Reply> read_port_info(Keys m_keys);
     /// Its NodeInfo.
-    TaskFor<Reply> read_neighbour(std::uint64_t m_key);
+    TaskFor<Reply> read_neighbour(Keys m_keys);
 
 private:
-    TaskFor<Reply> get(Target target, SmpAttribute attribute, std::uint32_t modifier);
+    TaskFor<Reply> get(Target target, Keys m_keys, SmpAttribute attribute, std::uint32_t modifier);
 
     std::shared_ptr<Transport> transport_;
     SmpClient smps_;

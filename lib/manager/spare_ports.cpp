@@ -22,6 +22,11 @@ void SparePorts::follow(const std::shared_ptr<const Snapshot>& snapshot) {
     is_fresh_ = true;
     next_search_ = {};
     foreign_.clear();
+    for (const LocalPort& port : ports_->host().ports()) {
+        const Fabric& fabric = subnet_->fabric();
+        const PortRef seen = subnet_->by_guid(port.guid);
+        if (seen && fabric[seen].peer) neighbours_[port.guid] = fabric[fabric.end_port_of(fabric[seen].peer)].guid;
+    }
     report_excluded_ports();
     if (watch_.running() || !has_spare()) return;
     watch_ = watch_link();
@@ -46,13 +51,15 @@ std::vector<LocalPort> SparePorts::candidates() const {
 
 /// The other managers would ignore us on any other port, and elect a second master.
 bool SparePorts::is_allowed(Guid port) const {
-    const auto& allowed = context_.settings->allowed_sm_guids;
-    return !allowed || allowed->empty() || std::ranges::count(*allowed, port) > 0;
+    const Settings& settings = *context_.settings;
+    // An empty list says that there are no others.
+    return !settings.excludes_manager(port) || settings.allowed_sm_guids->empty();
 }
 
 bool SparePorts::was_spare(const LocalPort& port) const {
     const PortRef seen = subnet_->by_guid(port.guid);
-    return seen && !subnet_->fabric().can(seen, capability::kIsSm);
+    // One that is absent may be back before a sweep has seen it.
+    return seen ? !subnet_->fabric().can(seen, capability::kIsSm) : neighbours_.contains(port.guid);
 }
 
 bool SparePorts::has_spare() const {
@@ -77,7 +84,7 @@ Task SparePorts::watch_link() {
         const LocalPort own = ports_->local_port();
         const std::shared_ptr<PortProbe> probe = probe_of(own);
         if (!probe) continue;
-        const Reply reply = co_await probe->read_port_info(key_of(own));
+        const Reply reply = co_await probe->read_port_info(keys_of(own.guid));
         if (!reply.ok() || own.guid != ports_->local_port().guid) continue;
         const bool has_link = !is_link_down(reply.data);
         if (had_link && !has_link) {
@@ -124,14 +131,14 @@ Task SparePorts::search() {
 TaskFor<bool> SparePorts::is_free_and_on_subnet(LocalPort port) {
     const std::shared_ptr<PortProbe> probe = probe_of(port);
     if (!probe) co_return false;
-    const Reply own = co_await probe->read_port_info(key_of(port));
+    const Reply own = co_await probe->read_port_info(keys_of(port.guid));
     if (!own.ok()) co_return false;
     if (is_link_down(own.data)) {
         foreign_.erase(port.guid);
         co_return false;
     }
     if ((own.data[IB_PORT_CAPMASK_F] & capability::kIsSm) != 0 || foreign_.contains(port.guid)) co_return false;
-    const Reply neighbour = co_await probe->read_neighbour(key_behind(port));
+    const Reply neighbour = co_await probe->read_neighbour(keys_behind(port));
     // Not by the node's GUID, since an adapter may have a port on each of two subnets.
     if (neighbour.ok() && subnet_->by_guid(neighbour.data.wide(IB_NODE_PORT_GUID_F))) co_return true;
     if (neighbour.ok() || !subnet_->by_guid(port.guid)) foreign_.insert(port.guid);
@@ -149,19 +156,22 @@ std::shared_ptr<PortProbe> SparePorts::probe_of(const LocalPort& port) {
     return probe;
 }
 
-std::uint64_t SparePorts::key_of(const LocalPort& port) const {
-    const PortRef seen = subnet_->by_guid(port.guid);
-    if (!seen) return context_.keys_of(port.guid).front();
-    // The key may have changed since the snapshot.
+/// The likeliest first. A change of keys may have reached the port since it was last read.
+std::vector<std::uint64_t> SparePorts::keys_of(Guid port) const {
+    std::vector<std::uint64_t> keys = context_.all_keys_of(port);
+    const PortRef seen = subnet_->by_guid(port);
+    if (!seen) return keys;
     const PortRef live = context_.fabric.port_at(subnet_->fabric().place(seen));
-    return live && context_.fabric[live].known ? context_.fabric[live].m_key : subnet_->fabric()[seen].m_key;
+    const auto last = live && context_.fabric[live].known ? context_.fabric[live].m_key : subnet_->fabric()[seen].m_key;
+    std::erase(keys, last);
+    keys.insert(keys.begin(), last);
+    return keys;
 }
 
-/// Another subnet's switch is shown no key of ours.
-std::uint64_t SparePorts::key_behind(const LocalPort& port) const {
-    const Fabric& fabric = subnet_->fabric();
-    const PortRef seen = subnet_->by_guid(port.guid);
-    return seen && fabric[seen].peer ? fabric[fabric.end_port_of(fabric[seen].peer)].m_key : 0;
+/// A port that has never been on our subnet shows its switch no key of ours.
+std::vector<std::uint64_t> SparePorts::keys_behind(const LocalPort& port) const {
+    const auto neighbour = neighbours_.find(port.guid);
+    return neighbour == neighbours_.end() ? std::vector<std::uint64_t>{0} : keys_of(neighbour->second);
 }
 
 }  // namespace weft

@@ -47,8 +47,8 @@ private:
     TaskFor<bool> is_free_and_on_subnet(LocalPort port);
     /// Null if the port cannot be opened.
     std::shared_ptr<PortProbe> probe_of(const LocalPort& port);
-    std::uint64_t key_of(const LocalPort& port) const;
-    std::uint64_t key_behind(const LocalPort& port) const;
+    std::vector<std::uint64_t> keys_of(Guid port) const;
+    std::vector<std::uint64_t> keys_behind(const LocalPort& port) const;
 
     LocalPorts* ports_;
     const SweepContext& context_;
@@ -61,6 +61,8 @@ private:
     /// Their links lead elsewhere. Another subnet's switch is asked only once for each time that a link comes up.
     std::set<Guid> foreign_;
     std::set<Guid> reported_;
+    /// For each port of the host that has been seen on the subnet, the end port that was last behind it.
+    std::map<Guid, Guid> neighbours_;
     std::map<Guid, std::shared_ptr<PortProbe>> probes_;
     Timer start_;
     Task watch_;

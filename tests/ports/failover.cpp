@@ -1,4 +1,6 @@
 // A manager whose host has several ports.
+#include "plan/router_settings.hpp"
+#include "state/key_seed.hpp"
 #include "tests/lab/inspection.hpp"
 #include "tests/lab/members.hpp"
 #include "tests/ports/head_node.hpp"
@@ -11,6 +13,8 @@ Settings ranked(unsigned priority, const std::string& engine = "updn") {
     settings.sm_priority = priority;
     return settings;
 }
+
+constexpr auto kSecret = "what the managers of this site have in common";
 
 struct Rails {
     Guid head_guid(unsigned port) const { return lab.as_built[lab.port("head", port)].guid; }
@@ -35,6 +39,15 @@ struct Rails {
     std::string faults(HeadNode& head) const {
         const Inspection inspection(lab.network, lab.port("head", head.port_number()));
         return inspection.all_faults(sls_of(lab.network, head->status().snapshot->tables()));
+    }
+    /// Of the end ports that can be reached from `manager`, those that lack their key or name another manager.
+    std::size_t ports_locked_out(PortRef manager, const KeySeed& seed) const {
+        const Inspection inspection(lab.network, manager);
+        return std::ranges::count_if(inspection.end_ports(), [&](PortRef ref) {
+            const Port& port = lab.fabric()[ref];
+            return port.info.wide(IB_PORT_MKEY_F) != seed.key_for(port.guid) ||
+                   port.info[IB_PORT_SMLID_F] != lab.fabric()[manager].lid();
+        });
     }
     unsigned sets_on_second_rail() const {
         unsigned sets = 0;
@@ -178,6 +191,127 @@ TEST_CASE_METHOD(Rails, "a move works with protected M_Keys and with allowed_sm_
     CHECK(head.log.count("Entering MASTER state") == 1);
     CHECK(head.log.count("wrong M_Key") == 0);
     CHECK(standby.log.count("Entering MASTER state") == 0);
+}
+
+TEST_CASE_METHOD(Rails, "a move locks no port out with keys per port, also during a change of seed") {
+    const unsigned level = GENERATE(1, 2);
+    const unsigned changed_keys = GENERATE(0, 1, 3, 6, 9, 12);
+    CAPTURE(level, changed_keys);
+    KeySeed seed{0x8c1f5ec2e7a94d03, true};
+    const auto keyed = [&](unsigned priority) {
+        Settings settings = ranked(priority);
+        settings.manager_secret = kSecret;
+        settings.m_key = seed.m_key;
+        settings.m_key_per_port = true;
+        settings.m_key_protection_level = level;
+        settings.m_key_lease_period = 600;
+        return settings;
+    };
+    HeadNode head(lab, files, {1, 2, 3}, keyed(5));
+    lab.run_for(2s);
+    ManagerHost& standby = lab.add_manager("backup", keyed(1));
+    if (level == 2)
+        for (const char* file : {"guid2mkey", "neighbors"}) standby.store.files[file] = files.files[file];
+    standby.start();
+    lab.run_for(3s);
+    REQUIRE(ports_locked_out(lab.port("head", 1), seed) == 0);
+    if (changed_keys > 0) {
+        seed.m_key = 0xd2405ec2e7b1186f;
+        standby.settings = keyed(1);
+        standby.reload();
+        lab.run_for(3s);
+        const std::size_t left = ports_locked_out(lab.port("head", 1), seed) - changed_keys;
+        head->reload(keyed(5), load_engines(keyed(5)));
+        REQUIRE(lab.clock.run_until([&] { return ports_locked_out(lab.port("head", 1), seed) <= left; }, 5s));
+    }
+
+    lab.cut("head", 1);
+    lab.run_for(30s);
+    CHECK(ports_locked_out(lab.port("head", 3), seed) == 0);
+    // At level 2 each key that a port no longer has costs a timeout, and a standby does not wait for that.
+    if (level == 1 || changed_keys == 0) CHECK(standby.log.count("Entering MASTER state") == 0);
+    CHECK(sets_on_second_rail() == 0);
+
+    lab.restore("head", 1);
+    lab.run_for(20s);
+    CHECK(ports_locked_out(lab.port("head", 3), seed) == 0);
+    lab.network.power_off(lab.node("head"));
+    lab.run_for(20s);
+    CHECK(ports_locked_out(standby.port, seed) == 0);
+}
+
+TEST_CASE_METHOD(Rails, "a move hands nothing over at equal priority, but a higher one still gets the subnet") {
+    Settings settings = ranked(3);
+    if (GENERATE(false, true)) settings.manager_secret = kSecret;
+    REQUIRE(head_guid(1) < lab.as_built[lab.end_port("backup")].guid);
+    REQUIRE(head_guid(3) > lab.as_built[lab.end_port("backup")].guid);
+    const HeadNode head(lab, files, {1, 2, 3}, settings);
+    lab.run_for(2s);
+    ManagerHost& standby = lab.start_manager("backup", settings);
+    lab.run_for(3s);
+    lab.cut("head", 1);
+    lab.run_for(60s);
+    CHECK(hosts_ask(head_lid(3)));
+    standby.start();
+    lab.run_for(60s);
+    CHECK(hosts_ask(head_lid(3)));
+    CHECK(standby.log.count("Entering MASTER state") == 0);
+
+    standby.settings.sm_priority = 4;
+    standby.reload();
+    lab.run_for(30s);
+    CHECK(hosts_ask(lab.lid("backup")));
+}
+
+TEST_CASE_METHOD(Rails, "a master moves to a port that has just returned, and that the tables no longer reach") {
+    const std::string engine = GENERATE("updn", "lash", "dfsssp");
+    const auto head_start = GENERATE(0us, 500us, 1200us);
+    CAPTURE(engine, head_start.count());
+    HeadNode head(lab, files, {1, 2, 3}, ranked(5, engine));
+    lab.run_for(2s);
+    const ManagerHost& standby = lab.start_manager("backup", ranked(1, engine));
+    lab.run_for(3s);
+    lab.cut("head", 3);
+    lab.run_for(30s);
+    const std::vector<unsigned> before = routes();
+    lab.restore("head", 3);
+    REQUIRE(lab.clock.run_until([&] { return lab.fabric()[lab.port("head", 3)].state() != PortState::down; }, 5s));
+    lab.run_for(head_start);
+    lab.cut("head", 1);
+    lab.run_for(30s);
+    CHECK(hosts_ask(head_lid(3)));
+    CHECK(routes() == before);
+    CHECK_THAT(faults(head), Catch::Matchers::Equals(""));
+    CHECK(standby.log.count("Entering MASTER state") == 0);
+}
+
+TEST_CASE_METHOD(Rails, "a move changes no route of tables that have been repaired") {
+    const std::string engine = GENERATE("updn", "lash", "dfsssp");
+    const std::string repair = GENERATE("of a trunk", "by the standby");
+    CAPTURE(engine, repair);
+    HeadNode head(lab, files, {1, 2, 3}, ranked(5, engine));
+    lab.run_for(2s);
+    const ManagerHost& standby = lab.start_manager("backup", ranked(1, engine));
+    lab.run_for(3s);
+    const bool has_spare = repair == "of a trunk";
+    if (has_spare) {
+        lab.cut("a0", 2);
+    } else {
+        lab.cut("head", 3);
+        lab.cut("head", 1);
+    }
+    lab.run_for(30s);
+    REQUIRE(hosts_ask(has_spare ? head_lid(1) : lab.lid("backup")));
+    const std::vector<unsigned> before = routes();
+    if (has_spare)
+        lab.cut("head", 1);
+    else
+        lab.restore("head", 3);
+    lab.run_for(30s);
+    CHECK(hosts_ask(head_lid(3)));
+    CHECK(routes() == before);
+    CHECK_THAT(faults(head), Catch::Matchers::Equals(""));
+    CHECK(standby.log.count("Entering MASTER state") == (has_spare ? 0 : 1));
 }
 
 TEST_CASE_METHOD(Rails, "a manager without a spare port does not poll its own") {

@@ -22,7 +22,8 @@ inline std::vector<NodeId> add_ring(FabricBuilder& builder, const std::string& n
 }
 
 /// The rings `a` and `b` are two subnets. The host `head` has its ports 1 and 3 on the first, at `a0` and `a2`, and its
-/// port 2 on the second. `backup` has its port 1 on the first and its port 2 on the second.
+/// port 2 on the second. `backup` has its port 1 on the first and its port 2 on the second. By GUID, `backup` ranks
+/// between the ports 1 and 3 of `head`.
 inline Fabric two_rails() {
     FabricBuilder builder;
     const std::vector<NodeId> a = add_ring(builder, "a", 5);
@@ -31,6 +32,7 @@ inline Fabric two_rails() {
     for (const NodeId leaf : {a[0], b[0], a[2]}) builder.connect(head, leaf);
     const NodeId backup = builder.add_host("backup");
     for (const NodeId leaf : {a[3], b[1]}) builder.connect(backup, leaf);
+    builder.set_port_guid({head, 3}, 0x7000'0000'0000'0003);
     return builder.finish();
 }
 
