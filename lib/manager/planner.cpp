@@ -71,6 +71,7 @@ PlanInput Planner::gather(std::shared_ptr<const Fabric> fabric, Delta delta) con
     input.delta = std::move(delta);
     input.frozen_masks = services_.clients.multicast().frozen_masks();
     input.reroutes = reroutes_;
+    input.rebalances = rebalances_;
     input.is_first_assignment = !services_.state.lids().has_assigned();
     input.vls_in_force = vls_in_force_;
     input.sightings = sightings_;
@@ -92,6 +93,7 @@ TaskFor<bool> Planner::update(std::shared_ptr<const Fabric> fabric, Delta delta)
     while (!job.is_done()) co_await wakeup_.sleep();
     plan_ = std::make_shared<const Plan>(job.take_plan(services_.context.events));
     reroutes_ = false;
+    rebalances_ = false;
     if (!vls_in_force_) vls_in_force_ = plan_->settings->max_op_vls;
     if (!plan_->moves_only_routes) services_.state.lids().remember_assignment(plan_->lids);
     co_return true;

@@ -18,13 +18,17 @@ public:
     Planner(const Services& services, Sightings& sightings)
         : services_(services),
           sightings_(sightings),
-          advice_(services.context.scheduler, services.context.events),
+          advice_(services.context.scheduler, services.context.events,
+                  [this] {
+                      services_.queue.request({Reason::rebalance, Reason::replan});
+                  }),
           wakeup_(services.context.scheduler) {}
 
     /// `fabric` is the model, or a copy that `delta` brings up to date. False if it has given way, and the last plan
     /// stands.
     TaskFor<bool> update(std::shared_ptr<const Fabric> fabric, Delta delta);
     void demand_fresh_routing() { reroutes_ = true; }
+    void demand_rebalancing() { rebalances_ = true; }
     /// A sweep has been asked to read these devices.
     void note_request(const Scope& scope);
     /// Programming has been tried with the last plan, which is routed.
@@ -52,6 +56,7 @@ private:
     /// `max_op_vls` at our first plan, or when we last changed it.
     std::optional<unsigned> vls_in_force_;
     bool reroutes_ = false;
+    bool rebalances_ = false;
     bool has_programmed_ = false;
     /// Only a certain loss interrupts the next plan, so that false alarms cannot put it off for ever.
     bool has_given_way_ = false;

@@ -1,62 +1,93 @@
 #include "manager/route_advice.hpp"
 
 #include "plan/long_routes.hpp"
+#include "routing/graph/graph.hpp"
 
 namespace weft {
 namespace {
 /// Faults come in bursts, and only the routes after the last one count.
 constexpr auto kMeasureAfter = 2s;
+
+std::size_t count_hosts(const routing::Tables& tables) {
+    return std::ranges::count_if(tables.network->endpoints, routing::is_host);
+}
 }  // namespace
 
+RouteAdvice::Yardstick RouteAdvice::Yardstick::of(const routing::Tables& fresh) {
+    return {routing::worst_weighted_load(fresh), count_hosts(fresh), fresh.network->links.size()};
+}
+
+/// Fewer cables do not lower the worst load, and fewer hosts lower it with the number of their pairs.
+bool RouteAdvice::Yardstick::approves(const routing::Tables& tables) const {
+    if (hosts == 0 || tables.network->links.size() > links) return false;
+    const double share = std::min(1.0, static_cast<double>(count_hosts(tables)) / static_cast<double>(hosts));
+    return routing::worst_weighted_load(tables) <= worst_load * share * share * routing::kUnbalanced;
+}
+
 void RouteAdvice::follow(const Plan& plan, bool was_taken_over) {
-    if (!plan.is_mended) {
-        rebalancing_.stop.request_stop();
-        rebalancing_.text.clear();
-    }
-    // A repair might have to wait for an engine that takes one call at a time.
-    if (was_taken_over && plan.basis.router->is_reentrant()) compare_with_fresh_routing(plan.basis);
+    const RoutingBasis& basis = plan.basis;
+    rebalancing_.stop.request_stop();
     long_routes_.stop.request_stop();
-    delay_.start(kMeasureAfter, [this, tables = plan.basis.tables] {
-        start(long_routes_, [tables](const std::stop_token&) {
-            return may_have_long_routes(*tables) ? describe_long_routes(*tables) : std::string();
-        });
+    if (!plan.is_mended) yardstick_ = Yardstick::of(*basis.tables);
+    // A repair might have to wait for an engine that takes one call at a time.
+    const bool compares = basis.router->is_reentrant() && !yardstick_.approves(*basis.tables);
+    if (!compares) rebalancing_.text.clear();
+    if (compares && was_taken_over) compare_with_fresh_routing(basis, false);
+    delay_.start(kMeasureAfter, [this, basis, is_due = compares && !was_taken_over] {
+        // Another manager's routes stay until the operator says otherwise.
+        const bool may_rebalance = !basis.is_foreign && basis.tables->left_to_host != 0;
+        if (is_due) compare_with_fresh_routing(basis, may_rebalance && rebalanced_.lock() != basis.tables->network);
+        look_for_long_routes(basis.tables);
     });
 }
 
-void RouteAdvice::start(Finding& finding, std::function<std::string(const std::stop_token&)> work) {
+void RouteAdvice::start(Finding& finding, std::function<void(const std::stop_token&)> work, Action done) {
     finding.stop.request_stop();
     std::stop_source next;
     const std::stop_token stop = next.get_token();
     finding.stop.swap(next);
-    const auto text = std::make_shared<std::string>();
     scheduler_.offload(
         WorkQueue::advice,
-        [=, work = std::move(work)] {
-            if (!stop.stop_requested()) *text = work(stop);
+        [stop, work = std::move(work)] {
+            if (!stop.stop_requested()) work(stop);
         },
-        [=, this, &finding] {
-            if (stop.stop_requested()) return;
-            const bool is_news = !text->empty() && *text != finding.text;
-            if (is_news && &finding == &long_routes_)
-                events_.emit(event::kRoutingProblem.at(Level::error), "{}", *text);
-            finding.text = *text;
+        [stop, done = std::move(done)] {
+            if (!stop.stop_requested()) done();
         });
 }
 
-void RouteAdvice::compare_with_fresh_routing(const RoutingBasis& basis) {
-    const std::uint64_t kept = basis.tables->verdict.worst_link_load;
-    start(rebalancing_, [kept, router = basis.router, network = basis.tables->network](const std::stop_token& stop) {
-        std::uint64_t fresh = 0;
+void RouteAdvice::look_for_long_routes(const std::shared_ptr<const routing::Tables>& tables) {
+    const auto text = std::make_shared<std::string>();
+    const auto measure = [=](const std::stop_token&) {
+        if (may_have_long_routes(*tables)) *text = describe_long_routes(*tables);
+    };
+    start(long_routes_, measure, [this, text] {
+        if (!text->empty() && *text != long_routes_.text)
+            events_.emit(event::kRoutingProblem.at(Level::error), "{}", *text);
+        long_routes_.text = *text;
+    });
+}
+
+void RouteAdvice::compare_with_fresh_routing(const RoutingBasis& basis, bool may_rebalance) {
+    const auto outcome = std::make_shared<routing::Outcome>();
+    const auto route = [outcome, router = basis.router, network = basis.tables->network](const std::stop_token& stop) {
         try {
-            const auto tables = router->cancelled_by(stop).without_deadline().route(network, nullptr).tables;
-            if (tables) fresh = tables->verdict.worst_link_load;
+            *outcome = router->cancelled_by(stop).without_deadline().route(network, nullptr);
         } catch (const routing::Cancelled&) {
-            return std::string();
+            *outcome = {};
         }
-        if (fresh == 0 || fresh * 5 > kept * 4) return std::string();
-        return fmt::format(
-            "the routes that were kept put {} host pairs on one link; weftctl reroute would lower that to {}", kept,
-            fresh);
+    };
+    start(rebalancing_, route, [this, outcome, may_rebalance, kept = basis.tables] {
+        rebalancing_.text.clear();
+        if (!outcome->tables) return;
+        yardstick_ = Yardstick::of(*outcome->tables);
+        if (!routing::is_unbalanced(*kept, *outcome->tables)) return;
+        rebalancing_.text = fmt::format(
+            "the routes that were kept put {} host pairs on one link; weftctl reroute would lower that to {}",
+            kept->verdict.worst_link_load, outcome->tables->verdict.worst_link_load);
+        if (!may_rebalance) return;
+        rebalanced_ = kept->network;
+        on_unbalanced_();
     });
 }
 

@@ -9,7 +9,9 @@ namespace weft {
 /// Measures the routes in force, at the lowest priority. Work for routes that have been replaced is dropped.
 class RouteAdvice {
 public:
-    RouteAdvice(Scheduler& scheduler, EventSink& events) : scheduler_(scheduler), events_(events), delay_(scheduler) {}
+    /// `on_unbalanced` is called when changes of the fabric have left the routes much worse than fresh ones.
+    RouteAdvice(Scheduler& scheduler, EventSink& events, Action on_unbalanced)
+        : scheduler_(scheduler), events_(events), on_unbalanced_(std::move(on_unbalanced)), delay_(scheduler) {}
 
     /// New tables are on the wire. `was_taken_over` if they are the first, and were found running.
     void follow(const Plan& plan, bool was_taken_over);
@@ -28,11 +30,28 @@ private:
         std::stop_source stop;
     };
 
-    void start(Finding& finding, std::function<std::string(const std::stop_token&)> work);
-    void compare_with_fresh_routing(const RoutingBasis& basis);
+    /// What a fresh routing was like when we last had one.
+    struct Yardstick {
+        double worst_load = 0;
+        std::size_t hosts = 0;
+        std::size_t links = 0;
+
+        static Yardstick of(const routing::Tables& fresh);
+        /// Whether a fresh routing of these tables' network cannot be much better than they are.
+        bool approves(const routing::Tables& tables) const;
+    };
+
+    /// `done` is called on the loop, unless the work has been dropped.
+    void start(Finding& finding, std::function<void(const std::stop_token&)> work, Action done);
+    void look_for_long_routes(const std::shared_ptr<const routing::Tables>& tables);
+    void compare_with_fresh_routing(const RoutingBasis& basis, bool may_rebalance);
 
     Scheduler& scheduler_;
     EventSink& events_;
+    Action on_unbalanced_;
+    Yardstick yardstick_;
+    /// The network whose routes have been rebalanced.
+    std::weak_ptr<const routing::Network> rebalanced_;
     Finding long_routes_;
     Finding rebalancing_;
     Timer delay_;

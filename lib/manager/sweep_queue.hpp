@@ -19,6 +19,8 @@ enum class Reason {
     replan,
     /// Drop the routes that were mended or adopted.
     reroute,
+    /// Faults and additions have left the routes much worse than fresh ones.
+    rebalance,
     /// An order waits for a whole sweep. One that is running does not count.
     order,
     /// All that is known of the subnet is void. This ends a sweep that is running.

@@ -85,6 +85,7 @@ Task Sweeper::sweep() {
     Election& election = services_.election;
     Sweep sweep{services_.context.scheduler.now(), queue.take(Reason::heavy)};
     const bool reroutes = queue.take(Reason::reroute);
+    const bool rebalances = queue.take(Reason::rebalance);
     const bool reads_back = queue.take(Reason::read_back);
     queue.take(Reason::order);
     const bool has_begun_term = co_await serve_from_copy();
@@ -114,6 +115,7 @@ Task Sweeper::sweep() {
 
     if (master()) {
         if (reroutes) master()->planner().demand_fresh_routing();
+        if (rebalances) master()->planner().demand_rebalancing();
         co_await master()->act(sweep);
     } else {
         co_await std::get<Standby>(role_).act();

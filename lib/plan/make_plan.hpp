@@ -35,6 +35,8 @@ struct PlanInput {
     FrozenMasks frozen_masks;
     /// Drops the routes that were mended or adopted.
     bool reroutes = false;
+    /// Relieves the worst links, if they are still much worse than a fresh routing's.
+    bool rebalances = false;
     /// Lets `reassign_lids` and `honor_guid2lid_file` take effect.
     bool is_first_assignment = false;
     /// `max_op_vls` as the running links have it, if that is known.

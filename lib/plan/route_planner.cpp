@@ -64,9 +64,19 @@ bool RoutePlanner::route(const FrozenSwitches& frozen) {
         keep_tables_in_force(network);
         return false;
     }
+    if (input_.rebalances && plan_.is_mended) rebalance();
     plan_.tables = basis_.tables;
     plan_.is_routed = true;
     return true;
+}
+
+void RoutePlanner::rebalance() {
+    const auto tables = router_->rebalance(basis_.tables).tables;
+    if (tables == basis_.tables) return;
+    events_.emit(event::kRouting, "rebalancing: the worst link had {} host pairs, and now has {}",
+                 basis_.tables->verdict.worst_link_load, tables->verdict.worst_link_load);
+    basis_.tables = tables;
+    plan_.has_new_tables = true;
 }
 
 bool RoutePlanner::mend(const FrozenSwitches& frozen) {

@@ -27,6 +27,7 @@ private:
     NetworkPtr network_to_route(const Avoided& avoided) const;
     bool renew_tables(const NetworkPtr& network, const Avoided& avoided);
     Takeover::Result run_router(const NetworkPtr& network);
+    void rebalance();
     void drop_drains(Takeover::Result& result, const Avoided& avoided);
     void report(const Takeover::Result& result);
     void keep_tables_in_force(const NetworkPtr& network);

@@ -1,5 +1,7 @@
 #include "plan/takeover.hpp"
 
+#include "routing/model/displaced.hpp"
+
 namespace weft {
 namespace {
 
@@ -13,6 +15,28 @@ routing::Outcome as_adopted(routing::Outcome outcome) {
     outcome.tables = std::move(tables);
     outcome.mended = true;
     return outcome;
+}
+
+VlMapRecord vl_maps_of(const routing::Tables& tables) {
+    VlMapRecord record{tables.class_count};
+    for (const weft_vl_map& map : tables.vl_maps) std::ranges::copy(map.vl, std::back_inserter(record.maps));
+    for (std::size_t number = 0; number < tables.port_classes.size(); ++number) {
+        const weft_link& link = tables.network->links[number];
+        record.port_classes[{tables.network->switches[link.from].guid, link.port}] = tables.port_classes[number];
+    }
+    return record;
+}
+
+void restore_vl_maps(const VlMapRecord& record, const routing::Network& network, routing::Tables& tables) {
+    tables.class_count = record.class_count;
+    tables.vl_maps.resize(record.maps.size() / WEFT_SLS);
+    for (std::size_t at = 0; at < record.maps.size(); ++at)
+        tables.vl_maps[at / WEFT_SLS].vl[at % WEFT_SLS] = record.maps[at];
+    const std::uint8_t otherwise = record.class_count == 1 ? 0 : routing::kUnknownClass;
+    for (const weft_link& link : network.links) {
+        const auto known = record.port_classes.find({network.switches[link.from].guid, link.port});
+        tables.port_classes.push_back(known == record.port_classes.end() ? otherwise : known->second);
+    }
 }
 
 }  // namespace
@@ -29,7 +53,10 @@ RoutingRecord record_of(const RoutingBasis& basis) {
                          .explanation = tables.explanation,
                          .uses_lanes = tables.uses_lanes(),
                          .is_foreign = basis.is_foreign,
-                         .memo = tables.memo};
+                         .memo = tables.memo,
+                         .left_to_host = tables.left_to_host,
+                         .displaced = tables.displaced,
+                         .vl_maps = vl_maps_of(tables)};
     for (const routing::PassedOver& other : basis.passed_over)
         record.passed_over.emplace_back(other.engine, other.reason);
     for (const auto [guid, port] : tables.multicast_uplinks()) record.multicast_tree.emplace_back(guid, port);
@@ -118,8 +145,10 @@ Takeover::Result Takeover::succeed() const {
     const routing::Outcome fresh = router_->route(network_, nullptr);
     if (Result known = recognise(fresh); known.outcome.tables) return known;
     // Our last run is the best guess there is: its memo keeps a torus's datelines, and so its SLs.
-    const bool has_guess = record_ && record_->uses_lanes;
-    const routing::Tables stored = has_guess ? stored_tables() : routing::Tables{};
+    // A copy that lacks the last repair still knows where most routes belong.
+    const bool has_guess = record_ && (record_->uses_lanes || follows_copy_);
+    routing::Tables stored = has_guess ? stored_tables() : routing::Tables{};
+    if (!follows_copy_) stored.left_to_host = 0;
     // A copy that lacks the last repair still has most of the multicast tree.
     const std::vector<routing::Uplink> tree = follows_copy_ ? stored_tree() : std::vector<routing::Uplink>{};
     routing::Outcome outcome = router_->adopt(network_, held_rows(), has_guess ? &stored : nullptr, tree, fresh);
@@ -229,7 +258,10 @@ routing::Tables Takeover::stored_tables() const {
     routing::Tables tables{.class_count = record_->uses_lanes,
                            .memo = record_->memo,
                            .engine = record_->engine,
-                           .explanation = record_->explanation};
+                           .explanation = record_->explanation,
+                           .left_to_host = record_->left_to_host,
+                           .displaced = record_->displaced};
+    if (record_->vl_maps.class_count > 0) restore_vl_maps(record_->vl_maps, *network_, tables);
     const PathSlRecord& stored = record_->path_sls;
     if (!stored.switches.empty()) tables.path_sls.resize(network_->switches.size());
     for (std::size_t old = 0; old < stored.switches.size(); ++old) {

@@ -28,6 +28,8 @@ void read_fields(const nlohmann::json& json, LidMap& lids);
 void write_fields(const LidMap& lids, StoredJson& json);
 void read_fields(const nlohmann::json& json, StoredRegistrations& stored);
 void write_fields(const StoredRegistrations& stored, StoredJson& json);
+std::shared_ptr<const routing::Displaced> parse_displaced(const nlohmann::json& json);
+StoredJson json_of(const routing::Displaced& displaced);
 void read_fields(const nlohmann::json& json, RoutingRecord& record);
 void write_fields(const RoutingRecord& record, StoredJson& json);
 void read_fields(const nlohmann::json& json, SubnetRecord& record);

@@ -46,6 +46,43 @@ nlohmann::ordered_json json_of(const PathSlRecord& record) {
     return json;
 }
 
+Bytes parse_digits(const std::string& digits) {
+    if (digits.find_first_not_of(kSlDigits) != std::string::npos) fail("vl_maps needs hexadecimal digits");
+    Bytes values;
+    for (const char digit : digits) values.push_back(kSlDigits.find(digit));
+    return values;
+}
+
+/// A switch has one digit for each port from 0 on, and a dash where that leads to no other switch.
+VlMapRecord parse_vl_maps(const nlohmann::json& json) {
+    VlMapRecord record{stored_number<std::uint32_t>(json, "classes", WEFT_PORT_CLASSES), parse_digits(json.at("maps"))};
+    if (record.maps.size() != std::size_t{record.class_count} * record.class_count * WEFT_SLS)
+        fail("vl_maps needs 16 VLs for each pair of classes");
+    for (const nlohmann::json& entry : stored_list(json, "switches")) {
+        const std::string classes = entry.at("ports");
+        for (std::size_t port = 0; port < classes.size(); ++port) {
+            if (classes[port] == '-') continue;
+            if (port > UINT8_MAX || kSlDigits.find(classes[port]) >= record.class_count)
+                fail("vl_maps has a port or a class that does not exist");
+            record.port_classes[{stored_guid(entry.at("guid")), port}] = kSlDigits.find(classes[port]);
+        }
+    }
+    return record;
+}
+
+StoredJson json_of(const VlMapRecord& record) {
+    std::string maps;
+    for (const std::uint8_t vl : record.maps) maps += kSlDigits.at(vl);
+    std::map<Guid, std::string> ports;
+    for (const auto& [place, port_class] : record.port_classes) {
+        ports[place.first].resize(place.second, '-');
+        ports[place.first] += kSlDigits.at(port_class);
+    }
+    StoredJson switches = StoredJson::array();
+    for (const auto& [guid, classes] : ports) switches.push_back({{"guid", guid_text(guid)}, {"ports", classes}});
+    return {{"classes", record.class_count}, {"maps", maps}, {"switches", std::move(switches)}};
+}
+
 }  // namespace
 
 void read_fields(const nlohmann::json& json, RoutingRecord& record) try {
@@ -64,8 +101,12 @@ void read_fields(const nlohmann::json& json, RoutingRecord& record) try {
             fail("multicast_tree has something that is not a switch's port");
         record.multicast_tree.emplace_back(*guid, port.get<std::uint8_t>());
     }
+    if (json.contains("left_to_host"))
+        record.left_to_host = stored_number<std::uint32_t>(json, "left_to_host", UINT32_MAX);
+    if (json.contains("vl_maps")) record.vl_maps = parse_vl_maps(json.at("vl_maps"));
+    if (json.contains("displaced")) record.displaced = parse_displaced(json.at("displaced"));
 } catch (const boost::algorithm::hex_decode_error&) {
-    fail("the memo is not hexadecimal");
+    fail("the memo or a displaced entry is not hexadecimal");
 }
 
 void write_fields(const RoutingRecord& record, StoredJson& json) {
@@ -82,6 +123,9 @@ void write_fields(const RoutingRecord& record, StoredJson& json) {
     for (const auto& [guid, port] : record.multicast_tree)
         json["multicast_tree"].push_back({{"switch", guid_text(guid)}, {"port", port}});
     if (!record.path_sls.switches.empty()) json["path_sls"] = json_of(record.path_sls);
+    json["left_to_host"] = record.left_to_host;
+    if (record.vl_maps.class_count > 0) json["vl_maps"] = json_of(record.vl_maps);
+    if (record.displaced) json["displaced"] = json_of(*record.displaced);
 }
 
 }  // namespace weft

@@ -1,8 +1,24 @@
 #pragma once
 
+#include <map>
+
 #include "model/fabric.hpp"
 
 namespace weft {
+
+namespace routing {
+struct Displaced;
+}
+
+/// An engine's SL2VL maps, as `routing::Tables` has them.
+struct VlMapRecord {
+    std::uint32_t class_count = 0;
+    /// 16 VLs for each pair of classes.
+    Bytes maps;
+    /// The class of each port that leads to another switch.
+    std::map<Place, std::uint8_t> port_classes;
+    bool operator==(const VlMapRecord&) const = default;
+};
 
 /// The SLs that paths were given. No device holds them, so they cannot be read back.
 struct PathSlRecord {
@@ -31,6 +47,11 @@ struct RoutingRecord {
     std::vector<std::pair<std::string, std::string>> passed_over;
     /// Each switch with its port towards the root. Empty if the tree is not known.
     std::vector<Place> multicast_tree;
+    /// These two are as in `routing::Tables`.
+    std::uint32_t left_to_host = 0;
+    std::shared_ptr<const routing::Displaced> displaced;
+    /// Without classes if there are no maps, or they are not known.
+    VlMapRecord vl_maps;
     bool operator==(const RoutingRecord&) const = default;
 };
 

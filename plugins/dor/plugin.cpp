@@ -45,6 +45,7 @@ void route(const Graph& graph, const Options& options, const Previous& previous,
     layout = in_listed_order(graph, options, *layout);
     route_grid_plainly(graph, *layout, kLongestRingWithoutDateline, result);
     remember_layout(graph, *layout, kNoSettings, result);
+    result.leave_to_host(WEFT_LEAVE_PORTS | WEFT_LEAVE_CABLES);
 }
 
 }  // namespace

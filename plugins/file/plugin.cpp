@@ -82,6 +82,7 @@ void complete_management_routes(const Graph& graph, Result& result) {
 }
 
 void route(const Graph& graph, const Options& options, const Previous& /*previous*/, Result& result) {
+    result.leave_to_host(0);
     result.set_multicast_tree(UpDown(rank_any_graph(graph, options).orientation).multicast());
     const auto file = file_of(options, "lfts_file");
     if (const auto counts = file_of(options, "lid_matrix_dump_file"); counts && !file) {

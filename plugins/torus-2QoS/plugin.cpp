@@ -43,6 +43,8 @@ void route(const Graph& graph, const Options& options, const Previous& previous,
     if (!settings.lanes.has_two_levels) settings.origin += "; one QoS level";
     route_grid(Grid(graph, *layout), settings, result);
     remember_layout(graph, *layout, source, result);
+    // Its own way round a fault stays in the ring, and keeps both QoS levels.
+    result.leave_to_host(WEFT_LEAVE_PORTS);
 }
 
 void check(const Options& options) { read_config(options); }

@@ -53,6 +53,7 @@ Collector::Collector(std::shared_ptr<const Network> network)
             self(host).tables_.places[switches[id].guid] =
                 printable(std::string_view(place).substr(0, kLongestExplanation));
     };
+    abi_.leave_to_host = [](void* host, std::uint32_t changes) { self(host).tables_.left_to_host = changes; };
     abi_.remember = [](void* host, const std::uint8_t* memo, std::size_t size) {
         self(host).tables_.memo.assign(memo, memo + (memo ? size : 0));
     };

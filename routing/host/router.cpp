@@ -149,9 +149,13 @@ bool Router::is_reentrant() const { return std::ranges::all_of(engines_, &Engine
 bool Router::has_hung_engine() const { return std::ranges::any_of(engines_, &Engine::is_hung); }
 
 Outcome Router::route(const std::shared_ptr<const Network>& network, const Tables* previous) const {
+    return route(network, previous, engines_.size());
+}
+
+Outcome Router::route(const std::shared_ptr<const Network>& network, const Tables* previous, std::size_t count) const {
     const auto start = std::chrono::steady_clock::now();
     Outcome outcome;
-    for (const auto& engine : engines_) {
+    for (const auto& engine : std::span(engines_).first(count)) {
         try {
             outcome.tables = run(*engine, network, previous);
             break;

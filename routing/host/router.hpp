@@ -8,8 +8,7 @@
 
 namespace weft::proof {
 struct Proof;
-struct Renumbering;
-}  // namespace weft::proof
+}
 
 namespace weft::routing {
 
@@ -72,13 +71,15 @@ public:
 
     /// `previous` may be null.
     Outcome route(const std::shared_ptr<const Network>& network, const Tables* previous) const;
-    /// Follows a change of the network and moves as few routes as it can. New links and switches are routed anew.
+    /// Follows a change of the network and moves as few routes as it can: see `Continuity`.
     Outcome follow(const std::shared_ptr<const Network>& network, const Tables& previous) const;
+    /// Lowers the worst link's load by few moves, if that is a quarter above a fresh routing's. No SL changes.
+    Outcome rebalance(const std::shared_ptr<const Tables>& kept) const;
     /// The same without any engine, and so only for losses. Null if that is not enough.
     std::shared_ptr<const Tables> mend(const std::shared_ptr<const Network>& network, const Tables& previous) const;
     /// Keeps the tables of a running fabric if they can be proved. `held_lfts` is by switch: rows of any length, or
-    /// null for an idle switch. `stored` may be null; only its engine, explanation, memo, class_count and
-    /// path_sls, which must be for `network`, are read.
+    /// null for an idle switch. `stored` may be null; its LFTs, tree and proof are not read, and the rest must be for
+    /// `network`. A class that it does not know is `kUnknownClass`.
     /// The multicast tree keeps what it can of `last_tree`. Without one, the engines have to run to name theirs,
     /// unless `fresh` is what they make of `network`.
     Outcome adopt(const std::shared_ptr<const Network>& network, std::vector<Row> held_lfts, const Tables* stored,
@@ -89,16 +90,23 @@ public:
     bool has_hung_engine() const;
 
 private:
+    friend class Continuity;
+
     /// Null if it is not one of ours.
     const Engine* find_engine(const std::string& name) const;
     /// Throws an Error if the engine refuses the network, or its result is malformed or fails the proof.
     std::shared_ptr<const Tables> run(const Engine& engine, const std::shared_ptr<const Network>& network,
                                       const Tables* previous) const;
-    /// `fresh` has the routes to endpoints that have arrived, or is null. Throws an Error with the cause.
-    Tables mend_and_prove(const Tables& previous, const proof::Renumbering& change, const Tables* fresh) const;
+    /// With the first `count` engines.
+    Outcome route(const std::shared_ptr<const Network>& network, const Tables* previous, std::size_t count) const;
     /// Fits the multicast tree to the proved routes, and certifies the whole. Throws an Error with the witness.
     static void conclude(Tables& tables, proof::Proof routes, bool allow_credit_loops);
-    /// Adopts tables that need SLs or maps, which only their engine can supply. Throws an Error with the cause.
+    /// Throws an Error if they cannot be completed and proved.
+    Outcome keep_running(const std::shared_ptr<const Network>& network, const std::vector<Row>& held_lfts,
+                         const Tables* stored, const std::vector<Uplink>& tree) const;
+    Outcome replace_running(const std::shared_ptr<const Network>& network, std::optional<Outcome> fresh,
+                            std::string_view cause) const;
+    /// Adopts tables that need SLs or maps which only their engine can supply. Throws an Error with the cause.
     Outcome resume(const std::shared_ptr<const Network>& network, const std::vector<Row>& held_lfts,
                    const Tables& stored) const;
 
@@ -108,6 +116,12 @@ private:
     bool has_deadline_ = true;
     std::vector<std::shared_ptr<const Engine>> engines_;
 };
+
+/// The most host pairs on a link of proved tables, as if each link were of the fastest kind.
+double worst_weighted_load(const Tables& tables);
+/// Routes are worth moving once their worst link has this many times the load of a fresh routing's.
+constexpr double kUnbalanced = 1.25;
+bool is_unbalanced(const Tables& kept, const Tables& fresh);
 
 /// The folder of Weft's own engines, found from the place of the running program.
 std::string built_in_engine_directory();

@@ -16,6 +16,8 @@ struct Evidence;
 
 namespace weft::routing {
 
+struct Displaced;
+
 /// Where the engine gives paths their SLs, the one bit that a QoS policy may add.
 constexpr unsigned kUpperLevel = 8;
 
@@ -62,6 +64,10 @@ struct Tables {
     std::vector<std::uint8_t> memo;
     std::string engine;
     std::string explanation;
+    /// See `weft_routing::leave_to_host`.
+    std::uint32_t left_to_host = 0;
+    /// What faults have taken from these routes, or null.
+    std::shared_ptr<const Displaced> displaced;
     /// Whether the routes were found on a running fabric, and not computed here.
     bool adopted = false;
     Verdict verdict;

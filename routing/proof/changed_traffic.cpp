@@ -61,18 +61,20 @@ Traffic changed_traffic(const routing::Tables& tables, const routing::Tables& pr
     const Evidence& known = *previous.evidence;
     Traffic traffic{known.dependencies->edges().carried_over(change), known.with_management.carried_over(change),
                     change.carry(known.link_loads)};
-    // Single routes are followed through both tables, which needs the switches to have kept their numbers.
-    const bool has_same_switches = change.before->switches.size() == change.after->switches.size();
     std::vector<Destination> whole_trees;
     std::vector<bool> is_done(std::max(change.before->lid_limit, change.after->lid_limit));
     for (const Destination& to : all_destinations(*change.after)) {
-        if (!changes.contains(to.lid)) continue;
-        const auto sources = has_same_switches ? changes.affected(to.lid, tables.lfts) : std::nullopt;
+        std::optional<std::vector<SwitchId>> sources = std::vector<SwitchId>{};
+        // Single routes are followed through both tables, which needs the switches to have kept their numbers.
+        if (changes.contains(to.lid))
+            sources = change.has_same_switches ? changes.affected(to.lid, tables.lfts) : std::nullopt;
         if (!sources) {
             whole_trees.push_back(to);
             continue;
         }
         is_done[to.lid] = true;
+        for (const SwitchId sender : change.changed_senders)
+            if (to.is_host() && std::ranges::count(*sources, sender) == 0) sources->push_back(sender);
         for (const SwitchId source : *sources) {
             if (!add_route(traffic, tables, source, to)) traffic.fault = "a route does not arrive";
             withdraw_route(traffic, previous, change, source, to);

@@ -31,6 +31,12 @@ Proof conclude(Traffic traffic) {
     return {{}, std::move(verdict), std::make_shared<const Evidence>(std::move(evidence))};
 }
 
+/// The routes of each switch that has other senders are followed one by one, which beats a pass over all only for few.
+bool is_small(const Renumbering& change) {
+    const std::size_t few = change.has_same_switches ? 1 + change.after->switches.size() / 64 : 0;
+    return !change.has_new_switches && change.changed_senders.size() <= few;
+}
+
 Proof prove_all(const std::shared_ptr<const Wiring>& wiring, const Tables& tables, const Options& options) {
     Traffic traffic = no_traffic(wiring, tables);
     add_routes(traffic, tables, all_destinations(*wiring), options.dropped_sls);
@@ -55,9 +61,8 @@ Proof prove(const Tables& tables, const Options& options) {
 }
 
 Proof prove_change(const Tables& tables, const Tables& previous, const Renumbering& change, const Options& options) {
-    // With other senders or new switches, even a LID whose entries are the same has other traffic.
-    const bool builds_on_previous = previous.evidence && previous.is_plain() && tables.is_plain() &&
-                                    change.has_same_senders && !change.has_new_paths && !(options.dropped_sls & 1);
+    const bool builds_on_previous =
+        previous.evidence && previous.is_plain() && tables.is_plain() && is_small(change) && !(options.dropped_sls & 1);
     if (builds_on_previous)
         if (Proof proof = conclude(changed_traffic(tables, previous, change)); proof.holds()) return proof;
     return prove_all(change.after, tables, options);

@@ -25,10 +25,12 @@ void Renumbering::match_switches() {
         const SwitchId now = after->find_switch(before->switches[id].guid);
         switches.push_back(now);
         kept += now != WEFT_NONE;
-        has_same_senders &= before->hosts()[id] == (now == WEFT_NONE ? 0 : after->hosts()[now]);
+        has_same_switches &= now == id;
+        if (before->hosts()[id] != (now == WEFT_NONE ? 0 : after->hosts()[now])) changed_senders.push_back(id);
     }
-    has_new_paths |= kept < after->switches.size();
-    has_same_senders &= before->host_count() == after->host_count();
+    has_new_switches = kept < after->switches.size();
+    has_same_switches &= !has_new_switches;
+    has_new_paths |= has_new_switches;
 }
 
 void Renumbering::match_links() {

@@ -44,8 +44,11 @@ struct Renumbering {
     std::vector<Destination> departed, arrived;
     /// Whether a switch or link is new, or a link has another rate.
     bool has_new_paths = false;
-    /// Whether every switch has as many hosts as it had.
-    bool has_same_senders = true;
+    /// Whether every switch has kept its number, and none is new.
+    bool has_same_switches = true;
+    bool has_new_switches = false;
+    /// By the number `before`, the switches that have gained or lost hosts, or have been lost with them.
+    std::vector<SwitchId> changed_senders;
 
     /// By the number `after`, the values of the links that remain, and zero for new ones.
     std::vector<std::uint64_t> carry(const std::vector<std::uint64_t>& by_link) const;

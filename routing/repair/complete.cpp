@@ -20,24 +20,29 @@ void check_damage_is_repairable(const routing::Graph& graph, const std::vector<p
 
 }  // namespace
 
-routing::Tables complete(const std::shared_ptr<const routing::Network>& network, std::vector<routing::Row> held_lfts) {
-    const auto wiring = std::make_shared<const proof::Wiring>(network);
-    Draft draft(std::move(held_lfts), network->lid_limit);
+routing::Tables complete(routing::Tables held) {
+    routing::Tables tables = std::move(held);
+    const auto wiring = std::make_shared<const proof::Wiring>(tables.network);
+    Draft draft(std::move(tables.lfts), wiring->lid_limit);
     const std::vector<proof::Destination> by_lid = proof::destinations_by_lid(*wiring);
     for (const SwitchId id : wiring->switch_ids())
         for (std::size_t lid = 0; lid < by_lid.size(); ++lid)
             if (!by_lid[lid].endpoint) draft.set(id, lid, WEFT_NO_PORT);
 
-    routing::Tables tables{.network = network, .lfts = draft.rows()};
+    tables.lfts = draft.rows();
     proof::Traffic traffic = proof::no_traffic(wiring, tables);
     std::vector<proof::Gap> gaps;
     proof::add_routes(traffic, tables, proof::all_destinations(*wiring), 0, &gaps);
     check_damage_is_repairable(*wiring, gaps);
     std::optional<proof::DependencyGraph> dependencies = proof::DependencyGraph::from(traffic.between_hosts);
-    if (!dependencies) fail("on one VL there is a credit loop: {}", proof::describe_cycle(traffic.between_hosts));
+    if (!dependencies)
+        fail("{}there is a credit loop: {}", tables.class_count == 0 ? "on one VL " : "",
+             proof::describe_cycle(traffic.between_hosts));
 
     traffic.management.add_all(traffic.between_hosts);
-    Rerouter(draft, *dependencies, std::move(traffic.management), std::move(traffic.loads)).reroute(gaps);
+    const DraftRoutes routes{*wiring, tables, draft};
+    Rerouter rerouter(routes, *dependencies, traffic.management, std::move(traffic.loads));
+    for (const proof::Gap& gap : gaps) rerouter.reroute(gap);
     tables.lfts = draft.rows();
     return tables;
 }

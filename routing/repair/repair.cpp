@@ -5,7 +5,11 @@
 #include "routing/graph/routes.hpp"
 #include "routing/proof/broadcast.hpp"
 #include "routing/proof/proof.hpp"
+#include "routing/repair/displacement.hpp"
+#include "routing/repair/inheritance.hpp"
+#include "routing/repair/placement.hpp"
 #include "routing/repair/rerouter.hpp"
+#include "routing/repair/restorer.hpp"
 
 namespace weft::repair {
 namespace {
@@ -19,6 +23,7 @@ using routing::Tables;
 std::vector<Gap> find_broken_routes(const Tables& previous, const Renumbering& change) {
     const routing::Graph& graph = *change.before;
     std::vector<Gap> gaps;
+    if (change.lost_links.empty()) return gaps;
     for (const proof::Destination& destination : proof::destinations_by_lid(graph)) gaps.push_back({destination, {}});
     for (const LinkId lost : change.lost_links) {
         const weft_link& link = graph.links[lost];
@@ -53,70 +58,90 @@ std::vector<std::uint64_t> loads_without(const std::vector<Gap>& gaps, const Tab
     return loads;
 }
 
-std::vector<SwitchId> renumbered(std::vector<SwitchId> ids, const Renumbering& change) {
-    for (SwitchId& id : ids) id = change.switches[id];
-    std::erase(ids, WEFT_NONE);
-    return ids;
-}
-
-std::vector<Gap> renumbered(std::vector<Gap> gaps, const Renumbering& change) {
-    const std::vector<proof::Destination> destinations = proof::destinations_by_lid(*change.after);
-    for (Gap& gap : gaps) gap = {destinations[gap.destination.lid], renumbered(std::move(gap.cut_off), change)};
-    std::erase_if(gaps, [](const Gap& gap) { return gap.cut_off.empty(); });
+/// By LID, the switches whose routes are broken, or are only proposed.
+std::vector<Gap> gaps_by_lid(std::vector<Gap> broken, const Change& change) {
+    std::vector<Gap> gaps;
+    for (const proof::Destination& to : proof::destinations_by_lid(*change.after)) gaps.push_back({to, {}});
+    for (Gap& gap : broken) gaps[gap.destination.lid].cut_off = renumbered(std::move(gap.cut_off), change);
+    for (Gap& gap : gaps) std::ranges::copy(change.arrived_switches, std::back_inserter(gap.cut_off));
     return gaps;
 }
 
-Draft carry_rows(const Tables& previous, const Renumbering& change, const Tables* fresh) {
-    std::vector<routing::Row> rows(change.after->switches.size());
-    for (const SwitchId id : change.before->switch_ids())
-        if (change.switches[id] != WEFT_NONE) rows[change.switches[id]] = previous.lfts[id];
-    Draft draft(std::move(rows), change.after->lid_limit);
-    for (const proof::Destination& departed : change.departed)
-        if (departed.lid < change.after->lid_limit) draft.clear(departed.lid);
-    for (const SwitchId id : change.after->switch_ids())
-        for (const proof::Destination& arrived : change.arrived)
-            draft.set(id, arrived.lid, fresh->forwarding(id).port(arrived.lid));
-    return draft;
+/// The routes of a switch that had no hosts were only proved to arrive.
+void check_new_senders(const DraftRoutes& routes, const Change& change, proof::DependencyGraph& dependencies,
+                       std::vector<Gap>& gaps) {
+    Turns turns;
+    for (const SwitchId was : change.before->switch_ids()) {
+        const SwitchId id = change.switches[was];
+        if (id == WEFT_NONE || change.before->hosts()[was] > 0 || routes.graph.hosts()[id] == 0) continue;
+        for (Gap& gap : gaps) {
+            const proof::Destination& to = gap.destination;
+            if (!to.endpoint || !to.is_host() || std::ranges::count(gap.cut_off, id) > 0) continue;
+            turns.clear();
+            if (routes.add_turns(id, to, turns) && dependencies.try_add(turns)) continue;
+            gap.cut_off.push_back(id);
+            gap.cut_off = routes.with_upstream(std::move(gap.cut_off), to.lid);
+        }
+    }
 }
 
-proof::Parents remains_of_tree(const Tables& previous, const Renumbering& change) {
-    proof::Parents remains(change.after->switches.size(), WEFT_NONE);
-    for (const SwitchId id : change.before->switch_ids())
-        if (const LinkId up = previous.multicast_parent[id]; up != WEFT_NONE && change.switches[id] != WEFT_NONE)
-            remains[change.switches[id]] = change.links[up];
-    return remains;
+void route_arrivals(const DraftRoutes& routes, const Change& change, const Means& means,
+                    proof::DependencyGraph& dependencies, Rerouter& rerouter) {
+    const routing::Ids ids = routes.graph.switch_ids();
+    Gap gap{{}, {ids.begin(), ids.end()}};
+    // Those that return have a claim to their links.
+    for (const bool is_new : {false, true}) {
+        for (const proof::Destination& to : change.arrived) {
+            if (std::ranges::binary_search(change.new_lids, to.lid, {}, &proof::Destination::lid) != is_new) continue;
+            if (is_new && !means.advice && to.is_host()) propose_routes(routes, to, rerouter.loads(to), dependencies);
+            gap.destination = to;
+            rerouter.reroute(gap);
+        }
+    }
 }
 
-/// Those of multicast are included, so that new routes leave room for the tree.
-proof::DependencyGraph dependencies_to_respect(const Tables& previous, const Renumbering& change) {
-    proof::Broadcast broadcast(*change.before, previous);
-    broadcast.use_tree(previous.multicast_parent);
-    std::vector<proof::Dependency> turns;
-    for (const SwitchId id : change.before->switch_ids()) broadcast.add_turns_at(id, turns);
-    proof::DependencyGraph dependencies = *previous.evidence->dependencies;
-    dependencies.try_add(turns);
-    return dependencies.carried_over(change);
+void fill_gaps(const DraftRoutes& routes, const Tables& previous, const Change& change, const Means& means,
+               proof::DependencyGraph& dependencies) {
+    std::vector<Gap> broken = find_broken_routes(previous, change);
+    Rerouter rerouter(routes, dependencies, previous.evidence->with_management.carried_over(change),
+                      change.carry(loads_without(broken, previous)));
+    std::vector<Gap> gaps = gaps_by_lid(std::move(broken), change);
+    for (const proof::Destination& to : change.arrived) gaps[to.lid] = {};
+    check_new_senders(routes, change, dependencies, gaps);
+    for (const Gap& gap : gaps)
+        if (gap.destination.endpoint && !gap.cut_off.empty()) rerouter.reroute(gap);
+    route_arrivals(routes, change, means, dependencies, rerouter);
 }
 
 }  // namespace
 
-Tables repair_routes(const Tables& previous, const Renumbering& change, const Tables* fresh) {
-    proof::DependencyGraph dependencies = dependencies_to_respect(previous, change);
-    Draft draft = carry_rows(previous, change, fresh);
-    std::vector<Gap> gaps = find_broken_routes(previous, change);
-    Rerouter rerouter(draft, dependencies, previous.evidence->with_management.carried_over(change),
-                      change.carry(loads_without(gaps, previous)));
-    rerouter.reroute(renumbered(std::move(gaps), change));
+proof::DependencyGraph dependencies_with_multicast(const Tables& tables) {
+    const routing::Graph& graph = *tables.evidence->wiring;
+    proof::Broadcast broadcast(graph, tables);
+    broadcast.use_tree(tables.multicast_parent);
+    Turns turns;
+    for (const SwitchId id : graph.switch_ids()) broadcast.add_turns_at(id, turns);
+    proof::DependencyGraph dependencies = *tables.evidence->dependencies;
+    dependencies.try_add(turns);
+    return dependencies;
+}
 
-    return {.network = change.after->network,
-            .lfts = draft.rows(),
-            .multicast_parent = remains_of_tree(previous, change),
-            .roots = renumbered(previous.roots, change),
-            .places = previous.places,
-            .memo = previous.memo,
-            .engine = previous.engine,
-            .explanation = previous.explanation,
-            .adopted = previous.adopted};
+Tables repair_routes(const Tables& previous, const Change& change, const Means& means) {
+    Tables tables = inherit_all_but_lfts(previous, change, means.advice);
+    Draft draft = inherit_lfts(previous, change, means.advice);
+    const DraftRoutes routes{*change.after, tables, draft};
+    const bool has_gaps = !change.lost_links.empty() || !change.arrived.empty() || !change.arrived_switches.empty();
+    std::optional<proof::DependencyGraph> dependencies;
+    if (has_gaps || means.is_cautious) dependencies = dependencies_with_multicast(previous).carried_over(change);
+    if (has_gaps) fill_gaps(routes, previous, change, means, *dependencies);
+    restore_home_routes(routes, change, means.is_cautious ? &*dependencies : nullptr);
+    tables.lfts = draft.rows();
+
+    Displacement books(previous.displaced.get(), tables, *change.after);
+    books.note_changes_since(previous);
+    if (means.advice) books.note_entries(*means.advice, change.new_lids);
+    tables.displaced = books.finish();
+    return tables;
 }
 
 }  // namespace weft::repair

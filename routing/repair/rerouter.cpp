@@ -4,49 +4,124 @@
 #include <queue>
 
 #include "base/error.hpp"
+#include "routing/repair/lanes.hpp"
 
 namespace weft::repair {
 namespace {
 
-proof::Dependency turn(LinkId in, LinkId out) { return {{in, 0}, {out, 0}}; }
+/// How many sources may ask to choose before the others.
+constexpr std::size_t kMostStuckSources = 12;
+
+proof::DependencySet with_room_for_all_vls(const proof::DependencySet& turns, const routing::Tables& lanes) {
+    const unsigned vls = lanes.class_count == 0 ? 1 : proof::no_traffic(turns.wiring(), lanes).management.vls();
+    return vls > turns.vls() ? turns.widened(vls) : turns;
+}
+
+bool has_turn(const proof::DependencySet& turns, proof::Dependency turn) {
+    return std::max(turn.from.vl, turn.to.vl) < turns.vls() && turns.contains(turn);
+}
 
 }  // namespace
 
-Rerouter::Rerouter(Draft& draft, proof::DependencyGraph& dependencies, proof::DependencySet known_turns,
-                   std::vector<std::uint64_t> loads)
-    : graph_(*known_turns.wiring()),
-      draft_(draft),
+Rerouter::Rerouter(const DraftRoutes& routes, proof::DependencyGraph& dependencies,
+                   const proof::DependencySet& known_turns, std::vector<std::uint64_t> loads)
+    : routes_(routes),
+      graph_(routes.graph),
+      draft_(routes.draft),
       dependencies_(dependencies),
-      known_turns_(std::move(known_turns)),
-      refused_turns_(known_turns_.wiring(), 1),
+      known_turns_(with_room_for_all_vls(known_turns, routes.lanes)),
+      refused_turns_(known_turns_.wiring(), known_turns_.vls()),
       loads_{loads, std::move(loads)},
       cut_off_(graph_.switches.size()),
-      reached_in_(graph_.links.size()),
-      best_offers_(graph_.links.size()) {
+      reached_in_(known_turns_.lane_count()),
+      best_offers_(known_turns_.lane_count()) {
     for (const std::uint64_t load : loads_[0]) typical_load_ = std::max(typical_load_, static_cast<float>(load));
 }
 
-void Rerouter::reroute(const std::vector<proof::Gap>& gaps) {
-    for (const proof::Gap& gap : gaps) {
-        start(gap);
-        std::vector<SwitchId> nearest_first = gap.cut_off;
-        std::ranges::sort(nearest_first, {}, [&](SwitchId id) { return std::pair(hops_[id], id); });
-        if (destination_.is_host())
-            for (const SwitchId source : nearest_first)
-                if (graph_.hosts()[source] > 0) connect(source, true);
-        for (const SwitchId source : nearest_first)
-            if (cut_off_[source] && !keep_entry(source)) connect(source, false);
+void Rerouter::reroute(const proof::Gap& gap) {
+    destination_ = gap.destination;
+    draft_.set(destination_.endpoint->attached_to, destination_.lid, destination_.endpoint->port);
+    if (keep_all(gap.cut_off)) return;
+    std::vector<std::uint8_t> entries;
+    entries.reserve(gap.cut_off.size());
+    for (const SwitchId id : gap.cut_off) entries.push_back(draft_.port(id, destination_.lid));
+    const SwitchId stuck = connect_all(gap.cut_off, {});
+    if (stuck != WEFT_NONE) connect_with_all_switches(gap, entries, stuck);
+}
+
+bool Rerouter::keep_all(const std::vector<SwitchId>& cut_off) {
+    turns_.clear();
+    for (const SwitchId id : cut_off) {
+        const std::size_t before = turns_.size();
+        if (!routes_.add_turns(id, destination_, turns_)) return false;
+        if (!destination_.is_host() || graph_.hosts()[id] == 0) turns_.resize(before);
+    }
+    if (!dependencies_.try_add(turns_)) return false;
+    for (const SwitchId id : cut_off)
+        if (destination_.is_host()) add_load(id, graph_.hosts()[id]);
+    return true;
+}
+
+/// Returns a source that has found no way, or WEFT_NONE.
+SwitchId Rerouter::connect_all(const std::vector<SwitchId>& cut_off, const std::vector<SwitchId>& first) {
+    const SwitchId target = destination_.endpoint->attached_to;
+    for (const SwitchId id : cut_off) cut_off_[id] = id != target;
+    hops_.assign(graph_.switches.size(), WEFT_NONE);
+    hops_[target] = 0;
+    estimate_hops(cut_off);
+    counted_.clear();
+    std::vector<SwitchId> nearest_first = cut_off;
+    std::ranges::sort(nearest_first, {}, [&](SwitchId id) { return std::pair(hops_[id], id); });
+    for (const SwitchId source : first)
+        if (!connect(source, true)) return source;
+    std::vector<SwitchId> searchers;
+    for (const SwitchId source : nearest_first) {
+        const bool sends = destination_.is_host() && graph_.hosts()[source] > 0 && source != target;
+        if (sends && std::ranges::count(first, source) == 0 && !keep_route(source)) searchers.push_back(source);
+    }
+    for (const SwitchId source : searchers)
+        if (!connect(source, true)) return source;
+    for (const SwitchId source : nearest_first)
+        if (cut_off_[source] && !keep_entry(source) && !connect(source, false))
+            fail("{} has no way to {}", graph_.switches[source].name, destination_.endpoint->name);
+    return WEFT_NONE;
+}
+
+/// `entries` are those that the switches of the gap had at first.
+void Rerouter::connect_with_all_switches(const proof::Gap& gap, const std::vector<std::uint8_t>& entries,
+                                         SwitchId stuck) {
+    take_loads_back();
+    std::vector<std::uint8_t> column;
+    for (const SwitchId id : graph_.switch_ids()) column.push_back(draft_.port(id, destination_.lid));
+    for (std::size_t n = 0; n < entries.size(); ++n) column[gap.cut_off[n]] = entries[n];
+    for (const SwitchId id : graph_.switches_with_hosts())
+        if (std::ranges::count(gap.cut_off, id) == 0) add_load(id, -std::int64_t{graph_.hosts()[id]});
+
+    const std::vector<SwitchId> all(graph_.switch_ids().begin(), graph_.switch_ids().end());
+    std::vector<SwitchId> first;
+    while (first.size() < kMostStuckSources && std::ranges::count(first, stuck) == 0) {
+        first.insert(first.begin(), stuck);
+        for (const SwitchId id : all) draft_.set(id, destination_.lid, column[id]);
+        stuck = connect_all(all, first);
+        if (stuck == WEFT_NONE) return;
+        take_loads_back();
+    }
+    fail("no path from {} to {} fits the other routes without a credit loop", graph_.switches[stuck].name,
+         destination_.endpoint->name);
+}
+
+/// The route from `source` must arrive.
+void Rerouter::add_load(SwitchId source, std::int64_t senders) {
+    std::vector<std::uint64_t>& own = loads(destination_);
+    for (SwitchId at = source; senders != 0 && at != destination_.endpoint->attached_to;) {
+        const LinkId link = link_from(at);
+        own[link] = std::max<std::int64_t>(0, static_cast<std::int64_t>(own[link]) + senders);
+        at = graph_.to(link);
     }
 }
 
-void Rerouter::start(const proof::Gap& gap) {
-    destination_ = gap.destination;
-    const SwitchId target = destination_.endpoint->attached_to;
-    for (const SwitchId id : gap.cut_off) cut_off_[id] = id != target;
-    draft_.set(target, destination_.lid, destination_.endpoint->port);
-    hops_.assign(graph_.switches.size(), WEFT_NONE);
-    hops_[target] = 0;
-    estimate_hops(gap.cut_off);
+void Rerouter::take_loads_back() {
+    for (const SwitchId source : counted_) add_load(source, -std::int64_t{graph_.hosts()[source]});
 }
 
 std::uint32_t Rerouter::hops_from(SwitchId id) {
@@ -78,19 +153,30 @@ bool Rerouter::keep_entry(SwitchId id) {
     const LinkId link = link_from(id);
     if (link == WEFT_NONE) return false;
     const SwitchId next = graph_.links[link].to;
-    if (cut_off_[next] || (hops_from(next) > 0 && !known_turns_.contains(turn(link, link_from(next))))) return false;
+    if (cut_off_[next]) return false;
+    turns_.clear();
+    if (!routes_.add_turns(id, destination_, turns_)) return false;
+    if (!turns_.empty() && !known_turns_.contains(turns_.front())) return false;
     cut_off_[id] = false;
-    hops_[id] = hops_[next] + 1;
+    hops_[id] = hops_from(next) + 1;
     return true;
 }
 
-void Rerouter::connect(SwitchId source, bool for_hosts) {
-    if (source == destination_.endpoint->attached_to) return;
+/// For a source with hosts.
+bool Rerouter::keep_route(SwitchId source) {
+    turns_.clear();
+    if (!routes_.add_turns(source, destination_, turns_) || !dependencies_.try_add(turns_)) return false;
+    Path path{link_from(source)};
+    for (const proof::Dependency turn : turns_) path.push_back(turn.to.link);
+    commit_path(path, graph_.hosts()[source]);
+    return true;
+}
+
+bool Rerouter::connect(SwitchId source, bool for_hosts) {
+    sl_ = routes_.lanes.path_sl(source, destination_.lid);
     Answer answer = Answer::search_again;
     while (answer == Answer::search_again) answer = search(source, for_hosts);
-    if (answer == Answer::refused)
-        fail("no path from {} to {} fits the other routes without a credit loop", graph_.switches[source].name,
-             destination_.endpoint->name);
+    return answer == Answer::taken;
 }
 
 Rerouter::Answer Rerouter::search(SwitchId source, bool for_hosts) {
@@ -102,11 +188,11 @@ Rerouter::Answer Rerouter::search(SwitchId source, bool for_hosts) {
         std::ranges::pop_heap(heap_, std::greater());
         const std::uint32_t step = heap_.back().second;
         heap_.pop_back();
-        const LinkId link = steps_[step].link;
-        if (graph_.links[link].to == destination_.endpoint->attached_to) {
+        const proof::Lane lane = steps_[step].lane;
+        if (graph_.to(lane.link) == destination_.endpoint->attached_to) {
             if (const Answer answer = take(step, for_hosts); answer != Answer::refused) return answer;
-        } else if (reached_in_[link] != searches_) {
-            reached_in_[link] = searches_;
+        } else if (reached_in_[number_of(lane)] != searches_) {
+            reached_in_[number_of(lane)] = searches_;
             extend(source, step, for_hosts);
         }
     }
@@ -114,17 +200,17 @@ Rerouter::Answer Rerouter::search(SwitchId source, bool for_hosts) {
 }
 
 void Rerouter::extend(SwitchId source, std::uint32_t step, bool for_hosts) {
-    const SwitchId at = step == 0 ? source : graph_.links[steps_[step].link].to;
+    const SwitchId at = step == 0 ? source : graph_.links[steps_[step].lane.link].to;
     if (!cut_off_[at]) return offer(step, link_from(at), for_hosts);
     for (const LinkId link : graph_.links_from(at)) {
         const SwitchId next = graph_.links[link].to;
-        if (reached_in_[link] != searches_ && !(cut_off_[next] && passes(step, next))) offer(step, link, for_hosts);
+        if (!cut_off_[next] || !passes(step, next)) offer(step, link, for_hosts);
     }
 }
 
 bool Rerouter::passes(std::uint32_t step, SwitchId id) const {
     for (; step != 0; step = steps_[step].before)
-        if (graph_.links[steps_[step].link].from == id) return true;
+        if (graph_.links[steps_[step].lane.link].from == id) return true;
     return false;
 }
 
@@ -133,11 +219,14 @@ bool Rerouter::passes(std::uint32_t step, SwitchId id) const {
 void Rerouter::offer(std::uint32_t before, LinkId link, bool for_hosts) {
     Step step = steps_[before];
     const weft_link& cable = graph_.links[link];
-    if (before != 0) {
-        if (for_hosts && refused_turns_.contains(turn(step.link, link))) return;
-        step.new_turns += !(for_hosts ? dependencies_.edges() : known_turns_).contains(turn(step.link, link));
+    const auto from = before == 0 ? std::nullopt : std::optional(step.lane);
+    step.lane = {link, routing::vl_on(routes_.lanes, from, link, sl_)};
+    if (step.lane.vl == routing::kDroppingVl) return;
+    if (cut_off_[cable.from] && reached_in_[number_of(step.lane)] == searches_) return;
+    if (from) {
+        if (for_hosts && refused_turns_.contains({*from, step.lane})) return;
+        step.new_turns += !has_turn(for_hosts ? dependencies_.edges() : known_turns_, {*from, step.lane});
     }
-    step.link = link;
     step.before = before;
     step.hops += 1;
     step.weighted_load += for_hosts ? weighted_load(link) : 0;
@@ -147,7 +236,7 @@ void Rerouter::offer(std::uint32_t before, LinkId link, bool for_hosts) {
                                 : Cost{step.new_turns, step.changes, length, -step.hops};
     // A search goes on from a link only once, but tries each way onto a last link.
     if (cable.to != destination_.endpoint->attached_to) {
-        auto& [search, best] = best_offers_[link];
+        auto& [search, best] = best_offers_[number_of(step.lane)];
         if (search == searches_ && best <= cost) return;
         search = searches_;
         best = cost;
@@ -167,10 +256,13 @@ float Rerouter::weighted_load(LinkId link) const {
 
 Rerouter::Answer Rerouter::take(std::uint32_t step, bool for_hosts) {
     Path path;
-    for (; step != 0; step = steps_[step].before) path.push_back(steps_[step].link);
+    Turns turns;
+    for (; step != 0; step = steps_[step].before) {
+        path.push_back(steps_[step].lane.link);
+        if (steps_[step].before != 0) turns.push_back({steps_[steps_[step].before].lane, steps_[step].lane});
+    }
     std::ranges::reverse(path);
-    std::vector<proof::Dependency> turns;
-    for (std::size_t n = 1; n < path.size(); ++n) turns.push_back(turn(path[n - 1], path[n]));
+    std::ranges::reverse(turns);
     if (for_hosts && !dependencies_.try_add(turns)) {
         const auto culprit = std::ranges::find_if(turns, [&](const auto& one) {
             return !dependencies_.allows({&one, 1});
@@ -185,6 +277,7 @@ Rerouter::Answer Rerouter::take(std::uint32_t step, bool for_hosts) {
 }
 
 void Rerouter::commit_path(const Path& path, std::uint32_t senders) {
+    if (senders > 0) counted_.push_back(graph_.links[path.front()].from);
     std::uint32_t hops = path.size();
     for (const LinkId link : path) {
         const weft_link& cable = graph_.links[link];

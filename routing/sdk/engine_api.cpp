@@ -39,11 +39,17 @@ void Result::get_routes(const weft_endpoint& to, InTree& tree, unsigned lid_offs
     for (const SwitchId id : graph_.switch_ids()) tree[id] = next_link(id, to.lid + lid_offset);
 }
 
+void Result::leave_to_host(std::uint32_t changes) {
+    constexpr std::size_t kSizeWithCall = offsetof(weft_routing, leave_to_host) + sizeof(abi_.leave_to_host);
+    if (abi_.size >= kSizeWithCall && abi_.leave_to_host) abi_.leave_to_host(abi_.host, changes);
+}
+
 int call_route(RouteFunction* route, const weft_fabric& fabric, const weft_options& options,
                const weft_previous* previous, weft_routing& routing) {
     try {
         const Graph graph(fabric);
         Result result(graph, routing);
+        result.leave_to_host(steers_routes(Options(options)) ? kLeaveAll & ~WEFT_LEAVE_BALANCE : kLeaveAll);
         route(graph, Options(options), Previous(previous), result);
         return 0;
     } catch (const std::exception& refusal) {

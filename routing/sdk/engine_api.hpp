@@ -15,6 +15,8 @@
 
 namespace weft::routing {
 
+constexpr std::uint32_t kLeaveAll = WEFT_LEAVE_PORTS | WEFT_LEAVE_CABLES | WEFT_LEAVE_BALANCE;
+
 class Options {
 public:
     explicit Options(const weft_options& options) : items_(options.items, options.count) {}
@@ -70,6 +72,8 @@ public:
     void place_switch(SwitchId id, const std::string& place) { abi_.place_switch(abi_.host, id, place.c_str()); }
     void explain(const std::string& text) { abi_.explain(abi_.host, text.c_str()); }
     void remember(std::span<const std::uint8_t> memo) { abi_.remember(abi_.host, memo.data(), memo.size()); }
+    /// Unless this is called, all is left to the host that does not go against the operator's hints.
+    void leave_to_host(std::uint32_t changes);
 
 private:
     const Graph& graph_;

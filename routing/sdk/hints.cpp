@@ -129,6 +129,12 @@ Orientation follow_ids(const Options& options, Orientation orientation) {
     return {graph, std::move(top_down)};
 }
 
+bool steers_routes(const Options& options) {
+    constexpr std::array kKeys{"hop_weights_file", "port_prof_ignore_file", "guid_routing_order_file", "cn_guid_file",
+                               "io_guid_file"};
+    return std::ranges::any_of(kKeys, [&](const char* key) { return options.find(key) != nullptr; });
+}
+
 bool is_switched_on(const Options& options, std::string_view key) { return options.find(key) != nullptr; }
 
 }  // namespace weft::routing

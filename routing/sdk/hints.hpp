@@ -29,6 +29,9 @@ NextHopRule follow_hints(const Graph& graph, const Options& options, NextHopRule
 /// The same roots, with `ids_guid_file` deciding which of two switches at one level is the higher.
 Orientation follow_ids(const Options& options, Orientation orientation);
 
+/// Whether a file says which paths to prefer, or in which order to route hosts. Only an engine can follow those.
+bool steers_routes(const Options& options);
+
 bool is_switched_on(const Options& options, std::string_view key);
 
 }  // namespace weft::routing

@@ -6,7 +6,7 @@
 #include "routing/graph/routes.hpp"
 #include "routing/proof/changed_entries.hpp"
 #include "routing/repair/draft.hpp"
-#include "routing/transition/lanes.hpp"
+#include "routing/repair/lanes.hpp"
 #include "routing/transition/multicast_turns.hpp"
 
 namespace weft::routing {

@@ -1,7 +1,7 @@
 #include "routing/transition/multicast_turns.hpp"
 
 #include "routing/proof/broadcast.hpp"
-#include "routing/transition/lanes.hpp"
+#include "routing/repair/lanes.hpp"
 
 namespace weft::routing {
 

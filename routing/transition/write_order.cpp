@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "routing/proof/changed_entries.hpp"
-#include "routing/transition/lanes.hpp"
+#include "routing/repair/lanes.hpp"
 #include "routing/transition/multicast_turns.hpp"
 
 namespace weft::routing {

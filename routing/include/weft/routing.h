@@ -94,6 +94,13 @@ struct weft_vl_map {
     uint8_t vl[WEFT_SLS];
 };
 
+/* Changes to the fabric that the host may follow by itself, moving as few routes as it can. */
+#define WEFT_LEAVE_PORTS 1u   /* endpoints go and return */
+#define WEFT_LEAVE_CABLES 2u  /* cables and switches go and return */
+#define WEFT_LEAVE_BALANCE 4u /* new endpoints, cables and switches are routed by load, and overloads are relieved */
+/* A port's routes follow from where it is plugged in, so the engine is asked for those of a new one. */
+#define WEFT_ROUTES_BY_POSITION 8u
+
 /* Where the engine puts its result. Only `lfts` must be filled in. Each function takes `host` first. */
 struct weft_routing {
     size_t size;
@@ -116,6 +123,8 @@ struct weft_routing {
     void (*remember)(void* host, const uint8_t* memo, size_t size);
     /* Where a switch stands, for the dump files: on a grid its coordinates, as "0,2,1"; on a tree its rank, as "7". */
     void (*place_switch)(void* host, uint32_t placed_switch, const char* place);
+    /* WEFT_LEAVE_ bits for this result; the last call counts. Earlier hosts lack it, so check `size` first. */
+    void (*leave_to_host)(void* host, uint32_t changes);
 };
 
 struct weft_engine {

@@ -1,0 +1,91 @@
+// The part of the routing file that says where displaced routes belong.
+#include <boost/algorithm/hex.hpp>
+
+#include "routing/model/displaced.hpp"
+#include "state/formats.hpp"
+
+namespace weft {
+namespace {
+
+using routing::Displaced;
+
+/// Two for the LID, then the port and the SL.
+constexpr std::size_t kEntryBytes = 4;
+
+std::uint8_t stored_byte(const nlohmann::json& json, const char* key) {
+    return stored_number<std::uint8_t>(json, key, UINT8_MAX);
+}
+
+void read_entries(const std::string& digits, Displaced& displaced) {
+    Bytes bytes;
+    boost::algorithm::unhex(digits, std::back_inserter(bytes));
+    if (bytes.size() % kEntryBytes != 0) fail("a displaced entry is cut short");
+    if (displaced.entries.size() + bytes.size() / kEntryBytes > Displaced::kMostEntries)
+        fail("there are more than {} displaced entries", Displaced::kMostEntries);
+    const auto at = static_cast<std::uint16_t>(displaced.switches.size() - 1);
+    for (std::size_t first = 0; first < bytes.size(); first += kEntryBytes) {
+        const auto lid = static_cast<Lid>(bytes[first] << 8 | bytes[first + 1]);
+        if (lid > kMaxUnicastLid || bytes[first + 3] >= WEFT_SLS)
+            fail("a displaced entry has no unicast LID, or no SL");
+        displaced.entries.push_back({lid, at, bytes[first + 2], bytes[first + 3]});
+    }
+}
+
+}  // namespace
+
+std::shared_ptr<const Displaced> parse_displaced(const nlohmann::json& json) {
+    Displaced displaced{.is_given_up = json.at("given_up")};
+    for (const nlohmann::json& entry : stored_list(json, "switches")) {
+        const Guid guid = stored_guid(entry.at("guid"));
+        const bool is_in_order = displaced.switches.empty() || displaced.switches.back().guid < guid;
+        if (!is_in_order || displaced.switches.size() > kMaxUnicastLid)
+            fail("the switches with displaced entries are too many, or out of order");
+        displaced.switches.push_back({guid, stored_byte(entry, "ports")});
+        read_entries(entry.at("entries"), displaced);
+    }
+    std::ranges::sort(displaced.entries);
+    const auto is_same_entry = [](const auto& a, const auto& b) { return a.lid == b.lid && a.at == b.at; };
+    if (std::ranges::adjacent_find(displaced.entries, is_same_entry) != displaced.entries.end())
+        fail("a displaced entry is there twice");
+    for (const nlohmann::json& link : stored_list(json, "links"))
+        displaced.links.push_back({stored_guid(link.at("switch")), stored_byte(link, "port"),
+                                   stored_guid(link.at("peer")), stored_byte(link, "peer_port"),
+                                   stored_number<std::uint32_t>(link, "mbps", UINT32_MAX),
+                                   stored_number<std::uint8_t>(link, "vls", WEFT_SLS - 1), stored_byte(link, "class")});
+    std::ranges::sort(displaced.links);
+    for (const nlohmann::json& uplink : stored_list(json, "multicast_tree"))
+        displaced.multicast_tree.push_back({stored_guid(uplink.at("switch")), stored_byte(uplink, "port")});
+    return std::make_shared<const Displaced>(std::move(displaced));
+}
+
+StoredJson json_of(const Displaced& displaced) {
+    std::vector<Bytes> entries(displaced.switches.size());
+    for (const auto [lid, at, port, sl] : displaced.entries)
+        entries[at].insert(entries[at].end(),
+                           {static_cast<std::uint8_t>(lid >> 8), static_cast<std::uint8_t>(lid), port, sl});
+    StoredJson switches = StoredJson::array();
+    for (std::size_t at = 0; at < entries.size(); ++at) {
+        std::string digits;
+        boost::algorithm::hex_lower(entries[at], std::back_inserter(digits));
+        const auto [guid, port_count] = displaced.switches[at];
+        switches.push_back({{"guid", guid_text(guid)}, {"ports", port_count}, {"entries", std::move(digits)}});
+    }
+    StoredJson links = StoredJson::array();
+    for (const routing::LostLink& link : displaced.links)
+        links.push_back({{"switch", guid_text(link.from)},
+                         {"port", link.port},
+                         {"peer", guid_text(link.to)},
+                         {"peer_port", link.peer_port},
+                         {"mbps", link.mbps},
+                         {"vls", link.vls},
+                         {"class", link.port_class}});
+    StoredJson tree = StoredJson::array();
+    for (const auto [guid, port] : displaced.multicast_tree)
+        tree.push_back({{"switch", guid_text(guid)}, {"port", port}});
+    return {{"given_up", displaced.is_given_up},
+            {"links", std::move(links)},
+            {"multicast_tree", std::move(tree)},
+            {"switches", std::move(switches)}};
+}
+
+}  // namespace weft

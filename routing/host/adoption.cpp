@@ -1,0 +1,105 @@
+// How a Router keeps the routes that it finds running.
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "routing/host/continuity.hpp"
+#include "routing/host/engine.hpp"
+#include "routing/proof/proof.hpp"
+#include "routing/repair/displacement.hpp"
+#include "routing/repair/draft.hpp"
+
+namespace weft::routing {
+namespace {
+
+/// Whether `stored` has the VLs of every cable, and the SLs of every port.
+bool knows_lanes(const Network& network, const std::vector<Row>& held_lfts, const Tables& stored) {
+    if (stored.vl_maps.empty() || std::ranges::count(stored.port_classes, kUnknownClass) > 0) return false;
+    const auto is_routed = [&](const weft_endpoint& port) {
+        return Forwarding(held_lfts[port.attached_to]).sends(port.lid + port.lid_count - 1, port.port);
+    };
+    return stored.path_sls.empty() || std::ranges::all_of(network.endpoints, is_routed);
+}
+
+/// The routes that had to be mended belong to faults that came while no master was running.
+std::shared_ptr<const Displaced> displaced_from(const Tables& held, const Tables& tables, const Tables& stored) {
+    repair::Displacement books(stored.displaced.get(), tables, *tables.evidence->wiring);
+    books.note_changes_since(held);
+    books.infer_lost_links();
+    return books.finish();
+}
+
+}  // namespace
+
+Outcome Router::adopt(const std::shared_ptr<const Network>& network, std::vector<Row> held_lfts, const Tables* stored,
+                      const std::vector<Uplink>& last_tree, std::optional<Outcome> fresh) const {
+    held_lfts.resize(network->switches.size());
+    if (std::ranges::count(held_lfts, nullptr) == std::ssize(held_lfts)) return route(network, nullptr);
+    const bool has_lanes = stored && stored->class_count > 0;
+    try {
+        if (!has_lanes ||
+            ((stored->left_to_host & WEFT_LEAVE_CABLES) != 0 && knows_lanes(*network, held_lfts, *stored))) {
+            if (last_tree.empty() && !fresh) fresh = route(network, nullptr);
+            const bool takes_fresh_tree = last_tree.empty() && fresh->tables;
+            return keep_running(network, held_lfts, stored,
+                                takes_fresh_tree ? fresh->tables->multicast_uplinks() : last_tree);
+        }
+    } catch (const Error& failure) {
+        if (!has_lanes) return replace_running(network, std::move(fresh), failure.what());
+    }
+    try {
+        return resume(network, held_lfts, *stored);
+    } catch (const Error& failure) {
+        return replace_running(network, std::move(fresh), failure.what());
+    }
+}
+
+Outcome Router::keep_running(const std::shared_ptr<const Network>& network, const std::vector<Row>& held_lfts,
+                             const Tables* stored, const std::vector<Uplink>& tree) const {
+    Tables held{.network = network, .lfts = held_lfts, .engine = kAdopted, .adopted = true};
+    held.multicast_parent = find_links(Graph(network->view()), tree);
+    if (stored) {
+        held.engine = stored->engine;
+        held.explanation = stored->explanation;
+        held.memo = stored->memo;
+        held.left_to_host = stored->left_to_host;
+    }
+    if (stored && stored->class_count > 0) {
+        held.path_sls = stored->path_sls;
+        held.class_count = stored->class_count;
+        held.port_classes = stored->port_classes;
+        held.vl_maps = stored->vl_maps;
+    }
+    Tables tables = repair::complete(held);
+    conclude(tables, proof::prove(tables, {settings_->dropped_sls}), false);
+    if (tables.left_to_host != 0) tables.displaced = displaced_from(held, tables, *stored);
+    return {.tables = std::make_shared<const Tables>(std::move(tables)), .mended = true};
+}
+
+Outcome Router::replace_running(const std::shared_ptr<const Network>& network, std::optional<Outcome> fresh,
+                                std::string_view cause) const {
+    Outcome outcome = fresh ? std::move(*fresh) : route(network, nullptr);
+    outcome.note = fmt::format("the tables on the fabric cannot be kept: {}", cause);
+    return outcome;
+}
+
+Outcome Router::resume(const std::shared_ptr<const Network>& network, const std::vector<Row>& held_lfts,
+                       const Tables& stored) const {
+    const Engine* engine = find_engine(stored.engine);
+    if (!engine) fail("their engine, {}, is no longer configured", stored.engine);
+    Tables held{.network = network,
+                .lfts = repair::Draft(held_lfts, network->lid_limit).rows(),
+                .path_sls = stored.path_sls,
+                .memo = stored.memo,
+                .engine = stored.engine};
+    for (std::size_t id = 0; id < held_lfts.size(); ++id)
+        if (!held_lfts[id]) held.lfts[id] = nullptr;
+    Tables tables = *run(*engine, network, &held);
+    // Rows with the same entries are shared, so equal pointers mean that nothing moves.
+    tables.adopted = tables.lfts == held.lfts;
+    const bool kept = tables.adopted;
+    return {.tables = std::make_shared<const Tables>(std::move(tables)),
+            .mended = kept,
+            .note = kept ? "" : fmt::format("{} changes some of the routes on the fabric", stored.engine)};
+}
+
+}  // namespace weft::routing

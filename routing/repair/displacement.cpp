@@ -1,0 +1,224 @@
+#include "routing/repair/displacement.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <set>
+
+namespace weft::repair {
+namespace {
+
+using routing::Displaced;
+using routing::LinkId;
+using routing::LostLink;
+using routing::SwitchId;
+using routing::Tables;
+
+std::pair<std::uint64_t, std::uint8_t> place_of(const LostLink& link) { return {link.from, link.port}; }
+
+/// WEFT_NONE if that switch or its cable is absent.
+LinkId link_at(const routing::Graph& graph, const LostLink& lost) {
+    const SwitchId from = graph.find_switch(lost.from);
+    return from == WEFT_NONE ? WEFT_NONE : graph.link_at(from, lost.port);
+}
+
+bool is_same_cable(const LostLink& lost, const routing::Graph& graph, LinkId link) {
+    return lost.to == 0 ||
+           (graph.switches[graph.to(link)].guid == lost.to && graph.links[link].peer_port == lost.peer_port);
+}
+
+/// Calls `visit` with each LID for which `was` has a port and `is` has another, or none.
+template <typename Visit>
+void for_each_difference(routing::Forwarding was, routing::Forwarding is, Visit visit) {
+    constexpr std::size_t kAtOnce = 128;
+    for (std::size_t first = 0; first < was.lid_limit(); first += kAtOnce) {
+        const std::size_t end = std::min(first + kAtOnce, was.lid_limit());
+        if (end <= is.lid_limit() && std::memcmp(&was.entries()[first], &is.entries()[first], end - first) == 0)
+            continue;
+        for (std::size_t lid = first; lid < end; ++lid)
+            if (was.port(lid) != is.port(lid) && was.port(lid) != WEFT_NO_PORT) visit(lid);
+    }
+}
+
+Displaced::Entry entry_of(const Tables& tables, SwitchId id, std::uint16_t index, std::size_t lid) {
+    const std::uint8_t sl = lid < tables.network->lid_limit ? tables.path_sl(id, lid) : 0;
+    return {static_cast<std::uint16_t>(lid), index, tables.forwarding(id).port(lid), sl};
+}
+
+bool is_before(const Displaced::Entry& a, const Displaced::Entry& b) {
+    return std::tie(a.lid, a.at) < std::tie(b.lid, b.at);
+}
+
+}  // namespace
+
+bool has_returned(const LostLink& lost, const routing::Graph& graph, LinkId link) {
+    return link != WEFT_NONE && is_same_cable(lost, graph, link) && graph.links[link].mbps >= lost.mbps;
+}
+
+Displacement::Displacement(const Displaced* earlier, const Tables& now, const routing::Graph& wiring)
+    : now_(now), graph_(wiring), books_(earlier ? *earlier : Displaced{}) {}
+
+void Displacement::note_changes_since(const Tables& before) {
+    note_links(before);
+    add_switches(*before.network);
+    const routing::Row none;
+    std::vector<Entry> more;
+    for (SwitchId id = 0; id < before.lfts.size(); ++id) {
+        const std::uint64_t guid = before.network->switches[id].guid;
+        const SwitchId number = graph_.find_switch(guid);
+        const routing::Row& row = number == WEFT_NONE ? none : now_.lfts[number];
+        if (row == before.lfts[id]) continue;
+        const std::uint16_t index = index_of(guid);
+        for_each_difference(before.forwarding(id), routing::Forwarding(row),
+                            [&](std::size_t lid) { more.push_back(entry_of(before, id, index, lid)); });
+    }
+    add_entries(std::move(more));
+}
+
+void Displacement::note_entries(const Tables& before, std::span<const proof::Destination> destinations) {
+    add_switches(*before.network);
+    std::vector<Entry> more;
+    for (SwitchId id = 0; id < before.lfts.size(); ++id) {
+        const std::uint64_t guid = before.network->switches[id].guid;
+        const SwitchId number = graph_.find_switch(guid);
+        const std::uint16_t index = index_of(guid);
+        for (const proof::Destination& to : destinations)
+            if (number == WEFT_NONE || now_.forwarding(number).port(to.lid) != before.forwarding(id).port(to.lid))
+                more.push_back(entry_of(before, id, index, to.lid));
+    }
+    add_entries(std::move(more));
+}
+
+void Displacement::note_links(const Tables& before) {
+    const routing::Network& network = *before.network;
+    if (books_.links.empty()) books_.multicast_tree = before.multicast_uplinks();
+    if (before.network == now_.network) return;
+    for (SwitchId id = 0; id < network.switches.size(); ++id) {
+        const weft_switch& owner = network.switches[id];
+        const SwitchId number = graph_.find_switch(owner.guid);
+        for (LinkId link = owner.first_link; link < owner.first_link + owner.link_count; ++link) {
+            const weft_link& was = network.links[link];
+            const std::uint8_t port_class = before.class_count > 0 ? before.port_classes[link] : 0;
+            const LostLink lost{owner.guid, was.port,  network.switches[was.to].guid, was.peer_port, was.mbps,
+                                was.vls,    port_class};
+            if (number == WEFT_NONE || !has_returned(lost, graph_, graph_.link_at(number, was.port)))
+                books_.links.push_back(lost);
+        }
+    }
+    // A cable that was slower before it went keeps its full rate here.
+    std::ranges::stable_sort(books_.links, {}, place_of);
+    const auto same_place = [](const LostLink& a, const LostLink& b) { return place_of(a) == place_of(b); };
+    books_.links.erase(std::unique(books_.links.begin(), books_.links.end(), same_place), books_.links.end());
+}
+
+void Displacement::infer_lost_links() {
+    const std::vector<proof::Destination> by_lid = proof::destinations_by_lid(graph_);
+    const std::vector<SwitchId> numbers = switch_numbers();
+    std::set<std::pair<std::uint64_t, std::uint8_t>> known;
+    for (const LostLink& link : books_.links) known.insert(place_of(link));
+    for (const Entry& entry : books_.entries) {
+        const SwitchId id = numbers[entry.at];
+        const weft_endpoint* to = entry.lid < by_lid.size() ? by_lid[entry.lid].endpoint : nullptr;
+        if (!to || id == WEFT_NONE || id == to->attached_to || graph_.link_at(id, entry.port) != WEFT_NONE) continue;
+        const std::uint64_t guid = graph_.switches[id].guid;
+        if (known.emplace(guid, entry.port).second) books_.links.push_back({guid, entry.port});
+    }
+    std::ranges::sort(books_.links);
+}
+
+void Displacement::add_switches(const routing::Network& network) {
+    const std::vector<Displaced::Switch> earlier = books_.switches;
+    for (const weft_switch& entry : network.switches)
+        if (!std::ranges::binary_search(earlier, entry.guid, {}, &Displaced::Switch::guid))
+            books_.switches.push_back({entry.guid, entry.port_count});
+    std::ranges::sort(books_.switches, {}, &Displaced::Switch::guid);
+    std::vector<std::uint16_t> indexes;
+    indexes.reserve(earlier.size());
+    for (const Displaced::Switch& entry : earlier) indexes.push_back(index_of(entry.guid));
+    for (Entry& entry : books_.entries) entry.at = indexes[entry.at];
+}
+
+std::uint16_t Displacement::index_of(std::uint64_t guid) const {
+    return std::ranges::lower_bound(books_.switches, guid, {}, &Displaced::Switch::guid) - books_.switches.begin();
+}
+
+void Displacement::add_entries(std::vector<Entry> more) {
+    std::ranges::sort(more, is_before);
+    std::vector<Entry> all;
+    all.reserve(books_.entries.size() + more.size());
+    std::ranges::set_union(books_.entries, more, std::back_inserter(all), is_before);
+    books_.entries = std::move(all);
+}
+
+std::vector<SwitchId> Displacement::switch_numbers() const {
+    std::vector<SwitchId> numbers;
+    numbers.reserve(books_.switches.size());
+    for (const Displaced::Switch& entry : books_.switches) numbers.push_back(graph_.find_switch(entry.guid));
+    return numbers;
+}
+
+/// A port that has been given another cable will not get its old one back, and nor will that one's far end.
+void Displacement::drop_settled_links() {
+    std::set<std::pair<std::uint64_t, std::uint8_t>> recabled;
+    for (const LostLink& lost : books_.links) {
+        const LinkId link = link_at(graph_, lost);
+        if (link == WEFT_NONE || is_same_cable(lost, graph_, link)) continue;
+        recabled.insert(place_of(lost));
+        recabled.emplace(lost.to, lost.peer_port);
+    }
+    std::erase_if(books_.links, [&](const LostLink& lost) {
+        return recabled.contains(place_of(lost)) || has_returned(lost, graph_, link_at(graph_, lost));
+    });
+    if (books_.links.empty()) books_.multicast_tree.clear();
+    if (recabled.empty()) return;
+    std::erase_if(books_.entries, [&](const Entry& entry) {
+        return recabled.contains({books_.switches[entry.at].guid, entry.port});
+    });
+}
+
+void Displacement::drop_settled_entries() {
+    const std::vector<proof::Destination> by_lid = proof::destinations_by_lid(graph_);
+    const std::vector<SwitchId> numbers = switch_numbers();
+    const auto port_of = [&](std::size_t lid) { return lid < by_lid.size() ? by_lid[lid].endpoint : nullptr; };
+    // The home routes of a LID that has turned up somewhere else leave the fabric at the wrong place.
+    std::vector<bool> has_moved(by_lid.size());
+    for (const Entry& entry : books_.entries)
+        if (const weft_endpoint* to = port_of(entry.lid); to && numbers[entry.at] == to->attached_to)
+            has_moved[entry.lid] = entry.port != to->port;
+    std::vector<bool> may_return(numbers.size());
+    for (const LostLink& link : books_.links)
+        if (std::ranges::binary_search(books_.switches, link.from, {}, &Displaced::Switch::guid))
+            may_return[index_of(link.from)] = true;
+    std::erase_if(books_.entries, [&](const Entry& entry) {
+        const SwitchId id = numbers[entry.at];
+        if (port_of(entry.lid) && has_moved[entry.lid]) return true;
+        if (id == WEFT_NONE) return !may_return[entry.at];
+        return port_of(entry.lid) && (books_.links.empty() || now_.forwarding(id).port(entry.lid) == entry.port);
+    });
+    if (books_.entries.size() <= Displaced::kMostEntries) return;
+    std::erase_if(books_.entries, [&](const Entry& entry) { return !port_of(entry.lid); });
+    if (books_.entries.size() <= Displaced::kMostEntries) return;
+    books_ = {.is_given_up = true};
+}
+
+void Displacement::drop_unused_switches() {
+    std::vector<bool> is_used(books_.switches.size());
+    for (const Entry& entry : books_.entries) is_used[entry.at] = true;
+    std::vector<Displaced::Switch> used;
+    std::vector<std::uint16_t> indexes;
+    for (std::size_t index = 0; index < is_used.size(); ++index) {
+        indexes.push_back(used.size());
+        if (is_used[index]) used.push_back(books_.switches[index]);
+    }
+    for (Entry& entry : books_.entries) entry.at = indexes[entry.at];
+    books_.switches = std::move(used);
+}
+
+std::shared_ptr<const Displaced> Displacement::finish() {
+    drop_settled_links();
+    drop_settled_entries();
+    drop_unused_switches();
+    books_.entries.shrink_to_fit();
+    return books_ == Displaced{} ? nullptr : std::make_shared<const Displaced>(std::move(books_));
+}
+
+}  // namespace weft::repair
