@@ -163,36 +163,36 @@ std::shared_ptr<const Tables> Continuity::ask_for_advice() {
     return tables;
 }
 
-Tables Continuity::repair_from(const Tables& previous, const repair::Means& means) const {
-    Tables tables = repair::repair_routes(previous, change_, means);
+Tables Continuity::repair(const Tables* advice, repair::Effort effort) const {
+    Tables tables = repair::repair_routes(previous_, change_, advice, effort);
     tables.left_to_host = left_to_host_;
     // Without the engine's word, nothing will be restored.
     if (left_to_host_ == 0) tables.displaced = nullptr;
-    proof::Proof routes = proof::prove_change(tables, previous, change_, {router_.settings_->dropped_sls});
+    const proof::Options options{router_.settings_->dropped_sls};
+    // Turns that are no longer used could also be in the way of the multicast tree.
+    proof::Proof routes = effort == repair::Effort::quick ? proof::prove_change(tables, previous_, change_, options)
+                                                          : proof::prove(tables, options);
     const std::vector<Uplink>& home_tree = change_.displaced.multicast_tree;
-    if (!routes.holds() || !change_.has_returned_links || home_tree.empty()) {
-        Router::conclude(tables, std::move(routes), false);
-        return tables;
-    }
+    const bool may_go_home = routes.holds() && !change_.only_loses() && !home_tree.empty();
     try {
-        Tables with_same_tree = tables;
-        Router::conclude(with_same_tree, routes, false);
-        return with_same_tree;
-    } catch (const Error&) {
-        tables.multicast_parent = find_links(*change_.after, home_tree);
         Router::conclude(tables, std::move(routes), false);
-        return tables;
+    } catch (const Error&) {
+        if (!may_go_home) throw;
+        tables.multicast_parent = find_links(*change_.after, home_tree);
+        Router::conclude(tables, proof::prove(tables, options), false);
     }
+    return tables;
 }
 
-Tables Continuity::repair(const Tables* advice) const try {
-    return repair_from(previous_, {advice});
-} catch (const Error&) {
-    // The evidence of a mended routing has turns that are no longer used, and those may be in the way.
-    Tables exact = previous_;
-    exact.evidence = proof::prove(previous_, {router_.settings_->dropped_sls}).evidence;
-    if (!exact.evidence || !exact.evidence->dependencies) throw;
-    return repair_from(exact, {advice, true});
+Tables Continuity::repair(const Tables* advice) const {
+    for (const repair::Effort effort : {repair::Effort::quick, repair::Effort::exact}) {
+        try {
+            return repair(advice, effort);
+        } catch (const Error&) {
+            continue;
+        }
+    }
+    return repair(advice, repair::Effort::with_escape);
 }
 
 /// `tables` if the new rows fail the proof. Routes that move for good have a new home.

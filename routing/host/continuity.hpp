@@ -33,7 +33,7 @@ private:
     std::shared_ptr<const Tables> ask_for_positions();
     /// These throw an Error with the cause.
     Tables repair(const Tables* advice) const;
-    Tables repair_from(const Tables& previous, const repair::Means& means) const;
+    Tables repair(const Tables* advice, repair::Effort effort) const;
     Tables spread_load(Tables tables) const;
     Tables with_moved_routes(const Tables& tables, std::vector<Row> lfts, bool is_for_good) const;
 

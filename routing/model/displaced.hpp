@@ -50,7 +50,7 @@ struct Displaced {
     std::vector<Switch> switches;
     std::vector<Entry> entries;
     std::vector<LostLink> links;
-    /// The one that went with the home routes. Empty while no link is lost.
+    /// The one that went with the home routes.
     std::vector<Uplink> multicast_tree;
     /// The home routes could not be kept, so the engine has to route whatever returns.
     bool is_given_up = false;

@@ -27,8 +27,8 @@ bool is_spanning_tree(const routing::Graph& graph, const Parents& tree) {
     return tree.size() == graph.switches.size() && root_first(graph, tree).size() == tree.size();
 }
 
-Broadcast::Broadcast(const routing::Graph& graph, const routing::Tables& tables)
-    : graph_(graph), tables_(tables), sl_(tables.base_multicast_sl()), used_(graph.links.size()) {}
+Broadcast::Broadcast(const routing::Graph& graph, const routing::Tables& tables, unsigned sl)
+    : graph_(graph), tables_(tables), sl_(sl), used_(graph.links.size()) {}
 
 void Broadcast::use_tree(const Parents& tree) {
     std::vector<std::uint32_t> hosts_below = graph_.hosts();

@@ -15,7 +15,10 @@ bool is_spanning_tree(const routing::Graph& graph, const Parents& tree);
 /// Traffic on the base multicast SL over a set of cables, each of which has hosts on both sides.
 class Broadcast {
 public:
-    Broadcast(const routing::Graph& graph, const routing::Tables& tables);
+    Broadcast(const routing::Graph& graph, const routing::Tables& tables)
+        : Broadcast(graph, tables, tables.base_multicast_sl()) {}
+    /// On another SL.
+    Broadcast(const routing::Graph& graph, const routing::Tables& tables, unsigned sl);
 
     /// Takes the cables of a spanning tree that lie between hosts.
     void use_tree(const Parents& tree);

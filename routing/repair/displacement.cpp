@@ -90,7 +90,7 @@ void Displacement::note_entries(const Tables& before, std::span<const proof::Des
 
 void Displacement::note_links(const Tables& before) {
     const routing::Network& network = *before.network;
-    if (books_.links.empty()) books_.multicast_tree = before.multicast_uplinks();
+    if (books_.multicast_tree.empty()) books_.multicast_tree = before.multicast_uplinks();
     if (before.network == now_.network) return;
     for (SwitchId id = 0; id < network.switches.size(); ++id) {
         const weft_switch& owner = network.switches[id];
@@ -168,7 +168,6 @@ void Displacement::drop_settled_links() {
     std::erase_if(books_.links, [&](const LostLink& lost) {
         return recabled.contains(place_of(lost)) || has_returned(lost, graph_, link_at(graph_, lost));
     });
-    if (books_.links.empty()) books_.multicast_tree.clear();
     if (recabled.empty()) return;
     std::erase_if(books_.entries, [&](const Entry& entry) {
         return recabled.contains({books_.switches[entry.at].guid, entry.port});
@@ -217,6 +216,7 @@ std::shared_ptr<const Displaced> Displacement::finish() {
     drop_settled_links();
     drop_settled_entries();
     drop_unused_switches();
+    if (books_.links.empty() && books_.entries.empty()) books_.multicast_tree.clear();
     books_.entries.shrink_to_fit();
     return books_ == Displaced{} ? nullptr : std::make_shared<const Displaced>(std::move(books_));
 }

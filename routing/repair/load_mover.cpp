@@ -4,13 +4,13 @@
 #include <limits>
 
 #include "routing/graph/distances.hpp"
-#include "routing/repair/repair.hpp"
+#include "routing/repair/surviving_turns.hpp"
 
 namespace weft::repair {
 namespace {
 
 constexpr float kBlocked = std::numeric_limits<float>::infinity();
-constexpr unsigned kMostReliefs = 4;
+constexpr float kReliefStep = 1.1F;
 constexpr unsigned kMostFillings = 40;
 /// Each round of filling takes from the links within this share of the busiest.
 constexpr float kFillingStep = 0.96F;
@@ -27,10 +27,13 @@ LoadMover::LoadMover(const routing::Tables& tables)
       ways_(graph_.switches.size()) {}
 
 void LoadMover::relieve(float limit) {
-    limit_ = limit;
     is_wanted_.clear();
-    for (unsigned round = 0; round < kMostReliefs; ++round)
-        if (pass() == 0) return;
+    const auto is_overloaded = [this](LinkId link) { return weighted_load(link) > limit_; };
+    limit_ = std::max(limit, 1.0F);
+    while (std::ranges::any_of(graph_.link_ids(), is_overloaded)) {
+        // Each move can make room for another.
+        if (pass() == 0) limit_ *= kReliefStep;
+    }
 }
 
 void LoadMover::fill(std::span<const LinkId> links) {

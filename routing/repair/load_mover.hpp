@@ -14,7 +14,7 @@ public:
     /// `tables` are proved, and must outlive this.
     explicit LoadMover(const routing::Tables& tables);
 
-    /// Brings as many links as it can down to `limit`, in host pairs on the fastest kind of link.
+    /// Brings all links down to `limit`, in host pairs on the fastest kind of link, or else as near as it can.
     void relieve(float limit);
     /// Moves load onto these links, from the busiest first, until they carry as much as those that they relieve.
     void fill(std::span<const LinkId> links);

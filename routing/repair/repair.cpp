@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "routing/graph/routes.hpp"
-#include "routing/proof/broadcast.hpp"
 #include "routing/proof/proof.hpp"
 #include "routing/repair/displacement.hpp"
 #include "routing/repair/inheritance.hpp"
 #include "routing/repair/placement.hpp"
 #include "routing/repair/rerouter.hpp"
 #include "routing/repair/restorer.hpp"
+#include "routing/repair/surviving_turns.hpp"
 
 namespace weft::repair {
 namespace {
@@ -58,6 +58,31 @@ std::vector<std::uint64_t> loads_without(const std::vector<Gap>& gaps, const Tab
     return loads;
 }
 
+/// The links of an absent host look idle. Detours that crowd onto them would overload them when it returns.
+void reserve_for_absent_hosts(const Change& change, std::vector<std::uint64_t>& loads) {
+    const routing::Graph& graph = *change.after;
+    const std::vector<proof::Destination> by_lid = proof::destinations_by_lid(graph);
+    std::vector<LinkId> next;
+    for (std::span rest(change.displaced.entries); !rest.empty();) {
+        const std::uint16_t lid = rest.front().lid;
+        const auto entries = change.home_entries(lid);
+        rest = rest.subspan(entries.size());
+        const bool is_present = lid < by_lid.size() && by_lid[lid].endpoint;
+        if (is_present || std::ranges::count(entries, 0, &Change::Entry::port) > 0) continue;
+        next.assign(graph.switches.size(), WEFT_NONE);
+        for (const Change::Entry& entry : entries)
+            if (const SwitchId id = change.entry_switches[entry.at]; id != WEFT_NONE)
+                next[id] = graph.link_at(id, entry.port);
+        for (const SwitchId source : graph.switches_with_hosts()) {
+            SwitchId at = source;
+            for (std::size_t hops = 0; next[at] != WEFT_NONE && hops < next.size(); ++hops) {
+                loads[next[at]] += graph.hosts()[source];
+                at = graph.to(next[at]);
+            }
+        }
+    }
+}
+
 /// By LID, the switches whose routes are broken, or are only proposed.
 std::vector<Gap> gaps_by_lid(std::vector<Gap> broken, const Change& change) {
     std::vector<Gap> gaps;
@@ -85,7 +110,7 @@ void check_new_senders(const DraftRoutes& routes, const Change& change, proof::D
     }
 }
 
-void route_arrivals(const DraftRoutes& routes, const Change& change, const Means& means,
+void route_arrivals(const DraftRoutes& routes, const Change& change, bool has_advice,
                     proof::DependencyGraph& dependencies, Rerouter& rerouter) {
     const routing::Ids ids = routes.graph.switch_ids();
     Gap gap{{}, {ids.begin(), ids.end()}};
@@ -93,53 +118,56 @@ void route_arrivals(const DraftRoutes& routes, const Change& change, const Means
     for (const bool is_new : {false, true}) {
         for (const proof::Destination& to : change.arrived) {
             if (std::ranges::binary_search(change.new_lids, to.lid, {}, &proof::Destination::lid) != is_new) continue;
-            if (is_new && !means.advice && to.is_host()) propose_routes(routes, to, rerouter.loads(to), dependencies);
+            if (is_new && !has_advice && to.is_host()) propose_routes(routes, to, rerouter.loads(to), dependencies);
             gap.destination = to;
             rerouter.reroute(gap);
         }
     }
 }
 
-void fill_gaps(const DraftRoutes& routes, const Tables& previous, const Change& change, const Means& means,
+void fill_gaps(const DraftRoutes& routes, const Tables& previous, const Change& change, bool has_advice, Effort effort,
                proof::DependencyGraph& dependencies) {
+    const bool has_escape = effort == Effort::with_escape;
     std::vector<Gap> broken = find_broken_routes(previous, change);
-    Rerouter rerouter(routes, dependencies, previous.evidence->with_management.carried_over(change),
-                      change.carry(loads_without(broken, previous)));
+    std::vector<std::uint64_t> loads = change.carry(loads_without(broken, previous));
+    if (change.lacks_links || !change.new_lids.empty()) reserve_for_absent_hosts(change, loads);
+    Rerouter rerouter(routes, dependencies, previous.evidence->with_management.carried_over(change), std::move(loads));
+    if (has_escape) rerouter.escape_along(routes.lanes.multicast_parent);
     std::vector<Gap> gaps = gaps_by_lid(std::move(broken), change);
     for (const proof::Destination& to : change.arrived) gaps[to.lid] = {};
-    check_new_senders(routes, change, dependencies, gaps);
-    for (const Gap& gap : gaps)
-        if (gap.destination.endpoint && !gap.cut_off.empty()) rerouter.reroute(gap);
-    route_arrivals(routes, change, means, dependencies, rerouter);
+    if (effort == Effort::quick) rerouter.trust_entries();
+    if (effort == Effort::exact) check_new_senders(routes, change, dependencies, gaps);
+    for (const Gap& gap : gaps) {
+        if (!gap.destination.endpoint) continue;
+        if (has_escape && gap.destination.is_host())
+            rerouter.refit(gap);
+        else if (!gap.cut_off.empty())
+            rerouter.reroute(gap);
+    }
+    route_arrivals(routes, change, has_advice, dependencies, rerouter);
 }
 
 }  // namespace
 
-proof::DependencyGraph dependencies_with_multicast(const Tables& tables) {
-    const routing::Graph& graph = *tables.evidence->wiring;
-    proof::Broadcast broadcast(graph, tables);
-    broadcast.use_tree(tables.multicast_parent);
-    Turns turns;
-    for (const SwitchId id : graph.switch_ids()) broadcast.add_turns_at(id, turns);
-    proof::DependencyGraph dependencies = *tables.evidence->dependencies;
-    dependencies.try_add(turns);
-    return dependencies;
-}
-
-Tables repair_routes(const Tables& previous, const Change& change, const Means& means) {
-    Tables tables = inherit_all_but_lfts(previous, change, means.advice);
-    Draft draft = inherit_lfts(previous, change, means.advice);
+Tables repair_routes(const Tables& previous, const Change& change, const Tables* advice, Effort effort) {
+    Tables tables = inherit_all_but_lfts(previous, change, advice);
+    Draft draft = inherit_lfts(previous, change, advice);
     const DraftRoutes routes{*change.after, tables, draft};
     const bool has_gaps = !change.lost_links.empty() || !change.arrived.empty() || !change.arrived_switches.empty();
     std::optional<proof::DependencyGraph> dependencies;
-    if (has_gaps || means.is_cautious) dependencies = dependencies_with_multicast(previous).carried_over(change);
-    if (has_gaps) fill_gaps(routes, previous, change, means, *dependencies);
-    restore_home_routes(routes, change, means.is_cautious ? &*dependencies : nullptr);
+    if (effort != Effort::quick)
+        dependencies = surviving_turns(previous, change, tables);
+    else if (has_gaps)
+        dependencies = dependencies_with_multicast(previous).carried_over(change);
+    if (effort == Effort::with_escape) dependencies = turns_with_escape(previous, change, *dependencies, tables);
+    if (has_gaps || effort == Effort::with_escape)
+        fill_gaps(routes, previous, change, advice != nullptr, effort, *dependencies);
+    restore_home_routes(routes, change, effort == Effort::quick ? nullptr : &*dependencies);
     tables.lfts = draft.rows();
 
     Displacement books(previous.displaced.get(), tables, *change.after);
     books.note_changes_since(previous);
-    if (means.advice) books.note_entries(*means.advice, change.new_lids);
+    if (advice) books.note_entries(*advice, change.new_lids);
     tables.displaced = books.finish();
     return tables;
 }

@@ -5,27 +5,27 @@
 // their multicast trees to be completed.
 #pragma once
 
-#include "routing/proof/dependency_graph.hpp"
 #include "routing/repair/change.hpp"
 
 namespace weft::repair {
 
-struct Means {
-    /// An engine's routing with the same VL maps, for a network that has all of ours. What has never been seen takes
-    /// its routes from there. Without it, which only plain tables allow, it is routed by load.
-    const routing::Tables* advice = nullptr;
-    /// Restores only the routes that are safe together with the detours.
-    bool is_cautious = false;
+enum class Effort {
+    /// New routes respect all turns in the evidence, and home routes are left to the proof.
+    quick,
+    /// All routes are followed to find the turns that are still used, and home routes must fit those too.
+    exact,
+    /// The same, but routes that work give way to an escape path for those that do not.
+    with_escape,
 };
 
 /// The proved tables `previous` after `change`. Throws an Error if it finds no way.
-routing::Tables repair_routes(const routing::Tables& previous, const Change& change, const Means& means);
+/// `advice` is an engine's routing with the same VL maps, for a network that has all of ours. What has never been seen
+/// takes its routes from there. If it is null, which only plain tables allow, that is routed by load.
+routing::Tables repair_routes(const routing::Tables& previous, const Change& change, const routing::Tables* advice,
+                              Effort effort);
 
 /// Fills in what tables from a running fabric lack. Their rows may be null or of any length. Throws an Error that says
 /// why the tables are not worth keeping.
 routing::Tables complete(routing::Tables held);
-
-/// Those of unicast and of the multicast tree, so that new routes leave room for the tree.
-proof::DependencyGraph dependencies_with_multicast(const routing::Tables& tables);
 
 }  // namespace weft::repair

@@ -45,8 +45,15 @@ void Rerouter::reroute(const proof::Gap& gap) {
     std::vector<std::uint8_t> entries;
     entries.reserve(gap.cut_off.size());
     for (const SwitchId id : gap.cut_off) entries.push_back(draft_.port(id, destination_.lid));
-    const SwitchId stuck = connect_all(gap.cut_off, {});
+    const SwitchId stuck = connect_all(gap.cut_off, {}, false);
     if (stuck != WEFT_NONE) connect_with_all_switches(gap, entries, stuck);
+}
+
+void Rerouter::refit(const proof::Gap& gap) {
+    destination_ = gap.destination;
+    for (const SwitchId id : graph_.switches_with_hosts())
+        if (std::ranges::count(gap.cut_off, id) == 0) add_load(id, -std::int64_t{graph_.hosts()[id]});
+    reroute({gap.destination, {graph_.switch_ids().begin(), graph_.switch_ids().end()}});
 }
 
 bool Rerouter::keep_all(const std::vector<SwitchId>& cut_off) {
@@ -56,14 +63,15 @@ bool Rerouter::keep_all(const std::vector<SwitchId>& cut_off) {
         if (!routes_.add_turns(id, destination_, turns_)) return false;
         if (!destination_.is_host() || graph_.hosts()[id] == 0) turns_.resize(before);
     }
-    if (!dependencies_.try_add(turns_)) return false;
+    if (!dependencies_.try_add(turns_) && !trusts_entries_) return false;
     for (const SwitchId id : cut_off)
         if (destination_.is_host()) add_load(id, graph_.hosts()[id]);
     return true;
 }
 
 /// Returns a source that has found no way, or WEFT_NONE.
-SwitchId Rerouter::connect_all(const std::vector<SwitchId>& cut_off, const std::vector<SwitchId>& first) {
+SwitchId Rerouter::connect_all(const std::vector<SwitchId>& cut_off, const std::vector<SwitchId>& first,
+                               bool first_escape) {
     const SwitchId target = destination_.endpoint->attached_to;
     for (const SwitchId id : cut_off) cut_off_[id] = id != target;
     hops_.assign(graph_.switches.size(), WEFT_NONE);
@@ -73,7 +81,7 @@ SwitchId Rerouter::connect_all(const std::vector<SwitchId>& cut_off, const std::
     std::vector<SwitchId> nearest_first = cut_off;
     std::ranges::sort(nearest_first, {}, [&](SwitchId id) { return std::pair(hops_[id], id); });
     for (const SwitchId source : first)
-        if (!connect(source, true)) return source;
+        if (first_escape ? !escape(source) : !connect(source, true)) return source;
     std::vector<SwitchId> searchers;
     for (const SwitchId source : nearest_first) {
         const bool sends = destination_.is_host() && graph_.hosts()[source] > 0 && source != target;
@@ -98,16 +106,33 @@ void Rerouter::connect_with_all_switches(const proof::Gap& gap, const std::vecto
         if (std::ranges::count(gap.cut_off, id) == 0) add_load(id, -std::int64_t{graph_.hosts()[id]});
 
     const std::vector<SwitchId> all(graph_.switch_ids().begin(), graph_.switch_ids().end());
-    std::vector<SwitchId> first;
-    while (first.size() < kMostStuckSources && std::ranges::count(first, stuck) == 0) {
-        first.insert(first.begin(), stuck);
-        for (const SwitchId id : all) draft_.set(id, destination_.lid, column[id]);
-        stuck = connect_all(all, first);
-        if (stuck == WEFT_NONE) return;
-        take_loads_back();
+    for (const bool escapes : {false, true}) {
+        const std::size_t most = !escapes ? kMostStuckSources : escape_.size();
+        for (std::vector<SwitchId> first; first.size() < most && std::ranges::count(first, stuck) == 0;) {
+            first.insert(first.begin(), stuck);
+            for (const SwitchId id : all) draft_.set(id, destination_.lid, column[id]);
+            stuck = connect_all(all, first, escapes);
+            if (stuck == WEFT_NONE) return;
+            take_loads_back();
+        }
     }
     fail("no path from {} to {} fits the other routes without a credit loop", graph_.switches[stuck].name,
          destination_.endpoint->name);
+}
+
+/// The paths of all sources along the tree fit together.
+bool Rerouter::escape(SwitchId source) {
+    routing::InTree tree = escape_;
+    LinkId down = WEFT_NONE;
+    for (SwitchId at = destination_.endpoint->attached_to; at != WEFT_NONE;) {
+        const LinkId up = tree[at];
+        tree[at] = down;
+        down = up == WEFT_NONE ? WEFT_NONE : graph_.links[up].reverse;
+        at = up == WEFT_NONE ? WEFT_NONE : graph_.to(up);
+    }
+    for (SwitchId at = source; tree[at] != WEFT_NONE; at = graph_.to(tree[at]))
+        draft_.set(at, destination_.lid, graph_.port(tree[at]));
+    return keep_route(source);
 }
 
 /// The route from `source` must arrive.

@@ -23,6 +23,12 @@ public:
     /// An entry of a switch that is cut off stays if its route arrives and fits. Throws an Error if some hosts find no
     /// path without a credit loop.
     void reroute(const proof::Gap& gap);
+    /// The same where the turns of the routes that arrive may no longer fit either.
+    void refit(const proof::Gap& gap);
+    /// The dependencies have all turns of this spanning tree, so a source that finds no other way can take it.
+    void escape_along(const routing::InTree& tree) { escape_ = tree; }
+    /// Entries whose routes all arrive are kept even if their turns do not seem to fit. The proof will tell.
+    void trust_entries() { trusts_entries_ = true; }
     /// Those that routes to `to` are balanced against.
     std::vector<std::uint64_t>& loads(const proof::Destination& to) { return loads_[!to.counts_as_load()]; }
 
@@ -40,8 +46,9 @@ private:
     enum class Answer { taken, refused, search_again };
 
     bool keep_all(const std::vector<SwitchId>& cut_off);
-    SwitchId connect_all(const std::vector<SwitchId>& cut_off, const std::vector<SwitchId>& first);
+    SwitchId connect_all(const std::vector<SwitchId>& cut_off, const std::vector<SwitchId>& first, bool first_escape);
     void connect_with_all_switches(const proof::Gap& gap, const std::vector<std::uint8_t>& entries, SwitchId stuck);
+    bool escape(SwitchId source);
     void add_load(SwitchId source, std::int64_t senders);
     void take_loads_back();
     void estimate_hops(const std::vector<SwitchId>& cut_off);
@@ -70,6 +77,9 @@ private:
     /// For ports' first LIDs, and for their others.
     std::array<std::vector<std::uint64_t>, 2> loads_;
     float typical_load_ = 1;
+    bool trusts_entries_ = false;
+    /// Empty if there is none.
+    routing::InTree escape_;
 
     proof::Destination destination_;
     std::vector<std::uint8_t> cut_off_;

@@ -7,6 +7,10 @@ endfunction()
 
 weft_bench_program(weft-bench-simulated simulated.cpp weft_lab)
 weft_bench_program(weft-soak soak.cpp weft_lab)
+weft_bench_program(weft-bench-faults faults.cpp weft_router weft_plan weft_topology)
+weft_headers(weft-bench-faults PRIVATE ../support)
+target_compile_definitions(weft-bench-faults PRIVATE WEFT_PLUGIN_DIR="${WEFT_PLUGIN_BUILD_DIR}")
+add_dependencies(weft-bench-faults weft_plugins)
 weft_bench_program(weft-path-storm path_storm.c PkgConfig::ibmad PkgConfig::ibumad)
 weft_bench_program(weft-path-watch path_watch.c PkgConfig::ibmad PkgConfig::ibumad)
 
