@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# usage: side_by_side.sh BUILD_FOLDER FABRIC ENGINE [OPTIONS_FILE]
+# usage: side_by_side.sh BUILD_FOLDER FABRIC ENGINE[,ENGINE...] [OPTIONS_FILE]
 # Runs OpenSM and then Weft on ibsim, measures both in the same way, and prints the ratios.
 # Both get the options in the file. With ROUTING_ONLY set, queries and repairs are left out.
 build=$(realpath "$1")
@@ -53,15 +53,17 @@ describe_fabric() {
     cable=$(weftctl links --json --topology "$fabric" | jq -r --slurpfile all nodes.json '
         ($all[0].nodes | map({(.guid): .type}) | add) as $type | [.links[] | select($type[.to.guid] == "switch")] |
         .[length / 3 | floor].from // empty | "\"S-\(.guid[2:])\"[\(.port)]"')
+    host=$(jq -r '[.nodes[] | select(.type == "adapter")] | .[length / 2 | floor] | "\"H-\(.guid[2:])\"[\(.ports[0].port)]"' nodes.json)
     [[ $cable || ${ROUTING_ONLY:-} ]] || fail "$fabric has no cable between switches to cut; set ROUTING_ONLY=1"
 }
 
-# time_repair FIGURE COUNT: cuts the cable, and awaits that count. A repair that writes no table has no time.
-time_repair() {
-    local started writes
+# time_change FIGURE COMMAND: has ibsim change a cable, and awaits the manager. A change that writes no table has no time.
+time_change() {
+    local started writes count
+    count=$(grep -c 'SUBNET UP' manager.log)
     started=$(now) writes=$(meter 4)
-    echo "Unlink $cable" >&"$console"
-    await "$2"
+    echo "$2" >&"$console"
+    await $((count + 1))
     figure[$1_writes]=$(($(meter 4) - writes))
     figure[$1]=$((${figure[$1_writes]} ? $(meter 3) - started : 0))
 }
@@ -82,7 +84,7 @@ measure() {
         "$name" -F "$name.conf" -f "$work/manager.log" -s 0 -R "$engine" >console.log 2>&1 &
     manager=$!
     await 1
-    grep -qi "$engine tables configured" manager.log ||
+    grep -qiE "(${engine//,/|}) tables configured" manager.log ||
         fail "$name did not route with $engine; both managers must have the engine, and accept the fabric for it"
     figure[$name.start]=$(($(meter 1) - started))
     figure[$name.smps]=$(meter 0)
@@ -93,20 +95,17 @@ measure() {
         awk 'NR == FNR { is_host[$1]; next } { sub(/^0x0*/, "", $1) } $1 in is_host { print $2 }' guids "$name/guid2lid" >lids
         figure[$name.by_lid]=$(nanoseconds_per_query lid)
 
-        time_repair "$name.repair" 2
+        time_change "$name.repair" "Unlink $cable"
+        time_change "$name.cable_back" "ReLink $cable"
+        time_change "$name.host_gone" "Unlink $host"
+        time_change "$name.host_back" "ReLink $host"
 
         storm 3 >waits &
         sleep 1
-        echo "ReLink $cable" >&"$console"
+        time_change "$name.busy_repair" "Unlink $cable"
         wait $!
-        await 3
         read -r answers failures wait <waits
-        echo "$name, in 3 s around a reroute: $answers path queries answered, $failures not; 99% within $wait ms"
-
-        storm 3 >waits &
-        sleep 1
-        time_repair "$name.busy_repair" 4
-        wait $!
+        echo "$name, in 3 s around a repair: $answers path queries answered, $failures not; 99% within $wait ms"
     fi
     figure[$name.memory]=$(awk '/^VmHWM/ { print $2 }' "/proc/$manager/status")
     { kill -KILL "$manager" "$simulator" && wait "$manager" "$simulator"; } 2>/dev/null || true
@@ -143,7 +142,10 @@ if [[ ! ${ROUTING_ONLY:-} ]]; then
     both 'One cable fails (s)' repair 1e6
     both 'Table blocks of that' repair_writes 1
     both 'The same, in a storm of queries (s)' busy_repair 1e6
-    both 'Table blocks of that' busy_repair_writes 1
+    both 'The cable returns (s)' cable_back 1e6
+    both 'Table blocks of that' cable_back_writes 1
+    both 'A host leaves (s)' host_gone 1e6
+    both 'The host returns (s)' host_back 1e6
     both 'CPU per PathRecord by GID (us)' by_gid 1e3
     both 'CPU per PathRecord by LID (us)' by_lid 1e3
 fi

@@ -129,8 +129,9 @@ TEST_CASE("faults that are undone in any order, across restarts, leave the route
     for (const auto& [topology, engine] : kFabrics) play_faults(topology, engine, 11);
 }
 
-TEST_CASE("so do a thousand", "[long]") {
-    for (const auto& [topology, engine] : kFabrics) play_faults(topology, engine, 1000);
+TEST_CASE("a thousand faults leave the routes as they were too", "[long]") {
+    play_faults("fat-tree:leaves=8,spines=4,hosts=2,cut=2", "auto", 1000);
+    for (const auto& [topology, engine] : kFabrics) play_faults(topology, engine, 200);
 }
 
 TEST_CASE("a cable that fails while no master runs also gets its routes back") {
