@@ -71,7 +71,8 @@ PlanInput Planner::gather(std::shared_ptr<const Fabric> fabric, Delta delta) con
     input.delta = std::move(delta);
     input.frozen_masks = services_.clients.multicast().frozen_masks();
     input.reroutes = reroutes_;
-    input.rebalances = rebalances_;
+    // A repair must not wait for the engine.
+    input.rebalances = rebalances_ && plan_ && !needs_repair(*plan_, input.delta);
     input.is_first_assignment = !services_.state.lids().has_assigned();
     input.vls_in_force = vls_in_force_;
     input.sightings = sightings_;

@@ -28,17 +28,28 @@ void RouteAdvice::follow(const Plan& plan, bool was_taken_over) {
     const RoutingBasis& basis = plan.basis;
     rebalancing_.stop.request_stop();
     long_routes_.stop.request_stop();
+    note_change(*basis.tables);
     if (!plan.is_mended) yardstick_ = Yardstick::of(*basis.tables);
     // A repair might have to wait for an engine that takes one call at a time.
     const bool compares = basis.router->is_reentrant() && !yardstick_.approves(*basis.tables);
     if (!compares) rebalancing_.text.clear();
-    if (compares && was_taken_over) compare_with_fresh_routing(basis, false);
-    delay_.start(kMeasureAfter, [this, basis, is_due = compares && !was_taken_over] {
-        // Another manager's routes stay until the operator says otherwise.
-        const bool may_rebalance = !basis.is_foreign && basis.tables->left_to_host != 0;
-        if (is_due) compare_with_fresh_routing(basis, may_rebalance && rebalanced_.lock() != basis.tables->network);
+    if (!compares || was_taken_over) has_cause_ = false;
+    if (compares && was_taken_over) compare_with_fresh_routing(basis);
+    delay_.start(kMeasureAfter, [this, basis, is_due = compares && (has_cause_ || !rebalancing_.text.empty())] {
+        if (is_due) compare_with_fresh_routing(basis);
         look_for_long_routes(basis.tables);
     });
+}
+
+/// Hosts that go and return move no other route, however much better a routing without them could be.
+void RouteAdvice::note_change(const routing::Tables& tables) {
+    const std::size_t hosts = count_hosts(tables);
+    const auto is_same_link = [](const weft_link& a, const weft_link& b) {
+        return std::tie(a.from, a.port, a.to, a.mbps) == std::tie(b.from, b.port, b.to, b.mbps);
+    };
+    has_cause_ |= hosts > most_hosts_ || !network_ || !std::ranges::equal(network_->links, tables.network->links, is_same_link);
+    most_hosts_ = std::max(most_hosts_, hosts);
+    network_ = tables.network;
 }
 
 void RouteAdvice::start(Finding& finding, std::function<void(const std::stop_token&)> work, Action done) {
@@ -68,7 +79,9 @@ void RouteAdvice::look_for_long_routes(const std::shared_ptr<const routing::Tabl
     });
 }
 
-void RouteAdvice::compare_with_fresh_routing(const RoutingBasis& basis, bool may_rebalance) {
+void RouteAdvice::compare_with_fresh_routing(const RoutingBasis& basis) {
+    // Another manager's routes stay until the operator says otherwise.
+    const bool may_rebalance = has_cause_ && !basis.is_foreign;
     const auto outcome = std::make_shared<routing::Outcome>();
     const auto route = [outcome, router = basis.router, network = basis.tables->network](const std::stop_token& stop) {
         try {
@@ -79,15 +92,14 @@ void RouteAdvice::compare_with_fresh_routing(const RoutingBasis& basis, bool may
     };
     start(rebalancing_, route, [this, outcome, may_rebalance, kept = basis.tables] {
         rebalancing_.text.clear();
+        has_cause_ = false;
         if (!outcome->tables) return;
         yardstick_ = Yardstick::of(*outcome->tables);
         if (!routing::is_unbalanced(*kept, *outcome->tables)) return;
         rebalancing_.text = fmt::format(
             "the routes that were kept put {} host pairs on one link; weftctl reroute would lower that to {}",
             kept->verdict.worst_link_load, outcome->tables->verdict.worst_link_load);
-        if (!may_rebalance) return;
-        rebalanced_ = kept->network;
-        on_unbalanced_();
+        if (may_rebalance) on_unbalanced_();
     });
 }
 

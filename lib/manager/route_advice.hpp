@@ -44,14 +44,17 @@ private:
     /// `done` is called on the loop, unless the work has been dropped.
     void start(Finding& finding, std::function<void(const std::stop_token&)> work, Action done);
     void look_for_long_routes(const std::shared_ptr<const routing::Tables>& tables);
-    void compare_with_fresh_routing(const RoutingBasis& basis, bool may_rebalance);
+    void compare_with_fresh_routing(const RoutingBasis& basis);
+    void note_change(const routing::Tables& tables);
 
     Scheduler& scheduler_;
     EventSink& events_;
     Action on_unbalanced_;
     Yardstick yardstick_;
-    /// The network whose routes have been rebalanced.
-    std::weak_ptr<const routing::Network> rebalanced_;
+    std::shared_ptr<const routing::Network> network_;
+    std::size_t most_hosts_ = 0;
+    /// Since the last comparison, cables have changed or there are more hosts than ever.
+    bool has_cause_ = false;
     Finding long_routes_;
     Finding rebalancing_;
     Timer delay_;

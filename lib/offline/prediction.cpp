@@ -65,6 +65,8 @@ Plan predict(const Site& site, const Plan& before, const std::vector<PortRef>& c
     input.previous = std::make_shared<const Plan>(before);
     input.delta = delta;
     NoEvents no_events;
+    // The daemon does so a moment after the repair.
+    input.rebalances = !before.basis.is_foreign && !delta.lost_trunks().empty();
     if (!other_settings) return make_plan(input, no_events);
     input.delta = {.is_plan_stale = true};
     input.settings = std::make_shared<const Settings>(*other_settings);

@@ -148,7 +148,7 @@ bool brings_more_than_losses(const Delta& delta) {
 Plan make_plan(const PlanInput& input, EventSink& events) {
     assert(input.fabric->local && input.settings->partitions);
     const Plan* previous = input.previous.get();
-    if (previous && previous->is_routed && input.delta.only_lost_cables()) {
+    if (previous && previous->is_routed && input.delta.only_lost_cables() && !input.rebalances) {
         std::optional<Plan> plan = without_lost_cables(input);
         if (plan) return std::move(*plan);
     }

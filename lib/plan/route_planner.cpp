@@ -64,7 +64,7 @@ bool RoutePlanner::route(const FrozenSwitches& frozen) {
         keep_tables_in_force(network);
         return false;
     }
-    if (input_.rebalances && plan_.is_mended) rebalance();
+    if (input_.rebalances && plan_.is_mended && basis_.tables->left_to_host != 0) rebalance();
     plan_.tables = basis_.tables;
     plan_.is_routed = true;
     return true;

@@ -148,7 +148,10 @@ Takeover::Result Takeover::succeed() const {
     // A copy that lacks the last repair still knows where most routes belong.
     const bool has_guess = record_ && (record_->uses_lanes || follows_copy_);
     routing::Tables stored = has_guess ? stored_tables() : routing::Tables{};
-    if (!follows_copy_) stored.left_to_host = 0;
+    if (!follows_copy_) {
+        stored.left_to_host = 0;
+        stored.displaced = nullptr;
+    }
     // A copy that lacks the last repair still has most of the multicast tree.
     const std::vector<routing::Uplink> tree = follows_copy_ ? stored_tree() : std::vector<routing::Uplink>{};
     routing::Outcome outcome = router_->adopt(network_, held_rows(), has_guess ? &stored : nullptr, tree, fresh);

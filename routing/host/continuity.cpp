@@ -166,8 +166,8 @@ std::shared_ptr<const Tables> Continuity::ask_for_advice() {
 Tables Continuity::repair(const Tables* advice, repair::Effort effort) const {
     Tables tables = repair::repair_routes(previous_, change_, advice, effort);
     tables.left_to_host = left_to_host_;
-    // Without the engine's word, nothing will be restored.
-    if (left_to_host_ == 0) tables.displaced = nullptr;
+    // Without the engine's word nothing will be restored, and only for tables that were found running may it yet come.
+    if (left_to_host_ == 0 && (!previous_.adopted || fresh_)) tables.displaced = nullptr;
     const proof::Options options{router_.settings_->dropped_sls};
     // Turns that are no longer used could also be in the way of the multicast tree.
     proof::Proof routes = effort == repair::Effort::quick ? proof::prove_change(tables, previous_, change_, options)

@@ -76,11 +76,10 @@ TEST_CASE("a restart that changes path SLs says so") {
     Lab lab("torus:size=7,hosts=1");
     ManagerHost& sm = lab.bring_up(ranked("lash", 0));
     const PathSls sls = path_sls_of(sm);
-    const std::string cause = GENERATE("cable", "engine");
+    const std::string cause = GENERATE("VLs", "engine");
     sm.kill();
-    if (cause == "cable") lab.network.cut(nth_trunk(lab, 0));
     if (cause == "engine") sm.settings = ranked("updn", 0);
-    if (cause == "cable") sm.settings.max_op_vls = 1;
+    if (cause == "VLs") sm.settings.max_op_vls = 1;
     sm.start();
     lab.run_for(30s);
     REQUIRE((path_sls_of(sm) != sls));

@@ -97,16 +97,15 @@ TEST_CASE_METHOD(RefereedRing, "routes do not move onto a cable that returns bef
 
 TEST_CASE_METHOD(RefereedRing, "routes that move over running links wait for masks whose Set was lost") {
     const NodeId sick = GENERATE(false, true) ? spare.node : lab.as_built[spare].peer.node;
-    // A cable that flaps stays Active, and gets its routes back after a while.
-    for (unsigned flaps = 0; flaps < 3; ++flaps) {
-        lab.network.cut(opposite);
-        lab.run_for(1s);
-        lab.restore(opposite);
-        lab.run_for(3s);
-    }
+    // The tree stays as it was mended when the cable returns, until a fresh routing.
+    lab.network.cut(opposite);
+    lab.run_for(1s);
+    lab.restore(opposite);
+    lab.run_for(5s);
     REQUIRE((is_active(opposite) && carries(spare)));
     lab.network.behaviour(sick).mft_fault = MftFault::loses;
     const std::size_t routings = sm.log.count("routing with");
+    sm->reroute();
     REQUIRE(lab.clock.run_until([&] { return sm.log.count("routing with") > routings; }, 1min));
     lab.run_for(100ms);
     check_recovery(sick);

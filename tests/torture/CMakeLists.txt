@@ -1,4 +1,5 @@
-add_executable(torture faults.cpp judge.cpp main.cpp order_breaker.cpp orders.cpp schedule.cpp setting.cpp site.cpp)
+add_executable(torture faults.cpp judge.cpp main.cpp order_breaker.cpp orders.cpp schedule.cpp setting.cpp site.cpp
+    stillness.cpp)
 set_target_properties(torture PROPERTIES OUTPUT_NAME weft-torture
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 weft_headers(torture PRIVATE .)

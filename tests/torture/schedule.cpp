@@ -3,6 +3,7 @@
 #include "tests/torture/faults.hpp"
 #include "tests/torture/judge.hpp"
 #include "tests/torture/order_breaker.hpp"
+#include "tests/torture/stillness.hpp"
 
 namespace weft::torture {
 namespace {
@@ -23,7 +24,8 @@ public:
         faults_.disturb_wire();
         for (unsigned events = 4 + site_.dice.below(11); events > 0; --events) play_event();
         come_to_rest();
-        const std::string verdict = judge();
+        std::string verdict = judge();
+        if (verdict.empty()) verdict = find_needless_move(site_);
         count(first_top);
         return site_.referee.violation() + verdict;
     }
