@@ -47,7 +47,8 @@ void RouteAdvice::note_change(const routing::Tables& tables) {
     const auto is_same_link = [](const weft_link& a, const weft_link& b) {
         return std::tie(a.from, a.port, a.to, a.mbps) == std::tie(b.from, b.port, b.to, b.mbps);
     };
-    has_cause_ |= hosts > most_hosts_ || !network_ || !std::ranges::equal(network_->links, tables.network->links, is_same_link);
+    has_cause_ |=
+        hosts > most_hosts_ || !network_ || !std::ranges::equal(network_->links, tables.network->links, is_same_link);
     most_hosts_ = std::max(most_hosts_, hosts);
     network_ = tables.network;
 }

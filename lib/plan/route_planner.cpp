@@ -152,6 +152,13 @@ void RoutePlanner::drop_drains(Takeover::Result& result, const Avoided& avoided)
             honoured.clear();
         Takeover::Result other = run_router(network_without(avoided.with(honoured)));
         if (engines_failed(other.outcome) >= engines_failed(result.outcome)) continue;
+        // A repair can often do without what the engine needs.
+        if (const auto mended = router_->mend(network_without(avoided.with(basis_.drained)), *other.outcome.tables)) {
+            result = std::move(other);
+            result.outcome.tables = mended;
+            basis_.honoured_drains.reset();
+            return;
+        }
         const routing::PassedOver& engine = result.outcome.passed_over.at(engines_failed(other.outcome));
         events_.emit(event::kRoutingProblem, "what is drained carries routes all the same, as {} needs it; {}",
                      engine.engine, engine.reason);

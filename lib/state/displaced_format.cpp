@@ -41,7 +41,8 @@ StoredJson json_of_entries(std::span<const Displaced::Entry> entries) {
         Bytes bytes;
         for (unsigned next = 0; entry != entries.end() && entry->lid == lid; ++entry) {
             const unsigned skipped = entry->at - next;
-            bytes.insert(bytes.end(), {static_cast<std::uint8_t>(skipped >> 8), static_cast<std::uint8_t>(skipped), entry->port, entry->sl});
+            bytes.insert(bytes.end(), {static_cast<std::uint8_t>(skipped >> 8), static_cast<std::uint8_t>(skipped),
+                                       entry->port, entry->sl});
             next = entry->at + 1;
         }
         std::string digits;
@@ -94,7 +95,8 @@ StoredJson json_of(const Displaced& displaced) {
     return {{"given_up", displaced.is_given_up},
             {"links", std::move(links)},
             {"multicast_tree", std::move(tree)},
-            {"switches", std::move(switches)}, {"lids", json_of_entries(displaced.entries)}};
+            {"switches", std::move(switches)},
+            {"lids", json_of_entries(displaced.entries)}};
 }
 
 }  // namespace weft

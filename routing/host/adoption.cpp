@@ -71,7 +71,8 @@ Outcome Router::keep_running(const std::shared_ptr<const Network>& network, cons
     }
     Tables tables = repair::complete(held);
     conclude(tables, proof::prove(tables, {settings_->dropped_sls}), false);
-    if (stored && (stored->left_to_host != 0 || stored->displaced)) tables.displaced = displaced_from(held, tables, *stored);
+    if (stored && (stored->left_to_host != 0 || stored->displaced))
+        tables.displaced = displaced_from(held, tables, *stored);
     return {.tables = std::make_shared<const Tables>(std::move(tables)), .mended = true};
 }
 

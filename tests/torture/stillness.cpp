@@ -12,7 +12,8 @@ Entries held_entries(const Site& site) {
     const Fabric& fabric = site.lab.fabric();
     Entries entries;
     for (const NodeId node : site.switches)
-        for (const PortRef to : fabric.end_ports()) entries[{node, to}] = site.lab.network.forward(node, fabric[to].lid());
+        for (const PortRef to : fabric.end_ports())
+            entries[{node, to}] = site.lab.network.forward(node, fabric[to].lid());
     return entries;
 }
 
@@ -32,21 +33,29 @@ Entries settle(Site& site) {
     return held_entries(site);
 }
 
-std::string cycle_host(Site& site, const Entries& before) {
+/// A route that a drain has displaced does not go back to the very same detour.
+bool has_detours(const ManagerHost& master) {
+    const Status status = master->status();
+    return !status.steering->drained.empty() || (status.routing->displaced && !status.routing->displaced->links.empty());
+}
+
+std::string cycle_host(Site& site, const ManagerHost& master, const Entries& before) {
     site.note("stillness: a host goes and returns");
     const PortRef host = site.plain_hosts.at(site.dice.below(site.plain_hosts.size()));
     site.lab.network.cut(host);
     for (const auto& [entry, port] : settle(site))
         if (entry.second != host && port != before.at(entry)) return "routes moved when a host went";
     site.lab.restore(host);
-    return settle(site) == before ? "" : "routes moved when a host returned";
+    for (const auto& [entry, port] : settle(site))
+        if (port != before.at(entry) && (entry.second != host || !has_detours(master)))
+            return "routes moved when a host returned";
+    return {};
 }
 
 std::string cycle_trunk(Site& site, const ManagerHost& master, const Entries& before) {
     site.note("stillness: a cable goes and returns");
     const PortRef trunk = site.trunks.at(site.dice.below(site.trunks.size()));
     const std::size_t causes = count_causes(master);
-    const auto displaced = master->status().routing->displaced;
     site.lab.network.cut(trunk);
     const Entries during = settle(site);
     site.lab.restore(trunk);
@@ -54,10 +63,8 @@ std::string cycle_trunk(Site& site, const ManagerHost& master, const Entries& be
     const bool has_cause = count_causes(master) != causes;
     site.tally["stillness: the engine or rebalancing moved routes after a cable"] += has_cause;
     if (has_cause || after == before) return {};
-    // A route that a drain has displaced does not go back from one detour to another.
-    const bool lacks_links = displaced && !displaced->links.empty();
     const bool is_cheap = count_differences(during, after) * 2 <= count_differences(before, during) * 3;
-    return lacks_links && is_cheap ? "" : "routes did not go back when a cable returned";
+    return has_detours(master) && is_cheap ? "" : "routes did not go back when a cable returned";
 }
 
 }  // namespace
@@ -68,7 +75,7 @@ std::string find_needless_move(Site& site) {
     site.note("stillness: a reload");
     master.reload();
     if (settle(site) != before) return "routes moved at a reload that changed nothing";
-    const std::string fault = cycle_host(site, before);
+    const std::string fault = cycle_host(site, master, before);
     return fault.empty() ? cycle_trunk(site, master, before) : fault;
 }
 
