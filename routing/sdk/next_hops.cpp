@@ -3,6 +3,39 @@
 #include <algorithm>
 
 namespace weft::routing {
+namespace {
+
+/// Those of a switch's links up that lead nearest to the target.
+struct Choice {
+    /// WEFT_NONE until the choice is made.
+    std::uint32_t count = WEFT_NONE;
+    std::uint32_t nearest = WEFT_NONE;
+    std::uint32_t first_pick = 0;
+};
+
+/// Unless it is all of them or none, their indexes are appended to `picks`.
+Choice choose_nearest(std::span<const Hop> up, const std::uint32_t* distance, std::vector<std::uint8_t>& picks) {
+    std::uint32_t nearest = WEFT_NONE;
+    std::uint32_t farthest = 0;
+    for (const Hop hop : up) {
+        nearest = std::min(nearest, distance[hop.to]);
+        farthest = std::max(farthest, distance[hop.to]);
+    }
+    if (nearest == WEFT_NONE) return {0};
+    if (nearest == farthest) return {static_cast<std::uint32_t>(up.size()), nearest};
+    const auto first = static_cast<std::uint32_t>(picks.size());
+    picks.resize(first + up.size());
+    std::uint8_t* const picked = &picks[first];
+    std::uint32_t count = 0;
+    for (std::size_t n = 0; n < up.size(); ++n) {
+        picked[count] = n;
+        count += distance[up[n].to] == nearest;
+    }
+    picks.resize(first + count);
+    return {count, nearest, first};
+}
+
+}  // namespace
 
 NextHops::NextHops(const Graph& graph, SwitchId target)
     : target_(target), distance_(graph.switches.size(), WEFT_NONE), entries_(graph.switches.size()) {
@@ -94,29 +127,22 @@ void NextHops::add_descents(const Orientation& orientation) {
 
 /// Switches with the same parents choose alike, so the choice is made once for all of them.
 void NextHops::add_climbs(const Orientation& orientation) {
-    struct Choice {
-        std::uint32_t first_pick = WEFT_NONE;
-        std::uint32_t count = 0;
-        std::uint32_t nearest = WEFT_NONE;
-    };
     std::vector<Choice> choices(distance_.size());
     std::vector<std::uint8_t> picks;
     for (const SwitchId id : orientation.top_down()) {
         if (reaches(id)) continue;
         const std::span<const Hop> up = orientation.up(id);
         Choice& choice = choices[orientation.twin(id)];
-        if (choice.first_pick == WEFT_NONE) {
-            choice.first_pick = picks.size();
-            for (const Hop hop : up) choice.nearest = std::min(choice.nearest, distance_[hop.to]);
-            for (std::size_t n = 0; n < up.size() && choice.nearest != WEFT_NONE; ++n)
-                if (distance_[up[n].to] == choice.nearest) picks.push_back(n);
-            choice.count = picks.size() - choice.first_pick;
-        }
+        if (choice.count == WEFT_NONE) choice = choose_nearest(up, distance_.data(), picks);
         if (choice.count == 0) continue;
         const bool takes_all = choice.count == up.size();
-        entries_[id] = {takes_all ? up.data() : nullptr, static_cast<std::uint32_t>(hops_.size()), choice.count};
-        for (std::uint32_t n = 0; n < choice.count && !takes_all; ++n)
-            hops_.push_back(up[picks[choice.first_pick + n]]);
+        const auto first = static_cast<std::uint32_t>(hops_.size());
+        entries_[id] = {takes_all ? up.data() : nullptr, first, choice.count};
+        if (!takes_all) {
+            hops_.resize(first + choice.count);
+            const std::span<const std::uint8_t> picked(&picks[choice.first_pick], choice.count);
+            std::ranges::transform(picked, &hops_[first], [&](std::uint8_t n) { return up[n]; });
+        }
         distance_[id] = choice.nearest + 1;
         order_.push_back(id);
     }

@@ -18,6 +18,9 @@ class UpDown {
 public:
     explicit UpDown(Orientation wanted);
 
+    /// The one that was wanted, unless that could deadlock.
+    const Orientation& orientation() const { return orientation_; }
+    bool is_as_wanted() const { return detours_.has_value(); }
     NextHops hops_to(SwitchId target) const;
     /// Refers to this object.
     NextHopRule rule() const {
@@ -28,7 +31,7 @@ public:
     void describe(const std::string& description, Result& result) const;
 
 private:
-    bool may_deadlock() const;
+    bool may_deadlock(bool has_detours) const;
 
     Orientation orientation_;
     std::optional<Orientation> detours_;
