@@ -1,13 +1,12 @@
 #include "plugins/ftree/fat_tree.hpp"
 
-#include <tbb/enumerable_thread_specific.h>
-#include <tbb/parallel_pipeline.h>
-
 #include <algorithm>
 
-#include "plugins/ftree/main_paths.hpp"
+#include "plugins/ftree/by_load.hpp"
+#include "plugins/ftree/by_position.hpp"
 #include "routing/algo/tree/up_down.hpp"
 #include "routing/sdk/balancer.hpp"
+#include "routing/sdk/hints.hpp"
 
 namespace weft::routing {
 namespace {
@@ -30,80 +29,30 @@ std::vector<SwitchId> topological_order(const Orientation& orientation) {
     return order;
 }
 
-/// Whether each switch's links to the level above are equally loaded, in both directions.
-bool is_even(const Orientation& orientation, const LinkLoads& loads) {
-    const auto links = orientation.graph().links;
-    for (const SwitchId id : orientation.top_down()) {
-        const auto up = orientation.up(id);
-        for (const Hop hop : up)
-            if (loads.weighted_load(hop.link) != loads.weighted_load(up[0].link) ||
-                loads.weighted_load(links[hop.link].reverse) != loads.weighted_load(links[up[0].link].reverse))
-                return false;
-    }
-    return true;
-}
-
-/// Returns the load of the traffic among `hosts`.
-LinkLoads lay_main_paths(const Orientation& orientation, const NextHopRule& rule, const Destinations& hosts,
-                         Result& result) {
-    const Graph& graph = orientation.graph();
-    std::vector<std::uint32_t> senders(graph.switches.size());
-    for (const weft_endpoint* host : hosts) ++senders[host->attached_to];
-    LinkLoads loads(graph, std::move(senders));
-    tbb::enumerable_thread_specific<LinkLoads> parts(loads);
-    MainPaths paths(orientation);
-
-    // Only the choice of paths depends on the hosts before, so the steps around it run beside it.
-    using Hosts = std::span<const weft_endpoint* const>;
-    using Work = std::pair<Hosts, std::shared_ptr<MainPaths::Batch>>;
-    auto next = hosts.begin();
-    const auto take_leaf = [&](tbb::flow_control& control) {
-        const auto first = next;
-        if (first == hosts.end()) control.stop();
-        while (next != hosts.end() && (*next)->attached_to == (*first)->attached_to) ++next;
-        return Hosts(first, next);
-    };
-    const auto prepare = [&](Hosts batch) {
-        return Work{batch, std::make_shared<MainPaths::Batch>(graph, rule(batch.front()->attached_to),
-                                                              batch.data() - hosts.data() + 1, batch.size())};
-    };
-    const auto choose = [&](Work work) {
-        paths.route(*work.second);
-        return work;
-    };
-    const auto record = [&](const Work& work) {
-        result.set_routes(work.first, work.second->trees);
-        for (const InTree& tree : work.second->trees) parts.local().add(work.second->hops, tree);
-    };
-    constexpr std::size_t kBatchesUnderWay = 8;
-    tbb::parallel_pipeline(kBatchesUnderWay,
-                           tbb::make_filter<void, Hosts>(tbb::filter_mode::serial_in_order, take_leaf) &
-                               tbb::make_filter<Hosts, Work>(tbb::filter_mode::parallel, prepare) &
-                               tbb::make_filter<Work, Work>(tbb::filter_mode::serial_in_order, choose) &
-                               tbb::make_filter<Work, void>(tbb::filter_mode::parallel, record));
-    for (const LinkLoads& part : parts) loads.add(part);
-    return loads;
-}
-
-void fill_tables(const Orientation& orientation, const NextHopRule& rule, const HostOrder& hosts, Result& result) {
-    const bool even = is_even(orientation, lay_main_paths(orientation, rule, hosts.compute, result));
-    Balancer balancer(orientation.graph(), rule, result);
-    if (!even || !hosts.others.empty()) {
-        balancer.adopt(hosts.compute);
-        balancer.place(hosts.others);
-        balancer.improve(even ? hosts.others : hosts.all());
-    }
-    balancer.finish(hosts.all());
+/// Once many cables are missing, closeness to the hosts puts some spines below leaves, and the detours could deadlock.
+/// Height above the hosts still gives the levels. The last resort, one switch on top, has many times the load.
+UpDown find_paths(const TreeShape& shape) {
+    UpDown paths(shape.orientation);
+    if (paths.is_as_wanted() || shape.roots_given) return paths;
+    UpDown by_height(orient_by_height(shape.orientation.graph()));
+    return by_height.is_as_wanted() ? std::move(by_height) : std::move(paths);
 }
 
 }  // namespace
 
 void route_fat_tree(const TreeShape& shape, const Options& options, Result& result) {
-    const UpDown paths(shape.orientation);
-    const std::vector<SwitchId> order = topological_order(shape.orientation);
+    const UpDown paths = find_paths(shape);
+    const std::vector<SwitchId> order =
+        topological_order(paths.is_as_wanted() ? paths.orientation() : shape.orientation);
     for (std::size_t rank = 0; rank < order.size(); ++rank) result.place_switch(order[rank], std::to_string(rank));
-    const HostOrder hosts = order_hosts(shape.orientation.graph(), options, order);
-    fill_tables(shape.orientation, paths.rule(), hosts, result);
+    const Graph& graph = shape.orientation.graph();
+    if (shape.full_tree && !steers_routes(options)) {
+        route_by_position(*shape.full_tree, shape.orientation, order, result);
+        route_management_lids(graph, paths.rule(), result);
+        result.leave_to_host(kLeaveAll | WEFT_ROUTES_BY_POSITION);
+    } else {
+        route_by_load(paths.orientation(), paths.rule(), order_hosts(graph, options, order), result);
+    }
     paths.describe(shape.description, result);
 }
 

@@ -1,5 +1,4 @@
-// Fat-trees as they are built. Each compute host gets a main path to a root, which all traffic to it joins. On a
-// regular tree that is optimal and final; on any other it is where the balancer starts.
+// Fat-trees as they are built. One that lacks no cable is routed by position, and any other by load.
 #pragma once
 
 #include "routing/algo/tree/tree_shape.hpp"

@@ -21,6 +21,8 @@ constexpr float kTolerance = 1.1F;
 /// A link that another LID of the same port uses counts as if it carried the traffic to this many more hosts.
 constexpr std::uint32_t kSiblingPenalty = 16;
 
+}  // namespace
+
 void route_management_lids(const Graph& graph, const NextHopRule& rule, Result& result) {
     constexpr SwitchId kSwitchesAtOnce = 32;
     const auto count = static_cast<SwitchId>(graph.switches.size());
@@ -28,6 +30,7 @@ void route_management_lids(const Graph& graph, const NextHopRule& rule, Result& 
         Destinations ports;
         std::vector<InTree> trees;
         for (SwitchId target = first; target < std::min(count, first + kSwitchesAtOnce); ++target) {
+            if (graph.endpoints_on(target).size() == graph.hosts()[target]) continue;
             InTree tree(count);
             choose_any(rule(target), target, tree);
             // A switch that a standby has seen idle has no LID, so its own endpoint may be missing.
@@ -42,8 +45,6 @@ void route_management_lids(const Graph& graph, const NextHopRule& rule, Result& 
         result.set_routes(ports, trees);
     });
 }
-
-}  // namespace
 
 Balancer::Balancer(const Graph& graph, NextHopRule rule, Result& result)
     : graph_(graph),

@@ -22,6 +22,7 @@ public:
     void improve(const Destinations& hosts);
     /// Routes what is left once all `hosts` have their first LIDs: their further LIDs, switches and aggregation nodes.
     void finish(const Destinations& hosts);
+    LinkLoads& loads() { return loads_; }
 
 private:
     const NextHops& hops_to(const weft_endpoint& host);
@@ -42,6 +43,9 @@ private:
 
 /// Fills `tree` without regard to load. Different values of `variant` spread over the candidates.
 void choose_any(const NextHops& hops, unsigned variant, InTree& tree);
+
+/// Routes the LIDs of switches and aggregation nodes, without regard to load.
+void route_management_lids(const Graph& graph, const NextHopRule& rule, Result& result);
 
 /// Routes every LID by `rule`.
 void route_balanced(const Graph& graph, const Options& options, const NextHopRule& rule, Result& result);

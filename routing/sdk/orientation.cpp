@@ -108,6 +108,11 @@ Orientation orient_from_roots(const Graph& graph, std::span<const SwitchId> root
     return orient_by_rank(graph, distances_from(graph, roots));
 }
 
+Orientation orient_by_height(const Graph& graph) {
+    const auto height = distances_from(graph, graph.switches_with_hosts());
+    return orient_by(graph, [&](SwitchId id) { return WEFT_NONE - height[id]; });
+}
+
 Orientation orient_by_closeness(const Graph& graph) {
     auto eccentricity = eccentricities_from(graph, graph.switches_with_hosts());
     const auto height = distances_from(graph, graph.switches_with_hosts());

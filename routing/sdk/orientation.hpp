@@ -47,6 +47,8 @@ Orientation orient_by_rank(const Graph& graph, const std::vector<std::uint32_t>&
 Orientation orient_from_roots(const Graph& graph, std::span<const SwitchId> roots);
 /// With a single root, every two switches have a legal path.
 inline Orientation orient_from_root(const Graph& graph, SwitchId root) { return orient_from_roots(graph, {&root, 1}); }
+/// The farther from the nearest host, the higher.
+Orientation orient_by_height(const Graph& graph);
 /// The closer to all hosts, the higher. On a tree this finds the levels, whatever is missing or attached higher up.
 Orientation orient_by_closeness(const Graph& graph);
 

@@ -14,6 +14,8 @@ std::vector<SwitchId> given_roots(const Graph& graph, std::span<const std::uint6
     std::vector<SwitchId> roots;
     for (const std::uint64_t guid : guids)
         if (const SwitchId id = graph.find_switch(guid); id != WEFT_NONE) roots.push_back(id);
+    std::ranges::sort(roots);
+    roots.erase(std::unique(roots.begin(), roots.end()), roots.end());
     return roots;
 }
 
@@ -46,8 +48,12 @@ std::string check_paths(const Orientation& orientation) {
 
 TreeShape find_tree_shape(const Graph& graph, const Options& options) {
     const auto listed = options.guids("root_guid_file");
-    const std::vector<SwitchId> roots = given_roots(graph, listed);
-    TreeShape shape{roots.empty() ? orient_by_closeness(graph) : orient_from_roots(graph, roots), !roots.empty()};
+    std::vector<SwitchId> roots = given_roots(graph, listed);
+    const bool roots_given = !roots.empty();
+    std::optional<TreeLevels> full_tree = find_full_tree(graph);
+    if (full_tree && roots.empty()) roots = full_tree->levels().back().switches;
+    TreeShape shape{roots.empty() ? orient_by_closeness(graph) : orient_from_roots(graph, roots), roots_given};
+    if (full_tree && roots == full_tree->levels().back().switches) shape.full_tree = std::move(full_tree);
     if (!shape.roots_given) shape.objection = check_hosts_are_on_leaves(shape.orientation);
     if (shape.objection.empty()) shape.objection = check_paths(shape.orientation);
     shape.description = fmt::format("{}-level tree", count_levels(shape.orientation));

@@ -1,6 +1,7 @@
 // Whether a fabric is a tree, and which way is up.
 #pragma once
 
+#include "routing/algo/tree/tree_levels.hpp"
 #include "routing/sdk/engine_api.hpp"
 #include "routing/sdk/orientation.hpp"
 
@@ -14,9 +15,12 @@ struct TreeShape {
     std::string description;
     /// Why this is not a tree. Empty if it is one.
     std::string objection;
+    /// Set if the tree lacks no cable. The orientation then follows its levels.
+    std::optional<TreeLevels> full_tree;
 };
 
-/// Ranks from the switches of `root_guid_file` or, if the fabric has none of them, by closeness to the hosts.
+/// Ranks from the switches of `root_guid_file` or, if the fabric has none of them, by the levels of a full tree or
+/// else by closeness to the hosts.
 TreeShape find_tree_shape(const Graph& graph, const Options& options);
 
 /// An orientation for any graph: the tree's if it is one or its roots are given, else from the most central switch.
