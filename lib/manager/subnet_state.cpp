@@ -29,7 +29,9 @@ SubnetState::SubnetState(Files& files, Guid port, State& state, Scheduler& sched
 
 Task SubnetState::follow(const Fabric& fabric, const Delta& delta) {
     co_await await_search();
-    if (!delta.is_first_look && delta.added.empty() && scheduler_.now() < next_review_) co_return;
+    const bool has_strangers =
+        std::ranges::any_of(delta.added, [&](Guid node) { return !recent_.has_node(fabric, node); });
+    if (!delta.is_first_look && !has_strangers && scheduler_.now() < next_review_) co_return;
     const SubnetRecord seen = SubnetRecord::of(fabric);
     if (seen.empty()) co_return;
     const bool is_other_subnet = !record_.empty() && record_.match(seen) == SubnetRecord::Match::none;

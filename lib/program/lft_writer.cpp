@@ -122,7 +122,8 @@ void LftWriter::conclude(const Progress& progress) {
 }
 
 void LftWriter::write_next_block(Progress& progress) {
-    while (progress.next_block < progress.end_block && writer_.is_writable({progress.node, 0})) {
+    if (!writer_.is_writable({progress.node, 0})) return;
+    while (progress.next_block < progress.end_block) {
         const unsigned block = progress.next_block++;
         if (block < progress.known_blocks && is_same_block(*progress.held, *progress.wanted, block)) continue;
         const Attribute data = lft_block(*progress.wanted, block);

@@ -44,6 +44,13 @@ SubnetRecord SubnetRecord::of(const SharedState& state) {
     return record;
 }
 
+bool SubnetRecord::has_node(const Fabric& fabric, Guid node) const {
+    const NodeId id = fabric.find(node);
+    if (id == kNoNode || fabric[id].is_switch()) return switches.contains(node);
+    return std::ranges::all_of(fabric.linked_ports(id),
+                               [&](PortRef port) { return ports.contains(fabric[port].guid); });
+}
+
 void SubnetRecord::add(const SubnetRecord& other) {
     switches.insert(other.switches.begin(), other.switches.end());
     ports.insert(other.ports.begin(), other.ports.end());

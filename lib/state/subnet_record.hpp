@@ -21,6 +21,8 @@ struct SubnetRecord {
     static SubnetRecord of(const SharedState& state);
 
     bool empty() const { return switches.empty() && ports.empty(); }
+    /// Whether it has all that `of` would take from this node.
+    bool has_node(const Fabric& fabric, Guid node) const;
     void add(const SubnetRecord& other);
     /// Either may be a part of the subnet, so most of the smaller one must be in the larger.
     Match match(const SubnetRecord& other) const;

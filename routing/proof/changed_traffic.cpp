@@ -54,6 +54,22 @@ void withdraw_route(Traffic& traffic, const routing::Tables& previous, const Ren
     }
 }
 
+/// For a route that has stayed as it was, from a switch that has gained or lost hosts.
+void recount_route(Traffic& traffic, const routing::Tables& tables, const Renumbering& change, SwitchId source,
+                   const Destination& to) {
+    const routing::Graph& graph = *change.after;
+    const std::uint64_t earlier = change.before->hosts()[source];
+    if (earlier == 0) {
+        add_route(traffic, tables, source, to);
+        return;
+    }
+    for (SwitchId at = source; to.counts_as_load() && at != to.endpoint->attached_to;) {
+        const LinkId link = graph.link_at(at, (*tables.lfts[at])[to.lid]);
+        traffic.loads[link] += graph.hosts()[source] - earlier;
+        at = graph.to(link);
+    }
+}
+
 }  // namespace
 
 Traffic changed_traffic(const routing::Tables& tables, const routing::Tables& previous, const Renumbering& change) {
@@ -74,7 +90,8 @@ Traffic changed_traffic(const routing::Tables& tables, const routing::Tables& pr
         }
         is_done[to.lid] = true;
         for (const SwitchId sender : change.changed_senders)
-            if (to.is_host() && std::ranges::count(*sources, sender) == 0) sources->push_back(sender);
+            if (to.is_host() && std::ranges::count(*sources, sender) == 0)
+                recount_route(traffic, tables, change, sender, to);
         for (const SwitchId source : *sources) {
             if (!add_route(traffic, tables, source, to)) traffic.fault = "a route does not arrive";
             withdraw_route(traffic, previous, change, source, to);
