@@ -113,10 +113,10 @@ const Outcome& Continuity::fresh() {
 Outcome Continuity::route_anew(std::string note) {
     Outcome outcome = fresh();
     outcome.note = std::move(note);
-    const bool has_home = change_.lacks_links && (left_to_host_ & WEFT_LEAVE_CABLES) != 0;
+    const bool has_home = change_.lacks_links && change_.new_links.empty() && (left_to_host_ & WEFT_LEAVE_CABLES) != 0;
     if (!outcome.tables || !has_home) return outcome;
     Tables tables = *outcome.tables;
-    if (tables.engine == previous_.engine && has_same_maps(previous_, tables, change_) && change_.new_links.empty() &&
+    if (tables.engine == previous_.engine && has_same_maps(previous_, tables, change_) &&
         !change_.displaced.is_given_up) {
         repair::Displacement books(previous_.displaced.get(), tables, *change_.after);
         books.note_changes_since(previous_);

@@ -73,7 +73,7 @@ void Change::sort_links(const routing::Tables& previous) {
         has_returned_links |= is_back;
         lacks_links |= !is_back;
         if (link == WEFT_NONE) continue;
-        is_throttled[link] = !is_back;
+        is_throttled[link] = !is_back && is_same_cable(lost, *after, link);
         if (!is_back) continue;
         has_returned[link] = true;
         has_returned[after->links[link].reverse] = true;

@@ -21,11 +21,6 @@ LinkId link_at(const routing::Graph& graph, const LostLink& lost) {
     return from == WEFT_NONE ? WEFT_NONE : graph.link_at(from, lost.port);
 }
 
-bool is_same_cable(const LostLink& lost, const routing::Graph& graph, LinkId link) {
-    return lost.to == 0 ||
-           (graph.switches[graph.to(link)].guid == lost.to && graph.links[link].peer_port == lost.peer_port);
-}
-
 /// Calls `visit` with each LID for which `was` has a port and `is` has another, or none.
 template <typename Visit>
 void for_each_difference(routing::Forwarding was, routing::Forwarding is, Visit visit) {
@@ -49,6 +44,11 @@ bool is_before(const Displaced::Entry& a, const Displaced::Entry& b) {
 }
 
 }  // namespace
+
+bool is_same_cable(const LostLink& lost, const routing::Graph& graph, LinkId link) {
+    return lost.to == 0 ||
+           (graph.switches[graph.to(link)].guid == lost.to && graph.links[link].peer_port == lost.peer_port);
+}
 
 bool has_returned(const LostLink& lost, const routing::Graph& graph, LinkId link) {
     return link != WEFT_NONE && is_same_cable(lost, graph, link) && graph.links[link].mbps >= lost.mbps;

@@ -40,6 +40,7 @@ private:
     routing::Displaced books_;
 };
 
+bool is_same_cable(const routing::LostLink& lost, const routing::Graph& graph, routing::LinkId link);
 /// Whether `link` is that cable again, at no lower a rate.
 bool has_returned(const routing::LostLink& lost, const routing::Graph& graph, routing::LinkId link);
 

@@ -218,6 +218,33 @@ TEST_CASE("hosts that have never been seen move no route, and leave the load wit
     }
 }
 
+TEST_CASE("a tree that boots in any order, with a cable out meanwhile, ends with the routes of the whole") {
+    const std::string topology = GENERATE("fat-tree:leaves=8,spines=4", "fat-tree3:radix=6");
+    Follower site(topology, "auto");
+    site.start();
+    const TablesPtr whole = site.tables;
+    while (std::ranges::count_if(site.tables->network->endpoints, is_host) > 1) site.lose(Part::host);
+    site.start();
+    site.lose(Part::cable);
+    while (site.out.size() > 1) CHECK(site.regain(site.random() % (site.out.size() - 1)) == 0);
+    site.regain(0);
+    CHECK(count_moves(*whole, *site.tables) == 0);
+}
+
+TEST_CASE("a switch that is replaced by another unit takes its share, and the old one is forgotten") {
+    Follower site("fat-tree:leaves=8,spines=4,cut=1", "auto");
+    site.start();
+    const std::uint64_t load = site.tables->verdict.worst_link_load;
+    Fabric& fabric = site.fabric.whole;
+    const NodeId spine = std::ranges::find(fabric.nodes, "spine2", &Node::description) - fabric.nodes.begin();
+    site.out = {fabric.linked_ports(spine)};
+    const std::uint64_t displaced = site.follow();
+    fabric[spine].guid += 0x100000;
+    CHECK(site.regain(0) * 2 <= displaced * 3);
+    CHECK(site.tables->verdict.worst_link_load * 4 <= load * 5);
+    CHECK((!site.tables->displaced || site.tables->displaced->links.empty()));
+}
+
 TEST_CASE("a cable that slows down sheds load, and takes it back at its full rate") {
     Follower site("fat-tree:leaves=12,spines=6", "auto");
     site.start();
