@@ -36,8 +36,8 @@ bool has_same_sls(const Tables& first, const Tables& second) {
     return true;
 }
 
-/// Whether three in four routes among the hosts of `running` start as they do in `other`.
-bool mostly_agree(const Tables& running, const Tables& other) {
+/// Whether three in four home routes among the hosts of `running` start as they do in `other`.
+bool mostly_agree(const Tables& running, const repair::Change& change, const Tables& other) {
     const Graph& graph = *running.evidence->wiring;
     std::uint64_t same = 0;
     for (const SwitchId id : graph.switches_with_hosts()) {
@@ -45,7 +45,13 @@ bool mostly_agree(const Tables& running, const Tables& other) {
         if (there == WEFT_NONE) continue;
         const Forwarding ours = running.forwarding(id);
         const Forwarding theirs = other.forwarding(there);
-        for (const weft_endpoint& to : graph.endpoints) same += is_host(to) && ours.port(to.lid) == theirs.port(to.lid);
+        const auto is_displaced = [&](std::uint16_t lid) {
+            return std::ranges::any_of(change.home_entries(lid), [&](const Displaced::Entry& entry) {
+                return change.displaced.switches[entry.at].guid == graph.switches[id].guid;
+            });
+        };
+        for (const weft_endpoint& to : graph.endpoints)
+            same += is_host(to) && (ours.port(to.lid) == theirs.port(to.lid) || is_displaced(to.lid));
     }
     return same * 4 >= std::uint64_t{graph.host_count()} * graph.switches_with_hosts().size() * 3;
 }
@@ -142,7 +148,7 @@ std::shared_ptr<const Tables> Continuity::ask_for_positions() {
     const auto network = repair::with_lost_parts(change_.after->network, change_.displaced);
     const auto tables = network == change_.after->network ? fresh().tables : router_.route(network, nullptr).tables;
     if (!tables || !tables->is_plain() || (tables->left_to_host & WEFT_ROUTES_BY_POSITION) == 0) return nullptr;
-    if (mostly_agree(previous_, *tables)) return tables;
+    if (mostly_agree(previous_, change_, *tables)) return tables;
     left_to_host_ &= ~WEFT_ROUTES_BY_POSITION;
     return nullptr;
 }

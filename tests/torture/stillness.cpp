@@ -36,7 +36,8 @@ Entries settle(Site& site) {
 /// A route that a drain has displaced does not go back to the very same detour.
 bool has_detours(const ManagerHost& master) {
     const Status status = master->status();
-    return !status.steering->drained.empty() || (status.routing->displaced && !status.routing->displaced->links.empty());
+    return !status.steering->drained.empty() ||
+           (status.routing->displaced && !status.routing->displaced->links.empty());
 }
 
 std::string cycle_host(Site& site, const ManagerHost& master, const Entries& before) {

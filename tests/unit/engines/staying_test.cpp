@@ -228,7 +228,11 @@ TEST_CASE("a tree that boots in any order, with a cable out meanwhile, ends with
     site.lose(Part::cable);
     while (site.out.size() > 1) CHECK(site.regain(site.random() % (site.out.size() - 1)) == 0);
     site.regain(0);
-    CHECK(count_moves(*whole, *site.tables) == 0);
+    unsigned differences = 0;
+    for (const weft_endpoint& to : whole->network->endpoints)
+        for (SwitchId id = 0; is_host(to) && id < whole->lfts.size(); ++id)
+            differences += site.tables->forwarding(id).port(to.lid) != whole->forwarding(id).port(to.lid);
+    CHECK(differences == 0);
 }
 
 TEST_CASE("a switch that is replaced by another unit takes its share, and the old one is forgotten") {
