@@ -3,6 +3,7 @@
 #include "model/lookup.hpp"
 #include "plan/qos_plan.hpp"
 #include "reports/request.hpp"
+#include "routing/bound/load_bound.hpp"
 
 namespace weft::control {
 namespace {
@@ -22,10 +23,21 @@ Json counts(const Fabric& fabric) {
             {"links", link_ends / 2}};
 }
 
-Json proof_report(const routing::Verdict& verdict) {
+/// Each thread that answers keeps its last, since clients ask again and again about the same network.
+std::uint64_t load_lower_bound(const std::shared_ptr<const routing::Network>& network) {
+    thread_local std::weak_ptr<const routing::Network> known;
+    thread_local std::uint64_t bound = 0;
+    if (known.lock() != network) bound = routing::least_worst_load(routing::Graph(network->view()));
+    known = network;
+    return bound;
+}
+
+Json proof_report(const routing::Tables& tables) {
+    const routing::Verdict& verdict = tables.verdict;
     return {{"credit_loop", verdict.credit_loop.empty() ? Json() : Json(verdict.credit_loop)},
             {"management_routes_safe", verdict.management_is_safe},
-            {"worst_link_load", verdict.worst_link_load}};
+            {"worst_link_load", verdict.worst_link_load},
+            {"load_lower_bound", load_lower_bound(tables.network)}};
 }
 
 Json routing_report(const Status& status) {
@@ -40,7 +52,7 @@ Json routing_report(const Status& status) {
             {"explanation", tables ? tables->explanation : ""},
             {"roots", std::move(roots)},
             {"adopted", tables && tables->adopted},
-            {"proof", tables ? proof_report(tables->verdict) : Json()},
+            {"proof", tables ? proof_report(*tables) : Json()},
             {"passed_over", std::move(passed_over)}};
 }
 

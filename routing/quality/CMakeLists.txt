@@ -1,1 +1,1 @@
-weft_library(quality . USES weft_network PRIVATE weft_proof TBB::tbb)
+weft_library(quality . USES weft_network PRIVATE weft_bound weft_proof TBB::tbb)

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <random>
 
+#include "routing/bound/load_bound.hpp"
 #include "routing/graph/distances.hpp"
 #include "routing/graph/routes.hpp"
 #include "routing/proof/traffic.hpp"
@@ -45,16 +46,7 @@ void measure_all_pairs(const Graph& graph, const Tables& tables, Quality& qualit
     quality.unreachable_pairs = unreachable;
     if (!loads.empty()) quality.worst_link_load = std::ranges::max(loads);
 
-    // Switches with as many hosts each are searched from together.
-    std::map<std::uint32_t, std::vector<SwitchId>> by_hosts;
-    for (const SwitchId id : graph.switches_with_hosts()) by_hosts[graph.hosts()[id]].push_back(id);
-    std::uint64_t fewest_hops = 0;
-    for (const auto& [count, sources] : by_hosts) {
-        const std::vector<Eccentricity> eccentricity = eccentricities_from(graph, sources);
-        for (const SwitchId id : graph.switches_with_hosts())
-            fewest_hops += eccentricity[id].total * count * graph.hosts()[id];
-    }
-    fewest_hops -= hops_not_taken;
+    const std::uint64_t fewest_hops = fewest_hops_between_hosts(graph) - hops_not_taken;
     const std::uint64_t hops = std::accumulate(loads.begin(), loads.end(), std::uint64_t{0});
     if (fewest_hops > 0) quality.stretch = static_cast<double>(hops) / static_cast<double>(fewest_hops);
 }
@@ -101,6 +93,7 @@ Quality measure(const Tables& tables) {
     const Graph graph(tables.network->view());
     Quality quality;
     measure_all_pairs(graph, tables, quality);
+    quality.least_worst_load = least_worst_load(graph);
     quality.bisection = measure_bisection(graph, tables);
     return quality;
 }

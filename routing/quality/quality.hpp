@@ -8,6 +8,8 @@ namespace weft::routing {
 struct Quality {
     /// The most host pairs that are routed over one direction of a link between switches.
     std::uint64_t worst_link_load = 0;
+    /// No routing that connects all hosts has a lower one.
+    std::uint64_t least_worst_load = 0;
     /// A flow's mean share of its busiest link, when hosts are paired at random. The pairings are always the same.
     double bisection = 1;
     /// The length of the routes over that of the shortest paths.

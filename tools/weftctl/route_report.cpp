@@ -44,6 +44,7 @@ std::vector<Row> describe_tables(const Trial& trial) {
                                        : "credit loop: " + reason_of(trial)},
          {"With management", tables.verdict.management_is_safe ? "no credit loop" : "a credit loop is possible"},
          {"Worst link load", fmt::format("{} host pairs", trial.quality.worst_link_load)},
+         {"Lower bound", fmt::format("{} host pairs", trial.quality.least_worst_load)},
          {"Bisection", fmt::format("{:.3f}", trial.quality.bisection)},
          {"Stretch", fmt::format("{:.3f}", trial.quality.stretch)},
          {"SLs used", count_bits(tables.verdict.sls)},
@@ -73,6 +74,7 @@ Json to_json(const Trial& trial) {
                      {"roots", root_names(*tables)},
                      {"management_is_safe", tables->verdict.management_is_safe},
                      {"worst_link_load", trial.quality.worst_link_load},
+                     {"load_lower_bound", trial.quality.least_worst_load},
                      {"bisection", trial.quality.bisection},
                      {"stretch", trial.quality.stretch},
                      {"sls", std::popcount(tables->verdict.sls)},
@@ -112,6 +114,9 @@ void print_comparison(const std::vector<Trial>& trials) {
         if (!trial.is_proved()) reasons += fmt::format("{}: {}\n", engine_of(trial), reason_of(trial));
     }
     print_table(rows);
+    const auto routed = std::ranges::find_if(trials, &Trial::is_proved);
+    if (routed != trials.end())
+        fmt::print("\nNo routing has a worst load below {}.\n", routed->quality.least_worst_load);
     if (!reasons.empty()) fmt::print("\n{}", reasons);
 }
 

@@ -22,7 +22,10 @@ std::string proof_text(const Json& proof) {
                           : proof.at("management_routes_safe").get<bool>()
                               ? "no credit loop"
                               : "no credit loop between hosts; routes to switches may form one";
-    return verdict + fill("; at most {} host pairs on a link", proof, "worst_link_load");
+    // An older manager gives none.
+    const std::string bound =
+        proof.contains("load_lower_bound") ? fill(" (lower bound {})", proof, "load_lower_bound") : "";
+    return verdict + fill("; at most {} host pairs on a link", proof, "worst_link_load") + bound;
 }
 
 void add_routing(std::vector<Row>& rows, const Json& routing) {

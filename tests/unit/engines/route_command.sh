@@ -16,6 +16,7 @@ exits() {
 
 expect 'Verdict +proved' tree
 expect '"worst_link_load": 15,' tree --engine ftree --json
+expect '"load_lower_bound": 15,' tree --json
 expect '"seconds": [0-9]' tree --json
 expect '"vls": 2' "$weftctl" route --topology dragonfly --engine dragonfly --json
 expect '^updn +proved +15 ' tree --compare

@@ -1,0 +1,1 @@
+weft_library(bound . USES weft_graph)
