@@ -1,27 +1,10 @@
-// Shortest paths. Where one of them climbs and then descends it is preferred, which avoids most credit loops on trees
-// and meshes. The proof decides whether it has avoided all.
-#include "routing/algo/tree/tree_shape.hpp"
-#include "routing/algo/tree/up_down.hpp"
-#include "routing/sdk/balancer.hpp"
+#include "plugins/minhop/minhop.hpp"
 
 namespace weft::routing {
 namespace {
 
-NextHops safest_shortest_hops(const Graph& graph, const UpDown& up_down, SwitchId target) {
-    const NextHops shortest = shortest_hops(graph, target);
-    const NextHops safe = up_down.hops_to(target);
-    NextHops hops(graph, target);
-    for (const SwitchId id : shortest.order())
-        hops.add(id, safe.distance(id) == shortest.distance(id) ? safe.from(id) : shortest.from(id));
-    return hops;
-}
-
 void route(const Graph& graph, const Options& options, const Previous& /*previous*/, Result& result) {
-    const UpDown up_down(rank_any_graph(graph, options).orientation);
-    const NextHopRule rule = [&](SwitchId target) { return safest_shortest_hops(graph, up_down, target); };
-    route_balanced(graph, options, rule, result);
-    result.set_multicast_tree(up_down.multicast());
-    result.explain("shortest paths, up and then down where that is as short");
+    route_minhop(rank_any_graph(graph, options), options, result);
 }
 
 }  // namespace
