@@ -1,1 +1,2 @@
-weft_plugin(auto USES weft_algo_grid weft_algo_tree weft_engine_dragonfly weft_engine_ftree weft_engine_nue)
+weft_plugin(auto USES weft_algo_grid weft_algo_tree weft_bound weft_engine_dnup weft_engine_dragonfly weft_engine_ftree
+    weft_engine_minhop weft_engine_nue weft_engine_sssp)

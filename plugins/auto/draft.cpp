@@ -1,25 +1,6 @@
 #include "plugins/auto/draft.hpp"
 
 namespace weft::routing {
-namespace {
-
-/// A switch passes its flows on once it has those of all its children.
-void add_flows(const Graph& graph, const InTree& tree, std::vector<std::uint64_t>& pairs) {
-    std::vector<std::uint32_t> flows = graph.hosts();
-    std::vector<std::uint32_t> children(tree.size());
-    for (const LinkId link : tree)
-        if (link != WEFT_NONE) ++children[graph.to(link)];
-    for (const SwitchId start : graph.switch_ids()) {
-        for (SwitchId at = start; children[at] == 0 && tree[at] != WEFT_NONE; at = graph.to(tree[at])) {
-            children[at] = WEFT_NONE;
-            pairs[tree[at]] += flows[at];
-            flows[graph.to(tree[at])] += flows[at];
-            --children[graph.to(tree[at])];
-        }
-    }
-}
-
-}  // namespace
 
 Draft::Draft(const Graph& graph)
     : graph_(graph),
@@ -38,20 +19,12 @@ Draft::Draft(const Graph& graph)
     abi_.add_root = [](void* draft, SwitchId root) { static_cast<Draft*>(draft)->roots_.push_back(root); };
     abi_.explain = [](void* draft, const char* text) { static_cast<Draft*>(draft)->explanation_ = text; };
     abi_.remember = [](void*, const std::uint8_t*, std::size_t) {};
-}
-
-float Draft::worst_weighted_load() const {
-    std::vector<std::uint64_t> pairs(graph_.links.size());
-    InTree tree;
-    for (const weft_endpoint& to : graph_.endpoints) {
-        if (!is_host(to)) continue;
-        result_.get_routes(to, tree);
-        add_flows(graph_, tree, pairs);
-    }
-    float worst = 0;
-    for (const LinkId link : graph_.link_ids())
-        worst = std::max(worst, static_cast<float>(pairs[link]) * graph_.slowness(link));
-    return worst;
+    abi_.place_switch = [](void* draft, SwitchId id, const char* place) {
+        static_cast<Draft*>(draft)->places_.emplace_back(id, place);
+    };
+    abi_.leave_to_host = [](void* draft, std::uint32_t changes) {
+        static_cast<Draft*>(draft)->left_to_host_ = changes;
+    };
 }
 
 void Draft::submit(std::string_view preface, Result& result) const {
@@ -59,6 +32,8 @@ void Draft::submit(std::string_view preface, Result& result) const {
     if (class_count_ > 0) result.set_vl_maps(port_classes_, maps_, class_count_);
     result.set_multicast_tree(multicast_);
     for (const SwitchId root : roots_) result.add_root(root);
+    for (const auto& [id, place] : places_) result.place_switch(id, place);
+    if (left_to_host_) result.leave_to_host(*left_to_host_);
     result.explain(fmt::format("{}{}", preface, explanation_));
 }
 

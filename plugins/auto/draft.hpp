@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "routing/sdk/engine_api.hpp"
 
 namespace weft::routing {
@@ -13,8 +15,7 @@ public:
 
     /// Takes no SLs or memo.
     Result& result() { return result_; }
-    /// The most host pairs on a link, as if it were of the fastest kind.
-    float worst_weighted_load() const;
+    const InTree& multicast() const { return multicast_; }
     /// The explanation is put after `preface`.
     void submit(std::string_view preface, Result& result) const;
 
@@ -27,6 +28,8 @@ private:
     std::vector<std::uint8_t> port_classes_;
     std::vector<weft_vl_map> maps_;
     std::uint32_t class_count_ = 0;
+    std::vector<std::pair<SwitchId, std::string>> places_;
+    std::optional<std::uint32_t> left_to_host_;
     std::string explanation_;
     weft_routing abi_{};
     Result result_;

@@ -1,1 +1,1 @@
-weft_plugin(dragonfly USES weft_algo_dragonfly weft_engine_nue)
+weft_plugin(dragonfly USES weft_algo_dragonfly weft_bound weft_engine_nue)

@@ -4,6 +4,8 @@
 
 #include "plugins/dragonfly/lanes.hpp"
 #include "plugins/nue/nue.hpp"
+#include "routing/algo/layered/detours.hpp"
+#include "routing/bound/load_bound.hpp"
 #include "routing/graph/distances.hpp"
 #include "routing/sdk/balancer.hpp"
 
@@ -100,39 +102,36 @@ std::string name_of(const Groups& groups) {
 
 }  // namespace
 
-void require_two_vls(const Graph& graph, const Groups& groups) {
+std::string lack_of_vls(const Graph& graph, const Groups& groups) {
     for (const weft_link& link : graph.links)
         if (!groups.are_trees && !groups.is_global(link) && link.vls < 2)
-            fail("minimal routes need two VLs, and {} port {} has one", graph.switches[link.from].name, link.port);
+            return fmt::format("minimal routes need two VLs, and {} port {} has one", graph.switches[link.from].name,
+                               link.port);
+    return {};
 }
 
 bool route_dragonfly(const Graph& graph, const Groups& groups, const Options& options, Result& result) {
     const NextHopRule rule = [&](SwitchId target) { return HopFinder(graph, groups, target).find(); };
     const TurnGraph turns(graph);
-    // Dragonfly+ needs the second lane only for detours.
+    // Dragonfly+ needs further lanes only for detours.
     auto multicast = groups.are_trees ? find_safe_multicast_tree(graph, rule, {turns, groups, false}) : std::nullopt;
-    const bool two_lanes = !multicast;
-    if (two_lanes) multicast = find_safe_multicast_tree(graph, rule, {turns, groups, true});
+    const bool has_maps = !multicast;
+    if (has_maps) multicast = find_safe_multicast_tree(graph, rule, {turns, groups, true});
     if (!multicast) return false;
 
     route_balanced(graph, options, rule, result);
-    if (two_lanes) set_lanes(graph, groups, result);
+    if (has_maps) set_lanes(graph, groups, result);
     result.set_multicast_tree(*multicast);
-    result.explain(fmt::format("{}, on {}", name_of(groups), two_lanes ? "2 VLs" : "1 VL"));
+    result.explain(fmt::format("{}, {}", name_of(groups), has_maps ? "with VLs by turn" : "on 1 VL"));
     return true;
 }
 
 void route_damaged_dragonfly(const Graph& graph, const Groups& groups, Result& result) {
-    const auto is_global = [&](LinkId link) { return groups.is_global(graph.links[link]); };
-    const auto vl = [&](LinkId in, LinkId out) { return vl_after(graph, groups, in, out); };
-    // A minimal path is local, global and local again; in a tree, the local steps are up and then down.
-    const auto is_usual = [&](LinkId in, LinkId out) {
-        if (is_global(in) || is_global(out)) return is_global(in) != is_global(out);
-        return groups.are_trees && graph.hosts()[graph.links[in].to] < graph.hosts()[graph.links[in].from];
-    };
-    route_nue(graph, {2, vl, is_usual}, result);
+    const TurnLanes lanes = turn_lanes(graph, groups);
+    const InTree multicast = route_nue(graph, lanes, result);
+    detour_round_busy_links(graph, lanes, multicast, static_cast<float>(least_worst_load(graph)), result);
     set_lanes(graph, groups, result);
-    result.explain(fmt::format("{} with detours round missing cables, on 2 VLs", name_of(groups)));
+    result.explain(fmt::format("{} with detours round missing cables", name_of(groups)));
 }
 
 }  // namespace weft::routing

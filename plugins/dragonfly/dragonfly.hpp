@@ -10,8 +10,8 @@ namespace weft::routing {
 /// Returns false, with `result` untouched, if the routes could have a credit loop for lack of cables or VLs.
 bool route_dragonfly(const Graph& graph, const Groups& groups, const Options& options, Result& result);
 
-/// Throws an Error that names a link with too few VLs for minimal routes.
-void require_two_vls(const Graph& graph, const Groups& groups);
+/// Names a link with too few VLs for minimal routes, or is empty.
+std::string lack_of_vls(const Graph& graph, const Groups& groups);
 
 /// For any damage: on the same VLs, with each detour checked as it is found.
 void route_damaged_dragonfly(const Graph& graph, const Groups& groups, Result& result);

@@ -104,9 +104,10 @@ unsigned most_host_lids(const Graph& graph) {
     return most;
 }
 
-void route_layers(const Graph& graph, const PairLayers& layers, const TurnLanes& lanes, Result& result) {
-    const SwitchId root = find_centre(graph);
-    const InTree escape = spanning_tree(graph, root);
+/// Returns the multicast tree.
+InTree route_layers(const Graph& graph, const PairLayers& layers, const TurnLanes& lanes, Result& result) {
+    InTree escape = lanes.escape.empty() ? spanning_tree(graph, find_centre(graph)) : lanes.escape;
+    const auto root = static_cast<SwitchId>(std::ranges::find(escape, WEFT_NONE) - escape.begin());
 
     // Outwards from the root, the first trees agree best with the escape tree.
     std::vector<SwitchId> order = graph.switches_with_hosts();
@@ -120,12 +121,13 @@ void route_layers(const Graph& graph, const PairLayers& layers, const TurnLanes&
 
     result.set_multicast_tree(escape);
     result.add_root(root);
+    return escape;
 }
 
 }  // namespace
 
-void route_nue(const Graph& graph, const TurnLanes& lanes, Result& result) {
-    route_layers(graph, PairLayers(graph), lanes, result);
+InTree route_nue(const Graph& graph, const TurnLanes& lanes, Result& result) {
+    return route_layers(graph, PairLayers(graph), lanes, result);
 }
 
 void route_nue(const Graph& graph, unsigned vls, Result& result) {

@@ -5,8 +5,8 @@
 #pragma once
 
 #include "plugins/nue/best_offers.hpp"
-#include "plugins/nue/lane_graph.hpp"
 #include "routing/algo/layered/acyclic_turns.hpp"
+#include "routing/algo/layered/lane_graph.hpp"
 #include "routing/algo/layered/layers.hpp"
 
 namespace weft::routing {

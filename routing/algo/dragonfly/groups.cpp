@@ -180,4 +180,16 @@ std::optional<Groups> find_groups(const Graph& graph) {
     return groups ? groups : find_meshed_groups(graph);
 }
 
+bool is_whole(const Graph& graph, const Groups& groups) {
+    std::map<std::pair<GroupId, GroupId>, std::size_t> links;
+    for (const weft_link& link : graph.links) ++links[{groups.of[link.from], groups.of[link.to]}];
+    if (links.size() < groups.count() * groups.count()) return false;
+    return std::ranges::all_of(links, [&](const auto& entry) {
+        const auto [from, to] = entry.first;
+        if (from != to) return entry.second == links.at({0, 1});
+        const std::size_t size = groups.members[from].size();
+        return entry.second == links.at({0, 0}) && (groups.are_trees || entry.second % (size * (size - 1)) == 0);
+    });
+}
+
 }  // namespace weft::routing

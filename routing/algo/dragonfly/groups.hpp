@@ -29,4 +29,7 @@ std::optional<Groups> find_meshed_groups(const Graph& graph);
 /// Of either kind.
 std::optional<Groups> find_groups(const Graph& graph);
 
+/// Whether every two groups have as many cables as any other two, and no group lacks one of its own.
+bool is_whole(const Graph& graph, const Groups& groups);
+
 }  // namespace weft::routing

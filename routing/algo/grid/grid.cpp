@@ -59,7 +59,8 @@ Grid::Grid(const Graph& fabric, const Layout& layout)
       places_(layout.places),
       switch_at_(shape.place_count(), WEFT_NONE),
       links_(places_.size() * shape.directions().size()),
-      neighbours_(links_.size(), WEFT_NONE) {
+      neighbours_(links_.size(), WEFT_NONE),
+      link_dimensions_(graph.links.size(), WEFT_NONE) {
     for (const SwitchId id : graph.switch_ids()) {
         switch_at_[places_[id]] = id;
         for (const unsigned dimension : shape.dimensions())
@@ -71,6 +72,7 @@ Grid::Grid(const Graph& fabric, const Layout& layout)
         if (direction == WEFT_NONE) continue;
         links_[slot(link.from, direction)].push_back(id);
         neighbours_[slot(link.from, direction)] = link.to;
+        link_dimensions_[id] = dimension_of(direction);
     }
     for (const SwitchId id : graph.switch_ids())
         for (const Direction direction : shape.directions()) reaches_.push_back(measure_reach(id, direction));
@@ -82,6 +84,17 @@ unsigned Grid::measure_reach(SwitchId id, Direction direction) const {
     for (SwitchId at = neighbour(id, direction); at != WEFT_NONE && steps < radix; at = neighbour(at, direction))
         ++steps;
     return steps;
+}
+
+bool Grid::is_whole() const {
+    if (lacks_switches()) return false;
+    for (const unsigned along : shape.dimensions()) {
+        const std::size_t cables = links(switch_at(0), forward(along)).size();
+        for (const SwitchId id : graph.switch_ids())
+            if (shape.step(places_[id], forward(along)) != WEFT_NONE && links(id, forward(along)).size() != cables)
+                return false;
+    }
+    return true;
 }
 
 std::vector<SwitchId> Grid::find_cut(unsigned dimension) const {

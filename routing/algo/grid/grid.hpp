@@ -94,6 +94,10 @@ public:
     SwitchId neighbour(SwitchId id, Direction direction) const { return neighbours_[slot(id, direction)]; }
     /// How many steps lead straight on. On an intact ring, that is its radix.
     unsigned reach(SwitchId id, Direction direction) const { return reaches_[slot(id, direction)]; }
+    /// WEFT_NONE for a link that is left out.
+    unsigned dimension(LinkId link) const { return link_dimensions_[link]; }
+    /// Whether no switch is missing, and all neighbours in one dimension have as many cables.
+    bool is_whole() const;
     /// Two switches of one ring or line of this dimension that it no longer joins, or nothing.
     std::vector<SwitchId> find_cut(unsigned dimension) const;
 
@@ -110,6 +114,7 @@ private:
     std::vector<std::vector<LinkId>> links_;
     std::vector<SwitchId> neighbours_;
     std::vector<unsigned> reaches_;
+    std::vector<unsigned> link_dimensions_;
 };
 
 }  // namespace weft::routing

@@ -30,7 +30,7 @@ void GridDependencies::add(const Channel& first, const Channel& second) {
 void GridDependencies::add_paths_to(SwitchId target) {
     std::vector<Direction> steps;
     for (const SwitchId id : grid_.graph.switch_ids())
-        steps.push_back(id == target ? WEFT_NONE : next_step(grid_, id, target));
+        steps.push_back(id == target ? WEFT_NONE : next_step(grid_, lanes_, id, target));
     // Packets that leave a switch with the same SL and VL go on alike, so only the first is followed.
     std::vector<std::bitset<WEFT_SLS * kVls>> followed(steps.size());
     for (const SwitchId source : grid_.graph.switch_ids()) {

@@ -3,6 +3,9 @@
 namespace weft::routing {
 namespace {
 
+/// Shortest paths on a ring up to this size leave a gap in the chain of hops that go straight on.
+constexpr unsigned kLongestMinimalRing = 6;
+
 /// Whether the shorter way between two coordinates is over the dateline. Opposite switches take turns, which spreads
 /// their traffic over the ring, and use the same half of it in both directions, which gives both the same SL.
 bool crosses_dateline(const Axis& axis, unsigned from, unsigned to) {
@@ -11,11 +14,18 @@ bool crosses_dateline(const Axis& axis, unsigned from, unsigned to) {
     return axis.wraps && (twice_apart > axis.radix || (twice_apart == axis.radix && low % 2 == 1));
 }
 
+/// The paths that may not cross load the middle of the ring, so opposite switches cross wherever they may.
+bool goes_over_dateline(const Axis& axis, RingGuard guard, unsigned from, unsigned to) {
+    if (guard != RingGuard::straight_on || axis.radix <= kLongestMinimalRing) return crosses_dateline(axis, from, to);
+    const auto [low, high] = std::minmax(from, to);
+    return 2 * (high - low) >= axis.radix && (low == 0 || high == axis.radix - 1);
+}
+
 /// The step along one ring towards a coordinate, or WEFT_NONE right before the gap in which that coordinate lies.
-Direction step_along(const Grid& grid, SwitchId from, unsigned dimension, unsigned target) {
+Direction step_along(const Grid& grid, const Lanes& lanes, SwitchId from, unsigned dimension, unsigned target) {
     const Axis& axis = grid.shape.axes()[dimension];
     const unsigned here = grid.coordinates(from)[dimension];
-    const bool crosses = crosses_dateline(axis, here, target);
+    const bool crosses = goes_over_dateline(axis, lanes.rules[dimension].guard, here, target);
     const Direction shorter = (target > here) != crosses ? forward(dimension) : backward(dimension);
     const unsigned apart = std::max(here, target) - std::min(here, target);
     const unsigned steps = crosses ? axis.radix - apart : apart;
@@ -41,13 +51,13 @@ Direction choose_side(const Grid& grid, SwitchId from, Direction wanted, unsigne
 
 }  // namespace
 
-Direction next_step(const Grid& grid, SwitchId from, SwitchId to) {
+Direction next_step(const Grid& grid, const Lanes& lanes, SwitchId from, SwitchId to) {
     const auto here = grid.coordinates(from);
     const auto there = grid.coordinates(to);
     unsigned blocked = WEFT_NONE;
     for (unsigned dimension = 0; dimension < here.size(); ++dimension) {
         if (here[dimension] == there[dimension]) continue;
-        const Direction step = step_along(grid, from, dimension, there[dimension]);
+        const Direction step = step_along(grid, lanes, from, dimension, there[dimension]);
         if (step != WEFT_NONE)
             return blocked == WEFT_NONE ? step : choose_side(grid, from, step, blocked, there[blocked]);
         blocked = std::min(blocked, dimension);

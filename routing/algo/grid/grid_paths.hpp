@@ -6,18 +6,13 @@
 
 namespace weft::routing {
 
-/// The first step between two different switches. No ring may be cut in two. Throws if missing switches bar the way.
-///
-/// A broken ring is travelled the long way round. If the switch where the path would turn is missing, it turns one
-/// step early, and then turns back against the order of dimensions.
-Direction next_step(const Grid& grid, SwitchId from, SwitchId to);
-
 /// What keeps the rings of one dimension from deadlocking, by choosing bit 0 of the VL.
 enum class RingGuard {
     none,
     /// One bit of the SL says that the path would cross the dateline if nothing had failed.
     dateline,
-    /// Hops that go straight on have a VL of their own. That needs no SL, and is enough for rings of up to 6.
+    /// Hops that go straight on have a VL of their own. That needs no SL, and is enough for rings of up to 6. On
+    /// longer ones a path may cross the dateline only with its first or last hop in the ring, so that VL has no cycle.
     straight_on,
 };
 
@@ -39,5 +34,11 @@ struct Lanes {
     /// Between two dimensions. WEFT_NONE stands for a port that leads to no switch.
     unsigned vl(unsigned in, unsigned out, unsigned sl) const;
 };
+
+/// The first step between two different switches. No ring may be cut in two. Throws if missing switches bar the way.
+///
+/// A broken ring is travelled the long way round. If the switch where the path would turn is missing, it turns one
+/// step early, and then turns back against the order of dimensions.
+Direction next_step(const Grid& grid, const Lanes& lanes, SwitchId from, SwitchId to);
 
 }  // namespace weft::routing

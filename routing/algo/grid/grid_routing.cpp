@@ -12,7 +12,7 @@ namespace weft::routing {
 namespace {
 
 constexpr unsigned kSlBits = 4;
-constexpr unsigned kLongestRingWithoutSl = 6;
+constexpr unsigned kPortNumbers = 256;
 constexpr unsigned kVlsForBackTurns = 4;
 
 void check_rings(const Grid& grid) {
@@ -57,34 +57,43 @@ struct Target {
     unsigned turn;
 };
 
-/// Parallel links go round robin by host and LID. The next switch of a row goes on where this one stops, which matters
-/// when the links do not divide the hosts.
-std::vector<Target> list_targets(const Grid& grid, SwitchId id, const std::vector<unsigned>& port_order) {
-    const auto attached = grid.graph.endpoints_on(id);
-    std::vector<weft_endpoint> endpoints(attached.begin(), attached.end());
-    std::ranges::stable_sort(endpoints, {}, [&](const weft_endpoint& endpoint) {
-        return std::pair(!is_host(endpoint), std::ranges::find(port_order, endpoint.port) - port_order.begin());
+/// By port, its place in the round robin over parallel links. The ports that most switches use for cables to others
+/// come last, so that those of hosts are numbered without gaps, whichever hosts and cables are there today.
+std::vector<unsigned> rank_ports(const Graph& graph, const std::vector<unsigned>& port_order) {
+    std::vector<std::size_t> cables(kPortNumbers);
+    for (const weft_link& link : graph.links) ++cables[link.port];
+    std::vector<unsigned> ports(kPortNumbers);
+    std::iota(ports.begin(), ports.end(), 0);
+    std::ranges::stable_sort(ports, {}, [&](unsigned port) {
+        return std::pair(std::ranges::find(port_order, port), port == 0 || cables[port] * 2 > graph.switches.size());
     });
+    std::vector<unsigned> ranks(kPortNumbers);
+    for (unsigned rank = 0; rank < kPortNumbers; ++rank) ranks[ports[rank]] = rank;
+    return ranks;
+}
+
+/// Parallel links go round robin by port and LID. The next switch of a row starts one link further, which matters
+/// when the links do not divide the hosts.
+std::vector<Target> list_targets(const Grid& grid, SwitchId id, const std::vector<unsigned>& port_ranks) {
     const auto coordinates = grid.coordinates(id);
-    unsigned turn = std::accumulate(coordinates.begin(), coordinates.end(), 0U) * grid.graph.hosts()[id];
+    const unsigned first = std::accumulate(coordinates.begin(), coordinates.end(), 0U);
     std::vector<Target> targets;
-    for (const weft_endpoint& endpoint : endpoints) {
+    for (const weft_endpoint& endpoint : grid.graph.endpoints_on(id))
         for (unsigned offset = 0; offset < endpoint.lid_count; ++offset)
-            targets.push_back({static_cast<std::uint16_t>(endpoint.lid + offset), endpoint.port, turn + offset});
-        ++turn;
-    }
+            targets.push_back({static_cast<std::uint16_t>(endpoint.lid + offset), endpoint.port,
+                               first + port_ranks[endpoint.port] + offset});
     return targets;
 }
 
 /// By switch.
 using Targets = std::vector<std::vector<Target>>;
 
-void set_routes(const Grid& grid, const Targets& targets, SwitchId from, Result& result) {
+void set_routes(const Grid& grid, const Lanes& lanes, const Targets& targets, SwitchId from, Result& result) {
     const auto lft = result.lft(from);
     for (const Target& target : targets[from]) lft[target.lid] = target.port;
     for (const SwitchId to : grid.graph.switch_ids()) {
         if (to == from) continue;
-        const auto links = grid.links(from, next_step(grid, from, to));
+        const auto links = grid.links(from, next_step(grid, lanes, from, to));
         const unsigned count = links.size();
         for (const Target& target : targets[to]) lft[target.lid] = grid.graph.links[links[target.turn % count]].port;
     }
@@ -96,21 +105,6 @@ void set_path_sls(const Grid& grid, const Lanes& lanes, const Targets& targets, 
         const unsigned sl = lanes.path_sl(grid, from, to);
         for (const Target& target : targets[to]) sls[target.lid] = sl;
     }
-}
-
-/// A port's class is its dimension plus one.
-void set_vl_maps(const Grid& grid, const Lanes& lanes, Result& result) {
-    std::vector<std::uint8_t> classes(grid.graph.links.size());
-    for (const SwitchId id : grid.graph.switch_ids())
-        for (const Direction direction : grid.shape.directions())
-            for (const LinkId link : grid.links(id, direction)) classes[link] = dimension_of(direction) + 1;
-    const unsigned count = grid.shape.axes().size() + 1;
-    const auto dimension = [](unsigned port_class) { return port_class == 0 ? WEFT_NONE : port_class - 1; };
-    std::vector<weft_vl_map> maps(count * count);
-    for (unsigned pair = 0; pair < maps.size(); ++pair)
-        for (unsigned sl = 0; sl < WEFT_SLS; ++sl)
-            maps[pair].vl[sl] = lanes.vl(dimension(pair / count), dimension(pair % count), sl);
-    result.set_vl_maps(classes, maps, count);
 }
 
 std::string describe(const Grid& grid, const GridSettings& settings) {
@@ -125,10 +119,10 @@ bool is_cut(const Grid& grid) {
     return std::ranges::any_of(grid.shape.dimensions(), [&](unsigned one) { return !grid.find_cut(one).empty(); });
 }
 
-Lanes plain_lanes(const Grid& grid, unsigned longest_without_sl) {
-    Lanes lanes{.rules = {}, .marks_back_turns = grid.lacks_switches()};
+Lanes plain_lanes(const Shape& shape, unsigned longest_without_sl) {
+    Lanes lanes;
     unsigned bits = 0;
-    for (const Axis& axis : grid.shape.axes()) {
+    for (const Axis& axis : shape.axes()) {
         if (!axis.wraps || axis.radix == 3)
             lanes.rules.push_back({RingGuard::none});
         else if (axis.radix <= longest_without_sl)
@@ -136,11 +130,26 @@ Lanes plain_lanes(const Grid& grid, unsigned longest_without_sl) {
         else
             lanes.rules.push_back({RingGuard::dateline, bits++});
     }
-    if (bits > kSlBits) fail("the {} has {} datelines, and an SL has room for {}", grid.shape.name(), bits, kSlBits);
+    if (bits > kSlBits) fail("the {} has {} datelines, and an SL has room for {}", shape.name(), bits, kSlBits);
     return lanes;
 }
 
 }  // namespace
+
+/// A port's class is its dimension plus one.
+void set_grid_maps(const Grid& grid, const Lanes& lanes, Result& result) {
+    std::vector<std::uint8_t> classes(grid.graph.links.size());
+    for (const SwitchId id : grid.graph.switch_ids())
+        for (const Direction direction : grid.shape.directions())
+            for (const LinkId link : grid.links(id, direction)) classes[link] = dimension_of(direction) + 1;
+    const unsigned count = grid.shape.axes().size() + 1;
+    const auto dimension = [](unsigned port_class) { return port_class == 0 ? WEFT_NONE : port_class - 1; };
+    std::vector<weft_vl_map> maps(count * count);
+    for (unsigned pair = 0; pair < maps.size(); ++pair)
+        for (unsigned sl = 0; sl < WEFT_SLS; ++sl)
+            maps[pair].vl[sl] = lanes.vl(dimension(pair / count), dimension(pair % count), sl);
+    result.set_vl_maps(classes, maps, count);
+}
 
 void route_grid(const Grid& grid, const GridSettings& settings, Result& result) {
     const Lanes& lanes = settings.lanes;
@@ -148,8 +157,9 @@ void route_grid(const Grid& grid, const GridSettings& settings, Result& result) 
     check_ring_vls(grid, lanes);
     const InTree tree = grid.lacks_switches() ? check_detours(grid, lanes) : grid_multicast_tree(grid);
 
+    const std::vector<unsigned> port_ranks = rank_ports(grid.graph, settings.port_order);
     Targets targets;
-    for (const SwitchId id : grid.graph.switch_ids()) targets.push_back(list_targets(grid, id, settings.port_order));
+    for (const SwitchId id : grid.graph.switch_ids()) targets.push_back(list_targets(grid, id, port_ranks));
     const bool has_datelines = lanes.uses(RingGuard::dateline);
     // The host is called from this thread alone. `check_detours` has already refused a grid with no way through.
     std::vector<std::span<std::uint8_t>> sl_rows;
@@ -158,11 +168,11 @@ void route_grid(const Grid& grid, const GridSettings& settings, Result& result) 
         if (has_datelines) sl_rows.push_back(result.path_sls(id));
     }
     tbb::parallel_for(SwitchId{0}, static_cast<SwitchId>(targets.size()), [&](SwitchId id) {
-        set_routes(grid, targets, id, result);
+        set_routes(grid, lanes, targets, id, result);
         if (has_datelines) set_path_sls(grid, lanes, targets, id, sl_rows[id]);
     });
     if (has_datelines || lanes.uses(RingGuard::straight_on) || lanes.marks_back_turns || lanes.has_two_levels)
-        set_vl_maps(grid, lanes, result);
+        set_grid_maps(grid, lanes, result);
     result.set_multicast_tree(tree);
     result.explain(describe(grid, settings));
 }
@@ -170,16 +180,24 @@ void route_grid(const Grid& grid, const GridSettings& settings, Result& result) 
 void route_grid_plainly(const Graph& graph, const Layout& layout, unsigned longest_without_sl, Result& result) {
     // A row of 2 is cut by a single fault, and a ring of 4 is not. Those rings take no SL bit, so no SL changes.
     const Grid grid(graph, is_cut(Grid(graph, layout)) ? fold_into_rings(graph, layout) : layout);
-    route_grid(grid, {plain_lanes(grid, longest_without_sl), {}, " in dimension order"}, result);
+    Lanes lanes = plain_lanes(grid.shape, longest_without_sl);
+    lanes.marks_back_turns = grid.lacks_switches();
+    route_grid(grid, {lanes, {}, " in dimension order"}, result);
 }
 
-void route_grid_on_sl0(const Graph& graph, Result& result) {
-    const Layout layout = discover_layout(graph);
-    for (const Axis& axis : layout.shape.axes())
-        if (axis.wraps && axis.radix > kLongestRingWithoutSl)
-            fail("the {} has rings of more than {} switches, which need path SLs", layout.shape.name(),
-                 kLongestRingWithoutSl);
-    route_grid_plainly(graph, layout, kLongestRingWithoutSl, result);
+Lanes lanes_on_sl0(const Shape& shape) {
+    // A ring of 4 is cabled like two rows of 2, so a whole fabric with none longer needs no maps.
+    if (std::ranges::none_of(shape.axes(), [](const Axis& axis) { return axis.wraps && axis.radix > 4; }))
+        return {std::vector<Lanes::Rule>(shape.axes().size())};
+    Lanes lanes = plain_lanes(shape, kMostPlaces);
+    lanes.marks_back_turns = true;
+    return lanes;
+}
+
+void route_grid_on_sl0(const Graph& graph, const Layout& layout, Result& result) {
+    const Lanes lanes = lanes_on_sl0(layout.shape);
+    if (!lanes.uses(RingGuard::straight_on)) return route_grid_plainly(graph, layout, kMostPlaces, result);
+    route_grid(Grid(graph, layout), {lanes, {}, " in dimension order"}, result);
 }
 
 }  // namespace weft::routing

@@ -3,7 +3,7 @@
 #include <random>
 
 #include "plan/network_builder.hpp"
-#include "routing/graph/distances.hpp"
+#include "routing/bound/load_bound.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/unit/engines/fabrics.hpp"
 #include "topology/topology.hpp"
@@ -35,25 +35,13 @@ private:
     LidMap lids_;
 };
 
-/// No routing can do better: shortest paths spread evenly over all links, or a switch's traffic over its own.
-double least_possible_load(const Network& network) {
-    const Graph graph(network.view());
-    double hops = 0, narrowest = 0;
-    for (const SwitchId from : graph.switches_with_hosts()) {
-        const double hosts = graph.hosts()[from];
-        const auto distances = distances_from(graph, from);
-        for (const SwitchId to : graph.switch_ids()) hops += hosts * graph.hosts()[to] * distances[to];
-        narrowest = std::max(narrowest, hosts * (graph.host_count() - hosts) / graph.switches[from].link_count);
-    }
-    return std::max(narrowest, hops / static_cast<double>(graph.links.size()));
-}
-
 void check_serves(const Outcome& outcome, double most_times_least_load) {
     REQUIRE(outcome.tables);
     CHECK(find_fault(*outcome.tables).empty());
     CHECK(outcome.tables->path_sls.empty());
     const auto worst = static_cast<double>(outcome.tables->verdict.worst_link_load);
-    CHECK(worst <= most_times_least_load * least_possible_load(*outcome.tables->network));
+    CHECK(worst <=
+          most_times_least_load * static_cast<double>(least_worst_load(Graph(outcome.tables->network->view()))));
 }
 
 TEST_CASE("auto routes fabrics that lack a fifth of their cables, and follows further losses") {
@@ -63,20 +51,60 @@ TEST_CASE("auto routes fabrics that lack a fifth of their cables, and follows fu
           "torus:size=6x5", "torus:size=3x3x4", "hypercube:dimensions=5", "dragonfly:groups=7,switches=5,hosts=1",
           "dragonfly-plus:groups=4,hosts=1"}) {
         const std::size_t cables = Failing(shape).network()->links.size() / 2;
-        // The bound does not see the narrow cut around a group that has lost most of its global cables.
-        const double allowance = shape.starts_with("dragonfly:") ? 7 : 5;
         for (unsigned seed = 0; seed < 10; ++seed) {
             CAPTURE(shape, seed);
             std::mt19937 random(seed);
             Failing fabric(fmt::format("{},cut={},seed={}", shape, cables / 5, seed));
             Outcome outcome = router.route(fabric.network(), nullptr);
-            check_serves(outcome, allowance);
+            check_serves(outcome, 5);
             for (const bool whole_switch : {false, true}) {
                 fabric.lose(whole_switch, random);
                 outcome = router.follow(fabric.network(), *outcome.tables);
-                check_serves(outcome, allowance);
+                check_serves(outcome, 5);
             }
         }
+    }
+}
+
+TEST_CASE("auto keeps a torus's maps and port classes as cables and switches fail") {
+    const Router router({{"auto", "no_fallback"}, {WEFT_PLUGIN_DIR}});
+    const auto is_same = [](const weft_vl_map& a, const weft_vl_map& b) { return std::ranges::equal(a.vl, b.vl); };
+    for (const std::string shape : {"torus:size=8x7", "torus:size=4x9,trunk=2"}) {
+        std::mt19937 random(1);
+        Failing fabric(shape);
+        const auto whole = router.route(fabric.network(), nullptr).tables;
+        const Graph before(whole->network->view());
+        for (unsigned faults = 1; faults < 10; ++faults) {
+            CAPTURE(shape, faults);
+            fabric.lose(faults % 4 == 2, random);
+            const Outcome outcome = router.route(fabric.network(), whole.get());
+            check_serves(outcome, 2);
+            CHECK(std::ranges::equal(outcome.tables->vl_maps, whole->vl_maps, is_same));
+            const Network& now = *outcome.tables->network;
+            std::vector<std::uint8_t> classes;
+            for (const weft_link& link : now.links)
+                classes.push_back(
+                    whole->port_classes[before.link_at(before.find_switch(now.switches[link.from].guid), link.port)]);
+            CHECK(outcome.tables->port_classes == classes);
+        }
+    }
+}
+
+TEST_CASE("a host's choice among parallel cables does not depend on which others are on") {
+    const Fabric fabric = load_topology("torus:size=7x5,hosts=4,trunk=3");
+    const LidMap lids = number_ports(fabric, 0);
+    Fabric booting = fabric;
+    std::mt19937 random(1);
+    for (const PortRef port : fabric.end_ports())
+        if (!fabric[port.node].is_switch() && port != fabric.local && random() % 3 == 0) booting.unlink(port);
+    for (const char* engine : {"auto", "dor", "torus-2QoS"}) {
+        const auto all = route_with(engine, build_network(fabric, lids, 5)).tables;
+        const auto some = route_with(engine, build_network(booting, lids, 5)).tables;
+        unsigned moved = 0;
+        for (std::size_t id = 0; id < all->lfts.size(); ++id)
+            for (const weft_endpoint& to : some->network->endpoints)
+                moved += all->lfts[id]->at(to.lid) != some->lfts[id]->at(to.lid);
+        CHECK(moved == 0);
     }
 }
 
@@ -104,7 +132,7 @@ TEST_CASE("the dragonfly engine routes round many missing cables, on the maps of
     for (unsigned seed = 0; seed < 8; ++seed) {
         CAPTURE(seed);
         const Outcome outcome =
-            route_with("dragonfly", Failing(fmt::format("{},cut=12,seed={}", shape, seed)).network());
+            route_with("dragonfly", Failing(fmt::format("{},cut=30,seed={}", shape, seed)).network());
         check_serves(outcome, 5);
         CHECK(std::ranges::equal(outcome.tables->vl_maps, intact->vl_maps,
                                  [](const auto& a, const auto& b) { return std::ranges::equal(a.vl, b.vl); }));

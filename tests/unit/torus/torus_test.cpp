@@ -1,3 +1,4 @@
+#include "routing/algo/grid/grid_discovery.hpp"
 #include "routing/algo/grid/grid_routing.hpp"
 #include "routing/host/collector.hpp"
 #include "routing/quality/quality.hpp"
@@ -35,7 +36,7 @@ Tables route_on_sl0(const TestGrid& grid) {
     Collector collector(network);
     const Graph graph(network->view());
     Result result(graph, collector.abi());
-    route_grid_on_sl0(graph, result);
+    route_grid_on_sl0(graph, discover_layout(graph), result);
     return std::move(collector).finish();
 }
 
@@ -230,8 +231,8 @@ TEST_CASE("dor needs no SL and one VL on meshes and hypercubes") {
     }
 }
 
-TEST_CASE("rings of up to 6 are safe on SL 0, also with a broken link") {
-    for (const Radices& radices : {Radices{6, 6}, {5, 5, 5}, {3, 4, 6}, {6}, {2, 2, 2}}) {
+TEST_CASE("rings of any size are safe on SL 0, also with a broken link") {
+    for (const Radices& radices : {Radices{6, 6}, {5, 5, 5}, {3, 4, 6}, {6}, {2, 2, 2}, {7, 5}, {8, 8}, {13}}) {
         CAPTURE(radices);
         TestGrid grid(radices, true);
         grid.hosts = 0;
@@ -242,7 +243,6 @@ TEST_CASE("rings of up to 6 are safe on SL 0, also with a broken link") {
         grid.cables.pop_back();
         CHECK(find_fault(route_on_sl0(grid)).empty());
     }
-    CHECK_THROWS_WITH(route_on_sl0(TestGrid({7, 5}, true)), contains("need path SLs"));
 }
 
 TEST_CASE("the file is read as people write it") {

@@ -14,6 +14,8 @@ struct TurnLanes {
     std::function<unsigned(LinkId in, LinkId out)> vl;
     /// If set, the turns that most paths should keep to. They are reserved first, and all others cost more.
     std::function<bool(LinkId in, LinkId out)> is_usual;
+    /// If not empty, a spanning tree whose turns agree with the usual ones.
+    InTree escape;
 };
 
 /// A graph in which each link of the fabric appears once per VL, so that turns between lanes are turns between links.

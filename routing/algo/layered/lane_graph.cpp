@@ -1,4 +1,4 @@
-#include "plugins/nue/lane_graph.hpp"
+#include "routing/algo/layered/lane_graph.hpp"
 
 namespace weft::routing {
 
