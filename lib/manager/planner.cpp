@@ -2,6 +2,7 @@
 
 #include "discover/cable_check.hpp"
 #include "plan/takeover.hpp"
+#include "routing/host/owed_routes.hpp"
 
 namespace weft {
 namespace {
@@ -128,6 +129,8 @@ void Planner::note_programmed() {
     sightings_ = {};
     services_.state.remember_routing(record_of(basis));
     if (programmed_.lock() != basis.tables) advice_.follow(*plan_, !has_programmed_ && basis.tables->adopted);
+    // A takeover moves no route, so a cable that came back before it gets its routes only now.
+    if (!has_programmed_ && routing::owes_routes(*basis.tables)) services_.queue.request({Reason::replan});
     programmed_ = basis.tables;
     has_programmed_ = true;
 }

@@ -102,7 +102,7 @@ Task Sweeper::sweep() {
     if (!observer.has_link()) co_return wait_for_link();
     co_await hooks_.observed(sweep.delta);
     if (queue.has(Reason::restart)) co_return;
-    sweep.delta.is_plan_stale = queue.take(Reason::replan) || sweep.is_heavy;
+    sweep.delta.is_plan_stale = queue.take(Reason::replan) || sweep.is_heavy || rebalances;
 
     const bool asks_all = queue.take(Reason::election) || sweep.is_heavy;
     if (asks_all || !sweep.delta.empty()) co_await election.hold(asks_all);

@@ -4,6 +4,7 @@
 #include "plan/lost_cables.hpp"
 #include "plan/network_changes.hpp"
 #include "plan/routing_report.hpp"
+#include "routing/host/owed_routes.hpp"
 #include "routing/transition/kept_routes.hpp"
 
 namespace weft {
@@ -58,7 +59,8 @@ bool RoutePlanner::route(const FrozenSwitches& frozen) {
                      "the switch at our own port cannot be programmed, so all tables stay as they are");
         return false;
     }
-    const bool is_current = !basis_.must_reroute && basis_.tables && is_same(*basis_.tables->network, *network);
+    const bool is_current = !basis_.must_reroute && basis_.tables && is_same(*basis_.tables->network, *network) &&
+                            !routing::owes_routes(*basis_.tables);
     if (is_current && !plan_.has_new_tables) plan_.is_mended = true;
     if (!is_current && !renew_tables(network, avoided)) {
         keep_tables_in_force(network);

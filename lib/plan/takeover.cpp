@@ -32,10 +32,13 @@ void restore_vl_maps(const VlMapRecord& record, const routing::Network& network,
     tables.vl_maps.resize(record.maps.size() / WEFT_SLS);
     for (std::size_t at = 0; at < record.maps.size(); ++at)
         tables.vl_maps[at / WEFT_SLS].vl[at % WEFT_SLS] = record.maps[at];
+    std::map<Place, std::uint8_t> classes = record.port_classes;
+    for (const routing::LostLink& link : tables.displaced ? tables.displaced->links : std::vector<routing::LostLink>{})
+        if (link.port_class < record.class_count) classes.emplace(Place{link.from, link.port}, link.port_class);
     const std::uint8_t otherwise = record.class_count == 1 ? 0 : routing::kUnknownClass;
     for (const weft_link& link : network.links) {
-        const auto known = record.port_classes.find({network.switches[link.from].guid, link.port});
-        tables.port_classes.push_back(known == record.port_classes.end() ? otherwise : known->second);
+        const auto known = classes.find({network.switches[link.from].guid, link.port});
+        tables.port_classes.push_back(known == classes.end() ? otherwise : known->second);
     }
 }
 

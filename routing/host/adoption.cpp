@@ -20,11 +20,21 @@ bool knows_lanes(const Network& network, const std::vector<Row>& held_lfts, cons
     return stored.path_sls.empty() || std::ranges::all_of(network.endpoints, is_routed);
 }
 
+/// What has returned while no master was running gets its home routes, unless those do not fit the others.
+Tables complete_from_home(const Tables& held, const Displaced* displaced) try {
+    Tables proposed = held;
+    if (displaced) proposed.lfts = repair::with_home_routes(held.lfts, Graph(held.network->view()), *displaced);
+    return repair::complete(std::move(proposed));
+} catch (const Error&) {
+    if (!displaced) throw;
+    return repair::complete(held);
+}
+
 /// The routes that had to be mended belong to faults that came while no master was running.
 std::shared_ptr<const Displaced> displaced_from(const Tables& held, const Tables& tables, const Tables& stored) {
     repair::Displacement books(stored.displaced.get(), tables, *tables.evidence->wiring);
     books.note_changes_since(held);
-    books.infer_lost_links();
+    books.note_found_running();
     return books.finish();
 }
 
@@ -69,7 +79,7 @@ Outcome Router::keep_running(const std::shared_ptr<const Network>& network, cons
         held.port_classes = stored->port_classes;
         held.vl_maps = stored->vl_maps;
     }
-    Tables tables = repair::complete(held);
+    Tables tables = complete_from_home(held, stored ? stored->displaced.get() : nullptr);
     conclude(tables, proof::prove(tables, {settings_->dropped_sls}), false);
     if (stored && (stored->left_to_host != 0 || stored->displaced))
         tables.displaced = displaced_from(held, tables, *stored);

@@ -99,7 +99,8 @@ Continuity::Continuity(const Router& router, const std::shared_ptr<const Network
 /// Plain routes are always mended, and given the engine's routes to new ports.
 bool Continuity::is_left_to_us() const {
     std::uint32_t needed = previous_.is_plain() ? 0 : WEFT_LEAVE_PORTS;
-    if (change_.has_new_paths || (!previous_.is_plain() && !change_.lost_links.empty())) needed |= WEFT_LEAVE_CABLES;
+    if (change_.has_new_paths || change_.has_returned_links || (!previous_.is_plain() && !change_.lost_links.empty()))
+        needed |= WEFT_LEAVE_CABLES;
     if (!change_.new_links.empty() || change_.has_slower_links) needed |= WEFT_LEAVE_BALANCE;
     return (left_to_host_ & needed) == needed && !(change_.has_new_paths && change_.displaced.is_given_up);
 }

@@ -43,7 +43,7 @@ struct Change : proof::Renumbering {
     std::vector<proof::Destination> new_lids;
 
     std::span<const Entry> home_entries(std::uint16_t lid) const;
-    bool only_loses() const { return !has_new_paths && arrived.empty(); }
+    bool only_loses() const { return !has_new_paths && !has_returned_links && arrived.empty(); }
 
 private:
     void sort_links(const routing::Tables& previous);

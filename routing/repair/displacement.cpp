@@ -4,6 +4,8 @@
 #include <cstring>
 #include <set>
 
+#include "routing/repair/draft.hpp"
+
 namespace weft::repair {
 namespace {
 
@@ -52,6 +54,18 @@ bool is_same_cable(const LostLink& lost, const routing::Graph& graph, LinkId lin
 
 bool has_returned(const LostLink& lost, const routing::Graph& graph, LinkId link) {
     return link != WEFT_NONE && is_same_cable(lost, graph, link) && graph.links[link].mbps >= lost.mbps;
+}
+
+std::vector<routing::Row> with_home_routes(std::vector<routing::Row> rows, const routing::Graph& graph,
+                                           const Displaced& displaced) {
+    Draft draft(std::move(rows), graph.lid_limit);
+    const std::vector<proof::Destination> by_lid = proof::destinations_by_lid(graph);
+    for (const auto [lid, at, port, sl] : displaced.entries) {
+        if (lid >= by_lid.size() || !by_lid[lid].endpoint) continue;
+        const SwitchId id = graph.find_switch(displaced.switches[at].guid);
+        if (id != WEFT_NONE && draft.port(id, lid) == WEFT_NO_PORT) draft.set(id, lid, port);
+    }
+    return draft.rows();
 }
 
 Displacement::Displacement(const Displaced* earlier, const Tables& now, const routing::Graph& wiring)
@@ -110,7 +124,8 @@ void Displacement::note_links(const Tables& before) {
     books_.links.erase(std::unique(books_.links.begin(), books_.links.end(), same_place), books_.links.end());
 }
 
-void Displacement::infer_lost_links() {
+void Displacement::note_found_running() {
+    keeps_returned_links_ = true;
     const std::vector<proof::Destination> by_lid = proof::destinations_by_lid(graph_);
     const std::vector<SwitchId> numbers = switch_numbers();
     std::set<std::pair<std::uint64_t, std::uint8_t>> known;
@@ -166,7 +181,8 @@ void Displacement::drop_settled_links() {
         recabled.emplace(lost.to, lost.peer_port);
     }
     std::erase_if(books_.links, [&](const LostLink& lost) {
-        return recabled.contains(place_of(lost)) || has_returned(lost, graph_, link_at(graph_, lost));
+        return recabled.contains(place_of(lost)) ||
+               (!keeps_returned_links_ && has_returned(lost, graph_, link_at(graph_, lost)));
     });
     if (recabled.empty()) return;
     std::erase_if(books_.entries, [&](const Entry& entry) {

@@ -17,8 +17,9 @@ public:
     void note_changes_since(const routing::Tables& before);
     /// The same for the entries of these LIDs alone.
     void note_entries(const routing::Tables& before, std::span<const proof::Destination> destinations);
-    /// For tables that were found running: a home route by a port without a cable shows that it had one.
-    void infer_lost_links();
+    /// For tables that were found running. A home route by a port without a cable shows that it had one. A cable that
+    /// is back has not been given its routes yet, and so stays in the books.
+    void note_found_running();
     /// Without what is at home again, or never can be. Null if nothing is left.
     std::shared_ptr<const routing::Displaced> finish();
 
@@ -38,7 +39,12 @@ private:
     const routing::Tables& now_;
     const routing::Graph& graph_;
     routing::Displaced books_;
+    bool keeps_returned_links_ = false;
 };
+
+/// `rows`, of which any may be null, with the home routes of the ports and switches that they lack.
+std::vector<routing::Row> with_home_routes(std::vector<routing::Row> rows, const routing::Graph& graph,
+                                           const routing::Displaced& displaced);
 
 bool is_same_cable(const routing::LostLink& lost, const routing::Graph& graph, routing::LinkId link);
 /// Whether `link` is that cable again, at no lower a rate.

@@ -71,6 +71,22 @@ TEST_CASE("a cable and a host get their routes back after a restart or a takeove
     CHECK(site.entries() == whole);
 }
 
+TEST_CASE("a cable and a host that return while no master runs get their routes back") {
+    DisplacingSite site(GENERATE("fat-tree:leaves=6,spines=4,hosts=3,cut=2", "dragonfly:groups=5,switches=4,hosts=2"),
+                        "auto");
+    const Entries whole = site.entries();
+    site.lab.network.cut(site.trunk);
+    site.lab.network.power_off(site.lab.node("node7"));
+    site.settle();
+    site.first.kill();
+    site.lab.restore(site.trunk);
+    site.lab.network.power_on(site.lab.node("node7"));
+    site.settle();
+    site.first.start();
+    site.settle();
+    CHECK(site.entries() == whole);
+}
+
 TEST_CASE("damaged or misleading home routes cost no path") {
     const auto [sound, damaged, cause] = GENERATE(table<const char*, const char*, const char*>(
         {{R"("entries": "00)", R"("entries": "ff)", "a switch or an SL that does not exist"},

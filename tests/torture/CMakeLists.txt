@@ -18,6 +18,8 @@ set(seeds 821 1854)
 list(APPEND seeds 1572 1796 2453)
 # Another master activates a host between our reading it and our setting its SM LID.
 list(APPEND seeds 3152 3725)
+# A cable is back when a master starts, and rebalancing is asked for in the middle of a sweep.
+list(APPEND seeds 1348 1500)
 foreach(seed IN LISTS seeds)
     add_test(NAME torture_${seed} COMMAND torture ${seed})
 endforeach()
