@@ -29,13 +29,14 @@ void RouteAdvice::follow(const Plan& plan, bool was_taken_over) {
     rebalancing_.stop.request_stop();
     long_routes_.stop.request_stop();
     note_change(*basis.tables);
-    if (!plan.is_mended) yardstick_ = Yardstick::of(*basis.tables);
+    // An engine that keeps its SLs does not start afresh.
+    if (!plan.is_mended) yardstick_ = basis.tables->path_sls.empty() ? Yardstick::of(*basis.tables) : Yardstick{};
     // A repair might have to wait for an engine that takes one call at a time.
     const bool compares = basis.router->is_reentrant() && !yardstick_.approves(*basis.tables);
     if (!compares) rebalancing_.text.clear();
-    if (!compares || was_taken_over) has_cause_ = false;
+    if (!compares || was_taken_over || !plan.is_mended) has_cause_ = false;
     if (compares && was_taken_over) compare_with_fresh_routing(basis);
-    delay_.start(kMeasureAfter, [this, basis, is_due = compares && (has_cause_ || !rebalancing_.text.empty())] {
+    delay_.start(kMeasureAfter, [this, basis, is_due = compares && !was_taken_over] {
         if (is_due) compare_with_fresh_routing(basis);
         look_for_long_routes(basis.tables);
     });

@@ -136,7 +136,7 @@ Takeover::Result RoutePlanner::run_router(const NetworkPtr& network) {
             "the last master had other engines or options; its routes stay if they can, until weftctl reroute");
     else if (takeover.is_running() && takeover.settings_differ())
         events_.emit(event::kRouting, "routing anew: the engines or their options are not those of the last run");
-    basis_.is_foreign = !takeover.is_ours() || input_.record->is_foreign;
+    basis_.is_foreign = !(takeover.is_ours() || takeover.follows_copy()) || input_.record->is_foreign;
     return takeover.run();
 }
 

@@ -90,6 +90,7 @@ Takeover::Takeover(const Fabric& fabric, NetworkPtr network, NetworkPtr last_see
     if (is_ours_ || !record_ || !copied_lfts) return;
     follows_copy_ = std::ranges::none_of(fabric.nodes, &Node::has_foreign_lft);
     is_ours_ = follows_copy_ && holds(*copied_lfts);
+    if (follows_copy_ && !is_ours_) outdated_copy_ = *copied_lfts;
 }
 
 /// For the LIDs of the network. Entries for others are leftovers.
@@ -151,6 +152,9 @@ Takeover::Result Takeover::succeed() const {
     // A copy that lacks the last repair still knows where most routes belong.
     const bool has_guess = record_ && (record_->uses_lanes || follows_copy_);
     routing::Tables stored = has_guess ? stored_tables() : routing::Tables{};
+    for (const weft_switch& entry : network_->switches)
+        if (!outdated_copy_.empty())
+            stored.lfts.push_back(outdated_copy_.contains(entry.guid) ? outdated_copy_.at(entry.guid) : nullptr);
     if (!follows_copy_) {
         stored.left_to_host = 0;
         stored.displaced = nullptr;

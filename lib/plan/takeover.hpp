@@ -67,6 +67,8 @@ private:
     std::shared_ptr<const routing::Router> router_;
     /// The tables of running switches, up to LinearFDBTop.
     std::map<Guid, routing::Row> held_;
+    /// The copied LFTs, if the switches have moved on since.
+    std::map<Guid, LftRow> outdated_copy_;
     std::vector<SlSample> samples_;
     bool is_ours_;
     bool follows_copy_ = false;

@@ -186,10 +186,11 @@ std::vector<std::string> Replication::problems() const {
             all.push_back(
                 fmt::format("no state is shared with the subnet manager on {}: {}", other.name(), other.obstacle()));
         if (other.has_untaken_orders())
-            all.push_back(fmt::format(
-                "the subnet manager on {} has orders that are not in force, as this one does not trust it; give both a "
-                "manager_secret_file, or name {} and your other managers in allowed_sm_guids",
-                other.name(), guid_text(guid)));
+            all.push_back(
+                fmt::format("the subnet manager on {} has orders that are not in force, perhaps removals, as this one "
+                            "does not trust it; give both a "
+                            "manager_secret_file, or name {} and your other managers in allowed_sm_guids",
+                            other.name(), guid_text(guid)));
     }
     return all;
 }

@@ -30,9 +30,31 @@ Tables complete_from_home(const Tables& held, const Displaced* displaced) try {
     return repair::complete(held);
 }
 
-/// The routes that had to be mended belong to faults that came while no master was running.
+/// The LIDs that have gone, or whose routes lead into a port without a cable.
+std::vector<proof::Destination> broken_destinations(const Tables& tables, const Graph& graph) {
+    std::vector<proof::Destination> all = proof::destinations_by_lid(graph);
+    std::vector<proof::Destination> broken;
+    for (std::size_t lid = 0; lid < all.size(); ++lid) {
+        const auto is_dead_end = [&](SwitchId id) {
+            const std::uint8_t port = tables.forwarding(id).port(lid);
+            const bool delivers = all[lid].endpoint && all[lid].endpoint->attached_to == id;
+            return port != WEFT_NO_PORT && !delivers && graph.link_at(id, port) == WEFT_NONE;
+        };
+        if (std::ranges::any_of(graph.switch_ids(), is_dead_end))
+            broken.push_back({all[lid].endpoint, static_cast<std::uint16_t>(lid)});
+    }
+    return broken;
+}
+
+/// The routes that had to be mended belong to faults that came while no master was running. Those that differ from
+/// the stored LFTs were mended by a master that had no time to tell.
 std::shared_ptr<const Displaced> displaced_from(const Tables& held, const Tables& tables, const Tables& stored) {
     repair::Displacement books(stored.displaced.get(), tables, *tables.evidence->wiring);
+    if (stored.lfts.size() == held.lfts.size()) {
+        Tables last_known = held;
+        last_known.lfts = stored.lfts;
+        books.note_entries(last_known, broken_destinations(last_known, *tables.evidence->wiring));
+    }
     books.note_changes_since(held);
     books.note_found_running();
     return books.finish();

@@ -47,7 +47,7 @@ bool mostly_agree(const Tables& running, const repair::Change& change, const Tab
         const Forwarding theirs = other.forwarding(there);
         const auto is_displaced = [&](std::uint16_t lid) {
             return std::ranges::any_of(change.home_entries(lid), [&](const Displaced::Entry& entry) {
-                return change.displaced.switches[entry.at].guid == graph.switches[id].guid;
+                return change.displaced->switches[entry.at].guid == graph.switches[id].guid;
             });
         };
         for (const weft_endpoint& to : graph.endpoints)
@@ -102,7 +102,7 @@ bool Continuity::is_left_to_us() const {
     if (change_.has_new_paths || change_.has_returned_links || (!previous_.is_plain() && !change_.lost_links.empty()))
         needed |= WEFT_LEAVE_CABLES;
     if (!change_.new_links.empty() || change_.has_slower_links) needed |= WEFT_LEAVE_BALANCE;
-    return (left_to_host_ & needed) == needed && !(change_.has_new_paths && change_.displaced.is_given_up);
+    return (left_to_host_ & needed) == needed && !(change_.has_new_paths && change_.displaced->is_given_up);
 }
 
 /// A fabric that is still coming up has little to keep.
@@ -124,7 +124,7 @@ Outcome Continuity::route_anew(std::string note) {
     if (!outcome.tables || !has_home) return outcome;
     Tables tables = *outcome.tables;
     if (tables.engine == previous_.engine && has_same_maps(previous_, tables, change_) &&
-        !change_.displaced.is_given_up) {
+        !change_.displaced->is_given_up) {
         repair::Displacement books(previous_.displaced.get(), tables, *change_.after);
         books.note_changes_since(previous_);
         tables.displaced = books.finish();
@@ -146,7 +146,7 @@ Outcome Continuity::try_preferred_engines() const {
 
 /// Null unless the cables, with those that are lost, still give each port its routes, and those are ours.
 std::shared_ptr<const Tables> Continuity::ask_for_positions() {
-    const auto network = repair::with_lost_parts(change_.after->network, change_.displaced);
+    const auto network = repair::with_lost_parts(change_.after->network, *change_.displaced);
     const auto tables = network == change_.after->network ? fresh().tables : router_.route(network, nullptr).tables;
     if (!tables || !tables->is_plain() || (tables->left_to_host & WEFT_ROUTES_BY_POSITION) == 0) return nullptr;
     if (mostly_agree(previous_, change_, *tables)) return tables;
@@ -170,7 +170,7 @@ std::shared_ptr<const Tables> Continuity::ask_for_advice() {
     return tables;
 }
 
-Tables Continuity::repair(const Tables* advice, repair::Effort effort) const {
+Tables Continuity::mend_with(const Tables* advice, repair::Effort effort) const {
     Tables tables = repair::repair_routes(previous_, change_, advice, effort);
     tables.left_to_host = left_to_host_;
     // Without the engine's word nothing will be restored, and only for tables that were found running may it yet come.
@@ -179,7 +179,7 @@ Tables Continuity::repair(const Tables* advice, repair::Effort effort) const {
     // Turns that are no longer used could also be in the way of the multicast tree.
     proof::Proof routes = effort == repair::Effort::quick ? proof::prove_change(tables, previous_, change_, options)
                                                           : proof::prove(tables, options);
-    const std::vector<Uplink>& home_tree = change_.displaced.multicast_tree;
+    const std::vector<Uplink>& home_tree = change_.displaced->multicast_tree;
     const bool may_go_home = routes.holds() && !change_.only_loses() && !home_tree.empty();
     try {
         Router::conclude(tables, std::move(routes), false);
@@ -191,15 +191,16 @@ Tables Continuity::repair(const Tables* advice, repair::Effort effort) const {
     return tables;
 }
 
-Tables Continuity::repair(const Tables* advice) const {
-    for (const repair::Effort effort : {repair::Effort::quick, repair::Effort::exact}) {
+Tables Continuity::mend_routes(const Tables* advice) const {
+    for (const repair::Effort effort : {repair::Effort::quick, repair::Effort::home_first, repair::Effort::exact}) {
+        if (effort == repair::Effort::home_first && !change_.has_returned_links) continue;
         try {
-            return repair(advice, effort);
+            return mend_with(advice, effort);
         } catch (const Error&) {
             continue;
         }
     }
-    return repair(advice, repair::Effort::with_escape);
+    return mend_with(advice, repair::Effort::with_escape);
 }
 
 /// `tables` if the new rows fail the proof. Routes that move for good have a new home.
@@ -217,15 +218,21 @@ Tables Continuity::with_moved_routes(const Tables& tables, std::vector<Row> lfts
     return tables;
 }
 
+std::function<void()> Continuity::checkpoint() const {
+    return [stop = router_.stop_] {
+        if (stop.stop_requested()) throw Cancelled();
+    };
+}
+
 Tables Continuity::spread_load(Tables tables) const {
     if (change_.has_slower_links) {
-        repair::LoadMover mover(tables);
+        repair::LoadMover mover(tables, checkpoint());
         mover.relieve(
             static_cast<float>(worst_load_of(tables, [&](LinkId link) { return !change_.is_throttled[link]; })));
         tables = with_moved_routes(tables, mover.lfts(), false);
     }
     if (change_.new_links.empty()) return tables;
-    repair::LoadMover mover(tables);
+    repair::LoadMover mover(tables, checkpoint());
     mover.fill(change_.new_links);
     const bool is_for_good =
         std::ranges::none_of(change_.new_links, [&](LinkId link) { return change_.is_throttled[link]; });
@@ -234,7 +241,7 @@ Tables Continuity::spread_load(Tables tables) const {
 
 std::shared_ptr<const Tables> Continuity::mend() try {
     if (!change_.only_loses() || !is_left_to_us()) return nullptr;
-    return std::make_shared<const Tables>(repair(nullptr));
+    return std::make_shared<const Tables>(mend_routes(nullptr));
 } catch (const Error&) {
     return nullptr;
 }
@@ -253,7 +260,7 @@ Outcome Continuity::follow() {
         const bool completes_tree = advice && (advice->left_to_host & left_to_host_ & WEFT_ROUTES_BY_POSITION) != 0 &&
                                     !change_.new_links.empty() && !change_.lacks_links;
         if (completes_tree) return fresh();
-        Tables tables = spread_load(repair(advice.get()));
+        Tables tables = spread_load(mend_routes(advice.get()));
         // Nothing else rebalances for an engine that does not leave that to us.
         if (left_to_host_ == 0 && advice && is_unbalanced(tables, *advice))
             return route_anew("new routes are much better balanced");
@@ -268,7 +275,7 @@ std::shared_ptr<const Tables> Continuity::rebalance() {
     if (!best || !is_unbalanced(previous_, *best)) return nullptr;
     Tables tables = previous_;
     if ((left_to_host_ & WEFT_LEAVE_BALANCE) != 0) {
-        repair::LoadMover mover(previous_);
+        repair::LoadMover mover(previous_, checkpoint());
         mover.relieve(static_cast<float>(worst_weighted_load(*best) * kRebalanced));
         tables = with_moved_routes(previous_, mover.lfts(), !change_.lacks_links);
     }

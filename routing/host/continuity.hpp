@@ -4,6 +4,8 @@
 // and moved onto what is new. The engine is asked for what only it can know, and routes anew only if all else fails.
 #pragma once
 
+#include <functional>
+
 #include "routing/host/router.hpp"
 #include "routing/repair/repair.hpp"
 
@@ -32,8 +34,9 @@ private:
     std::shared_ptr<const Tables> ask_for_advice();
     std::shared_ptr<const Tables> ask_for_positions();
     /// These throw an Error with the cause.
-    Tables repair(const Tables* advice) const;
-    Tables repair(const Tables* advice, repair::Effort effort) const;
+    Tables mend_routes(const Tables* advice) const;
+    Tables mend_with(const Tables* advice, repair::Effort effort) const;
+    std::function<void()> checkpoint() const;
     Tables spread_load(Tables tables) const;
     Tables with_moved_routes(const Tables& tables, std::vector<Row> lfts, bool is_for_good) const;
 

@@ -10,8 +10,6 @@
 namespace weft::repair {
 namespace {
 
-const routing::Displaced kNothingDisplaced;
-
 using LinksByPlace = std::map<std::pair<std::uint64_t, std::uint8_t>, routing::LostLink>;
 
 /// Each has its reverse.
@@ -40,19 +38,20 @@ LinksByPlace present_and_lost_links(const routing::Network& network, const routi
 
 Change::Change(const routing::Tables& previous, std::shared_ptr<const proof::Wiring> later)
     : Renumbering(previous.evidence->wiring, std::move(later)),
-      displaced(previous.displaced ? *previous.displaced : kNothingDisplaced),
+      displaced(previous.displaced ? previous.displaced : std::make_shared<const routing::Displaced>()),
       has_returned(after->links.size()),
       is_throttled(after->links.size()),
       port_classes(after->links.size(), previous.class_count > 1 ? routing::kUnknownClass : 0) {
-    for (const routing::Displaced::Switch& entry : displaced.switches)
+    for (const routing::Displaced::Switch& entry : displaced->switches)
         entry_switches.push_back(after->find_switch(entry.guid));
     sort_links(previous);
     sort_arrivals();
+    if (!new_lids.empty()) pass_routes_to_successors();
 }
 
 std::span<const Change::Entry> Change::home_entries(std::uint16_t lid) const {
-    const auto first = std::ranges::lower_bound(displaced.entries, lid, {}, &Entry::lid);
-    return {first, std::ranges::upper_bound(displaced.entries, lid, {}, &Entry::lid)};
+    const auto first = std::ranges::lower_bound(displaced->entries, lid, {}, &Entry::lid);
+    return {first, std::ranges::upper_bound(displaced->entries, lid, {}, &Entry::lid)};
 }
 
 void Change::sort_links(const routing::Tables& previous) {
@@ -66,7 +65,7 @@ void Change::sort_links(const routing::Tables& previous) {
         if (previous.class_count > 0) port_classes[link] = previous.port_classes[was];
     }
     lacks_links = has_slower_links || !lost_links.empty();
-    for (const routing::LostLink& lost : displaced.links) {
+    for (const routing::LostLink& lost : displaced->links) {
         const SwitchId from = after->find_switch(lost.from);
         const LinkId link = from == WEFT_NONE ? WEFT_NONE : after->link_at(from, lost.port);
         const bool is_back = repair::has_returned(lost, *after, link);
@@ -98,6 +97,34 @@ void Change::sort_arrivals() {
         });
         if (!has_home) new_lids.push_back(to);
     }
+}
+
+/// An adapter that replaces another has a new LID, and the same traffic.
+void Change::pass_routes_to_successors() {
+    std::multimap<std::pair<SwitchId, std::uint8_t>, std::uint16_t> heirs;
+    for (const proof::Destination& to : new_lids)
+        heirs.emplace(std::pair{to.endpoint->attached_to, to.endpoint->port}, to.lid);
+    const std::vector<proof::Destination> by_lid = proof::destinations_by_lid(*after);
+    std::map<std::uint16_t, std::uint16_t> successors;
+    std::vector<bool> inherits(by_lid.size());
+    for (const Entry& entry : displaced->entries) {
+        if ((entry.lid < by_lid.size() && by_lid[entry.lid].endpoint) || successors.contains(entry.lid)) continue;
+        const std::pair place{entry_switches[entry.at], entry.port};
+        const auto heir = heirs.lower_bound(place);
+        if (heir == heirs.end() || heir->first != place) continue;
+        successors.emplace(entry.lid, heir->second);
+        inherits[heir->second] = true;
+        heirs.erase(heir);
+    }
+    if (successors.empty()) return;
+    routing::Displaced passed = *displaced;
+    std::erase_if(passed.entries,
+                  [&](const Entry& entry) { return entry.lid < inherits.size() && inherits[entry.lid]; });
+    for (Entry& entry : passed.entries)
+        if (successors.contains(entry.lid)) entry.lid = successors.at(entry.lid);
+    std::ranges::sort(passed.entries);
+    displaced = std::make_shared<const routing::Displaced>(std::move(passed));
+    std::erase_if(new_lids, [&](const proof::Destination& to) { return inherits[to.lid]; });
 }
 
 std::shared_ptr<const routing::Network> with_lost_parts(const std::shared_ptr<const routing::Network>& network,

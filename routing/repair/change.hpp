@@ -18,8 +18,8 @@ struct Change : proof::Renumbering {
     /// `previous` are proved tables, and must outlive this.
     Change(const routing::Tables& previous, std::shared_ptr<const proof::Wiring> later);
 
-    /// What `previous` has displaced. It may be empty.
-    const routing::Displaced& displaced;
+    /// What `previous` has displaced, but a port that has taken another's place has its home routes. Never null.
+    std::shared_ptr<const routing::Displaced> displaced;
     /// By `Entry::at`, the switch or WEFT_NONE.
     std::vector<SwitchId> entry_switches;
 
@@ -48,6 +48,7 @@ struct Change : proof::Renumbering {
 private:
     void sort_links(const routing::Tables& previous);
     void sort_arrivals();
+    void pass_routes_to_successors();
 };
 
 /// `network` with the cables and switches that it has lost, as far as they are known. Those have no endpoints.

@@ -95,9 +95,11 @@ void Displacement::note_entries(const Tables& before, std::span<const proof::Des
         const std::uint64_t guid = before.network->switches[id].guid;
         const SwitchId number = graph_.find_switch(guid);
         const std::uint16_t index = index_of(guid);
-        for (const proof::Destination& to : destinations)
-            if (number == WEFT_NONE || now_.forwarding(number).port(to.lid) != before.forwarding(id).port(to.lid))
+        for (const proof::Destination& to : destinations) {
+            const std::uint8_t port = before.forwarding(id).port(to.lid);
+            if (port != WEFT_NO_PORT && (number == WEFT_NONE || now_.forwarding(number).port(to.lid) != port))
                 more.push_back(entry_of(before, id, index, to.lid));
+        }
     }
     add_entries(std::move(more));
 }
@@ -134,6 +136,7 @@ void Displacement::note_found_running() {
         const SwitchId id = numbers[entry.at];
         const weft_endpoint* to = entry.lid < by_lid.size() ? by_lid[entry.lid].endpoint : nullptr;
         if (!to || id == WEFT_NONE || id == to->attached_to || graph_.link_at(id, entry.port) != WEFT_NONE) continue;
+        if (entry.port == 0 || entry.port > graph_.switches[id].port_count) continue;
         const std::uint64_t guid = graph_.switches[id].guid;
         if (known.emplace(guid, entry.port).second) books_.links.push_back({guid, entry.port});
     }

@@ -17,47 +17,69 @@ constexpr float kFillingStep = 0.96F;
 
 }  // namespace
 
-LoadMover::LoadMover(const routing::Tables& tables)
+LoadMover::LoadMover(const routing::Tables& tables, std::function<void()> checkpoint)
     : graph_(*tables.evidence->wiring),
       draft_(tables.lfts, graph_.lid_limit),
       routes_{graph_, tables, draft_},
       dependencies_(dependencies_with_multicast(tables)),
-      loads_(tables.evidence->link_loads.begin(), tables.evidence->link_loads.end()),
+      checkpoint_(std::move(checkpoint)),
       left_in_(graph_.links.size()),
       ways_(graph_.switches.size()) {}
+
+void LoadMover::for_each_offset(const std::function<void()>& balance) {
+    const auto has_offset = [this](const weft_endpoint& port) {
+        return routing::is_host(port) && offset_ < port.lid_count;
+    };
+    for (offset_ = 0; std::ranges::any_of(graph_.endpoints, has_offset); ++offset_) {
+        loads_.assign(graph_.links.size(), 0);
+        for (const weft_endpoint& endpoint : graph_.endpoints) {
+            if (!has_offset(endpoint)) continue;
+            destination_ = {&endpoint, static_cast<std::uint16_t>(endpoint.lid + offset_)};
+            count_flows();
+            for (const SwitchId id : graph_.switch_ids())
+                if (flows_[id] > 0) loads_[routes_.link_from(id, destination_.lid)] += flows_[id];
+        }
+        balance();
+    }
+}
 
 void LoadMover::relieve(float limit) {
     is_wanted_.clear();
     const auto is_overloaded = [this](LinkId link) { return weighted_load(link) > limit_; };
-    limit_ = std::max(limit, 1.0F);
-    while (std::ranges::any_of(graph_.link_ids(), is_overloaded)) {
-        // Each move can make room for another.
-        if (pass() == 0) limit_ *= kReliefStep;
-    }
+    for_each_offset([&] {
+        limit_ = std::max(limit, 1.0F);
+        while (std::ranges::any_of(graph_.link_ids(), is_overloaded)) {
+            // Each move can make room for another.
+            if (pass() == 0) limit_ *= kReliefStep;
+        }
+    });
 }
 
 void LoadMover::fill(std::span<const LinkId> links) {
     is_wanted_.assign(graph_.links.size(), false);
     for (const LinkId link : links) is_wanted_[link] = true;
-    limit_ = kBlocked;
-    for (unsigned round = 0; round < kMostFillings; ++round) {
-        pass();
-        limit_ = next_busiest_ * kFillingStep;
-        if (std::ranges::all_of(links, [&](LinkId link) { return weighted_load(link) >= limit_; })) return;
-    }
+    for_each_offset([&] {
+        limit_ = kBlocked;
+        for (unsigned round = 0; round < kMostFillings; ++round) {
+            pass();
+            limit_ = next_busiest_ * kFillingStep;
+            if (std::ranges::all_of(links, [&](LinkId link) { return weighted_load(link) >= limit_; })) return;
+        }
+    });
 }
 
 std::size_t LoadMover::pass() {
     std::size_t moves = 0;
     next_busiest_ = 0;
     for (const SwitchId target : graph_.switches_with_hosts()) {
+        checkpoint_();
         find_distances(target);
         // A switch near the destination moves much with one entry.
         std::vector<SwitchId> nearest_first(graph_.switch_ids().begin(), graph_.switch_ids().end());
         std::ranges::stable_sort(nearest_first, {}, [&](SwitchId id) { return distances_[id]; });
         for (const weft_endpoint& endpoint : graph_.endpoints_on(target)) {
-            if (!routing::is_host(endpoint)) continue;
-            destination_ = {&endpoint, endpoint.lid};
+            if (!routing::is_host(endpoint) || offset_ >= endpoint.lid_count) continue;
+            destination_ = {&endpoint, static_cast<std::uint16_t>(endpoint.lid + offset_)};
             count_flows();
             for (const SwitchId source : nearest_first)
                 if (source != target && flows_[source] > 0) moves += try_move(source);

@@ -4,6 +4,8 @@
 // switches that carry nothing to the LID, whose entries are free, and follows the tables from the first that does.
 #pragma once
 
+#include <functional>
+
 #include "routing/proof/proof.hpp"
 #include "routing/repair/draft_routes.hpp"
 
@@ -11,8 +13,8 @@ namespace weft::repair {
 
 class LoadMover {
 public:
-    /// `tables` are proved, and must outlive this.
-    explicit LoadMover(const routing::Tables& tables);
+    /// `tables` are proved, and must outlive this. `checkpoint` is called often, and may throw to end the work.
+    LoadMover(const routing::Tables& tables, std::function<void()> checkpoint);
 
     /// Brings all links down to `limit`, in host pairs on the fastest kind of link, or else as near as it can.
     void relieve(float limit);
@@ -30,6 +32,8 @@ private:
     };
     using Path = std::vector<LinkId>;
 
+    /// A job may use only one of each host's LIDs, so each offset is balanced by itself.
+    void for_each_offset(const std::function<void()>& balance);
     /// Returns the number of moves.
     std::size_t pass();
     void find_distances(SwitchId target);
@@ -49,6 +53,9 @@ private:
     Draft draft_;
     const DraftRoutes routes_;
     proof::DependencyGraph dependencies_;
+    std::function<void()> checkpoint_;
+    /// The LID of each host that is being moved, and the loads of those.
+    unsigned offset_ = 0;
     std::vector<std::int64_t> loads_;
     float limit_ = 0;
     /// The most that a link within the limit carried, of those that a move could have relieved.

@@ -4,6 +4,7 @@
 
 #include "routing/graph/routes.hpp"
 #include "routing/proof/proof.hpp"
+#include "routing/repair/detours.hpp"
 #include "routing/repair/displacement.hpp"
 #include "routing/repair/inheritance.hpp"
 #include "routing/repair/placement.hpp"
@@ -63,7 +64,7 @@ void reserve_for_absent_hosts(const Change& change, std::vector<std::uint64_t>& 
     const routing::Graph& graph = *change.after;
     const std::vector<proof::Destination> by_lid = proof::destinations_by_lid(graph);
     std::vector<LinkId> next;
-    for (std::span rest(change.displaced.entries); !rest.empty();) {
+    for (std::span rest(change.displaced->entries); !rest.empty();) {
         const std::uint16_t lid = rest.front().lid;
         const auto entries = change.home_entries(lid);
         rest = rest.subspan(entries.size());
@@ -135,7 +136,7 @@ void fill_gaps(const DraftRoutes& routes, const Tables& previous, const Change& 
     if (has_escape) rerouter.escape_along(routes.lanes.multicast_parent);
     std::vector<Gap> gaps = gaps_by_lid(std::move(broken), change);
     for (const proof::Destination& to : change.arrived) gaps[to.lid] = {};
-    if (effort == Effort::quick) rerouter.trust_entries();
+    if (effort <= Effort::home_first) rerouter.trust_entries();
     if (effort == Effort::exact) check_new_senders(routes, change, dependencies, gaps);
     for (const Gap& gap : gaps) {
         if (!gap.destination.endpoint) continue;
@@ -155,17 +156,18 @@ Tables repair_routes(const Tables& previous, const Change& change, const Tables*
     const DraftRoutes routes{*change.after, tables, draft};
     const bool has_gaps = !change.lost_links.empty() || !change.arrived.empty() || !change.arrived_switches.empty();
     std::optional<proof::DependencyGraph> dependencies;
-    if (effort != Effort::quick)
+    if (effort >= Effort::exact)
         dependencies = surviving_turns(previous, change, tables);
     else if (has_gaps)
         dependencies = dependencies_with_multicast(previous).carried_over(change);
     if (effort == Effort::with_escape) dependencies = turns_with_escape(previous, change, *dependencies, tables);
     if (has_gaps || effort == Effort::with_escape)
         fill_gaps(routes, previous, change, advice != nullptr, effort, *dependencies);
-    restore_home_routes(routes, change, effort == Effort::quick ? nullptr : &*dependencies);
+    restore_home_routes(routes, change, effort >= Effort::exact ? &*dependencies : nullptr);
+    if (effort == Effort::home_first) refit_detours(routes, change, tables);
     tables.lfts = draft.rows();
 
-    Displacement books(previous.displaced.get(), tables, *change.after);
+    Displacement books(change.displaced.get(), tables, *change.after);
     books.note_changes_since(previous);
     if (advice) books.note_entries(*advice, change.new_lids);
     tables.displaced = books.finish();

@@ -12,6 +12,8 @@ namespace weft::repair {
 enum class Effort {
     /// New routes respect all turns in the evidence, and home routes are left to the proof.
     quick,
+    /// The same, but then the detours that remain give way where they do not fit the home routes.
+    home_first,
     /// All routes are followed to find the turns that are still used, and home routes must fit those too.
     exact,
     /// The same, but routes that work give way to an escape path for those that do not.

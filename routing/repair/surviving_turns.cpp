@@ -11,6 +11,12 @@
 namespace weft::repair {
 namespace {
 
+Turns multicast_turns_of(const routing::Tables& tables) {
+    return tree_turns(*tables.evidence->wiring, tables, tables.base_multicast_sl());
+}
+
+}  // namespace
+
 Turns tree_turns(const routing::Graph& graph, const routing::Tables& tables, unsigned sl) {
     proof::Broadcast broadcast(graph, tables, sl);
     broadcast.use_tree(tables.multicast_parent);
@@ -18,12 +24,6 @@ Turns tree_turns(const routing::Graph& graph, const routing::Tables& tables, uns
     for (const SwitchId id : graph.switch_ids()) broadcast.add_turns_at(id, turns);
     return turns;
 }
-
-Turns multicast_turns_of(const routing::Tables& tables) {
-    return tree_turns(*tables.evidence->wiring, tables, tables.base_multicast_sl());
-}
-
-}  // namespace
 
 proof::DependencyGraph dependencies_with_multicast(const routing::Tables& tables) {
     proof::DependencyGraph dependencies = *tables.evidence->dependencies;

@@ -10,6 +10,9 @@ namespace weft::repair {
 /// tables, they include some that are no longer used.
 proof::DependencyGraph dependencies_with_multicast(const routing::Tables& tables);
 
+/// Of the cables of the multicast tree of `tables` that lie between hosts.
+std::vector<proof::Dependency> tree_turns(const routing::Graph& graph, const routing::Tables& tables, unsigned sl);
+
 /// Of the routes that `change` has left whole, and of the remains of the multicast tree. `inherited` has all but LFTs.
 proof::DependencyGraph surviving_turns(const routing::Tables& previous, const Change& change,
                                        routing::Tables inherited);

@@ -87,6 +87,47 @@ TEST_CASE("a cable and a host that return while no master runs get their routes 
     CHECK(site.entries() == whole);
 }
 
+TEST_CASE("a cable gets its routes back although the master died before it could tell of the repair") {
+    DisplacingSite site("fat-tree3:radix=6,cut=4", "auto");
+    site.second.start();
+    site.settle();
+    const Entries whole = site.entries();
+    site.lab.network.filter([&](PortRef, PortRef, Mad& mad) {
+        return !site.first.running() || !mad.is_smp() || mad.smp_attribute() != SmpAttribute::sm_info ||
+               mad.modifier() <= 5;
+    });
+    site.lab.network.cut(site.trunk);
+    site.lab.run_for(100ms);
+    REQUIRE(site.entries() != whole);
+    site.first.kill();
+    site.settle();
+    site.lab.restore(site.trunk);
+    site.settle();
+    CHECK(site.entries() == whole);
+}
+
+TEST_CASE("a split that cuts the standby off loses no home route") {
+    DisplacingSite site("fat-tree3:radix=6,cut=4", "auto");
+    ManagerHost& far = site.lab.add_manager("node40", lab_settings({"auto"}));
+    for (ManagerHost* manager : {&site.first, &far}) manager->settings.manager_secret = std::string(32, 's');
+    site.first.reload();
+    far.start();
+    site.settle();
+    const Entries whole = site.entries();
+    site.lab.network.cut(site.trunk);
+    site.settle();
+    std::vector<PortRef> uplinks = site.lab.as_built.linked_ports(site.lab.as_built[far.port].peer.node);
+    std::erase_if(uplinks, [&](PortRef port) { return !site.lab.as_built.is_trunk(port); });
+    for (const PortRef port : uplinks) site.lab.network.cut(port);
+    site.settle();
+    REQUIRE(far.is_master());
+    for (const PortRef port : uplinks) site.lab.restore(port);
+    site.lab.run_for(15s);
+    site.lab.restore(site.trunk);
+    site.settle();
+    CHECK(site.entries() == whole);
+}
+
 TEST_CASE("damaged or misleading home routes cost no path") {
     const auto [sound, damaged, cause] = GENERATE(table<const char*, const char*, const char*>(
         {{R"("entries": "00)", R"("entries": "ff)", "a switch or an SL that does not exist"},

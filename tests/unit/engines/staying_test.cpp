@@ -249,6 +249,45 @@ TEST_CASE("a switch that is replaced by another unit takes its share, and the ol
     CHECK((!site.tables->displaced || site.tables->displaced->links.empty()));
 }
 
+TEST_CASE("an adapter that replaces another gets its routes") {
+    Follower site("fat-tree:leaves=8,spines=4,cut=2", "auto", 1, 1);
+    site.start();
+    site.lose(Part::host);
+    Fabric& fabric = site.fabric.whole;
+    const PortRef spare = fabric[site.out[0][0]].peer;
+    fabric.unlink(spare);
+    site.out.clear();
+    site.start();
+    const TablesPtr first = site.tables;
+    site.lose(Part::host);
+    const PortRef slot = site.out[0][0];
+    fabric.unlink(slot);
+    fabric.link(slot, spare);
+    CHECK(site.regain(0) == 0);
+    CHECK(site.tables->evidence->link_loads == first->evidence->link_loads);
+    CHECK_FALSE(site.tables->displaced);
+}
+
+TEST_CASE("a new spine takes a share of each of the hosts' LIDs") {
+    Follower site("fat-tree:leaves=8,spines=4,cut=2", "auto", 1, 2);
+    const Fabric& fabric = site.fabric.whole;
+    const NodeId spine = std::ranges::find(fabric.nodes, "spine3", &Node::description) - fabric.nodes.begin();
+    site.out = {fabric.linked_ports(spine)};
+    site.start();
+    site.regain(0);
+    const Graph graph(site.tables->network->view());
+    for (unsigned offset = 0; offset < 4; ++offset) {
+        unsigned entries = 0;
+        for (const SwitchId leaf : graph.switches_with_hosts())
+            for (const weft_endpoint& to : graph.endpoints) {
+                const LinkId up = graph.link_at(leaf, site.tables->forwarding(leaf).port(to.lid + offset));
+                entries += is_host(to) && up != WEFT_NONE && graph.switches[graph.to(up)].guid == fabric[spine].guid;
+            }
+        // Of 224 that leave their leaves.
+        CHECK(entries >= 36);
+    }
+}
+
 TEST_CASE("a cable that slows down sheds load, and takes it back at its full rate") {
     Follower site("fat-tree:leaves=12,spines=6", "auto");
     site.start();
