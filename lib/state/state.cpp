@@ -227,9 +227,11 @@ void State::take_records(const SharedState& other) {
         save(own);
     };
     if (other.hosts && *other.hosts != *hosts_) replace(hosts_, other.hosts);
-    replace(routing_, other.routing);
+    // After a split, the record of the larger part says more about the tables on the wire.
+    const bool has_routed_more = is_source_ && lfts_ && other.lfts && lfts_->size() > 2 * other.lfts->size();
+    if (!has_routed_more) replace(routing_, other.routing);
     replace(registrations_, other.registrations);
-    if (other.lfts) lfts_ = other.lfts;
+    if (other.lfts && !has_routed_more) lfts_ = other.lfts;
     if (other.held) held_ = other.held;
     if (other.keys && other.keys != counted_keys_) keys_.take(*other.keys);
     counted_keys_ = other.keys;

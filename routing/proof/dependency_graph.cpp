@@ -73,6 +73,8 @@ DependencyGraph DependencyGraph::carried_over(const Renumbering& change) const {
     return {std::move(edges), std::move(ranks)};
 }
 
+DependencyGraph DependencyGraph::without_edges() const { return {{edges_.wiring(), edges_.vls()}, ranks_}; }
+
 bool DependencyGraph::try_add(std::span<const Dependency> edges) {
     std::vector<Dependency> added;
     if (add_each(edges, added)) return true;
@@ -129,17 +131,24 @@ DependencyGraph::Lanes DependencyGraph::ancestors_down_to(std::uint32_t start, s
 
 bool DependencyGraph::order_before(std::uint32_t from, std::uint32_t to) {
     if (ranks_[from] < ranks_[to]) return true;
-    Lanes later = descendants_up_to(to, from);
+    const Lanes later = descendants_up_to(to, from);
     if (later.empty()) return false;
-    Lanes moved = ancestors_down_to(from, to);
-    const auto rank_of = [&](std::uint32_t lane) { return ranks_[lane]; };
-    std::ranges::sort(moved, {}, rank_of);
-    std::ranges::sort(later, {}, rank_of);
-    moved.insert(moved.end(), later.begin(), later.end());
-    std::vector<std::uint32_t> ranks(moved.size());
-    std::ranges::transform(moved, ranks.begin(), rank_of);
-    std::ranges::sort(ranks);
-    for (std::size_t n = 0; n < moved.size(); ++n) ranks_[moved[n]] = ranks[n];
+    // Each is a rank and then a lane, since plain numbers sort much faster.
+    const auto in_order = [&](const Lanes& lanes) {
+        std::vector<std::uint64_t> keys;
+        keys.reserve(lanes.size());
+        for (const std::uint32_t lane : lanes) keys.push_back(std::uint64_t{ranks_[lane]} << 32 | lane);
+        std::ranges::sort(keys);
+        return keys;
+    };
+    const std::vector<std::uint64_t> first = in_order(ancestors_down_to(from, to));
+    const std::vector<std::uint64_t> then = in_order(later);
+    std::vector<std::uint64_t> places(first.size() + then.size());
+    std::ranges::merge(first, then, places.begin());
+    for (std::size_t n = 0; n < places.size(); ++n) {
+        const std::uint64_t key = n < first.size() ? first[n] : then[n - first.size()];
+        ranks_[static_cast<std::uint32_t>(key)] = places[n] >> 32;
+    }
     return true;
 }
 

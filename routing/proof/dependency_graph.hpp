@@ -26,6 +26,8 @@ public:
 
     /// The edges whose links remain in a later network, by their numbers there.
     DependencyGraph carried_over(const Renumbering& change) const;
+    /// In the same order, so that the edges are quick to add again.
+    DependencyGraph without_edges() const;
 
 private:
     using Lanes = std::vector<std::uint32_t>;

@@ -202,14 +202,10 @@ void Displacement::drop_settled_entries() {
     for (const Entry& entry : books_.entries)
         if (const weft_endpoint* to = port_of(entry.lid); to && numbers[entry.at] == to->attached_to)
             has_moved[entry.lid] = entry.port != to->port;
-    std::vector<bool> may_return(numbers.size());
-    for (const LostLink& link : books_.links)
-        if (std::ranges::binary_search(books_.switches, link.from, {}, &Displaced::Switch::guid))
-            may_return[index_of(link.from)] = true;
     std::erase_if(books_.entries, [&](const Entry& entry) {
         const SwitchId id = numbers[entry.at];
         if (port_of(entry.lid) && has_moved[entry.lid]) return true;
-        if (id == WEFT_NONE) return !may_return[entry.at];
+        if (id == WEFT_NONE) return books_.links.empty();
         return port_of(entry.lid) && (books_.links.empty() || now_.forwarding(id).port(entry.lid) == entry.port);
     });
     if (books_.entries.size() <= Displaced::kMostEntries) return;

@@ -53,7 +53,7 @@ proof::DependencyGraph turns_with_escape(const routing::Tables& previous, const 
                                          const proof::DependencyGraph& surviving, routing::Tables& inherited) {
     const proof::DependencySet none(change.after, surviving.edges().vls());
     fit_multicast_tree(inherited, {change.after, surviving, none});
-    proof::DependencyGraph dependencies = proof::DependencyGraph::from(none).value();
+    proof::DependencyGraph dependencies = surviving.without_edges();
     const unsigned sls = (previous.path_sls.empty() ? 1 : previous.verdict.sls) | 1U << previous.base_multicast_sl();
     for (unsigned sl = 0; sl < WEFT_SLS; ++sl)
         if (sls >> sl & 1) dependencies.try_add(tree_turns(*change.after, inherited, sl));
