@@ -52,6 +52,17 @@ Part decompress(ZSTD_DCtx* context, const std::string& name, ByteView frame, std
     return std::make_shared<const Bytes>(std::move(content));
 }
 
+Part unpack_list(ZSTD_DCtx* context, ByteView patch) {
+    Unpacker fields(patch);
+    const unsigned format = fields.take<std::uint8_t>();
+    if (format != kFormat) fail("format {} is from a later release", format);
+    const auto size = fields.take<std::uint32_t>();
+    if (size > kLargestPatch) fail("it is too large");
+    const ByteView frame = fields.run(fields.take<std::uint32_t>());
+    if (!fields.rest().empty()) fail("it has bytes after its end");
+    return decompress(context, "list", frame, size, {});
+}
+
 }  // namespace
 
 Bytes make_patch(const Image& base, const Image& image) {
@@ -72,14 +83,15 @@ Bytes make_patch(const Image& base, const Image& image) {
     }
     for (const auto& [name, content] : base)
         if (!image.contains(name)) add_head(name, kGone);
-    return Packer().add(kFormat).add(count).append(parts.bytes).bytes;
+    const Bytes list = Packer().add(count).append(parts.bytes).bytes;
+    const Bytes frame = compress(context.get(), list, {});
+    return Packer().add(kFormat).add<std::uint32_t>(list.size()).add<std::uint32_t>(frame.size()).append(frame).bytes;
 }
 
 Image apply_patch(Image base, ByteView patch) {
     const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
-    Unpacker fields(patch);
-    const unsigned format = fields.take<std::uint8_t>();
-    if (format != kFormat) fail("format {} is from a later release", format);
+    const Part list = unpack_list(context.get(), patch);
+    Unpacker fields(*list);
     std::size_t total = 0;
     Part previous;
     for (auto left = fields.take<std::uint32_t>(); left > 0; --left) {

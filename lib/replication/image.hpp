@@ -1,8 +1,9 @@
 // State as named runs of bytes, and the patch that turns one such image into another.
 //
-// A patch is its format and the number of its parts. Each part has the length of its name, the name, its size or
-// 0xffffffff if it is gone, and the length and bytes of a Zstandard frame. The frame refers to the old content of the
-// part or, for a new part, to the one before it, so only what is new takes room.
+// A patch is its format, the size of its list of parts, and the length and bytes of a Zstandard frame with that list,
+// since a host that comes changes a thousand LFTs alike. The list has the number of parts. Each part has the length of
+// its name, the name, its size or 0xffffffff if it is gone, and the length and bytes of a Zstandard frame. The frame
+// refers to the old content of the part or, for a new part, to the one before it, so only what is new takes room.
 #pragma once
 
 #include <map>

@@ -29,7 +29,7 @@ TEST_CASE("a copy arrives whole, or is refused wherever it is cut or damaged") {
         CHECK_THROWS_WITH(Copy().patched(ByteView(patch).first(size)), "it is cut short");
     Bytes damaged = patch;
     damaged[patch.size() / 2] ^= 0x10;
-    CHECK_THROWS_WITH(Copy().patched(damaged), contains("its part 'orders' is damaged"));
+    CHECK_THROWS_WITH(Copy().patched(damaged), contains("is damaged"));
 }
 
 TEST_CASE("a copy of a later format, or with a part that makes no sense, is refused with the cause") {
@@ -38,9 +38,10 @@ TEST_CASE("a copy of a later format, or with a part that makes no sense, is refu
                       "its part orders: format 2 is from a later release");
     CHECK_THROWS_WITH(Copy().patched(patch_with("routing", std::string(100'000, '['))), contains("nested"));
     CHECK_THROWS_WITH(Copy().patched(patch_with("lft/1", std::string(50'000, 'x'))), contains("is not an LFT"));
-    const Bytes huge =
-        Packer().add<std::uint8_t>(1).add<std::uint32_t>(1).add<std::uint8_t>(0).add<std::uint32_t>(1U << 30).bytes;
+    const Bytes huge = Packer().add<std::uint8_t>(1).add<std::uint32_t>(1U << 30).bytes;
     CHECK_THROWS_WITH(Copy().patched(huge), "it is too large");
+    const Image large{{"part", std::make_shared<const Bytes>(65 << 20)}};
+    CHECK_THROWS_WITH(Copy().patched(make_patch({}, large)), "it is too large");
 }
 
 TEST_CASE("a small change to a large part makes a small patch, which fits no other base") {
