@@ -147,7 +147,7 @@ Outcome Continuity::try_preferred_engines() const {
 /// Null unless the cables, with those that are lost, still give each port its routes, and those are ours.
 std::shared_ptr<const Tables> Continuity::ask_for_positions() {
     const auto network = repair::with_lost_parts(change_.after->network, *change_.displaced);
-    const auto tables = network == change_.after->network ? fresh().tables : router_.route(network, nullptr).tables;
+    auto tables = network == change_.after->network ? fresh().tables : router_.route(network, nullptr).tables;
     if (!tables || !tables->is_plain() || (tables->left_to_host & WEFT_ROUTES_BY_POSITION) == 0) return nullptr;
     if (mostly_agree(previous_, change_, *tables)) return tables;
     left_to_host_ &= ~WEFT_ROUTES_BY_POSITION;
