@@ -30,6 +30,13 @@ Tables complete_from_home(const Tables& held, const Displaced* displaced) try {
     return repair::complete(held);
 }
 
+bool has_same_path_sls(const Tables& held, const Tables& fresh) {
+    for (SwitchId id = 0; id < fresh.lfts.size(); ++id)
+        for (const weft_endpoint& to : fresh.network->endpoints)
+            if (held.path_sl(id, to.lid) != fresh.path_sl(id, to.lid)) return false;
+    return true;
+}
+
 /// The LIDs that have gone, or whose routes lead into a port without a cable.
 std::vector<proof::Destination> broken_destinations(const Tables& tables, const Graph& graph) {
     std::vector<proof::Destination> all = proof::destinations_by_lid(graph);
@@ -130,6 +137,22 @@ Outcome Router::resume(const std::shared_ptr<const Network>& network, const std:
     // Rows with the same entries are shared, so equal pointers mean that nothing moves.
     tables.adopted = tables.lfts == held.lfts;
     const bool kept = tables.adopted;
+    // A record may lack the maps. Routes that are safe under the engine's need not become the engine's.
+    const bool may_stay =
+        !kept && stored.vl_maps.empty() && tables.left_to_host != 0 && has_same_path_sls(held, tables);
+    const auto keep_held_routes = [&]() -> Outcome {
+        Tables lanes = tables;
+        lanes.lfts.clear();
+        try {
+            return keep_running(network, held_lfts, &lanes, tables.multicast_uplinks());
+        } catch (const Error&) {
+            return {};
+        }
+    };
+    if (may_stay && knows_lanes(*network, held_lfts, tables)) {
+        Outcome same = keep_held_routes();
+        if (same.tables && (!same.tables->displaced || same.tables->displaced->links.empty())) return same;
+    }
     return {.tables = std::make_shared<const Tables>(std::move(tables)),
             .mended = kept,
             .note = kept ? "" : fmt::format("{} changes some of the routes on the fabric", stored.engine)};

@@ -1,4 +1,6 @@
 // What a fault has displaced goes back, whoever is master by then.
+#include <nlohmann/json.hpp>
+
 #include "state/codec.hpp"
 #include "tests/lab/lab.hpp"
 #include "tests/support/catch.hpp"
@@ -126,6 +128,23 @@ TEST_CASE("a split that cuts the standby off loses no home route") {
     site.lab.restore(site.trunk);
     site.settle();
     CHECK(site.entries() == whole);
+}
+
+TEST_CASE("routes stay although the record has no maps, and the engine would now make others") {
+    DisplacingSite site("dragonfly:groups=5,switches=4,hosts=2", "dragonfly");
+    site.lab.network.cut(site.trunk);
+    site.settle();
+    const Entries mended = site.entries();
+    site.first.kill();
+    nlohmann::json record = nlohmann::json::parse(site.routing_file());
+    for (const char* key : {"vl_maps", "displaced", "left_to_host"}) REQUIRE(record.erase(key) == 1);
+    site.routing_file() = record.dump();
+    site.first.start();
+    site.settle();
+    CHECK(site.entries() == mended);
+    site.first->reroute();
+    site.settle();
+    CHECK(site.entries() != mended);
 }
 
 TEST_CASE("damaged or misleading home routes cost no path") {
