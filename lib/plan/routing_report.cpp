@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "plan/network_builder.hpp"
+#include "routing/host/same_maps.hpp"
 #include "routing/proof/proof.hpp"
 
 namespace weft {
@@ -27,14 +28,9 @@ bool changes_path_sls(const routing::Tables& before, const routing::Tables& afte
 /// Routes that were safe on one VL stay so under any maps.
 bool changes_lanes(const routing::Tables& before, const routing::Tables& after) {
     if (before.class_count == 0) return false;
-    const auto is_same = [](const weft_vl_map& a, const weft_vl_map& b) { return std::ranges::equal(a.vl, b.vl); };
-    if (!std::ranges::equal(before.vl_maps, after.vl_maps, is_same)) return true;
+    if (!routing::has_same_vl_maps(before, after)) return true;
     if (!before.evidence || !after.evidence) return false;
-    const proof::Renumbering change(before.evidence->wiring, after.evidence->wiring);
-    for (std::size_t link = 0; link < change.links.size(); ++link)
-        if (change.links[link] != WEFT_NONE && before.port_classes[link] != after.port_classes[change.links[link]])
-            return true;
-    return false;
+    return !routing::has_same_port_classes(before, after, {before.evidence->wiring, after.evidence->wiring});
 }
 
 std::string disruption(const routing::Outcome& outcome, const routing::Tables* previous) {

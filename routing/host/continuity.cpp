@@ -4,7 +4,7 @@
 
 #include "base/error.hpp"
 #include "routing/host/engine.hpp"
-#include "routing/proof/broadcast.hpp"
+#include "routing/host/same_maps.hpp"
 #include "routing/proof/proof.hpp"
 #include "routing/repair/displacement.hpp"
 #include "routing/repair/load_mover.hpp"
@@ -19,12 +19,8 @@ Outcome keep(Tables tables) { return {.tables = std::make_shared<const Tables>(s
 
 /// `change` leads from the network of `earlier` to that of `later`.
 bool has_same_maps(const Tables& earlier, const Tables& later, const proof::Renumbering& change) {
-    const auto is_same = [](const weft_vl_map& a, const weft_vl_map& b) { return std::ranges::equal(a.vl, b.vl); };
-    if (!std::ranges::equal(earlier.vl_maps, later.vl_maps, is_same)) return false;
-    for (std::size_t link = 0; link < earlier.port_classes.size(); ++link)
-        if (change.links[link] != WEFT_NONE && earlier.port_classes[link] != later.port_classes[change.links[link]])
-            return false;
-    return earlier.path_sls.empty() == later.path_sls.empty();
+    return has_same_vl_maps(earlier, later) && has_same_port_classes(earlier, later, change) &&
+           earlier.path_sls.empty() == later.path_sls.empty();
 }
 
 /// For tables of one network.

@@ -4,18 +4,11 @@
 #include <random>
 
 #include "tests/operations/desk.hpp"
+#include "tests/support/trunks.hpp"
 #include "topology/topology.hpp"
 
 namespace weft {
 namespace {
-
-std::vector<PortRef> trunks_of(const Fabric& fabric) {
-    std::vector<PortRef> trunks;
-    for (NodeId node = 0; node < fabric.nodes.size(); ++node)
-        for (const PortRef port : fabric.linked_ports(node))
-            if (fabric.is_trunk(port) && port < fabric[port].peer) trunks.push_back(port);
-    return trunks;
-}
 
 /// The entries of the switches in the plan that are not as it says.
 std::size_t differences(const Lab& lab, const Plan& plan) {

@@ -3,19 +3,12 @@
 #include "tests/lab/members.hpp"
 #include "tests/lab/referee.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/trunks.hpp"
 
 namespace weft {
 namespace {
 
 using sim::MftFault;
-
-std::vector<PortRef> cables_of(const Fabric& fabric) {
-    std::vector<PortRef> cables;
-    for (NodeId node = 0; node < fabric.nodes.size(); ++node)
-        for (const PortRef end : fabric.linked_ports(node))
-            if (fabric.is_trunk(end) && end < fabric[end].peer) cables.push_back(end);
-    return cables;
-}
 
 /// A running ring whose hosts are all in the broadcast group.
 struct RefereedRing {
@@ -63,7 +56,7 @@ struct RefereedRing {
     Referee referee{lab};
     Members members{lab};
     ManagerHost& sm;
-    std::vector<PortRef> cables = cables_of(lab.as_built);
+    std::vector<PortRef> cables = trunks_of(lab.as_built);
     /// The cable that the tree leaves out, and one that shares no switch with it.
     PortRef spare, opposite;
 };
@@ -197,15 +190,15 @@ TEST_CASE("a repair beside a frozen switch closes no credit loop, whichever swit
     const Fabric fabric = Lab(kMesh).as_built;
     std::string logs;
     for (NodeId node = 0; node < fabric.nodes.size(); ++node)
-        for (const PortRef cable : cables_of(fabric))
+        for (const PortRef cable : trunks_of(fabric))
             if (fabric[node].is_switch()) logs += cut_beside_frozen({node}, cable);
     CHECK(logs.find("holding back multicast") != std::string::npos);
 }
 
 TEST_CASE("a repair beside two adjacent frozen switches closes no credit loop") {
     const Fabric fabric = Lab(kMesh).as_built;
-    for (const PortRef between : cables_of(fabric))
-        for (const PortRef cable : cables_of(fabric))
+    for (const PortRef between : trunks_of(fabric))
+        for (const PortRef cable : trunks_of(fabric))
             cut_beside_frozen({between.node, fabric[between].peer.node}, cable);
 }
 

@@ -1,5 +1,6 @@
 // A takeover serves from the standby's copy, and leaves the devices as they are.
 #include "model/hosts.hpp"
+#include "tests/support/trunks.hpp"
 #include "tests/takeover/common.hpp"
 
 namespace weft {
@@ -57,14 +58,6 @@ public:
 private:
     std::shared_ptr<unsigned> count_ = std::make_shared<unsigned>();
 };
-
-std::vector<PortRef> trunks_of(const Fabric& fabric) {
-    std::vector<PortRef> trunks;
-    for (NodeId node = 0; node < fabric.nodes.size(); ++node)
-        for (const PortRef port : fabric.linked_ports(node))
-            if (fabric.is_trunk(port) && port < fabric[port].peer) trunks.push_back(port);
-    return trunks;
-}
 
 /// As `lfts_file` has them.
 std::string dump_of_lfts(const std::string& topology) {
