@@ -10,6 +10,6 @@ set_tests_properties(conformance_preload PROPERTIES LABELS interop TIMEOUT 300)
 
 # Sanitizers would only slow the emulated machine down: the same code meets them on the preload.
 if(NOT WEFT_SANITIZE)
-    add_test(NAME conformance_kernel COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/guest.sh $<TARGET_FILE:conformance_test>)
+    add_test(NAME conformance_kernel COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/kernel.sh ${PROJECT_BINARY_DIR})
     set_tests_properties(conformance_kernel PROPERTIES LABELS slow TIMEOUT 600 SKIP_RETURN_CODE 77)
 endif()
