@@ -33,7 +33,8 @@ guest_init=
 
 readonly kernel_options=(console=ttyS0 loglevel=5 panic=-1 oops=panic reboot=t no_timer_check
     # These only save time. ACPI alone takes half a second to find one device's interrupt.
-    acpi=noirq mitigations=off rodata=off cryptomgr.notests init_on_alloc=0 noreplace-smp audit=0
+    # With fixed addresses, QEMU translates a program's code once, and not each time it is run.
+    norandmaps acpi=noirq mitigations=off rodata=off cryptomgr.notests init_on_alloc=0 noreplace-smp audit=0
     'initcall_blacklist=cubictcp_register,crypto_kdf108_init,init_blk_tracer,tracer_init_tracefs,slab_sysfs_init')
 
 cannot_set_up() {
