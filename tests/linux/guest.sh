@@ -5,6 +5,7 @@
 #   guest_build=FOLDER           the build folder; its bin/ and tests/ lead the guest's PATH
 #   guest_modules+=(NAME...)     loaded in this order before the script starts; "NAME KEY=VALUE" passes a parameter
 #   guest_qemu+=(ARGUMENT...)    more arguments for QEMU; the machine has a PCI bus
+#   guest_traces=true            optional: keeps the kernel's trace events, which make the boot slower
 #   guest_limit=SECONDS          only ends a hung guest
 #   guest_init=PROGRAM           optional: it becomes process 1, and must see to it that /guest/run is run
 #
@@ -30,12 +31,13 @@ guest_modules=()
 guest_qemu=()
 guest_limit=400
 guest_init=
+guest_traces=false
 
 readonly kernel_options=(console=ttyS0 loglevel=5 panic=-1 oops=panic reboot=t no_timer_check
     # These only save time. ACPI alone takes half a second to find one device's interrupt.
     # With fixed addresses, QEMU translates a program's code once, and not each time it is run.
     norandmaps acpi=noirq mitigations=off rodata=off cryptomgr.notests init_on_alloc=0 noreplace-smp audit=0
-    'initcall_blacklist=cubictcp_register,crypto_kdf108_init,init_blk_tracer,tracer_init_tracefs,slab_sysfs_init')
+    'initcall_blacklist=cubictcp_register,crypto_kdf108_init,init_blk_tracer,slab_sysfs_init')
 
 cannot_set_up() {
     [[ ${CI:-} != true ]] || fail "$*"
@@ -89,7 +91,8 @@ make_initramfs() {
 }
 
 guest_start() {
-    local export=security_model=none,multidevs=remap
+    local export=security_model=none,multidevs=remap options=${kernel_options[*]}
+    $guest_traces || options+=,tracer_init_tracefs
     [[ -d $guest_build ]] || fail "guest_build names no folder"
     guest_sources=$(realpath "$linux_tests/../..")
     prepare_kernel
@@ -100,7 +103,7 @@ guest_start() {
     timeout --foreground "$guest_limit" setpriv --pdeathsig KILL qemu-system-x86_64 \
         -accel tcg -cpu qemu64,+rdrand -m 768 -nic none -nodefaults -display none -no-reboot \
         -serial "file:$shared/console.log" -kernel "$kernel/vmlinux" -initrd "$work/initramfs" \
-        -append "${kernel_options[*]}" \
+        -append "$options" \
         -virtfs "local,mount_tag=usr,path=/usr,readonly=on,$export" \
         -virtfs "local,mount_tag=sources,path=$guest_sources,readonly=on,$export" \
         -virtfs "local,mount_tag=build,path=$guest_build,readonly=on,$export" \
