@@ -1,5 +1,6 @@
 #include "sim/agent.hpp"
 
+#include "sim/adapter.hpp"
 #include "sim/attributes.hpp"
 #include "sim/links.hpp"
 #include "sim/routes.hpp"
@@ -108,6 +109,7 @@ void serve(World& world, PortRef entry, const Packet& request) {
     if (is_set && !world.watchers.empty())
         before = access_attribute(world, mad.smp_attribute(), {entry, mad.modifier(), nullptr}).data;
     const Outcome outcome = execute(world, entry, mad);
+    tell_drivers(world, entry.node);
     device.counters.rejections += outcome.status != status::kOk && outcome.status != status::kBusy;
     if (outcome.status == status::kUnsupported && device.behaviour.silent_on_unknown_attribute) return;
 

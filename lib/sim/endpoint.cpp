@@ -151,18 +151,8 @@ std::optional<Packet> Endpoint::wrap(const Address& to, ByteView bytes) const {
         fill_rmpp_header(mad, bytes.size());
         packet.table = std::make_shared<const Bytes>(bytes.begin(), bytes.end());
     }
-    const Port& port = world_.fabric[port_];
-    packet.origin = port_;
     packet.sender = agent_;
-    packet.source_lid = port.lid() | (to.path_bits & (port.lid_count() - 1));
-    packet.destination_lid = to.lid;
-    packet.destination_qp = to.qp;
-    packet.sl = to.sl % 16;
-    if (mad.is_smp()) return packet;
-    const std::vector<std::uint16_t>& pkeys = world_.memory(port_).pkeys;
-    packet.source_qp = qp_;
-    packet.pkey = to.pkey_index < pkeys.size() ? pkeys[to.pkey_index] : 0;
-    packet.global = to.global;
+    address_packet(world_, packet, port_, qp_, to);
     return packet;
 }
 
@@ -224,7 +214,14 @@ bool Endpoint::listens_for(PortRef port, const Packet& packet) const {
            (packet.mad.is_response() || std::ranges::any_of(claims_, covers));
 }
 
+bool Endpoint::awaits(const Packet& response) const {
+    const auto asked = transactions_.find({response.mad.tid(), response.mad.mad_class(), std::nullopt});
+    return asked != transactions_.end() && is_local(asked->second.packet.mad) == is_local(response.mad);
+}
+
 void Endpoint::receive(const Address& from, const Packet& packet) {
+    // Single segments come only from a real kernel, and are not put together here.
+    if (is_table(packet.mad) && !packet.table && packet.is_from_adapter) return;
     if (!packet.mad.is_response()) return deliver(Deliver{on_request_}, {from, contents(packet)});
     const Key key{packet.mad.tid(), packet.mad.mad_class(), std::nullopt};
     const auto asked = transactions_.find(key);

@@ -42,6 +42,7 @@ public:
     std::error_code send(const Address& to, ByteView bytes, Patience patience, Deliver on_answer);
 
     bool listens_for(PortRef port, const Packet& packet) const;
+    bool awaits(const Packet& response) const;
     void receive(const Address& from, const Packet& packet);
     /// The receiver has all of this table.
     void acknowledged(const Packet& table);

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "sim/adapter.hpp"
 #include "sim/counter_agent.hpp"
 #include "sim/traps.hpp"
 
@@ -12,7 +13,7 @@ constexpr unsigned kQdr = 4;
 
 void report_change(World& world, PortRef port) {
     Node& node = world.fabric[port.node];
-    if (!node.is_switch()) return;
+    if (!node.is_switch()) return tell_drivers(world, port.node);
     node.switch_info.set(IB_SW_STATE_CHANGE_F, 1);
     renew_trap(world, port, trap::kLinkStateChange);
 }

@@ -125,6 +125,7 @@ public:
 private:
     friend class SimTransport;
     friend class Endpoint;
+    friend class Adapter;
 
     std::unique_ptr<World> world_;
 };

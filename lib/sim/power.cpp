@@ -1,7 +1,7 @@
 #include "sim/power.hpp"
 
 #include "mad/gid.hpp"
-#include "sim/endpoint.hpp"
+#include "sim/adapter.hpp"
 #include "sim/links.hpp"
 #include "sim/traps.hpp"
 
@@ -97,6 +97,7 @@ void power_off(World& world, NodeId node) {
         forget_addresses_and_rates(world.fabric[port].info);
     }
     forget_tables(world, node);
+    tell_drivers(world, node);
 }
 
 void power_on(World& world, NodeId node) {

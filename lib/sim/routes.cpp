@@ -1,6 +1,7 @@
 #include "sim/routes.hpp"
 
 #include "sim/attributes.hpp"
+#include "sim/traffic.hpp"
 #include "sim/traps.hpp"
 
 namespace weft::sim {
@@ -55,13 +56,20 @@ Arrival follow_as_smp(const World& world, PortRef start, Lid lid) {
     return follow_tables(world, start, lid, [](const Step&) { return true; });
 }
 
+bool fits_mtu(const World& world, PortRef out, const Packet& packet) {
+    return !packet.data || packet.data->size() <= 128U << world.fabric[out].info[IB_PORT_NEIGHBOR_MTU_F];
+}
+
+bool crosses_as_data(World& world, const Step& step, const Packet& packet) {
+    return carries_data(world, step.out) && has_lane(world, step, packet.sl) && fits_mtu(world, step.out, packet) &&
+           passes_enforcement(world, step.out, IB_PORT_PART_EN_OUTB_F, packet.pkey) &&
+           passes_enforcement(world, world.fabric[step.out].peer, IB_PORT_PART_EN_INB_F, packet.pkey);
+}
+
 Arrival follow_as_data(World& world, const Packet& packet) {
     if (world.fabric[packet.origin].state() != PortState::active) return {};
-    const Arrival arrival = follow_tables(world, packet.origin, packet.destination_lid, [&](const Step& step) {
-        return carries_data(world, step.out) && has_lane(world, step, packet.sl) &&
-               passes_enforcement(world, step.out, IB_PORT_PART_EN_OUTB_F, packet.pkey) &&
-               passes_enforcement(world, world.fabric[step.out].peer, IB_PORT_PART_EN_INB_F, packet.pkey);
-    });
+    const Arrival arrival = follow_tables(world, packet.origin, packet.destination_lid,
+                                          [&](const Step& step) { return crosses_as_data(world, step, packet); });
     const bool is_ready =
         arrival.entry && world.fabric[world.fabric.end_port_of(arrival.entry)].state() >= PortState::armed;
     return is_ready ? arrival : Arrival{};
@@ -129,6 +137,28 @@ Arrival follow_route(World& world, Packet& packet) {
     if (packet.mad.mad_class() == MadClass::directed) return follow_directed(world, packet);
     return packet.mad.is_smp() ? follow_as_smp(world, packet.origin, packet.destination_lid)
                                : follow_as_data(world, packet);
+}
+
+std::vector<Arrival> follow_multicast(World& world, const Packet& packet) {
+    if (!packet.global || packet.destination_qp != kMulticastQp) return {};
+    std::vector<Arrival> arrivals;
+    std::set<std::pair<std::uint8_t, PortRef>> taken;
+    std::vector<std::pair<Step, unsigned>> pending{{{0, packet.origin}, 1}};
+    while (!pending.empty()) {
+        const auto [step, hops] = pending.back();
+        pending.pop_back();
+        if (!is_up(world, step.out) || !taken.emplace(step.in, step.out).second) continue;
+        if (!crosses_as_data(world, step, packet)) continue;
+        const PortRef entry = world.fabric[step.out].peer;
+        if (!world.fabric[entry.node].is_switch()) {
+            arrivals.push_back({entry, hops});
+            continue;
+        }
+        for (const PortRef out : world.ports_of(entry.node))
+            if (out != entry && is_in_group(world, out, packet.destination_lid))
+                pending.push_back({{entry.number, out}, hops + 1});
+    }
+    return arrivals;
 }
 
 bool is_sendable(const Mad& mad, PortRef port) {

@@ -15,6 +15,9 @@ struct Arrival {
 /// Moves a directed route's hop pointer and fills in its return path. Counts P_Key violations on the way.
 Arrival follow_route(World& world, Packet& packet);
 
+/// One arrival for each copy that the MFTs deliver. A copy in a loop is discarded when it comes round.
+std::vector<Arrival> follow_multicast(World& world, const Packet& packet);
+
 /// Whether the kernel would accept this directed-route SMP for sending from `port`.
 bool is_sendable(const Mad& mad, PortRef port);
 /// Whether this SMP is for the sender's own port, and never touches a wire.

@@ -1,6 +1,7 @@
 #include "sim/wire.hpp"
 
 #include "mad/sa.hpp"
+#include "sim/adapter.hpp"
 #include "sim/agent.hpp"
 #include "sim/congestion_agent.hpp"
 #include "sim/counter_agent.hpp"
@@ -30,7 +31,7 @@ std::optional<std::uint8_t> find_gid(const World& world, PortRef port, const Gid
 /// The sender's address as the receiver sees it, or nothing if the port discards the packet.
 std::optional<Address> admit(World& world, PortRef port, const Packet& packet) {
     Address from{packet.source_lid, packet.source_qp, packet.sl};
-    if (packet.destination_lid != kPermissiveLid)
+    if (packet.destination_lid < kFirstMulticastLid)
         from.path_bits = packet.destination_lid & (world.fabric[port].lid_count() - 1);
     if (packet.mad.is_smp()) return from;
     if (const auto index = find_pkey(world, port, packet.pkey)) {
@@ -41,7 +42,7 @@ std::optional<Address> admit(World& world, PortRef port, const Packet& packet) {
         return std::nullopt;
     }
     if (packet.global) {
-        const std::optional<std::uint8_t> slot = find_gid(world, port, packet.global->gid);
+        const std::optional<std::uint8_t> slot = packet.is_multicast() ? 0 : find_gid(world, port, packet.global->gid);
         if (!slot) return std::nullopt;
         from.global = packet.global;
         from.global->gid = world.gid(packet.origin, packet.global->gid_index);
@@ -88,13 +89,23 @@ void answer_unclaimed(World& world, PortRef entry, const Packet& packet) {
              reply_to(world, entry, packet, packet.mad.smp_response(status::kUnsupported, packet.mad.smp_data())));
 }
 
+/// A real kernel gets what is neither for the firmware nor for a simulated program on its port.
+bool is_for_driver(const Packet& packet, const Endpoint* endpoint) {
+    if (packet.table || is_local(packet.mad)) return false;
+    if (packet.mad.is_response()) return !endpoint || !endpoint->awaits(packet);
+    return !endpoint && !packet.mad.is_device_service();
+}
+
 void arrive(World& world, PortRef entry, Packet& packet) {
     const PortRef port = world.fabric.end_port_of(entry);
     if (!world.devices[entry.node].powered) return;
     if (packet.mad.is_smp() && offer_to_agent(world, entry, packet)) return;
     const std::optional<Address> from = admit(world, port, packet);
-    if (!from || packet.mad[IB_MAD_BASEVER_F] != 1) return;
-    Endpoint* endpoint = addressee(world, port, packet);
+    if (!from) return;
+    Endpoint* endpoint = packet.data ? nullptr : addressee(world, port, packet);
+    const Adapter* adapter = world.hardware(port).adapter;
+    if (adapter && is_for_driver(packet, endpoint)) return adapter->receive(*from, packet);
+    if (packet.mad[IB_MAD_BASEVER_F] != 1) return;
     if (!endpoint) return answer_unclaimed(world, entry, packet);
     if (!packet.table || acknowledge(world, entry, packet)) endpoint->receive(*from, packet);
 }
@@ -108,17 +119,13 @@ Duration accidental_delay(World& world) {
 }
 
 bool passes_filter(World& world, PortRef entry, Packet& packet) {
-    if (!world.filter) return true;
+    if (!world.filter || packet.data) return true;
     const Filter filter = world.filter;  // It may replace itself.
     return filter(packet.origin, world.fabric.end_port_of(entry), packet.mad);
 }
 
-}  // namespace
-
-void transmit(World& world, Packet packet) {
-    packet.sent_at = world.events.now();
+void carry(World& world, Packet packet, const Arrival& arrival) {
     const bool is_exposed = !is_local(packet.mad);
-    const Arrival arrival = follow_route(world, packet);
     if (!arrival.entry || (is_exposed && world.happens(world.conditions.loss))) return;
     Duration journey = world.profile.host_latency + world.profile.hop_latency * arrival.hops;
     if (packet.table) journey += kSegmentTime * segment_count(packet.table->size());
@@ -128,6 +135,31 @@ void transmit(World& world, Packet packet) {
     };
     if (is_exposed && world.happens(world.conditions.repeat)) world.events.after(journey + kRepeatGap, land);
     world.events.after(journey, std::move(land));
+}
+
+}  // namespace
+
+void address_packet(const World& world, Packet& packet, PortRef port, std::uint32_t qp, const Address& to) {
+    packet.origin = port;
+    packet.source_lid = world.fabric[port].lid() | (to.path_bits & (world.fabric[port].lid_count() - 1));
+    packet.destination_lid = to.lid;
+    packet.destination_qp = to.qp;
+    packet.sl = to.sl % 16;
+    if (packet.mad.is_smp()) return;
+    const std::vector<std::uint16_t>& pkeys = world.memory(port).pkeys;
+    packet.source_qp = qp;
+    packet.pkey = to.pkey_index < pkeys.size() ? pkeys[to.pkey_index] : 0;
+    packet.global = to.global;
+}
+
+void transmit(World& world, Packet packet) {
+    packet.sent_at = world.events.now();
+    if (packet.data && packet.is_multicast()) {
+        for (const Arrival& arrival : follow_multicast(world, packet)) carry(world, packet, arrival);
+        return;
+    }
+    const Arrival arrival = follow_route(world, packet);
+    carry(world, std::move(packet), arrival);
 }
 
 Packet reply_to(const World& world, PortRef entry, const Packet& request, const Mad& answer) {

@@ -6,6 +6,8 @@
 
 namespace weft::sim {
 
+/// Fills in the headers, as `port` does for a send from `qp`.
+void address_packet(const World& world, Packet& packet, PortRef port, std::uint32_t qp, const Address& to);
 void transmit(World& world, Packet packet);
 /// A packet that carries `answer` back to the sender of `request`, which came in by `entry`.
 Packet reply_to(const World& world, PortRef entry, const Packet& request, const Mad& answer);

@@ -12,6 +12,7 @@
 
 namespace weft::sim {
 
+class Adapter;
 class Endpoint;
 
 /// What a port holds beyond PortInfo, and loses with the power.
@@ -39,6 +40,8 @@ struct PortHardware {
     Endpoint* manager = nullptr;
     /// The programs that have claimed requests.
     std::vector<Endpoint*> listeners;
+    /// Set while a real kernel drives the port.
+    Adapter* adapter = nullptr;
     unsigned reregistrations = 0;
     bool supports_fdr10 = false;
     double errors_per_second = 0;

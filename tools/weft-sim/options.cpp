@@ -39,6 +39,7 @@ constexpr std::array kCommands{
     Command{"kill-manager", "NODE", "end a manager with SIGKILL", 1, 1},
     Command{"wait", "[--timeout SECONDS]", "wait until the subnet is up", 0, 0, "--timeout"},
     Command{"status", "", "the managers, and whether the subnet is up"},
+    Command{"attach", "NODE SOCKET", "offer a host's port to a virtual machine", 2, 2},
     Command{"cut", "NODE:PORT", "pull a cable", 1, 1},
     Command{"restore", "NODE:PORT", "put it back", 1, 1},
     Command{"plug", "NODE:PORT NODE:PORT", "add a cable", 2, 2},

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "model/lookup.hpp"
 #include "realtime/asio_scheduler.hpp"
+#include "tools/weft-sim/adapter_socket.hpp"
 #include "tools/weft-sim/commands.hpp"
 #include "tools/weft-sim/directory.hpp"
 #include "tools/weft-sim/faults.hpp"
@@ -144,6 +145,11 @@ private:
         if (exit_status_ && !managers_.any_running()) loop_.stop();
     }
 
+    void attach(NodeId node, const std::filesystem::path& socket) {
+        if (!adapter_sockets_.try_emplace(node, loop_, network_, node, socket).second)
+            fail("{} has a socket already", network_.fabric()[node].name());
+    }
+
     /// The words are the command's name, the sender's working directory, and the rest of its command line.
     void obey(const Words& words, const Respond& respond) {
         if (words.size() < 2) fail("a command is missing");
@@ -167,6 +173,8 @@ private:
             });
         if (name == "start-manager")
             managers_.start(node(), options.command.empty() ? Words{"weftd"} : options.command, words[1]);
+        else if (name == "attach")
+            attach(node(), std::filesystem::path(words[1]) / options.operands[1]);
         else if (name == "stop")
             interrupt(SIGTERM, 0);
         else
@@ -192,6 +200,7 @@ private:
     Readiness readiness_{network_, scheduler_};
     Faults faults_{network_};
     Server server_;
+    std::map<NodeId, AdapterSocket> adapter_sockets_;
     Timer deadline_{scheduler_};
     pid_t command_ = 0;
     bool has_begun_ = false;

@@ -1,0 +1,79 @@
+// A host's port as a driver sees it: single packets, firmware commands and events. Here the MAD layer is not simulated,
+// as it is by Endpoint, but belongs to a real kernel.
+#pragma once
+
+#include "sim/endpoint.hpp"
+
+namespace weft::sim {
+
+struct Datagram {
+    Address peer;
+    std::uint32_t local_qp = 0;
+    std::uint32_t qkey = 0;
+    Bytes payload;
+    // A received packet also shows what it was sent to.
+    Lid local_lid = 0;
+    GidBytes local_gid{};
+    std::uint16_t pkey = 0;
+};
+
+/// Those of mlx5, which has none for a new SM LID.
+struct PortEvents {
+    bool down = false;
+    bool lid = false;
+    bool gids = false;
+    bool pkeys = false;
+    bool active = false;
+    bool reregister = false;
+    bool operator==(const PortEvents&) const = default;
+};
+
+struct Driver {
+    std::function<void(const Datagram&)> receive;
+    /// Called after each change to PortInfo, the GUIDs or the P_Keys, even one that raises no event.
+    std::function<void(const PortEvents&)> port_changed;
+};
+
+class Adapter {
+public:
+    /// The port must have no other Adapter.
+    Adapter(Network& network, PortRef port, Driver driver);
+    Adapter(const Adapter&) = delete;
+    Adapter& operator=(const Adapter&) = delete;
+    ~Adapter();
+
+    /// A directed route has its hop pointer as on the wire, here and in what the driver receives.
+    void send(const Datagram& datagram);
+    /// Gives an SMP to the port's own agent. `done` gets nothing if the agent does not answer.
+    void run_smp(const Mad& smp, const std::function<void(const std::optional<Mad>&)>& done);
+    /// False, and nothing changes, if a simulated program holds IsSM and the driver wants it.
+    bool change_capabilities(std::uint32_t set, std::uint32_t clear);
+
+    void receive(const Address& from, const Packet& packet) const;
+    /// Tells the driver what has changed since the last call.
+    void report_changes();
+
+private:
+    struct Seen {
+        Attribute info;
+        std::vector<std::uint16_t> pkeys;
+        std::vector<Guid> guids;
+        unsigned reregistrations = 0;
+    };
+    Seen look() const;
+
+    Network& network_;
+    World& world_;
+    PortRef port_;
+    Driver driver_;
+    Seen seen_;
+    Endpoint firmware_;
+    std::uint32_t last_command_ = 0;
+    std::optional<Endpoint> is_sm_;
+    std::uint32_t added_capabilities_ = 0;
+};
+
+/// Call after anything that may have changed one of the node's ports.
+void tell_drivers(World& world, NodeId node);
+
+}  // namespace weft::sim

@@ -1,0 +1,34 @@
+// A socket through which a virtual machine's driver uses one host port, in the frames of adapter_frames.h.
+#pragma once
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/local/stream_protocol.hpp>
+
+#include <filesystem>
+
+#include "sim/network.hpp"
+
+namespace weft::sim {
+
+/// Serves one machine at a time. Connections live in the io_context, which must therefore die before the network does.
+class AdapterSocket {
+public:
+    /// Throws an Error if the node is no adapter, or the socket cannot be made.
+    AdapterSocket(boost::asio::io_context& io, Network& network, NodeId node, std::filesystem::path path);
+    AdapterSocket(const AdapterSocket&) = delete;
+    AdapterSocket& operator=(const AdapterSocket&) = delete;
+    ~AdapterSocket();
+
+private:
+    class Connection;
+
+    void accept();
+
+    boost::asio::local::stream_protocol::acceptor acceptor_;
+    Network& network_;
+    PortRef port_;
+    std::filesystem::path path_;
+    std::weak_ptr<Connection> connection_;
+};
+
+}  // namespace weft::sim
