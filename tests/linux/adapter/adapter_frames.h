@@ -1,0 +1,1 @@
+../../../tools/weft-sim/adapter_frames.h
