@@ -121,7 +121,8 @@ std::error_code Endpoint::send(const Address& to, ByteView bytes, Patience patie
     const bool stays_here = packet && is_local(packet->mad);
     if (!packet || is_live(key_of(*packet)) || (stays_here && fails_locally(world_, port_, packet->mad)))
         return std::make_error_code(std::errc::invalid_argument);
-    const bool expects_answer = patience.timeout > 0ms;
+    // The answer to a local SMP is handed straight to its sender.
+    const bool expects_answer = stays_here ? !packet->mad.is_response() : patience.timeout > 0ms;
     if (!expects_answer && !packet->table) {
         transmit(world_, std::move(*packet));
         return {};
@@ -181,8 +182,9 @@ void Endpoint::fill(Window& window) {
 void Endpoint::attempt(const Key& key) {
     Transaction& transaction = transactions_.at(key);
     const Mad& mad = transaction.packet.mad;
-    // A manager that hears nothing from its own firmware gets no notice either.
-    if (!is_manager() || !is_local(mad))
+    // The kernel runs no timer for a local SMP. Other programs than the manager still learn that the firmware is dead.
+    const bool awaits_firmware = !is_manager() && mad.smp_attribute() != SmpAttribute::sm_info;
+    if (!is_local(mad) || (awaits_firmware && transaction.patience.timeout > 0ms))
         transaction.timer = world_.events.after(transaction.patience.timeout, [this, key] { expire(key); });
     transmit(world_, transaction.packet);
 }

@@ -72,7 +72,7 @@ bool acknowledge(World& world, PortRef entry, const Packet& packet) {
 
 void answer_unclaimed(World& world, PortRef entry, const Packet& packet) {
     const Method method = packet.mad.method();
-    if (method != Method::get && method != Method::set) return;
+    if ((method != Method::get && method != Method::set) || is_local(packet.mad)) return;
     if (packet.mad.mad_class() == MadClass::performance) {
         if (const auto answer =
                 answer_performance(world, world.fabric.end_port_of(entry), packet.destination_qp, packet.mad))

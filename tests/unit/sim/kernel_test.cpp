@@ -236,6 +236,18 @@ TEST_CASE("The answer to a peer's directed request must keep its hop pointer and
     CHECK(bench.status_of(smp(kSwitch1, Method::get, SmpAttribute::sm_info)) == (rebuilds_header ? kNoAnswer : 0));
 }
 
+TEST_CASE("An SMP to our own port needs no timeout for its answer, and an unclaimed one ends in silence") {
+    Bench bench;
+    REQUIRE_FALSE(bench.send(smp(kHost0.node, Method::get, SmpAttribute::node_info), {}, {}));
+    Client client(bench.network, kHost1);
+    bool has_heard = false;
+    REQUIRE_FALSE(client.send({}, Mad::directed({}, Method::get, SmpAttribute::sm_info).bytes, kPatience,
+                              [&](const Message&) { has_heard = true; }));
+    bench.clock.run_for(10s);
+    CHECK(bench.answers.size() == 1);
+    CHECK_FALSE(has_heard);
+}
+
 TEST_CASE("An SMP to our own port needs no link, is answered later, and fails in the write") {
     Bench bench;
     bench.network.cut(kHost0);
