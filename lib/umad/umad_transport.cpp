@@ -113,11 +113,9 @@ void UmadTransport::open(Receiver receiver) {
 }
 
 void UmadTransport::claim_port() {
-    if (queue_pairs_ == QueuePairs::both) {
-        open_channel(smp_);
-        register_agent(smp_, MadClass::directed, {Method::get, Method::set});
-        register_agent(smp_, MadClass::lid_routed, {Method::get, Method::set, Method::trap});
-    }
+    open_channel(smp_);
+    register_agent(smp_, MadClass::directed, {Method::get, Method::set});
+    register_agent(smp_, MadClass::lid_routed, {Method::get, Method::set, Method::trap});
     open_channel(administration_);
     register_agent(
         administration_, MadClass::administration,

@@ -12,16 +12,12 @@
 
 namespace weft {
 
-/// Soft-RoCE has only QP1, which is enough to try the transport against a real kernel.
-enum class QueuePairs : std::uint8_t { both, only_qp1 };
-
 class UmadTransport final : public Transport {
 public:
     /// How soon a reader notices that it should stop.
     static constexpr std::chrono::milliseconds kReadTimeout{100};
 
-    UmadTransport(LocalPort port, Scheduler& scheduler, QueuePairs queue_pairs = QueuePairs::both)
-        : port_(std::move(port)), scheduler_(scheduler), queue_pairs_(queue_pairs) {}
+    UmadTransport(LocalPort port, Scheduler& scheduler) : port_(std::move(port)), scheduler_(scheduler) {}
     ~UmadTransport() override { close(); }
 
     LocalPort local_port() const override { return port_; }
@@ -50,7 +46,6 @@ private:
 
     LocalPort port_;
     Scheduler& scheduler_;
-    QueuePairs queue_pairs_;
     /// Messages that are still queued on the loop when we close find it expired.
     std::shared_ptr<Receiver> receiver_;
     /// Held while the receiver is called off the loop.

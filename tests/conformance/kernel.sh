@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# usage: kernel.sh BUILD_FOLDER
-# Runs the conformance suite on Debian's kernel, with ib_umad over soft-RoCE.
+# usage: kernel.sh BUILD_FOLDER FABRIC [CATCH_ARGUMENT...]
+# Runs the conformance suite on Debian's kernel, whose adapter is node0 of that fabric.
 guest_build=$(realpath "$1")
 here=$(dirname "$(realpath "$0")")
 source "$here/../linux/guest.sh"
+source "$here/../linux/stack/adapters.sh"
 
-command -v rdma >/dev/null || cannot_set_up "rdma is missing"
-guest_modules+=(crc32_generic dummy ib_umad rdma_rxe)
-guest_run "$here/in_guest.sh"
+attach_adapters "$2" node0
+guest_run "$here/in_guest.sh" "${@:3}"

@@ -9,12 +9,11 @@
 #include "mad/constants.hpp"
 
 namespace weft::conformance {
-namespace {
 
-std::string setting(const char* name) {
-    const char* value = std::getenv(name);
-    if (!value) fail("{} is not set; run this suite through ctest", name);
-    return value;
+LocalPort port_under_test() {
+    const char* device = std::getenv("WEFT_TEST_DEVICE");
+    if (!device) fail("WEFT_TEST_DEVICE is not set; run this suite through ctest");
+    return {device, 1};
 }
 
 std::string port_attribute(const std::string& name) {
@@ -24,15 +23,12 @@ std::string port_attribute(const std::string& name) {
     return line;
 }
 
-}  // namespace
-
-LocalPort port_under_test() { return {setting("WEFT_TEST_DEVICE"), 1}; }
+Lid own_lid() { return std::stoi(port_attribute("lid"), nullptr, 0); }
 
 Address own_address() {
-    const std::string index = setting("WEFT_TEST_GID_INDEX");
-    GlobalRoute global{{}, 0, static_cast<std::uint8_t>(std::stoi(index)), 64};
-    if (inet_pton(AF_INET6, port_attribute("gids/" + index).c_str(), global.gid.data()) != 1) fail("bad GID in sysfs");
-    return {static_cast<Lid>(std::stoi(port_attribute("lid"), nullptr, 0)), 1, 0, 0, 0, global};
+    GlobalRoute global{{}, 0, 0, 64};
+    if (inet_pton(AF_INET6, port_attribute("gids/0").c_str(), global.gid.data()) != 1) fail("bad GID in sysfs");
+    return {own_lid(), 1, 0, 0, 0, global};
 }
 
 Peer::Peer() : descriptor_(umad_open_port(port_under_test().device.c_str(), 1)) {
@@ -50,15 +46,16 @@ int Peer::register_agent(unsigned mad_class, unsigned version, bool rmpp, std::i
     return 0;
 }
 
-int Peer::send(ByteView mad, Patience patience) const {
-    const Address to = own_address();
+int Peer::send(const Address& to, ByteView mad, Patience patience) const {
     Bytes buffer(umad_size() + mad.size());
-    umad_set_addr(buffer.data(), to.lid, 1, 0, static_cast<int>(kGeneralQKey));
-    ib_mad_addr_t& raw = *umad_get_mad_addr(buffer.data());
-    raw.grh_present = 1;
-    raw.gid_index = to.global->gid_index;
-    raw.hop_limit = to.global->hop_limit;
-    std::ranges::copy(to.global->gid, raw.gid);
+    umad_set_addr(buffer.data(), to.lid, static_cast<int>(to.qp), 0, to.qp == 0 ? 0 : static_cast<int>(kGeneralQKey));
+    if (to.global) {
+        ib_mad_addr_t& raw = *umad_get_mad_addr(buffer.data());
+        raw.grh_present = 1;
+        raw.gid_index = to.global->gid_index;
+        raw.hop_limit = to.global->hop_limit;
+        std::ranges::copy(to.global->gid, raw.gid);
+    }
     std::ranges::copy(mad, buffer.begin() + umad_size());
     return umad_send(descriptor_, agent_, buffer.data(), mad.size(), patience.timeout.count(), patience.retries) < 0
                ? errno

@@ -52,7 +52,8 @@ prepare_kernel() {
     done
     [[ $(dpkg --print-architecture) == amd64 ]] || cannot_set_up "the guest runs this machine's programs, and is amd64"
     with_cache_lock find_kernel >fetch.log 2>&1 || cannot_set_up "cannot fetch Debian's kernel: $(tail -n 1 fetch.log)"
-    [[ ! -d $linux_tests/adapter ]] || with_cache_lock build_adapter >adapter.log 2>&1 || fail "cannot build the adapter"
+    with_cache_lock prune_cache
+    with_cache_lock build_adapter >adapter.log 2>&1 || fail "cannot build the adapter"
 }
 
 # write_runner SCRIPT [ARG...]
@@ -75,7 +76,7 @@ make_initramfs() {
     cp "$linux_tests/init" "$root"
     cp "$kernel/busybox" "$root/guest"
     cp "$kernel"/modules/*.ko "$modules"
-    [[ ! ${adapter_module:-} ]] || cp "$adapter_module" "$modules/weft_hca.ko"
+    cp "$adapter_module" "$modules/weft_hca.ko"
     "$kernel/busybox" depmod -b "$root" "${modules##*/}"
     # The host's own settings and services stay out.
     cp -a /etc/{alternatives,ld.so.cache} "$root/etc"

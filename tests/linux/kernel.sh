@@ -4,8 +4,8 @@
 linux_tests=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 readonly kernel_cache=${XDG_CACHE_HOME:-$HOME/.cache}/weft/guest
 # The guest has these, and whatever they depend on.
-readonly kernel_modules=(virtio_pci virtio_console 9p 9pnet_virtio overlay autofs4 dummy veth crc32_generic
-    ib_core ib_uverbs ib_umad ib_cm iw_cm rdma_cm rdma_ucm ib_ipoib rdma_rxe)
+readonly kernel_modules=(virtio_pci virtio_console 9p 9pnet_virtio overlay
+    ib_core ib_uverbs ib_umad ib_cm iw_cm rdma_cm rdma_ucm ib_ipoib)
 
 # dependency PACKAGE PATTERN
 dependency() { apt-cache depends "$1" 2>/dev/null | grep -m1 -o "$2"; }
@@ -86,6 +86,9 @@ build_adapter() {
         M="$PWD/adapter-build" KCFLAGS=-Werror CONFIG_DEBUG_INFO_BTF_MODULES= modules || return
     objcopy --strip-debug adapter-build/weft_hca.ko "$adapter_module.draft" && mv "$adapter_module.draft" "$adapter_module"
 }
+
+# Forgets the kernels that no test has used for a month.
+prune_cache() { touch "$kernel" && find "$kernel_cache" -mindepth 1 -maxdepth 1 -type d -mtime +30 -exec rm -r {} +; }
 
 # with_cache_lock COMMAND...: tests that start together fetch and build only once.
 with_cache_lock() {

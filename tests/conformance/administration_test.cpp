@@ -1,26 +1,15 @@
-// What the production transport may expect of the kernel. The same program runs on Linux's ib_umad and on
-// weft-sim's preload, so a rule that the imitation gets wrong fails on one of them.
+// Registration, and the SA's traffic on QP1.
 #include <fcntl.h>
 #include <infiniband/umad.h>
 #include <sys/epoll.h>
 
-#include <condition_variable>
-#include <deque>
-
 #include "mad/sa.hpp"
-#include "sim/virtual_clock.hpp"
-#include "tests/conformance/peer.hpp"
-#include "tests/support/catch.hpp"
+#include "tests/conformance/bench.hpp"
 #include "umad/port_choice.hpp"
-#include "umad/umad_transport.hpp"
 
 namespace weft::conformance {
 namespace {
 
-/// For what must come. It only ends a hung test.
-constexpr std::chrono::milliseconds kLong = 120s;
-/// For what must not.
-constexpr std::chrono::milliseconds kShort = 300ms;
 constexpr unsigned kSaClass = 3;
 constexpr unsigned kPerformanceClass = 4;
 constexpr std::size_t kStride = 112;
@@ -52,48 +41,17 @@ bool has_same_records(const Bytes& a, const Bytes& b) {
     return a.size() == b.size() && std::equal(a.begin() + kSaHeaderSize, a.end(), b.begin() + kSaHeaderSize);
 }
 
-std::uint64_t tid_of(const Message& message) { return Mad::from(message.mad).tid(); }
+/// The client asks the manager's SA.
+struct SaBench : Bench {
+    SaBench() { REQUIRE(client.register_agent(kSaClass, 2, true, {Method::report}) == 0); }
 
-Message arrived(const std::optional<Message>& message) {
-    REQUIRE(message);
-    return *message;
-}
-
-/// The transport as a manager opens it, and a client of its SA.
-struct Bench {
-    Bench() {
-        REQUIRE(client.register_agent(kSaClass, 2, true, {Method::report}) == 0);
-        open();
-    }
-
-    void open() {
-        transport.open({{}, [this](const Message& message) {
-                            const std::lock_guard lock(mutex);
-                            inbox.push_back(message);
-                            filled.notify_one();
-                        }});
-    }
-
-    std::optional<Message> receive(std::chrono::milliseconds wait) {
-        std::unique_lock lock(mutex);
-        if (!filled.wait_for(lock, wait, [&] { return !inbox.empty(); })) return std::nullopt;
-        Message message = std::move(inbox.front());
-        inbox.pop_front();
-        return message;
-    }
+    std::optional<Message> receive(std::chrono::milliseconds wait) { return administration.receive(wait); }
 
     /// Returns the request as the manager gets it.
     Message ask(Method method, std::uint64_t tid, Patience patience = {kLong}) {
         REQUIRE(client.send(query(method, tid).bytes, patience) == 0);
         return arrived(receive(kLong));
     }
-
-    std::mutex mutex;
-    std::condition_variable filled;
-    std::deque<Message> inbox;
-    sim::VirtualClock unused_loop;
-    UmadTransport transport{port_under_test(), unused_loop, QueuePairs::only_qp1};
-    Peer client;
 };
 
 int is_sm_error() {
@@ -111,9 +69,9 @@ TEST_CASE("The port is listed with its link") {
     CHECK(ports[0].has_link);
 }
 
-TEST_CASE_METHOD(Bench, "A method and IsSM have one owner, until it closes") {
-    UmadTransport second(port_under_test(), unused_loop, QueuePairs::only_qp1);
-    CHECK_THROWS_WITH(second.open({}), contains("register for SA requests") && contains("errno 22"));
+TEST_CASE_METHOD(SaBench, "A method and IsSM have one owner, until it closes") {
+    UmadTransport second(port_under_test(), loop);
+    CHECK_THROWS_WITH(second.open({}), contains("register for SMPs") && contains("errno 22"));
     CHECK(Peer().register_agent(kSaClass, 2, true, {Method::get_table}) == EINVAL);
     CHECK(Peer().register_agent(kSaClass, 1, true, {Method::get_table}) == 0);
     CHECK(is_sm_error() == EAGAIN);
@@ -131,7 +89,7 @@ TEST_CASE("RMPP needs a class that has it, and a descriptor holds 32 agents") {
     CHECK(peer.register_agent(kPerformanceClass, 1, false) == ENOMEM);
 }
 
-TEST_CASE_METHOD(Bench, "An unclaimed Get is unsupported, and other unclaimed methods get no answer") {
+TEST_CASE_METHOD(SaBench, "An unclaimed Get is unsupported, and other unclaimed methods get no answer") {
     transport.close();
     REQUIRE(client.send(query(Method::get, 1).bytes, {kLong}) == 0);
     CHECK(Mad::from(arrived(client.receive(kLong)).mad).status() == status::kUnsupported);
@@ -139,7 +97,7 @@ TEST_CASE_METHOD(Bench, "An unclaimed Get is unsupported, and other unclaimed me
     CHECK(arrived(client.receive(kLong)).timed_out);
 }
 
-TEST_CASE_METHOD(Bench, "The top half of a TID is the kernel's, and an answer needs all of it") {
+TEST_CASE_METHOD(SaBench, "The top half of a TID is the kernel's, and an answer needs all of it") {
     const Message request = ask(Method::get, 0xfedcba9876543210);
     CHECK((tid_of(request) & 0xffffffff) == 0x76543210);
     CHECK(tid_of(request) >> 32 != 0xfedcba98);
@@ -156,7 +114,7 @@ TEST_CASE_METHOD(Bench, "The top half of a TID is the kernel's, and an answer ne
     CHECK(tid_of(arrived(client.receive(kLong))) == tid_of(request));
 }
 
-TEST_CASE_METHOD(Bench, "A Report is repeated with one TID, ends in a notice of 24 bytes, and loses a late answer") {
+TEST_CASE_METHOD(SaBench, "A Report is repeated with one TID, ends in a notice of 24 bytes, and loses a late answer") {
     REQUIRE_FALSE(transport.send(own_address(), query(Method::report, 7).bytes, {100ms, 2}));
     const Message first = arrived(client.receive(kLong));
     for (int retry = 0; retry < 2; ++retry) CHECK(arrived(client.receive(kLong)).mad == first.mad);
@@ -168,7 +126,7 @@ TEST_CASE_METHOD(Bench, "A Report is repeated with one TID, ends in a notice of 
     CHECK_FALSE(client.receive(kShort));
 }
 
-TEST_CASE_METHOD(Bench, "A live TID cannot be sent again, and its answer ends it") {
+TEST_CASE_METHOD(SaBench, "A live TID cannot be sent again, and its answer ends it") {
     const Mad report = query(Method::report, 7);
     REQUIRE_FALSE(transport.send(own_address(), report.bytes, {kLong}));
     CHECK(transport.send(own_address(), report.bytes, {kLong}) == std::errc::invalid_argument);
@@ -178,13 +136,13 @@ TEST_CASE_METHOD(Bench, "A live TID cannot be sent again, and its answer ends it
     CHECK(Mad::from(answer.mad).method() == Method::report_response);
 }
 
-TEST_CASE_METHOD(Bench, "A request without a timeout loses its answer") {
+TEST_CASE_METHOD(SaBench, "A request without a timeout loses its answer") {
     const Message request = ask(Method::get, 1, {});
     REQUIRE_FALSE(transport.send(request.from, response_to(request).bytes, {}));
     CHECK_FALSE(client.receive(kShort));
 }
 
-TEST_CASE_METHOD(Bench, "A response with a timeout comes back as timed out") {
+TEST_CASE_METHOD(SaBench, "A response with a timeout comes back as timed out") {
     const Message request = ask(Method::get, 1);
     REQUIRE_FALSE(transport.send(request.from, response_to(request).bytes, {100ms, 1}));
     CHECK_FALSE(arrived(client.receive(kLong)).timed_out);
@@ -193,7 +151,7 @@ TEST_CASE_METHOD(Bench, "A response with a timeout comes back as timed out") {
     CHECK(tid_of(notice) == tid_of(request));
 }
 
-TEST_CASE_METHOD(Bench, "A table reaches a client whole, and at its exact length") {
+TEST_CASE_METHOD(SaBench, "A table reaches a client whole, and at its exact length") {
     const std::size_t records = GENERATE(0, 1, 2, 3, 4, 25, 1000, 20000);
     CAPTURE(records);
     const Message request = ask(Method::get_table, 1);
@@ -206,7 +164,7 @@ TEST_CASE_METHOD(Bench, "A table reaches a client whole, and at its exact length
     CHECK((Mad::from(answer.mad)[IB_SA_RMPP_FLAGS_F] & 7) == (segments == 1 ? 7 : 3));
 }
 
-TEST_CASE_METHOD(Bench, "The transport reads a table of any length") {
+TEST_CASE_METHOD(SaBench, "The transport reads a table of any length") {
     for (const std::size_t records : {0, 3, 1000, 1}) {
         REQUIRE_FALSE(transport.send(own_address(), query(Method::get_table, records).bytes, {kLong}));
         const Message request = arrived(receive(kLong));
@@ -216,7 +174,7 @@ TEST_CASE_METHOD(Bench, "The transport reads a table of any length") {
     }
 }
 
-TEST_CASE_METHOD(Bench, "A message stays queued, and its descriptor readable, until there is room for it") {
+TEST_CASE_METHOD(SaBench, "A message stays queued, and its descriptor readable, until there is room for it") {
     const int watcher = epoll_create1(0);
     epoll_event event{EPOLLIN};
     REQUIRE(epoll_ctl(watcher, EPOLL_CTL_ADD, client.descriptor(), &event) == 0);
@@ -234,7 +192,7 @@ TEST_CASE_METHOD(Bench, "A message stays queued, and its descriptor readable, un
     close(watcher);
 }
 
-TEST_CASE_METHOD(Bench, "Without the Active flag a long message is refused, and a short one padded") {
+TEST_CASE_METHOD(SaBench, "Without the Active flag a long message is refused, and a short one padded") {
     const Message request = ask(Method::get_table, 1);
     CHECK(transport.send(request.from, table_for(request, 2, 0), {}) == std::errc::invalid_argument);
     CHECK(transport.send(request.from, {request.mad.data(), kMadHeaderSize}, {}) == std::errc::invalid_argument);
@@ -242,7 +200,7 @@ TEST_CASE_METHOD(Bench, "Without the Active flag a long message is refused, and 
     CHECK(arrived(client.receive(kLong)).mad.size() == kMadSize);
 }
 
-TEST_CASE_METHOD(Bench, "A table for a vanished client blocks its duplicate, and times out with the client's TID") {
+TEST_CASE_METHOD(SaBench, "A table for a vanished client blocks its duplicate, and times out with the client's TID") {
     std::optional<Peer> brief(std::in_place);
     REQUIRE(brief->register_agent(kSaClass, 2, true) == 0);
     REQUIRE(brief->send(query(Method::get_table, 1).bytes, {kLong}) == 0);
