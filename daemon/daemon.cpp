@@ -240,7 +240,7 @@ private:
         if (changes.empty()) return;
         log_.follow(with_overrides(configuration_.settings));
         try {
-            if (changes.front().first != "log_flags")
+            if (changes.front().first != "log_flags" && !is_leaving_)
                 manager_->reload(with_overrides(configuration_.settings), nullptr);
         } catch (const Error& error) {
             log_.emit(event::kConfigurationProblem.at(Level::error), "{}; keeping the old settings", error.what());
@@ -268,7 +268,9 @@ private:
         });
     }
 
+    /// A reload would bring a leaving manager back into the election, and systemd follows SIGTERM with SIGCONT.
     void reload() {
+        if (is_leaving_) return;
         notifier_.reloading();
         if (ufm_) ufm_->reload_certificate();
         reloader_.start(configuration_.settings);
@@ -276,6 +278,7 @@ private:
 
     /// Throws an Error if the manager refuses it.
     void take_configuration(config::Configuration fresh, std::shared_ptr<const routing::Router> engines) {
+        if (is_leaving_) return;
         manager_->reload(with_overrides(fresh.settings), std::move(engines));
         configuration_ = std::move(fresh);
         log_.follow(with_overrides(configuration_.settings));
@@ -284,6 +287,7 @@ private:
     }
 
     void keep_configuration(const std::string& cause) {
+        if (is_leaving_) return;
         log_.announce(event::kConfigurationProblem.at(Level::error), cause + "; keeping the old settings");
         manager_->sweep();  // Scripts send SIGHUP to get one.
         notifier_.ready(manager_->status().summary);

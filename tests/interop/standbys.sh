@@ -43,3 +43,15 @@ expect manager_secret_file cat site.capture
 echo short >node0.secret
 kill -HUP "${pid[node0]}"
 eventually has_logged node0 'a secret needs at least 32 characters.*keeping the old settings'
+
+# systemd follows SIGTERM with SIGCONT. A reload then would make the leaving manager claim the subnet again.
+echo $secret >node0.secret
+start node2 1
+eventually shows '^node2.* up to date' ctl node0 managers
+lines=$(wc -l <node0.log)
+kill -TERM "${pid[node0]}"
+kill -CONT "${pid[node0]}"
+wait "${pid[node0]}"
+! tail -n "+$lines" node0.log | grep -A 99 'handing the subnet over' | grep -E 'configuration read|Entering MASTER' ||
+    fail "node0 has reloaded while it was leaving"
+eventually leads node2
