@@ -8,6 +8,7 @@ namespace {
 
 /// Per port and sweep. It bounds a sweep even if a device answers differently each time.
 constexpr unsigned kMostProbes = 8;
+constexpr unsigned kSearchesBeforeIndex = 8;
 
 bool is_plausible(const Attribute& node_info) {
     const unsigned ports = node_info[IB_NODE_NPORTS_F];
@@ -110,6 +111,7 @@ void CableTracer::connect(PortRef via, PortRef far, Guid port_guid, std::uint64_
     walk_.note_change(far.node);
     context_.quarantine.release({context_.place(far), DeviceFault::unusable_peer});
     new_links_.push_back(via);
+    if (fabric_[far.node].is_switch()) walk_.note_new_way();
     if (!fabric_[far.node].is_switch()) {
         if (is_new_node) devices_.read_description(far);
         devices_.read_end_port(far, {});
@@ -231,13 +233,23 @@ void CableTracer::note_link(PortRef port, bool up) {
                                          fabric_[port.node].name(), fabric_[peer.node].name()});
 }
 
+/// An index pays only once several cables have come.
 PortRef CableTracer::owner_of(Guid port_guid) {
-    if (port_guids_.empty())
+    const auto is_owner = [&](PortRef port) {
+        return fabric_[port].guid == port_guid && walk_.is_reachable(port.node) && fabric_.is_end_port(port);
+    };
+    if (++owner_searches_ < kSearchesBeforeIndex) {
+        for (NodeId node = 0; node < fabric_.nodes.size(); ++node) {
+            const unsigned last = fabric_[node].is_switch() ? 0 : fabric_[node].port_count();
+            for (unsigned number = last == 0 ? 0 : 1; number <= last; ++number)
+                if (const PortRef port{node, static_cast<std::uint8_t>(number)}; is_owner(port)) return port;
+        }
+        return {};
+    }
+    if (owner_searches_ == kSearchesBeforeIndex)
         for (const PortRef port : fabric_.end_ports()) port_guids_.emplace(fabric_[port].guid, port);
     const auto found = port_guids_.find(port_guid);
-    const bool is_current = found != port_guids_.end() && walk_.is_reachable(found->second.node) &&
-                            fabric_.is_end_port(found->second) && fabric_[found->second].guid == port_guid;
-    return is_current ? found->second : PortRef{};
+    return found != port_guids_.end() && is_owner(found->second) ? found->second : PortRef{};
 }
 
 void CableTracer::end_round() {

@@ -51,6 +51,7 @@ private:
     std::set<PortRef> probed_ends_;
     std::vector<PortRef> new_links_;
     std::unordered_map<Guid, PortRef> port_guids_;
+    unsigned owner_searches_ = 0;
 };
 
 }  // namespace weft

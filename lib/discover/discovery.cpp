@@ -21,7 +21,7 @@ struct Discovery {
         co_await walk.batch().done();
         const std::map<NodeId, Depth> inspected = walk.end_round();
         cables.end_round();
-        if (walk.seen().delta.changes_devices()) walk.renew_routes();
+        if (walk.seen().delta.changes_devices() && walk.has_stale_routes()) walk.renew_routes();
         silent_switches.judge(inspected);
     }
 

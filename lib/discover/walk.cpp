@@ -38,6 +38,7 @@ void Walk::take(Scope& scope) {
 }
 
 void Walk::renew_routes() {
+    has_new_ways_ = false;
     std::vector<std::pair<NodeId, Route>> before;
     if (!batch_.idle())
         for (const auto& [node, depth] : this_round_) before.emplace_back(node, fabric_[node].route);

@@ -30,6 +30,10 @@ public:
     bool is_reachable(NodeId node) const { return reachable_[node]; }
     /// Gives the switches new directed routes, and forgets what those no longer reach.
     void renew_routes();
+    /// A cable to a switch has been found.
+    void note_new_way() { has_new_ways_ = true; }
+    /// Hosts that have come change no route.
+    bool has_stale_routes() const { return has_new_ways_ || context_.quarantine.has_new_costs(); }
     void remove_unreachable_nodes();
 
     bool is_silent(PortRef port) const;
@@ -45,6 +49,7 @@ private:
     Batch batch_;
     Observation seen_;
     std::vector<bool> reachable_;
+    bool has_new_ways_ = false;
     std::map<NodeId, Depth> next_round_;
     std::map<NodeId, Depth> this_round_;
 };

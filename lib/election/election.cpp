@@ -99,11 +99,15 @@ void Election::record(Guid guid, const Reply& reply) {
         peer.target.m_key = seed_of(*context_.settings).key_for(guid);
 }
 
-Task Election::hold(bool ask_all) {
+Task Election::hold(bool ask_all, std::vector<NodeId> nodes) {
     const Fabric& fabric = context_.fabric;
     std::map<Guid, Peer> before = std::exchange(peers_, {});
+    for (const auto& [guid, peer] : before) {
+        const NodeId node = fabric.find(peer.target.device);
+        if (node != kNoNode && std::ranges::count(nodes, node) == 0) nodes.push_back(node);
+    }
     Batch batch(context_.smps);
-    for (const PortRef port : fabric.end_ports()) {
+    for (const PortRef port : fabric.end_ports(nodes)) {
         if (port == fabric.local || !fabric.can(port, capability::kIsSm) || context_.settings->ignore_other_sm)
             continue;
         const Guid guid = fabric[port].guid;

@@ -25,7 +25,8 @@ public:
              Hooks hooks);
 
     /// Asks the managers in the model, and settles our state. Those known already are asked only if `ask_all`.
-    Task hold(bool ask_all);
+    /// New ones are looked for among these nodes.
+    Task hold(bool ask_all, std::vector<NodeId> nodes);
     /// Answers a Get or Set of SMInfo.
     void receive(const Address& from, const Mad& request);
     /// For a master that has stood still: asks the managers that it trusts whether one has given it up.

@@ -136,18 +136,20 @@ void Clients::store(Registrations registrations, bool is_last) {
     if (term_ && !is_last) hooks_.records_changed();
 }
 
-void Clients::note_unknown_hosts(Lid sm_lid) {
+void Clients::note_unknown_hosts(Lid sm_lid, const std::vector<NodeId>& among) {
     const Snapshot* served = term_->view.snapshot.get();
     const Fabric& fabric = context_.fabric;
     // Only a switch can show that no other manager has had our port meanwhile.
-    const bool is_marked = std::ranges::any_of(fabric.nodes, &Node::is_switch) &&
-                           std::ranges::none_of(fabric.nodes, &Node::has_foreign_lft);
-    if (!served && !is_marked) recalled_.is_complete = false;
+    const auto is_marked = [&] {
+        return std::ranges::any_of(fabric.nodes, &Node::is_switch) &&
+               std::ranges::none_of(fabric.nodes, &Node::has_foreign_lft);
+    };
+    if (!served && !is_marked()) recalled_.is_complete = false;
     if (recalled_.is_complete) {
         checks_strangers_ = true;
         return;
     }
-    for (const PortRef ref : fabric.end_ports()) {
+    for (const PortRef ref : fabric.end_ports(among)) {
         const Port& port = fabric[ref];
         // One that names another manager is told in the Set that changes that.
         const bool names_us = port.info[IB_PORT_SMLID_F] == sm_lid;

@@ -47,7 +47,7 @@ public:
     void finish();
 
     /// Looks for running hosts whose registrations we do not have, since they were out of our sight.
-    void note_unknown_hosts(Lid sm_lid);
+    void note_unknown_hosts(Lid sm_lid, const std::vector<NodeId>& among);
     std::vector<Place> take_unknown_hosts() { return std::exchange(term_->unknown_hosts, {}); }
     /// Only while serving.
     multicast::TableWriter& multicast() { return term_->multicast; }

@@ -10,12 +10,12 @@ constexpr auto kKeyCheckInterval = 1s;
 
 }  // namespace
 
-TaskFor<bool> MKeyGate::prepare(KeySeed seed) {
-    const bool has_changes = has_ports_to_change(seed);
+TaskFor<bool> MKeyGate::prepare(KeySeed seed, std::vector<NodeId> nodes) {
+    const bool has_changes = has_ports_to_change(seed, nodes);
     if (!has_changes || seed != seed_) open();
     if (!has_changes) co_return true;
     seed_ = seed;
-    const bool has_news = services_.state.keys().remember(services_.context.fabric, seed);
+    const bool has_news = services_.state.keys().remember(services_.context.fabric, seed, nodes);
     if (!problem_.empty()) co_return false;
     if (has_news) co_await await_disk();
     // A common key is in the configuration itself, and a broken disk must not leave the ports unprotected.
@@ -25,9 +25,9 @@ TaskFor<bool> MKeyGate::prepare(KeySeed seed) {
     co_return obstacle.empty();
 }
 
-bool MKeyGate::has_ports_to_change(const KeySeed& seed) const {
+bool MKeyGate::has_ports_to_change(const KeySeed& seed, const std::vector<NodeId>& nodes) const {
     const Fabric& fabric = services_.context.fabric;
-    return std::ranges::any_of(fabric.end_ports(), [&](PortRef port) {
+    return std::ranges::any_of(fabric.end_ports(nodes), [&](PortRef port) {
         return fabric[port].known && held_m_key(fabric[port]) != seed.key_for(fabric[port].guid);
     });
 }

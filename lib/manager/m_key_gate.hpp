@@ -11,13 +11,13 @@ class MKeyGate {
 public:
     explicit MKeyGate(const Services& services) : services_(services), retry_(services.context.scheduler) {}
 
-    /// Before the ports are configured. Returns whether they may get the keys of `seed`.
-    TaskFor<bool> prepare(KeySeed seed);
+    /// Before the ports of these nodes are configured. Returns whether they may get the keys of `seed`.
+    TaskFor<bool> prepare(KeySeed seed, std::vector<NodeId> nodes);
     /// Why keys are held back, or empty.
     const std::string& problem() const { return problem_; }
 
 private:
-    bool has_ports_to_change(const KeySeed& seed) const;
+    bool has_ports_to_change(const KeySeed& seed, const std::vector<NodeId>& nodes) const;
     Task await_disk();
     TaskFor<std::string> find_obstacle(KeySeed seed);
     TaskFor<std::string> ask_managers(KeySeed seed);

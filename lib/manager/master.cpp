@@ -16,15 +16,18 @@ namespace {
 
 constexpr std::size_t kMostLinksLogged = 16;
 
-/// Takes out the cables that have come and are still there. A repair leaves those to the next plan.
-std::vector<CableChange> take_new_cables(std::vector<CableChange>& cables) {
+/// Takes out the cables that have gone. What has come and is still there, and all other news, stays for the next plan.
+std::vector<CableChange> take_lost_cables(Delta& delta) {
+    std::vector<CableChange> cables = std::exchange(delta.cables, {});
     std::map<Place, const CableChange*> latest;
-    for (const CableChange& cable : cables) latest[cable.place] = &cable;
-    std::vector<CableChange> arrived;
+    for (const CableChange& cable : cables) {
+        latest[cable.place] = &cable;
+        if (!cable.is_trunk) delta.changed.insert({cable.place.first, cable.far_node});
+    }
     for (const auto& [place, cable] : latest)
-        if (cable->up) arrived.push_back(*cable);
+        if (cable->up) delta.cables.push_back(*cable);
     std::erase_if(cables, [](const CableChange& cable) { return cable.up; });
-    return arrived;
+    return cables;
 }
 
 }  // namespace
@@ -90,29 +93,42 @@ void Master::note_multicast_failures(const std::vector<Failure>& failures, bool 
 
 bool Master::needs_sweep() const { return planner_.routed_plan() && services_.clients.needs_sweep(); }
 
+/// By the shortest way that the news allows. Returns whether there is a new plan.
+TaskFor<bool> Master::make_plan(std::vector<Failure>& unread) {
+    using Result = Planner::Result;
+    co_await read_running_tables(context_, unread);
+    if (!unread.empty()) co_return false;
+    Result result = Result::needs_more;
+    if (is_programmed_) result = co_await planner_.follow_lost_cables(delta_);
+    if (result == Result::needs_more && !delta_.only_lost_cables()) {
+        co_await services_.partitions.adopt(delta_, unread);
+        if (!unread.empty()) co_return false;
+        services_.partitions.remember_hosts();
+        // Keys that are held back are owed to all ports.
+        if (is_programmed_ && m_keys_.problem().empty()) result = co_await planner_.follow_hosts(delta_);
+    }
+    if (result == Result::needs_more) result = co_await planner_.update(model_for_planning(), delta_);
+    co_return result == Result::planned;
+}
+
 Task Master::configure(Sweep& sweep) {
     if (!is_programmed_) delta_.is_plan_stale = true;
     std::vector<Failure> unread;
-    co_await read_running_tables(context_, unread);
-    if (!delta_.only_lost_cables() && unread.empty()) co_await services_.partitions.adopt(unread);
-    if (!unread.empty()) {
-        std::ranges::copy(unread, std::back_inserter(sweep.failures));
-        is_programmed_ = false;
-        co_return;
-    }
-    if (!delta_.only_lost_cables()) services_.partitions.remember_hosts();
-    const bool is_planned = co_await planner_.update(model_for_planning(delta_), delta_);
+    const bool is_planned = co_await make_plan(unread);
+    std::ranges::copy(unread, std::back_inserter(sweep.failures));
+    if (!unread.empty()) is_programmed_ = false;
     if (!is_planned) co_return;
 
     const Plan& plan = *planner_.plan();
-    std::vector<CableChange> cables = std::exchange(delta_, {}).cables;
+    const std::vector<CableChange> cables =
+        plan.is_repair_only ? take_lost_cables(delta_) : std::exchange(delta_, {}).cables;
     if (plan.is_repair_only) {
-        delta_.cables = take_new_cables(cables);
-        services_.queue.note(Reason::replan);
+        delta_.is_plan_stale |= !plan.moves_only_routes;
+        services_.queue.note(Reason::rest);
     }
     is_programmed_ = false;
     // A plan without tables is published too, and its hosts then count as known.
-    if (!plan.moves_only_routes) services_.clients.note_unknown_hosts(plan.sm_lid);
+    if (!plan.moves_only_routes) services_.clients.note_unknown_hosts(plan.sm_lid, plan.nodes_to_set(context_.fabric));
     if (!plan.is_routed) {
         co_await program_ports_only(sweep);
         co_return;
@@ -122,12 +138,13 @@ Task Master::configure(Sweep& sweep) {
     announce(sweep, cables, lfts);
 }
 
-/// A copy of a large model takes as long as a repair, so the published one serves for as long as it can.
-std::shared_ptr<const Fabric> Master::model_for_planning(const Delta& delta) const {
+/// A copy of a large model stalls the loop, so the published one serves for as long as it can.
+std::shared_ptr<const Fabric> Master::model_for_planning() const {
     const std::shared_ptr<const Snapshot>& snapshot = services_.publisher.snapshot();
     const Plan* last = planner_.plan();
     // The loss of a link into a silent device is no cable in the Delta, and ends the routes that lead there.
-    const bool is_current = is_programmed_ && !delta.changes_devices() && !last->basis.has_blind_routes;
+    const bool is_current =
+        is_programmed_ && !delta_.changes_devices() && delta_.cables.empty() && !last->basis.has_blind_routes;
     if (is_current && last->settings->node_names == context_.settings->node_names)
         return {snapshot, &snapshot->fabric()};
     return std::make_shared<const Fabric>(context_.fabric);
@@ -211,9 +228,11 @@ Task Master::call_hosts_over(Writer& writer) {
 }
 
 Programming::Hooks Master::programming_hooks() {
+    const KeySeed seed = seed_of(*planner_.plan()->settings);
+    const std::vector<NodeId> nodes = planner_.plan()->nodes_to_set(context_.fabric);
     return {[this] { services_.clients.administration().expect_snapshot(); },
-            [this] { return m_keys_.prepare(seed_of(*planner_.plan()->settings)); },
-            [this] { services_.state.keys().remember(context_.fabric, seed_of(*planner_.plan()->settings)); },
+            [this, seed, nodes] { return m_keys_.prepare(seed, nodes); },
+            [this, seed, nodes] { services_.state.keys().remember(context_.fabric, seed, nodes); },
             [this] { services_.publisher.publish(planner_.plan()->tables, PortState::init); }};
 }
 

@@ -44,7 +44,8 @@ public:
 
 private:
     Task configure(Sweep& sweep);
-    std::shared_ptr<const Fabric> model_for_planning(const Delta& delta) const;
+    TaskFor<bool> make_plan(std::vector<Failure>& unread);
+    std::shared_ptr<const Fabric> model_for_planning() const;
     Task program_ports_only(Sweep& sweep);
     TaskFor<LftFigures> program(Sweep& sweep);
     Task call_hosts_over(Writer& writer);

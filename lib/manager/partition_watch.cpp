@@ -14,11 +14,17 @@ bool PartitionWatch::note_second_master() {
     return was_overwritten_;
 }
 
-Task PartitionWatch::adopt(std::vector<Failure>& unread) {
+Task PartitionWatch::adopt(const Delta& news, std::vector<Failure>& unread) {
     const bool is_takeover = examined_term_ != election_.term();
     const auto earlier = state_.partitions();
     const auto orders = state_.steering();
-    if (!policy_.has_configured_partitions() && (earlier ? earlier->is_adopted : !was_overwritten_)) {
+    const Fabric& fabric = context_.fabric;
+    const auto may_show_partitions = [&] {
+        const auto is_unknown = [&](PortRef port) { return fabric.is_running(port) && !fabric[port].pkeys; };
+        return is_takeover || std::ranges::any_of(fabric.end_ports(news.nodes_with_news(fabric)), is_unknown);
+    };
+    if (!policy_.has_configured_partitions() &&
+        (earlier ? earlier->is_adopted : !was_overwritten_ && may_show_partitions())) {
         Adoption adoption(context_,
                           {earlier, *orders, clients_.broadcast_groups(), is_takeover, followed_master_ != 0});
         co_await adoption.run(unread);

@@ -3,6 +3,7 @@
 #include "election/election.hpp"
 #include "manager/clients.hpp"
 #include "manager/live_policy.hpp"
+#include "model/delta.hpp"
 
 namespace weft {
 
@@ -16,7 +17,8 @@ public:
     /// We are about to write again. Returns whether a second master has had our port since we last did in this term.
     bool note_second_master();
     /// A master without a policy takes the one that it finds. Ports that cannot be read are added to `unread`.
-    Task adopt(std::vector<Failure>& unread);
+    /// `news` has all that has changed since the last call.
+    Task adopt(const Delta& news, std::vector<Failure>& unread);
     /// The whole plan is on the wire.
     void note_programmed() { was_overwritten_ = false; }
     /// For a standby: how the P_Keys on the fabric differ from its own, or empty. `master` is invalid if not trusted.

@@ -1,6 +1,8 @@
 #include "manager/planner.hpp"
 
 #include "discover/cable_check.hpp"
+#include "plan/host_plan.hpp"
+#include "plan/repair_plan.hpp"
 #include "plan/takeover.hpp"
 #include "routing/host/owed_routes.hpp"
 
@@ -12,16 +14,16 @@ constexpr auto kShortPlan = 10ms;
 
 }  // namespace
 
-/// One call of `make_plan` off the loop. Destroying it cancels the call.
+/// One try at a plan off the loop. Destroying it cancels the work.
 class Planner::Job {
 public:
-    Job(Scheduler& scheduler, WorkQueue queue, PlanInput input, Wakeup& wakeup) {
+    Job(Scheduler& scheduler, WorkQueue queue, PlanInput input, Way way, Wakeup& wakeup) {
         input.stop = stop_.get_token();
-        const auto work = [input, result = result_] {
+        const auto work = [input, way = std::move(way), result = result_] {
             try {
-                if (!input.stop.stop_requested()) result->plan = make_plan(input, result->events);
+                if (!input.stop.stop_requested()) result->plan = way(input, result->events);
             } catch (const routing::Cancelled&) {
-                result->plan = {};
+                result->plan.reset();
             }
         };
         scheduler.offload(queue, work, [this, &wakeup, stop = input.stop] {
@@ -36,19 +38,19 @@ public:
 
     bool is_done() const { return is_done_; }
     /// Once it is done.
-    Plan take_plan(EventSink& events) {
+    std::optional<Plan> take_plan(EventSink& events) {
         for (const Event& event : result_->events.events)
             if (events.wants(event.kind.level)) events.write(event);
         return std::move(result_->plan);
     }
 
 private:
-    struct Result {
-        Plan plan;
+    struct Outcome {
+        std::optional<Plan> plan;
         EventList events;
     };
 
-    std::shared_ptr<Result> result_ = std::make_shared<Result>();
+    std::shared_ptr<Outcome> result_ = std::make_shared<Outcome>();
     std::stop_source stop_;
     bool is_done_ = false;
 };
@@ -74,31 +76,59 @@ PlanInput Planner::gather(std::shared_ptr<const Fabric> fabric, Delta delta) con
     input.reroutes = reroutes_;
     // A repair must not wait for the engine.
     input.rebalances = rebalances_ && plan_ && !needs_repair(*plan_, input.delta);
+    input.fresh_routing = fresh_routing_;
     input.is_first_assignment = !services_.state.lids().has_assigned();
     input.vls_in_force = vls_in_force_;
     input.sightings = sightings_;
     return input;
 }
 
-TaskFor<bool> Planner::update(std::shared_ptr<const Fabric> fabric, Delta delta) {
-    const bool can_wait = routed_plan() && !needs_repair(*plan_, delta) && !delta.only_lost_cables();
-    Job job(services_.context.scheduler, can_wait ? WorkQueue::routing : WorkQueue::urgent,
-            gather(std::move(fabric), std::move(delta)), wakeup_);
+TaskFor<Planner::Result> Planner::follow_lost_cables(const Delta& delta) {
+    const PlanInput input = gather(nullptr, delta);
+    if (!can_repair_alone(services_.context.fabric, input)) co_return Result::needs_more;
+    const Way way = [](const PlanInput& given, EventSink&) { return plan_repair(given); };
+    const Result result = co_await run(input, way);
+    co_return result;
+}
+
+TaskFor<Planner::Result> Planner::follow_hosts(const Delta& delta) {
+    const PlanInput input = gather(nullptr, delta);
+    std::optional<HostChanges> found = find_host_changes(services_.context.fabric, input);
+    if (!found) co_return Result::needs_more;
+    const auto changes = std::make_shared<HostChanges>(std::move(*found));
+    const Way way = [changes](const PlanInput& given, EventSink& events) {
+        return plan_for_hosts(given, std::move(*changes), events);
+    };
+    const Result result = co_await run(input, way);
+    co_return result;
+}
+
+TaskFor<Planner::Result> Planner::update(std::shared_ptr<const Fabric> fabric, const Delta& delta) {
+    return run(gather(std::move(fabric), delta), make_plan);
+}
+
+TaskFor<Planner::Result> Planner::run(PlanInput input, Way way) {
+    const bool can_wait = routed_plan() && !needs_repair(*plan_, input.delta) && !input.delta.only_lost_cables();
+    Job job(services_.context.scheduler, can_wait ? WorkQueue::routing : WorkQueue::urgent, std::move(input),
+            std::move(way), wakeup_);
     bool gives_way = false;
     if (can_wait) gives_way = co_await await_unless_repair_is_due(job);
     has_given_way_ = gives_way;
     if (gives_way) {
         services_.context.events.emit(event::kRouting,
                                       "putting the new routing off, as a cable or switch may have failed");
-        co_return false;
+        co_return Result::gave_way;
     }
     while (!job.is_done()) co_await wakeup_.sleep();
-    plan_ = std::make_shared<const Plan>(job.take_plan(services_.context.events));
+    std::optional<Plan> plan = job.take_plan(services_.context.events);
+    if (!plan) co_return Result::needs_more;
+    replaced_ = std::exchange(plan_, std::make_shared<const Plan>(std::move(*plan)));
     reroutes_ = false;
     rebalances_ = false;
+    fresh_routing_ = nullptr;
     if (!vls_in_force_) vls_in_force_ = plan_->settings->max_op_vls;
     if (!plan_->moves_only_routes) services_.state.lids().remember_assignment(plan_->lids);
-    co_return true;
+    co_return Result::planned;
 }
 
 /// Returns whether one is.
@@ -127,6 +157,7 @@ void Planner::note_programmed() {
     const RoutingBasis& basis = plan_->basis;
     vls_in_force_ = plan_->settings->max_op_vls;
     sightings_ = {};
+    replaced_ = nullptr;
     services_.state.remember_routing(record_of(basis));
     if (programmed_.lock() != basis.tables) advice_.follow(*plan_, !has_programmed_ && basis.tables->adopted);
     // A takeover moves no route, so a cable that came back before it gets its routes only now.

@@ -9,7 +9,7 @@ namespace weft {
 /// What the state and the policy give to any plan. It is all that the first needs.
 PlanInput first_plan_input(const Services& services, std::shared_ptr<const Fabric> fabric);
 
-/// Runs `make_plan` off the loop, and keeps the last plan.
+/// Makes plans off the loop, and keeps the last plan.
 ///
 /// A plan that can wait gives way to a repair. While it is being made, the switches that send traps are asked whether
 /// they have lost a cable that carries routes.
@@ -19,14 +19,20 @@ public:
         : services_(services),
           sightings_(sightings),
           advice_(services.context.scheduler, services.context.events,
-                  [this] {
-                      services_.queue.request({Reason::rebalance, Reason::replan});
+                  [this](std::shared_ptr<const routing::Tables> fresh) {
+                      fresh_routing_ = std::move(fresh);
+                      services_.queue.request({Reason::rebalance});
                   }),
           wakeup_(services.context.scheduler) {}
 
-    /// `fabric` is the model, or a copy that `delta` brings up to date. False if it has given way, and the last plan
-    /// stands.
-    TaskFor<bool> update(std::shared_ptr<const Fabric> fabric, Delta delta);
+    /// A plan may give way, and a short way may not lead there. The last plan then stands.
+    enum class Result { planned, gave_way, needs_more };
+
+    /// These two are the short ways, for when the last plan is on the wire in full.
+    TaskFor<Result> follow_lost_cables(const Delta& delta);
+    TaskFor<Result> follow_hosts(const Delta& delta);
+    /// `fabric` is a copy of the model.
+    TaskFor<Result> update(std::shared_ptr<const Fabric> fabric, const Delta& delta);
     void demand_fresh_routing() { reroutes_ = true; }
     void demand_rebalancing() { rebalances_ = true; }
     /// A sweep has been asked to read these devices.
@@ -44,19 +50,25 @@ public:
 
 private:
     class Job;
+    using Way = std::function<std::optional<Plan>(const PlanInput&, EventSink&)>;
 
     PlanInput gather(std::shared_ptr<const Fabric> fabric, Delta delta) const;
+    TaskFor<Result> run(PlanInput input, Way way);
     TaskFor<bool> await_unless_repair_is_due(const Job& job);
 
     const Services& services_;
     Sightings& sightings_;
     std::shared_ptr<const Plan> plan_;
+    /// Freeing it can wait until the tables are written.
+    std::shared_ptr<const Plan> replaced_;
     /// What was last stored and measured goes back to these.
     std::weak_ptr<const routing::Tables> programmed_;
     /// `max_op_vls` at our first plan, or when we last changed it.
     std::optional<unsigned> vls_in_force_;
     bool reroutes_ = false;
     bool rebalances_ = false;
+    /// What has shown that rebalancing is due.
+    std::shared_ptr<const routing::Tables> fresh_routing_;
     bool has_programmed_ = false;
     /// Only a certain loss interrupts the next plan, so that false alarms cannot put it off for ever.
     bool has_given_way_ = false;

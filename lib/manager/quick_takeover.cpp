@@ -87,7 +87,7 @@ TaskFor<bool> take_over_from_copy(const Services& services, std::shared_ptr<cons
         report_delay(services, objection);
         co_return false;
     }
-    co_await services.election.hold(true);
+    co_await services.election.hold(true, services.context.fabric.node_ids());
     if (!has_won(services)) co_return false;
     co_await services.sharing.begin_term();
     if (services.state.lfts() == lfts)

@@ -101,7 +101,7 @@ void RouteAdvice::compare_with_fresh_routing(const RoutingBasis& basis) {
         rebalancing_.text = fmt::format(
             "the routes that were kept put {} host pairs on one link; weftctl reroute would lower that to {}",
             kept->verdict.worst_link_load, outcome->tables->verdict.worst_link_load);
-        if (may_rebalance) on_unbalanced_();
+        if (may_rebalance) on_unbalanced_(outcome->tables);
     });
 }
 

@@ -9,8 +9,10 @@ namespace weft {
 /// Measures the routes in force, at the lowest priority. Work for routes that have been replaced is dropped.
 class RouteAdvice {
 public:
-    /// `on_unbalanced` is called when changes of the fabric have left the routes much worse than fresh ones.
-    RouteAdvice(Scheduler& scheduler, EventSink& events, Action on_unbalanced)
+    using OnUnbalanced = std::function<void(std::shared_ptr<const routing::Tables>)>;
+
+    /// `on_unbalanced` gets a fresh routing when changes of the fabric have left the routes much worse than that.
+    RouteAdvice(Scheduler& scheduler, EventSink& events, OnUnbalanced on_unbalanced)
         : scheduler_(scheduler), events_(events), on_unbalanced_(std::move(on_unbalanced)), delay_(scheduler) {}
 
     /// New tables are on the wire. `was_taken_over` if they are the first, and were found running.
@@ -49,7 +51,7 @@ private:
 
     Scheduler& scheduler_;
     EventSink& events_;
-    Action on_unbalanced_;
+    OnUnbalanced on_unbalanced_;
     Yardstick yardstick_;
     std::shared_ptr<const routing::Network> network_;
     std::size_t most_hosts_ = 0;

@@ -87,6 +87,7 @@ Task Sweeper::sweep() {
     const bool reroutes = queue.take(Reason::reroute);
     const bool rebalances = queue.take(Reason::rebalance);
     const bool reads_back = queue.take(Reason::read_back);
+    queue.take(Reason::rest);
     queue.take(Reason::order);
     const bool has_begun_term = co_await serve_from_copy();
     if (queue.has(Reason::restart)) co_return;
@@ -105,7 +106,7 @@ Task Sweeper::sweep() {
     sweep.delta.is_plan_stale = queue.take(Reason::replan) || sweep.is_heavy || rebalances;
 
     const bool asks_all = queue.take(Reason::election) || sweep.is_heavy;
-    if (asks_all || !sweep.delta.empty()) co_await election.hold(asks_all);
+    if (asks_all || !sweep.delta.empty()) co_await elect(asks_all);
     if (queue.has(Reason::restart)) co_return;
     const bool was_master = master() != nullptr;
     take_role();
@@ -138,8 +139,15 @@ TaskFor<bool> Sweeper::serve_from_copy() {
 Task Sweeper::observe(Sweep& sweep) {
     const Observation seen = co_await services_.observer.observe();
     sweep.delta.merge(seen.delta);
+    since_election_.merge(seen.delta);
     std::ranges::copy(seen.failures, std::back_inserter(sweep.failures));
     services_.election.keep_quiet(!seen.obstacle.empty());
+}
+
+Task Sweeper::elect(bool asks_all) {
+    const Fabric& fabric = services_.context.fabric;
+    const Delta news = std::exchange(since_election_, {});
+    return services_.election.hold(asks_all, asks_all ? fabric.node_ids() : news.nodes_with_news(fabric));
 }
 
 void Sweeper::take_role() {

@@ -57,6 +57,7 @@ private:
     TaskFor<bool> serve_from_copy();
     Task observe(Sweep& sweep);
     Task look_as_new_writer(Sweep& sweep);
+    Task elect(bool asks_all);
     void take_role();
     Task conclude(Sweep& sweep);
     void wait_for_link();
@@ -70,6 +71,7 @@ private:
     /// The model as we last saw it while standing by, or null. It outlives the restart that begins a takeover.
     std::shared_ptr<const Fabric> last_look_;
     std::variant<Standby, Master> role_;
+    Delta since_election_;
     bool is_suspended_ = true;
     Duration interval_{};
     Figures figures_;

@@ -23,6 +23,15 @@ std::vector<Place> Delta::lost_trunks() const {
     return places;
 }
 
+std::vector<NodeId> Delta::nodes_with_news(const Fabric& fabric) const {
+    if (is_first_look || is_plan_stale) return fabric.node_ids();
+    std::set<NodeId> nodes;
+    for (const std::set<Guid>* guids : {&added, &reset, &changed})
+        for (const Guid guid : *guids) nodes.insert(fabric.find(guid));
+    nodes.erase(kNoNode);
+    return {nodes.begin(), nodes.end()};
+}
+
 void Delta::merge(const Delta& later) {
     std::ranges::copy(later.cables, std::back_inserter(cables));
     for (const auto nodes : {&Delta::added, &Delta::removed, &Delta::reset, &Delta::changed, &Delta::ports_down})

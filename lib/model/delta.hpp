@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "model/cabling.hpp"
+#include "model/fabric.hpp"
 
 namespace weft {
 
@@ -43,6 +43,8 @@ struct Delta {
     bool empty() const { return only_lost_cables() && cables.empty() && ports_down.empty(); }
     /// The cables between switches that have gone and not come back, by their lower end.
     std::vector<Place> lost_trunks() const;
+    /// Those of `fabric` whose ports may show something new.
+    std::vector<NodeId> nodes_with_news(const Fabric& fabric) const;
     void merge(const Delta& later);
 };
 

@@ -1,5 +1,6 @@
 #include "model/fabric.hpp"
 
+#include <numeric>
 #include <utility>
 
 #include "base/text.hpp"
@@ -102,9 +103,17 @@ bool Fabric::is_running(PortRef end_port) const {
     return node.is_switch() ? node.has_active_link() : (*this)[end_port].state() == PortState::active;
 }
 
-std::vector<PortRef> Fabric::end_ports() const {
+std::vector<NodeId> Fabric::node_ids() const {
+    std::vector<NodeId> ids(nodes.size());
+    std::iota(ids.begin(), ids.end(), 0);
+    return ids;
+}
+
+std::vector<PortRef> Fabric::end_ports() const { return end_ports(node_ids()); }
+
+std::vector<PortRef> Fabric::end_ports(const std::vector<NodeId>& among) const {
     std::vector<PortRef> result;
-    for (NodeId id = 0; id < nodes.size(); ++id) {
+    for (const NodeId id : among) {
         const unsigned last = nodes[id].is_switch() ? 0 : nodes[id].port_count();
         for (unsigned number = 0; number <= last; ++number) {
             const PortRef port{id, static_cast<std::uint8_t>(number)};

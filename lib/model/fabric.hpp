@@ -60,6 +60,8 @@ public:
     bool is_running(PortRef end_port) const;
     /// All ports that get a LID.
     std::vector<PortRef> end_ports() const;
+    std::vector<PortRef> end_ports(const std::vector<NodeId>& among) const;
+    std::vector<NodeId> node_ids() const;
     /// Every port of `node` that has a cable with a known peer.
     std::vector<PortRef> linked_ports(NodeId node) const;
     /// Whether this is a switch's built-in SHARP adapter, which sends no job's traffic.

@@ -7,9 +7,9 @@
 
 namespace weft {
 
-std::vector<PortRef> blind_ports(const Fabric& fabric) {
+std::vector<PortRef> blind_ports(const Fabric& fabric, const std::vector<NodeId>& among) {
     std::vector<PortRef> ports;
-    for (NodeId id = 0; id < fabric.nodes.size(); ++id) {
+    for (const NodeId id : among) {
         const Node& node = fabric[id];
         for (unsigned number = 1; node.is_switch() && number <= node.port_count(); ++number)
             if (!node.ports[number].peer && node.ports[number].state() == PortState::active)

@@ -7,7 +7,8 @@
 
 namespace weft {
 
-std::vector<PortRef> blind_ports(const Fabric& fabric);
+std::vector<PortRef> blind_ports(const Fabric& fabric, const std::vector<NodeId>& among);
+inline std::vector<PortRef> blind_ports(const Fabric& fabric) { return blind_ports(fabric, fabric.node_ids()); }
 
 /// The LIDs that the switches send out of those ports, in order.
 std::vector<Lid> lids_behind(const Fabric& fabric, const std::vector<PortRef>& ports);

@@ -16,9 +16,10 @@ struct Applicant {
     bool is_local;
 };
 
-std::vector<Applicant> applicants_of(const Fabric& fabric, const LidMap& remembered, const Settings& settings) {
+std::vector<Applicant> applicants_of(const Fabric& fabric, const std::vector<PortRef>& ports, const LidMap& remembered,
+                                     const Settings& settings) {
     std::vector<Applicant> result;
-    for (const PortRef ref : fabric.end_ports()) {
+    for (const PortRef ref : ports) {
         const Node& node = fabric[ref.node];
         const Port& port = fabric[ref];
         const bool takes_lmc = !node.is_switch() || (settings.lmc_esp0 && node.switch_info[IB_SW_ENHANCED_PORT0_F]);
@@ -33,9 +34,14 @@ std::vector<Applicant> applicants_of(const Fabric& fabric, const LidMap& remembe
 
 class LidSpace {
 public:
-    LidSpace(const Fabric& fabric, const std::vector<Applicant>& applicants) {
-        granted.reserve(applicants.size());
+    LidSpace(const Fabric& fabric, const std::vector<Applicant>& applicants, LidMap settled)
+        : granted(std::move(settled)) {
+        if (granted.empty()) granted.reserve(applicants.size());
         unsigned needed = 1;
+        for (const auto& [guid, range] : granted) {
+            std::fill_n(taken_.begin() + range.first, range.count, true);
+            needed += range.count;
+        }
         for (const Applicant& applicant : applicants) needed += applicant.count;
         // Stay within the smallest table that can hold the subnet. A smaller switch is left out of the routing.
         unsigned largest = 0;
@@ -81,12 +87,8 @@ private:
     std::map<std::pair<unsigned, bool>, unsigned> searched_up_to_;
 };
 
-}  // namespace
-
-LidMap assign_lids(const Fabric& fabric, const LidMap& remembered, const Settings& settings, bool first_sweep,
-                   const std::vector<Lid>& unseen, const LidMap& in_force) {
-    std::vector<Applicant> waiting = applicants_of(fabric, remembered, settings);
-    LidSpace space(fabric, waiting);
+LidMap grant_lids(LidSpace space, std::vector<Applicant> waiting, const LidMap& remembered, const Settings& settings,
+                  bool first_sweep, const std::vector<Lid>& unseen, const LidMap& in_force) {
     const auto round = [&](auto grant) { std::erase_if(waiting, grant); };
     const bool keeps_lids = !(first_sweep && settings.reassign_lids);
     if (keeps_lids) {
@@ -101,14 +103,29 @@ LidMap assign_lids(const Fabric& fabric, const LidMap& remembered, const Setting
         round([&](const Applicant& a) { return space.grant(a, a.remembered); });
     }
     for (const Lid lid : unseen) space.withhold(lid);
-    if (keeps_lids) {
+    if (keeps_lids && !waiting.empty()) {
         for (const auto& [guid, range] : remembered)
-            if (!waiting.empty() && !space.granted.contains(guid)) space.reserve(range);
+            if (!space.granted.contains(guid)) space.reserve(range);
         round([&](const Applicant& a) { return space.grant(a, a.held, true); });
     }
     round([&](const Applicant& a) { return space.grant_lowest(a, true); });
     round([&](const Applicant& a) { return space.grant_lowest(a, false); });
     return std::move(space.granted);
+}
+
+}  // namespace
+
+LidMap assign_lids(const Fabric& fabric, const LidMap& remembered, const Settings& settings, bool first_sweep,
+                   const std::vector<Lid>& unseen, const LidMap& in_force) {
+    const std::vector<Applicant> waiting = applicants_of(fabric, fabric.end_ports(), remembered, settings);
+    return grant_lids({fabric, waiting, {}}, waiting, remembered, settings, first_sweep, unseen, in_force);
+}
+
+LidMap add_lids(const Fabric& fabric, const std::vector<PortRef>& ports, LidMap settled, const LidMap& remembered,
+                const Settings& settings, const LidMap& in_force) {
+    const std::vector<Applicant> waiting = applicants_of(fabric, ports, remembered, settings);
+    for (const Applicant& applicant : waiting) settled.erase(applicant.guid);
+    return grant_lids({fabric, waiting, std::move(settled)}, waiting, remembered, settings, false, {}, in_force);
 }
 
 }  // namespace weft

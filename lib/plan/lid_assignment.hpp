@@ -16,4 +16,8 @@ namespace weft {
 LidMap assign_lids(const Fabric& fabric, const LidMap& remembered, const Settings& settings, bool first_sweep,
                    const std::vector<Lid>& unseen = {}, const LidMap& in_force = {});
 
+/// The same for these end ports alone, after a first sweep. All others keep what `settled` gives them.
+LidMap add_lids(const Fabric& fabric, const std::vector<PortRef>& ports, LidMap settled, const LidMap& remembered,
+                const Settings& settings, const LidMap& in_force);
+
 }  // namespace weft

@@ -3,64 +3,15 @@
 #include <cassert>
 
 #include "model/link_health.hpp"
+#include "plan/basis.hpp"
 #include "plan/blind_ports.hpp"
 #include "plan/capacity.hpp"
 #include "plan/lid_assignment.hpp"
 #include "plan/network_changes.hpp"
-#include "plan/policy_plan.hpp"
 #include "plan/route_planner.hpp"
-#include "plan/routing_report.hpp"
 
 namespace weft {
 namespace {
-
-/// The model as it is now. It is copied only if it still has a cable that has gone.
-std::shared_ptr<const Fabric> current_fabric(const PlanInput& input) {
-    std::vector<PortRef> ends;
-    for (const Place& place : input.delta.lost_trunks()) {
-        const PortRef port = input.fabric->port_at(place);
-        const auto is_same_cable = [&](const CableChange& cable) {
-            return !cable.up && cable.place == place &&
-                   cable.far_node == (*input.fabric)[(*input.fabric)[port].peer.node].guid;
-        };
-        if (port && (*input.fabric)[port].peer && std::ranges::any_of(input.delta.cables, is_same_cable))
-            ends.push_back(port);
-    }
-    if (ends.empty()) return input.fabric;
-    const auto fabric = std::make_shared<Fabric>(*input.fabric);
-    for (const PortRef port : ends) fabric->pull_cable(port);
-    return fabric;
-}
-
-/// What the last plan left, under today's orders.
-RoutingBasis inherited_basis(const PlanInput& input) {
-    RoutingBasis basis = input.previous ? input.previous->basis : RoutingBasis{};
-    basis.must_reroute |= input.reroutes;
-    basis.must_reroute |= basis.tables && basis.router->fingerprint() != input.router->fingerprint();
-    return basis;
-}
-
-/// The short way, which needs neither the model nor an engine.
-std::optional<Plan> without_lost_cables(const PlanInput& input) {
-    const Plan& previous = *input.previous;
-    const RoutingBasis& basis = previous.basis;
-    // Frozen switches have rows that are not in the basis, and one that is left out may be needed now.
-    if (basis.honoured_drains || basis.has_blind_routes || !input.held.nodes.empty()) return std::nullopt;
-    const auto network = without_cables(basis.tables->network, input.delta.lost_trunks());
-    if (!network) return std::nullopt;
-    const bool is_untouched = is_same(*network, *basis.tables->network);
-    const auto tables = is_untouched ? basis.tables : basis.router->mend(network, *basis.tables);
-    if (!tables) return std::nullopt;
-    Plan plan = previous;
-    plan.tables = tables;
-    plan.basis = inherited_basis(input);
-    plan.basis.tables = tables;
-    plan.changes_vls = false;
-    plan.moves_only_routes = !tables->uses_lanes();
-    plan.has_new_tables = !is_untouched;
-    plan.is_mended = true;
-    return plan;
-}
 
 /// With all that is routed around: held and throttled links, held switches, and those whose tables are too small.
 FrozenSwitches choose_frozen_switches(const Fabric& fabric, const PlanInput& input, Plan& plan) {
@@ -116,7 +67,10 @@ Plan plan_in_full(const Fabric& fabric, const PlanInput& input, EventSink& event
     const Plan* previous = input.previous.get();
     const LidMap none;
     const LidMap& in_force = previous && previous->is_routed ? previous->lids : none;
-    Plan plan{.settings = input.settings, .known_hosts = input.known_hosts, .basis = inherited_basis(input)};
+    Plan plan{.settings = input.settings,
+              .known_hosts = input.known_hosts,
+              .held = input.held,
+              .basis = inherited_basis(input)};
     plan.lids = assign_lids(fabric, *input.remembered_lids, *input.settings, input.is_first_assignment,
                             lids_behind(fabric, blind_ports(fabric)), in_force);
     plan.sm_lid = plan.lids[fabric[fabric.local].guid].first;
@@ -133,9 +87,7 @@ Plan plan_in_full(const Fabric& fabric, const PlanInput& input, EventSink& event
     }
     routes.keep_blind_routes();
     // A new policy moves no route, so this is also due where nothing was routed.
-    const std::uint16_t refused = plan.tables->refused_sls(policy_sls(*plan.settings));
-    if (refused != 0 && refused != plan.basis.refused_sls) report_refused_sls(events, *plan.tables, refused);
-    plan.basis.refused_sls = refused;
+    note_refused_sls(plan, events);
     return plan;
 }
 
@@ -148,16 +100,11 @@ bool brings_more_than_losses(const Delta& delta) {
 Plan make_plan(const PlanInput& input, EventSink& events) {
     assert(input.fabric->local && input.settings->partitions);
     const Plan* previous = input.previous.get();
-    if (previous && previous->is_routed && input.delta.only_lost_cables() && !input.rebalances) {
-        std::optional<Plan> plan = without_lost_cables(input);
-        if (plan) return std::move(*plan);
-    }
-    const std::shared_ptr<const Fabric> fabric = current_fabric(input);
     if (previous && needs_repair(*previous, input.delta) && brings_more_than_losses(input.delta)) {
-        std::optional<Plan> plan = repair_first(*fabric, input);
+        std::optional<Plan> plan = repair_first(*input.fabric, input);
         if (plan) return std::move(*plan);
     }
-    Plan plan = plan_in_full(*fabric, input, events);
+    Plan plan = plan_in_full(*input.fabric, input, events);
     for (const std::string& problem : plan.problems)
         if (!previous || std::ranges::count(previous->problems, problem) == 0)
             events.emit(event::kCapacityExceeded, "{}", problem);

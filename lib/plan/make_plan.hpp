@@ -1,4 +1,5 @@
 // The one planner. The daemon, `weftctl route`, `what-if` and `check-config` all call it, so they cannot disagree.
+// The daemon first tries repair_plan.hpp and host_plan.hpp, which come to the same tables without reading every port.
 #pragma once
 
 #include "events/event.hpp"
@@ -18,7 +19,7 @@ struct Sightings {
 
 /// It owns or shares all that it names, so planning can run off the loop.
 struct PlanInput {
-    /// The cables that `delta` has lost may still be in it.
+    /// Only `make_plan` needs it.
     std::shared_ptr<const Fabric> fabric;
     /// With their partitions.
     std::shared_ptr<const Settings> settings;
@@ -37,6 +38,8 @@ struct PlanInput {
     bool reroutes = false;
     /// Relieves the worst links, if they are still much worse than a fresh routing's.
     bool rebalances = false;
+    /// For that, if one is at hand.
+    std::shared_ptr<const routing::Tables> fresh_routing;
     /// Lets `reassign_lids` and `honor_guid2lid_file` take effect.
     bool is_first_assignment = false;
     /// `max_op_vls` as the running links have it, if that is known.
@@ -52,8 +55,7 @@ struct PlanInput {
     std::stop_token stop;
 };
 
-/// If the result `is_repair_only`, program it and plan again with a stale Delta. `events` gets what an operator
-/// should know.
+/// If the result `is_repair_only`, program it and plan again. `events` gets what an operator should know.
 Plan make_plan(const PlanInput& input, EventSink& events);
 
 /// Whether the routes cross a cable that has gone down. One that has come back carries nothing until it is programmed.

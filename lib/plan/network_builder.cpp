@@ -28,6 +28,28 @@ public:
         return network_;
     }
 
+    std::shared_ptr<const routing::Network> renew_hosts(const routing::Network& previous,
+                                                        const std::set<Guid>& switches) {
+        network_->links = previous.links;
+        network_->endpoints.reserve(previous.endpoints.size());
+        for (weft_switch entry : previous.switches) {
+            const auto known = std::span(previous.endpoints).subspan(entry.first_endpoint, entry.endpoint_count);
+            entry.first_endpoint = network_->endpoints.size();
+            if (switches.contains(entry.guid)) {
+                const NodeId id = fabric_.find(entry.guid);
+                numbers_[id] = network_->switches.size();
+                entry.name = keep(fabric_[id].name());
+                add_endpoints(id);
+            } else {
+                entry.name = keep(entry.name);
+                for (const weft_endpoint& endpoint : known) add_endpoint(endpoint, endpoint.name);
+            }
+            entry.endpoint_count = network_->endpoints.size() - entry.first_endpoint;
+            network_->switches.push_back(entry);
+        }
+        return network_;
+    }
+
 private:
     bool is_usable(NodeId id) const { return !avoided_.nodes.contains(fabric_[id].guid); }
     bool is_usable_switch(PortRef port) const { return port && fabric_[port.node].is_switch() && is_usable(port.node); }
@@ -73,19 +95,24 @@ private:
         entry.first_link = network_->links.size();
         entry.first_endpoint = network_->endpoints.size();
         entry.port_count = fabric_[id].port_count();
-        add_endpoint({id, 0}, {id, 0});
+        add_endpoints(id);
         for (const PortRef port : fabric_.linked_ports(id)) {
             const PortRef peer = fabric_[port].peer;
-            if (peer.node == id || !is_usable(peer.node)) continue;
-            if (!fabric_[peer.node].is_switch())
-                add_endpoint(peer, port);
-            else if (!is_avoided(port))
-                add_link(port, peer);
+            if (peer.node != id && is_usable_switch(peer) && !is_avoided(port)) add_link(port, peer);
         }
-        add_silent_host(id, entry.first_endpoint);
         entry.link_count = network_->links.size() - entry.first_link;
         entry.endpoint_count = network_->endpoints.size() - entry.first_endpoint;
         network_->switches.push_back(entry);
+    }
+
+    void add_endpoints(NodeId id) {
+        const std::size_t first = network_->endpoints.size();
+        add_port({id, 0}, {id, 0});
+        for (const PortRef port : fabric_.linked_ports(id)) {
+            const PortRef peer = fabric_[port].peer;
+            if (!fabric_[peer.node].is_switch() && is_usable(peer.node)) add_port(peer, port);
+        }
+        add_silent_host(id, first);
     }
 
     /// A host that has never answered may still send. If its switch has no other, the engines and the proof would not
@@ -100,10 +127,9 @@ private:
             if (!lids) continue;
             // The GUID has the group bit of an EUI-64, which no device has.
             const Guid guid = 0xffULL << 56 | lids->first;
-            network_->endpoints.push_back({guid, guid, keep("the silent host behind " + fabric_.name(port)),
-                                           numbers_[id], fabric_.rate(port).mbps(), lids->first, lids->count,
-                                           port.number, WEFT_HOST});
-            network_->lid_limit = std::max<std::uint32_t>(network_->lid_limit, lids->first + lids->count);
+            add_endpoint({guid, guid, nullptr, numbers_[id], fabric_.rate(port).mbps(), lids->first, lids->count,
+                          port.number, WEFT_HOST},
+                         "the silent host behind " + fabric_.name(port));
             return;
         }
     }
@@ -124,7 +150,7 @@ private:
                                    static_cast<std::uint8_t>(vls)});
     }
 
-    void add_endpoint(PortRef port, PortRef on_switch) {
+    void add_port(PortRef port, PortRef on_switch) {
         const auto found = lids_.find(fabric_[port].guid);
         if (found == lids_.end() || found->second.first == 0) return;
         const auto [lid, count] = found->second;
@@ -133,10 +159,15 @@ private:
                                         : node.type == NodeType::router     ? WEFT_ROUTER
                                         : fabric_.is_aggregation_node(port) ? WEFT_AGGREGATION_NODE
                                                                             : WEFT_HOST;
-        network_->endpoints.push_back({fabric_[port].guid, node.guid, keep(node.name()), numbers_[on_switch.node],
-                                       fabric_.rate(on_switch).mbps(), lid, count, on_switch.number,
-                                       static_cast<std::uint8_t>(kind)});
-        network_->lid_limit = std::max<std::uint32_t>(network_->lid_limit, lid + count);
+        add_endpoint({fabric_[port].guid, node.guid, nullptr, numbers_[on_switch.node], fabric_.rate(on_switch).mbps(),
+                      lid, count, on_switch.number, static_cast<std::uint8_t>(kind)},
+                     node.name());
+    }
+
+    void add_endpoint(weft_endpoint endpoint, std::string name) {
+        endpoint.name = keep(std::move(name));
+        network_->endpoints.push_back(endpoint);
+        network_->lid_limit = std::max<std::uint32_t>(network_->lid_limit, endpoint.lid + endpoint.lid_count);
     }
 
     const char* keep(std::string name) { return network_->names.emplace_back(std::move(name)).c_str(); }
@@ -155,6 +186,12 @@ private:
 std::shared_ptr<const routing::Network> build_network(const Fabric& fabric, const LidMap& lids, unsigned max_op_vls,
                                                       const Avoided& avoided) {
     return Builder(fabric, lids, max_op_vls, avoided).build();
+}
+
+std::shared_ptr<const routing::Network> with_current_hosts(const routing::Network& previous, const Fabric& fabric,
+                                                           const std::set<Guid>& switches, const LidMap& lids,
+                                                           const Avoided& avoided) {
+    return Builder(fabric, lids, 0, avoided).renew_hosts(previous, switches);
 }
 
 LidMap number_ports(const Fabric& fabric, unsigned lmc) {

@@ -27,12 +27,18 @@ struct Avoided {
         for (const Place& place : places) more.add(place);
         return more;
     }
+    bool operator==(const Avoided&) const = default;
 };
 
 /// The switches that the local port reaches, with their links and the endpoints that have LIDs.
 /// `max_op_vls` is a code: see `vl_count`.
 std::shared_ptr<const routing::Network> build_network(const Fabric& fabric, const LidMap& lids, unsigned max_op_vls,
                                                       const Avoided& avoided = {});
+
+/// What `build_network` would give if only the hosts of these switches had changed since `previous`.
+std::shared_ptr<const routing::Network> with_current_hosts(const routing::Network& previous, const Fabric& fabric,
+                                                           const std::set<Guid>& switches, const LidMap& lids,
+                                                           const Avoided& avoided);
 
 /// LIDs counted from 1, for routing a topology that no manager has seen. Throws an Error if they run out.
 LidMap number_ports(const Fabric& fabric, unsigned lmc);

@@ -44,7 +44,11 @@ struct Plan {
     bool changes_vls = false;
     /// It differs from the last plan in forwarding tables alone.
     bool moves_only_routes = false;
+    /// If set, the ports of all other nodes are to hold what they did under the last plan. By node GUID.
+    std::optional<std::set<Guid>> changed_nodes;
     std::shared_ptr<const KnownHosts> known_hosts;
+    /// What was routed around for its faults.
+    Avoided held;
 
     /// Otherwise no engine could route the fabric as it is, and only the ports are to be programmed.
     bool is_routed = false;
@@ -60,6 +64,8 @@ struct Plan {
 
     /// WEFT_NONE for a switch that is left out.
     std::uint32_t number_of(const Node& node) const { return switch_number(*tables->network, node.guid); }
+    /// Those whose ports may need a Set.
+    std::vector<NodeId> nodes_to_set(const Fabric& fabric) const;
 };
 
 }  // namespace weft

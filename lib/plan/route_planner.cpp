@@ -1,5 +1,6 @@
 #include "plan/route_planner.hpp"
 
+#include "plan/basis.hpp"
 #include "plan/blind_ports.hpp"
 #include "plan/lost_cables.hpp"
 #include "plan/network_changes.hpp"
@@ -73,7 +74,9 @@ bool RoutePlanner::route(const FrozenSwitches& frozen) {
 }
 
 void RoutePlanner::rebalance() {
-    const auto tables = router_->rebalance(basis_.tables).tables;
+    const auto& fresh = input_.fresh_routing;
+    const bool is_comparable = fresh && fresh->network == basis_.tables->network;
+    const auto tables = router_->rebalance(basis_.tables, is_comparable ? fresh : nullptr).tables;
     if (tables == basis_.tables) return;
     events_.emit(event::kRouting, "rebalancing: the worst link had {} host pairs, and now has {}",
                  basis_.tables->verdict.worst_link_load, tables->verdict.worst_link_load);
@@ -112,18 +115,10 @@ bool RoutePlanner::mend(const FrozenSwitches& frozen) {
 bool RoutePlanner::renew_tables(const NetworkPtr& network, const Avoided& avoided) {
     Takeover::Result result = run_router(network);
     drop_drains(result, avoided);
-    const routing::Outcome& outcome = result.outcome;
-    if (outcome.tables) basis_.is_foreign &= outcome.tables->adopted || outcome.mended;
-    if (!outcome.mended || !basis_.tables) basis_.passed_over = outcome.passed_over;
-    basis_.routing_time = outcome.routing_time;
-    report(result);
-    if (!outcome.tables) return false;
-    basis_.tables = outcome.tables;
-    basis_.router = input_.router;
-    basis_.must_reroute = false;
-    plan_.has_new_tables = true;
-    plan_.is_mended = outcome.mended;
-    return true;
+    const std::shared_ptr<const routing::Tables> previous = basis_.tables;
+    note_outcome(plan_, result.outcome, input_.router);
+    report(result, previous.get());
+    return result.outcome.tables != nullptr;
 }
 
 Takeover::Result RoutePlanner::run_router(const NetworkPtr& network) {
@@ -169,10 +164,10 @@ void RoutePlanner::drop_drains(Takeover::Result& result, const Avoided& avoided)
     }
 }
 
-void RoutePlanner::report(const Takeover::Result& result) {
-    const routing::Tables* previous = basis_.tables ? basis_.tables.get() : result.predecessor.get();
+void RoutePlanner::report(const Takeover::Result& result, const routing::Tables* last) {
+    const routing::Tables* previous = last ? last : result.predecessor.get();
     const routing::Tables* tables = result.outcome.tables.get();
-    report_routing(events_, result.outcome, {previous, !basis_.tables, basis_.is_foreign});
+    report_routing(events_, result.outcome, {previous, !last, basis_.is_foreign});
     if (previous && tables && tables->class_count > 0 &&
         gains_running_switch(fabric_, *previous->network, *tables->network))
         events_.emit(event::kDisruptiveChange,

@@ -29,7 +29,8 @@ private:
     Takeover::Result run_router(const NetworkPtr& network);
     void rebalance();
     void drop_drains(Takeover::Result& result, const Avoided& avoided);
-    void report(const Takeover::Result& result);
+    /// `last` is null for a first plan.
+    void report(const Takeover::Result& result, const routing::Tables* last);
     void keep_tables_in_force(const NetworkPtr& network);
     /// By switch, null for an idle one.
     std::vector<routing::Row> held_rows(const routing::Network& network) const;

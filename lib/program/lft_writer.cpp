@@ -89,14 +89,28 @@ void LftWriter::write_switch_info(NodeId id) {
     });
 }
 
-Task LftWriter::write(std::vector<LftRow> rows) {
+Task LftWriter::write(const std::vector<LftRow>& rows) {
+    std::vector<Update> updates;
+    updates.reserve(rows.size());
+    for (const LftRow& row : rows) updates.push_back({row});
+    return write(std::move(updates));
+}
+
+Task LftWriter::write(std::vector<Update> updates) {
     std::vector<Progress> work;
-    const std::vector<NodeId> switches = planned_switches();
-    for (std::size_t number = 0; number < rows.size(); ++number) {
-        const Node& node = fabric_[switches[number]];
-        if (!rows[number] || rows[number] == node.lft || !writer_.is_writable({switches[number], 0})) continue;
+    const routing::Network& network = *writer_.plan().tables->network;
+    for (std::size_t number = 0; number < updates.size(); ++number) {
+        const auto& [row, lids] = updates[number];
+        if (!row) continue;
+        const NodeId id = fabric_.find(network.switches[number].guid);
+        const Node& node = fabric_[id];
+        if (row == node.lft || !writer_.is_writable({id, 0})) continue;
         const unsigned blocks = blocks_up_to(top_of(node));
-        work.push_back({switches[number], node.lft, rows[number], node.lft ? blocks : 0, blocks});
+        if (node.lft)
+            work.push_back(
+                {id, node.lft, row, blocks, blocks, lids.first / kLidsPerBlock, lids.second / kLidsPerBlock});
+        else
+            work.push_back({id, nullptr, row, 0, blocks});
     }
     co_await write(work);
 }
@@ -123,7 +137,7 @@ void LftWriter::conclude(const Progress& progress) {
 
 void LftWriter::write_next_block(Progress& progress) {
     if (!writer_.is_writable({progress.node, 0})) return;
-    while (progress.next_block < progress.end_block) {
+    while (progress.next_block < std::min(progress.end_block, progress.last_block + 1)) {
         const unsigned block = progress.next_block++;
         if (block < progress.known_blocks && is_same_block(*progress.held, *progress.wanted, block)) continue;
         const Attribute data = lft_block(*progress.wanted, block);

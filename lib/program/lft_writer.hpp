@@ -18,8 +18,14 @@ public:
 
     /// Gives each planned switch its lifetime and a LinearFDBTop that covers the plan.
     Task prepare();
-    /// `rows` is by switch number; a null row stays as it is.
-    Task write(std::vector<LftRow> rows);
+    /// A row, and the LIDs within which it differs from the one that its switch is known to hold.
+    struct Update {
+        LftRow row;
+        std::pair<Lid, Lid> lids{0, kMaxUnicastLid};
+    };
+    /// Both are by switch number, and leave a switch with a null row as it is.
+    Task write(std::vector<Update> updates);
+    Task write(const std::vector<LftRow>& rows);
     const LftFigures& figures() const { return figures_; }
 
 private:
@@ -31,6 +37,8 @@ private:
         unsigned known_blocks;
         unsigned end_block;
         unsigned next_block = 0;
+        /// No later block differs.
+        unsigned last_block = kMaxUnicastLid;
         std::vector<unsigned> acknowledged;
         bool needs_top_first = false;
     };

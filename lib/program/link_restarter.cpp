@@ -72,7 +72,7 @@ Task restart_links(Writer& writer, std::vector<PortRef>& taken_down) {
                                                        carries_directed_route(fabric, port));
         by_distance[{distance(port).first, !is_entry}].insert(port);
     };
-    for (NodeId node = 0; node < fabric.nodes.size(); ++node) {
+    for (const NodeId node : writer.nodes()) {
         for (const PortRef port : writer.writable_ports(node)) {
             if (fabric[port].written.needs_down && fabric[port].state() == PortState::init) add(port);
             if (!must_restart(writer, plan, needed_vls, port)) continue;

@@ -190,13 +190,13 @@ Task write_pkeys(Writer& writer, Action before_change) {
     const Fabric& fabric = writer.fabric();
     const std::uint64_t fingerprint = pkey_fingerprint(*writer.plan().settings);
     std::vector<PortRef> outdated;
-    for (const PortRef end_port : fabric.end_ports()) {
+    for (const PortRef end_port : fabric.end_ports(writer.nodes())) {
         const PortRef peer = fabric[end_port].peer;
         for (const PortRef port : {end_port, peer && fabric[peer.node].is_switch() ? peer : PortRef{}})
             if (port && fabric[port].written.pkeys != fingerprint && writer.is_writable(port)) outdated.push_back(port);
     }
     // A host that cannot be asked who it is must still lose the keys that were taken from it.
-    for (const PortRef port : blind_ports(fabric))
+    for (const PortRef port : blind_ports(fabric, writer.nodes()))
         if (enforces_partitions(fabric, port) && fabric[port].written.pkeys != fingerprint && writer.is_writable(port))
             outdated.push_back(port);
     if (outdated.empty()) co_return;

@@ -7,10 +7,10 @@ namespace weft {
 Task PortWriter::configure(bool sets_m_keys) {
     sets_m_keys_ = sets_m_keys;
     // A new M_Key goes first and alone: whatever was queued behind it would carry the old one.
-    for (const PortRef port : fabric_.end_ports())
+    for (const PortRef port : fabric_.end_ports(writer_.nodes()))
         if (lacks_m_key(port) && writer_.is_writable(port)) configure(port);
     co_await writer_.done();
-    for (NodeId node = 0; node < fabric_.nodes.size(); ++node)
+    for (const NodeId node : writer_.nodes())
         for (const PortRef port : writer_.writable_ports(node)) configure(port);
     co_await writer_.done();
     // Silence is no refusal, and no reason to take a link down.
@@ -109,8 +109,7 @@ bool PortWriter::is_ready(PortRef port) const { return writer_.is_writable(port)
 
 std::vector<PortRef> PortWriter::ports_to_activate() const {
     std::vector<PortRef> result;
-
-    for (NodeId node = 0; node < fabric_.nodes.size(); ++node) {
+    for (const NodeId node : writer_.nodes()) {
         for (unsigned number = 0; number <= fabric_[node].port_count(); ++number) {
             const PortRef ref{node, static_cast<std::uint8_t>(number)};
             const Port& port = fabric_[ref];

@@ -179,12 +179,13 @@ Task write_qos(Writer& writer) {
     if (!programs_qos(writer.plan())) co_return;
     // Bounds the memory of queued Sets on switches that need one per pair of ports.
     constexpr std::size_t kNodesAtOnce = 256;
-    const NodeId count = writer.fabric().nodes.size();
+    const std::vector<NodeId>& nodes = writer.nodes();
     QosSender sender(writer);
-    for (NodeId node = 0; node < count;) {
+    for (std::size_t next = 0; next < nodes.size();) {
         std::vector<NodeMaps> stale;
         std::vector<PortRef> arbitrated;
-        for (; node < count && stale.size() < kNodesAtOnce; ++node) {
+        for (; next < nodes.size() && stale.size() < kNodesAtOnce; ++next) {
+            const NodeId node = nodes[next];
             if (NodeMaps maps(writer, node); maps.is_stale()) stale.push_back(std::move(maps));
             for (const PortRef port : writer.writable_ports(node))
                 if (has_qos_tables(writer.fabric(), port) && sender.send_arbitration(port)) arbitrated.push_back(port);

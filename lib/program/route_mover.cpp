@@ -21,7 +21,7 @@ Task RouteMover::prepare(std::vector<Place> multicast_exits) {
     std::vector<LftRow> idle = tables.lfts;
     for (std::size_t number = 0; number < idle.size(); ++number)
         if (fabric_[fabric_.find(tables.network->switches[number].guid)].has_active_link()) idle[number] = nullptr;
-    co_await lfts_.write(std::move(idle));
+    co_await lfts_.write(idle);
     if (!writer_.switches_failed()) co_await work_out_order(multicast_exits);
 }
 
@@ -113,13 +113,14 @@ routing::Holdings RouteMover::holdings(const routing::Graph& graph, const std::v
 }
 
 Task RouteMover::write_stage(unsigned stage) {
-    std::vector<LftRow> rows(writer_.plan().tables->lfts.size());
+    std::vector<LftWriter::Update> updates(writer_.plan().tables->lfts.size());
     const std::vector<LftRow> changed = order_->rows_after(stage);
     for (std::size_t number = 0; number < changed.size(); ++number) {
+        if (!changed[number]) continue;
         const std::uint32_t planned = switch_number(*writer_.plan().tables->network, network_->switches[number].guid);
-        if (planned != WEFT_NONE) rows[planned] = changed[number];
+        if (planned != WEFT_NONE) updates[planned] = {changed[number], order_->changed_lids(number)};
     }
-    co_await lfts_.write(std::move(rows));
+    co_await lfts_.write(std::move(updates));
 }
 
 }  // namespace weft

@@ -5,16 +5,20 @@
 namespace weft {
 
 Writer::Writer(SweepContext context, const Plan& plan)
-    : context_(std::move(context)), plan_(plan), batch_(context_.smps), unplanned_(fabric().nodes.size()) {
+    : context_(std::move(context)),
+      plan_(plan),
+      batch_(context_.smps),
+      nodes_(plan.nodes_to_set(fabric())),
+      unplanned_(fabric().nodes.size()) {
     const Fabric& model = fabric();
-    for (const PortRef port : model.end_ports()) {
-        const bool has_lid = plan_.lids.contains(model[port].guid);
-        if (port.number == 0)
-            unplanned_[port.node] = !has_lid || plan_.number_of(model[port.node]) == WEFT_NONE ||
-                                    context_.quarantine.is_frozen(context_.place(port));
-        else if (!has_lid)
-            unwritable_.insert(port);
+    for (NodeId node = 0; node < model.nodes.size(); ++node) {
+        const PortRef port{node, 0};
+        if (model[node].is_switch())
+            unplanned_[node] = !plan_.lids.contains(model[port].guid) || plan_.number_of(model[node]) == WEFT_NONE ||
+                               context_.quarantine.is_frozen(context_.place(port));
     }
+    for (const PortRef port : model.end_ports(nodes_))
+        if (port.number != 0 && !plan_.lids.contains(model[port].guid)) unwritable_.insert(port);
     for (const Place& place : context_.quarantine.avoided().links) {
         const NodeId node = model.find(place.first);
         if (node != kNoNode && context_.quarantine.is_frozen(place)) unwritable_.insert({node, place.second});

@@ -34,6 +34,8 @@ public:
     const Fabric& fabric() const { return context_.fabric; }
     Held held() const { return context_.held; }
     const Plan& plan() const { return plan_; }
+    /// Those whose ports may need a Set.
+    const std::vector<NodeId>& nodes() const { return nodes_; }
     /// A switch, or a link between two, has failed a Set: the routes cannot be relied on.
     bool switches_failed() const { return switches_failed_; }
     const std::vector<Failure>& failures() const { return failures_; }
@@ -58,6 +60,7 @@ private:
     SweepContext context_;
     const Plan& plan_;
     Batch batch_;
+    std::vector<NodeId> nodes_;
     std::vector<bool> unplanned_;
     std::set<PortRef> unwritable_;
     std::vector<Failure> failures_;

@@ -156,14 +156,14 @@ std::optional<std::uint64_t> KeyMemory::key_behind(Guid port_guid, std::uint8_t 
     return found == records_->neighbours.end() ? std::nullopt : key_of(found->second.first);
 }
 
-bool KeyMemory::remember(const Fabric& fabric, const KeySeed& seed) {
-    const std::vector<PortRef> end_ports = fabric.end_ports();
+bool KeyMemory::remember(const Fabric& fabric, const KeySeed& seed, const std::vector<NodeId>& nodes) {
+    const std::vector<PortRef> end_ports = fabric.end_ports(nodes);
     const auto has_key = [&](PortRef port) { return held_m_key(fabric[port]).value_or(0) != 0; };
     if (!has_seen_keys_ && seed.m_key == 0 && std::ranges::none_of(end_ports, has_key)) return false;
     has_seen_keys_ = true;
 
     KeyRecords news;
-    bool is_change_done = !end_ports.empty();
+    bool is_change_done = !end_ports.empty() && nodes.size() == fabric.nodes.size();
     for (const PortRef port : end_ports) {
         const std::optional<std::uint64_t> held = held_m_key(fabric[port]);
         const std::uint64_t wanted = seed.key_for(fabric[port].guid);
@@ -174,7 +174,7 @@ bool KeyMemory::remember(const Fabric& fabric, const KeySeed& seed) {
     const auto end_of = [&](PortRef port) {
         return KeyRecords::End{fabric[fabric.end_port_of(port)].guid, port.number};
     };
-    for (NodeId node = 0; node < fabric.nodes.size(); ++node)
+    for (const NodeId node : nodes)
         for (const PortRef port : fabric.linked_ports(node)) news.neighbours[end_of(port)] = end_of(fabric[port].peer);
     add_seed(news.seeds, seed);
     // Each former common key costs a timeout at every silent device. A former seed is tried only on ports that answer.

@@ -43,7 +43,9 @@ public:
 
     /// Notes the keys that the ports hold, and that they may get those of `seed` from now on. Writes nothing on a
     /// subnet that has never had a key. Returns whether there is news to write.
-    bool remember(const Fabric& fabric, const KeySeed& seed);
+    bool remember(const Fabric& fabric, const KeySeed& seed) { return remember(fabric, seed, fabric.node_ids()); }
+    /// The same where only the ports of these nodes can have changed.
+    bool remember(const Fabric& fabric, const KeySeed& seed, const std::vector<NodeId>& nodes);
     /// Merges and stores another manager's records, which win over ours.
     void take(const KeyRecords& records);
     /// Whether every seed is known to be on disk.

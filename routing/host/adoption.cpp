@@ -4,6 +4,7 @@
 #include "base/error.hpp"
 #include "routing/host/continuity.hpp"
 #include "routing/host/engine.hpp"
+#include "routing/host/same_maps.hpp"
 #include "routing/proof/proof.hpp"
 #include "routing/repair/displacement.hpp"
 #include "routing/repair/draft.hpp"
@@ -28,13 +29,6 @@ Tables complete_from_home(const Tables& held, const Displaced* displaced) try {
 } catch (const Error&) {
     if (!displaced) throw;
     return repair::complete(held);
-}
-
-bool has_same_path_sls(const Tables& held, const Tables& fresh) {
-    for (SwitchId id = 0; id < fresh.lfts.size(); ++id)
-        for (const weft_endpoint& to : fresh.network->endpoints)
-            if (held.path_sl(id, to.lid) != fresh.path_sl(id, to.lid)) return false;
-    return true;
 }
 
 /// The LIDs that have gone, or whose routes lead into a port without a cable.
@@ -138,8 +132,8 @@ Outcome Router::resume(const std::shared_ptr<const Network>& network, const std:
     tables.adopted = tables.lfts == held.lfts;
     const bool kept = tables.adopted;
     // A record may lack the maps. Routes that are safe under the engine's need not become the engine's.
-    const bool may_stay =
-        !kept && stored.vl_maps.empty() && tables.left_to_host != 0 && has_same_path_sls(held, tables);
+    const bool may_stay = !kept && stored.vl_maps.empty() && tables.left_to_host != 0 &&
+                          has_same_path_sls(held, tables, tables.evidence->wiring->switch_ids());
     const auto keep_held_routes = [&]() -> Outcome {
         Tables lanes = tables;
         lanes.lfts.clear();

@@ -23,15 +23,6 @@ bool has_same_maps(const Tables& earlier, const Tables& later, const proof::Renu
            earlier.path_sls.empty() == later.path_sls.empty();
 }
 
-/// For tables of one network.
-bool has_same_sls(const Tables& first, const Tables& second) {
-    const Graph& graph = *first.evidence->wiring;
-    for (const SwitchId source : graph.switches_with_hosts())
-        for (const weft_endpoint& to : graph.endpoints)
-            if (first.path_sl(source, to.lid) != second.path_sl(source, to.lid)) return false;
-    return true;
-}
-
 /// Whether three in four home routes among the hosts of `running` start as they do in `other`.
 bool mostly_agree(const Tables& running, const repair::Change& change, const Tables& other) {
     const Graph& graph = *running.evidence->wiring;
@@ -266,8 +257,7 @@ Outcome Continuity::follow() {
     }
 }
 
-std::shared_ptr<const Tables> Continuity::rebalance() {
-    const std::shared_ptr<const Tables> best = router_.route(previous_.network, nullptr).tables;
+std::shared_ptr<const Tables> Continuity::rebalance(const std::shared_ptr<const Tables>& best) {
     if (!best || !is_unbalanced(previous_, *best)) return nullptr;
     Tables tables = previous_;
     if ((left_to_host_ & WEFT_LEAVE_BALANCE) != 0) {
@@ -277,7 +267,8 @@ std::shared_ptr<const Tables> Continuity::rebalance() {
     }
     const bool keeps_lanes = previous_.is_plain()
                                  ? best->path_sls.empty()
-                                 : has_same_maps(previous_, *best, change_) && has_same_sls(previous_, *best);
+                                 : has_same_maps(previous_, *best, change_) &&
+                                       has_same_path_sls(previous_, *best, change_.after->switches_with_hosts());
     if (is_unbalanced(tables, *best) && keeps_lanes) {
         fresh_ = Outcome{.tables = best};
         return route_anew("").tables;
@@ -297,9 +288,10 @@ std::shared_ptr<const Tables> Router::mend(const std::shared_ptr<const Network>&
     return Continuity::applies(*network, previous) ? Continuity(*this, network, previous).mend() : nullptr;
 }
 
-Outcome Router::rebalance(const std::shared_ptr<const Tables>& kept) const {
-    const auto tables =
-        Continuity::applies(*kept->network, *kept) ? Continuity(*this, kept->network, *kept).rebalance() : nullptr;
+Outcome Router::rebalance(const std::shared_ptr<const Tables>& kept, std::shared_ptr<const Tables> fresh) const {
+    if (!Continuity::applies(*kept->network, *kept)) return {.tables = kept, .mended = true};
+    if (!fresh) fresh = route(kept->network, nullptr).tables;
+    const auto tables = Continuity(*this, kept->network, *kept).rebalance(fresh);
     return {.tables = tables ? tables : kept, .mended = true};
 }
 

@@ -22,8 +22,8 @@ public:
     Outcome follow();
     /// Null unless the change is only a loss, and can be mended without an engine.
     std::shared_ptr<const Tables> mend();
-    /// For an unchanged network.
-    std::shared_ptr<const Tables> rebalance();
+    /// For an unchanged network, of which `best` is a fresh routing.
+    std::shared_ptr<const Tables> rebalance(const std::shared_ptr<const Tables>& best);
 
 private:
     bool is_left_to_us() const;

@@ -74,11 +74,12 @@ public:
     /// Follows a change of the network and moves as few routes as it can: see `Continuity`.
     Outcome follow(const std::shared_ptr<const Network>& network, const Tables& previous) const;
     /// Lowers the worst link's load by few moves, if that is a quarter above a fresh routing's. No SL changes.
-    Outcome rebalance(const std::shared_ptr<const Tables>& kept) const;
-    /// The same without any engine, and so only for losses. Null if that is not enough.
+    /// `fresh` is what `route` makes of their network, or null.
+    Outcome rebalance(const std::shared_ptr<const Tables>& kept, std::shared_ptr<const Tables> fresh = {}) const;
+    /// `follow` without any engine, and so only for losses. Null if that is not enough.
     std::shared_ptr<const Tables> mend(const std::shared_ptr<const Network>& network, const Tables& previous) const;
     /// Keeps the tables of a running fabric if they can be proved. `held_lfts` is by switch: rows of any length, or
-    /// null for an idle switch. `stored` may be null; its LFTs, tree and proof are not read, and the rest must be for
+    /// null for an idle switch. `stored` may be null; its tree and proof are not read, and the rest must be for
     /// `network`. A class that it does not know is `kUnknownClass`.
     /// The multicast tree keeps what it can of `last_tree`. Without one, the engines have to run to name theirs,
     /// unless `fresh` is what they make of `network`.

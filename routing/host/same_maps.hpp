@@ -19,4 +19,13 @@ inline bool has_same_port_classes(const Tables& earlier, const Tables& later, co
     return true;
 }
 
+/// For tables of one network, on the paths from these switches.
+template <typename Switches>
+bool has_same_path_sls(const Tables& first, const Tables& second, const Switches& sources) {
+    for (const std::uint32_t source : sources)
+        for (const weft_endpoint& to : second.network->endpoints)
+            if (first.path_sl(source, to.lid) != second.path_sl(source, to.lid)) return false;
+    return true;
+}
+
 }  // namespace weft::routing

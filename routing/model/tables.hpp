@@ -21,6 +21,9 @@ struct Displaced;
 /// Where the engine gives paths their SLs, the one bit that a QoS policy may add.
 constexpr unsigned kUpperLevel = 8;
 
+/// A map that gives this drops the packet.
+constexpr unsigned kDroppingVl = 15;
+
 /// Stands for the engine of tables that were found running, and that none of ours would make.
 constexpr const char* kAdopted = "adopted";
 
@@ -103,7 +106,7 @@ struct Tables {
     /// The lowest SL on which the engine's maps let hosts send.
     std::uint8_t base_multicast_sl() const {
         for (unsigned sl = 0; sl < WEFT_SLS && class_count > 0; ++sl)
-            if (vl_maps[0].vl[sl] != 15) return sl;
+            if (vl_maps[0].vl[sl] != kDroppingVl) return sl;
         return 0;
     }
     /// Of the SLs that have a bit in `wanted`, those that paths do not get.
@@ -121,6 +124,6 @@ struct Tables {
 };
 
 /// The VL that is programmed on a link with `vls` data VLs where a map asks for `vl`.
-constexpr unsigned wrap_vl(unsigned vl, unsigned vls) { return vl == 15 ? vl : vl % vls; }
+constexpr unsigned wrap_vl(unsigned vl, unsigned vls) { return vl == kDroppingVl ? vl : vl % vls; }
 
 }  // namespace weft::routing

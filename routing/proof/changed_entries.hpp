@@ -13,8 +13,9 @@ class ChangedEntries {
 public:
     ChangedEntries(const routing::Graph& graph, std::size_t lid_limit);
 
-    /// An entry past the end of a row counts as WEFT_NO_PORT.
-    void compare(SwitchId id, const routing::Row& was, const routing::Row& is);
+    /// Both are by switch, and one whose old row is null is left out. An entry past the end of a row counts as
+    /// WEFT_NO_PORT.
+    void compare(const std::vector<routing::Row>& was, const std::vector<routing::Row>& is);
     void add(SwitchId id, std::size_t lid) {
         if (by_lid_[lid].size() <= few_) by_lid_[lid].push_back(id);
     }

@@ -11,9 +11,10 @@ namespace {
 /// An entry that leads over a lost link counts too, although it may still be the same.
 ChangedEntries find_changes(const routing::Tables& tables, const routing::Tables& previous, const Renumbering& change) {
     ChangedEntries changes(*change.after, std::max(change.before->lid_limit, change.after->lid_limit));
+    std::vector<routing::Row> earlier(tables.lfts.size());
     for (const SwitchId id : change.before->switch_ids())
-        if (const SwitchId now = change.switches[id]; now != WEFT_NONE)
-            changes.compare(now, previous.lfts[id], tables.lfts[now]);
+        if (const SwitchId now = change.switches[id]; now != WEFT_NONE) earlier[now] = previous.lfts[id];
+    changes.compare(earlier, tables.lfts);
     for (const LinkId lost : change.lost_links) {
         const weft_link& link = change.before->links[lost];
         if (change.switches[link.from] == WEFT_NONE) continue;
@@ -54,19 +55,38 @@ void withdraw_route(Traffic& traffic, const routing::Tables& previous, const Ren
     }
 }
 
-/// For a route that has stayed as it was, from a switch that has gained or lost hosts.
-void recount_route(Traffic& traffic, const routing::Tables& tables, const Renumbering& change, SwitchId source,
-                   const Destination& to) {
+/// For routes that have stayed as they were, from a switch that has gained or lost some of its hosts.
+void recount_routes(Traffic& traffic, const routing::Tables& tables, const Renumbering& change, SwitchId source,
+                    const std::vector<Destination>& destinations) {
     const routing::Graph& graph = *change.after;
-    const std::uint64_t earlier = change.before->hosts()[source];
-    if (earlier == 0) {
-        add_route(traffic, tables, source, to);
-        return;
+    const std::uint64_t more = std::uint64_t{graph.hosts()[source]} - change.before->hosts()[source];
+    // All take one hop at a time, so that the look-ups of different routes overlap.
+    std::vector<std::pair<SwitchId, const Destination*>> under_way;
+    for (const Destination& to : destinations)
+        if (to.counts_as_load()) under_way.emplace_back(source, &to);
+    std::vector<std::uint8_t> ports;
+    const auto has_arrived = [](const auto& route) { return route.first == route.second->endpoint->attached_to; };
+    for (std::erase_if(under_way, has_arrived); !under_way.empty(); std::erase_if(under_way, has_arrived)) {
+        ports.clear();
+        for (const auto& [at, to] : under_way) ports.push_back((*tables.lfts[at])[to->lid]);
+        for (std::size_t n = 0; n < under_way.size(); ++n) {
+            const LinkId link = graph.link_at(under_way[n].first, ports[n]);
+            traffic.loads[link] += more;
+            under_way[n].first = graph.to(link);
+        }
     }
-    for (SwitchId at = source; to.counts_as_load() && at != to.endpoint->attached_to;) {
-        const LinkId link = graph.link_at(at, (*tables.lfts[at])[to.lid]);
-        traffic.loads[link] += graph.hosts()[source] - earlier;
-        at = graph.to(link);
+}
+
+/// `stayed` has, for each of the changed senders, the hosts to which its routes are as they were.
+void follow_changed_senders(Traffic& traffic, const routing::Tables& tables, const Renumbering& change,
+                            const std::vector<std::vector<Destination>>& stayed) {
+    for (std::size_t n = 0; n < stayed.size(); ++n) {
+        const SwitchId sender = change.changed_senders[n];
+        if (stayed[n].empty()) continue;
+        if (change.before->hosts()[sender] > 0)
+            recount_routes(traffic, tables, change, sender, stayed[n]);
+        else
+            for (const Destination& to : stayed[n]) add_route(traffic, tables, sender, to);
     }
 }
 
@@ -78,6 +98,7 @@ Traffic changed_traffic(const routing::Tables& tables, const routing::Tables& pr
     Traffic traffic{known.dependencies->edges().carried_over(change), known.with_management.carried_over(change),
                     change.carry(known.link_loads)};
     std::vector<Destination> whole_trees;
+    std::vector<std::vector<Destination>> stayed(change.changed_senders.size());
     std::vector<bool> is_done(std::max(change.before->lid_limit, change.after->lid_limit));
     for (const Destination& to : all_destinations(*change.after)) {
         std::optional<std::vector<SwitchId>> sources = std::vector<SwitchId>{};
@@ -89,14 +110,14 @@ Traffic changed_traffic(const routing::Tables& tables, const routing::Tables& pr
             continue;
         }
         is_done[to.lid] = true;
-        for (const SwitchId sender : change.changed_senders)
-            if (to.is_host() && std::ranges::count(*sources, sender) == 0)
-                recount_route(traffic, tables, change, sender, to);
+        for (std::size_t n = 0; n < stayed.size(); ++n)
+            if (to.is_host() && std::ranges::count(*sources, change.changed_senders[n]) == 0) stayed[n].push_back(to);
         for (const SwitchId source : *sources) {
             if (!add_route(traffic, tables, source, to)) traffic.fault = "a route does not arrive";
             withdraw_route(traffic, previous, change, source, to);
         }
     }
+    follow_changed_senders(traffic, tables, change, stayed);
 
     std::vector<Destination> old_trees = all_destinations(*change.before);
     std::erase_if(old_trees, [&](const Destination& to) {

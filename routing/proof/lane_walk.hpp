@@ -9,7 +9,7 @@
 
 namespace weft::proof {
 
-constexpr unsigned kDroppingVl = 15;
+using routing::kDroppingVl;
 
 class LaneWalk {
 public:

@@ -23,14 +23,28 @@ LinkId link_at(const routing::Graph& graph, const LostLink& lost) {
     return from == WEFT_NONE ? WEFT_NONE : graph.link_at(from, lost.port);
 }
 
+constexpr std::size_t kLidsAtOnce = 128;
+
+/// By run of LIDs, whether none has changed.
+std::vector<bool> find_unchanged_runs(const std::vector<bool>& changed_lids) {
+    std::vector<bool> is_unchanged(changed_lids.size() / kLidsAtOnce, true);
+    for (std::size_t lid = 0; lid < is_unchanged.size() * kLidsAtOnce; ++lid)
+        if (changed_lids[lid]) is_unchanged[lid / kLidsAtOnce] = false;
+    return is_unchanged;
+}
+
 /// Calls `visit` with each LID for which `was` has a port and `is` has another, or none.
 template <typename Visit>
-void for_each_difference(routing::Forwarding was, routing::Forwarding is, Visit visit) {
-    constexpr std::size_t kAtOnce = 128;
-    for (std::size_t first = 0; first < was.lid_limit(); first += kAtOnce) {
-        const std::size_t end = std::min(first + kAtOnce, was.lid_limit());
-        if (end <= is.lid_limit() && std::memcmp(&was.entries()[first], &is.entries()[first], end - first) == 0)
-            continue;
+void for_each_difference(routing::Forwarding was, routing::Forwarding is, const std::vector<bool>& unchanged_runs,
+                         Visit visit) {
+    const auto is_same = [&](std::size_t first, std::size_t end) {
+        const std::size_t run = first / kLidsAtOnce;
+        if (run < unchanged_runs.size() && unchanged_runs[run]) return true;
+        return std::memcmp(&was.entries()[first], &is.entries()[first], end - first) == 0;
+    };
+    for (std::size_t first = 0; first < was.lid_limit(); first += kLidsAtOnce) {
+        const std::size_t end = std::min(first + kLidsAtOnce, was.lid_limit());
+        if (end <= is.lid_limit() && is_same(first, end)) continue;
         for (std::size_t lid = first; lid < end; ++lid)
             if (was.port(lid) != is.port(lid) && was.port(lid) != WEFT_NO_PORT) visit(lid);
     }
@@ -39,6 +53,15 @@ void for_each_difference(routing::Forwarding was, routing::Forwarding is, Visit 
 Displaced::Entry entry_of(const Tables& tables, SwitchId id, std::uint16_t index, std::size_t lid) {
     const std::uint8_t sl = lid < tables.network->lid_limit ? tables.path_sl(id, lid) : 0;
     return {static_cast<std::uint16_t>(lid), index, tables.forwarding(id).port(lid), sl};
+}
+
+bool has_same_links(const routing::Network& a, const routing::Network& b) {
+    const auto is_same = [](const weft_link& x, const weft_link& y) {
+        return std::tie(x.from, x.to, x.port, x.peer_port, x.mbps) ==
+               std::tie(y.from, y.to, y.port, y.peer_port, y.mbps);
+    };
+    return std::ranges::equal(a.switches, b.switches, {}, &weft_switch::guid, &weft_switch::guid) &&
+           std::ranges::equal(a.links, b.links, is_same);
 }
 
 bool is_before(const Displaced::Entry& a, const Displaced::Entry& b) {
@@ -71,7 +94,8 @@ std::vector<routing::Row> with_home_routes(std::vector<routing::Row> rows, const
 Displacement::Displacement(const Displaced* earlier, const Tables& now, const routing::Graph& wiring)
     : now_(now), graph_(wiring), books_(earlier ? *earlier : Displaced{}) {}
 
-void Displacement::note_changes_since(const Tables& before) {
+void Displacement::note_changes_since(const Tables& before, const std::vector<bool>& changed_lids) {
+    const std::vector<bool> unchanged_runs = find_unchanged_runs(changed_lids);
     note_links(before);
     add_switches(*before.network);
     const routing::Row none;
@@ -82,7 +106,7 @@ void Displacement::note_changes_since(const Tables& before) {
         const routing::Row& row = number == WEFT_NONE ? none : now_.lfts[number];
         if (row == before.lfts[id]) continue;
         const std::uint16_t index = index_of(guid);
-        for_each_difference(before.forwarding(id), routing::Forwarding(row),
+        for_each_difference(before.forwarding(id), routing::Forwarding(row), unchanged_runs,
                             [&](std::size_t lid) { more.push_back(entry_of(before, id, index, lid)); });
     }
     add_entries(std::move(more));
@@ -107,7 +131,7 @@ void Displacement::note_entries(const Tables& before, std::span<const proof::Des
 void Displacement::note_links(const Tables& before) {
     const routing::Network& network = *before.network;
     if (books_.multicast_tree.empty()) books_.multicast_tree = before.multicast_uplinks();
-    if (before.network == now_.network) return;
+    if (has_same_links(network, *now_.network)) return;
     for (SwitchId id = 0; id < network.switches.size(); ++id) {
         const weft_switch& owner = network.switches[id];
         const SwitchId number = graph_.find_switch(owner.guid);

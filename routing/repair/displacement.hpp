@@ -14,7 +14,8 @@ public:
     Displacement(const routing::Displaced* earlier, const routing::Tables& now, const routing::Graph& wiring);
 
     /// The links and entries that `now` no longer has. Those that are known already keep their first home.
-    void note_changes_since(const routing::Tables& before);
+    /// `changed_lids`, as far as it reaches, says which can differ on a switch that both have.
+    void note_changes_since(const routing::Tables& before, const std::vector<bool>& changed_lids = {});
     /// The same for the entries of these LIDs alone.
     void note_entries(const routing::Tables& before, std::span<const proof::Destination> destinations);
     /// For tables that were found running. A home route by a port without a cable shows that it had one. A cable that

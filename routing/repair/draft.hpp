@@ -13,6 +13,10 @@ public:
     std::uint8_t port(std::uint32_t id, std::uint16_t lid) const { return entries_[id][lid]; }
     void set(std::uint32_t id, std::uint16_t lid, std::uint8_t port);
     void clear(std::uint16_t lid);
+    /// For a change that will reach every row. It copies them on all cores.
+    void own_all();
+    /// By LID, whether an entry has been changed.
+    const std::vector<bool>& changed_lids() const { return changed_lids_; }
     /// Those that the draft has changed go on changing with it.
     const std::vector<routing::Row>& rows() const { return rows_; }
 
@@ -24,6 +28,7 @@ private:
     std::vector<const std::uint8_t*> entries_;
     /// Null while a row is shared.
     std::vector<std::uint8_t*> owned_;
+    std::vector<bool> changed_lids_;
 };
 
 }  // namespace weft::repair

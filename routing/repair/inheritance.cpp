@@ -128,6 +128,7 @@ Tables inherit_all_but_lfts(const Tables& previous, const Change& change, const 
 
 Draft inherit_lfts(const Tables& previous, const Change& change, const Tables* advice) {
     Draft draft(carry_rows(previous.lfts, change), change.after->lid_limit);
+    if (!change.departed.empty() || !change.arrived.empty()) draft.own_all();
     for (const proof::Destination& departed : change.departed)
         if (departed.lid < change.after->lid_limit) draft.clear(departed.lid);
     visit_returning_entries(change,

@@ -6,8 +6,6 @@
 
 namespace weft::routing {
 
-constexpr std::uint8_t kDroppingVl = 15;
-
 /// The VL on which a packet leaves by `link`, having come by `from` or else from a host. As in the proof, it is 0
 /// without maps of the engine's own.
 inline std::uint8_t vl_on(const Tables& tables, std::optional<proof::Lane> from, LinkId link, unsigned sl) {

@@ -168,7 +168,7 @@ Tables repair_routes(const Tables& previous, const Change& change, const Tables*
     tables.lfts = draft.rows();
 
     Displacement books(change.displaced.get(), tables, *change.after);
-    books.note_changes_since(previous);
+    books.note_changes_since(previous, draft.changed_lids());
     if (advice) books.note_entries(*advice, change.new_lids);
     tables.displaced = books.finish();
     return tables;

@@ -1,7 +1,7 @@
 #include "routing/transition/multicast_turns.hpp"
 
-#include "routing/proof/broadcast.hpp"
 #include "routing/repair/lanes.hpp"
+#include "routing/repair/surviving_turns.hpp"
 
 namespace weft::routing {
 
@@ -16,7 +16,7 @@ std::vector<proof::Dependency> multicast_turns(const Tables& tables, std::span<c
     std::vector<std::uint16_t> reached_vls(graph.links.size());
     const auto take = [&](std::optional<proof::Lane> from, LinkId link) {
         const proof::Lane lane{link, vl_on(tables, from, link, sl)};
-        if (lane.vl == 15) return;
+        if (lane.vl == kDroppingVl) return;
         if (from) turns.push_back({*from, lane});
         if (!(reached_vls[link] >> lane.vl & 1)) reached.push_back(lane);
         reached_vls[link] |= 1U << lane.vl;
@@ -60,12 +60,7 @@ MulticastFit fit_multicast(const Tables& tables, std::span<const LinkId> links, 
 }
 
 void add_tree_turns(const Tables& tables, proof::DependencyGraph& dependencies) {
-    const Graph& graph = *tables.evidence->wiring;
-    proof::Broadcast broadcast(graph, tables);
-    broadcast.use_tree(tables.multicast_parent);
-    std::vector<proof::Dependency> turns;
-    for (const SwitchId id : graph.switch_ids()) broadcast.add_turns_at(id, turns);
-    dependencies.try_add(turns);
+    dependencies.try_add(repair::tree_turns(*tables.evidence->wiring, tables, tables.base_multicast_sl()));
 }
 
 }  // namespace weft::routing

@@ -140,7 +140,7 @@ private:
     void take(LinkId link, std::optional<proof::Lane> from, unsigned sl, bool is_new) {
         if (link == WEFT_NONE) return;
         const proof::Lane lane{link, vl_on(tables_, from, link, sl)};
-        if (lane.vl == 15) return;
+        if (lane.vl == kDroppingVl) return;
         if (from) turns_.push_back({*from, lane});
         Visit& visit = visits_[(link * 2 + is_new) * sls_ + sl];
         if (visit.lid != lid_) visit = {lid_, 0};
@@ -191,8 +191,7 @@ WriteOrder::WriteOrder(std::shared_ptr<const Tables> wanted, Holdings held)
     for (std::size_t id = 0; id < held_.lfts.size(); ++id)
         row_length_ = std::max({row_length_, wanted_->lfts[id]->size(), held_.lfts[id] ? held_.lfts[id]->size() : 0});
     proof::ChangedEntries changes(*wanted_->evidence->wiring, row_length_);
-    for (SwitchId id = 0; id < held_.lfts.size(); ++id)
-        if (held_.lfts[id]) changes.compare(id, held_.lfts[id], wanted_->lfts[id]);
+    changes.compare(held_.lfts, wanted_->lfts);
     std::vector<std::uint32_t> lids;
     for (std::uint32_t lid = 0; lid < row_length_; ++lid)
         if (changes.contains(lid)) lids.push_back(lid);
@@ -221,6 +220,11 @@ bool WriteOrder::only_loses_entries(std::uint32_t lid) const {
         if (held_.lfts[id] && held_.lfts[id] != wanted && Forwarding(wanted).port(lid) != WEFT_NO_PORT) return false;
     }
     return true;
+}
+
+std::pair<std::uint16_t, std::uint16_t> WriteOrder::changed_lids(std::uint32_t switch_number) const {
+    const auto [first, last] = std::ranges::minmax(stages_[switch_number], {}, &Change::lid);
+    return {first.lid, last.lid};
 }
 
 std::vector<Row> WriteOrder::rows_after(unsigned stage) const {

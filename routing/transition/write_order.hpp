@@ -32,6 +32,8 @@ public:
     unsigned stage_count() const { return stage_count_; }
     /// By switch, the rows after a stage; null where that stage changes nothing.
     std::vector<Row> rows_after(unsigned stage) const;
+    /// The first and last LID that any stage changes on a switch. It must have one.
+    std::pair<std::uint16_t, std::uint16_t> changed_lids(std::uint32_t switch_number) const;
     /// Packets that took an entry of stage 0 must have left the fabric before stage 1.
     bool must_drain() const { return must_drain_; }
     /// How many LIDs lose working routes in stage 0.

@@ -17,7 +17,8 @@ preloads=(/usr/lib/*/umad2sim/libumad2sim.so /usr/lib*/umad2sim/libumad2sim.so)
 ((${#preloads[@]})) || fail "libumad2sim.so is missing; install ibsim-utils"
 export IBSIM_SOCKNAME=weft-$$-${work##*/}
 unset IBSIM_SERVER_NAME IBSIM_SERVER_PORT SIM_HOST
-declare -A figure
+declare -A figure samples
+readonly rounds=5 rack_size=24
 
 now() { echo "${EPOCHREALTIME/[.,]/}"; }
 # meter N: SMPs, time of the last, longest silence, time of the last table write, table writes.
@@ -33,10 +34,13 @@ nanoseconds_per_query() {
     echo $((($(cpu_microseconds) - before) * 1000 / answers))
 }
 
+# Weft leaves out a line that it has repeated too often, so its lines about single cables count too.
+reports() { grep -cE 'SUBNET UP|link (up|down): .* changed' manager.log || true; }
+
 # await COUNT: until the manager has said that often that its tables are in place, and has sent nothing for a second.
 await() {
     local deadline=$((SECONDS + 1800))
-    until (($(grep -c 'SUBNET UP' manager.log) >= $1 && $(now) - $(meter 1) > 1000000)); do
+    until (($(reports) >= $1 && $(now) - $(meter 1) > 1000000)); do
         kill -0 "$manager" || fail "the manager has exited"
         ((SECONDS < deadline)) || fail "the manager has not brought the subnet up in half an hour"
         sleep 0.2
@@ -50,27 +54,88 @@ describe_fabric() {
     jq -r '.nodes[] | select(.type == "adapter") | "\(.guid) \(.ports[0].port)"' nodes.json |
         while read -r guid port; do printf '%x\n' $((guid + port)); done >guids
     read -ra sizes < <(jq -r '.nodes | "-N \(length + 1) -S \(map(select(.type == "switch")) | length + 1) -P \(map(.port_count + 1) | add + 1)"' nodes.json)
-    cable=$(weftctl links --json --topology "$fabric" | jq -r --slurpfile all nodes.json '
+    # What fails again and again is held as flapping, so each round takes the next of these.
+    mapfile -t cables < <(weftctl links --json --topology "$fabric" | jq -r --slurpfile all nodes.json '
         ($all[0].nodes | map({(.guid): .type}) | add) as $type | [.links[] | select($type[.to.guid] == "switch")] |
-        .[length / 3 | floor].from // empty | "\"S-\(.guid[2:])\"[\(.port)]"')
-    host=$(jq -r '[.nodes[] | select(.type == "adapter")] | .[length / 2 | floor] | "\"H-\(.guid[2:])\"[\(.ports[0].port)]"' nodes.json)
-    [[ $cable || ${ROUTING_ONLY:-} ]] || fail "$fabric has no cable between switches to cut; set ROUTING_ONLY=1"
+        .[length / 3 | floor:][].from | "\"S-\(.guid[2:])\"[\(.port)]"')
+    mapfile -t hosts < <(jq -r '[.nodes[] | select(.type == "adapter")] | .[length / 2 | floor:][] | "\"H-\(.guid[2:])\"[\(.ports[0].port)]"' nodes.json)
+    [[ ${cables[*]} || ${ROUTING_ONLY:-} ]] || fail "$fabric has no cable between switches to cut; set ROUTING_ONLY=1"
 }
 
-# time_change FIGURE COMMAND: has ibsim change a cable, and awaits the manager. A change that writes no table has no time.
-time_change() {
-    local started writes count
-    count=$(grep -c 'SUBNET UP' manager.log)
-    started=$(now) writes=$(meter 4)
-    echo "$2" >&"$console"
+# change COMMAND: has ibsim change a cable, and awaits the manager.
+change() {
+    local count
+    count=$(reports)
+    echo "$1" >&"$console"
     await $((count + 1))
-    figure[$1_writes]=$(($(meter 4) - writes))
-    figure[$1]=$((${figure[$1_writes]} ? $(meter 3) - started : 0))
+}
+
+# note FIGURE VALUE: the figure is the median of its values.
+note() {
+    samples[$1]+=$2$'\n'
+    figure[$1]=$(printf %s "${samples[$1]}" | sort -n | awk '{ all[NR] = $1 } END { print all[int((NR + 1) / 2)] }')
+}
+
+# time_change FIGURE COMMAND: a change that writes no table has no time.
+time_change() {
+    local count started writes
+    count=$(reports)
+    writes=$(meter 4) started=$(now)
+    echo "$2" >&"$console"
+    # Looking at the log and the meter would take a core from the manager.
+    sleep 0.5
+    await $((count + 1))
+    writes=$(($(meter 4) - writes))
+    note "$1_writes" "$writes"
+    note "$1" $((writes ? $(meter 3) - started : 0))
+}
+
+# in_turn COMMAND PORT...: ibsim takes one line at a time.
+in_turn() {
+    local port
+    for port in "${@:2}"; do
+        echo "$1 $port" >&"$console"
+        sleep 0.02
+    done
+}
+
+reroute() { OSM_CACHE_DIR=$work/weftd weftctl reroute >reroute.log; }
+
+# time_repair_beside FIGURE SECONDS COMMAND...: cuts the next cable that long after COMMAND has started. Other tables
+# are being written too, so the repair ends with Weft's report of it.
+time_repair_beside() {
+    local cable=${cables[++cuts]} count started other month day clock microseconds
+    count=$(grep -c 'link down:' manager.log)
+    "${@:3}" &
+    other=$!
+    sleep "$2"
+    started=$(now)
+    echo "Unlink $cable" >&"$console"
+    wait "$other"
+    sleep 1
+    await 1
+    (($(grep -c 'link down:' manager.log) == count + 1)) || fail "Weft has not reported one lost cable"
+    read -r month day clock microseconds _ < <(grep 'link down:' manager.log | tail -n 1)
+    note "$1" $(($(date -d "$month $day $clock" +%s) * 1000000 + 10#$microseconds - started))
+    change "ReLink $cable"
+}
+
+# The delays differ, so that the cuts meet all parts of the other work.
+measure_busy_repairs() {
+    local cuts=0 round rack
+    for ((round = 1; round <= rounds; round++)); do
+        rack=("${hosts[@]:round * rack_size:rack_size}")
+        time_repair_beside alone 0 true
+        in_turn Unlink "${rack[@]}"
+        await 1
+        time_repair_beside beside_boot "0.$((10 + 3 * round))" in_turn ReLink "${rack[@]}"
+        time_repair_beside beside_routing "0.$((10 + 2 * round))" reroute
+    done
 }
 
 # measure PROGRAM [SETTING...]
 measure() {
-    local name=$1 simulator started answers failures wait
+    local name=$1 cable=${cables[0]:-} host simulator started answers failures wait
     mkdir "$name"
     printf '%s\n' "${@:2}" "$options" 'force_log_flush TRUE' "dump_files_dir $work/$name" >"$name.conf"
     ibsim -s "${sizes[@]}" -L 49152 fabric.net <console >ibsim.log 2>&1 &
@@ -97,8 +162,10 @@ measure() {
 
         time_change "$name.repair" "Unlink $cable"
         time_change "$name.cable_back" "ReLink $cable"
-        time_change "$name.host_gone" "Unlink $host"
-        time_change "$name.host_back" "ReLink $host"
+        for host in "${hosts[@]:0:rounds}"; do
+            time_change "$name.host_gone" "Unlink $host"
+            time_change "$name.host_back" "ReLink $host"
+        done
 
         storm 3 >waits &
         sleep 1
@@ -108,6 +175,10 @@ measure() {
         echo "$name, in 3 s around a repair: $answers path queries answered, $failures not; 99% within $wait ms"
     fi
     figure[$name.memory]=$(awk '/^VmHWM/ { print $2 }' "/proc/$manager/status")
+    if [[ $name == weftd && ! ${ROUTING_ONLY:-} ]] && ((${#hosts[@]} > (rounds + 1) * rack_size && ${#cables[@]} > 3 * rounds)); then
+        change "ReLink $cable"
+        measure_busy_repairs
+    fi
     { kill -KILL "$manager" "$simulator" && wait "$manager" "$simulator"; } 2>/dev/null || true
 }
 
@@ -148,4 +219,9 @@ if [[ ! ${ROUTING_ONLY:-} ]]; then
     both 'The host returns (s)' host_back 1e6
     both 'CPU per PathRecord by GID (us)' by_gid 1e3
     both 'CPU per PathRecord by LID (us)' by_lid 1e3
+fi
+if [[ ${figure[alone]:-} ]]; then
+    printf '\n%-36s %10s %10s %8s\n' 'Weft reports a repair' Busy Idle Ratio
+    row 'While hosts boot (s)' "${figure[beside_boot]}" "${figure[alone]}" 1e6
+    row 'While a fresh routing runs (s)' "${figure[beside_routing]}" "${figure[alone]}" 1e6
 fi
