@@ -38,7 +38,7 @@ RoutePlanner::NetworkPtr RoutePlanner::network_without(const Avoided& avoided) c
 
 /// Drains that had to give way are not tried again while nothing else changes.
 RoutePlanner::NetworkPtr RoutePlanner::network_to_route(const Avoided& avoided) const {
-    if (basis_.honoured_drains && basis_.tables && !basis_.must_reroute) {
+    if (basis_.honoured_drains && basis_.tables && !basis_.must_reroute && !routing::owes_routes(*basis_.tables)) {
         NetworkPtr network = network_without(avoided.with(*basis_.honoured_drains));
         if (is_same(*network, *basis_.tables->network)) return network;
     }

@@ -15,7 +15,14 @@ namespace {
 constexpr Duration kLongestRun = 1ms;
 /// Sleeping takes longer than this, and the simulator's devices answer within it.
 constexpr Duration kTooShortToSleep = 20us;
-constexpr int kLowestPriority = 19;
+
+/// How far a queue's thread stands back, as a nice value. An engine cannot be stopped, so a routing that has given way
+/// runs on beside the repair.
+int niceness_of(WorkQueue queue) {
+    constexpr int kLowestPriority = 19;
+    constexpr int kThirdOfAShare = 5;
+    return queue == WorkQueue::advice ? kLowestPriority : queue == WorkQueue::routing ? kThirdOfAShare : 0;
+}
 
 }  // namespace
 
@@ -47,8 +54,10 @@ void AsioScheduler::post(Action action) { boost::asio::post(io_, std::move(actio
 
 void AsioScheduler::offload(WorkQueue queue, Action work, Action done) {
     const auto [worker, is_new] = workers_.try_emplace(queue, 1);
-    if (is_new && queue == WorkQueue::advice)
-        boost::asio::post(worker->second, [] { setpriority(PRIO_PROCESS, gettid(), kLowestPriority); });
+    if (const int steps = niceness_of(queue); is_new && steps > 0)
+        boost::asio::post(worker->second, [steps] {
+            setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, gettid()) + steps);
+        });
     boost::asio::post(worker->second, [this, work = std::move(work), done = std::move(done)]() mutable {
         try {
             const Time started = now();

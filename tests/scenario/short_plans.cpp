@@ -49,7 +49,8 @@ TEST_CASE("hosts that come and go get the same LIDs and routes by the short way 
     const std::string engine = GENERATE("auto", "lash");
     Settings settings = lab_settings({engine});
     settings.lmc = GENERATE(0, 1);
-    const Site site = site_of(load_topology(GENERATE(kSmallTree, "torus:size=3x3,hosts=2")), settings);
+    const std::string topology = GENERATE(as<std::string>(), kSmallTree, "torus:size=3x3,hosts=2");
+    const Site site = site_of(load_topology(topology), settings);
     std::mt19937 random(settings.lmc + 1);
     NoEvents events;
     PlanInput input{.fabric = std::make_shared<const Fabric>(with_some_hosts(site.fabric, random)),
