@@ -20,6 +20,8 @@ list(APPEND seeds 1572 1796 2453)
 list(APPEND seeds 3152 3725)
 # A cable is back when a master starts, and rebalancing is asked for in the middle of a sweep.
 list(APPEND seeds 1348 1500)
+# A drain gives way at a takeover, and is tried again at once.
+list(APPEND seeds 3156)
 foreach(seed IN LISTS seeds)
     add_test(NAME torture_${seed} COMMAND torture ${seed})
 endforeach()
