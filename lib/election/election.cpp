@@ -113,6 +113,7 @@ Task Election::hold(bool ask_all, std::vector<NodeId> nodes) {
         const Guid guid = fabric[port].guid;
         const bool is_new = !before.contains(guid) || state_ != SmState::master;
         Peer& peer = peers_[guid] = before[guid];
+        peer.answered_before = peer.answers;
         peer.name = fabric.name(port);
         peer.target = target_of(fabric, port);
         // A manager checks SMInfo against its configured key, also while its port has none and so takes any.

@@ -95,6 +95,7 @@ private:
         Lid lid = 0;
         SmInfo info;
         bool answers = false;
+        bool answered_before = false;
         /// Our own port has it as its master.
         bool is_named_master = false;
         /// Its switch names it as the manager.

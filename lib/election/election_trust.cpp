@@ -91,7 +91,10 @@ void Election::report_odd_peers() {
     std::vector<std::string> oddities;
     std::set<std::string> problems;
     for (const auto& [guid, peer] : peers_) {
-        if (!peer.answers) oddities.push_back(peer.name + " says it runs a subnet manager, which does not answer");
+        // A manager that exits may have shown IsSM a moment ago. A master soon looks again, and then knows.
+        const bool may_be_exiting = peer.answered_before && state_ == SmState::master;
+        if (!peer.answers && !may_be_exiting)
+            oddities.push_back(peer.name + " says it runs a subnet manager, which does not answer");
         if (peer.answers && !shares_key(peer.info)) oddities.push_back(peer.name + " runs one with another sm_key");
         problems.insert(problem_with(peer));
     }

@@ -258,6 +258,26 @@ TEST_CASE("field case: a split heals after the standby took over one half") {
     CHECK(lab.network.reregistrations(lab.end_port("node4")) == 2);
 }
 
+TEST_CASE("a manager that exits as the master asks it is not reported, and one that hangs is") {
+    Lab lab(kTree);
+    ManagerHost& master = lab.bring_up(with_priority(9));
+    ManagerHost& other = lab.start_manager("node7");
+    lab.run_until_quiet();
+    const bool exits = GENERATE(true, false);
+    bool is_asked = false;
+    lab.network.filter([&](PortRef, PortRef to, Mad& mad) {
+        is_asked |=
+            to == other.port && mad.is_smp() && mad.smp_attribute() == SmpAttribute::sm_info && !mad.is_response();
+        return true;
+    });
+    other.transport().freeze();
+    master.reload();
+    REQUIRE(lab.clock.run_until([&] { return is_asked; }, 10s));
+    if (exits) other.kill();
+    lab.run_for(5s);
+    CHECK(master.log.count("which does not answer") == (exits ? 0 : 1));
+}
+
 TEST_CASE("field case: twenty stray managers start, and one freezes") {
     Lab lab("fat-tree:leaves=4,spines=2,hosts=6");
     const ManagerHost& sm = lab.bring_up(with_priority(9));
