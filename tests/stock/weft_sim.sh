@@ -98,6 +98,12 @@ check_faults() {
     weft-sim wire loss=0
     ends_with 1 'probability' weft-sim wire loss=2
     ends_with 2 'usage' weft-sim cut
+
+    ends_with 1 'is no adapter' weft-sim attach leaf0 port
+    ends_with 1 'cannot create the socket' weft-sim attach node5 missing/port
+    weft-sim attach node5 port
+    [[ -S port ]] || fail "attach has made no socket"
+    ends_with 1 'has a socket already' weft-sim attach node5 another
 }
 
 check_managers() {
