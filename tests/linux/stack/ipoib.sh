@@ -78,7 +78,8 @@ step "a reload moves a partition from one host to another"
 partitions "$(guid 1)=full, $(guid 3)=full"
 kill -HUP "${manager_process[0]}"
 eventually pings 1 10.0.1.13
-eventually eval '! pings 1 10.0.1.12'
+eventually eval '! has_carrier 2 p1'
+cannot_ping 1 10.0.1.12
 
 step "a host's cable is pulled and put back"
 sim cut node4

@@ -1,7 +1,7 @@
 // Resolves an address and a route through the kernel's rdma_cm, as an MPI runtime does before it connects.
 //
 //   rdma_resolve ADDRESS PORT          prints the path
-//   rdma_resolve ADDRESS PORT repeat   starts one every 20 ms until SIGTERM, and prints the outcome of each
+//   rdma_resolve ADDRESS PORT repeat   starts one every 50 ms until SIGTERM, and prints the outcome of each
 //
 // It uses /dev/infiniband/rdma_cm directly, since librdmacm works only on devices that have user verbs.
 #include <arpa/inet.h>
@@ -22,7 +22,7 @@
 // The kernel's events, which no header of its own exports.
 enum { ADDRESS_RESOLVED, ADDRESS_ERROR, ROUTE_RESOLVED, ROUTE_ERROR };
 // The kernel repeats a query after each tenth of the timeout, which is long so that a busy machine does not reach it.
-enum { TIMEOUT_MS = 20000, INTERVAL_MS = 20, RELIABLE_CONNECTION = 2 };
+enum { TIMEOUT_MS = 20000, INTERVAL_MS = 50, RELIABLE_CONNECTION = 2 };
 
 static int device;
 static struct sockaddr_in6 destination;
@@ -43,6 +43,7 @@ static int command(unsigned number, const void* request, size_t size, size_t res
         struct rdma_ucm_cmd_hdr header;
         char request[sizeof(struct rdma_ucm_resolve_ip)];
     } message = {{number, size, response_size}, {0}};
+    // NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.*): glibc has no memcpy_s.
     memcpy(message.request, request, size);
     return write(device, &message, sizeof message.header + size) < 0 ? errno : 0;
 }
@@ -84,13 +85,24 @@ static void begin(void) {
     if (error) finish(created.id, "to ask for the address", error);
 }
 
+/// Between a port's event and the work that it queues, the kernel has no address for the SA, whatever the manager does.
+static int ask_for_route(unsigned id) {
+    const struct rdma_ucm_resolve_route resolve = {.id = id, .timeout_ms = TIMEOUT_MS};
+    int error = command(RDMA_USER_CM_CMD_RESOLVE_ROUTE, &resolve, sizeof resolve, 0);
+    for (int waited = 0; error == EAGAIN && waited < TIMEOUT_MS; waited += INTERVAL_MS) {
+        printf("[%.3f] postponed by the client's kernel\n", now());
+        usleep(INTERVAL_MS * 1000);
+        error = command(RDMA_USER_CM_CMD_RESOLVE_ROUTE, &resolve, sizeof resolve, 0);
+    }
+    return error;
+}
+
 static void take_event(void) {
     struct rdma_ucm_event_resp event = {0};
     const struct rdma_ucm_get_event get = {.response = (uintptr_t)&event};
     insist(command(RDMA_USER_CM_CMD_GET_EVENT, &get, sizeof get, sizeof event), "read an event");
     if (event.event == ADDRESS_RESOLVED) {
-        const struct rdma_ucm_resolve_route resolve = {.id = event.id, .timeout_ms = TIMEOUT_MS};
-        const int error = command(RDMA_USER_CM_CMD_RESOLVE_ROUTE, &resolve, sizeof resolve, 0);
+        const int error = ask_for_route(event.id);
         if (error) finish(event.id, "to ask for the route", error);
     } else if (event.event <= ROUTE_ERROR) {
         finish(event.id, event.event == ADDRESS_ERROR ? "the address" : "the route", -(int)event.status);
@@ -106,6 +118,7 @@ int main(int argc, char** argv) {
         fputs("usage: rdma_resolve ADDRESS PORT [repeat]\n", stderr);
         return 2;
     }
+    // NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.*): glibc has no memcpy_s.
     memcpy(&destination, found->ai_addr, found->ai_addrlen);
     freeaddrinfo(found);
     device = open("/dev/infiniband/rdma_cm", O_RDWR | O_CLOEXEC);

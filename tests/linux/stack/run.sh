@@ -22,4 +22,5 @@ case $scenario in
     *) fail "there is no scenario '$scenario'" ;;
 esac
 guest_modules+=(ib_ipoib rdma_ucm)
+guest_limit=800
 guest_run "$stack/$scenario.sh" "$manager"
