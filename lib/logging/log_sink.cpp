@@ -43,6 +43,13 @@ std::string cannot_open_log(const std::string& path, int error) {
     return fmt::format("cannot open the log {}: {}; choose another with -f", path, std::strerror(error));
 }
 
+/// systemd names the stream that leads to its journal.
+bool is_journal(int descriptor) {
+    const char* stream = std::getenv("JOURNAL_STREAM");
+    struct stat file {};
+    return stream && fstat(descriptor, &file) == 0 && stream == fmt::format("{}:{}", file.st_dev, file.st_ino);
+}
+
 }  // namespace
 
 LogSink::LogSink(const Settings& settings, bool uses_syslog, std::function<std::size_t()> overruns,
@@ -164,7 +171,8 @@ void LogSink::write_copies(spdlog::level::level_enum destination, std::string_vi
     const std::string_view text = payload.substr(payload.find(kAfterFlag) + kAfterFlag.size());
     if (destination == kAlsoStderr && is_file_) write_all(STDERR_FILENO, fmt::format("weftd: {}\n", text));
     if (destination != kAlsoStdoutAndSyslog) return;
-    if (is_file_) write_all(STDOUT_FILENO, fmt::format("{}\n", text));
+    // Syslog leads to the journal too.
+    if (is_file_ && !(uses_syslog_ && is_journal(STDOUT_FILENO))) write_all(STDOUT_FILENO, fmt::format("{}\n", text));
     if (!uses_syslog_) return;
     std::unique_lock lock(prefix_mutex_);
     const std::string line = syslog_prefix_ + std::string(text);
