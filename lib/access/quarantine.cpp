@@ -39,9 +39,14 @@ void Quarantine::release(const Case& which) {
     record.timer.start(kForgetAfter, [this, which] { records_.erase(which); });
 }
 
-void Quarantine::release_all(DeviceFault fault) {
-    for (const auto& [which, record] : records_)
-        if (which.second == fault) release(which);
+std::vector<Place> Quarantine::release_all(DeviceFault fault) {
+    std::vector<Place> released;
+    for (const auto& [which, record] : records_) {
+        if (which.second != fault || !holds(which)) continue;
+        release(which);
+        released.push_back(which.first);
+    }
+    return released;
 }
 
 bool Quarantine::holds(const Case& which) const {

@@ -45,7 +45,7 @@ public:
     /// It is due again in a second, and this time does not count.
     void postpone(const Case& which);
     void release(const Case& which);
-    void release_all(DeviceFault fault);
+    std::vector<Place> release_all(DeviceFault fault);
     bool holds(const Case& which) const;
     /// Of a case that is held.
     const std::string& problem_of(const Case& which) const { return records_.at(which).description; }

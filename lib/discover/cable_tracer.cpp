@@ -143,6 +143,8 @@ void CableTracer::doubt_link(PortRef via, const std::string& problem) {
         const PortRef peer = fabric_[via].peer;
         devices_.store_port_info(via, info);
         if (fabric_[via].state() <= PortState::down) return;
+        // The link has bounced, so another device may be there now.
+        if (peer && !fabric_[via].peer) return probe(via);
         // A running link gets a second chance: dropping it would stop jobs.
         if (fabric_[via].state() == PortState::active && doubted_links_.insert(via).second) {
             if (peer && !fabric_[peer.node].is_switch()) walk_.queue(peer.node, Depth::ports);

@@ -29,12 +29,23 @@ void Walk::remove_unreachable_nodes() {
 
 void Walk::take(Scope& scope) {
     if (scope.all) {
-        for (NodeId node = 0; node < fabric_.nodes.size(); ++node)
-            if (fabric_[node].is_switch() || *scope.all == Depth::everything) queue(node, *scope.all);
+        for (NodeId node = 0; node < fabric_.nodes.size(); ++node) {
+            if (fabric_[node].is_switch())
+                queue(node, *scope.all);
+            else if (*scope.all == Depth::everything)
+                round_after_.push_back(node);
+        }
     }
     for (const auto& [guid, depth] : scope.nodes)
         if (const NodeId node = fabric_.find(guid); node != kNoNode) queue(node, depth);
     scope = {};
+}
+
+std::map<NodeId, Depth> Walk::start_round() {
+    const std::vector<NodeId> hosts = std::exchange(round_after_, {});
+    std::map<NodeId, Depth> nodes = std::exchange(next_round_, {});
+    for (const NodeId host : hosts) queue(host, Depth::everything);
+    return nodes.empty() ? std::exchange(next_round_, {}) : nodes;
 }
 
 void Walk::renew_routes() {

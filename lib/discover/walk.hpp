@@ -19,7 +19,7 @@ public:
     /// For the next round.
     void queue(NodeId node, Depth depth) { next_round_[node] = std::max(next_round_[node], depth); }
     void take(Scope& scope);
-    std::map<NodeId, Depth> start_round() { return std::exchange(next_round_, {}); }
+    std::map<NodeId, Depth> start_round();
     void note_inspection(NodeId node, Depth depth) { this_round_[node] = std::max(this_round_[node], depth); }
     /// Returns the switches that were inspected.
     std::map<NodeId, Depth> end_round() { return std::exchange(this_round_, {}); }
@@ -51,6 +51,8 @@ private:
     std::vector<bool> reachable_;
     bool has_new_ways_ = false;
     std::map<NodeId, Depth> next_round_;
+    /// A host is read over the cable that the model has for it, so its switch looks first who is there.
+    std::vector<NodeId> round_after_;
     std::map<NodeId, Depth> this_round_;
 };
 

@@ -103,7 +103,7 @@ TaskFor<bool> Master::make_plan(std::vector<Failure>& unread) {
     if (result == Result::needs_more && !delta_.only_lost_cables()) {
         co_await services_.partitions.adopt(delta_, unread);
         if (!unread.empty()) co_return false;
-        services_.partitions.remember_hosts();
+        services_.partitions.remember_hosts(delta_);
         // Keys that are held back are owed to all ports.
         if (is_programmed_ && m_keys_.problem().empty()) result = co_await planner_.follow_hosts(delta_);
     }
@@ -123,8 +123,9 @@ Task Master::configure(Sweep& sweep) {
     const std::vector<CableChange> cables =
         plan.is_repair_only ? take_lost_cables(delta_) : std::exchange(delta_, {}).cables;
     if (plan.is_repair_only) {
+        // A repair that has read the model has left out ports which the Delta need not name.
         delta_.is_plan_stale |= !plan.moves_only_routes;
-        services_.queue.note(Reason::rest);
+        services_.queue.note(Reason::remainder);
     }
     is_programmed_ = false;
     // A plan without tables is published too, and its hosts then count as known.

@@ -61,7 +61,8 @@ void Observer::forget() {
 void Observer::release_devices() {
     for (const DeviceFault fault : {DeviceFault::unusable_peer, DeviceFault::refuses_sets, DeviceFault::silent,
                                     DeviceFault::loses_smps, DeviceFault::unreadable_port})
-        quarantine_.release_all(fault);
+        // Their retries end here, and not every heavy sweep reads every device.
+        for (const Place& place : quarantine_.release_all(fault)) queue_.scope().add(place.first, Depth::everything);
 }
 
 void Observer::note_port_gone() {

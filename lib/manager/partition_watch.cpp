@@ -40,10 +40,17 @@ Task PartitionWatch::adopt(const Delta& news, std::vector<Failure>& unread) {
     followed_master_ = 0;
 }
 
-void PartitionWatch::remember_hosts() {
+void PartitionWatch::remember_hosts(const Delta& news) {
     const Fabric& fabric = context_.fabric;
     const policy::Partitions& partitions = *context_.settings->partitions;
     if (!partitions.separates_hosts()) return;
+    const auto is_known = [&](PortRef port) {
+        const auto known = state_.hosts()->find(fabric[port].guid);
+        return port.number == 0 ||
+               (known != state_.hosts()->end() && known->second.place == fabric.place(fabric[port].peer) &&
+                known->second.name == lower_case(host_name(fabric[port.node])));
+    };
+    if (std::ranges::all_of(fabric.end_ports(news.nodes_with_news(fabric)), is_known)) return;
     const HostNames names(fabric);
     KnownHosts seen;
     for (const PortRef port : host_ports(fabric))

@@ -25,7 +25,7 @@ public:
     TaskFor<std::string> compare(PortRef master);
     /// A standby has this master's partitions.
     void note_copied_from(Guid master) { followed_master_ = master; }
-    void remember_hosts();
+    void remember_hosts(const Delta& news);
 
 private:
     Task follow(PortRef master);

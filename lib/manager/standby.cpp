@@ -22,7 +22,7 @@ Task Standby::act() {
     services_.state.keys().remember(services_.context.fabric, seed_of(*services_.context.settings));
     if (election.state() != SmState::master) services_.observer.drift().clear();
     services_.publisher.publish(nullptr);
-    services_.partitions.remember_hosts();
+    services_.partitions.remember_hosts({.is_first_look = true});
     has_copy_ = services_.replication.followed() != nullptr;
     if (election.state() == SmState::standby) co_await keep_look();
     if (has_copy_) {

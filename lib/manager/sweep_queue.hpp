@@ -22,7 +22,7 @@ enum class Reason {
     /// Faults and additions have left the routes much worse than fresh ones.
     rebalance,
     /// A repair has left the rest of its news to the next plan.
-    rest,
+    remainder,
     /// An order waits for a whole sweep. One that is running does not count.
     order,
     /// All that is known of the subnet is void. This ends a sweep that is running.

@@ -87,7 +87,7 @@ Task Sweeper::sweep() {
     const bool reroutes = queue.take(Reason::reroute);
     const bool rebalances = queue.take(Reason::rebalance);
     const bool reads_back = queue.take(Reason::read_back);
-    queue.take(Reason::rest);
+    queue.take(Reason::remainder);
     queue.take(Reason::order);
     const bool has_begun_term = co_await serve_from_copy();
     if (queue.has(Reason::restart)) co_return;

@@ -9,7 +9,7 @@ EndPorts::EndPorts(const Fabric& fabric) {
 
     std::vector<std::tuple<Lid, bool, PortRef>> order;
     for (const PortRef port : fabric.end_ports()) {
-        // Of two ports with one LID, the one that we set up comes first, since the routes lead to it.
+        // Of two ports that share a LID, the one that we set up has it, since the routes lead there.
         const bool is_foreign = fabric[port].written.port_info == 0;
         order.emplace_back(fabric[port].lid(), is_foreign, port);
     }
@@ -19,8 +19,12 @@ EndPorts::EndPorts(const Fabric& fabric) {
     for (const auto& [lid, is_foreign, physical] : order) {
         const Port& port = fabric[physical];
         by_physical_[slot(physical)] = rows_.size();
-        add({port.guid, {lid, static_cast<std::uint16_t>(port.lid_count())}, port.pkeys, physical});
+        by_guid_.emplace(port.guid, rows_.size());
+        rows_.push_back({port.guid, {lid, static_cast<std::uint16_t>(port.lid_count())}, port.pkeys, physical});
     }
+    for (const bool is_foreign : {false, true})
+        for (Index index = 0; index < rows_.size(); ++index)
+            if (std::get<bool>(order[index]) == is_foreign) claim_lids(index);
 }
 
 const EndPort* EndPorts::by_guid(Guid port_guid) const {
@@ -32,19 +36,17 @@ std::size_t EndPorts::slot(PortRef physical) const {
     return std::min(first_slots_[physical.node] + physical.number, first_slots_[physical.node + 1] - 1);
 }
 
-/// Ports come in order of LID. One whose range overlaps an earlier one's cannot be found by LID.
-void EndPorts::add(EndPort port) {
-    const Index index = rows_.size();
-    by_guid_.emplace(port.guid, index);
-    const std::size_t first = port.lids.first;
-    const std::size_t end = first + port.lids.count;
-    if (first != 0 && first >= by_lid_.size() && end <= kMaxUnicastLid + 1U) {
-        by_lid_.resize(first, kNoRow);
-        by_lid_.resize(end, index);
-        physical_by_lid_.resize(first);
-        physical_by_lid_.resize(end, port.physical);
-    }
-    rows_.push_back(std::move(port));
+/// A port whose range overlaps one that is claimed cannot be found by LID.
+void EndPorts::claim_lids(Index index) {
+    const EndPort& port = rows_[index];
+    const std::size_t end = std::size_t{port.lids.first} + port.lids.count;
+    if (port.lids.first == 0 || end > kMaxUnicastLid + 1U) return;
+    by_lid_.resize(std::max(by_lid_.size(), end), kNoRow);
+    physical_by_lid_.resize(by_lid_.size());
+    const auto range = std::span(by_lid_).subspan(port.lids.first, port.lids.count);
+    if (std::ranges::count(range, kNoRow) < port.lids.count) return;
+    std::ranges::fill(range, index);
+    std::fill_n(physical_by_lid_.begin() + port.lids.first, port.lids.count, port.physical);
 }
 
 }  // namespace weft

@@ -39,7 +39,7 @@ private:
 
     const EndPort* row(Index index) const { return index == kNoRow ? nullptr : &rows_[index]; }
     std::size_t slot(PortRef physical) const;
-    void add(EndPort port);
+    void claim_lids(Index index);
 
     std::vector<EndPort> rows_;
     std::vector<Index> by_lid_;

@@ -38,19 +38,17 @@ std::set<Guid> switches_with_news(const Fabric& fabric, const Delta& delta) {
     return switches;
 }
 
-/// Whether the node is a switch of the network, with the same running cables to others and no blind port.
+/// Whether the node is a switch of the network, whose routed links run as they did, and has no blind port.
 bool is_as_routed(const Fabric& fabric, NodeId node, const routing::Network& network) {
     const std::uint32_t number = switch_number(network, fabric[node].guid);
     if (number == WEFT_NONE || !blind_ports(fabric, {node}).empty()) return false;
     const weft_switch& entry = network.switches[number];
-    std::vector<PortRef> trunks = fabric.linked_ports(node);
-    std::erase_if(trunks, [&](PortRef port) { return !fabric.is_trunk(port); });
-    const auto is_same_link = [&](PortRef port, const weft_link& link) {
-        const unsigned mbps = std::min(fabric.rate(port).mbps(), fabric.rate(fabric[port].peer).mbps());
-        return port.number == link.port && fabric[port].state() == PortState::active && mbps == link.mbps;
+    const auto is_as_before = [&](const weft_link& link) {
+        const PortRef port{node, link.port};
+        return fabric.is_trunk(port) && fabric[port].state() == PortState::active &&
+               std::min(fabric.rate(port).mbps(), fabric.rate(fabric[port].peer).mbps()) == link.mbps;
     };
-    return std::ranges::equal(trunks, std::span(network.links).subspan(entry.first_link, entry.link_count),
-                              is_same_link);
+    return std::ranges::all_of(std::span(network.links).subspan(entry.first_link, entry.link_count), is_as_before);
 }
 
 /// Nothing if one is left without.

@@ -40,6 +40,7 @@ std::optional<Plan> repair_first(const Fabric& fabric, const PlanInput& input) {
               .sm_lid = previous.sm_lid,
               .avoids_any = true,
               .known_hosts = input.known_hosts,
+              .held = input.held,
               .is_repair_only = true,
               .basis = inherited_basis(input)};
     LidMap routed;

@@ -23,7 +23,8 @@ bool can_repair_alone(const Fabric& fabric, const PlanInput& input) {
     const Plan& previous = *input.previous;
     const RoutingBasis& basis = previous.basis;
     // Frozen switches have rows that are not in the basis, and one that is left out may be needed now.
-    if (basis.honoured_drains || basis.has_blind_routes || !input.held.nodes.empty()) return false;
+    if (!previous.held.nodes.empty() || !input.held.nodes.empty()) return false;
+    if (basis.honoured_drains || basis.has_blind_routes) return false;
     if (input.delta.only_lost_cables()) return true;
     // With lanes, a repair sets ports too, and would make the new links Active.
     return needs_repair(previous, input.delta) && !basis.tables->uses_lanes() &&

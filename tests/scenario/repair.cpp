@@ -142,6 +142,33 @@ TEST_CASE("field case: a cable is moved in the middle of a sweep") {
     CHECK_THAT(lab.managers[0].log.text, !contains("duplicate"));
 }
 
+TEST_CASE("two hosts that have changed places are up after the reload that finds them") {
+    Lab lab(kWideTree);
+    ManagerHost& sm = lab.bring_up();
+    lab.network.conditions().trap_loss = 1;
+    lab.network.conditions().training_time = 0s;
+    lab.network.plug(lab.port("node4", 1), lab.port("leaf4", 1));
+    lab.network.plug(lab.port("node12", 1), lab.port("leaf1", 2));
+    lab.run_for(10ms);
+    sm.reload();
+    lab.run_for(500ms);
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
+    CHECK_THAT(sm.log.text, !contains("left out") && !contains("somebody else"));
+    const Fabric& model = sm->status().snapshot->fabric();
+    for (const Node& node : lab.fabric().nodes) CHECK(model[model.find(node.guid)].description == node.description);
+}
+
+TEST_CASE("a reroute does not end the retries of a host that was left out") {
+    Lab lab(kWideTree);
+    lab.behaviour("node4").silent = true;
+    ManagerHost& sm = lab.start_manager();
+    lab.run_for(30s);
+    lab.behaviour("node4").silent = false;
+    sm->reroute();
+    lab.run_for(5s);
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
+}
+
 TEST_CASE("field case: two hosts share a GUID") {
     Lab lab(kWideTree);
     Fabric& hardware = lab.network.mutable_fabric();

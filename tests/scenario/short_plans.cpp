@@ -25,11 +25,17 @@ bool has_same_lfts(const routing::Tables& a, const routing::Tables& b) {
     return std::ranges::equal(a.lfts, b.lfts, [](const routing::Row& x, const routing::Row& y) { return *x == *y; });
 }
 
-/// `whole` without the cables of a random third of its hosts.
+/// `whole` without the cables of a random third of its hosts, and with two others swapped.
 Fabric with_some_hosts(Fabric whole, std::mt19937& random) {
-    std::vector<PortRef> off = whole.end_ports();
-    std::erase_if(off, [&](PortRef port) { return port.number == 0 || port == whole.local || random() % 3 != 0; });
-    pull_cables(whole, off);
+    std::vector<PortRef> hosts = whole.end_ports();
+    std::erase_if(hosts, [&](PortRef port) { return port.number == 0 || port == whole.local; });
+    std::ranges::shuffle(hosts, random);
+    const PortRef first_place = whole[hosts.back()].peer;
+    const PortRef other = hosts[hosts.size() - 2];
+    whole.link(hosts.back(), whole[other].peer);
+    whole.link(other, first_place);
+    hosts.resize(hosts.size() / 3);
+    pull_cables(whole, hosts);
     return whole;
 }
 
@@ -38,14 +44,16 @@ Delta difference(const Fabric& before, const Fabric& after) {
     for (const Node& node : after.nodes)
         if (before.find(node.guid) == kNoNode) delta.added.insert(node.guid);
     for (const PortRef port : before.end_ports()) {
-        if (after.find(before[port.node].guid) != kNoNode) continue;
-        delta.removed.insert(before[port.node].guid);
+        if (port.number == 0) continue;
+        const PortRef now = after.port_at(before.place(port));
+        if (now && after.place(after[now].peer) == before.place(before[port].peer)) continue;
+        (now ? delta.changed : delta.removed).insert(before[port.node].guid);
         delta.ports_down.insert(before[before[port].peer.node].guid);
     }
     return delta;
 }
 
-TEST_CASE("hosts that come and go get the same LIDs and routes by the short way as by the full one") {
+TEST_CASE("hosts that come, go and move get the same LIDs and routes by the short way as by the full one") {
     const std::string engine = GENERATE("auto", "lash");
     Settings settings = lab_settings({engine});
     settings.lmc = GENERATE(0, 1);
@@ -56,6 +64,8 @@ TEST_CASE("hosts that come and go get the same LIDs and routes by the short way 
     PlanInput input{.fabric = std::make_shared<const Fabric>(with_some_hosts(site.fabric, random)),
                     .settings = std::make_shared<const Settings>(site.settings),
                     .router = std::make_shared<const routing::Router>(settings.routing)};
+    for (const Node& node : site.fabric.nodes)
+        if (node.description == "spine0") input.drained = {{node.guid, 0}};
     input.previous = std::make_shared<const Plan>(make_plan(input, events));
     for (unsigned step = 0; step < 6; ++step) {
         const auto fabric = std::make_shared<const Fabric>(with_some_hosts(site.fabric, random));

@@ -107,5 +107,15 @@ TEST_CASE_METHOD(TwoLeaves, "distances count the cables that may be used") {
     CHECK(distances[far_leaf] == kUnreachable);
 }
 
+TEST_CASE_METHOD(TwoLeaves, "a newcomer's stale range of LIDs does not hide a port that has been set up") {
+    fabric[from].info.set(IB_PORT_LID_F, 10);
+    fabric[from].written.port_info = 1;
+    fabric[to].info.set(IB_PORT_LID_F, 8);
+    fabric[to].info.set(IB_PORT_LMC_F, 2);
+    const EndPorts ports(fabric);
+    CHECK(ports.physical_by_lid(10) == from);
+    CHECK(!ports.by_lid(8));
+}
+
 }  // namespace
 }  // namespace weft
