@@ -8,7 +8,7 @@ namespace {
 
 /// Per port and sweep. It bounds a sweep even if a device answers differently each time.
 constexpr unsigned kMostProbes = 8;
-constexpr unsigned kSearchesBeforeIndex = 8;
+constexpr unsigned kSearchesBeforeIndex = 3;
 
 bool is_plausible(const Attribute& node_info) {
     const unsigned ports = node_info[IB_NODE_NPORTS_F];

@@ -148,13 +148,13 @@ std::shared_ptr<const Fabric> Master::model_for_planning() const {
         is_programmed_ && !delta_.changes_devices() && delta_.cables.empty() && !last->basis.has_blind_routes;
     if (is_current && last->settings->node_names == context_.settings->node_names)
         return {snapshot, &snapshot->fabric()};
-    return std::make_shared<const Fabric>(context_.fabric);
+    return std::make_shared<const Fabric>(services_.publisher.copy_model());
 }
 
 std::shared_ptr<const Snapshot> Master::live_snapshot() const {
     const std::shared_ptr<const Snapshot>& published = services_.publisher.snapshot();
     if (!published || (is_programmed_ && delta_.empty())) return published;
-    return std::make_shared<const Snapshot>(context_.fabric, published->tables());
+    return std::make_shared<const Snapshot>(services_.publisher.copy_model(), published->tables());
 }
 
 /// Without routes of our own, hosts still need to know their manager, and to lose the keys that are taken from them.

@@ -5,7 +5,7 @@ namespace weft {
 void Publisher::publish(std::shared_ptr<const routing::Tables> tables, PortState least_state) {
     const bool is_master = election_.state() == SmState::master;
     if (!tables && is_master && snapshot_) tables = snapshot_->tables();
-    snapshot_ = std::make_shared<const Snapshot>(context_.fabric, tables, least_state);
+    snapshot_ = std::make_shared<const Snapshot>(copy_model(), tables, least_state);
     // While a second master has yet to hand over, our own hosts are served from what we knew.
     if (election_.may_write())
         clients_.serve(tables ? snapshot_ : nullptr, known_managers());
@@ -15,6 +15,10 @@ void Publisher::publish(std::shared_ptr<const routing::Tables> tables, PortState
         clients_.retire();
     else
         clients_.stand_by();
+}
+
+Fabric Publisher::copy_model() const {
+    return snapshot_ ? context_.fabric.frozen_copy(snapshot_->fabric()) : Fabric(context_.fabric);
 }
 
 void Publisher::publish_copy(std::shared_ptr<const Snapshot> snapshot) {

@@ -20,6 +20,8 @@ public:
     void withdraw();
     /// Null until the first sweep has published one.
     const std::shared_ptr<const Snapshot>& snapshot() const { return snapshot_; }
+    /// It must never change, as it shares with the latest snapshot.
+    Fabric copy_model() const;
 
 private:
     std::vector<sa::KnownManager> known_managers() const;

@@ -28,6 +28,8 @@ struct CabledPort {
     PortRef peer;
     /// The switch reported no change after this link became Active, so the cable cannot have been swapped unseen.
     bool confirmed = false;
+
+    bool operator==(const CabledPort&) const = default;
 };
 
 struct CabledNode {

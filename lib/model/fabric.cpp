@@ -16,6 +16,22 @@ std::string CabledNode::name() const {
     return text.empty() ? guid_text(guid) : printable(text);
 }
 
+Fabric Fabric::frozen_copy(const Fabric& earlier) const {
+    Fabric copy;
+    copy.local = local;
+    copy.names_ = names_;
+    copy.by_guid_ = by_guid_;
+    copy.nodes.reserve(nodes.size());
+    for (NodeId id = 0; id < nodes.size(); ++id) {
+        const Node& node = nodes[id];
+        const bool has_kept_id = id < earlier.nodes.size() && earlier[id].guid == node.guid;
+        const NodeId was = has_kept_id ? id : earlier.find(node.guid);
+        const bool is_unchanged = was != kNoNode && earlier[was].ports == node.ports;
+        copy.nodes.push_back({node, node, is_unchanged ? earlier[was].ports.shared() : Ports(node.ports)});
+    }
+    return copy;
+}
+
 NodeId Fabric::add(const Attribute& node_info) {
     Node node;
     node.guid = node_info.wide(IB_NODE_GUID_F);

@@ -8,16 +8,13 @@
 #include <unordered_map>
 
 #include "mad/rate.hpp"
-#include "model/cabling.hpp"
-#include "model/held.hpp"
+#include "model/ports.hpp"
 
 namespace weft {
 
-struct Port : CabledPort, HeldPort {};
-
 struct Node : CabledNode, HeldSwitch {
     /// By port number. Only a switch uses port 0.
-    std::vector<Port> ports;
+    Ports ports;
 
     unsigned port_count() const { return ports.size() - 1; }
     bool has_active_link() const;
@@ -35,6 +32,9 @@ public:
     const Node& operator[](NodeId id) const { return nodes[id]; }
     Port& operator[](PortRef port) { return nodes[port.node].ports[port.number]; }
     const Port& operator[](PortRef port) const { return nodes[port.node].ports[port.number]; }
+
+    /// A copy that must never change. It shares what it can with `earlier`, of which the same holds.
+    Fabric frozen_copy(const Fabric& earlier) const;
 
     NodeId add(const Attribute& node_info);
     /// kNoNode if there is none.

@@ -31,6 +31,8 @@ struct Written {
     bool mft = false;
     /// The port has refused a new MTU or VLs. Some devices take those only in a Set that also says Down.
     bool needs_down = false;
+
+    bool operator==(const Written&) const = default;
 };
 
 struct HeldPort {
@@ -52,6 +54,7 @@ struct HeldPort {
     PortState state() const { return known ? state_of(info) : PortState::down; }
     Lid lid() const { return info[IB_PORT_LID_F]; }
     unsigned lid_count() const { return 1U << info[IB_PORT_LMC_F]; }
+    bool operator==(const HeldPort&) const = default;
 };
 
 struct HeldSwitch {

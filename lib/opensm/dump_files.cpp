@@ -19,10 +19,21 @@ void DumpFiles::offer(Records records) {
     if (!is_write_pending) boost::asio::post(writer_, [this] { write_latest(); });
 }
 
+void DumpFiles::finish() {
+    {
+        const std::scoped_lock lock(mutex_);
+        is_finishing_ = true;
+    }
+    finishing_.notify_all();
+    writer_.join();
+}
+
 void DumpFiles::write_latest() {
     constexpr int kLowestPriority = 19;
     setpriority(PRIO_PROCESS, gettid(), kLowestPriority);
     std::unique_lock lock(mutex_);
+    finishing_.wait_until(lock, rests_until_, [this] { return is_finishing_; });
+    const auto started = std::chrono::steady_clock::now();
     const Records records = std::move(*latest_);
     latest_.reset();
     lock.unlock();
@@ -40,6 +51,9 @@ void DumpFiles::write_latest() {
         }
     }
     written_ = records;
+    // While a large fabric boots, the files would otherwise keep a core busy.
+    const auto now = std::chrono::steady_clock::now();
+    rests_until_ = now + std::min<std::chrono::nanoseconds>(3 * (now - started), std::chrono::seconds(2));
 }
 
 std::string usual_dump_directory() {

@@ -2,6 +2,7 @@
 
 #include <boost/asio/thread_pool.hpp>
 
+#include <condition_variable>
 #include <mutex>
 
 #include "events/event.hpp"
@@ -17,7 +18,7 @@ public:
 
     void offer(Records records);
     /// Waits for the last offer to be written.
-    void finish() { writer_.join(); }
+    void finish();
 
 private:
     void write_latest();
@@ -25,9 +26,12 @@ private:
     std::string default_directory_;
     EventSink& log_;
     std::mutex mutex_;
+    std::condition_variable finishing_;
+    bool is_finishing_ = false;
     std::optional<Records> latest_;
     /// The writer's alone.
     Records written_;
+    std::chrono::steady_clock::time_point rests_until_;
     std::string last_error_;
     boost::asio::thread_pool writer_{1};
 };

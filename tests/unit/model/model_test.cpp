@@ -117,5 +117,17 @@ TEST_CASE_METHOD(TwoLeaves, "a newcomer's stale range of LIDs does not hide a po
     CHECK(!ports.by_lid(8));
 }
 
+TEST_CASE_METHOD(TwoLeaves, "frozen copies share the ports that have not changed, and nothing with any other copy") {
+    const Fabric first = fabric;
+    fabric[to].info.set(IB_PORT_LID_F, 77);
+    const Fabric second = fabric.frozen_copy(first);
+    CHECK(&second[from] == &first[from]);
+    CHECK(second[to].lid() == 77);
+    CHECK(first[to].lid() != 77);
+    Fabric third = second;
+    for (Fabric* other : {&third, &fabric}) (*other)[from].info.set(IB_PORT_LID_F, 78);
+    CHECK(second[from].lid() != 78);
+}
+
 }  // namespace
 }  // namespace weft
