@@ -44,7 +44,8 @@ Master::Master(const Services& services, Sightings& sightings)
                  }),
       congestion_(context_, services.gmps),
       counters_(services),
-      m_keys_(services) {
+      m_keys_(services),
+      own_link_(services) {
     services_.reregistration.start();
 }
 

@@ -3,6 +3,7 @@
 #include "discover/read_back.hpp"
 #include "manager/counter_watch.hpp"
 #include "manager/m_key_gate.hpp"
+#include "manager/own_link_watch.hpp"
 #include "manager/planner.hpp"
 #include "program/congestion_writer.hpp"
 #include "program/programming.hpp"
@@ -60,6 +61,7 @@ private:
     CongestionWriter congestion_;
     CounterWatch counters_;
     MKeyGate m_keys_;
+    OwnLinkWatch own_link_;
     /// What no plan has taken in yet.
     Delta delta_;
     std::vector<Failure> multicast_failures_;

@@ -37,6 +37,17 @@ TEST_CASE("the periodic sweep finds what no trap reported") {
     CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
 }
 
+TEST_CASE("a master whose own leaf reboots does not wait for the periodic sweep") {
+    Lab lab(kTree);
+    Settings settings = lab_settings();
+    settings.sweep_interval = 600;
+    lab.bring_up(settings);
+    lab.network.conditions().training_time = GENERATE(as<Duration>(), 100ms, 2s);
+    lab.network.reboot(lab.node("leaf0"));
+    lab.run_for(5s);
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
+}
+
 TEST_CASE("with sweep_interval 0 an idle manager sends nothing") {
     Lab lab(kTree);
     const ManagerHost& sm = lab.bring_up(without_periodic_sweeps());

@@ -138,10 +138,22 @@ static int create_qp(struct ib_qp* ib, struct ib_qp_init_attr* init, struct ib_u
     return 0;
 }
 
+/// Called with the lock held. Nobody may poll a completion of a queue pair that has been reset or has gone.
+static void drop_completions(struct ib_qp* qp) {
+    struct ib_cq* queues[] = {qp->send_cq, qp->recv_cq};
+    for (size_t i = 0; i < ARRAY_SIZE(queues); ++i) {
+        struct completions* cq = completions_of(queues[i]);
+        struct ib_wc wc;
+        for (size_t left = kfifo_len(&cq->entries); left > 0 && kfifo_get(&cq->entries, &wc); --left)
+            if (wc.qp != qp) kfifo_put(&cq->entries, wc);
+    }
+}
+
 /// ib_core destroys no queue pair that is still in a group.
 static int destroy_qp(struct ib_qp* ib, struct ib_udata* udata) {
     spin_lock_irq(lock_of(ib->device));
     list_del(&queue_pair_of(ib)->link);
+    drop_completions(ib);
     spin_unlock_irq(lock_of(ib->device));
     kfifo_free(&queue_pair_of(ib)->buffers);
     return 0;
@@ -162,7 +174,10 @@ static int modify_qp(struct ib_qp* ib, struct ib_qp_attr* attr, int mask, struct
     if (mask & IB_QP_QKEY) qp->qkey = attr->qkey;
     if (mask & IB_QP_STATE) qp->state = attr->qp_state;
     if (qp->state == IB_QPS_ERR) flush_buffers(qp);
-    if (qp->state == IB_QPS_RESET) kfifo_reset(&qp->buffers);
+    if (qp->state == IB_QPS_RESET) {
+        kfifo_reset(&qp->buffers);
+        drop_completions(ib);
+    }
     unlock_for_completions(hca_of(ib->device));
     return 0;
 }

@@ -84,6 +84,20 @@ disturb() {
     : >$trace/trace
 }
 
+# The trace must be able to show an error. Host 2 is off, but host 3 still knows its address.
+check_trace() {
+    eventually pings 3 10.0.0.12
+    at 3 ip neighbour change 10.0.0.12 dev ib3 nud permanent
+    sim cut node4
+    eventually shows "$refusal" at 3 rdma_resolve 10.0.0.12 4000
+    errors_of_managers >>test.log || fail "the trace does not show that the manager has refused a path"
+    at 3 ip neighbour delete 10.0.0.12 dev ib3
+    sim restore node4
+    sim wait
+    await_ipoib
+    : >$trace/trace
+}
+
 # The second cut finds all of the leaf's routes on its cable, unless they have gone back to the first.
 cut_uplinks() {
     local uplink
@@ -126,6 +140,7 @@ start_ipoib 2 3
 sim wire training_time=0.2
 sim wait
 await_ipoib
+check_trace
 
 # shellcheck disable=SC2059
 printf "$row" '' resolved refused failed 'gap in ms' 'of pings'

@@ -67,8 +67,8 @@ link set $2 up
 END
 }
 
-# has_carrier HOST INTERFACE: it has joined its broadcast group.
-has_carrier() { shows LOWER_UP at "$1" ip link show "$2"; }
+# lacks_carrier HOST INTERFACE: it is up, and has not joined its broadcast group.
+lacks_carrier() { shows NO-CARRIER at "$1" ip link show "$2"; }
 
 # pings HOST ADDRESS [FLAG...]
 pings() { at "$1" ping -n -q -c 1 -W 1 "${@:3}" "$2" >last-ping.log 2>&1; }

@@ -7,7 +7,20 @@ source "$(dirname "$0")/in_guest.sh"
 count() { grep -cE -- "$1" last-output.log || true; }
 
 # cannot_ping HOST ADDRESS [FLAG...]
-cannot_ping() { ! pings "$@" || fail "host $1 reaches $2"; }
+cannot_ping() {
+    local status=0
+    pings "$@" -c 3 -i 0.2 || status=$?
+    ((status == 1)) || fail "host $1 reaches $2, or ping has failed with $status"
+}
+
+# echoes HOST: how many pings it has received.
+echoes() { at "$1" awk '/^Icmp: [A-Z]/ { for (i = 1; i <= NF; i++) if ($i == "InEchos") field = i } /^Icmp: [0-9]/ { print $field }' /proc/net/snmp; }
+
+# pin_neighbour HOST INTERFACE ADDRESS OTHER_HOST OTHER_INTERFACE: so that unicast is tried without any ARP.
+pin_neighbour() {
+    at "$1" ip neighbour replace "$3" dev "$2" nud permanent \
+        lladdr "$(at "$4" ip link show "$5" | awk '/link\/infiniband/ { print $2 }')"
+}
 
 # add_child HOST PKEY SUBNET
 add_child() {
@@ -66,24 +79,33 @@ eventually pings 1 10.0.1.12 -M 'do' -s 4064
 for address in 10.0.2.12 10.0.2.13 fd02::13; do eventually pings 1 $address; done
 
 step "not across partitions"
-! has_carrier 3 p1 || fail "a host outside the partition has joined its group"
+lacks_carrier 3 p1 || fail "a host outside the partition has joined its group"
 cannot_ping 3 10.0.1.11
 # Two limited members, each of which has just answered the full one.
 cannot_ping 2 10.0.2.13
 # Host 3 has an address of Red's subnet, but in Blue.
 at 3 ip address add 10.0.1.99/32 dev p2
 cannot_ping 1 10.0.1.99
+# Host 1 gets a path to host 2 in Red, and sends to the queue pair that host 2 has in Blue.
+at 2 ip address add 10.0.1.98/32 dev p2
+pin_neighbour 1 p1 10.0.1.98 2 p2
+before=$(echoes 2)
+cannot_ping 1 10.0.1.98
+(($(echoes 2) == before)) || fail "a datagram of one partition has reached an interface of another"
+pin_neighbour 1 p1 10.0.1.98 2 p1
+eventually pings 1 10.0.1.98
+(($(echoes 2) > before)) || fail "pings are not counted"
 
 step "a reload moves a partition from one host to another"
 partitions "$(guid 1)=full, $(guid 3)=full"
 kill -HUP "${manager_process[0]}"
 eventually pings 1 10.0.1.13
-eventually eval '! has_carrier 2 p1'
+eventually lacks_carrier 2 p1
 cannot_ping 1 10.0.1.12
 
 step "a host's cable is pulled and put back"
 sim cut node4
-eventually eval '! has_carrier 2 ib2'
+eventually lacks_carrier 2 ib2
 sim restore node4
 at 1 ip neighbour flush all
 for address in 10.0.0.12 fd00::12 10.0.2.12; do eventually pings 1 $address; done
