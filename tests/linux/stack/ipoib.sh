@@ -14,7 +14,7 @@ cannot_ping() {
 }
 
 # echoes HOST: how many pings it has received.
-echoes() { at "$1" awk '/^Icmp: [A-Z]/ { for (i = 1; i <= NF; i++) if ($i == "InEchos") field = i } /^Icmp: [0-9]/ { print $field }' /proc/net/snmp; }
+echoes() { at "$1" nstat --ignore --noupdate --zeros IcmpInEchos | awk '/Icmp/ { print $2 }'; }
 
 # pin_neighbour HOST INTERFACE ADDRESS OTHER_HOST OTHER_INTERFACE: so that unicast is tried without any ARP.
 pin_neighbour() {
