@@ -10,6 +10,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(CLI11 2.1 REQUIRED)
 find_package(TBB REQUIRED)
 find_package(OpenSSL REQUIRED)
+find_package(SQLiteCpp REQUIRED)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(crypt REQUIRED IMPORTED_TARGET libxcrypt)

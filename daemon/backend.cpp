@@ -50,7 +50,11 @@ std::vector<Guid> named_ports(const Settings& settings) {
 
 std::shared_ptr<Transport> make_transport(const std::optional<std::string>& simulate, const std::vector<Guid>& guids,
                                           Scheduler& scheduler) {
-    if (!simulate) return std::make_shared<UmadTransport>(choose_port(list_host_ports(), guids), scheduler);
+    if (!simulate) {
+        const std::vector<HostPort> ports = list_host_ports();
+        const LocalPort chosen = choose_port(ports, guids);
+        return std::make_shared<UmadTransport>(chosen, scheduler, gsi_side(ports, chosen));
+    }
     Fabric hardware = load_topology(*simulate);
     const PortRef port = simulated_port(hardware, guids.empty() ? 0 : guids.front());
     const auto simulation = std::make_shared<Simulation>(std::move(hardware), port, scheduler);

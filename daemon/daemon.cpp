@@ -6,6 +6,7 @@
 #include "control/places.hpp"
 #include "daemon/backend.hpp"
 #include "daemon/background.hpp"
+#include "daemon/history_keeper.hpp"
 #include "daemon/notifier.hpp"
 #include "daemon/ports/port_history.hpp"
 #include "daemon/ports/port_lock.hpp"
@@ -16,8 +17,10 @@
 #include "daemon/servers/control_server.hpp"
 #include "daemon/servers/http_listener.hpp"
 #include "daemon/servers/ufm_listener.hpp"
+#include "history/naming.hpp"
 #include "logging/daemon_log.hpp"
 #include "manager/manager.hpp"
+#include "model/virtual_ports.hpp"
 #include "opensm/dump_files.hpp"
 #include "realtime/asio_scheduler.hpp"
 #include "realtime/scheduler_thread.hpp"
@@ -25,9 +28,22 @@
 namespace weft {
 namespace {
 
+/// A host may never let its virtual ports start.
+constexpr auto kWaitForVirtualPorts = 30s;
+
+bool awaits_virtual_ports(const Status& status) {
+    if (!status.snapshot || !status.settings->runs_virtual_ports()) return false;
+    const Fabric& fabric = status.snapshot->fabric();
+    return std::ranges::any_of(carrier_ports(fabric), [&](PortRef port) {
+        const auto& held = fabric[port].virtualization;
+        return !held || !held->is_enabled() || !held->waiting.empty();
+    });
+}
+
 /// A routing or an answer that takes longer is abandoned.
 constexpr Duration kPatienceAtExit = 500ms;
 constexpr Duration kPatienceWithDisk = 10s;
+constexpr Duration kPatienceWithHistory = 3s;
 
 class Daemon {
 public:
@@ -69,6 +85,7 @@ private:
         report_configuration();
         open_ufm_listener();
         start_manager();
+        keep_history(ports);
         open_control_socket();
         open_console();
         open_listener();
@@ -122,13 +139,32 @@ private:
     void start_manager() {
         const LocalPort port = transport_->local_port();
         // Posted, because the manager may report a change from inside its constructor.
-        const Action on_change = [this] { scheduler_.post([this] { follow_manager(); }); };
+        const Action on_change = [this] {
+            scheduler_.post([this] {
+                keeper_->record();
+                follow_manager();
+            });
+        };
         // The simulator lives on the main loop, and only there may anything be sent to it.
         Scheduler& administration = command_line_.simulate ? scheduler_ : administration_->scheduler();
         manager_.emplace(Environment{*transport_, scheduler_, administration, log_, files_, on_change,
                                      read_sa_db(configuration_.settings, places_.state_directory, port.guid, log_),
                                      local_ports_.get()},
                          with_overrides(configuration_.settings));
+    }
+
+    void keep_history(const std::vector<HostPort>& ports) {
+        using Kind = history::Owner::Kind;
+        history::Owner owner{Kind::names_its_ports, transport_->local_port().guid, named_ports_};
+        if (command_line_.simulate) {
+            owner.kind = Kind::simulated;
+        } else if (named_ports_.empty()) {
+            owner.kind = Kind::takes_any_port;
+            for (const HostPort& each : ports) owner.ports.push_back(each.port.guid);
+        }
+        keeper_.emplace(history::options_for(owner, configuration_.settings, places_.state_directory), log_, scheduler_,
+                        [this] { return status(); });
+        keeper_->record();
     }
 
     void watch_ports(const std::vector<HostPort>& ports, Guid last_choice) {
@@ -221,6 +257,7 @@ private:
             status.problems.emplace_back(
                 "the console has turned sweeping off, so faults are not repaired; type sweep on there, or restart "
                 "weftd");
+        if (keeper_) keeper_->describe(status);
         status.events = log_.events();
         status.log_lines_dropped = log_.lines_dropped();
         return status;
@@ -252,7 +289,14 @@ private:
         notifier_.status(status.summary);
         dumps_.offer(manager_->records());
         if (port_watch_ && status.snapshot && status.port.guid != settled_port_) settle_on(status.port.guid);
-        if (command_line_.once && status.state == SmState::master && status.settled) stop(status.subnet_up ? 0 : 1);
+        if (!command_line_.once || status.state != SmState::master || !status.settled) return;
+        // Virtual ports are set up after the sweep, and the end of that need not change the status.
+        if (!last_moment_) last_moment_ = scheduler_.now() + kWaitForVirtualPorts;
+        const bool has_work = status.settings->virtual_ports && (!manager_->idle() || awaits_virtual_ports(status));
+        if (has_work && scheduler_.now() < *last_moment_)
+            look_again_.start(20ms, [this] { follow_manager(); });
+        else
+            stop(status.subnet_up ? 0 : 1);
     }
 
     void await_signal() {
@@ -326,14 +370,19 @@ private:
     void shut_down() {
         notifier_.stopping();
         console_.reset();
+        keeper_->stop();
         const bool has_disk = stop_manager();
-        control_.reset();
+        const bool has_answered = !control_ || control_->finish(kPatienceAtExit);
         if (has_disk) dumps_.finish();
         log_.emit(event::kDaemon, "Exiting SM");
+        const bool has_history = keeper_->finish(has_disk ? kPatienceWithHistory : kPatienceAtExit);
+        if (!has_history)
+            log_.emit(event::kStorageProblem, "cannot store the latest history: the disk does not answer");
         pid_file_.reset();
         // Neither an engine nor an answer can be interrupted, and what they are working out is of no use now.
-        if (!has_disk || reloader_.is_busy() || (listener_ && !listener_->finish(kPatienceAtExit / 2)) ||
-            (ufm_ && !ufm_->finish(kPatienceAtExit / 2)) || !scheduler_.finish_work(kPatienceAtExit)) {
+        if (!has_disk || !has_history || !has_answered || reloader_.is_busy() ||
+            (listener_ && !listener_->finish(kPatienceAtExit / 2)) || (ufm_ && !ufm_->finish(kPatienceAtExit / 2)) ||
+            !scheduler_.finish_work(kPatienceAtExit)) {
             log_.flush();
             std::_Exit(exit_status_);
         }
@@ -360,6 +409,9 @@ private:
     /// Each manager gets a new one, so that none of its predecessor's actions run.
     std::optional<SchedulerThread> administration_{std::in_place, scheduler_};
     Notifier notifier_{scheduler_};
+    /// Both are for `--once`.
+    Timer look_again_{scheduler_};
+    std::optional<Time> last_moment_;
     Reloader reloader_{
         command_line_,
         configuration_.file,
@@ -373,6 +425,7 @@ private:
     std::shared_ptr<Transport> transport_;
     std::optional<Manager> manager_;
     std::optional<PortWatch> port_watch_;
+    std::optional<HistoryKeeper> keeper_;
     std::optional<ControlServer> control_;
     std::optional<Console> console_;
     std::optional<http::Listener> listener_;

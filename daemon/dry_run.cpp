@@ -4,8 +4,9 @@
 #include "control/places.hpp"
 #include "daemon/backend.hpp"
 #include "dry_run/dry_run_transport.hpp"
-#include "mad/constants.hpp"
+#include "dry_run/survey.hpp"
 #include "manager/manager.hpp"
+#include "manager/smp_limits.hpp"
 #include "realtime/asio_scheduler.hpp"
 
 namespace weft {
@@ -14,6 +15,7 @@ namespace {
 /// A link that the rehearsal restarts never really trains, and so could keep it sweeping.
 constexpr std::uint64_t kMostSweeps = 10;
 constexpr std::size_t kLinesOfDetail = 40;
+constexpr std::size_t kNamesShown = 4;
 
 class ReadOnlyHost final : public EventSink, public Files {
 public:
@@ -34,22 +36,27 @@ private:
     DirectoryFiles files_;
 };
 
-/// Adaptive routing ends with a Set of the LFT. Only a vendor SMP could tell whether it is on, so this counts those of
-/// NVIDIA's switches that already have a LID, have a choice of ways, and would get such a Set.
-std::size_t count_possibly_adaptive(const DryRunTransport& transport, const Fabric& fabric) {
-    std::set<Guid> rewritten;
-    std::set<Guid> unmanaged;
-    for (const auto& [slot, write] : transport.writes()) {
-        const auto& [device, attribute, modifier] = slot;
-        if (attribute == SmpAttribute::lft) rewritten.insert(device.first);
-        const bool is_of_port_0 = attribute == SmpAttribute::port_info && static_cast<std::uint8_t>(modifier) == 0;
-        if (is_of_port_0 && write.before && (*write.before)[IB_PORT_LID_F] == 0) unmanaged.insert(device.first);
-    }
-    return std::ranges::count_if(rewritten, [&](Guid guid) {
-        const NodeId id = fabric.find(guid);
-        return id != kNoNode && !unmanaged.contains(guid) && fabric[id].info[IB_NODE_VENDORID_F] == kMellanoxVendor &&
-               std::ranges::count_if(fabric.linked_ports(id), [&](PortRef port) { return fabric.is_trunk(port); }) > 1;
-    });
+/// Until a manager that writes nothing has done its work.
+Status rehearse(boost::asio::io_context& io, Scheduler& scheduler, Transport& transport, ReadOnlyHost& host,
+                const Settings& settings) {
+    const Manager manager({transport, scheduler, scheduler, host, host, {}}, settings);
+    do {
+        io.run_for(20ms);
+        if (const Status status = manager.status(); !status.has_link) fail("{}", status.summary);
+    } while (!manager.idle() && manager.status().sweeps < kMostSweeps);
+    return manager.status();
+}
+
+Survey survey(boost::asio::io_context& io, Scheduler& scheduler, DryRunTransport& transport, const Status& status) {
+    SmpClient smps(transport, scheduler);
+    smps.set_limits(smp_limits_of(*status.settings));
+    transport.forget_writes();
+    transport.open({.smp = [&smps](const Message& message) { smps.receive(message); }, .lost = [](auto&&...) {}});
+    TaskFor<Survey> task = survey_devices(status.snapshot->fabric(), smps, scheduler);
+    task.start();
+    while (task.running()) io.run_for(20ms);
+    transport.close();
+    return task.await_resume();
 }
 
 }  // namespace
@@ -68,22 +75,25 @@ int dry_run(const config::CommandLine& command_line, config::Configuration confi
     AsioScheduler scheduler(io);
     const std::shared_ptr<Transport> real = make_transport(command_line.simulate, named_ports(settings), scheduler);
     DryRunTransport transport(*real, scheduler);
-    const Manager manager({transport, scheduler, scheduler, host, host, {}}, settings);
-    do {
-        io.run_for(20ms);
-        if (const Status status = manager.status(); !status.has_link) fail("{}", status.summary);
-    } while (!manager.idle() && manager.status().sweeps < kMostSweeps);
-
-    const Status status = manager.status();
+    const Status status = rehearse(io, scheduler, transport, host, settings);
     if (!status.snapshot) fail("the fabric could not be read");
     fmt::print("\nNothing was written. As master on {} port {}, Weft would {}:\n{}", status.port.device,
                status.port.number, status.subnet_up ? "do this" : "not bring the whole subnet up",
                describe_writes(transport, *status.snapshot, command_line.verbosity > 0 ? SIZE_MAX : kLinesOfDetail));
-    if (configuration.may_use_adaptive_routing)
-        fmt::print("\nwarning: {}\n", config::kAdaptiveRoutingEnds);
-    else if (const std::size_t count = count_possibly_adaptive(transport, status.snapshot->fabric()); count > 0)
-        fmt::print("\nwarning: {} of the running switches may be on adaptive routing; {}\n", count,
+    const Fabric& fabric = status.snapshot->fabric();
+    Survey said;
+    if (settings.fdr10 != 0 || settings.adaptive_routing || settings.virtual_ports) {
+        said = survey(io, scheduler, transport, status);
+        fmt::print("\nThe devices say this of themselves:\n{}",
+                   said.text(command_line.verbosity > 0 ? SIZE_MAX : kNamesShown));
+    }
+    const bool stays_adaptive =
+        std::ranges::any_of(fabric.nodes, [](const Node& node) { return node.groups != nullptr; });
+    if (said.adaptive_switches > 0 && !stays_adaptive)
+        fmt::print("\nwarning: {} switches are on adaptive routing; {}\n", said.adaptive_switches,
                    config::kAdaptiveRoutingEnds);
+    else if (configuration.may_use_adaptive_routing)
+        fmt::print("\nwarning: {}\n", config::kAdaptiveRoutingEnds);
     return status.subnet_up ? 0 : 1;
 }
 

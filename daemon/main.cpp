@@ -31,6 +31,8 @@ int main(int argc, char** argv) {
         if (command_line.dry_run) return weft::dry_run(command_line, weft::config::load(command_line));
         // The subnet must not lose its manager because a reader of our output went away.
         std::signal(SIGPIPE, SIG_IGN);
+        // Nor because a file has reached a limit on its size.
+        std::signal(SIGXFSZ, SIG_IGN);
         return weft::run_daemon(command_line);
     } catch (const std::exception& error) {
         std::fprintf(stderr, "weftd: %s\n", error.what());

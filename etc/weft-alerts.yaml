@@ -49,3 +49,40 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The SA takes over a second for one request in a hundred.
+      # A standby's figures are a copy of its master's, so these take only the master's.
+      - alert: WeftStandbyLost
+        expr: weft_missing_managers > 0 and on (job, instance) weft_state{state="master"} == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.job }} has lost {{ $value }} of its managers. Run weftctl missing."
+      # What an operator has drained or disabled is no surprise.
+      - alert: WeftHardwareMissing
+        expr: >-
+          sum by (job, kind) (weft_missing{kind!="host",cause=~"down|silent"}
+          and on (job, instance) weft_state{state="master"} == 1) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.job }} is missing {{ $value }} of the kind {{ $labels.kind }}. Run weftctl missing."
+      # A reboot can take many minutes.
+      - alert: WeftHostsMissing
+        expr: >-
+          sum by (job) (weft_missing{kind="host",cause=~"down|silent"}
+          and on (job, instance) weft_state{state="master"} == 1) > 0
+        for: 30m
+        labels: {severity: info}
+        annotations:
+          summary: "{{ $labels.job }} is missing {{ $value }} of its hosts. Run weftctl missing."
+      - alert: WeftPartitionsLost
+        expr: weft_ports_lacking_partitions > 0 and on (job, instance) weft_state{state="master"} == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: New adapters lack the partitions of those that they have replaced. Run weftctl missing.
+      - alert: WeftProblems
+        expr: weft_problems > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: The manager at {{ $labels.instance }} reports problems. Run weftctl doctor there.

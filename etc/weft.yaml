@@ -243,6 +243,40 @@
 # Drain a redundant link that has more cable errors a minute than this. 0 for never.
 #drain_error_rate: 0
 
+## History: see history.md
+
+# Events, changes of topology and counters are kept for so many days, in at most so many MiB. With 0 days, none are.
+#history_days: 30
+#history_size_mb: 1024
+# The folder for the database, if it is not to be that of the state (restart).
+#history_dir: ""
+# A dump or description of the cabling as it should be. `weftctl doctor` then shows what `weftctl diff` would.
+#expected_topology: ""
+
+## Virtual ports, which have not run on hardware: see virtual-ports.md
+
+#virtual_ports: false
+# The rest count only with that key. 0 leaves the ports alone, 1 switches virtual ports off, 2 on.
+#virt_enabled: 2
+# Physical ports to handle at once. 0 for no limit.
+#virt_max_ports_in_process: 64
+#virt_default_hop_limit: 2
+# List virtual ports that have a LID in node and port records.
+#enable_virt_rec_ext: true
+
+## Adaptive routing, which has not run on hardware: see adaptive-routing.md
+
+#adaptive_routing: false
+# The rest count only with that key. 0 keeps switches from choosing ports by load.
+#ar_mode: 3
+# 0 keeps switches from leaving a dead port by themselves.
+#shield_mode: 3
+#ar_sl_mask: 0xffff
+# 1 UD, 2 RC, 4 UC, 8 DC.
+#ar_transport_mask: 0xa
+# Keep routes static to hosts that need their packets in order.
+#enable_ar_by_device_cap: true
+
 ## Congestion control: see congestion.md
 
 #congestion_control: false

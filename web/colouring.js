@@ -14,16 +14,25 @@ export const COLOURS = {
   quiet: '#8b9db2',
   focus: '#ffffff',
   errors: '#ff8a3d',
+  down: '#ff5468',
 };
 
-/** From the worst down. */
-const STATES = new Map([
-  ['down', '#ff5468'],
-  ['inactive', '#ff9ecb'],
-  ['drained', '#b48cff'],
-  ['slow', '#ffd84d'],
+/** What can be wrong with a link, from the least to the worst. */
+const AILMENTS = /** @type {{ name: string, colour: string, of: (link: Link) => boolean }[]} */ ([
+  { name: 'slow', colour: '#ffd84d', of: link => link.state === 'slow' },
+  { name: 'errors', colour: COLOURS.errors, of: link => link.cableErrors > 0 },
+  { name: 'flapping or held', colour: '#ff3df0', of: link => link.flaps || link.isHeld },
+  { name: 'drained', colour: '#b48cff', of: link => link.state === 'drained' },
+  { name: 'inactive', colour: '#ff9ecb', of: link => link.state === 'inactive' },
+  { name: 'down', colour: COLOURS.down, of: link => link.state === 'down' },
 ]);
-const STATE_WEIGHTS = { down: 5, inactive: 4, drained: 3, slow: 1, active: 0 };
+
+/** @type {(link: Link) => number} The place of its worst ailment from 1, or 0. */
+function severityOf(link) {
+  let severity = AILMENTS.length;
+  while (severity > 0 && !AILMENTS[severity - 1].of(link)) --severity;
+  return severity;
+}
 
 const ramp = interpolateRgbBasis(['#24476b', '#2b7fb8', '#2fc6b0', '#c9e265', '#ffb020', '#ff5468']);
 const HEATS = Array.from({ length: 101 }, (_, percent) => ramp(percent / 100));
@@ -33,14 +42,10 @@ export const heat = share => HEATS[Math.round(100 * Math.min(share, 1))];
 
 /** @type {Colouring} */
 export const byState = {
-  weight: link => Math.max(STATE_WEIGHTS[link.state], link.cableErrors > 0 ? 3 - 1 / (1 + link.cableErrors) : 0),
-  colour: link => (link.cableErrors > 0 && byState.weight(link) < 3 ? COLOURS.errors : STATES.get(link.state) || null),
+  weight: link => severityOf(link) + 1 - 1 / (1 + link.cableErrors),
+  colour: link => (severityOf(link) > 0 ? AILMENTS[severityOf(link) - 1].colour : null),
   isScale: false,
-  legend: [
-    [COLOURS.cable, 'active'],
-    [COLOURS.errors, 'errors'],
-    ...[...STATES].reverse().map(([state, colour]) => /** @type {[string, string]} */ ([colour, state])),
-  ],
+  legend: [[COLOURS.cable, 'active'], ...AILMENTS.map(({ colour, name }) => [colour, name])],
 };
 
 /** @type {(link: Link) => number} */
@@ -60,11 +65,11 @@ const errorColour = errors => heat(0.62 + Math.log10(errors) / 8);
 /** @type {Colouring} */
 const byErrors = {
   weight: link => link.cableErrors + (link.errorText ? 0.5 : 0),
-  colour: link => (link.cableErrors > 0 ? errorColour(link.cableErrors) : link.errorText ? COLOURS.text : null),
+  colour: link => (link.cableErrors > 0 ? errorColour(link.cableErrors) : link.errorText ? COLOURS.quiet : null),
   isScale: false,
   legend: [
     [COLOURS.cable, 'none'],
-    [COLOURS.text, 'discards and the like'],
+    [COLOURS.quiet, 'discards and the like'],
     [errorColour(1), '1 cable error'],
     [errorColour(30), '30'],
     [errorColour(1000), '1,000 or more'],

@@ -41,6 +41,37 @@ declare module 'd3-interpolate' {
   export function interpolateRgbBasis(colours: string[]): (share: number) => string;
 }
 
+declare module 'd3-scale' {
+  export interface Scale<Value> {
+    (value: Value): number;
+    domain(ends: [Value, Value]): Scale<Value>;
+    range(ends: [number, number]): Scale<Value>;
+    clamp(isClamped: boolean): Scale<Value>;
+  }
+  export function scaleLinear(): Scale<number>;
+  export function scaleTime(): Scale<Date>;
+}
+
+declare module 'd3-axis' {
+  import { Scale } from 'd3-scale';
+  export interface Axis<Value> {
+    ticks(count: number): Axis<Value>;
+    tickValues(values: Value[]): Axis<Value>;
+    tickFormat(format: (value: Value) => string): Axis<Value>;
+    tickSize(pixels: number): Axis<Value>;
+  }
+  export function axisBottom<Value>(scale: Scale<Value>): Axis<Value>;
+  export function axisLeft<Value>(scale: Scale<Value>): Axis<Value>;
+}
+
+declare module 'd3-format' {
+  export function format(pattern: string): (number: number) => string;
+}
+
+declare module 'd3-time-format' {
+  export function timeFormat(pattern: string): (date: Date) => string;
+}
+
 // Newer than Debian's TypeScript.
 interface CanvasRenderingContext2D {
   roundRect(x: number, y: number, width: number, height: number, radius: number): void;

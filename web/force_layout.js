@@ -11,8 +11,9 @@ export function forceLayout(devices, size) {
   const numbers = new Map(devices.map((device, i) => [device, i]));
   const springs = devices.flatMap((device, source) =>
     [...new Set(neighbours(device))]
-      .filter(other => lookUp(numbers, other) > source)
-      .map(other => ({ source, target: lookUp(numbers, other) })),
+      .map(other => ({ source, target: lookUp(numbers, other) }))
+      .filter(({ target }) => target > source)
+      .sort((a, b) => a.target - b.target),
   );
   // D3 gives a body without a position its own, the same every time.
   const bodies = devices.map(() => ({ x: NaN, y: NaN }));

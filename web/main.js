@@ -1,172 +1,220 @@
-// Follows the source, and joins the map to the panels.
+// Joins the URL, the source, the map and the panels.
+import { Address } from './address.js';
 import { colouringFor } from './colouring.js';
-import { daemon } from './daemon.js';
-import { byId, element, field } from './dom.js';
+import { NoAnswer, daemon } from './daemon.js';
+import { button, byId, element, keyed } from './dom.js';
 import { Fabric } from './fabric.js';
-import { addEvents, showAttention, showDetails, showFigures, showMode, showState } from './panels.js';
+import { faultsOf } from './faults.js';
+import { Follower } from './follower.js';
+import { fillForms, listenToForms, topicOf } from './forms.js';
+import { showFigures, showMode, showState } from './header.js';
+import { Inquiry } from './inquiry.js';
+import { showAttention, showList } from './lists.js';
+import { NO_MOMENT, fetchMoment, timeOf } from './moment.js';
 import { Picture } from './picture.js';
 import { Recording } from './recording.js';
+import { render } from './render.js';
 import { Scene } from './scene.js';
-import { aboutDevice, aboutJob, aboutLinks, aboutMatches, aboutRoute } from './subjects.js';
+import { questionsOn, subjectOf } from './subjects.js';
+import { TimeAxis } from './time_axis.js';
+import { Timeline } from './timeline.js';
 import { Viewport } from './viewport.js';
 
-const POLL_MS = 2000;
-const MODES = ['state', 'load', 'errors', 'routes'];
-
-/** @typedef {import('./subjects.js').Subject} Subject */
+/** Another moment waits this long for the open panel, so that both change together. */
+const PANEL_WAIT_MS = 500;
+/** A moment that is this many seconds old has been recorded in full, and need not be fetched again. */
+const RECORDING_LAG = 10;
 
 class Page {
   constructor() {
-    this.fabric = new Fabric();
     const recorded = document.getElementById('recording');
     /** @type {Source} */
-    this.source = recorded ? new Recording(JSON.parse(recorded.textContent || ''), this.fabric) : daemon;
-    this.viewport = new Viewport(target => (target ? this.open(target) : this.ask(null)));
-    /** @type {ShapeReport | null} */
-    this.shape = null;
+    this.source = recorded ? new Recording(JSON.parse(recorded.textContent || '')) : daemon;
+    this.address = new Address(isFromOutside => this.noteView(isFromOutside));
+    this.axis = new TimeAxis(this.source, () => this.noteAxis());
+    this.timeline = new Timeline(this.axis, this.address);
+    this.inquiry = new Inquiry(this.source, () => this.show());
+    this.follower = new Follower(
+      this.source,
+      source => this.refresh(source),
+      () => this.showAges(),
+    );
+    this.viewport = new Viewport(target => this.address.go({ topic: target && topicOf(target) }));
+    this.moment = NO_MOMENT;
+    this.fabric = new Fabric();
+    this.faults = faultsOf(this.fabric);
     /** @type {Scene | null} */
     this.scene = null;
-    /** @type {(() => Subject | Promise<Subject>) | null} */
-    this.question = null;
-    /** @type {Focus | null} */
-    this.focus = null;
-    this.version = '';
-    this.lastEvent = 0;
-    this.hasCounters = false;
-    /** @type {import('./subjects.js').Open} */
-    this.open = target => {
-      this.ask(() => (Array.isArray(target) ? aboutLinks(target, this.open) : aboutDevice(target, this.open)));
-      byId('details').scrollTop = 0;
-    };
-    byId('log').hidden = !this.source.isLive;
+    /** @type {Subject | null} */
+    this.subject = null;
+    /** The answers and rows that the subject and the picture were made of. */
+    this.madeOf = /** @type {unknown[]} */ ([]);
+    this.hadHistory = false;
+    this.isChangingMoment = false;
+    /** @type {View | null} One of the past that is shown, and will not change. */
+    this.finalView = null;
   }
 
-  listen() {
-    const { fabric, source, open } = this;
-    /** @type {(form: string, action: () => void) => void} */
-    const onSubmit = (form, action) =>
-      byId(form).addEventListener('submit', event => {
-        event.preventDefault();
-        action();
-      });
-    const search = field('search', 'text');
-    search.oninput = () => {
-      const text = search.value.trim();
-      this.ask(
-        text ? () => aboutMatches(fabric.search(text), device => this.goTo(/** @type {Device} */ (device))) : null,
-      );
-    };
-    onSubmit('search', () =>
-      fabric
-        .search(search.value)
-        .slice(0, 1)
-        .forEach(device => this.goTo(device)),
-    );
-    onSubmit('route', () => {
-      const [from, to] = ['from', 'to'].map(name => field('route', name).value.trim());
-      this.viewport.showAll();
-      this.ask(async () => aboutRoute(await source.path(from, to), fabric, open));
-    });
-    onSubmit('job', () => {
-      const hosts = field('job', 'hosts').value.trim();
-      this.viewport.showAll();
-      this.ask(async () => aboutJob(await source.job(hosts), fabric, open));
-    });
-    for (const choice of byId('modes').querySelectorAll('button'))
-      choice.onclick = () => {
-        location.hash = choice.dataset.mode || '';
-      };
-    byId('fit').onclick = () => this.viewport.showAll();
-    window.onhashchange = () => this.paint();
-    window.onkeydown = event => {
-      if (event.key === 'Escape') this.ask(null);
-    };
-    new ResizeObserver(() => this.layOut()).observe(byId('stage'));
+  start() {
+    byId('timeline').hidden = !this.source.isLive;
+    listenToForms(this.address, () => this.context(), this.viewport);
+    new ResizeObserver(() => {
+      this.layOut();
+      this.show();
+    }).observe(byId('stage'));
+    setInterval(() => this.showAges(), 1000);
+    this.noteView(true);
   }
 
-  async follow() {
+  /**
+   * @param {Moment} moment
+   * @returns {Context}
+   */
+  context(moment = this.moment) {
+    const { axis, address, scene } = this;
+    const until = timeOf(moment);
+    return {
+      fabric: this.fabric,
+      moment,
+      isLive: this.source.isLive,
+      hasHistory: axis.isKept(),
+      period: { since: Math.min(Math.max(until - axis.span, axis.first()), until - 1), until },
+      open: topic => address.go({ topic }),
+      closeInOn: topic => this.closeInOn(topic),
+      visit: time => this.timeline.jump(axis.justAfter(time)),
+      drawnWith: link => (scene ? scene.strandOf(link) : [link]),
+    };
+  }
+
+  /** @param {boolean} isFromOutside Back, or a URL that was typed. */
+  noteView(isFromOutside) {
+    if (isFromOutside) {
+      this.timeline.pause();
+      fillForms(this.address.view.topic);
+    }
+    this.show();
+    if (this.address.view.at === this.moment.at) this.inquire(this.moment);
+    this.follower.wake();
+  }
+
+  noteAxis() {
+    this.timeline.draw();
+    if (this.hadHistory === this.axis.isKept()) return;
+    this.hadHistory = this.axis.isKept();
+    this.finalView = null;
+    this.noteView(false);
+  }
+
+  /** @param {Moment} moment */
+  inquire(moment) {
+    const { topic } = this.address.view;
+    return this.inquiry.ask(topic, moment, topic ? questionsOn(topic, this.context(moment)) : {});
+  }
+
+  /** @returns {Fields | null} */
+  jobFields() {
+    const { axis } = this;
+    if (!this.source.isLive || this.address.view.list !== 'jobs') return null;
+    const time = this.timeline.time() || axis.now();
+    return axis.isKept() ? { since: Math.min(axis.period().since, time - 1), until: this.address.view.at } : {};
+  }
+
+  /** @type {(source: Source) => Promise<void>} */
+  async refresh(source) {
+    const { view } = this.address;
+    if (view === this.finalView) {
+      this.inquire(this.moment);
+      this.axis.refresh('');
+      return;
+    }
+    const last = this.moment;
+    /** @type {Moment} */
+    let moment;
     try {
-      await this.refresh();
-      const { events, last } = await this.source.events(this.lastEvent);
-      addEvents(events, this.lastEvent === 0);
-      this.lastEvent = last;
-      document.body.classList.remove('stale');
+      moment = await fetchMoment(source, view.at, last, this.jobFields());
     } catch (error) {
-      showState(/** @type {Error} */ (error).message, 'bad');
-      document.body.classList.add('stale');
-      this.version = '';
-      // The daemon may be restarting, and would then number its events anew.
-      this.lastEvent = 0;
+      if (!(error instanceof NoAnswer)) throw error;
+      return this.follower.noteSilence();
     }
-    if (this.source.isLive) setTimeout(() => this.follow(), POLL_MS);
+    const isOther = moment.at !== last.at;
+    if (isOther) {
+      this.isChangingMoment = true;
+      await Promise.race([this.inquire(moment), new Promise(done => setTimeout(done, PANEL_WAIT_MS))]);
+      this.isChangingMoment = false;
+    }
+    this.follower.isSilent = false;
+    this.finalView = view.at !== null && timeOf(moment) < this.axis.now() - RECORDING_LAG ? view : null;
+    this.take(moment);
+    this.show();
+    this.inquire(moment);
+    if (source.isLive) this.axis.refresh(JSON.stringify(moment.cursor));
   }
 
-  async refresh() {
-    const { fabric, source } = this;
-    const report = await source.map(this.version);
-    this.hasCounters = report.has_counters;
-    if (!source.isLive) showState(report.summary, report.subnet_up ? 'good' : 'bad');
-    else if (report.master)
-      showState(`Master, subnet ${report.subnet_up ? 'up' : 'not up'}`, report.subnet_up ? 'good' : 'bad');
-    else showState(report.summary.replace(/[,:].*/, ''), 'warning');
-    if (report.nodes && report.links) {
-      const hasGrown = fabric.update(report.nodes, report.links);
-      const { scene } = this;
-      if (!scene || fabric.drawn().some(device => !scene.layout.tiles.has(device))) {
-        this.shape = await source.shape();
-        fabric.forgetAbsent();
-        this.layOut();
-      } else if (hasGrown) {
-        this.layOut();
-      }
-      await this.ask(this.question);
-    }
-    if (report.nodes || !this.scene) {
-      showFigures(report, fabric);
-      showAttention(report, fabric, this.open);
-    }
-    this.version = report.version;
+  /** @param {Moment} moment */
+  take(moment) {
+    const last = this.moment;
+    this.moment = moment;
+    if ((moment.map && moment.map.links) === (last.map && last.map.links)) return;
+    const hasOtherParts = this.fabric.update(moment.map || {});
+    this.faults = faultsOf(this.fabric);
+    if (hasOtherParts || moment.shape !== last.shape) this.layOut();
   }
 
   layOut() {
-    if (!this.shape) return;
-    this.scene = new Scene(this.fabric, this.shape, this.viewport.size());
-    byId('shape').textContent = this.scene.layout.title;
-    this.paint();
+    const { shape } = this.moment;
+    this.scene = shape && this.fabric.devices.size > 0 ? new Scene(this.fabric, shape, this.viewport.size()) : null;
+    render(byId('shape'), this.scene && this.scene.layout.title);
   }
 
-  paint() {
-    const wanted = location.hash.slice(1);
-    const mode = MODES.includes(wanted) && (this.hasCounters || wanted === 'routes') ? wanted : 'state';
+  show() {
+    if (this.isChangingMoment) return;
+    const context = this.context();
+    showFigures(this.faults, context);
+    showAttention(this.faults, context);
+    showList(this.address.view.list, context);
+    this.showSubject(context);
+    this.showAges();
+  }
+
+  showAges() {
+    const { moment, subject } = this;
+    showState(this.faults, this.context(), this.follower.isSilent);
+    this.timeline.noteShown(moment.at, timeOf(moment), subject ? subject.period : undefined);
+  }
+
+  /** @param {Context} context */
+  showSubject(context) {
+    const { topic, mode: wanted } = this.address.view;
+    const { map, refusal } = this.moment;
+    const answers = this.inquiry.answersOn(topic, this.moment);
+    const key = JSON.stringify(topic);
+    const parts = [key, wanted, map && map.links, refusal, this.scene, context.hasHistory, ...Object.values(answers)];
+    if (parts.length === this.madeOf.length && parts.every((each, i) => each === this.madeOf[i])) return;
+    if (key !== this.madeOf[0]) byId('details').scrollTop = 0;
+    this.madeOf = parts;
+    const subject = topic && subjectOf(topic, answers, context);
+    this.subject = subject;
+    const close = button(() => this.address.go({ topic: null }), 'Close');
+    const title = subject && element('h2', '', element('span', '', subject.title), close);
+    render(byId('details'), subject && keyed(key, element('div', '', title, ...subject.body)));
+
+    const offered = ['state', ...(map && map.has_counters ? ['load', 'errors'] : [])];
+    if (map && map.routing) offered.push('routes');
+    const mode = offered.includes(wanted) ? wanted : 'state';
     const colouring = colouringFor(mode, this.fabric.links);
-    showMode(mode, colouring, this.hasCounters);
-    if (this.scene) this.viewport.show(new Picture(this.scene, colouring, this.focus));
+    const focus = subject && subject.focus;
+    showMode(mode, offered, colouring, focus);
+    this.viewport.show(this.scene && new Picture(this.scene, colouring, focus));
   }
 
-  /** @param {Page['question']} question */
-  async ask(question) {
-    this.question = question;
-    /** @type {Subject | null} */
-    let subject;
-    try {
-      subject = question && (await question());
-    } catch (error) {
-      subject = { title: 'No answer', body: [element('p', 'bad', /** @type {Error} */ (error).message)], focus: null };
-    }
-    if (question !== this.question) return;
-    this.focus = subject && subject.focus;
-    showDetails(subject, () => this.ask(null));
-    this.paint();
-  }
-
-  /** @param {Device} device */
-  goTo(device) {
-    this.open(device);
-    const tile = this.scene && this.scene.layout.tiles.get(this.scene.homesOf(device)[0]);
+  /** @param {Topic} topic */
+  closeInOn(topic) {
+    this.address.go({ topic });
+    const device = this.fabric.devices.get(topic.node);
+    const tile = device && this.scene && this.scene.layout.tiles.get(this.scene.homesOf(device)[0]);
     if (tile) this.viewport.closeInOn(tile);
+    else this.viewport.showAll();
   }
 }
 
-const page = new Page();
-page.listen();
-page.follow();
+new Page().start();

@@ -1,14 +1,10 @@
 // Draws one frame. Lines and letters keep their size in pixels at any zoom.
 import { lookUp } from './collections.js';
 import { COLOURS } from './colouring.js';
+import { otherEnd } from './fabric.js';
+import { Labels } from './labels.js';
 
 const FONT = '11px system-ui, sans-serif';
-const LONGEST_LABEL = 22;
-const LONGEST_TILTED_LABEL = 14;
-const MOST_TAGS = 24;
-
-/** @type {(text: string, most?: number) => string} Names differ at their ends. */
-const shortened = (text, most = LONGEST_LABEL) => (text.length > most ? `…${text.slice(1 - most)}` : text);
 
 export class Painter {
   /**
@@ -26,7 +22,7 @@ export class Painter {
 
   paint() {
     const { pen, picture, view } = this;
-    const { frames, tiles, captions } = picture.scene.layout;
+    const { frames, tiles } = picture.scene.layout;
     Object.assign(pen, { font: FONT, textBaseline: 'middle', lineJoin: 'round', fillStyle: COLOURS.frame });
     picture.background.forEach(stroke => this.stroke(stroke));
     pen.globalAlpha = 1;
@@ -38,9 +34,7 @@ export class Painter {
     for (const [device, tile] of visible) this.tile(device, tile);
     picture.foreground.forEach(stroke => this.stroke(stroke));
     pen.globalAlpha = 1;
-    for (const [device, tile] of visible) this.label(device, tile);
-    for (const caption of captions) this.caption(caption);
-    if (picture.named.length <= MOST_TAGS) this.tags();
+    new Labels(this, visible).paint();
   }
 
   /** @type {(x: number, y: number) => Point} */
@@ -88,82 +82,17 @@ export class Painter {
     const isLit = picture.lit.has(device);
     const size = tile.size * view.k;
     this.square(tile, size, COLOURS.ground);
-    pen.globalAlpha = picture.focus && !isLit ? 0.4 : 1;
+    pen.globalAlpha = picture.focus && !isLit && !rim ? 0.4 : 1;
     this.square(
       tile,
       size,
       cells.length === 0 || device.absent ? fill : picture.colouring.isScale ? COLOURS.frame : COLOURS.rack,
     );
-    pen.strokeStyle = isLit ? COLOURS.focus : rim || '#ffffff30';
+    pen.strokeStyle = rim || (isLit ? COLOURS.focus : '#ffffff30');
     pen.lineWidth = (isLit || rim) && size > 8 ? 2 : 1;
     pen.stroke();
-    for (const cell of cells) this.square(cell, cell.size * view.k * 0.72, picture.cellColour(cell.link));
+    for (const cell of cells)
+      this.square(cell, cell.size * view.k * 0.72, picture.cellColour(cell.link, otherEnd(cell.link, device)));
     pen.globalAlpha = 1;
-  }
-
-  /** @type {(tile: Tile, text: string) => boolean} */
-  fits(tile, text) {
-    const room = (tile.side === 'inside' ? tile.size : tile.room) * this.view.k;
-    return room > (tile.side === 'inside' ? 60 : 20) && this.pen.measureText(text).width + 4 <= room;
-  }
-
-  /** @type {(device: Device, tile: Tile) => void} */
-  label(device, tile) {
-    const [x, y] = this.onScreen(tile.x, tile.y);
-    const half = (tile.size * this.view.k) / 2;
-    const text = shortened(device.label);
-    const isAbove = tile.side === 'above';
-    const isStrong = tile.side === 'inside' || this.picture.named.includes(device);
-    const colour = isStrong ? COLOURS.text : COLOURS.quiet;
-    if (tile.side === 'inside') {
-      if (this.fits(tile, text)) this.write(text, [x, y - half * 0.78], colour);
-    } else if (tile.room * this.view.k < (tile.tiltBelow || 0)) {
-      if (tile.room * this.view.k >= 11)
-        this.write(text, [x, y + (isAbove ? -1 : 1) * (half + 7)], colour, isAbove ? 'up' : 'down');
-    } else if (this.fits(tile, text)) {
-      this.write(text, [x, y + (isAbove ? -1 : 1) * (half + 10)], colour);
-    }
-  }
-
-  /** @param {Caption} caption */
-  caption({ x, y, text, room, tilt, tiltBelow = 0 }) {
-    const pixels = room * this.view.k;
-    const fits = Math.max(this.pen.measureText(shortened(text)).width + 6, tiltBelow) <= pixels;
-    if (fits || (tilt && pixels > 13)) this.write(text, this.onScreen(x, y), COLOURS.quiet, fits ? undefined : tilt);
-  }
-
-  /** Names the tiles that matter and are too small for a label, where there is room. */
-  tags() {
-    const { pen, picture } = this;
-    /** @type {[number, number, number][]} */
-    const taken = [];
-    for (const device of picture.named) {
-      const tile = lookUp(picture.scene.layout.tiles, device);
-      const text = shortened(device.label);
-      if (this.fits(tile, text) || (tile.side !== 'inside' && tile.tiltBelow && tile.room * this.view.k >= 11))
-        continue;
-      const width = pen.measureText(text).width + 10;
-      const [x, middle] = this.onScreen(tile.x, tile.y);
-      const y = middle - (tile.size * this.view.k) / 2 - 13;
-      if (taken.some(([u, v, other]) => Math.abs(u - x) < (width + other) / 2 && Math.abs(v - y) < 18)) continue;
-      taken.push([x, y, width]);
-      pen.fillStyle = COLOURS.ground;
-      pen.fillRect(x - width / 2, y - 9, width, 17);
-      this.write(text, [x, y], COLOURS.text);
-    }
-  }
-
-  /** @type {(text: string, at: Point, colour: string, tilt?: 'up' | 'down') => void} */
-  write(text, at, colour, tilt = undefined) {
-    const { pen } = this;
-    pen.save();
-    pen.translate(...at);
-    const shown = shortened(text, tilt && LONGEST_TILTED_LABEL);
-    if (tilt) pen.rotate(-Math.PI / 3);
-    pen.textAlign = tilt ? (tilt === 'up' ? 'left' : 'right') : 'center';
-    Object.assign(pen, { fillStyle: colour, strokeStyle: COLOURS.ground, lineWidth: 3 });
-    pen.strokeText(shown, 0, 0);
-    pen.fillText(shown, 0, 0);
-    pen.restore();
   }
 }

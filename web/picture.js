@@ -1,8 +1,8 @@
 // What colour everything has. This is worked out when the fabric, the colouring or the focus changes, and not for
-// each frame of a zoom.
-import { greatest, lookUp } from './collections.js';
-import { COLOURS, byState, heat, worstOf } from './colouring.js';
-import { isHost } from './fabric.js';
+// each frame of a zoom. What is in focus is white, which means nothing else, and faults are drawn over it.
+import { greatest, groupBy, lookUp } from './collections.js';
+import { COLOURS, byState, worstOf } from './colouring.js';
+import { isOfDeadSwitch } from './fabric.js';
 
 /** Beyond this many, the cables that stand out are shown by their strands. */
 const MOST_SINGLE_CABLES = 300;
@@ -20,20 +20,25 @@ export class Picture {
     this.colouring = colouring;
     this.focus = focus;
     this.background = this.backgroundStrokes();
-    /** @type {(link: Link) => string | null} On a scale, a dead link must not pass for an idle one. */
-    const alarm = link =>
-      link.state === 'down' ? byState.colour(link) : colouring.isScale ? null : colouring.colour(link);
-    this.foreground = focus
-      ? this.standingOut(
-          link => this.focusColour(link),
-          link => focus.links.get(link) || 0,
-        )
-      : this.standingOut(alarm, colouring.weight);
+    this.foreground = [...this.deadSwitchStrokes(), ...this.focusStrokes(), ...this.faultStrokes()];
     /** The tiles that hold something in focus. */
     this.lit = new Set(focus ? [...focus.devices].flatMap(device => scene.homesOf(device)) : []);
     this.tileColours = new Map([...scene.layout.tiles.keys()].map(device => [device, this.coloursOf(device)]));
+    const troubled = [...this.tileColours].filter(([, { rim }]) => rim).map(([device]) => device);
     /** The tiles whose names are shown whatever the zoom. */
-    this.named = focus ? [...this.lit] : [...this.tileColours].filter(([, { rim }]) => rim).map(([device]) => device);
+    this.named = focus ? [...this.lit] : troubled;
+    const deadHosts = groupBy(focus ? focus.dead : [], host => scene.homesOf(host)[0]);
+    /** @type {[Device, string][]} What is written beside a tile in red. */
+    this.alarms = [];
+    for (const [home, [first, ...others]] of deadHosts)
+      this.alarms.push([home, `${first.label}${others.length > 0 ? ` +${others.length}` : ''} dead`]);
+    for (const device of troubled) if (device.absent) this.alarms.push([device, `${device.label} missing`]);
+  }
+
+  /** @type {(link: Link) => string | null} On a scale, a dead link must not pass for an idle one. */
+  faultColour(link) {
+    if (link.state === 'down') return COLOURS.down;
+    return this.colouring.isScale ? null : this.colouring.colour(link);
   }
 
   /** @returns {Stroke[]} */
@@ -45,7 +50,8 @@ export class Picture {
     const brightness = (colouring.isScale ? 2 : 1.25) * (this.focus ? 0.3 : 1);
     const thickest = greatest(strands.map(strand => strand.links.length));
     return strands
-      .map((strand, i) => {
+      .flatMap((strand, i) => {
+        if (strand.links.every(link => link.state === 'down')) return [];
         const worst = worstOf(strand.links, colouring);
         return {
           ...strand,
@@ -56,6 +62,36 @@ export class Picture {
         };
       })
       .sort((a, b) => a.weight - b.weight);
+  }
+
+  /** @returns {Stroke[]} They are faint, so that a cable that has died by itself is seen among them. */
+  deadSwitchStrokes() {
+    return this.standingOut(
+      link => (isOfDeadSwitch(link) ? COLOURS.down : null),
+      () => 0,
+    ).map(stroke => ({ ...stroke, opacity: 0.4, width: 1 }));
+  }
+
+  /** @returns {Stroke[]} */
+  focusStrokes() {
+    const { focus, colouring } = this;
+    if (!focus) return [];
+    /** @type {(link: Link) => string | null} */
+    const colourOf = link => this.faultColour(link) || (colouring.isScale && colouring.colour(link)) || COLOURS.focus;
+    const strokes = this.standingOut(
+      link => (focus.links.has(link) ? colourOf(link) : null),
+      link => focus.links.get(link) || 0,
+    );
+    const calm = strokes.length > 40 && !colouring.isScale ? 0.5 : 1;
+    return strokes.map(stroke => ({ ...stroke, opacity: stroke.opacity * calm * (0.4 + 0.6 * stroke.weight) }));
+  }
+
+  /** @returns {Stroke[]} */
+  faultStrokes() {
+    return this.standingOut(
+      link => (isOfDeadSwitch(link) ? null : this.faultColour(link)),
+      link => (link.state === 'down' ? Number.MAX_VALUE : this.colouring.weight(link)),
+    );
   }
 
   /**
@@ -89,35 +125,27 @@ export class Picture {
   }
 
   /**
-   * @param {Link} link
-   * @returns {string | null}
-   */
-  focusColour(link) {
-    const share = this.focus ? this.focus.links.get(link) : undefined;
-    if (share === undefined) return null;
-    return share === null ? this.colouring.colour(link) || COLOURS.focus : heat(share);
-  }
-
-  /**
    * @param {Device} device
    * @returns {{ fill: string, rim: string | null }} The rim tells of its worst cable, hosts' cables included.
    */
   coloursOf(device) {
-    const links = [...device.links.values()];
+    if (device.absent) return { fill: '#5c1f2a', rim: COLOURS.down };
+    const links = [...device.links.values()].filter(link => !isOfDeadSwitch(link));
     const plain = lookUp(this.scene.hostLinks, device).length > 0 ? COLOURS.leaf : COLOURS.tile;
     if (links.length === 0) return { fill: plain, rim: null };
-    if (links.every(link => link.state === 'down')) return { fill: '#5c1f2a', rim: byState.colour(links[0]) };
+    const dead = worstOf(links, byState).state === 'down' ? COLOURS.down : null;
     const colour = this.colouring.colour(worstOf(links, this.colouring));
-    return this.colouring.isScale ? { fill: colour || plain, rim: null } : { fill: plain, rim: colour };
+    return this.colouring.isScale ? { fill: colour || plain, rim: dead } : { fill: plain, rim: dead || colour };
   }
 
   /**
    * @param {Link} link
-   * @returns {string} For the host at its end.
+   * @param {Device} host
+   * @returns {string}
    */
-  cellColour(link) {
-    const { focus } = this;
-    if (focus && [link.a, link.b].some(end => isHost(end) && focus.devices.has(end))) return COLOURS.focus;
-    return (link.state === 'down' ? byState : this.colouring).colour(link) || COLOURS.host;
+  cellColour(link, host) {
+    const { focus, colouring } = this;
+    const chosen = focus && focus.devices.has(host) && COLOURS.focus;
+    return this.faultColour(link) || chosen || colouring.colour(link) || COLOURS.host;
   }
 }

@@ -8,7 +8,7 @@ import { groupLayout } from './group_layout.js';
 import { treeLayout } from './tree_layout.js';
 
 /** In pixels, the least size of a host that is shown inside its switch. */
-const LEAST_CELL = 3.8;
+const LEAST_CELL = 3.4;
 const POINTER_REACH = 5;
 
 /** @type {(devices: Device[], shape: ShapeReport, size: Size) => Layout} */
@@ -51,6 +51,11 @@ export class Scene {
           .filter(link => !this.isTrunk(link) && isHost(otherEnd(link, device))),
       ]),
     );
+  }
+
+  /** @type {(link: Link) => Link[]} Those that are drawn as one with it. */
+  strandOf(link) {
+    return (this.strands.find(strand => strand.links.includes(link)) || { links: [link] }).links;
   }
 
   /** @param {Link} link */

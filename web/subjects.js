@@ -1,180 +1,117 @@
-// What an operator can ask about. Each subject has a text for the side panel and a focus for the map, and is worked
-// out again whenever the fabric changes.
-import { greatest } from './collections.js';
-import { COLOURS, byState, heat } from './colouring.js';
-import { button, counted, element, numeral, swatch } from './dom.js';
-import { isHost, linkName, neighbours, otherEnd } from './fabric.js';
+// What an operator can ask about. A topic is what the URL says. With the daemon's answers it gives a subject, which
+// is a text for the side panel and a focus for the map, and is worked out again whenever the page changes.
+import { byState } from './colouring.js';
+import { counted, element, keyed } from './dom.js';
+import { isHost, linkKey, neighbours, otherEnd, portAt } from './fabric.js';
+import { focusOn } from './focus.js';
+import { aboutHosts, aboutJob, jobQuestions } from './job_subjects.js';
+import { aboutCables, aboutLink, linkQuestions } from './link_subjects.js';
+import { aboutRoute } from './route_subject.js';
+import { absenceOf, colourOf, deviceRow, facts, linkRow, list, note, remarkOn, row } from './rows.js';
+import { asOperand, search } from './search.js';
 
-const MOST_ROWS = 80;
-
-/**
- * @typedef {{ title: string, body: HTMLElement[], focus: Focus | null }} Subject
- * @typedef {(target: Device | Link[]) => void} Open
- * @typedef {import('./fabric.js').Fabric} Fabric
- */
-
-/** @type {(pairs: [string, string][]) => HTMLElement} */
-const facts = pairs =>
-  element(
-    'dl',
-    '',
-    ...pairs
-      .filter(([, value]) => value)
-      .flatMap(([name, value]) => [element('dt', '', name), element('dd', '', value)]),
-  );
-
-/** @type {(colour: string, title: string, note: string, action: () => void) => HTMLElement} */
-const row = (colour, title, note, action) =>
-  element('li', '', button(action, swatch(colour), title, element('small', '', note)));
-
-/**
- * @template Item
- * @param {Item[]} items
- * @param {(item: Item) => HTMLElement} rowOf
- * @returns {HTMLElement}
- */
-function list(items, rowOf) {
-  const more =
-    items.length > MOST_ROWS ? [element('li', 'quiet', `and ${numeral(items.length - MOST_ROWS)} more`)] : [];
-  return element('ol', '', ...items.slice(0, MOST_ROWS).map(rowOf), ...more);
-}
-
-/** @type {(link: Link) => string} */
-const noteOn = link =>
-  [`${link.state}, ${link.rate}`, link.loads.some(Boolean) && `${Math.max(...link.loads)}% load`, link.errorText]
-    .filter(Boolean)
-    .join(', ');
-
-/** @type {(link: Link) => string} */
-const colourOf = link => byState.colour(link) || COLOURS.cable;
-
-/** @type {(links: Link[], open: Open) => HTMLElement} The worst first. */
-export const linkList = (links, open) =>
-  list(
-    [...links].sort((a, b) => byState.weight(b) - byState.weight(a)),
-    link => row(colourOf(link), linkName(link), noteOn(link), () => open([link])),
-  );
-
-/** @type {(devices: Device[], open: Open) => HTMLElement} */
-const deviceList = (devices, open) =>
-  list(devices, device =>
-    row(isHost(device) ? COLOURS.host : COLOURS.cable, device.name, `${device.kind}, LID ${device.lid}`, () =>
-      open(device),
+/** @type {(port: VirtualPortRow) => HTMLElement} */
+const virtualPortRow = ([name, guid, lid, index, isActive]) =>
+  keyed(
+    guid,
+    element(
+      'li',
+      'virtual',
+      `virtual port ${index}: ${name}`,
+      element('small', '', `${guid}, ${isActive ? `LID ${lid}` : 'waiting'}`),
     ),
   );
 
-/** @type {(devices: Device[], links: Link[]) => Focus} */
-const focusOn = (devices, links) => ({ devices: new Set(devices), links: new Map(links.map(link => [link, null])) });
+/** @type {(device: Device) => [string, string][]} */
+const addressesOf = ({ ports, lid, portGuid, guid }) =>
+  ports.length > 0
+    ? ports.map(port => [`Port ${port.number}`, `${port.guid}, LID ${port.lid}`])
+    : [
+        ['Port GUID', portGuid === guid ? '' : portGuid],
+        ['LID', lid ? String(lid) : ''],
+      ];
 
-/** @type {(device: Device, open: Open) => Subject} */
-export function aboutDevice(device, open) {
+/** @type {(device: Device, context: Context) => Subject} */
+function aboutDevice(device, context) {
   const ports = [...device.links].sort(([p, a], [q, b]) => byState.weight(b) - byState.weight(a) || p - q);
   const hosts = device.kind === 'switch' ? neighbours(device).filter(isHost).length : 0;
+  /** @type {(entry: [number, Link]) => HTMLElement} */
+  const portRow = ([port, link]) => {
+    const far = otherEnd(link, device);
+    // A cable may lead back to its own switch.
+    const farPort = port === portAt(link, far) && far === device ? link.bPort : portAt(link, far);
+    const title = `port ${port} ↔ ${far.label}:${farPort}`;
+    return row(String(port), colourOf(link), title, remarkOn(link), () => context.open({ link: linkKey(link) }));
+  };
   return {
-    title: device.name,
+    title: device.title,
     body: [
       facts([
-        ['Kind', device.kind + (device.absent ? ', out of reach' : '')],
+        ['Kind', device.kind],
+        ['State', device.absent && element('span', 'bad', absenceOf(device))],
         ['GUID', device.guid],
-        ['LID', device.lid ? String(device.lid) : ''],
+        ...addressesOf(device),
         ['Hosts', hosts ? String(hosts) : ''],
       ]),
-      list(ports, ([port, link]) =>
-        row(colourOf(link), `port ${port}: ${otherEnd(link, device).label}`, noteOn(link), () => open([link])),
-      ),
+      list(ports, portRow),
+      device.virtualPorts.length > 0 && list(device.virtualPorts, virtualPortRow),
     ],
     focus: focusOn([device], [...device.links.values()]),
   };
 }
 
-/** @type {(links: Link[], open: Open) => Subject} */
-export function aboutLinks(links, open) {
-  const focus = focusOn(
-    links.flatMap(link => [link.a, link.b]),
-    links,
-  );
-  if (links.length > 1) return { title: counted(links.length, 'cable'), body: [linkList(links, open)], focus };
-  const [link] = links;
-  const load = link.loads.some(Boolean) ? `${link.loads[0]}% from ${link.a.label}, ${link.loads[1]}% back` : '';
+/** @type {(text: string, context: Context) => Subject} */
+function aboutMatches(text, context) {
+  const found = search(context.fabric, text);
+  const closeUp = { ...context, open: context.closeInOn };
   return {
-    title: linkName(link),
-    body: [
-      facts([
-        ['State', link.state],
-        ['Rate', link.rate],
-        ['Load', load],
-        ['Errors', link.errorText],
-        ['Routes', link.routes ? `${counted(link.routes, 'host pair')} in the busier direction` : ''],
-      ]),
-      deviceList([link.a, link.b], open),
-    ],
-    focus,
-  };
-}
-
-/** @type {(found: Device[], open: Open) => Subject} */
-export const aboutMatches = (found, open) => ({
-  title: counted(found.length, 'match', 'matches'),
-  body: [deviceList(found, open)],
-  focus: focusOn(found, []),
-});
-
-/** @type {(path: PathReport, fabric: Fabric, open: Open) => Subject} */
-export function aboutRoute(path, fabric, open) {
-  const ends = [path.source, path.destination].flatMap(end => fabric.byPortGuid.get(end.guid) || []);
-  const hops = path.hops.flatMap(hop => {
-    const device = fabric.devices.get(hop.guid);
-    return device
-      ? [{ ...hop, device, links: [hop.in_port, hop.out_port].flatMap(port => device.links.get(port) || []) }]
-      : [];
-  });
-  return {
-    title: `${path.source.name} → ${path.destination.name}`,
-    body: [
-      element(
-        'p',
-        'quiet',
-        counted(hops.length, 'switch', 'switches') + (path.sl === undefined ? '' : `, SL ${path.sl}`),
-      ),
-      list(hops, ({ device, in_port, out_port, vl }) =>
-        row(
-          COLOURS.focus,
-          device.label,
-          `in at port ${in_port}, out at port ${out_port}${typeof vl === 'number' ? ` on VL ${vl}` : ''}`,
-          () => open(device),
-        ),
-      ),
-    ],
+    title: counted(found.length, 'match', 'matches'),
+    body: [list(found, each => ('guid' in each ? deviceRow(each, closeUp) : linkRow(each, closeUp)))],
     focus: focusOn(
-      [...ends, ...hops.map(hop => hop.device)],
-      hops.flatMap(hop => hop.links),
+      found.flatMap(each => ('guid' in each ? [each] : [each.a, each.b])),
+      found.flatMap(each => ('guid' in each ? [] : [each])),
     ),
   };
 }
 
-/** @type {(job: JobReport, fabric: Fabric, open: Open) => Subject} */
-export function aboutJob(job, fabric, open) {
-  /** @type {Map<Link, number>} In the busier direction, which comes first. */
-  const flows = new Map();
-  for (const { from, flows: count } of job.links) {
-    const device = fabric.devices.get(from.guid);
-    const link = device && device.links.get(from.port);
-    if (link && !flows.has(link)) flows.set(link, count);
-  }
-  const most = greatest([...flows.values()]);
-  /** @type {(count: number) => number} */
-  const shareOf = count => 0.3 + (0.5 * count) / most;
-  return {
-    title: `A job on ${counted(job.hosts.length, 'port')}`,
-    body: [
-      element('p', 'quiet', `Its all-to-all traffic uses ${counted(flows.size, 'cable')} between switches.`),
-      list([...flows], ([link, count]) =>
-        row(heat(shareOf(count)), linkName(link), counted(count, 'flow'), () => open([link])),
-      ),
-    ],
-    focus: {
-      devices: new Set(job.hosts.flatMap(host => fabric.byPortGuid.get(host.guid) || [])),
-      links: new Map([...flows].map(([link, count]) => [link, shareOf(count)])),
-    },
+/** @type {(map: MapReport) => string} Why this manager cannot tell where packets go. */
+export function withoutRoutes({ state, other_master: master, summary }) {
+  if (state !== 'standby') return `No routes are known: ${summary}.`;
+  const whose = master ? `The master, ${master.name},` : 'The master';
+  return `This manager is a standby. ${whose} shows routes, load and errors on its own page.`;
+}
+
+/** @type {(topic: Topic, context: Context) => Record<string, Fields>} By report. */
+export function questionsOn(topic, context) {
+  const { map, at } = context.moment;
+  if (!map) return {};
+  if (topic.link) return linkQuestions(topic.link, context);
+  if (topic.job) return jobQuestions(topic, context);
+  if (!map.routing) return {};
+  if (topic.from && topic.to) return { path: { from: asOperand(topic.from), to: asOperand(topic.to), at } };
+  return topic.hosts ? { contention: { hosts: topic.hosts, at } } : {};
+}
+
+/** @type {(topic: Topic, answers: Answers, context: Context) => Subject} */
+export function subjectOf(topic, answers, context) {
+  const { fabric, moment } = context;
+  /** @type {(title: string, text: string, mood?: string) => Subject} */
+  const message = (title, text, mood = 'quiet') => ({ title, body: [element('p', mood, text)], focus: null });
+  /** @type {(answer: any, describe: (answer: any, context: Context) => Subject) => Subject} */
+  const answered = (answer, describe) => {
+    if (answer instanceof Error) return message('No answer', answer.message, 'bad');
+    return answer ? describe(answer, context) : { title: 'Loading…', body: [note('')], focus: null };
   };
+  if (!moment.map) return message('No answer', moment.refusal || 'Loading…');
+  if (topic.find) return aboutMatches(topic.find, context);
+  if (topic.job) return answered(answers.job, aboutJob);
+  if ((topic.from && topic.to) || topic.hosts) {
+    if (!moment.map.routing) return message('No routes here', withoutRoutes(moment.map));
+    return topic.hosts ? answered(answers.contention, aboutHosts) : answered(answers.path, aboutRoute);
+  }
+  const device = fabric.devices.get(topic.node);
+  if (device) return aboutDevice(device, context);
+  const link = fabric.linkByKey(topic.link || topic.cables || '');
+  if (link) return topic.link ? aboutLink(link, answers, context) : aboutCables(context.drawnWith(link), context);
+  return message('Not found', `At this moment the fabric has no ${Object.values(topic).join(' ')}.`);
 }

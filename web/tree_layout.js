@@ -4,7 +4,6 @@ import { greatest, groupBy, lookUp, sum } from './collections.js';
 import { byName, neighbours, titleOf } from './fabric.js';
 import { arc, centre, curve } from './geometry.js';
 
-const MARGIN = { side: 44, top: 88, bottom: 92 };
 /** Roughly, in pixels. */
 const LETTER_WIDTH = 6.6;
 const MOST_SINGLE_STRANDS = 1500;
@@ -89,21 +88,26 @@ class TreeLayout {
     this.blockOf = new Map(blocks.flat().flatMap(block => block.members.map(device => [device, block])));
     this.top = blocks.length - 1;
     this.planes = blocks[this.top].length;
-    this.width = size.width - 2 * MARGIN.side;
+    this.side = Math.min(44, size.width * 0.055);
+    this.width = size.width - 2 * this.side;
     const pairs =
       sum([...levels.keys()].map(device => new Set(neighbours(device).filter(n => levels.has(n))).size)) / 2;
     this.isPacked =
       (this.top > 1 && pairs > MOST_SINGLE_STRANDS) || blocks.some(row => this.width / widthOf(row, 1) < LEAST_PITCH);
-    const height = size.height - MARGIN.top - MARGIN.bottom;
+    // Above and below, there is room for tilted names.
+    const longest = greatest([...levels.keys()].map(device => device.short.length)) + (this.isPacked ? 4 : 0);
+    const margin = Math.min(28 + 5.7 * longest, 90);
+    const height = size.height - 2 * margin;
+    const mostPitch = this.top > 0 ? Math.min(56, (height * 0.45) / blocks.length) : Math.min(200, height);
     const packings = blocks.map(row =>
       this.isPacked
         ? pack(row, { width: this.width, height: (height * 0.52) / blocks.length })
-        : { rows: 1, pitch: Math.min(this.width / widthOf(row, 1), this.top > 0 ? 56 : 200) },
+        : { rows: 1, pitch: Math.min(this.width / widthOf(row, 1), mostPitch) },
     );
     const spare = height - sum(packings.map(({ rows, pitch }) => rows * pitch));
     // The cables to the top run across the whole width, and need more room than those in a pod.
     const gaps = blocks.slice(1).map((_, level) => (level === this.top - 1 ? 2.4 : 1));
-    let bottom = MARGIN.top + height - (this.top > 0 ? 0 : spare / 2);
+    let bottom = margin + height - (this.top > 0 ? 0 : spare / 2);
     blocks.forEach((row, level) => {
       const { rows, pitch } = packings[level];
       this.placeLevel(this.ordered(row), bottom - rows * pitch, rows, pitch);
@@ -140,7 +144,7 @@ class TreeLayout {
       this.isPacked ? titleOf(members) : members.map(({ label }) => label),
     );
     const tiltBelow = Math.min(6 + LETTER_WIDTH * greatest(names.map(name => name.length)), 150);
-    let left = MARGIN.side;
+    let left = this.side;
     for (const block of blocks) {
       const columns = Math.ceil(block.members.length / rows);
       const slot = (columns + GAP) * unit;
@@ -204,7 +208,7 @@ class TreeLayout {
     const anchor = ({ frame }, device, other) =>
       isByColumn
         ? lookUp(this.tiles, device).x
-        : frame.x + frame.width * (0.1 + (0.8 * (other.frame.x + other.frame.width / 2 - MARGIN.side)) / this.width);
+        : frame.x + frame.width * (0.1 + (0.8 * (other.frame.x + other.frame.width / 2 - this.side)) / this.width);
     const [from, to] = [anchor(lower, low, upper), anchor(upper, high, lower)];
     return {
       key: `${lower.id} ${from} ${upper.id} ${to}`,

@@ -1,78 +1,84 @@
-// What the page's modules share: first the daemon's reports, then the model, then the picture.
-type NodeKind = 'switch' | 'host' | 'router' | 'aggregation';
-type LinkState = 'active' | 'slow' | 'drained' | 'inactive' | 'down';
-type NodeRow = [name: string, guid: string, kind: NodeKind, lid: number, portGuid: string];
-type LinkRow = [
-  a: number,
-  aPort: number,
-  b: number,
-  bPort: number,
-  rate: string,
-  state: LinkState,
-  routes: number,
-  loadFromA: number,
-  loadFromB: number,
-  cableErrors?: number,
-  errorText?: string,
-];
-
-interface MapReport {
-  version: string;
-  summary: string;
-  master: boolean;
-  subnet_up: boolean;
-  routing: { engine: string; explanation: string; credit_loop: string } | null;
-  problems: string[];
-  has_counters: boolean;
-  nodes?: NodeRow[];
-  links?: LinkRow[];
-}
-interface ShapeReport {
-  kind: 'tree' | 'grid' | 'groups' | 'graph';
-  places: Record<string, number[]>;
-}
-interface Named {
-  name: string;
-  guid: string;
-}
-interface PathReport {
-  source: Named & { port: number };
-  destination: Named;
-  sl?: number;
-  hops: (Named & { in_port: number; out_port: number; vl?: number })[];
-}
-interface JobReport {
-  hosts: Named[];
-  links: { from: Named & { port: number }; flows: number }[];
-}
-interface EventsReport {
-  events: { number: number; time: number; level: string; text: string }[];
-  last: number;
-}
-interface Recorded {
-  map: MapReport;
-  shape: ShapeReport;
-  tables: Record<string, string> | null;
-}
-
-/** A daemon, or what a file holds. Each call rejects with a message for the operator. */
+// What the page's modules share: first what is asked and shown, then the model, then the picture.
+/** What is false, empty or null is left out. */
+type Child = Node | string | false | null | undefined;
+/** Those that are null are not sent. */
+type Fields = Record<string, string | number | null>;
+/** A daemon, or what a file holds. A call rejects with a message for the operator. */
 interface Source {
   isLive: boolean;
-  map(knownVersion: string): Promise<MapReport>;
-  shape(): Promise<ShapeReport>;
-  path(from: string, to: string): Promise<PathReport>;
-  job(hosts: string): Promise<JobReport>;
-  events(after: number): Promise<EventsReport>;
+  ask(report: string, fields: Fields): Promise<any>;
+}
+/** By report, its result or an Error. */
+type Answers = Record<string, any>;
+/** What is selected, as the URL has it. */
+type Topic = Record<string, string>;
+interface View {
+  mode: string;
+  /** Null for the present. */
+  at: string | null;
+  list: string;
+  topic: Topic | null;
+}
+/** All that the daemon has said of one moment. */
+interface Moment {
+  at: View['at'];
+  /** Null before the first answer, and after a refusal. */
+  map: MapReport | null;
+  /** By the browser's clock, in milliseconds. */
+  received: number;
+  shape: (ShapeReport & { cabling: string }) | null;
+  events: FabricEvent[];
+  cursor: { after: number; run: number } | null;
+  jobs: JobsReport | Error | null;
+  refusal: string;
+}
+/** What panels are made from, and what their buttons can do. */
+interface Context {
+  fabric: import('./fabric.js').Fabric;
+  moment: Moment;
+  /** A daemon answers, and not a file. */
+  isLive: boolean;
+  hasHistory: boolean;
+  /** What a plot covers. */
+  period: Period;
+  open(topic: Topic): void;
+  /** Opens it, and brings it into view. */
+  closeInOn(topic: Topic): void;
+  /** Shows what came of an event at that time. */
+  visit(time: number): void;
+  drawnWith(link: Link): Link[];
+}
+interface Subject {
+  title: string;
+  body: Child[];
+  focus: Focus | null;
+  /** What the time slider marks. */
+  period?: Period;
+}
+interface Faults {
+  /** The missing ones, but not those behind a dead switch. */
+  devices: Device[];
+  /** Not those of missing devices. */
+  links: Link[];
+  missing: number;
+  flapping: number;
 }
 
 interface Device extends Named {
   /** The name without what managed switches put around it. */
+  short: string;
+  /** The short and the whole name, each with the LID if another device has the same. */
   label: string;
+  title: string;
   kind: NodeKind;
   lid: number;
   portGuid: string;
-  /** It has left the fabric since the page was opened. */
+  /** Empty unless it has several ports or LIDs. */
+  ports: { number: number; lid: number; guid: string; lidCount: number }[];
+  virtualPorts: VirtualPortRow[];
   absent: boolean;
+  /** Since when it has been absent, if that is known. */
+  since: number | null;
   links: Map<number, Link>;
 }
 interface Link {
@@ -87,6 +93,10 @@ interface Link {
   loads: [number, number];
   cableErrors: number;
   errorText: string;
+  /** Since when it has been down, if that is known. */
+  since: number | null;
+  flaps: boolean;
+  isHeld: boolean;
 }
 
 type Point = [number, number];
@@ -132,10 +142,14 @@ interface Strand {
   lines: Point[][];
   links: Link[];
 }
-/** What stands out while the rest is dimmed. A link's number is its heat from 0 to 1, or null to keep its colour. */
+/** What stands out while the rest is dimmed. A link's number is its share of the busiest one's use. */
 interface Focus {
   devices: Set<Device>;
-  links: Map<Link, number | null>;
+  links: Map<Link, number>;
+  /** Hosts that are marked. */
+  dead: Device[];
+  /** For the legend. */
+  meaning: string;
 }
 /** A way to colour links. */
 interface Colouring {
@@ -145,5 +159,6 @@ interface Colouring {
   colour(link: Link): string | null;
   /** Every link has a colour, on a scale. */
   isScale: boolean;
-  legend: [colour: string, meaning: string][];
+  /** Colours, each with its meaning. */
+  legend: string[][];
 }

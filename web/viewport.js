@@ -26,10 +26,10 @@ export class Viewport {
 
   /** @returns {Size} */
   size() {
-    return { width: Math.max(this.canvas.clientWidth, 320), height: Math.max(this.canvas.clientHeight, 320) };
+    return { width: Math.max(this.canvas.clientWidth, 320), height: Math.max(this.canvas.clientHeight, 280) };
   }
 
-  /** @param {import('./picture.js').Picture} picture */
+  /** @param {import('./picture.js').Picture | null} picture */
   show(picture) {
     this.picture = picture;
     this.redraw();
@@ -80,7 +80,7 @@ export class Viewport {
     tip.hidden = !target;
     this.canvas.style.cursor = target ? 'pointer' : '';
     if (!target) return;
-    if (!Array.isArray(target)) tip.textContent = target.name;
+    if (!Array.isArray(target)) tip.textContent = target.title;
     else
       tip.textContent =
         linkName(target[0]) + (target.length > 1 ? `\nand ${counted(target.length - 1, 'more cable')}` : '');

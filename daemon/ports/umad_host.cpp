@@ -9,7 +9,8 @@ namespace weft {
 
 class UmadHost::Connection {
 public:
-    Connection(const LocalPort& port, Scheduler& loop) : transport_(port, loop) {}
+    Connection(const LocalPort& port, const std::optional<LocalPort>& gsi, Scheduler& loop)
+        : transport_(port, loop, gsi) {}
     Connection(const Connection&) = delete;
     Connection& operator=(const Connection&) = delete;
     ~Connection() {
@@ -42,7 +43,8 @@ UmadHost::UmadHost(Guid home, std::function<std::vector<LocalPort>()> ports, con
 UmadHost::~UmadHost() = default;
 
 std::shared_ptr<Transport> UmadHost::connect(const LocalPort& port, LocalPorts::Use use) {
-    auto made = std::make_unique<Connection>(port, loop_);
+    if (use == LocalPorts::Use::manage && !gsi_side(known_ports_, port)) known_ports_ = list_host_ports();
+    auto made = std::make_unique<Connection>(port, gsi_side(known_ports_, port), loop_);
     if (use == LocalPorts::Use::manage && port.guid != home_) made->reserve(places_, home_, log_);
     const std::shared_ptr<Connection> connection(made.release(), [this](Connection* done) { retire(done); });
     return {connection, &connection->transport()};

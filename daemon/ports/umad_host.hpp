@@ -5,6 +5,7 @@
 #include "control/places.hpp"
 #include "events/event.hpp"
 #include "manager/local_ports.hpp"
+#include "umad/port_choice.hpp"
 
 namespace weft {
 
@@ -28,6 +29,8 @@ private:
 
     Guid home_;
     std::function<std::vector<LocalPort>()> ports_;
+    /// Listing them asks the firmware, so it is done again only to manage a port that has appeared since.
+    std::vector<HostPort> known_ports_;
     control::Places places_;
     Scheduler& loop_;
     EventSink& log_;

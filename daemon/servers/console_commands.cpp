@@ -34,9 +34,11 @@ struct ConsoleRequest {
 };
 
 ConsoleAnswer pass_to_control(const char* command, const Status& status) {
-    const control::Answer answer = control::answer(nlohmann::json{{"command", command}}.dump(), status);
-    if (!answer.work) fail("{}", nlohmann::json::parse(answer.line).value("error", ""));
-    return {"Started.\n", answer.work};
+    const control::Answer answer = control::answer(nlohmann::json{{"command", command}}.dump(), status, [] {
+        return control::Caller{"the console", {{"via", "console"}}};
+    });
+    if (answer.line.empty()) return {"Started.\n", answer.work};
+    return {fmt::format("{}: {}\n", command, nlohmann::json::parse(answer.line).value("error", "")), answer.work};
 }
 
 ConsoleAnswer show_status(const ConsoleRequest& request) {

@@ -16,6 +16,7 @@ namespace asio = boost::asio;
 using ErrorCode = boost::system::error_code;
 
 constexpr std::size_t kMostControlClients = 256;
+constexpr unsigned kMostControlQueries = 64;
 /// For sending a request, and again for taking the answer.
 constexpr Duration kClientPatience = 10s;
 
@@ -44,14 +45,28 @@ private:
         // An order must not take effect if its client has been told that it failed.
         if (!socket().is_open()) return;
         await_answer();
-        asio::post(server_.answerer_,
-                   [keep = shared(this), &loop = server_.io_, request = request_.substr(0, request_.find('\n')),
-                    status = server_.status_()]() mutable {
-                       // The connection goes back with the answer, so that it ends on the loop.
-                       asio::post(loop, [self = std::move(keep), answer = control::answer(request, status)]() mutable {
-                           self->carry_out(std::move(answer));
-                       });
-                   });
+        request_.resize(std::min(request_.find('\n'), request_.size()));
+        socklen_t size = sizeof peer_;
+        getsockopt(socket().native_handle(), SOL_SOCKET, SO_PEERCRED, &peer_, &size);
+        asio::post(server_.answerer_, [self = shared(this), status = server_.status_()]() mutable {
+            HistoryThreads& threads = self->server_.history_threads_;
+            if (!control::may_read_history(self->request_)) return answer_from(std::move(self), status);
+            if (!threads.has_room()) return pass_back(std::move(self), {control::error_answer(HistoryThreads::kBusy)});
+            threads.post([waiting = std::move(self), status]() mutable { answer_from(std::move(waiting), status); });
+        });
+    }
+
+    static void answer_from(std::shared_ptr<Connection> self, const Status& status) {
+        control::Answer answer =
+            control::answer(self->request_, status, [&] { return self->server_.callers_.identify(self->peer_); });
+        pass_back(std::move(self), std::move(answer));
+    }
+
+    /// The connection goes back with the answer, so that it ends on the loop.
+    static void pass_back(std::shared_ptr<Connection> self, control::Answer answer) {
+        asio::io_context& loop = self->server_.io_;
+        asio::post(
+            loop, [back = std::move(self), ready = std::move(answer)]() mutable { back->carry_out(std::move(ready)); });
     }
 
     void carry_out(control::Answer answer) {
@@ -66,6 +81,7 @@ private:
     }
 
     ControlServer& server_;
+    ucred peer_{.pid = 0, .uid = static_cast<uid_t>(-1)};
     std::string request_;
     std::string answer_;
 };
@@ -77,7 +93,8 @@ ControlServer::ControlServer(asio::io_context& io, std::string path, std::functi
       status_(std::move(status)),
       manager_(std::move(manager)),
       acceptor_(io, kMostControlClients,
-                [this](Protocol::socket socket) { return std::make_shared<Connection>(*this, std::move(socket)); }) {
+                [this](Protocol::socket socket) { return std::make_shared<Connection>(*this, std::move(socket)); }),
+      history_threads_(kMostControlQueries) {
     listen();
 }
 
@@ -87,6 +104,11 @@ void ControlServer::move_to(std::string path) {
     unlink(path_.c_str());
     path_ = std::move(path);
     listen();
+}
+
+bool ControlServer::finish(Duration patience) {
+    unlink(std::exchange(path_, {}).c_str());
+    return history_threads_.finish(std::chrono::steady_clock::now() + patience);
 }
 
 void ControlServer::listen() try {

@@ -8,6 +8,8 @@
 
 #include "control/commands.hpp"
 #include "daemon/servers/acceptor.hpp"
+#include "daemon/servers/history_threads.hpp"
+#include "daemon/servers/local_callers.hpp"
 
 namespace weft {
 
@@ -21,6 +23,9 @@ public:
 
     /// Listens at another path from now on, on the same terms.
     void move_to(std::string path);
+    /// Takes the socket away, once the loop has stopped. False if the history is still being read after `patience`,
+    /// which the destructor would wait for.
+    bool finish(Duration patience);
 
 private:
     class Connection;
@@ -33,6 +38,8 @@ private:
     std::function<Status()> status_;
     std::function<Manager&()> manager_;
     Acceptor<Protocol> acceptor_;
+    LocalCallers callers_;
+    HistoryThreads history_threads_;
     boost::asio::thread_pool answerer_{1};
 };
 

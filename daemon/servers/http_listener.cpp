@@ -19,9 +19,10 @@ Server::Options read_only_options(const Settings& settings) {
             // Enough to tell a client that posts what its real mistake is.
             .longest_body = kLongestHeader,
             .time_to_answer = 30s,
-            .answer = [names = settings.http_hosts](Server& server, const Request& request, const Respond& respond) {
-                respond(read_only_reply(server, request, names));
-            }};
+            .answer = [names = settings.http_hosts](
+                          Server& server, const Request& request,
+                          const Respond& respond) { respond(read_only_reply(server, request, names)); },
+            .reads_history = [](const Request& request) { return may_read_history(request.target); }};
 }
 
 }  // namespace

@@ -42,6 +42,20 @@ std::optional<Query> parse_query(std::string_view text) {
     return query;
 }
 
+std::string_view path_in(std::string_view target) { return target.substr(0, target.find('?')); }
+
+std::optional<Query> query_in(std::string_view target) {
+    return parse_query(target.substr(std::min(path_in(target).size() + 1, target.size())));
+}
+
+std::string control_request(std::string_view command, const Query& query) {
+    nlohmann::json request(query);
+    request["command"] = command;
+    // The listener asks for no password.
+    request["without_callers"] = true;
+    return request.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
 Reply metrics_reply(const Query& query, const std::function<Status()>& status) {
     const std::map<std::string, web::PortMetrics> choices{
         {"all", web::PortMetrics::all}, {"errors", web::PortMetrics::errors}, {"none", web::PortMetrics::none}};
@@ -53,10 +67,7 @@ Reply metrics_reply(const Query& query, const std::function<Status()>& status) {
 Reply command_reply(std::string_view command, const Query& query, const std::function<Status()>& status) {
     if (!control::is_read_only(command))
         return refusal(404, fmt::format("there is no report {}; changes go through weftctl", quote(command)));
-    nlohmann::json request(query);
-    request["command"] = command;
-    std::string line =
-        control::answer(request.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace), status()).line;
+    std::string line = control::answer(control_request(command, query), status()).line;
     const unsigned code = line.starts_with(R"({"error")") ? 400 : 200;
     return {code, kJson, std::move(line)};
 }
@@ -73,9 +84,15 @@ bool is_our_host(std::string_view header, std::string_view names) {
            std::ranges::any_of(split(names, ", "), [&](std::string_view ours) { return lower_case(ours) == name; });
 }
 
+bool may_read_history(std::string_view target) {
+    const std::optional<Query> query = query_in(target);
+    return query && target.starts_with(kApi) &&
+           control::may_read_history(control_request(path_in(target).substr(kApi.size()), *query));
+}
+
 Reply reply_to(std::string_view target, const std::function<Status()>& status) {
-    const std::string_view path = target.substr(0, target.find('?'));
-    const auto query = parse_query(target.substr(std::min(path.size() + 1, target.size())));
+    const std::string_view path = path_in(target);
+    const std::optional<Query> query = query_in(target);
     if (!query) return refusal(400, "a % in the query must be followed by two hexadecimal digits");
     if (path == "/") return {200, "text/html; charset=utf-8", std::string(web::page_markup())};
     if (path == "/page.css") return {200, "text/css; charset=utf-8", std::string(web::page_style())};

@@ -12,6 +12,9 @@ namespace weft::http {
 /// other name may be one that a foreign page has pointed here, to read the fabric through an operator's browser.
 bool is_our_host(std::string_view header, std::string_view names);
 
+/// Whether the reply may take as long as the history does.
+bool may_read_history(std::string_view target);
+
 /// `status` is called only if the answer needs it.
 Reply reply_to(std::string_view target, const std::function<Status()>& status);
 

@@ -16,6 +16,7 @@
 #include "base/text.hpp"
 #include "config/listen_address.hpp"
 #include "daemon/servers/acceptor.hpp"
+#include "daemon/servers/history_threads.hpp"
 
 namespace weft::http {
 namespace {
@@ -70,6 +71,7 @@ struct Server::Core {
     std::set<std::shared_ptr<Connection>> waiting;
     /// Those that have been given an answer, newest first.
     std::list<std::weak_ptr<Connection>> answered;
+    HistoryThreads history_threads{kMostConnections / 2};
     asio::thread_pool answerer{1};
     std::thread thread;
 };
@@ -137,11 +139,17 @@ private:
         request.client = socket().remote_endpoint(error).address().to_string();
         if (error) return;
         wants_header_only_ = request.method == "HEAD";
+        const bool reads_history = core_.options.reads_history && core_.options.reads_history(request);
+        if (reads_history && !core_.history_threads.has_room()) return send(refusal(503, HistoryThreads::kBusy));
         await_answer(core_.options.time_to_answer);
         core_.waiting.insert(shared(this));
-        asio::post(core_.answerer, [&core = core_, self = std::weak_ptr(shared(this)), asked = std::move(request)] {
+        auto work = [&core = core_, self = std::weak_ptr(shared(this)), asked = std::move(request)] {
             core.work_out(self, asked);
-        });
+        };
+        if (reads_history)
+            core_.history_threads.post(std::move(work));
+        else
+            asio::post(core_.answerer, std::move(work));
     }
 
     void sent(ErrorCode error) {
@@ -229,6 +237,7 @@ Server::~Server() {
     core_->io.stop();
     core_->thread.join();
     core_->answerer.join();
+    core_->history_threads.join();
 }
 
 std::string Server::url() const { return core_->url; }
@@ -254,7 +263,9 @@ bool Server::finish(Duration patience) {
     core_->io.stop();
     const auto idle = std::make_shared<std::promise<void>>();
     asio::post(core_->answerer, [idle] { idle->set_value(); });
-    return idle->get_future().wait_for(patience) == std::future_status::ready;
+    const auto deadline = std::chrono::steady_clock::now() + patience;
+    return core_->history_threads.finish(deadline) &&
+           idle->get_future().wait_until(deadline) == std::future_status::ready;
 }
 
 }  // namespace weft::http

@@ -25,6 +25,8 @@ public:
         Duration time_to_answer{};
         /// Runs on the answering thread. An exception is answered with 503.
         std::function<void(Server&, const Request&, const Respond&)> answer;
+        /// Whether `answer` is to run on the history's threads instead. May be empty.
+        std::function<bool(const Request&)> reads_history;
     };
 
     /// Listens, or throws an Error. `status` is called on `loop`, which must have stopped for good before this is

@@ -55,6 +55,7 @@ void Listener::serve(http::Server& server, const http::Request& request, const h
     // A browser adds a login that it remembers to the requests of any page, and only a browser sends this header.
     if (request.has_origin) return respond(http::refusal(403, "this API is not for web pages"));
     Answer result = answer(request, server.status());
+    if (result.refused) loop_.post([this, event = *result.refused] { hooks_.manager().record(event); });
     if (!result.order) return respond(std::move(result.reply));
     loop_.post([this, respond, order = std::move(result.order)] { order(hooks_.manager(), respond); });
 }

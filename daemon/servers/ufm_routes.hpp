@@ -13,6 +13,8 @@ struct Answer {
     http::Reply reply;
     /// Empty, or to be called on the loop. It queues the order, and responds once, when that is done.
     std::function<void(Manager&, std::function<void(http::Reply)> respond)> order;
+    /// The record of an order that `reply` refuses.
+    std::optional<Event> refused;
 };
 
 /// Takes anything. It reads only `status`, so it may run on any thread.

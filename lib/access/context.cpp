@@ -17,8 +17,8 @@ std::vector<std::uint64_t> distinct(const KeyCandidates& keys) {
 
 }  // namespace
 
-void report_drift(EventSink& events, std::string_view table) {
-    events.emit(event::kDrift, "{} has changed behind our back; writing it again", table);
+void report_drift(EventSink& events, std::string_view table, Place place) {
+    events.emit(event::kDrift.on(place), "{} has changed behind our back; writing it again", table);
 }
 
 std::vector<std::uint64_t> SweepContext::keys_behind(PortRef port) const {

@@ -13,12 +13,13 @@ struct Drift {
     std::string what;
     /// It is on a host's own port, which that host can write at will.
     bool is_on_host = false;
+    Place place;
 
     auto operator<=>(const Drift&) const = default;
 };
 
 /// `table` is as in "the multicast table of switch leaf1".
-void report_drift(EventSink& events, std::string_view table);
+void report_drift(EventSink& events, std::string_view table, Place place);
 
 /// For packets that took a cleared entry to leave the fabric. A stalled link may hold one for its whole
 /// head-of-queue lifetime, but a pause that long would break connections, and the same lifetime ends a deadlock.
@@ -37,7 +38,7 @@ struct SweepContext {
 
     Place place(PortRef port) const { return fabric.place(port); }
     Drift drift_at(PortRef port, std::string what) const {
-        return {std::move(what), !fabric[port.node].is_switch() && port != fabric.local};
+        return {std::move(what), !fabric[port.node].is_switch() && port != fabric.local, fabric.place(port)};
     }
     /// The M_Keys to try on whatever is behind this port, the likeliest first.
     std::vector<std::uint64_t> keys_behind(PortRef port) const;

@@ -40,17 +40,17 @@ void LinkWatch::note(const std::vector<CableChange>& events) {
     std::map<Guid, unsigned> reboots;
     for (const Guid guid : gone) reboots[guid] = extend(losses_, {guid, 0}, kLossGap);
     for (const CableChange& event : events) {
-        if (event.up) lost_.erase(event.place);
         if (event.up || !event.is_trunk) continue;
-        lost_[event.place] = event.name;
         const Quarantine::Case which{event.place, DeviceFault::unstable};
         const bool is_held = context_.quarantine.holds(which);
         const bool is_near_switch = gone.contains(event.place.first);
         if (!is_near_switch && !gone.contains(event.far_node)) {
             if (extend(losses_, event.place, kLossGap) >= kLossesThatMakeAFlap || is_held)
                 context_.quarantine.hold(
-                    which, fmt::format("link {} flaps, and carries no routes until it is quiet; replace the cable",
-                                       event.name));
+                    which,
+                    fmt::format("link {} flaps, and carries no routes until it is quiet; replace the cable",
+                                event.name),
+                    {event.far_node, event.far_port});
         } else if (reboots[is_near_switch ? event.place.first : event.far_node] >= kLossesThatMakeAFlap) {
             context_.quarantine.hold(which,
                                      fmt::format("switch {} keeps going down, and is routed around where there is "
@@ -66,12 +66,14 @@ bool LinkWatch::note_error_trap(Place place, unsigned number) {
     if (!port || port.number == 0 || port.number > fabric[port.node].port_count()) return false;
     const unsigned count = extend(traps_, place, kTrapGap);
     if (count < kTrapsToHold) return false;
+    const Place far = fabric[port].peer ? fabric.place(fabric[port].peer) : Place{};
     const bool was_held = context_.quarantine.holds({place, DeviceFault::unstable});
     context_.quarantine.hold({place, DeviceFault::unstable},
                              fmt::format("{} keeps reporting link errors, and carries no routes until it is quiet, "
                                          "unless it is the only way; check the cable",
-                                         fabric.name(port)));
-    context_.events.emit(event::kTrap.about(place.first), "trap {} about {}", number, fabric.name(port));
+                                         fabric.name(port)),
+                             far);
+    context_.events.emit(event::kTrap.on(place, far), "trap {} about {}", number, fabric.name(port));
     if (count == kTrapsToDisable && context_.settings->babbling_port_policy) disable(port);
     return !was_held;
 }
@@ -80,7 +82,7 @@ void LinkWatch::disable(PortRef port) {
     const Fabric& fabric = context_.fabric;
     // Without our own link nobody could enable it again.
     if (!fabric[port.node].is_switch() || fabric[port].peer == fabric.local) return;
-    context_.events.emit(event::kPortDisabled.about(fabric[port.node].guid),
+    context_.events.emit(event::kPortDisabled.on(fabric.place(port)),
                          "disabling {} under babbling_port_policy; enable it with ibportstate when it is mended",
                          fabric.name(port));
     Attribute info = port_info_for_set(fabric[port].info, PortState::unchanged);

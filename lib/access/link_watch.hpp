@@ -14,9 +14,6 @@ public:
     /// For a trap from 129 to 131. Returns whether the routes have to change.
     bool note_error_trap(Place place, unsigned number);
 
-    /// The names of the links between switches that have gone down and not come back, by their lower end.
-    const std::map<Place, std::string>& lost() const { return lost_; }
-
 private:
     struct Streak {
         unsigned count = 0;
@@ -29,7 +26,6 @@ private:
 
     SweepContext& context_;
     Batch background_;
-    std::map<Place, std::string> lost_;
     std::map<Place, Streak> losses_;
     std::map<Place, Streak> traps_;
 };

@@ -12,10 +12,9 @@ Duration first_term(DeviceFault fault) { return fault == DeviceFault::unstable ?
 
 }  // namespace
 
-void Quarantine::hold(const Case& which, std::string description) {
+void Quarantine::hold(const Case& which, std::string description, Place far) {
     const auto same = [&](const auto& entry) { return entry.second.description == description; };
-    if (std::ranges::none_of(records_, same))
-        events_.emit(event::kDeviceFault.about(which.first.first), "{}", description);
+    if (std::ranges::none_of(records_, same)) events_.emit(event::kDeviceFault.on(which.first, far), "{}", description);
     records_.try_emplace(which, scheduler_).first->second.description = std::move(description);
     extend(which);
 }

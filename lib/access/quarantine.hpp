@@ -40,7 +40,8 @@ public:
         : scheduler_(scheduler), events_(events), on_due_(std::move(on_due)) {}
 
     /// Logs the complaint unless it is already standing. Each hold soon after the last takes twice as long.
-    void hold(const Case& which, std::string description);
+    /// `far` is the other end, if the fault is a cable's.
+    void hold(const Case& which, std::string description, Place far = {});
     void extend(const Case& which);
     /// It is due again in a second, and this time does not count.
     void postpone(const Case& which);

@@ -1,5 +1,6 @@
 #include "access/retries.hpp"
 
+#include "mad/adaptive.hpp"
 #include "plan/port_plan.hpp"
 
 namespace weft {
@@ -37,8 +38,8 @@ void Retries::note(const std::vector<Failure>& failures) {
             context_.quarantine.hold({failure.place, DeviceFault::refuses_sets},
                                      fmt::format("{}, and {}; check its M_Key, or reset it", what, treatment));
         else
-            context_.events.emit(event::kDeviceFault.at(Level::verbose).about(failure.place.first),
-                                 "{}; reading it again", what);
+            context_.events.emit(event::kDeviceFault.at(Level::verbose).on(failure.place), "{}; reading it again",
+                                 what);
         request_sweep_(failure.place.first, Depth::ports);
     }
     // Any cable on the way may have lost the Set, so the next try takes others.
@@ -100,11 +101,16 @@ void Retries::try_peer(const Quarantine::Case& which, PortRef port, unsigned att
 void Retries::try_set(const Quarantine::Case& which, PortRef port) {
     const auto found = failures_.find(which.first);
     if (found == failures_.end()) return conclude(which, true);
-    if (found->second.first.was_forgotten) return try_change(which, port);
     const SmpAttribute attribute = found->second.first.attribute;
+    const bool is_lft = attribute == SmpAttribute::lft || attribute == SmpAttribute::ar_lft;
+    // A Set of the standard LFT would end adaptive routing, and leave the switch with a table that holds nothing.
+    const Node& node = context_.fabric[port.node];
+    const bool may_end_adaptive_routing =
+        attribute == SmpAttribute::lft && node.ar_info && ar_info::is_on(*node.ar_info);
+    if (found->second.first.was_forgotten || may_end_adaptive_routing) return try_change(which, port);
     const std::uint32_t wildcards = attribute == SmpAttribute::sl2vl ? kAllInputPorts | kAllOutputPorts : 0;
     // Some switches refuse an LFT block above their top, and the top of a frozen one is not raised.
-    const std::uint32_t modifier = attribute == SmpAttribute::lft ? 0 : found->second.first.modifier & ~wildcards;
+    const std::uint32_t modifier = is_lft ? 0 : found->second.first.modifier & ~wildcards;
     const Target target = target_of(context_.fabric, port);
     background_.get(target, attribute, modifier, [=, this](const Reply& reply) {
         if (!reply.ok() || !context_.quarantine.holds(which)) return conclude(which, false);

@@ -1,5 +1,7 @@
 #include "access/set_check.hpp"
 
+#include "access/forwarding_blocks.hpp"
+#include "plan/adaptive_plan.hpp"
 #include "plan/pkey_plan.hpp"
 #include "plan/qos_plan.hpp"
 
@@ -51,6 +53,10 @@ bool shows_values(const Fabric& fabric, PortRef port, SmpAttribute attribute, st
                   const Attribute& sent, const Attribute& held) {
     switch (attribute) {
         case SmpAttribute::lft: return shows_lft(fabric[port.node], modifier, sent, held);
+        case SmpAttribute::ar_lft:
+            return forwards_alike(sent, held, modifier, fabric[port.node].switch_info[IB_SW_LINEAR_FDB_TOP_F]);
+        case SmpAttribute::ar_groups: return sent == held;
+        case SmpAttribute::ar_info: return shows_ar_info(sent, held);
         case SmpAttribute::switch_info: return sent[IB_SW_LINEAR_FDB_TOP_F] == held[IB_SW_LINEAR_FDB_TOP_F];
         case SmpAttribute::port_info: return shows_port_info(fabric, port, sent, held);
         case SmpAttribute::pkey_table: return shows_pkeys(pkey_slots(fabric, port), modifier & 0xffff, sent, held);

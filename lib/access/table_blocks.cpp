@@ -2,15 +2,6 @@
 
 namespace weft {
 
-Attribute lft_block(const Bytes& row, unsigned block) {
-    Attribute data;
-    data.bytes.fill(kNoPort);
-    const std::size_t first = block * kLidsPerBlock;
-    if (first < row.size())
-        std::copy_n(row.begin() + first, std::min<std::size_t>(kLidsPerBlock, row.size() - first), data.bytes.begin());
-    return data;
-}
-
 std::uint32_t pkey_modifier(const Fabric& fabric, PortRef port, unsigned block) {
     return (fabric[port.node].is_switch() ? unsigned{port.number} << 16 : 0) | block;
 }

@@ -1,11 +1,9 @@
-// The blocks in which SMPs carry LFTs and P_Key tables.
+// The blocks in which SMPs carry P_Key tables.
 #pragma once
 
 #include "plan/pkey_plan.hpp"
 
 namespace weft {
-
-Attribute lft_block(const Bytes& row, unsigned block);
 
 std::uint32_t pkey_modifier(const Fabric& fabric, PortRef port, unsigned block);
 unsigned pkey_blocks(const Fabric& fabric, PortRef port);

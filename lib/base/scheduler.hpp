@@ -7,6 +7,8 @@
 #include <optional>
 #include <utility>
 
+#include "base/wall_time.hpp"
+
 namespace weft {
 
 using namespace std::chrono_literals;
@@ -37,6 +39,11 @@ class Scheduler {
 public:
     virtual ~Scheduler() = default;
     virtual Time now() const = 0;
+    /// Virtual time starts on a fixed day, so that a seed replays a run exactly.
+    virtual WallTime date() const {
+        constexpr std::chrono::sys_days kFirstDay = std::chrono::year{2026} / 1 / 1;
+        return kFirstDay + std::chrono::floor<std::chrono::milliseconds>(now());
+    }
     virtual TimerId after(Duration delay, Action action) = 0;
     virtual void cancel(TimerId timer) = 0;
     /// The only call that other threads may make.

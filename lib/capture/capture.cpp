@@ -7,6 +7,7 @@
 
 #include "config/option.hpp"
 #include "config/writer.hpp"
+#include "policy/jobs.hpp"
 #include "state/codec.hpp"
 #include "state/files.hpp"
 #include "topology/captured_fabric.hpp"
@@ -23,7 +24,7 @@ constexpr std::array<std::string_view, 4> kOwnFiles{"partition_config_file", "qo
 constexpr auto kLocalKeys = std::to_array<std::string_view>(
     {"guid", "log_file", "log_max_size", "dump_files_dir", "sa_db_file", "plugin_directory", "daemon", "console",
      "console_port", "http_listen", "http_hosts", "manager_secret_file", "ufm_listen", "ufm_certificate_file",
-     "ufm_private_key_file", "ufm_users_file"});
+     "ufm_private_key_file", "ufm_users_file", "history_dir", "expected_topology"});
 
 bool names_input_file(const config::Option& option) {
     return option.value.kind == config::Kind::guid_file || option.value.kind == config::Kind::text_file ||
@@ -51,6 +52,7 @@ Json stored_state(const Status& status) {
     if (status.routing && status.snapshot->tables()) add(*status.routing);
     add(*status.settings->partitions);
     add(*status.steering);
+    if (status.jobs && !status.jobs->all.empty()) add(*status.jobs);
     return files;
 }
 
@@ -86,7 +88,7 @@ Json make_capture(const Status& status) {
 
 std::string unpack_capture(const Json& capture, const std::string& source, const std::string& directory) try {
     DirectoryFiles store(directory);
-    const std::regex state_name("weft-(routing|partitions|steering)-[0-9a-f]{16}\\.json");
+    const std::regex state_name("weft-(routing|partitions|steering|jobs)-[0-9a-f]{16}\\.json");
     for (const auto& file : capture.at("state").items())
         if (file.key().size() < 64 && std::regex_match(file.key(), state_name))
             put_file(store, file.key(), file.value());

@@ -27,35 +27,41 @@ bool is_nvidias_engine(const std::string& engine) {
     return std::ranges::any_of(kStaticEngines, [&](const auto& pair) { return pair.first == lower_case(engine); });
 }
 
+/// Empty if our engine does what NVIDIA's would.
+std::string_view lack_of(std::string_view engine, const Settings& settings) {
+    if (engine == "pqft") return "that engine is NVIDIA's";
+    if (!settings.adaptive_routing)
+        return "adaptive routing is off until adaptive_routing is TRUE, so routes stay static";
+    return engine.starts_with("dfp") ? "between a dragonfly's groups, only parallel links are chosen by load" : "";
+}
+
 }  // namespace
 
-void replace_adaptive_engines(std::vector<std::string>& engines, const Assignment& origin, Warnings& warnings) {
-    for (std::string& engine : engines)
+void replace_adaptive_engines(Settings& settings, const Assignment& origin, Warnings& warnings) {
+    for (std::string& engine : settings.routing.engines)
         for (const auto& [adaptive, fixed] : kStaticEngines) {
             if (lower_case(engine) != adaptive) continue;
-            warnings.push_back(origin.message(
-                fmt::format("{}; using {} for {}",
-                            adaptive == "pqft" ? "that engine is NVIDIA's" : "adaptive routing is not implemented",
-                            fixed, adaptive)));
             engine = fixed;
+            if (const std::string_view lack = lack_of(adaptive, settings); !lack.empty())
+                warnings.push_back(origin.message(fmt::format("{}; using {} for {}", lack, fixed, adaptive)));
         }
 }
 
-bool may_use_adaptive_routing(const Assignments& assignments, const ForeignLines& foreign_lines) {
+bool may_use_adaptive_routing(const Settings& settings, const Assignments& assignments,
+                              const ForeignLines& foreign_lines) {
+    if (settings.adaptive_routing || settings.ar_mode == 0) return false;
     // An engine that a flag replaces still says how the fabric has been run.
     bool is_for_nvidia = std::ranges::any_of(assignments, [](const Assignment& given) {
         return given.option->is_nvidias || (given.option->key == "routing_engine" &&
                                             std::ranges::any_of(parse_words(given.value), is_nvidias_engine));
     });
-    bool is_off = false;
     for (const std::string& line : foreign_lines) {
         const std::vector<std::string> words = parse_words(lower_case(line));
         if (words.empty()) continue;
         is_for_nvidia |=
             std::ranges::any_of(kNvidiaPrefixes, [&](auto prefix) { return words[0].starts_with(prefix); });
-        if (words[0] == "ar_mode") is_off = words.size() > 1 && parse_number(words[1]) == 0;
     }
-    return is_for_nvidia && !is_off;
+    return is_for_nvidia;
 }
 
 }  // namespace weft::config

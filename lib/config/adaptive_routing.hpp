@@ -1,4 +1,4 @@
-// Weft has no adaptive routing, which NVIDIA's manager uses by default.
+// NVIDIA's manager uses adaptive routing by default, and Weft only with `adaptive_routing`.
 #pragma once
 
 #include "config/assignment.hpp"
@@ -6,12 +6,14 @@
 namespace weft::config {
 
 constexpr std::string_view kAdaptiveRoutingEnds =
-    "taking over from NVIDIA's manager ends adaptive routing, which can halve the bisection bandwidth";
+    "without adaptive_routing, taking over from NVIDIA's manager ends adaptive routing, which can halve the bisection "
+    "bandwidth";
 
-/// Puts the nearest static engine in the place of each of NVIDIA's.
-void replace_adaptive_engines(std::vector<std::string>& engines, const Assignment& origin, Warnings& warnings);
+/// Puts the nearest engine of ours in the place of each of NVIDIA's. With `adaptive_routing`, its routes get groups.
+void replace_adaptive_engines(Settings& settings, const Assignment& origin, Warnings& warnings);
 
-/// Whether the settings name an adaptive engine, or are for NVIDIA's manager and do not switch adaptive routing off.
-bool may_use_adaptive_routing(const Assignments& assignments, const ForeignLines& foreign_lines);
+/// Whether the settings are for NVIDIA's manager and its adaptive routing, which Weft would end.
+bool may_use_adaptive_routing(const Settings& settings, const Assignments& assignments,
+                              const ForeignLines& foreign_lines);
 
 }  // namespace weft::config

@@ -9,6 +9,7 @@
 #include "config/readers.hpp"
 #include "config/sound_lines.hpp"
 #include "config/values.hpp"
+#include "topology/topology.hpp"
 
 namespace weft::config {
 namespace {
@@ -136,6 +137,16 @@ void check_m_key_seed(const Assignments& assignments, const Settings& settings, 
               "standby the master's guid2mkey and neighbors before it starts"));
 }
 
+void check_virtual_ports(const Assignments& assignments, const Settings& settings, Warnings& warnings) {
+    const Assignment* origin = last_assignment(assignments, "virt_enabled");
+    if (!origin || origin->value.empty()) return;
+    if (settings.virt_enabled == 2 && !settings.virtual_ports)
+        warnings.push_back(origin->message("virtual ports are not set up until virtual_ports is TRUE"));
+    if (settings.virt_enabled == 0 && settings.virtual_ports)
+        warnings.push_back(
+            origin->message("0 leaves virtual ports alone, although virtual_ports is TRUE; 2 sets them up"));
+}
+
 void keep_until_restart(const Settings& running, Configuration& fresh) {
     for (const Option& option : option_table()) {
         if (option.applies != Applies::at_restart) continue;
@@ -166,11 +177,29 @@ void load_node_names(Given& given, const Settings* running) {
     given.settings.node_names = std::make_shared<const decltype(names)>(std::move(names));
 }
 
+/// It only serves `doctor`, so a bad file stops nothing, and a running manager keeps what it has read from that path.
+void load_expected_fabric(Given& given, const Settings* running) {
+    Settings& settings = given.settings;
+    if (settings.expected_topology.empty()) return;
+    try {
+        settings.expected_fabric =
+            std::make_shared<const Fabric>(load_topology(settings.expected_topology, given.warnings));
+    } catch (const Error& error) {
+        if (running && running->expected_topology == settings.expected_topology)
+            settings.expected_fabric = running->expected_fabric;
+        const char* outcome = settings.expected_fabric ? "the cabling that was read before stays expected"
+                                                       : "doctor does not compare the cabling";
+        const Assignment& origin = *last_assignment(given.assignments, "expected_topology");
+        given.warnings.push_back(origin.message(fmt::format("{}; {}", error.what(), outcome)));
+    }
+}
+
 Configuration merge(const CommandLine& line, const std::vector<std::string>& search, const Settings* running) {
     Given given = load_given(line, search);
     complete_routing(given.settings, given.assignments, running, given.warnings);
     complete_policy(given.settings, given.assignments, running, given.warnings);
     load_node_names(given, running);
+    load_expected_fabric(given, running);
     Settings& settings = given.settings;
     settings.long_transaction_timeout = std::max(settings.long_transaction_timeout, settings.transaction_timeout);
     return {std::move(settings), std::move(given.file), std::move(given.warnings), given.may_use_adaptive_routing};
@@ -195,8 +224,9 @@ Given load_given(const CommandLine& line, const std::vector<std::string>& search
     for (unsigned i = 0; i < line.verbosity; ++i) settings.log_flags = (settings.log_flags * 2 + 1) & 0xff;
     check_qos(assignments, settings, given.warnings);
     check_m_key_seed(assignments, settings, given.warnings);
+    check_virtual_ports(assignments, settings, given.warnings);
     warn_of_missing_features(assignments, given.warnings);
-    given.may_use_adaptive_routing = may_use_adaptive_routing(assignments, given.foreign_lines);
+    given.may_use_adaptive_routing = may_use_adaptive_routing(settings, assignments, given.foreign_lines);
     return given;
 }
 

@@ -55,7 +55,7 @@ std::optional<routing::Option> load_torus(routing::Option option, const Assignme
 void complete_routing(Settings& settings, const Assignments& assignments, const Settings* running, Warnings& warnings) {
     routing::RouterSettings& routing = settings.routing;
     if (const Assignment* origin = last_assignment(assignments, "routing_engine"))
-        replace_adaptive_engines(routing.engines, *origin, warnings);
+        replace_adaptive_engines(settings, *origin, warnings);
     routing.directories = settings.plugin_directory;
     routing.directories.push_back(routing::built_in_engine_directory());
 

@@ -197,10 +197,31 @@ Table operation() {
     };
 }
 
-/// Those of NVIDIA's keys that change how a fabric behaves. The rest are unknown, and share one warning.
+/// NVIDIA's files ask for both features by default, so its keys count only beside one of our own.
+Table untried_features() {
+    Table table{
+        differing({"virt_enabled", limit(&S::virt_enabled, 0, 2), "0 leaves virtual ports alone, 1 switches them off, 2 on"}, "it needs `virtual_ports`"),
+        {"virt_max_ports_in_process", limit(&S::virt_max_ports_in_process, 0, kAny), "physical ports to handle at once; 0 for no limit"},
+        {"virt_default_hop_limit", limit(&S::virt_default_hop_limit, 0, 255), "the HopLimit of paths to and from virtual ports"},
+        {"enable_virt_rec_ext", boolean(&S::enable_virt_rec_ext), "list virtual ports that have a LID in node and port records"},
+        differing({"ar_mode", limit(&S::ar_mode, 0, 3), "0 keeps switches from choosing ports by load"}, "it needs `adaptive_routing`; 2 and 3 mean 1, without notifications"),
+        differing({"shield_mode", limit(&S::shield_mode, 0, 3), "0 keeps switches from leaving a dead port by themselves"}, "it needs `adaptive_routing`; 2 and 3 mean 1, without notifications"),
+        {"ar_sl_mask", code(&S::ar_sl_mask, 0xffff), "a bit for each SL that is routed adaptively"},
+        {"ar_transport_mask", code(&S::ar_transport_mask, 0xf), "bits 0 to 3 do that for UD, RC, UC and DC"},
+        {"enable_ar_by_device_cap", boolean(&S::enable_ar_by_device_cap), "keep routes static to hosts that need packets in order"},
+    };
+    for (Option& option : table) {
+        option.is_nvidias = true;
+        option.hides_default = true;
+    }
+    table.push_back(own({"virtual_ports", boolean(&S::virtual_ports), "set up the virtual ports of NVIDIA's adapters"}));
+    table.push_back(own({"adaptive_routing", boolean(&S::adaptive_routing), "program adaptive routing on NVIDIA's switches"}));
+    return table;
+}
+
+/// Those of NVIDIA's other keys that change how a fabric behaves. The rest are unknown, and share one warning.
 Table vendor_features() {
     Table table{
-        {"virt_enabled", not_implemented("0|1"), "virtual ports are not set up"},
         {"sharp_enabled", not_implemented("0|1"), "SHARP is not switched on"},
         {"plugin_name", not_implemented(""), "the plugin is not loaded"},
         {"mlnx_congestion_control", not_implemented("0|1"), "NVIDIA's congestion control is not set up"},
@@ -255,6 +276,10 @@ Table counters() {
         {"perfmgr_xmit_wait_log", boolean(&S::perfmgr_xmit_wait_log), "log congested ports"},
         {"perfmgr_xmit_wait_threshold", limit(&S::perfmgr_xmit_wait_threshold, 0, 0xffffffff), "the XmitWait in a round that counts as congested"},
         own({"drain_error_rate", limit(&S::drain_error_rate, 0, kAny), "drain a redundant link above this many errors a minute"}),
+        own({"history_days", limit(&S::history_days, 0, 3650), "keep events, topology and counters for so long; 0 keeps none"}),
+        own({"history_size_mb", limit(&S::history_size_mb, 4, 1048576), "the most that the history may take, in MiB"}),
+        own({"history_dir", optional_path(&S::history_dir), "where the history is kept, if not with the state", {}, kAtRestart}),
+        own({"expected_topology", optional_path(&S::expected_topology), "the cabling that doctor compares the fabric with"}),
     };
 }
 
@@ -286,8 +311,8 @@ Table whole_table() {
     for (const Table& part :
          {identity(), sweeping(), ports(), policies(), administration(), qos_group("qos_", &S::qos_all),
           qos_group("qos_ca_", &S::qos_ca), qos_group("qos_swe_", &S::qos_swe), qos_group("qos_sw0_", &S::qos_sw0),
-          qos_group("qos_rtr_", &S::qos_rtr), engines(), operation(), vendor_features(), routing_hints(),
-          congestion_options(), counters(), missing_operation(), unused()})
+          qos_group("qos_rtr_", &S::qos_rtr), engines(), operation(), untried_features(), vendor_features(),
+          routing_hints(), congestion_options(), counters(), missing_operation(), unused()})
         table.insert(table.end(), part.begin(), part.end());
     return table;
 }

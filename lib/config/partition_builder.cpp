@@ -21,17 +21,13 @@ bool switch_at(const Line& line, std::string_view name, PartitionBuilder::FlagVa
 /// Nothing for `NONE`.
 std::optional<policy::Member> member_named(const Line& line, std::string_view word) {
     using Who = policy::Member::Kind;
-    constexpr std::array<std::pair<std::string_view, Who>, 5> kKeywords{{{"ALL", Who::all},
-                                                                         {"ALL_CAS", Who::adapters},
-                                                                         {"ALL_SWITCHES", Who::switches},
-                                                                         {"ALL_ROUTERS", Who::routers},
-                                                                         {"SELF", Who::self}}};
-    for (const auto& [keyword, kind] : kKeywords)
-        if (is_keyword(word, keyword)) return policy::Member{kind};
+    for (std::size_t kind = 1; kind < policy::kMemberWords.size(); ++kind)
+        if (is_keyword(word, policy::kMemberWords.at(kind))) return policy::Member{static_cast<Who>(kind)};
     if (is_keyword(word, "NONE")) return std::nullopt;
     const Guid guid = parse_guid(word).value_or(0);
     if (guid == 0)
-        line.fail("expected a port GUID, ALL, ALL_CAS, ALL_SWITCHES, ALL_ROUTERS, SELF or NONE, not {}", quote(word));
+        line.fail("expected a port GUID, ALL, ALL_CAS, ALL_VCAS, ALL_SWITCHES, ALL_ROUTERS, SELF or NONE, not {}",
+                  quote(word));
     return policy::Member{Who::port, guid};
 }
 

@@ -15,6 +15,8 @@
 
 namespace weft {
 
+class Fabric;
+
 namespace policy {
 struct Congestion;
 struct Partitions;
@@ -152,6 +154,15 @@ struct Settings {
     /// Errors a minute. 0 for never.
     unsigned drain_error_rate = 0;
 
+    /// 0 keeps no history.
+    unsigned history_days = 30;
+    unsigned history_size_mb = 1024;
+    /// Empty for the folder of the state.
+    std::string history_dir;
+    std::string expected_topology;
+    /// What that file holds, or null.
+    std::shared_ptr<const Fabric> expected_fabric;
+
     bool congestion_control = false;
     std::uint64_t cc_key = 0;
     unsigned cc_max_outstanding_mads = 500;
@@ -167,6 +178,22 @@ struct Settings {
     bool allow_credit_loops = false;
     unsigned routing_timeout = 0;
     bool avoid_throttled_links = false;
+
+    bool virtual_ports = false;
+    /// 0 leaves the ports alone, 1 switches virtualization off, and 2 on.
+    unsigned virt_enabled = 2;
+    unsigned virt_max_ports_in_process = 64;
+    unsigned virt_default_hop_limit = 2;
+    bool enable_virt_rec_ext = true;
+
+    bool adaptive_routing = false;
+    /// For both modes, 0 is off and all else is on.
+    unsigned ar_mode = 3;
+    unsigned shield_mode = 3;
+    unsigned ar_sl_mask = 0xffff;
+    /// Bits 0 to 3 are UD, RC, UC and DC.
+    unsigned ar_transport_mask = 0xa;
+    bool enable_ar_by_device_cap = true;
 
     std::string log_file = "/var/log/opensm.log";
     unsigned log_flags = 0x03;
@@ -191,6 +218,8 @@ struct Settings {
     std::string ufm_private_key_file;
     std::string ufm_users_file;
 
+    bool runs_virtual_ports() const { return virtual_ports && virt_enabled == 2; }
+    bool runs_adaptive_routing() const { return adaptive_routing && (ar_mode != 0 || shield_mode != 0); }
     bool excludes_manager(std::uint64_t port) const {
         return allowed_sm_guids && std::ranges::count(*allowed_sm_guids, port) == 0;
     }

@@ -4,11 +4,17 @@
 
 #include "capture/capture.hpp"
 #include "control/order_failures.hpp"
+#include "control/order_record.hpp"
 #include "control/orders.hpp"
 #include "reports/client_reports.hpp"
 #include "reports/doctor.hpp"
+#include "reports/event_reports.hpp"
 #include "reports/exports.hpp"
+#include "reports/hardware_reports.hpp"
+#include "reports/job_reports.hpp"
 #include "reports/link_reports.hpp"
+#include "reports/past_links.hpp"
+#include "reports/past_status.hpp"
 #include "reports/traffic.hpp"
 #include "web/map_report.hpp"
 #include "web/shape.hpp"
@@ -16,9 +22,27 @@
 namespace weft::control {
 namespace {
 
+/// What a report has to do with the history, apart from "at".
+enum class Past {
+    nothing,
+    /// It may look something up.
+    lookup,
+    /// It is about a period if it is given one.
+    optional_period,
+    period,
+    /// The history does not keep what it shows, so it takes no "at".
+    not_kept,
+};
+
 struct Question {
     std::string_view name;
     Json (*answer)(const Request& request);
+    Past past = Past::nothing;
+
+    bool is_about_period(const Json& fields) const {
+        const bool has_period = fields.contains("since") || fields.contains("until");
+        return past == Past::period || (past == Past::optional_period && has_period);
+    }
 };
 
 constexpr std::array kQuestions{
@@ -27,27 +51,38 @@ constexpr std::array kQuestions{
     Question{"path",
              [](const Request& request) {
                  const std::string from = request.text("from");
-                 return path_report(request.subnet(), request.status.settings, from, request.text("to"));
+                 // A master without tables may have no switch, or the routes that it found.
+                 const bool is_master = request.status.state == SmState::master;
+                 return path_report(is_master ? request.subnet() : request.routed_subnet(), request.status.settings,
+                                    from, request.text("to"));
              }},
     Question{"managers", [](const Request& request) { return managers_report(request.status); }},
-    Question{"events",
+    Question{"events", events_report, Past::period},
+    Question{"history", history_report, Past::period},
+    Question{"link-history", link_history_report, Past::period},
+    Question{
+        "links",
+        [](const Request& request) { return (request.has_period() ? links_in_period_report : links_report)(request); },
+        Past::optional_period},
+    Question{"errors",
              [](const Request& request) {
-                 const auto after = parse_number(request.text_or("after", "0"), 10);
-                 if (!after) fail("\"after\" is the number of an event");
-                 return events_report(request.status.events.get(), *after);
-             }},
-    Question{"links", links_report},
-    Question{"errors", errors_report},
+                 return (request.has_period() ? errors_in_period_report : errors_report)(request);
+             },
+             Past::optional_period},
     Question{"drains", drains_report},
-    Question{"groups", groups_report},
-    Question{"partitions", partitions_report},
+    Question{"groups", groups_report, Past::not_kept},
+    Question{"partitions", partitions_report, Past::not_kept},
     Question{"doctor", doctor_report},
-    Question{"who-uses", users_report},
+    Question{"who-uses", last_users_report, Past::lookup},
     Question{"contention", contention_report},
+    Question{"jobs", jobs_report, Past::optional_period},
+    Question{"job", job_report, Past::lookup},
+    Question{"missing", missing_report},
     Question{"export", export_report},
     Question{"map",
              [](const Request& request) { return web::map_report(request.status, request.text_or("known", "")); }},
-    Question{"shape", [](const Request& request) { return web::shape_report(request.subnet()); }},
+    Question{"shape",
+             [](const Request& request) { return web::shape_report(request.subnet(), request.status.hardware.get()); }},
 };
 
 struct Command {
@@ -55,48 +90,83 @@ struct Command {
     Json (*check)(const Request& request, Order& order);
 };
 
-constexpr std::array kCommands{Command{"drain", order_drain}, Command{"undrain", order_undrain},
-                               Command{"port", order_port}, Command{"partition", order_partition},
-                               Command{"pkey", order_pkey}};
+constexpr std::array kCommands{Command{"drain", order_drain},         Command{"undrain", order_undrain},
+                               Command{"port", order_port},           Command{"partition", order_partition},
+                               Command{"pkey", order_pkey},           Command{"forget", order_forget},
+                               Command{"job-start", order_job_start}, Command{"job-end", order_job_end}};
 
-std::string as_line(const char* field, Json value) {
-    Json line;
-    line[field] = std::move(value);
-    return line.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+Json with_field(const char* field, Json value) {
+    Json answer;
+    answer[field] = std::move(value);
+    return answer;
 }
+
+std::string as_line(const Json& answer) { return answer.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n'; }
+
+/// For a period, "at" is the latest that it may end.
+Json report_up_to(const Question& question, const Request& request, WallTime moment) {
+    Json fields = Json::object();
+    for (const auto& [name, value] : request.fields.items())
+        if (value.is_primitive()) fields[name] = value;
+    fields["until"] = in_seconds(std::min(request.period().until, moment));
+    return question.answer({fields, request.status});
+}
+
+Json report_at(const Question& question, const Request& request, WallTime moment) {
+    const Status status = status_at(request, moment);
+    const bool shows_partitions = question.name == "export" && request.text_or("format", "") == "partitions";
+    if (status.is_past && (question.past == Past::not_kept || shows_partitions))
+        fail("the history does not keep partitions or multicast groups; see weftctl events for their changes");
+    Json result = question.answer({request.fields, status});
+    result["recorded"] = in_seconds(status.time);
+    result["in_gap"] = std::ranges::count(status.problems, history::kUnrecorded) > 0;
+    return result;
+}
+
+Json report(const Question& question, const Request& request) {
+    const std::optional<WallTime> moment = request.moment("at");
+    if (!moment) return question.answer(request);
+    Json result = (question.is_about_period(request.fields) ? report_up_to : report_at)(question, request, *moment);
+    result["at"] = in_seconds(*moment);
+    return result;
+}
+
+/// Takes an answer before it becomes a line.
+using Conclude = std::function<void(const Json& answer)>;
+using Work = std::function<void(Manager&, const Conclude&)>;
 
 /// Work that changes no state is only started.
-Answer start(void (Manager::*work)(), const Status& status) {
+Work start(void (Manager::*work)(), const Status& status) {
     require_master(status);
-    return {"", [work](Manager& manager, const Reply& reply) {
-                (manager.*work)();
-                reply(as_line("result", {{"started", true}}));
-            }};
+    return [work](Manager& manager, const Conclude& conclude) {
+        conclude(with_field("result", {{"started", true}}));
+        (manager.*work)();
+    };
 }
 
-Answer hand_over(Guid heir) {
-    return {"", [heir](Manager& manager, const Reply& reply) {
-                const auto answer = [reply](const HandoverOutcome& outcome) {
-                    if (!outcome.refusal.empty()) return reply(error_answer(outcome.refusal));
-                    reply(as_line("result", {{"name", outcome.name}, {"guid", guid_text(outcome.heir)}}));
-                };
-                manager.hand_over({.heir = heir, .answer = answer});
-            }};
+Work hand_over(Guid heir) {
+    return [heir](Manager& manager, const Conclude& conclude) {
+        const auto answer = [conclude](const HandoverOutcome& outcome) {
+            if (!outcome.refusal.empty()) return conclude(with_field("error", outcome.refusal));
+            conclude(with_field("result", {{"name", outcome.name}, {"guid", guid_text(outcome.heir)}}));
+        };
+        manager.hand_over({.heir = heir, .answer = answer});
+    };
 }
 
-std::string describe(Json result, bool is_drain, const OrderOutcome& outcome) {
-    if (!outcome.refusal.empty()) return error_answer(outcome.refusal);
+Json describe(Json result, bool is_drain, const OrderOutcome& outcome) {
+    if (!outcome.refusal.empty()) return with_field("error", outcome.refusal);
     if (!outcome.unstored.empty())
-        return error_answer(fmt::format("{}: done, but a restart would undo it: {}",
-                                        result.at("name").get<std::string>(), outcome.unstored));
+        return with_field(
+            "error", fmt::format("{}: {}: {}", result.value("name", "the order"), kDoneButUnstored, outcome.unstored));
     // A forced drain is in force although routes stay.
     result["in_force"] = outcome.is_master && !outcome.is_unfinished && (outcome.failures.empty() || is_drain);
     result["failures"] = outcome.failures;
     result["not_copied_to"] = outcome.not_copied_to;
-    return as_line("result", std::move(result));
+    return with_field("result", std::move(result));
 }
 
-Answer queue_order(const Command& command, const Json& fields) {
+Work queue_order(const Command& command, const Json& fields) {
     const auto result = std::make_shared<Json>();
     OrderRequest request;
     request.check = [=](const Status& status) {
@@ -104,45 +174,84 @@ Answer queue_order(const Command& command, const Json& fields) {
         *result = command.check({fields, status}, order);
         return order;
     };
+    request.is_about_job = command.check == order_job_start || command.check == order_job_end;
     request.find_failures = [=](const Order& order, const Status& status) {
         return find_failures(order, status, *result);
     };
-    return {"", [=](Manager& manager, const Reply& reply) {
-                OrderRequest submitted = request;
-                submitted.answer = [=](const OrderOutcome& outcome) {
-                    reply(describe(*result, command.check == order_drain, outcome));
-                };
-                manager.submit(std::move(submitted));
-            }};
+    return [=](Manager& manager, const Conclude& conclude) {
+        OrderRequest submitted = request;
+        submitted.answer = [=](const OrderOutcome& outcome) {
+            conclude(describe(*result, command.check == order_drain, outcome));
+        };
+        manager.submit(std::move(submitted));
+    };
+}
+
+bool is_order(std::string_view name) {
+    return name == "sweep" || name == "reroute" || name == "handover" ||
+           std::ranges::count(kCommands, name, &Command::name) > 0;
+}
+
+/// Throws an Error to refuse the order.
+Work work_for(const Request& request) {
+    const std::string name = request.text("command");
+    if (request.fields.contains("at")) fail("{} is an order, which cannot be given at another time", name);
+    if (name == "sweep") return start(&Manager::sweep, request.status);
+    if (name == "reroute") return start(&Manager::reroute, request.status);
+    if (name == "handover") return hand_over(find_heir(request));
+    return queue_order(*std::ranges::find(kCommands, name, &Command::name), request.fields);
+}
+
+Answer take_order(const Request& request, Caller caller) {
+    Answer answer;
+    Work work;
+    try {
+        work = work_for(request);
+    } catch (const Error& error) {
+        const Json refusal = with_field("error", error.what());
+        answer.line = as_line(refusal);
+        work = [refusal](Manager& /*manager*/, const Conclude& conclude) { conclude(refusal); };
+    }
+    answer.work = [work, record = OrderRecord(request, std::move(caller))](Manager& manager, const Reply& reply) {
+        work(manager, [&manager, record, reply](const Json& outcome) {
+            manager.record(record.event_for(outcome));
+            reply(as_line(outcome));
+        });
+    };
+    return answer;
 }
 
 }  // namespace
 
-Answer answer(std::string_view request, const Status& status) {
+Answer answer(std::string_view request, const Status& status, const std::function<Caller()>& caller) {
     try {
         const Json parsed = Json::parse(request, nullptr, false);
         if (!parsed.is_object()) fail("a request is one line that holds a JSON object");
         const Request asked{parsed, status};
         const std::string name = asked.text("command");
+        if (is_order(name)) return take_order(asked, caller ? caller() : Caller{});
         if (is_read_only(name))
-            return {as_line("result", std::ranges::find(kQuestions, name, &Question::name)->answer(asked))};
-        if (name == "sweep") return start(&Manager::sweep, status);
-        if (name == "reroute") return start(&Manager::reroute, status);
-        if (name == "handover") return hand_over(find_heir(asked));
-        if (name == "capture") {
-            asked.subnet();
-            return {as_line("result", make_capture(status))};
-        }
-        const auto* command = std::ranges::find(kCommands, name, &Command::name);
-        if (command == kCommands.end()) fail("unknown command {}", quote(name));
-        return queue_order(*command, parsed);
+            return {
+                as_line(with_field("result", report(*std::ranges::find(kQuestions, name, &Question::name), asked)))};
+        if (name != "capture") fail("unknown command {}", quote(name));
+        if (parsed.contains("at")) fail("only the present can be captured");
+        asked.subnet();
+        return {as_line(with_field("result", make_capture(status)))};
     } catch (const std::exception& error) {
         return {error_answer(error.what())};
     }
 }
 
+bool may_read_history(std::string_view request) {
+    const Json parsed = Json::parse(request, nullptr, false);
+    if (!parsed.contains("command") || !parsed["command"].is_string()) return false;
+    const auto* question = std::ranges::find(kQuestions, parsed["command"].get<std::string>(), &Question::name);
+    return question != kQuestions.end() &&
+           (parsed.contains("at") || question->past == Past::lookup || question->is_about_period(parsed));
+}
+
 bool is_read_only(std::string_view command) { return std::ranges::count(kQuestions, command, &Question::name) > 0; }
 
-std::string error_answer(std::string_view cause) { return as_line("error", cause); }
+std::string error_answer(std::string_view cause) { return as_line(with_field("error", cause)); }
 
 }  // namespace weft::control

@@ -2,6 +2,7 @@
 // one line, {"result":...} or {"error":"..."}.
 #pragma once
 
+#include "control/caller.hpp"
 #include "manager/manager.hpp"
 
 namespace weft::control {
@@ -11,14 +12,17 @@ constexpr std::size_t kLongestRequest = 65536;
 using Reply = std::function<void(std::string line)>;
 
 struct Answer {
-    /// Empty if `work` will bring it.
+    /// Empty if only `work` can bring it. An order that is refused at once has both, so that it is recorded.
     std::string line;
     /// What the manager is to do, or empty. Call it on the loop. It calls `reply` once, for an order when that is done.
     std::function<void(Manager&, Reply reply)> work;
 };
 
 /// Takes anything. It reads only `status`, so it may run on any thread.
-Answer answer(std::string_view request, const Status& status);
+/// `caller` is asked only about an order, for its record.
+Answer answer(std::string_view request, const Status& status, const std::function<Caller()>& caller = {});
+/// Whether the answer may take as long as the history does. Takes anything.
+bool may_read_history(std::string_view request);
 /// Whether the command exists, gives no order, and shows no file of the site.
 bool is_read_only(std::string_view command);
 std::string error_answer(std::string_view cause);

@@ -19,5 +19,10 @@ Json order_port(const Request& request, Order& order);
 Json order_partition(const Request& request, Order& order);
 /// What UFM's REST API asks: the same by P_Key and port GUIDs alone, and only of a master.
 Json order_pkey(const Request& request, Order& order);
+Json order_forget(const Request& request, Order& order);
+Json order_job_start(const Request& request, Order& order);
+Json order_job_end(const Request& request, Order& order);
+/// For `OrderOutcome::failures`. It may add to the answer.
+std::vector<std::string> job_failures(const Order& order, const Status& status, Json& result);
 
 }  // namespace weft::control

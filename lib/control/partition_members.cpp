@@ -1,5 +1,6 @@
 #include "control/partition_members.hpp"
 
+#include "model/hosted_ports.hpp"
 #include "model/hosts.hpp"
 
 namespace weft::control {
@@ -23,6 +24,17 @@ PortsByHost ports_by_host(const Request& request, const std::function<bool(Guid)
     return hosts;
 }
 
+/// A guest chooses its own description, so that gives no membership.
+std::vector<std::vector<PortRef>> find_members(const Fabric& fabric, const std::vector<std::string>& names) try {
+    return find_hosts(fabric, join(names, ","));
+} catch (const Error&) {
+    for (const HostedPort& hosted : hosted_ports(fabric))
+        if (std::ranges::count(names, name_of(*hosted.port)) > 0)
+            fail("give {} by its GUID, {:#018x}, since a guest can choose its name", title_of(fabric, hosted),
+                 hosted.port->guid);
+    throw;
+}
+
 /// A name among `known` stands for those ports. Any other must be in the subnet.
 std::vector<Guid> member_ports(const Request& request, const PortsByHost& known) {
     const std::string list = request.text_or("members", "");
@@ -30,16 +42,18 @@ std::vector<Guid> member_ports(const Request& request, const PortsByHost& known)
     std::vector<Guid> guids;
     std::vector<std::string> others;
     for (const std::string& item : expand_hostlist(list)) {
-        const auto number = lower_case(item).starts_with("0x") ? parse_number(item) : std::nullopt;
-        if (number > Guid{0xffff} && fabric.find(*number) == kNoNode)
-            guids.push_back(*number);
+        const bool has_prefix = lower_case(item).starts_with("0x");
+        const Guid number = has_prefix || item.size() == 16 ? parse_number(item, 16).value_or(0) : 0;
+        const EndPort* port = request.subnet().end_port_table().by_guid(number);
+        if ((port && port->virtual_port) || (has_prefix && number > 0xffff && fabric.find(number) == kNoNode))
+            guids.push_back(number);
         else if (known.contains(lower_case(item)))
             std::ranges::copy(known.at(lower_case(item)), std::back_inserter(guids));
         else
             others.push_back(item);
     }
     if (others.empty()) return guids;
-    for (const std::vector<PortRef>& host : find_hosts(fabric, join(others, ",")))
+    for (const std::vector<PortRef>& host : find_members(fabric, others))
         for (const PortRef port : host) guids.push_back(fabric[port].guid);
     return guids;
 }
@@ -72,8 +86,10 @@ std::set<Guid> listed_ports(const policy::Partition& partition) {
     return guids;
 }
 
-bool word_covers(const policy::Member& member, const Snapshot& snapshot, Guid guid) {
+bool word_covers(const policy::Member& member, const Request& request, Guid guid) {
     using Kind = policy::Member::Kind;
+    const Snapshot& snapshot = request.subnet();
+    const auto& known = request.status.known_hosts;
     const PortRef port = snapshot.by_guid(guid);
     const NodeType type = port ? snapshot.fabric()[port.node].type : NodeType::adapter;
     switch (member.kind) {
@@ -82,6 +98,7 @@ bool word_covers(const policy::Member& member, const Snapshot& snapshot, Guid gu
         case Kind::switches: return type == NodeType::switch_node;
         case Kind::routers: return type == NodeType::router;
         case Kind::self: return port == snapshot.fabric().local;
+        case Kind::virtual_adapters: return !port && !(known && known->contains(guid));
         case Kind::port: break;
     }
     return false;
@@ -104,7 +121,7 @@ Json members_of_unknown_hosts(const policy::Partition& partition, const Request&
     Json guids = Json::array();
     for (const Guid guid : listed_ports(partition)) {
         const bool has_name = known && known->contains(guid) && !known->at(guid).name.empty();
-        if (!has_name && !request.subnet().by_guid(guid) && !edit.members.contains(guid))
+        if (!has_name && !request.subnet().end_port_table().by_guid(guid) && !edit.members.contains(guid))
             guids.push_back(guid_text(guid));
     }
     return guids;

@@ -13,8 +13,9 @@ std::vector<Guid> ports_to_add(const Request& request, const policy::Partition* 
 std::vector<Guid> ports_to_remove(const Request& request);
 
 std::set<Guid> listed_ports(const policy::Partition& partition);
-/// Whether a word such as ALL covers the port. One that is absent counts as an adapter.
-bool word_covers(const policy::Member& member, const Snapshot& snapshot, Guid guid);
+/// Whether a word such as ALL covers the port. One that is absent counts as an adapter, and also as a virtual one
+/// unless it has been seen as a host.
+bool word_covers(const policy::Member& member, const Request& request, Guid guid);
 
 /// Each one's name and GUID.
 Json port_list(const Request& request, const std::vector<Guid>& guids);

@@ -99,7 +99,7 @@ void remove_others(const Request& request, const Partition& partition, Order& or
     }
     if (has_word)
         result["warnings"].push_back(
-            "the members that the configuration gives as SELF, ALL_SWITCHES or ALL_ROUTERS stay");
+            "the members that the configuration gives as SELF, ALL_SWITCHES, ALL_ROUTERS or ALL_VCAS stay");
     std::vector<Guid> removed;
     for (const Guid guid : listed_ports(partition))
         if (order.edit.members.emplace(guid, std::nullopt).second) removed.push_back(guid);
@@ -121,15 +121,15 @@ Json add_to_partition(const Request& request, Order& order) {
     return result;
 }
 
-void check_removable(const Partition& partition, const std::vector<Member>& words, const Snapshot& snapshot, Guid guid,
+void check_removable(const Partition& partition, const std::vector<Member>& words, const Request& request, Guid guid,
                      bool is_listed) {
     // No port can leave the default partition. It can only lose the rights that it has by its GUID.
     const bool is_default = partition.pkey == policy::kDefaultPartition;
     for (const Member& word : words) {
         if (is_default && (is_listed || word.membership == Membership::limited)) continue;
-        if (word_covers(word, snapshot, guid))
-            fail("{} is in {} through a word such as ALL; change that in the configuration", port_owner(snapshot, guid),
-                 quote(partition.name));
+        if (word_covers(word, request, guid))
+            fail("{} is in {} through a word such as ALL; change that in the configuration",
+                 port_owner(request.subnet(), guid), quote(partition.name));
     }
 }
 
@@ -140,7 +140,7 @@ Json remove_ports(const Request& request, const Partition* partition, const std:
     std::erase_if(words, [](const Member& member) { return member.kind == Member::Kind::port; });
     std::vector<Guid> removed;
     for (const Guid guid : ports) {
-        if (partition) check_removable(*partition, words, request.subnet(), guid, listed.contains(guid));
+        if (partition) check_removable(*partition, words, request, guid, listed.contains(guid));
         if (listed.contains(guid)) removed.push_back(guid);
         // A port may hold a key that the policy does not give it: an earlier order has not reached it, it was silent
         // when the policy was adopted, or another master has added it in a split.

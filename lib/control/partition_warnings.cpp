@@ -30,14 +30,30 @@ std::string default_partition_warning(const Fabric& fabric, PKeyPlan& plan, cons
            some_names(fabric, full);
 }
 
-std::string index_0_warning(const Snapshot& snapshot, PKeyPlan& plan, const Order& order) {
-    std::vector<PortRef> ports;
-    for (const Guid guid : order.edit.at_index_0) {
-        const PortRef port = snapshot.by_guid(guid);
-        if (port && policy::partition_of(plan.keys_of(port).front()) < order.pkey) ports.push_back(port);
+std::string virtual_default_warning(const Snapshot& snapshot, PKeyPlan& plan, const Order& order) {
+    std::vector<std::string> names;
+    for (const auto& [guid, membership] : order.edit.members) {
+        const EndPort* port = snapshot.end_port_table().by_guid(guid);
+        if (membership && port && port->virtual_port &&
+            std::ranges::count(plan.keys_of_virtual(guid), kDefaultPKey) > 0)
+            names.push_back(port_owner(snapshot, guid));
     }
-    if (ports.empty()) return "";
-    return "a lower P_Key keeps index 0 of " + some_names(snapshot.fabric(), ports);
+    if (names.empty() || order.pkey == policy::kDefaultPartition) return "";
+    return "these virtual ports are full members of the default partition, so they can talk to everybody anyway: " +
+           join_some(std::move(names), 4);
+}
+
+std::string index_0_warning(const Snapshot& snapshot, PKeyPlan& plan, const Order& order) {
+    std::vector<std::string> names;
+    for (const Guid guid : order.edit.at_index_0) {
+        const EndPort* port = snapshot.end_port_table().by_guid(guid);
+        if (!port) continue;
+        const PKeys& keys = port->virtual_port ? plan.keys_of_virtual(guid) : plan.keys_of(port->physical);
+        if (policy::partition_of(keys.front()) < order.pkey) names.push_back(port_owner(snapshot, guid));
+    }
+    if (names.empty()) return "";
+    std::ranges::sort(names, NaturalOrder{});
+    return "a lower P_Key keeps index 0 of " + join_some(std::move(names), 4);
 }
 
 }  // namespace
@@ -48,6 +64,7 @@ std::vector<std::string> partition_warnings(const Request& request, const Order&
     const Fabric& fabric = request.subnet().fabric();
     PKeyPlan plan(fabric, settings);
     std::vector<std::string> warnings{default_partition_warning(fabric, plan, order),
+                                      virtual_default_warning(request.subnet(), plan, order),
                                       index_0_warning(request.subnet(), plan, order)};
     std::erase(warnings, "");
     const policy::Partition* partition = settings.partitions->find(order.pkey);

@@ -2,6 +2,7 @@
 
 #include "discover/pkey_reader.hpp"
 #include "model/reachability.hpp"
+#include "model/virtual_ports.hpp"
 #include "plan/found_partitions.hpp"
 #include "state/state.hpp"
 
@@ -33,10 +34,13 @@ void Adoption::sort_ports() {
         else
             idle_.push_back(port);
     }
+    std::ranges::copy_if(running_, std::back_inserter(carriers_),
+                         [&](PortRef port) { return fabric[port].virtualization != nullptr; });
 }
 
 policy::Partitions Adoption::adopted(const policy::Partitions* earlier) const {
-    return adopt_partitions(earlier, context_.fabric, running_, idle_, background_.groups, background_.orders);
+    return adopt_partitions(earlier, context_.fabric, running_, idle_, background_.groups, background_.orders,
+                            carriers_);
 }
 
 Task Adoption::adopt_first(std::vector<Failure>& failures) {
@@ -80,10 +84,20 @@ Task Adoption::adopt_again(std::vector<Failure>& failures) {
     const std::set<Guid> named = earlier.named_ports();
     for (std::vector<PortRef>* ports : {&running_, &idle_})
         std::erase_if(*ports, [&](PortRef port) { return named.contains(fabric[port].guid); });
+    // A virtual port that we have started ourselves is never found waiting and Active.
+    const auto is_new = [&](const VirtualPort& guest) {
+        return guest.state == PortState::active && !named.contains(guest.guid);
+    };
+    std::erase_if(carriers_,
+                  [&](PortRef port) { return std::ranges::none_of(fabric[port].virtualization->waiting, is_new); });
     co_await read(running_, failures);
+    co_await read(carriers_, failures);
     const bool has_news =
         !idle_.empty() || std::ranges::any_of(running_, [&](PortRef port) { return has_evidence(fabric, port); });
-    if (failures.empty() && has_news) policy_ = std::make_shared<const policy::Partitions>(adopted(&earlier));
+    if (!failures.empty() || (!has_news && carriers_.empty())) co_return;
+    policy::Partitions larger = adopted(&earlier);
+    if (has_news || larger.named_ports() != named)
+        policy_ = std::make_shared<const policy::Partitions>(std::move(larger));
 }
 
 Task Adoption::read(std::vector<PortRef> ports, std::vector<Failure>& failures) {

@@ -42,6 +42,8 @@ private:
     /// The end ports whose keys are adopted, and those that become limited members of the default partition.
     std::vector<PortRef> running_;
     std::vector<PortRef> idle_;
+    /// Those whose virtual ports are to be adopted.
+    std::vector<PortRef> carriers_;
     std::shared_ptr<const policy::Partitions> policy_;
 };
 

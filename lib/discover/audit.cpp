@@ -1,7 +1,9 @@
 #include "discover/audit.hpp"
 
+#include "access/forwarding_blocks.hpp"
 #include "access/set_check.hpp"
 #include "access/table_blocks.hpp"
+#include "mad/adaptive.hpp"
 #include "plan/pkey_plan.hpp"
 #include "plan/qos_plan.hpp"
 
@@ -28,21 +30,45 @@ void Audit::compare(PortRef port, SmpAttribute attribute, std::uint32_t modifier
 }
 
 void Audit::ask_lft(NodeId id, unsigned first_block, unsigned count) {
-    if (!fabric_[id].lft || context_.quarantine.is_frozen({fabric_[id].guid, 0})) return;
-    const unsigned end_lid = fabric_[id].switch_info[IB_SW_LINEAR_FDB_TOP_F] + 1;
-    for (unsigned block = first_block; block < first_block + count && block * kLidsPerBlock < end_lid; ++block)
-        compare({id, 0}, SmpAttribute::lft, block, lft_block(*fabric_[id].lft, block),
-                [=, this](const Attribute& held) {
-                    HeldSwitch& node = context_.held[id];
-                    const unsigned first = block * kLidsPerBlock;
-                    const unsigned end = std::min(first + kLidsPerBlock, end_lid);
-                    Bytes row = *node.lft;
-                    row.resize(std::max<std::size_t>(row.size(), end), kNoPort);
-                    std::copy_n(held.bytes.begin(), end - first, row.begin() + first);
-                    row[0] = kNoPort;
-                    node.lft = std::make_shared<const Bytes>(std::move(row));
-                    note({id, 0}, "the table of switch " + fabric_[id].name());
-                });
+    const Node& node = fabric_[id];
+    if (!node.lft || context_.quarantine.is_frozen({node.guid, 0})) return;
+    const bool has_modes = node.ar_info && *node.ar_info != Attribute{};
+    if (has_modes && (node.groups || first_block == 0))
+        compare({id, 0}, SmpAttribute::ar_info, 0, *node.ar_info, [=, this](const Attribute&) { doubt_routes(id); });
+    const LaidOutLft believed{node.lft, node.groups};
+    const unsigned blocks = believed.blocks_up_to(node.switch_info[IB_SW_LINEAR_FDB_TOP_F]);
+    const unsigned scale = kLidsPerBlock / believed.lids_per_block();
+    for (unsigned block = first_block * scale; block < std::min((first_block + count) * scale, blocks); ++block)
+        compare({id, 0}, believed.attribute(), block, believed.block(block), [=, this](const Attribute& held) {
+            // What seems to be in the standard LFT may only show that adaptive routing has been switched on.
+            if (has_modes) return doubt_routes(id);
+            LftAssembly found({fabric_[id].lft}, blocks);
+            found.put(block, held);
+            context_.held[id].lft = found.take().row;
+            note({id, 0}, "the table of switch " + fabric_[id].name());
+        });
+    if (node.groups && has_modes) ask_groups(id, first_block, count);
+}
+
+/// The groups are shared out among the blocks of the standard LFT.
+void Audit::ask_groups(NodeId id, unsigned first_block, unsigned count) {
+    const Node& node = fabric_[id];
+    const std::vector<routing::PortSet>& groups = node.groups->ports;
+    const unsigned shares = node.switch_info[IB_SW_LINEAR_FDB_TOP_F] / kLidsPerBlock + 1;
+    for (unsigned block = 0; std::size_t{block} * kMasksPerGroupBlock < groups.size(); ++block) {
+        if (block % shares < first_block || block % shares >= first_block + count) continue;
+        const Attribute believed = group_block(groups, block);
+        // Groups that were never used have never been written.
+        if (believed != Attribute{})
+            compare({id, 0}, SmpAttribute::ar_groups, group_modifier(*node.ar_info, block), believed,
+                    [=, this](const Attribute&) { doubt_routes(id); });
+    }
+}
+
+void Audit::doubt_routes(NodeId id) {
+    HeldSwitch& node = context_.held[id];
+    if (node.lft) node.presumed_lft = std::exchange(node.lft, nullptr);
+    note({id, 0}, "the table of switch " + fabric_[id].name());
 }
 
 void Audit::ask_pkeys(NodeId id) {

@@ -20,6 +20,7 @@ public:
     Audit(const SweepContext& context, Findings& findings)
         : context_(context), fabric_(context.fabric), findings_(findings), batch_(context.smps) {}
 
+    /// Blocks are counted as those of the standard LFT, also on a switch that is on adaptive routing.
     void ask_lft(NodeId id, unsigned first_block, unsigned count);
     void ask_pkeys(NodeId id);
     /// A switch has a map for each pair of ports. Each `lap` takes another input for every output.
@@ -30,6 +31,9 @@ public:
 
 private:
     std::vector<PortRef> readable_ports(NodeId id) const;
+    void ask_groups(NodeId id, unsigned first_block, unsigned count);
+    /// Has the next plan read the switch's mode, groups and LFT again.
+    void doubt_routes(NodeId id);
     /// Calls `on_drift` with the answer, if that does not show `believed`.
     void compare(PortRef port, SmpAttribute attribute, std::uint32_t modifier, const Attribute& believed,
                  std::function<void(const Attribute&)> on_drift);

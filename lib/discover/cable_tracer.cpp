@@ -86,12 +86,14 @@ void CableTracer::identify(PortRef via, const Attribute& node_info, std::uint64_
     const PortRef owner = owner_of(port_guid);
     const auto differs = [&](MAD_FIELDS field) { return fabric_[far.node].info[field] != node_info[field]; };
     const bool is_impostor = far && (differs(IB_NODE_TYPE_F) || differs(IB_NODE_NPORTS_F) || far == via);
-    if (is_impostor || (owner && (!far || owner != fabric_.end_port_of(far))))
-        return exclude_peer(via,
-                            fmt::format("the device behind {} has GUID {:#018x}, as has {}, and is left out; give one "
-                                        "of them a new GUID",
-                                        fabric_.name(via), is_impostor ? guid : port_guid,
-                                        fabric_[is_impostor ? far.node : owner.node].name()));
+    if (is_impostor || (owner && (!far || owner != fabric_.end_port_of(far)))) {
+        std::string problem = fmt::format(
+            "the device behind {} has GUID {:#018x}, as has {}, and is left out; give one of them a new GUID",
+            fabric_.name(via), is_impostor ? guid : port_guid, fabric_[is_impostor ? far.node : owner.node].name());
+        const bool may_be_plane = !is_impostor && owner.node == far.node && fabric_[via.node].is_switch();
+        if (may_be_plane) return planes_.examine({via, owner, std::move(problem)}, far.number, m_key);
+        return exclude_peer(via, std::move(problem));
+    }
     if (far && walk_.is_unreadable(far))
         return exclude_peer(via, context_.quarantine.problem_of({context_.place(far), DeviceFault::unreadable_port}));
     if (far && fabric_[far].peer) return settle_rival_claim(via, far);
@@ -232,7 +234,7 @@ void CableTracer::note_link(PortRef port, bool up) {
     if (context_.place(peer) < context_.place(port)) std::swap(port, peer);
     walk_.seen().delta.cables.push_back({up, fmt::format("{} <-> {}", fabric_.name(port), fabric_.name(peer)),
                                          context_.place(port), fabric_.is_trunk(port), fabric_[peer.node].guid,
-                                         fabric_[port.node].name(), fabric_[peer.node].name()});
+                                         fabric_[port.node].name(), fabric_[peer.node].name(), peer.number});
 }
 
 /// An index pays only once several cables have come.
@@ -256,6 +258,9 @@ PortRef CableTracer::owner_of(Guid port_guid) {
 
 void CableTracer::end_round() {
     probed_ends_.clear();
+    for (PlaneCheck::Twin& twin : planes_.judge())
+        if (!fabric_[twin.via].peer && fabric_[twin.via].state() > PortState::down)
+            exclude_peer(twin.via, std::move(twin.problem));
     // The two ends of a link are read at different times, and the link may have changed in between.
     for (const PortRef far : found_ends_)
         if (fabric_[far].peer && fabric_[far].state() == PortState::down) walk_.queue(far.node, Depth::ports);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "discover/walk.hpp"
+#include "discover/plane_check.hpp"
 
 namespace weft {
 
@@ -43,6 +43,7 @@ private:
     const SweepContext& context_;
     DeviceReader& devices_;
     SilentSwitches& silent_switches_;
+    PlaneCheck planes_{walk_};
     std::map<PortRef, unsigned> probes_;
     std::set<PortRef> doubted_links_;
     /// The far ends of links that were found in this round.

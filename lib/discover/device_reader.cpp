@@ -1,5 +1,6 @@
 #include "discover/device_reader.hpp"
 
+#include "access/vendor_target.hpp"
 #include "discover/cable_tracer.hpp"
 #include "discover/silent_switches.hpp"
 
@@ -25,7 +26,7 @@ bool may_have_fdr10(const Fabric& fabric, PortRef port) {
 }
 
 void void_tables(Node& node) {
-    node.lft = node.presumed_lft = nullptr;
+    node.forget_tables();
     for (Port& port : node.ports) port.written = {};
 }
 
@@ -120,7 +121,7 @@ void DeviceReader::inspect_switch(NodeId node, Depth depth) {
         const auto differs = [&](MAD_FIELDS field) { return info[field] != device.switch_info[field]; };
         const bool was_reset = differs(IB_SW_LINEAR_FDB_TOP_F);
         if (was_reset && info[IB_SW_LINEAR_FDB_TOP_F] != 0 && device.ports[0].written.port_info != 0)
-            walk_.seen().drift.push_back({"the LinearFDBTop of switch " + device.name()});
+            walk_.seen().drift.push_back({"the LinearFDBTop of switch " + device.name(), false, {device.guid, 0}});
         if (was_reset) void_tables(device);
         if (was_reset) walk_.note_change(node, &Delta::reset);
         if (differs(IB_SW_LIFE_TIME_F)) walk_.note_change(node);
@@ -261,9 +262,7 @@ void DeviceReader::read_vendor_speed(PortRef port) {
     if (context_.settings->fdr10 == 0 || !may_have_fdr10(fabric_, port) || fabric_.rate(port).speed != Speed::qdr ||
         !walk_.is_reachable(port.node))
         return;
-    // Some firmware ignores attributes that it does not know, which must not count against the device.
-    Target target = target_of(fabric_, port);
-    target.device = ~target.device - 1;
+    const Target target = vendor_target_of(fabric_, port);
     walk_.batch().get(target, SmpAttribute::mellanox_port_info, port.number, [this, port](const Reply& reply) {
         const auto has_fdr10 = [&](MAD_FIELDS field) { return reply.ok() && (reply.data[field] & 1) != 0; };
         fabric_[port].fdr10 = has_fdr10(IB_MLNX_EXT_PORT_LINK_SPEED_ACTIVE_F);

@@ -27,10 +27,10 @@ void DriftWatch::schedule(BackOff& back_off, const Drift& sign) {
     if (back_off.timer.running()) return;
     const Time now = scheduler_.now();
     if (now - back_off.last_check > kDriftRemembered) back_off.pause = {};
-    const auto check = [this, &back_off, what = sign.what] {
+    const auto check = [this, &back_off, what = sign.what, place = sign.place] {
         back_off.last_check = scheduler_.now();
         back_off.pause = std::clamp(2 * back_off.pause, kShortestPause, kLongestPause);
-        events_.emit(event::kDrift, "checking the whole fabric, as somebody else has changed {}", what);
+        events_.emit(event::kDrift.on(place), "checking the whole fabric, as somebody else has changed {}", what);
         check_();
     };
     const Time due = back_off.last_check + back_off.pause;

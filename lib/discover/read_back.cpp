@@ -166,13 +166,14 @@ void ReadBack::report_drift_found() {
     std::vector<Drift> drift(findings_.drift.begin(), findings_.drift.end());
     findings_.drift.clear();
     for (std::size_t i = 0; i < std::min(drift.size(), kMostDriftLogged); ++i)
-        report_drift(context_.events, drift[i].what);
+        report_drift(context_.events, drift[i].what, drift[i].place);
     if (drift.size() > kMostDriftLogged)
         context_.events.emit(event::kDrift, "so have {} more tables", drift.size() - kMostDriftLogged);
     // The multicast writer has logged its own.
     for (const Guid guid : std::exchange(drifted_mfts_, {})) {
         const NodeId id = context_.fabric.find(guid);
-        if (id != kNoNode) drift.push_back({"the multicast table of switch " + context_.fabric[id].name()});
+        if (id != kNoNode)
+            drift.push_back({"the multicast table of switch " + context_.fabric[id].name(), false, {guid, 0}});
     }
     if (drift.empty()) return;
     last_report_ = context_.scheduler.now();

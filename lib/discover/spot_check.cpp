@@ -1,6 +1,9 @@
 #include "discover/spot_check.hpp"
 
+#include "access/forwarding_blocks.hpp"
 #include "access/prompt_replies.hpp"
+#include "discover/adaptive_probe.hpp"
+#include "mad/adaptive.hpp"
 
 namespace weft {
 
@@ -75,18 +78,29 @@ Task SpotCheck::sample_lfts() {
     for (NodeId id = 0; id < fabric_.nodes.size(); ++id) {
         const Node& node = fabric_[id];
         if (!node.lft || node.lft->empty()) continue;
-        const std::size_t end = std::min<std::size_t>(node.lft->size(), node.switch_info[IB_SW_LINEAR_FDB_TOP_F] + 1);
-        const unsigned block = turn % ((end - 1) / kLidsPerBlock + 1);
-        ++turn;
-        batch.get(target_of(fabric_, {id, 0}), SmpAttribute::lft, block, [this, &node, block, end](const Reply& reply) {
-            const std::size_t first = block * kLidsPerBlock;
-            // The entry for LID 0 is undefined.
-            for (std::size_t lid = std::max<std::size_t>(first, 1); lid < std::min(end, first + kLidsPerBlock); ++lid)
-                if (reply.ok() && reply.data.bytes.at(lid - first) != (*node.lft)[lid])
-                    objection_ = "the LFT of switch " + node.name() + " has changed";
-        });
+        const unsigned own_turn = turn++;
+        // Without the key, a table that looks wrong only sends us the long way, where the switch is asked.
+        if (context_.settings->runs_adaptive_routing())
+            ask_ar_info(context_, batch, id, [=, this, &batch](bool) { sample_lft(batch, id, own_turn); });
+        else
+            sample_lft(batch, id, own_turn);
     }
     co_await await_prompt_replies(context_, batch);
+}
+
+void SpotCheck::sample_lft(Batch& batch, NodeId id, unsigned turn) {
+    const Node& node = fabric_[id];
+    const LaidOutLft layout{nullptr, node.ar_info && ar_info::is_on(*node.ar_info) ? no_groups() : nullptr};
+    const std::size_t end = std::min<std::size_t>(node.lft->size(), node.switch_info[IB_SW_LINEAR_FDB_TOP_F] + 1);
+    const unsigned block = turn % layout.blocks_up_to(end - 1);
+    batch.get(target_of(fabric_, {id, 0}), layout.attribute(), block, [=, this, &node](const Reply& reply) {
+        const std::size_t first = std::size_t{block} * layout.lids_per_block();
+        // The entry for LID 0 is undefined.
+        for (std::size_t lid = std::max<std::size_t>(first, 1); lid < std::min(end, first + layout.lids_per_block());
+             ++lid)
+            if (reply.ok() && static_port(layout.attribute(), reply.data, lid - first) != (*node.lft)[lid])
+                objection_ = "the LFT of switch " + node.name() + " has changed";
+    });
 }
 
 }  // namespace weft

@@ -22,6 +22,7 @@ private:
     Task drop_unplugged_managers();
     Task read_end_ports(std::vector<PortRef> ports);
     Task sample_lfts();
+    void sample_lft(Batch& batch, NodeId id, unsigned turn);
     void note_end_port(PortRef ref, const Attribute& info);
 
     SweepContext context_;

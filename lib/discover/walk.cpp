@@ -87,7 +87,7 @@ void Walk::forget(NodeId node) {
         fabric_.unlink(port);
     }
     for (Port& port : fabric_[node].ports) port = {};
-    fabric_[node].lft = fabric_[node].presumed_lft = nullptr;
+    fabric_[node].forget_tables();
     context_.quarantine.release({context_.place({node, 0}), DeviceFault::silent});
     for (unsigned number = 1; number <= fabric_[node].port_count(); ++number)
         context_.quarantine.release({{fabric_[node].guid, number}, DeviceFault::unusable_peer});

@@ -1,5 +1,7 @@
 #include "dry_run/dry_run_transport.hpp"
 
+#include "mad/virtualization.hpp"
+
 namespace weft {
 
 Place DryRunTransport::follow(const Mad& mad, std::size_t hops) const {
@@ -80,6 +82,9 @@ void DryRunTransport::pretend(const Slot& slot, const Mad& set) {
     const Attribute held = std::exchange(write.after, set.smp_data());
     Attribute& data = write.after;
     if (set.smp_attribute() == SmpAttribute::switch_info) data.set(IB_SW_STATE_CHANGE_F, 0);
+    if (set.smp_attribute() == SmpAttribute::virtualization_info)
+        for (const BitField field : {virtualization_info::kStateChange, virtualization_info::kClientReregister})
+            field.write(data.bytes, 0);
     if (set.smp_attribute() != SmpAttribute::port_info) return;
     real_keys_.emplace(std::get<Place>(slot), set.wide(IB_MAD_MKEY_F));
     write.asks_to_reregister |= data[IB_PORT_CLIENT_REREG_F] != 0;

@@ -30,6 +30,10 @@ public:
     std::error_code send(const Address& to, ByteView mad, Patience patience) override;
 
     const std::map<Slot, Write>& writes() const { return writes_; }
+    /// The last answer of the device itself, or null.
+    const Attribute* as_read(const Slot& slot) const { return read_.contains(slot) ? &read_.at(slot) : nullptr; }
+    /// From now on, Gets show the devices as they are.
+    void forget_writes() { writes_.clear(); }
 
 private:
     /// Where `hops` of the SMP's route lead, by the NodeInfos that have passed. A GUID of 0 if that is unknown.

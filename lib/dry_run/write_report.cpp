@@ -1,15 +1,18 @@
 // What a rehearsal would have written, in an operator's words.
 #include <set>
 
+#include "access/forwarding_blocks.hpp"
 #include "base/text.hpp"
 #include "dry_run/dry_run_transport.hpp"
+#include "mad/adaptive.hpp"
 
 namespace weft {
 namespace {
 
 class WriteReport {
 public:
-    explicit WriteReport(const Snapshot& outcome) : outcome_(outcome), fabric_(outcome.fabric()) {}
+    WriteReport(const DryRunTransport& transport, const Snapshot& outcome)
+        : transport_(transport), outcome_(outcome), fabric_(outcome.fabric()) {}
 
     void add(const DryRunTransport::Slot& slot, const DryRunTransport::Write& write) {
         const auto& [device, attribute, modifier] = slot;
@@ -20,7 +23,7 @@ public:
         if (attribute == SmpAttribute::switch_info)
             return note(fabric_[at.node].name(), changed_fields(write, IB_SW_FIRST_F, IB_SW_LAST_F));
         if (write.before == write.after) return;
-        if (attribute == SmpAttribute::lft) count_routes(modifier, write);
+        if (attribute == SmpAttribute::lft || attribute == SmpAttribute::ar_lft) count_routes(slot, write);
         if (attribute == SmpAttribute::pkey_table && !fabric_[at.node].is_switch()) repartitioned_.insert(at);
         ++tables_[attribute][at.node];
     }
@@ -73,15 +76,30 @@ private:
         note(fabric_.name(port), changed_fields(write, IB_PORT_FIRST_F, IB_PORT_LAST_F));
     }
 
-    void count_routes(unsigned block, const DryRunTransport::Write& write) {
-        for (unsigned i = 0; i < kLidsPerBlock; ++i) {
-            const PortRef to = outcome_.by_lid(block * kLidsPerBlock + i);
-            const std::uint8_t before = write.before ? write.before->bytes.at(i) : kNoPort;
-            if (to && to.number != 0 && before != write.after.bytes.at(i))
+    /// From the adaptive LFT if that was read, since it then was the one in force.
+    std::uint8_t port_before(Place device, unsigned lid) const {
+        for (const auto& [layout, size] :
+             {std::pair{SmpAttribute::ar_lft, kLidsPerAdaptiveBlock}, {SmpAttribute::lft, kLidsPerBlock}})
+            if (const Attribute* block = transport_.as_read({device, layout, lid / size}))
+                return static_port(layout, *block, lid % size);
+        return kNoPort;
+    }
+
+    void count_routes(const DryRunTransport::Slot& slot, const DryRunTransport::Write& write) {
+        const auto& [device, layout, block] = slot;
+        // A switch that changes its mode may get both tables, of which one stays in force.
+        const bool is_adaptive = fabric_[fabric_.find(device.first)].groups != nullptr;
+        if (is_adaptive != (layout == SmpAttribute::ar_lft)) return;
+        const unsigned size = is_adaptive ? kLidsPerAdaptiveBlock : kLidsPerBlock;
+        for (unsigned i = 0; i < size; ++i) {
+            const PortRef to = outcome_.by_lid(block * size + i);
+            const std::uint8_t before = port_before(device, block * size + i);
+            if (to && to.number != 0 && before != static_port(layout, write.after, i))
                 ++(before == kNoPort ? new_routes_ : moved_routes_);
         }
     }
 
+    const DryRunTransport& transport_;
     const Snapshot& outcome_;
     const Fabric& fabric_;
     std::vector<std::string> lines_;
@@ -99,7 +117,7 @@ private:
 }  // namespace
 
 std::string describe_writes(const DryRunTransport& transport, const Snapshot& outcome, std::size_t most_lines) {
-    WriteReport report(outcome);
+    WriteReport report(transport, outcome);
     for (const auto& [slot, write] : transport.writes()) report.add(slot, write);
     return report.text(most_lines);
 }

@@ -11,11 +11,16 @@
 
 namespace weft {
 
+/// Names in lower case, each with its value.
+using EventFields = std::vector<std::pair<std::string, std::string>>;
+
 struct Event {
     /// With the level and the GUIDs.
     EventKind kind;
     /// One sentence for the operator. Its subject comes first, and figures or advice follow the last semicolon.
     std::string text;
+    /// What scripts should not have to cut out of the text, such as who gave an order.
+    EventFields fields;
 };
 
 class EventSink {

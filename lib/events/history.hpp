@@ -1,16 +1,17 @@
 #pragma once
 
-#include <chrono>
 #include <deque>
+#include <functional>
 #include <mutex>
 #include <string>
 #include <vector>
 
+#include "base/wall_time.hpp"
 #include "events/event.hpp"
 
 namespace weft {
 
-/// The latest events, for operators who cannot read the log. Any thread may use it.
+/// The latest events of this run, for operators who cannot read the log. Any thread may use it.
 class EventHistory {
 public:
     static constexpr std::size_t kMostKept = 1000;
@@ -18,14 +19,26 @@ public:
     struct Entry {
         /// Counted from 1.
         std::uint64_t number;
-        std::chrono::system_clock::time_point time;
+        WallTime time;
         Event event;
     };
 
-    void add(const Event& event) {
+    /// Tells one run from another.
+    WallTime started() const { return started_; }
+
+    void add(const Event& event, WallTime time = wall_now()) {
         const std::scoped_lock lock(mutex_);
-        events_.push_back({events_.empty() ? 1 : events_.back().number + 1, std::chrono::system_clock::now(), event});
+        events_.push_back({events_.empty() ? 1 : events_.back().number + 1, time, event});
+        if (watcher_) watcher_(events_.back());
         if (events_.size() > kMostKept) events_.pop_front();
+    }
+
+    /// `watcher` gets those that are kept and then each new one, and must not block. It may be empty.
+    void watch(std::function<void(const Entry&)> watcher) {
+        const std::scoped_lock lock(mutex_);
+        watcher_ = std::move(watcher);
+        if (!watcher_) return;
+        for (const Entry& entry : events_) watcher_(entry);
     }
 
     /// A number that has not been given out is from an earlier run, and gets them all.
@@ -37,7 +50,9 @@ public:
     }
 
 private:
+    const WallTime started_ = wall_now();
     mutable std::mutex mutex_;
+    std::function<void(const Entry&)> watcher_;
     std::deque<Entry> events_;
 };
 

@@ -11,7 +11,7 @@ Summariser::Summariser(EventSink& target, Scheduler& scheduler)
 void Summariser::write(const Event& event) {
     const Level level = event.kind.level;
     if (level != Level::error && level != Level::warning && level != Level::info) return target_.write(event);
-    const std::string subject = event.text.substr(0, event.text.rfind("; "));
+    const Subject subject{event.text.substr(0, event.text.rfind("; ")), event.kind.guids, event.kind.ports};
     Tally& tally = tallies_.tally_for(subject, {event.kind});
     ++tally.count;
     if (tally.count <= kPassedPerMinute) target_.write(event);
@@ -19,8 +19,11 @@ void Summariser::write(const Event& event) {
 
 void Summariser::summarise(const Tallies::Map& tallies) {
     for (const auto& [subject, tally] : tallies) {
-        if (tally.count > kPassedPerMinute)
-            target_.emit(tally.kind, "{} more times in the last minute: {}", tally.count - kPassedPerMinute, subject);
+        if (tally.count <= kPassedPerMinute) continue;
+        const unsigned repeats = tally.count - kPassedPerMinute;
+        target_.write({tally.kind,
+                       fmt::format("{} more times in the last minute: {}", repeats, std::get<std::string>(subject)),
+                       {{"repeats", std::to_string(repeats)}}});
     }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <tuple>
 
 #include "events/event.hpp"
 #include "events/minute_tallies.hpp"
@@ -20,7 +21,9 @@ private:
         EventKind kind;
         unsigned count = 0;
     };
-    using Tallies = MinuteTallies<std::string, Tally>;
+    /// Two devices may have one name, so the GUIDs and ports tell events apart too.
+    using Subject = std::tuple<std::string, decltype(EventKind::guids), decltype(EventKind::ports)>;
+    using Tallies = MinuteTallies<Subject, Tally>;
     void summarise(const Tallies::Map& tallies);
 
     EventSink& target_;

@@ -1,1 +1,1 @@
-weft_library(logging . USES weft_config weft_events PRIVATE spdlog::spdlog)
+weft_library(logging . USES weft_config weft_events PRIVATE spdlog::spdlog PkgConfig::systemd)

@@ -7,7 +7,7 @@ DaemonLog::DaemonLog(const Settings& settings, bool uses_syslog)
 
 void DaemonLog::write(const Event& event) {
     if (event.kind.level <= Level::info) history_->add(event);
-    text_.write(event);
+    if (text_.wants(event.kind.level)) text_.write(event);
 }
 
 void DaemonLog::announce(EventKind kind, const std::string& text) {

@@ -12,12 +12,13 @@ public:
     /// Throws an Error if `log_file` cannot be opened.
     DaemonLog(const Settings& settings, bool uses_syslog);
 
-    bool wants(Level level) const override { return text_.wants(level); }
+    /// `log_flags` thin the log, and not the history.
+    bool wants(Level level) const override { return level <= Level::info || text_.wants(level); }
     void write(const Event& event) override;
     /// For whoever started us: whatever the flags, and also on standard error if the log is a file.
     void announce(EventKind kind, const std::string& text);
 
-    std::shared_ptr<const EventHistory> events() const { return history_; }
+    const std::shared_ptr<EventHistory>& events() const { return history_; }
     bool is_file() const { return text_.is_file(); }
     std::uint64_t lines_dropped() const { return text_.lines_dropped(); }
     void follow(const Settings& settings) { text_.follow(settings); }

@@ -10,11 +10,14 @@
 #include <filesystem>
 
 #include "base/text.hpp"
+#include "logging/journal.hpp"
 
 namespace weft {
 namespace {
 
 constexpr std::string_view kAfterFlag = " -> ";
+/// Sites filter and alert on this tag.
+constexpr const char* kSyslogTag = "OpenSM";
 
 /// Without stdio, whose locks a blocked write would hold against the exit.
 bool write_all(int descriptor, std::string_view text) {
@@ -43,11 +46,24 @@ std::string cannot_open_log(const std::string& path, int error) {
     return fmt::format("cannot open the log {}: {}; choose another with -f", path, std::strerror(error));
 }
 
-/// systemd names the stream that leads to its journal.
-bool is_journal(int descriptor) {
-    const char* stream = std::getenv("JOURNAL_STREAM");
-    struct stat file {};
-    return stream && fstat(descriptor, &file) == 0 && stream == fmt::format("{}:{}", file.st_dev, file.st_ino);
+/// What follows the time and the thread in an event's line.
+std::string payload_of(const Event& event) {
+    const Level level = event.kind.level;
+    std::string_view label;
+    if (level == Level::error) label = "error: ";
+    if (level == Level::warning) label = "warning: ";
+    return fmt::format("{:#04x}{}{}{}", LogSink::flag_of(level), kAfterFlag, label, event.text);
+}
+
+/// Undoes `LogSink::message_for`, and leaves the payload.
+std::vector<std::string> take_journal_fields(std::string_view& message) {
+    std::vector<std::string> fields;
+    for (;;) {
+        const std::string_view field = message.substr(0, message.find('\n'));
+        message.remove_prefix(field.size() + 1);
+        if (field.empty()) return fields;
+        fields.emplace_back(field);
+    }
 }
 
 }  // namespace
@@ -57,12 +73,13 @@ LogSink::LogSink(const Settings& settings, bool uses_syslog, std::function<std::
     : path_(settings.log_file),
       is_file_(path_ != "stdout" && path_ != "-" && path_ != "stderr"),
       uses_syslog_(uses_syslog),
+      is_stdout_journal_(is_journal(STDOUT_FILENO)),
+      is_stderr_journal_(is_journal(STDERR_FILENO)),
       overruns_(std::move(overruns)),
       on_event_(std::move(on_event)) {
     follow(settings);
     set_pattern("%b %d %H:%M:%S %f [%t] %v");
-    // Sites filter and alert on this tag.
-    if (uses_syslog) openlog("OpenSM", LOG_PID, LOG_USER);
+    if (uses_syslog) openlog(kSyslogTag, LOG_PID, LOG_USER);
     if (is_file_)
         open_at_start(settings.accum_log_file);
     else
@@ -84,12 +101,11 @@ unsigned LogSink::flag_of(Level level) {
     }
 }
 
-std::string LogSink::payload_of(const Event& event) {
-    const Level level = event.kind.level;
-    std::string_view label;
-    if (level == Level::error) label = "error: ";
-    if (level == Level::warning) label = "warning: ";
-    return fmt::format("{:#04x}{}{}{}", flag_of(level), kAfterFlag, label, event.text);
+/// A line for each field of the journal, whose values are printable, then an empty line, and then the payload.
+std::string LogSink::message_for(const Event& event) const {
+    const bool is_for_journal =
+        log_is_journal() || ((is_stdout_journal_ || is_stderr_journal_) && event.kind.level <= Level::info);
+    return (is_for_journal ? join(journal_fields(event), "\n") + "\n\n" : "\n") + payload_of(event);
 }
 
 void LogSink::follow(const Settings& settings) {
@@ -117,10 +133,9 @@ void LogSink::sink_it_(const spdlog::details::log_msg& message) {
     empty_at_size_limit();
     report_dropped_lines();
     if (message.level != kOnlyIfReopened || was_reopened_) {
-        const bool is_written = write_line(message);
+        const bool is_written = deliver(message);
         if (!is_written) ++failed_writes_;
     }
-    write_copies(message.level, {message.payload.data(), message.payload.size()});
     ++handled_;
 }
 
@@ -135,8 +150,7 @@ void LogSink::reopen() {
     }
     const Event problem{event::kDaemon.at(Level::warning), cannot_open_log(path_, errno)};
     on_event_(problem);
-    write_own(problem);
-    write_copies(kAlsoStderr, payload_of(problem));
+    write_own(problem, kAlsoStderr);
 }
 
 void LogSink::empty_at_size_limit() {
@@ -153,7 +167,7 @@ void LogSink::report_dropped_lines() {
     const Event notice{
         event::kDaemon.at(Level::warning),
         fmt::format("the log could not be written for a while; {} lines were dropped", dropped - drops_reported_)};
-    const bool is_written = write_own(notice);
+    const bool is_written = write_own(notice, kLogOnly);
     if (!is_written) return;
     drops_reported_ = dropped;
     on_event_(notice);
@@ -165,19 +179,37 @@ bool LogSink::write_line(const spdlog::details::log_msg& message) {
     return write_all(descriptor_, {line.data(), line.size()});
 }
 
-bool LogSink::write_own(const Event& event) { return write_line({"", kLogOnly, payload_of(event)}); }
-
-void LogSink::write_copies(spdlog::level::level_enum destination, std::string_view payload) {
+bool LogSink::deliver(spdlog::details::log_msg message) {
+    std::string_view payload(message.payload.data(), message.payload.size());
+    std::vector<std::string> fields = take_journal_fields(payload);
+    message.payload = {payload.data(), payload.size()};
     const std::string_view text = payload.substr(payload.find(kAfterFlag) + kAfterFlag.size());
-    if (destination == kAlsoStderr && is_file_) write_all(STDERR_FILENO, fmt::format("weftd: {}\n", text));
+    // Syslog leads to the journal too, so one entry stands for both.
+    const bool is_for_syslog = message.level == kAlsoStdoutAndSyslog && uses_syslog_;
+    const bool is_in_journal =
+        !fields.empty() && send_to_journal(std::move(fields), is_for_syslog ? kSyslogTag : "weftd",
+                                           is_for_syslog ? syslog_line(text) : std::string(text));
+    const bool is_written = (is_in_journal && log_is_journal()) || write_line(message);
+    write_copies(message.level, text, is_in_journal);
+    return is_written;
+}
+
+bool LogSink::write_own(const Event& event, spdlog::level::level_enum destination) {
+    return deliver({"", destination, message_for(event)});
+}
+
+void LogSink::write_copies(spdlog::level::level_enum destination, std::string_view text, bool is_in_journal) {
+    if (destination == kAlsoStderr && is_file_ && !(is_in_journal && is_stderr_journal_))
+        write_all(STDERR_FILENO, fmt::format("weftd: {}\n", text));
     if (destination != kAlsoStdoutAndSyslog) return;
-    // Syslog leads to the journal too.
-    if (is_file_ && !(uses_syslog_ && is_journal(STDOUT_FILENO))) write_all(STDOUT_FILENO, fmt::format("{}\n", text));
-    if (!uses_syslog_) return;
-    std::unique_lock lock(prefix_mutex_);
-    const std::string line = syslog_prefix_ + std::string(text);
-    lock.unlock();
-    syslog(LOG_INFO, "%s", line.c_str());
+    if (is_file_ && !((is_in_journal || uses_syslog_) && is_stdout_journal_))
+        write_all(STDOUT_FILENO, fmt::format("{}\n", text));
+    if (uses_syslog_ && !is_in_journal) syslog(LOG_INFO, "%s", syslog_line(text).c_str());
+}
+
+std::string LogSink::syslog_line(std::string_view text) {
+    const std::scoped_lock lock(prefix_mutex_);
+    return syslog_prefix_ + std::string(text);
 }
 
 }  // namespace weft

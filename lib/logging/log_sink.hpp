@@ -32,8 +32,8 @@ public:
 
     /// The bit of `log_flags` that a level belongs to.
     static unsigned flag_of(Level level);
-    /// What follows the time and the thread in an event's line.
-    static std::string payload_of(const Event& event);
+    /// An event as it goes through spdlog's queue, which carries only text.
+    std::string message_for(const Event& event) const;
 
     bool is_file() const { return is_file_; }
     void follow(const Settings& settings);
@@ -48,17 +48,24 @@ private:
     /// Nothing is buffered.
     void flush_() override {}
 
+    bool log_is_journal() const { return !is_file_ && (path_ == "stderr" ? is_stderr_journal_ : is_stdout_journal_); }
     void open_at_start(bool keeps_content);
     void reopen();
     void empty_at_size_limit();
     void report_dropped_lines();
     bool write_line(const spdlog::details::log_msg& message);
-    bool write_own(const Event& event);
-    void write_copies(spdlog::level::level_enum destination, std::string_view payload);
+    /// To the log and wherever else its level says. False if the log has not taken it.
+    bool deliver(spdlog::details::log_msg message);
+    bool write_own(const Event& event, spdlog::level::level_enum destination);
+    void write_copies(spdlog::level::level_enum destination, std::string_view text, bool is_in_journal);
+    std::string syslog_line(std::string_view text);
 
     const std::string path_;
     const bool is_file_;
     const bool uses_syslog_;
+    /// Whether systemd's journal takes these two streams.
+    const bool is_stdout_journal_;
+    const bool is_stderr_journal_;
     const std::function<std::size_t()> overruns_;
     const std::function<void(const Event&)> on_event_;
 

@@ -30,12 +30,12 @@ bool TextLog::wants(Level level) const { return level == Level::milestone || (fl
 void TextLog::write(const Event& event) {
     ++messages_queued_;
     const auto destination = event.kind.level == Level::milestone ? LogSink::kAlsoStdoutAndSyslog : LogSink::kLogOnly;
-    logger_->log(destination, spdlog::string_view_t(LogSink::payload_of(event)));
+    logger_->log(destination, spdlog::string_view_t(sink_->message_for(event)));
 }
 
 void TextLog::announce(const Event& event) {
     ++messages_queued_;
-    logger_->log(LogSink::kAlsoStderr, spdlog::string_view_t(LogSink::payload_of(event)));
+    logger_->log(LogSink::kAlsoStderr, spdlog::string_view_t(sink_->message_for(event)));
 }
 
 bool TextLog::is_file() const { return sink_->is_file(); }
@@ -51,7 +51,7 @@ void TextLog::reopen() {
     if (!is_file()) return;
     sink_->request_reopen();
     ++messages_queued_;
-    const std::string payload = LogSink::payload_of({event::kDaemon.at(Level::info), "log reopened"});
+    const std::string payload = sink_->message_for({event::kDaemon.at(Level::info), "log reopened"});
     logger_->log(LogSink::kOnlyIfReopened, spdlog::string_view_t(payload));
 }
 

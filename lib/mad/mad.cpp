@@ -61,7 +61,22 @@ Mad Mad::smp_response(std::uint16_t status, const Attribute& data) const {
 }
 
 std::string attribute_name(SmpAttribute attribute) {
-    return umad_attribute_str(IB_SMI_CLASS, htobe16(static_cast<std::uint16_t>(attribute)));
+    // libibumad does not know NVIDIA's.
+    switch (attribute) {
+        case SmpAttribute::general_info: return "GeneralInfo";
+        case SmpAttribute::ar_info: return "ARInfo";
+        case SmpAttribute::ar_groups: return "ARGroupTable";
+        case SmpAttribute::ar_lft: return "ARLinearForwardingTable";
+        case SmpAttribute::mellanox_port_info: return "ExtendedPortInfo";
+        case SmpAttribute::extended_node_info: return "ExtendedNodeInfo";
+        case SmpAttribute::virtualization_info: return "VirtualizationInfo";
+        case SmpAttribute::vport_info: return "VPortInfo";
+        case SmpAttribute::vnode_info: return "VNodeInfo";
+        case SmpAttribute::vport_state: return "VPortState";
+        case SmpAttribute::vnode_description: return "VNodeDescription";
+        case SmpAttribute::vport_pkey_table: return "VPortPKeyTable";
+        default: return umad_attribute_str(IB_SMI_CLASS, htobe16(static_cast<std::uint16_t>(attribute)));
+    }
 }
 
 std::string status_text(std::uint16_t status) {

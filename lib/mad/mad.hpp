@@ -46,8 +46,21 @@ enum class SmpAttribute : std::uint16_t {
     vl_arbitration = 0x18,
     lft = 0x19,
     mft = 0x1b,
+    hierarchy_info = 0x1e,
     sm_info = 0x20,
+    // The rest are NVIDIA's.
+    general_info = 0xff17,
+    ar_info = 0xff20,
+    ar_groups = 0xff21,
+    ar_lft = 0xff23,
     mellanox_port_info = 0xff90,
+    extended_node_info = 0xff91,
+    virtualization_info = 0xffb0,
+    vport_info = 0xffb1,
+    vnode_info = 0xffb2,
+    vport_state = 0xffb3,
+    vnode_description = 0xffb4,
+    vport_pkey_table = 0xffb6,
 };
 
 namespace status {

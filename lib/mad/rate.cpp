@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "base/text.hpp"
-#include "mad/constants.hpp"
+#include "mad/xdr.hpp"
 
 namespace weft {
 namespace {
@@ -24,11 +24,6 @@ constexpr std::array<SpeedFacts, 9> kSpeeds{{{"SDR", 2500, 1, 0},
                                              {"NDR", 100000, 4, 8},
                                              {"XDR", 200000, 4, 8}}};
 
-/// PortInfo's LinkSpeedExt2 fields, which libibmad lacks. They are 0 on older devices, and 1 stands for XDR.
-constexpr BitField kActiveSpeed2{56 * 8 + 1, 2};
-constexpr BitField kSupportedSpeeds2{56 * 8 + 3, 2};
-constexpr BitField kEnabledSpeeds2{56 * 8 + 5, 3};
-
 /// By the position of their bit in the width fields.
 constexpr std::array<std::uint8_t, 5> kLanes{1, 4, 8, 12, 2};
 
@@ -46,7 +41,7 @@ LinkRate LinkRate::of(const Attribute& port_info, bool has_extended_speeds, bool
     const unsigned extended = has_extended_speeds ? port_info[IB_PORT_LINK_SPEED_EXT_ACTIVE_F] : 0;
     const unsigned base = port_info[IB_PORT_LINK_SPEED_ACTIVE_F];
     LinkRate rate{width < kLanes.size() ? kLanes.at(width) : std::uint8_t{1}, Speed::sdr};
-    if (has_extended_speeds && kActiveSpeed2.read(port_info.bytes) != 0)
+    if (has_extended_speeds && speed2::kActive.read(port_info.bytes) != 0)
         rate.speed = Speed::xdr;
     else if (extended)
         rate.speed = static_cast<Speed>(static_cast<unsigned>(Speed::fdr10) + std::bit_width(extended));
@@ -80,8 +75,8 @@ void LinkRate::store(Attribute& port_info) const {
         port_info.set(field, and_all_below(facts(speed).base_bit));
     for (const auto field : {IB_PORT_LINK_SPEED_EXT_SUPPORTED_F, IB_PORT_LINK_SPEED_EXT_ENABLED_F})
         port_info.set(field, and_all_below(facts(speed).extended_bit));
-    for (const BitField field : {kActiveSpeed2, kSupportedSpeeds2, kEnabledSpeeds2})
-        field.write(port_info.bytes, speed == Speed::xdr ? 1 : 0);
+    for (const BitField field : {speed2::kActive, speed2::kSupported, speed2::kEnabled})
+        field.write(port_info.bytes, speed == Speed::xdr ? speed2::kXdr : 0);
 }
 
 unsigned LinkRate::mbps() const { return lanes * facts(speed).lane_mbps; }

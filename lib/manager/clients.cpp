@@ -188,11 +188,11 @@ void Clients::on_tables_written() {
 
 void Clients::reregister(const std::vector<Guid>& ports) {
     const std::shared_ptr<const Snapshot>& snapshot = term_->view.snapshot;
-    std::vector<Place> places;
+    std::set<Place> places;
     for (const Guid guid : ports)
-        if (const PortRef port = snapshot ? snapshot->by_guid(guid) : PortRef{})
-            places.push_back(snapshot->fabric().place(port));
-    hooks_.reregister(places);
+        if (const EndPort* port = snapshot ? snapshot->end_port_table().by_guid(guid) : nullptr)
+            places.insert(snapshot->fabric().place(port->physical));
+    hooks_.reregister({places.begin(), places.end()});
 }
 
 }  // namespace weft

@@ -7,6 +7,11 @@ namespace {
 constexpr std::size_t kMostLinksNamed = 16;
 }  // namespace
 
+void CounterWatch::end_round() {
+    review();
+    services_.changed();
+}
+
 void CounterWatch::review() {
     const auto snapshot = services_.publisher.snapshot();
     if (!snapshot) return;
@@ -18,7 +23,7 @@ void CounterWatch::review() {
     for (const perf::LinkErrors& link : std::span(links).first(std::min(links.size(), named))) {
         const PortRef peer = fabric[link.port].peer;
         services_.context.events.emit(
-            event::kLinkErrors.about(fabric[link.port.node].guid, peer ? fabric[peer.node].guid : 0), "{}; {}",
+            event::kLinkErrors.on(fabric.place(link.port), peer ? fabric.place(peer) : Place{}), "{}; {}",
             perf::link_name(*snapshot, link.port), perf::errors_text(link.counts, round.length));
     }
     if (all.history.empty()) return;
@@ -34,7 +39,8 @@ void CounterWatch::report_congestion(const Fabric& fabric, Duration round) {
         const double wait = reading.wait_per_second * in_seconds(round);
         const PortRef port = fabric.port_at(place);
         if (wait <= settings.perfmgr_xmit_wait_threshold || !port) continue;
-        services_.context.events.emit(event::kLinkCongested.about(place.first),
+        const PortRef peer = fabric[port].peer;
+        services_.context.events.emit(event::kLinkCongested.on(place, peer ? fabric.place(peer) : Place{}),
                                       "{} is congested; XmitWait rose by {:.0f}", fabric.name(port), wait);
         ++named;
         if (named == kMostLinksNamed) return;

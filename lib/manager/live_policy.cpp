@@ -89,8 +89,8 @@ void LivePolicy::steer(const Order& order, bool is_master) {
     }
     assert(order.kind == Order::Kind::drain || order.kind == Order::Kind::undrain);
     const bool drains = order.kind == Order::Kind::drain;
-    const Guid node = order.places.empty() ? 0 : order.places.front().first;
-    events_.emit(event::kOrder.about(node), "{} {}", drains ? "draining" : "taking back", order.subject);
+    const Place first = order.places.empty() ? Place{} : order.places.front();
+    events_.emit(event::kOrder.on(first), "{} {}", drains ? "draining" : "taking back", order.subject);
     std::vector<OrderSubject> new_drains;
     for (const Place& place : order.places) {
         steering.drained.erase(place);

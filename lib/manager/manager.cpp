@@ -1,18 +1,20 @@
 #include "manager/manager.hpp"
 
-#include <limits>
-
 #include "discover/adoption.hpp"
 #include "events/summariser.hpp"
 #include "manager/handover.hpp"
+#include "manager/hardware_watch.hpp"
+#include "manager/job_queue.hpp"
 #include "manager/master.hpp"
 #include "manager/order_queue.hpp"
 #include "manager/sm_port.hpp"
+#include "manager/smp_limits.hpp"
 #include "manager/spare_ports.hpp"
 #include "manager/standby.hpp"
 #include "manager/subnet_state.hpp"
 #include "manager/sweeper.hpp"
 #include "manager/traps.hpp"
+#include "plan/adaptive_plan.hpp"
 #include "plan/router_settings.hpp"
 
 namespace weft {
@@ -36,10 +38,7 @@ private:
 
     void follow_policy() {
         const Settings& settings = *policy_.settings();
-        smps_.set_limits({settings.max_wire_smps ? settings.max_wire_smps : std::numeric_limits<unsigned>::max(),
-                          settings.max_smps_per_device,
-                          {std::chrono::milliseconds(settings.transaction_timeout), settings.transaction_retries},
-                          std::chrono::milliseconds(settings.long_transaction_timeout)});
+        smps_.set_limits(smp_limits_of(settings));
         observer_.context().settings = policy_.settings();
         replication_.follow_settings();
         sweeper_.set_interval(std::chrono::seconds(settings.sweep_interval));
@@ -48,6 +47,7 @@ private:
     void check_whole_fabric() {
         if (Master* master = sweeper_.master()) {
             master->read_back().add_everything();
+            master->virtual_ports().read_everything();
             clients_.read_aliases_back();
         }
         queue_.request(Depth::everything, {Reason::election});
@@ -109,11 +109,14 @@ private:
 
     Sweeper::Hooks sweeper_hooks() {
         return {
-            .started = [this] { orders_.note_sweep_start(); },
+            .started = [this] { ++sweeps_.started; },
             .ended =
                 [this] {
+                    swept_ = outside_.scheduler.date();
+                    hardware_.note_sweep();
                     sharing_.note_sweep();
-                    orders_.note_sweep_end();
+                    sweeps_.ended = sweeps_.started;
+                    wake_orders();
                 },
             .changed = [this] { notify(); },
             .observed = [this](const Delta& delta) { return subnet_state_.follow(observer_.context().fabric, delta); },
@@ -142,20 +145,33 @@ private:
             .leader = [this] { return election_.leader(); },
             .trusts = [this](Guid guid) { return election_.trusts(guid); },
             .election_term = [this] { return is_master() ? std::optional(election_.term()) : std::nullopt; },
-            .take_decisions = [this](Guid from, const SharedState& copy) { sharing_.take_decisions(from, copy); },
-            .take_records = [this](const SharedState& copy) { sharing_.take_records(copy); },
+            .take_decisions =
+                [this](Guid from, const SharedState& copy) {
+                    sharing_.take_decisions(from, copy);
+                    notify();
+                },
+            .take_records =
+                [this](const SharedState& copy) {
+                    sharing_.take_records(copy);
+                    notify();
+                },
             .take_withdrawals = [this](Guid from, const Orders& orders) { sharing_.take_withdrawals(from, orders); },
             .drop_foreign_state = [this] { sharing_.drop_foreign_state(); },
             .take_over = [this](Guid from, bool stays) { return election_.take_over(from, stays); },
             .changed =
                 [this] {
-                    orders_.note_change();
+                    wake_orders();
                     if (Standby* standby = sweeper_.standby()) standby->note_copy();
                 }};
     }
 
-    void note_stored() {
+    void wake_orders() {
         orders_.note_change();
+        jobs_.note_change();
+    }
+
+    void note_stored() {
+        wake_orders();
         replication_.note_stored();
     }
 
@@ -163,7 +179,7 @@ private:
 
     void notify() {
         spares_.follow(publisher_.snapshot());
-        orders_.note_change();
+        wake_orders();
         if (outside_.on_change) outside_.on_change();
     }
 
@@ -219,12 +235,21 @@ private:
                              gmps_,
                              replication_,
                              sharing_,
-                             [this] { return problems(); }};
-    Traps traps_{services_, outside_.transport};
+                             [this] { return problems(); },
+                             [this] { notify(); }};
+    Traps traps_{services_, outside_.transport, [this](const Place& place, std::optional<std::uint16_t> index) {
+                     if (Master* master = sweeper_.master()) master->virtual_ports().note_trap(place, index);
+                 }};
+    HardwareWatch hardware_{services_, [this] { notify(); }};
+    std::optional<WallTime> swept_;
     Sweeper sweeper_{services_, sweeper_hooks()};
+    SweepCount sweeps_;
     OrderQueue orders_{
         services_,
-        {[this] { return live_status(); }, [this] { return !sweeper_.master() || sweeper_.master()->is_plan_due(); }}};
+        sweeps_,
+        {[this] { return live_status(); }, [this] { return !sweeper_.master() || sweeper_.master()->is_plan_due(); },
+         [this](const std::vector<Place>& places) { hardware_.forget(places); }}};
+    JobQueue jobs_{services_, sweeps_, [this] { return status(); }, [this] { notify(); }};
     Handover handover_{services_, [this] { return !sweeper_.is_sweeping() && queue_.empty() && orders_.idle(); }};
     SmPort port_{outside_.transport, outside_.scheduler, events_, port_hooks()};
     SparePorts spares_{outside_.ports, observer_.context(), spare_hooks()};
@@ -234,8 +259,11 @@ private:
 
 std::vector<std::string> Manager::Core::problems() const {
     std::vector<std::string> all = observer_.context().quarantine.problems();
-    if (const Master* master = sweeper_.master())
+    if (const Master* master = sweeper_.master()) {
         std::ranges::copy(master->planner().problems(), std::back_inserter(all));
+        std::ranges::copy(master->virtual_ports().hosts().problems(), std::back_inserter(all));
+        std::ranges::copy(adaptive_problems(observer_.context().fabric, *policy_.settings()), std::back_inserter(all));
+    }
     std::ranges::copy(election_.problems(), std::back_inserter(all));
     std::ranges::copy(replication_.problems(), std::back_inserter(all));
     if (const Master* master = sweeper_.master()) all.push_back(master->m_keys().problem());
@@ -252,6 +280,7 @@ std::vector<std::string> Manager::Core::problems() const {
 
 std::string Manager::Core::summary(std::size_t problems) const {
     const LocalPort& port = local_port_;
+    if (observer_.has_found_planes()) return "changing nothing: planes are unsupported";
     if (!observer_.obstacle().empty())
         return fmt::format("waiting for the device at {} port {} to answer", port.device, port.number);
     if (!observer_.has_link()) return fmt::format("waiting for a link on {} port {}", port.device, port.number);
@@ -278,7 +307,7 @@ Status Manager::Core::status() const {
                   .sa_latencies = administration.latencies(),
                   .settings = policy_.public_settings(),
                   .steering = state_.steering(),
-                  .lost_links = observer_.links().lost(),
+                  .lost_links = hardware_.lost_links(),
                   .obstacle = observer_.obstacle(),
                   .known_hosts = state_.hosts(),
                   .held = observer_.context().quarantine.avoided(),
@@ -289,10 +318,16 @@ Status Manager::Core::status() const {
     if (is_master()) status.changes_behind = 0;
     if (const replication::Partner* master = replication_.followed())
         status.changes_behind = state_.version().changes_behind(master->standing()->version);
+    status.time = outside_.scheduler.date();
+    status.swept = swept_;
+    status.hardware = state_.hardware();
+    status.jobs = state_.jobs();
     status.exposures = policy_.exposures();
     status.summary = summary(status.problems.size());
     status.smps.malformed += administration.malformed();
     sweeper_.describe(status);
+    if (const Master* master = sweeper_.master(); master && master->planner().plan())
+        status.job_routes = master->planner().plan()->job_routes;
     const auto registrations = clients_.records().registrations;
     if (registrations && election_.state() == SmState::master)
         status.members = {registrations, &registrations->members};
@@ -318,12 +353,18 @@ void Manager::sweep() {
 
 void Manager::reroute() { core_->queue_.request(Depth::poll, {Reason::heavy, Reason::reroute}); }
 
-void Manager::submit(OrderRequest order) { core_->orders_.submit(std::move(order)); }
+void Manager::submit(OrderRequest order) {
+    if (order.is_about_job) return core_->jobs_.submit(std::move(order));
+    core_->orders_.submit(std::move(order));
+}
+
+void Manager::record(const Event& event) { core_->outside_.events.write(event); }
 
 void Manager::hand_over(HandoverRequest request) { core_->handover_.start(std::move(request)); }
 
 std::future<std::string> Manager::finish() {
     core_->orders_.abandon();
+    core_->jobs_.abandon();
     core_->clients_.finish();
     return core_->state_.store().flush();
 }
@@ -339,8 +380,9 @@ Records Manager::records() const {
 }
 
 bool Manager::idle() const {
-    return core_->sweeper_.idle() && core_->orders_.idle() && core_->reregistration_.idle() && core_->clients_.idle() &&
-           core_->gmps_.idle() && core_->replication_.idle() && core_->handover_.idle() && core_->spares_.idle();
+    return core_->sweeper_.idle() && core_->orders_.idle() && core_->jobs_.idle() && core_->reregistration_.idle() &&
+           core_->clients_.idle() && core_->gmps_.idle() && core_->replication_.idle() && core_->handover_.idle() &&
+           core_->spares_.idle() && core_->hardware_.idle();
 }
 
 }  // namespace weft

@@ -48,6 +48,8 @@ public:
     /// Drops the routes that were mended or adopted, and has the engines start afresh.
     void reroute();
     void submit(OrderRequest order);
+    /// Logs what somebody has asked of this manager.
+    void record(const Event& event);
     void hand_over(HandoverRequest request);
     /// The last call: stores all state, with what clients have registered. The result says why that failed, or is
     /// empty.

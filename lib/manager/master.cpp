@@ -2,8 +2,10 @@
 
 #include <cassert>
 
+#include "discover/adaptive_probe.hpp"
 #include "discover/lft_reader.hpp"
 #include "discover/pkey_reader.hpp"
+#include "manager/virtual_setup.hpp"
 #include "plan/m_key_plan.hpp"
 #include "plan/partition_report.hpp"
 #include "program/link_restarter.hpp"
@@ -13,8 +15,6 @@
 
 namespace weft {
 namespace {
-
-constexpr std::size_t kMostLinksLogged = 16;
 
 /// Takes out the cables that have gone. What has come and is still there, and all other news, stays for the next plan.
 std::vector<CableChange> take_lost_cables(Delta& delta) {
@@ -45,7 +45,8 @@ Master::Master(const Services& services, Sightings& sightings)
       congestion_(context_, services.gmps),
       counters_(services),
       m_keys_(services),
-      own_link_(services) {
+      own_link_(services),
+      virtual_ports_(services) {
     services_.reregistration.start();
 }
 
@@ -57,10 +58,13 @@ Master::~Master() {
 Task Master::act(Sweep& sweep) {
     delta_.merge(sweep.delta);
     owes_announcement_ |= sweep.is_heavy;
-    const bool has_news = !delta_.empty();
+    if (sweep.is_heavy) virtual_ports_.hosts().forgive_all();
+    co_await virtual_ports_.observe(delta_);
+    const bool has_news = !delta_.empty() || owes_job_routes();
     if (has_news) co_await configure(sweep);
     if (planner_.routed_plan()) co_await services_.clients.write_multicast_top(*planner_.routed_plan());
     if (!has_news) services_.publisher.update_managers();
+    virtual_ports_.resume();
 }
 
 Task Master::conclude(Sweep& sweep) {
@@ -81,6 +85,7 @@ Task Master::conclude(Sweep& sweep) {
 }
 
 void Master::tick() {
+    virtual_ports_.poll();
     const bool has_engine_returned = !planner_.hung_engine().empty() && !services_.policy.router()->has_hung_engine();
     if (has_engine_returned && !planner_.routed_plan()) services_.queue.note(Reason::replan);
 }
@@ -92,7 +97,10 @@ void Master::note_multicast_failures(const std::vector<Failure>& failures, bool 
         services_.observer.retries().note(failures);
 }
 
-bool Master::needs_sweep() const { return planner_.routed_plan() && services_.clients.needs_sweep(); }
+bool Master::needs_sweep() const {
+    return virtual_ports_.needs_sweep() || (planner_.routed_plan() && services_.clients.needs_sweep()) ||
+           (delta_.empty() && owes_job_routes());
+}
 
 /// By the shortest way that the news allows. Returns whether there is a new plan.
 TaskFor<bool> Master::make_plan(std::vector<Failure>& unread) {
@@ -100,13 +108,22 @@ TaskFor<bool> Master::make_plan(std::vector<Failure>& unread) {
     co_await read_running_tables(context_, unread);
     if (!unread.empty()) co_return false;
     Result result = Result::needs_more;
-    if (is_programmed_) result = co_await planner_.follow_lost_cables(delta_);
+    if (delta_.empty()) {
+        result = co_await planner_.follow_jobs();
+        delta_.is_plan_stale = result == Result::needs_more;
+    } else if (is_programmed_) {
+        result = co_await planner_.follow_lost_cables(delta_);
+    }
     if (result == Result::needs_more && !delta_.only_lost_cables()) {
+        if (!delta_.only_virtual_ports()) co_await probe_adaptive_routing(context_, unread);
+        if (!unread.empty()) co_return false;
         co_await services_.partitions.adopt(delta_, unread);
         if (!unread.empty()) co_return false;
         services_.partitions.remember_hosts(delta_);
         // Keys that are held back are owed to all ports.
-        if (is_programmed_ && m_keys_.problem().empty()) result = co_await planner_.follow_hosts(delta_);
+        const bool may_go_short = is_programmed_ && m_keys_.problem().empty();
+        if (may_go_short) result = co_await planner_.follow_virtual_ports(delta_);
+        if (may_go_short && result == Result::needs_more) result = co_await planner_.follow_hosts(delta_);
     }
     if (result == Result::needs_more) result = co_await planner_.update(model_for_planning(), delta_);
     co_return result == Result::planned;
@@ -129,15 +146,18 @@ Task Master::configure(Sweep& sweep) {
         services_.queue.note(Reason::remainder);
     }
     is_programmed_ = false;
+    admit_virtual_ports(services_, plan);
     // A plan without tables is published too, and its hosts then count as known.
     if (!plan.moves_only_routes) services_.clients.note_unknown_hosts(plan.sm_lid, plan.nodes_to_set(context_.fabric));
     if (!plan.is_routed) {
         co_await program_ports_only(sweep);
+        announce_cables(sweep, cables, {});
         co_return;
     }
     const LftFigures lfts = co_await program(sweep);
     is_programmed_ = is_subnet_up_;
-    announce(sweep, cables, lfts);
+    announce_cables(sweep, cables, lfts);
+    announce(sweep);
 }
 
 /// A copy of a large model stalls the loop, so the published one serves for as long as it can.
@@ -147,7 +167,9 @@ std::shared_ptr<const Fabric> Master::model_for_planning() const {
     // The loss of a link into a silent device is no cable in the Delta, and ends the routes that lead there.
     const bool is_current =
         is_programmed_ && !delta_.changes_devices() && delta_.cables.empty() && !last->basis.has_blind_routes;
-    if (is_current && last->settings->node_names == context_.settings->node_names)
+    // What the probe of adaptive routing has just learnt is in no Delta.
+    if (is_current && !context_.settings->runs_adaptive_routing() &&
+        last->settings->node_names == context_.settings->node_names)
         return {snapshot, &snapshot->fabric()};
     return std::make_shared<const Fabric>(services_.publisher.copy_model());
 }
@@ -164,7 +186,10 @@ Task Master::program_ports_only(Sweep& sweep) {
     if (plan.tables) {
         Writer writer(context_, plan);
         Programming programming(writer, services_.clients.multicast(), services_.queue.scope(), programming_hooks());
+        VirtualSetup guests(services_, virtual_ports_.hosts(), plan);
+        co_await guests.revoke();
         co_await programming.run_without_routes();
+        co_await guests.finish(false);
         services_.election.note_programmed();
         std::ranges::copy(writer.failures(), std::back_inserter(sweep.failures));
         services_.reregistration.add(services_.clients.take_unknown_hosts());
@@ -191,13 +216,20 @@ TaskFor<LftFigures> Master::program(Sweep& sweep) {
     std::vector<PortRef> restarted;
     if (!plan.moves_only_routes) co_await restart_links(writer, restarted);
     if (restarted.empty()) {
+        VirtualSetup guests(services_, virtual_ports_.hosts(), plan);
+        co_await guests.revoke();
         co_await programming.run();
+        co_await guests.finish(programming.has_routes());
         services_.election.note_programmed();
-        planner_.note_programmed();
+        planner_.note_programmed(programming.is_complete());
         services_.reregistration.add(services_.clients.take_unknown_hosts());
+    } else {
+        // The next plan no longer says whose virtual ports have changed.
+        for (const auto& [place, host] : virtual_ports_.hosts().all()) host->set_up_for = 0;
     }
     std::ranges::copy(writer.failures(), std::back_inserter(sweep.failures));
     is_subnet_up_ = programming.is_complete();
+    if (programming.needs_new_plan()) services_.queue.request({Reason::replan});
     if (is_subnet_up_) {
         services_.partitions.note_programmed();
     } else {
@@ -226,7 +258,8 @@ Task Master::call_hosts_over(Writer& writer) {
         const bool names_us = fabric[port].info[IB_PORT_SMLID_F] == plan.sm_lid;
         return port.number == 0 || names_us || fabric[port].state() != PortState::active || !writer.is_writable(port);
     });
-    co_await write_sm_lids(context_, plan, std::move(hosts));
+    co_await write_sm_lids(context_, plan, hosts);
+    services_.reregistration.tell_virtual_ports(hosts);
 }
 
 Programming::Hooks Master::programming_hooks() {
@@ -248,22 +281,26 @@ Task Master::await_restarted_links(std::vector<PortRef> ports) {
     services_.queue.request({Reason::restart});
 }
 
-void Master::announce(const Sweep& sweep, const std::vector<CableChange>& cables, const LftFigures& lfts) {
+void Master::announce_cables(const Sweep& sweep, const std::vector<CableChange>& cables, const LftFigures& lfts) {
+    const double elapsed = in_milliseconds(context_.scheduler.now() - sweep.started);
+    for (const CableChange& cable : cables) {
+        const EventKind kind = cable.up ? event::kLinkUp : event::kLinkDown;
+        context_.events.emit(kind.on(cable.place, {cable.far_node, cable.far_port}),
+                             "link {}: {}; changed {} routes on {} switches in {:.0f} ms", cable.up ? "up" : "down",
+                             cable.name, lfts.entries, lfts.switches.size(), elapsed);
+    }
+}
+
+void Master::announce(const Sweep& sweep) {
     EventSink& events = context_.events;
     const double elapsed = in_milliseconds(context_.scheduler.now() - sweep.started);
-    for (const CableChange& cable : std::span(cables).first(std::min(cables.size(), kMostLinksLogged))) {
-        const EventKind kind = cable.up ? event::kLinkUp : event::kLinkDown;
-        events.emit(kind.about(cable.place.first, cable.far_node),
-                    "link {}: {}; changed {} routes on {} switches in {:.0f} ms", cable.up ? "up" : "down", cable.name,
-                    lfts.entries, lfts.switches.size(), elapsed);
-    }
-    if (cables.size() > kMostLinksLogged)
-        events.emit(event::kSweepDone, "more links changed; {} in all", cables.size());
     const Plan& plan = *planner_.plan();
     if (!is_subnet_up_ || (plan.is_repair_only && owes_announcement_)) return;
     if (owes_announcement_) {
         const std::string absent = absent_members(context_.fabric, *context_.settings->partitions);
-        if (!absent.empty()) events.emit(event::kPartitionProblem, "{}", absent);
+        const char* hint =
+            context_.settings->runs_virtual_ports() ? ", which may be a virtual port that has yet to start" : "";
+        if (!absent.empty()) events.emit(event::kPartitionProblem, "{}{}", absent, hint);
         events.emit(event::kSweepDone, "{}; the sweep took {:.0f} ms", summary(services_.problems().size()), elapsed);
     }
     if (owes_announcement_ || plan.has_new_tables) {

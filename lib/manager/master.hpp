@@ -5,6 +5,7 @@
 #include "manager/m_key_gate.hpp"
 #include "manager/own_link_watch.hpp"
 #include "manager/planner.hpp"
+#include "manager/virtual_watch.hpp"
 #include "program/congestion_writer.hpp"
 #include "program/programming.hpp"
 
@@ -31,6 +32,8 @@ public:
     const Planner& planner() const { return planner_; }
     const MKeyGate& m_keys() const { return m_keys_; }
     ReadBack& read_back() { return read_back_; }
+    VirtualWatch& virtual_ports() { return virtual_ports_; }
+    const VirtualWatch& virtual_ports() const { return virtual_ports_; }
     /// The last sweep brought up all that it could reach.
     bool is_subnet_up() const { return is_subnet_up_; }
     bool needs_sweep() const;
@@ -38,12 +41,14 @@ public:
     bool is_plan_due() const { return !delta_.empty() || services_.queue.has(Reason::replan); }
     /// The model as it is now, which the published snapshot may not be.
     std::shared_ptr<const Snapshot> live_snapshot() const;
-    bool idle() const { return read_back_.idle(); }
+    bool idle() const { return read_back_.idle() && virtual_ports_.idle(); }
     /// Fills in what only a master knows.
     void describe(Status& status) const;
     std::string summary(std::size_t problems) const;
 
 private:
+    /// After a failure, the next try takes the jobs in.
+    bool owes_job_routes() const { return is_programmed_ && planner_.owes_job_routes(); }
     Task configure(Sweep& sweep);
     TaskFor<bool> make_plan(std::vector<Failure>& unread);
     std::shared_ptr<const Fabric> model_for_planning() const;
@@ -52,7 +57,8 @@ private:
     Task call_hosts_over(Writer& writer);
     Task await_restarted_links(std::vector<PortRef> ports);
     Programming::Hooks programming_hooks();
-    void announce(const Sweep& sweep, const std::vector<CableChange>& cables, const LftFigures& lfts);
+    void announce_cables(const Sweep& sweep, const std::vector<CableChange>& cables, const LftFigures& lfts);
+    void announce(const Sweep& sweep);
 
     const Services& services_;
     SweepContext& context_;
@@ -62,6 +68,7 @@ private:
     CounterWatch counters_;
     MKeyGate m_keys_;
     OwnLinkWatch own_link_;
+    VirtualWatch virtual_ports_;
     /// What no plan has taken in yet.
     Delta delta_;
     std::vector<Failure> multicast_failures_;

@@ -42,6 +42,8 @@ void Observer::note_own_link(const Observation& seen) {
     const EventKind kind = event::kLocalPort.about(port_.guid);
     if (has_link_)
         context_.events.emit(kind, "SM port is up");
+    else if (has_found_planes())
+        context_.events.emit(kind.at(Level::error), "changing nothing: {}", obstacle_);
     else if (!obstacle_.empty())
         context_.events.emit(kind.at(Level::error), "changing nothing until the device at our own port can be used: {}",
                              obstacle_);

@@ -45,6 +45,7 @@ public:
     /// As in the last `Observation`.
     bool has_link() const { return has_link_; }
     const std::string& obstacle() const { return obstacle_; }
+    bool has_found_planes() const { return obstacle_.find("multi-plane") != std::string::npos; }
 
 private:
     void note_own_link(const Observation& seen);

@@ -4,12 +4,16 @@
 
 namespace weft {
 
+namespace policy {
+struct Job;
+}
+
 /// A change that an operator asks of a running manager.
 struct Order {
-    enum class Kind { drain, undrain, disable_port, enable_port, edit_partition };
+    enum class Kind { drain, undrain, disable_port, enable_port, edit_partition, forget, start_job, end_job };
 
     Kind kind = Kind::drain;
-    /// For a port, the switch's end comes first.
+    /// For a port, the switch's end comes first. What is to be forgotten is a cable by one end, or a node by port 0.
     std::vector<Place> places;
     /// The places or the partition, for the log.
     std::string subject;
@@ -17,6 +21,8 @@ struct Order {
     bool is_kept = false;
     std::uint16_t pkey = 0;
     policy::PartitionEdit edit;
+    /// Without its times. Of one that ends, only the ID counts.
+    std::shared_ptr<const policy::Job> job;
 };
 
 struct OrderOutcome {
@@ -42,6 +48,8 @@ struct OrderRequest {
     std::function<std::vector<std::string>(const Order&, const Status&)> find_failures;
     /// Called once, on the loop, unless the manager is destroyed without `finish`.
     std::function<void(const OrderOutcome&)> answer;
+    /// Starts and ends of jobs have a queue of their own.
+    bool is_about_job = false;
 };
 
 struct HandoverOutcome {

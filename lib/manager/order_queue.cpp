@@ -5,14 +5,7 @@
 namespace weft {
 namespace {
 
-/// Together these stay below the ten minutes for which weftctl waits, so that no order runs after its client has left.
-constexpr std::chrono::minutes kLongestQueueing = 2min;
-constexpr std::chrono::minutes kLongestWork = 5min;
-constexpr auto kLongestStoring = 10s;
-constexpr auto kLongestCopying = 5s;
 constexpr auto kLongestMulticast = 5s;
-/// On a fabric that never comes to rest, what a device has not taken after so many sweeps has failed.
-constexpr unsigned kMostSweeps = 20;
 
 bool is_about_port(const Order& order) {
     return order.kind == Order::Kind::disable_port || order.kind == Order::Kind::enable_port;
@@ -38,68 +31,46 @@ void OrderQueue::submit(OrderRequest request) {
 
 void OrderQueue::abandon() {
     task_ = {};
-    deadline_.stop();
-    for (const auto& entry : running_)
-        entry->request.answer(
-            {"the order has been taken, but the manager stopped before the devices were seen to hold it"});
-    for (const auto& entry : waiting_) entry->request.answer({"nothing was changed, as the manager is stopping"});
+    wait_.stop_deadline();
+    for (const auto& entry : running_) entry->abandon(true);
+    for (const auto& entry : waiting_) entry->abandon(false);
     running_.clear();
     waiting_.clear();
 }
 
-void OrderQueue::note_sweep_end() {
-    sweeps_ended_ = sweeps_started_;
-    wakeup_.wake();
-}
-
-void OrderQueue::start_deadline(Duration length) {
-    deadline_.start(length, [this] { wakeup_.wake(); });
-}
-
 Task OrderQueue::run() {
     while (!waiting_.empty()) {
-        start_deadline(waiting_.front()->submitted + kLongestQueueing - services_.context.scheduler.now());
+        wait_.start_deadline(waiting_.front()->submitted + OrderWait::kLongestQueueing -
+                             services_.context.scheduler.now());
         if (services_.election.may_write()) services_.queue.request(Depth::poll);
-        const bool has_swept = co_await await_sweep();
+        const bool has_swept = co_await wait_.for_sweep();
         refuse_overdue_orders();
         if (!has_swept && services_.election.may_write()) continue;
         co_await admit(hooks_.live_status());
         if (running_.empty()) continue;
         const std::uint32_t serial = services_.replication.serial();
-        start_deadline(kLongestWork);
+        wait_.start_deadline(OrderWait::kLongestWork);
         Entry& first = *running_.front();
         if (first.outcome.refusal.empty()) co_await await_devices(running_);
         if (first.order.kind == Order::Kind::drain) co_await conclude_drain(first);
-        std::string unstored;
-        std::vector<std::string> lacking;
-        if (!is_about_port(first.order)) {
-            unstored = co_await await_store();
-            lacking = co_await await_standbys(serial);
-        }
+        OrderOutcome kept;
+        if (!is_about_port(first.order)) co_await wait_.for_disks(serial, kept);
         for (const auto& entry : running_) {
-            entry->outcome.unstored = unstored;
-            entry->outcome.not_copied_to = lacking;
+            entry->outcome.unstored = kept.unstored;
+            entry->outcome.not_copied_to = kept.not_copied_to;
             entry->request.answer(entry->outcome);
         }
         running_.clear();
     }
-    deadline_.stop();
-}
-
-TaskFor<bool> OrderQueue::await_sweep() {
-    const std::uint64_t wanted = sweeps_started_ + 1;
-    if (services_.election.may_write()) services_.queue.request({Reason::order});
-    const auto has_ended = [&] { return sweeps_ended_ >= wanted; };
-    while (!has_ended() && services_.election.may_write() && deadline_.running()) co_await wakeup_.sleep();
-    co_return services_.election.may_write() ? has_ended() : false;
+    wait_.stop_deadline();
 }
 
 void OrderQueue::refuse_overdue_orders() {
-    while (!waiting_.empty() && services_.context.scheduler.now() - waiting_.front()->submitted >= kLongestQueueing) {
+    while (!waiting_.empty() &&
+           services_.context.scheduler.now() - waiting_.front()->submitted >= OrderWait::kLongestQueueing) {
         const std::shared_ptr<Entry> entry = waiting_.front();
         waiting_.pop_front();
-        entry->request.answer({fmt::format(
-            "nothing was changed, as the manager has been busy for {} minutes; try again", kLongestQueueing.count())});
+        entry->refuse_as_overdue();
     }
 }
 
@@ -131,13 +102,7 @@ Task OrderQueue::admit(Status status) {
 
 Task OrderQueue::check(std::shared_ptr<Entry> entry, Status status) {
     entry->outcome = {};
-    Offload work(services_.context.scheduler, WorkQueue::queries, [entry, status] {
-        try {
-            entry->order = entry->request.check(status);
-        } catch (const std::exception& error) {
-            entry->outcome.refusal = error.what();
-        }
-    });
+    Offload work(services_.context.scheduler, WorkQueue::queries, [entry, status] { entry->check(status); });
     co_await work;
 }
 
@@ -146,6 +111,7 @@ Task OrderQueue::carry_out(Entry& entry) {
         co_await switch_port(entry);
         co_return;
     }
+    if (entry.order.kind == Order::Kind::forget) co_return hooks_.forget_hardware(entry.order.places);
     services_.policy.steer(entry.order, services_.election.state() == SmState::master);
     services_.queue.request({Reason::replan});
 }
@@ -160,8 +126,9 @@ Task OrderQueue::switch_port(Entry& entry) {
         entry.outcome.refusal = fmt::format("{} is out of this manager's reach", order.subject);
         co_return;
     }
+    const Place far = order.places.size() > 1 ? order.places[1] : Place{};
     const bool disables = order.kind == Order::Kind::disable_port;
-    context.events.emit(event::kOrder.about(place.first), "{} {}", disables ? "disabling" : "starting", order.subject);
+    context.events.emit(event::kOrder.on(place, far), "{} {}", disables ? "disabling" : "starting", order.subject);
     Attribute info = port_info_for_set(context.fabric[port].info, PortState::unchanged);
     info.set(IB_PORT_PHYS_STATE_F, disables ? physical::kDisabled : physical::kPolling);
     Batch batch(context.smps);
@@ -170,7 +137,7 @@ Task OrderQueue::switch_port(Entry& entry) {
                   // The answer is lost if it had to cross that link, so then the next look decides.
                   if (reply.ok() || !reply.answered) return;
                   entry.outcome.refusal = fmt::format("{} refuses: {}", order.subject, reply.problem());
-                  context.events.emit(event::kOrderFailed.about(place.first), "{}", entry.outcome.refusal);
+                  context.events.emit(event::kOrderFailed.on(place, far), "{}", entry.outcome.refusal);
               });
     co_await batch.done();
     services_.queue.request(place.first, Depth::ports);
@@ -178,7 +145,7 @@ Task OrderQueue::switch_port(Entry& entry) {
 
 Task OrderQueue::await_devices(Entries entries) {
     for (unsigned sweeps = 1;; ++sweeps) {
-        const bool has_swept = co_await await_sweep();
+        const bool has_swept = co_await wait_.for_sweep();
         const bool is_master = services_.election.may_write();
         for (const auto& entry : entries) entry->outcome = {.is_master = is_master};
         if (!is_master) co_return;
@@ -188,23 +155,14 @@ Task OrderQueue::await_devices(Entries entries) {
         co_await find_failures(entries, status);
         const bool is_held =
             std::ranges::all_of(entries, [](const auto& entry) { return entry->outcome.failures.empty(); });
-        if (status.settled || (!is_plan_due && (is_held || sweeps >= kMostSweeps))) co_return;
+        if (status.settled || (!is_plan_due && (is_held || sweeps >= OrderWait::kMostSweeps))) co_return;
     }
-    for (const auto& entry : entries) {
-        entry->outcome.is_unfinished = true;
-        entry->outcome.failures = {"the manager is still at work on it; see weftctl doctor"};
-    }
+    for (const auto& entry : entries) entry->note_unfinished();
 }
 
 Task OrderQueue::find_failures(Entries entries, Status status) {
     Offload work(services_.context.scheduler, WorkQueue::queries, [entries, status] {
-        for (const auto& entry : entries) {
-            try {
-                entry->outcome.failures = entry->request.find_failures(entry->order, status);
-            } catch (const std::exception& error) {
-                entry->outcome.failures = {error.what()};
-            }
-        }
+        for (const auto& entry : entries) entry->find_failures(status);
     });
     co_await work;
 }
@@ -217,9 +175,9 @@ Task OrderQueue::conclude_drain(Entry& entry) {
         if (!entry.order.is_kept) co_await undo_drain(entry);
         co_return;
     }
-    start_deadline(kLongestMulticast);
+    wait_.start_deadline(kLongestMulticast);
     // A pass that fails is over without telling anybody, so this polls.
-    while (!services_.clients.tables_are_written() && deadline_.running()) {
+    while (!services_.clients.tables_are_written() && wait_.has_time()) {
         Pause pause(services_.context.scheduler, 10ms);
         co_await pause;
     }
@@ -235,30 +193,7 @@ Task OrderQueue::undo_drain(Entry& entry) {
     undrain.kind = Order::Kind::undrain;
     services_.policy.steer(undrain, true);
     services_.queue.request({Reason::replan});
-    co_await await_sweep();
-}
-
-/// Returns why the state is not on disk, or nothing.
-TaskFor<std::string> OrderQueue::await_store() {
-    const Store& store = services_.state.store();
-    start_deadline(kLongestStoring);
-    while (store.is_busy() && deadline_.running()) co_await wakeup_.sleep();
-    co_return store.is_busy() ? "the disk does not answer" : store.error();
-}
-
-/// Returns the names of the managers that lack the orders.
-TaskFor<std::vector<std::string>> OrderQueue::await_standbys(std::uint32_t serial) {
-    replication::Replication& replication = services_.replication;
-    const auto is_master = [this] { return services_.election.state() == SmState::master; };
-    start_deadline(kLongestCopying);
-    while (is_master() && replication.is_awaited(serial) && deadline_.running()) co_await wakeup_.sleep();
-    std::map<Guid, std::string> lacking = replication.give_up_on(serial);
-    for (const PeerManager& peer : services_.election.peers())
-        if (!replication.partner(peer.guid)) lacking[peer.guid] = peer.name;
-    std::vector<std::string> names;
-    names.reserve(lacking.size());
-    for (const auto& [guid, name] : lacking) names.push_back(name);
-    co_return names;
+    co_await wait_.for_sweep();
 }
 
 }  // namespace weft

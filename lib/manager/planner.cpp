@@ -1,9 +1,14 @@
 #include "manager/planner.hpp"
 
 #include "discover/cable_check.hpp"
+#include "plan/final_tables.hpp"
 #include "plan/host_plan.hpp"
+#include "plan/job_entries.hpp"
+#include "plan/job_plan.hpp"
+#include "plan/job_report.hpp"
 #include "plan/repair_plan.hpp"
 #include "plan/takeover.hpp"
+#include "plan/virtual_plan.hpp"
 #include "routing/host/owed_routes.hpp"
 
 namespace weft {
@@ -65,11 +70,13 @@ PlanInput first_plan_input(const Services& services, std::shared_ptr<const Fabri
             .remembered_lids = state.lids().lids(),
             .known_hosts = state.hosts(),
             .record = state.routing(),
-            .copied_lfts = state.lfts()};
+            .copied_lfts = state.lfts(),
+            .jobs = state.jobs()};
 }
 
 PlanInput Planner::gather(std::shared_ptr<const Fabric> fabric, Delta delta) const {
     PlanInput input = first_plan_input(services_, std::move(fabric));
+    if (!input.fabric) input.adaptive = adaptive_input(services_.context.fabric, *input.settings, input.held.nodes);
     input.previous = plan_;
     input.delta = std::move(delta);
     input.frozen_masks = services_.clients.multicast().frozen_masks();
@@ -103,6 +110,25 @@ TaskFor<Planner::Result> Planner::follow_hosts(const Delta& delta) {
     co_return result;
 }
 
+TaskFor<Planner::Result> Planner::follow_virtual_ports(const Delta& delta) {
+    if (!delta.only_virtual_ports()) co_return Result::needs_more;
+    const PlanInput input = gather(nullptr, delta);
+    if (!can_follow_virtual_ports(input)) co_return Result::needs_more;
+    const auto found = std::make_shared<const VirtualInput>(virtual_input(services_.context.fabric, input));
+    const Way way = [found](const PlanInput& given, EventSink&) { return plan_for_virtual_ports(given, *found); };
+    const Result result = co_await run(input, way);
+    co_return result;
+}
+
+TaskFor<Planner::Result> Planner::follow_jobs() {
+    const Way way = [](const PlanInput& given, EventSink&) { return plan_for_jobs(given); };
+    return run(gather(nullptr, {.is_plan_stale = true}), way);
+}
+
+bool Planner::owes_job_routes() const {
+    return routed_plan() && are_job_routes_due(*plan_, services_.state.jobs().get());
+}
+
 TaskFor<Planner::Result> Planner::update(std::shared_ptr<const Fabric> fabric, const Delta& delta) {
     return run(gather(std::move(fabric), delta), make_plan);
 }
@@ -128,7 +154,33 @@ TaskFor<Planner::Result> Planner::run(PlanInput input, Way way) {
     fresh_routing_ = nullptr;
     if (!vls_in_force_) vls_in_force_ = plan_->settings->max_op_vls;
     if (!plan_->moves_only_routes) services_.state.lids().remember_assignment(plan_->lids);
+    note_virtual_ports();
+    note_job_routes();
     co_return Result::planned;
+}
+
+void Planner::note_virtual_ports() {
+    const VirtualPlan* before = replaced_ ? replaced_->virtual_ports.get() : nullptr;
+    const VirtualPlan* now = plan_->virtual_ports.get();
+    if (!now || now == before) return;
+    services_.state.lids().forget(now->forgotten);
+    services_.state.lids().remember(now->given);
+    for (const std::string& problem : now->problems)
+        if (!before || std::ranges::count(before->problems, problem) == 0)
+            services_.context.events.emit(event::kVirtualPort.at(Level::warning), "{}", problem);
+}
+
+/// Storing starts before the Sets, so that a successor is unlikely to take a job's new entries for the engine's.
+void Planner::note_job_routes() {
+    const JobRoutes* before = replaced_ ? replaced_->job_routes.get() : nullptr;
+    if (plan_->job_routes.get() == before) return;
+    report_job_routes(services_.context.events, before, plan_->job_routes.get());
+    const std::shared_ptr<const RoutingRecord>& stored = services_.state.routing();
+    // A repair adds no entry, and must not wait for the record.
+    if (!stored || !plan_->job_routes || plan_->job_routes->is_due) return;
+    RoutingRecord record = *stored;
+    record.job_routes = job_routes_in_transit(stored->job_routes.get(), job_records_of(*plan_));
+    services_.state.remember_routing(std::move(record));
 }
 
 /// Returns whether one is.
@@ -153,12 +205,17 @@ void Planner::note_request(const Scope& scope) {
     wakeup_.wake();
 }
 
-void Planner::note_programmed() {
+void Planner::note_programmed(bool is_complete) {
     const RoutingBasis& basis = plan_->basis;
     vls_in_force_ = plan_->settings->max_op_vls;
     sightings_ = {};
     replaced_ = nullptr;
-    services_.state.remember_routing(record_of(basis));
+    RoutingRecord record = record_of(basis);
+    const std::shared_ptr<const RoutingRecord>& stored = services_.state.routing();
+    // A switch that has failed or is frozen may still hold the entries of a job that has ended.
+    record.job_routes = job_routes_in_transit(stored ? stored->job_routes.get() : nullptr, job_records_of(*plan_),
+                                              is_complete ? &plan_->held.nodes : nullptr);
+    services_.state.remember_routing(std::move(record));
     if (programmed_.lock() != basis.tables) advice_.follow(*plan_, !has_programmed_ && basis.tables->adopted);
     // A takeover moves no route, so a cable that came back before it gets its routes only now.
     if (!has_programmed_ && routing::owes_routes(*basis.tables)) services_.queue.request({Reason::replan});
@@ -175,6 +232,7 @@ std::string Planner::hung_engine() const {
 std::vector<std::string> Planner::problems() const {
     if (!plan_) return {};
     std::vector<std::string> all = plan_->problems;
+    if (plan_->virtual_ports) std::ranges::copy(plan_->virtual_ports->problems, std::back_inserter(all));
     std::ranges::copy(advice_.problems(), std::back_inserter(all));
     const auto& tables = plan_->basis.tables;
     if (tables && !tables->verdict.credit_loop.empty())

@@ -28,9 +28,11 @@ public:
     /// A plan may give way, and a short way may not lead there. The last plan then stands.
     enum class Result { planned, gave_way, needs_more };
 
-    /// These two are the short ways, for when the last plan is on the wire in full.
+    /// These four are the short ways, for when the last plan is on the wire in full.
     TaskFor<Result> follow_lost_cables(const Delta& delta);
     TaskFor<Result> follow_hosts(const Delta& delta);
+    TaskFor<Result> follow_virtual_ports(const Delta& delta);
+    TaskFor<Result> follow_jobs();
     /// `fabric` is a copy of the model.
     TaskFor<Result> update(std::shared_ptr<const Fabric> fabric, const Delta& delta);
     void demand_fresh_routing() { reroutes_ = true; }
@@ -38,12 +40,14 @@ public:
     /// A sweep has been asked to read these devices.
     void note_request(const Scope& scope);
     /// Programming has been tried with the last plan, which is routed.
-    void note_programmed();
+    void note_programmed(bool is_complete);
 
     /// Null before the first.
     const Plan* plan() const { return plan_.get(); }
     /// Null also if no engine could route the fabric as it is.
     const Plan* routed_plan() const { return plan_ && plan_->is_routed ? plan_.get() : nullptr; }
+    /// Whether a routed plan lags behind the jobs that ask for routes.
+    bool owes_job_routes() const;
     /// The name of an engine that was passed over because it hangs, or empty.
     std::string hung_engine() const;
     std::vector<std::string> problems() const;
@@ -54,6 +58,8 @@ private:
 
     PlanInput gather(std::shared_ptr<const Fabric> fabric, Delta delta) const;
     TaskFor<Result> run(PlanInput input, Way way);
+    void note_virtual_ports();
+    void note_job_routes();
     TaskFor<bool> await_unless_repair_is_due(const Job& job);
 
     const Services& services_;

@@ -3,6 +3,7 @@
 #include "discover/pkey_reader.hpp"
 #include "discover/spot_check.hpp"
 #include "manager/planner.hpp"
+#include "manager/virtual_setup.hpp"
 #include "program/pkey_writer.hpp"
 #include "program/sm_lid_writer.hpp"
 
@@ -25,6 +26,15 @@ void drop_revoked_keys(const SweepContext& context) {
     for (const PortRef port : context.fabric.end_ports())
         if (const PKeyTable& held = context.fabric[port].pkeys)
             context.held[port].pkeys = ledger.share(without_revoked(*held, policy.keys_of(port)));
+    for (const PortRef port : context.fabric.end_ports()) {
+        if (!context.fabric[port].virtualization) continue;
+        Virtualization held = *context.fabric[port].virtualization;
+        for (std::vector<VirtualPort>* guests : {&held.ports, &held.waiting})
+            for (VirtualPort& guest : *guests)
+                if (guest.pkeys)
+                    guest.pkeys = ledger.share(without_revoked(*guest.pkeys, policy.keys_of_virtual(guest.guid)));
+        context.held[port].virtualization = std::make_shared<const Virtualization>(std::move(held));
+    }
 }
 
 /// The proof tells which SLs may be given out.
@@ -62,12 +72,14 @@ Task serve_hosts(const Services& services, std::vector<PortRef> ports, Time star
     if (!has_won(services)) co_return;
     if (!plan.is_routed || !plan.tables->adopted || plan.sm_lid != fabric[fabric.local].lid())
         co_return report_delay(services, "the copied routes do not fit the last look at it");
+    admit_virtual_ports(services, plan);
     if (!is_full_member(fabric)) co_await become_full_member(context, plan);
     if (!has_won(services) || !is_full_member(fabric)) co_return;
     services.publisher.publish_copy(std::make_shared<const Snapshot>(fabric, plan.tables));
     // The switches go on naming the old master, which tells the sweep whose tables they hold.
     std::erase_if(ports, [](PortRef port) { return port.number == 0; });
     co_await write_sm_lids(context, plan, ports);
+    services.reregistration.tell_virtual_ports(ports);
     context.events.emit(event::kOtherManager.at(Level::info),
                         "serving {} hosts from the copy of the last master's state after {:.0f} ms; now checking it "
                         "against the devices",

@@ -26,6 +26,8 @@ struct Services {
     Sharing& sharing;
     /// All that the manager has to report.
     std::function<std::vector<std::string>()> problems;
+    /// Tells whoever watches the manager that its Status has changed outside a sweep.
+    Action changed;
 };
 
 /// What one sweep has found, for the role to act on.

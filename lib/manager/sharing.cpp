@@ -1,5 +1,8 @@
 #include "manager/sharing.hpp"
 
+#include "model/dismissals.hpp"
+#include "policy/jobs.hpp"
+
 namespace weft {
 
 /// A stray manager has no partitions. Only the master that had them can be believed that there are none any more.
@@ -21,6 +24,8 @@ void Sharing::take_decisions(Guid from, const SharedState& copy) {
         state_.remember_partitions(copy.partitions);
     }
     if (copy.orders) state_.take_orders(*copy.orders);
+    if (copy.jobs) state_.take_jobs(*copy.jobs);
+    if (copy.hardware) state_.remember_hardware(with_dismissals(state_.hardware(), copy.hardware->dismissed));
     follow_decisions(before);
 }
 
@@ -62,6 +67,8 @@ void Sharing::forget_subnet() {
 
 void Sharing::follow_decisions(const SharedState& before) {
     const SharedState now = state_.shared();
+    const bool has_new_job_routes = now.jobs != before.jobs && now.jobs->routed() != before.jobs->routed();
+    if (has_new_job_routes && election_.state() == SmState::master) queue_.request({Reason::order});
     if (now.partitions == before.partitions && now.orders->steering == before.orders->steering) return;
     policy_.follow_state();
     if (election_.state() == SmState::master) queue_.request({Reason::replan});

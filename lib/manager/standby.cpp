@@ -1,6 +1,7 @@
 #include "manager/standby.hpp"
 
 #include "discover/pkey_reader.hpp"
+#include "discover/virtual_reader.hpp"
 #include "plan/m_key_plan.hpp"
 
 namespace weft {
@@ -64,6 +65,12 @@ void Standby::note_look_start() {
 Task Standby::keep_look() {
     const SweepContext& context = services_.context;
     co_await read_pkeys(context, context.fabric.end_ports());
+    // Under other settings the master may have given them other P_Keys.
+    const std::shared_ptr<const Fabric> earlier = settings_at_last_look_ == context.settings ? last_look_ : nullptr;
+    settings_at_last_look_ = context.settings;
+    if (context.settings->runs_virtual_ports()) {
+        co_await look_at_virtual_ports(context, carrier_ports(context.fabric), earlier.get());
+    }
     last_look_ = std::make_shared<const Fabric>(context.fabric);
     const Duration rest = (context.scheduler.now() - look_started_) * kRestPerLook;
     copy_poll_.start(std::max(rest, kCopyPollInterval), [this] { look_again_if_outdated(); });

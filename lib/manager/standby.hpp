@@ -49,6 +49,7 @@ private:
     Sightings& sightings_;
     std::shared_ptr<const Fabric>& last_look_;
     Copy copy_at_look_;
+    std::shared_ptr<const Settings> settings_at_last_look_;
     Time look_started_ = services_.context.scheduler.now();
     std::string partition_mismatch_;
     /// The master gives us its whole state, so we need not infer it from the fabric and the SA.

@@ -16,6 +16,17 @@
 
 namespace weft {
 
+struct Hardware;
+struct JobRoutes;
+
+namespace history {
+class Reader;
+}
+
+namespace policy {
+struct Jobs;
+}
+
 /// What a manager tells operators about itself. It holds no key.
 struct Status {
     LocalPort port;
@@ -54,7 +65,7 @@ struct Status {
     std::shared_ptr<const perf::Readings> counters;
     /// A master's MCMemberRecords, up to 2 s old, or null.
     std::shared_ptr<const std::vector<Bytes>> members;
-    /// See `LinkWatch::lost`.
+    /// See `HardwareWatch::lost_links`.
     std::map<Place, std::string> lost_links;
     /// Why the manager's link, which is up, is of no use. It is among the problems too.
     std::string obstacle;
@@ -75,6 +86,19 @@ struct Status {
     std::optional<unsigned> changes_behind;
     /// What a hostile host could do under the settings in force.
     std::vector<Exposure> exposures;
+    /// The moment that all this is of.
+    WallTime time;
+    /// It has been read from the history.
+    bool is_past = false;
+    /// When the last sweep ended, and so when the snapshot was last known to be true.
+    std::optional<WallTime> swept;
+    /// Each of these may be null.
+    std::shared_ptr<const Hardware> hardware;
+    std::shared_ptr<const policy::Jobs> jobs;
+    /// What the last plan has made of the jobs that ask for routes.
+    std::shared_ptr<const JobRoutes> job_routes;
+    /// Filled in by whoever keeps the history.
+    std::shared_ptr<const history::Reader> history;
 
     /// Whether the link at a port of the snapshot is drained, by either end or with a whole switch.
     bool is_drained(PortRef near) const {

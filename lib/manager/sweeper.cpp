@@ -6,6 +6,8 @@ namespace weft {
 namespace {
 /// The kernel does not tell umad about link changes. These polls stay inside our own adapter.
 constexpr auto kLinkPollInterval = 1s;
+/// Each try reads the whole fabric.
+constexpr auto kPlanePollInterval = 60s;
 }  // namespace
 
 Sweeper::Sweeper(const Services& services, Hooks hooks)
@@ -189,7 +191,8 @@ void Sweeper::wait_for_link() {
     if (!hooks_.replace_port()) services_.election.resign();
     forget_subnet();
     hooks_.changed();
-    next_sweep_.start(kLinkPollInterval, [this] { wake(); });
+    next_sweep_.start(services_.observer.has_found_planes() ? kPlanePollInterval : kLinkPollInterval,
+                      [this] { wake(); });
 }
 
 void Sweeper::forget_subnet() {

@@ -1,5 +1,7 @@
 #include "manager/traps.hpp"
 
+#include "mad/virtualization.hpp"
+
 namespace weft {
 namespace {
 
@@ -16,12 +18,18 @@ void Traps::receive(const Address& from, const Mad& trap) {
     const Lid lid = notice[IB_NOTICE_ISSUER_LID_F];
     const PortRef issuer = snapshot ? snapshot->by_lid(lid) : PortRef{};
     // Anybody can send a trap, and name any issuer.
-    const bool is_genuine = issuer && snapshot->by_lid(from.lid) == issuer;
-    const bool is_about_key = is_genuine && notice[IB_NOTICE_TRAP_NUMBER_F] == trap::kBadMKey;
+    const EndPort* sender = snapshot ? snapshot->end_port_table().by_lid(from.lid) : nullptr;
+    // The repression carries the M_Key, which must not go to a guest's LID.
+    const bool is_genuine = issuer && sender && sender->physical == issuer && !sender->virtual_port;
+    const bool is_generic = notice[IB_NOTICE_IS_GENERIC_F] != 0;
+    const bool is_about_key = is_genuine && is_generic && notice[IB_NOTICE_TRAP_NUMBER_F] == trap::kBadMKey;
     if (is_about_key && !admit_key_trap(lid)) return;
     repress(from, trap, is_genuine ? issuer : PortRef{});
 
-    if (trap.smp_attribute() != SmpAttribute::notice || !notice[IB_NOTICE_IS_GENERIC_F]) return;
+    if (trap.smp_attribute() != SmpAttribute::notice) return;
+    // Whether these have IsGeneric set is not known.
+    if (sender) act_on_vendor_notice(notice, sender->physical);
+    if (!is_generic) return;
     const unsigned number = notice[IB_NOTICE_TRAP_NUMBER_F];
     services_.context.events.emit(event::kTrap.about(issuer ? snapshot->fabric()[issuer].guid : 0),
                                   "Received Generic Notice type:{} num:{} from {}", notice[IB_NOTICE_TYPE_F], number,
@@ -60,6 +68,18 @@ void Traps::repress(const Address& to, Mad trap, PortRef sender) {
     transport_.send(to, trap.bytes, {});
 }
 
+/// Only the sender is read, whichever port the notice names.
+void Traps::act_on_vendor_notice(const Attribute& notice, PortRef sender) {
+    const std::uint64_t number = trap::kVendorNumber.read(notice.bytes);
+    if (number != trap::kVirtualLocalChange && number != trap::kVirtualStateChange) return;
+    const Fabric& fabric = services_.publisher.snapshot()->fabric();
+    services_.context.events.emit(event::kTrap.about(fabric[sender].guid), "Received Vendor Notice num:{} from {}",
+                                  number, fabric.name(sender));
+    std::optional<std::uint16_t> index;
+    if (number == trap::kVirtualLocalChange) index = trap::kVirtualIndex.read(notice.bytes);
+    if (services_.context.settings->sweep_on_trap) on_virtual_ports_(fabric.place(sender), index);
+}
+
 /// `issuer` is a port of the snapshot, if that knows it. A forged trap has its issuer read, and nothing more.
 void Traps::act_on(const Attribute& notice, PortRef issuer, bool is_genuine) {
     SweepQueue& queue = services_.queue;
@@ -75,7 +95,7 @@ void Traps::act_on(const Attribute& notice, PortRef issuer, bool is_genuine) {
     if (number == trap::kLocalChange) return queue.request(node, Depth::everything, {Reason::election});
     if (!is_genuine || !services_.election.may_write()) return;
     if (number == trap::kBadMKey) {
-        services_.context.events.emit(event::kTrap.at(Level::warning).about(node),
+        services_.context.events.emit(event::kTrap.at(Level::warning).on(fabric.place(issuer)),
                                       "somebody showed {} a wrong M_Key; look for a stray manager or tool",
                                       fabric.name(issuer));
         queue.request(node, Depth::poll);  // Any SMP with the right key stops the lease from running out.

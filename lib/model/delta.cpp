@@ -4,8 +4,19 @@
 
 namespace weft {
 
-bool Delta::changes_devices() const {
-    return is_first_look || !added.empty() || !removed.empty() || !reset.empty() || !changed.empty();
+namespace {
+
+bool changes_nodes(const Delta& delta) {
+    return delta.is_first_look || !delta.added.empty() || !delta.removed.empty() || !delta.reset.empty() ||
+           !delta.changed.empty();
+}
+
+}  // namespace
+
+bool Delta::changes_devices() const { return changes_nodes(*this) || !virtual_ports.empty(); }
+
+bool Delta::only_virtual_ports() const {
+    return !virtual_ports.empty() && !changes_nodes(*this) && !is_plan_stale && cables.empty() && ports_down.empty();
 }
 
 std::vector<Place> Delta::lost_trunks() const {
@@ -36,6 +47,7 @@ void Delta::merge(const Delta& later) {
     std::ranges::copy(later.cables, std::back_inserter(cables));
     for (const auto nodes : {&Delta::added, &Delta::removed, &Delta::reset, &Delta::changed, &Delta::ports_down})
         (this->*nodes).insert((later.*nodes).begin(), (later.*nodes).end());
+    virtual_ports.insert(later.virtual_ports.begin(), later.virtual_ports.end());
     is_first_look |= later.is_first_look;
     is_plan_stale |= later.is_plan_stale;
 }

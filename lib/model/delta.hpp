@@ -18,6 +18,7 @@ struct CableChange {
     Guid far_node;
     std::string node_name;
     std::string far_node_name;
+    std::uint8_t far_port = 0;
 };
 
 struct Delta {
@@ -32,6 +33,8 @@ struct Delta {
     std::set<Guid> changed;
     /// Switches with news of a port that is down.
     std::set<Guid> ports_down;
+    /// Ports whose virtual ports have come, gone or changed.
+    std::set<Place> virtual_ports;
     /// The model was empty, so all is new and nothing is listed.
     bool is_first_look = false;
     /// The plan is out of date for a reason that is not in the model, such as a new policy.
@@ -40,6 +43,7 @@ struct Delta {
     /// Whether the model has more news than cables between switches that have gone.
     bool changes_devices() const;
     bool only_lost_cables() const { return !changes_devices() && !is_plan_stale; }
+    bool only_virtual_ports() const;
     bool empty() const { return only_lost_cables() && cables.empty() && ports_down.empty(); }
     /// The cables between switches that have gone and not come back, by their lower end.
     std::vector<Place> lost_trunks() const;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "mad/xdr.hpp"
 
 namespace weft {
 
@@ -165,6 +166,11 @@ std::uint32_t Fabric::port_info_modifier(PortRef port) const {
 LinkRate Fabric::rate(PortRef port) const {
     const Port& here = (*this)[port];
     LinkRate result = LinkRate::of(here.info, can(port, capability::kExtendedSpeeds), here.fdr10);
+    if (result.speed == Speed::xdr && !speed2::is_valid((*this)[end_port_of(port)].info)) {
+        Attribute older = here.info;
+        speed2::kActive.write(older.bytes, 0);
+        result = LinkRate::of(older, /*has_extended_speeds=*/true, here.fdr10);
+    }
     // The far end costs a cache miss on every hop of a path query, and matters only for what looks like QDR.
     if (result.speed == Speed::qdr && here.peer && (*this)[here.peer].fdr10) result.speed = Speed::fdr10;
     return result;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <span>
 
 #include "base/text.hpp"
 #include "model/lookup.hpp"
@@ -74,7 +75,33 @@ private:
     std::string ending_;
 };
 
-std::string without_domain(const std::string& name) { return name.substr(0, name.find('.')); }
+/// A name as a stem and the number at its end.
+struct NumberedName {
+    explicit NumberedName(std::string_view name) : stem(name) {
+        constexpr std::size_t kMostDigits = 9;
+        const std::size_t last_letter = name.find_last_not_of("0123456789");
+        if (last_letter == std::string_view::npos || name.size() - last_letter > kMostDigits + 1) return;
+        stem = name.substr(0, last_letter + 1);
+        digits = name.substr(last_letter + 1);
+    }
+
+    std::string_view stem;
+    std::string_view digits;
+};
+
+/// What stands between the brackets. The first number of a range gives the width of all.
+std::string compress_ranges(std::span<const NumberedName> names) {
+    std::vector<std::string> ranges;
+    while (!names.empty()) {
+        const std::string_view low = names.front().digits;
+        const std::uint64_t first = parse_number(low, 10).value_or(0);
+        std::size_t count = 1;
+        while (count < names.size() && names[count].digits == fmt::format("{:0{}}", first + count, low.size())) ++count;
+        ranges.push_back(count == 1 ? std::string(low) : fmt::format("{}-{}", low, names[count - 1].digits));
+        names = names.subspan(count);
+    }
+    return join(ranges, ",");
+}
 
 /// What a machine calls itself until it is given a name.
 bool is_localhost(const std::string& name) {
@@ -82,7 +109,21 @@ bool is_localhost(const std::string& name) {
     return brief == "localhost" || brief == "localhost4" || brief == "localhost6";
 }
 
+std::string plain_first_word(const std::string& name) {
+    const std::string word = name.substr(0, name.find(' '));
+    const bool is_plain = std::ranges::all_of(word, [](unsigned char letter) {
+        return std::isalnum(letter) || letter == '-' || letter == '_' || letter == '.';
+    });
+    return is_plain && !is_localhost(word) ? word : "";
+}
+
 }  // namespace
+
+std::string without_domain(const std::string& name) { return name.substr(0, name.find('.')); }
+
+bool is_guid_or_lid(std::string_view item) {
+    return parse_number(item, item.size() >= 16 || lower_case(item).starts_with("0x") ? 16 : 10).has_value();
+}
 
 std::vector<PortRef> host_ports(const Fabric& fabric) {
     std::vector<PortRef> ports = fabric.end_ports();
@@ -92,20 +133,18 @@ std::vector<PortRef> host_ports(const Fabric& fabric) {
 }
 
 std::string host_name(const Node& node) {
-    const std::string name = node.name();
-    const std::string word = name.substr(0, name.find(' '));
-    const bool is_plain = std::ranges::all_of(word, [](unsigned char letter) {
-        return std::isalnum(letter) || letter == '-' || letter == '_' || letter == '.';
-    });
-    const bool is_unset = node.mapped_name.empty() &&
-                          (trim(node.description).empty() || name.find("Mellanox Technologies") != std::string::npos);
-    return is_plain && !is_unset && !is_localhost(word) ? word : "";
+    if (!node.mapped_name.empty()) return plain_first_word(node.name());
+    return trim(node.description).empty() ? "" : host_name(node.name());
 }
 
-HostNames::HostNames(const Fabric& fabric) {
+std::string host_name(const std::string& node_name) {
+    return node_name.find("Mellanox Technologies") == std::string::npos ? plain_first_word(node_name) : "";
+}
+
+HostNames::HostNames(const Fabric& fabric, const std::vector<PortRef>& ports) {
     // By host name and the rest of the description, the system image GUID. The functions of one card share that.
     std::map<std::pair<std::string, std::string>, Guid> systems;
-    for (const PortRef port : host_ports(fabric)) {
+    for (const PortRef port : ports) {
         const Node& node = fabric[port.node];
         const std::string name = lower_case(host_name(node));
         // The node name map is the operator's own word.
@@ -152,6 +191,25 @@ std::vector<std::string> expand_hostlist(std::string_view list) {
     return names;
 }
 
+std::string compress_hostlist(const std::vector<std::string>& names) {
+    const std::vector<NumberedName> numbered(names.begin(), names.end());
+    std::vector<std::string> items;
+    for (std::span rest(numbered); !rest.empty();) {
+        const NumberedName& first = rest.front();
+        const auto continues = [&](const NumberedName& name) {
+            return name.stem == first.stem && !name.digits.empty();
+        };
+        std::size_t count = 1;
+        while (!first.digits.empty() && count < rest.size() && continues(rest[count])) ++count;
+        if (count == 1)
+            items.push_back(fmt::format("{}{}", first.stem, first.digits));
+        else
+            items.push_back(fmt::format("{}[{}]", first.stem, compress_ranges(rest.first(count))));
+        rest = rest.subspan(count);
+    }
+    return join(items, ",");
+}
+
 std::vector<std::vector<PortRef>> find_hosts(const Fabric& fabric, std::string_view list) {
     const HostNames names(fabric);
     std::map<std::string, std::vector<PortRef>> by_name;
@@ -161,9 +219,7 @@ std::vector<std::vector<PortRef>> find_hosts(const Fabric& fabric, std::string_v
     }
     std::optional<EndPortIndex> index;
     const auto ports_of = [&](const std::string& name) {
-        // A host must not get another's place by taking its GUID or LID for a name.
-        const bool is_number =
-            parse_number(name, name.size() >= 16 || lower_case(name).starts_with("0x") ? 16 : 10).has_value();
+        const bool is_number = is_guid_or_lid(name);
         if (const auto found = by_name.find(lower_case(name)); !is_number && found != by_name.end())
             return found->second;
         if (!index) index.emplace(fabric);

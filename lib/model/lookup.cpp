@@ -8,6 +8,8 @@
 namespace weft {
 namespace {
 
+constexpr std::size_t kMostListed = 8;
+
 /// The nodes among which a name is looked for.
 struct Scope {
     const Fabric& fabric;
@@ -74,7 +76,6 @@ std::vector<PortRef> matches(const Scope& scope, std::string_view text) {
 }
 
 std::string listing(const Fabric& fabric, const std::vector<PortRef>& ports) {
-    constexpr std::size_t kMostListed = 8;
     std::vector<std::string> names;
     for (std::size_t i = 0; i < std::min(ports.size(), kMostListed); ++i)
         names.push_back(fmt::format("{} ({:#018x})", fabric.name(ports[i]), fabric[ports[i]].guid));
@@ -120,6 +121,28 @@ PortRef end_port_in(const Scope& scope, std::string_view text) {
     return found.front();
 }
 
+/// The closest kind of match wins. A number is never taken for a description.
+std::vector<HostedPort> virtual_matches(const Fabric& fabric, std::string_view text) {
+    const std::vector<HostedPort> all = hosted_ports(fabric);
+    const std::uint64_t number = number_in(text);
+    const std::string wanted = lower_case(text);
+    std::vector<HostedPort> found;
+    const auto or_else = [&](auto test) {
+        if (found.empty())
+            std::ranges::copy_if(all, std::back_inserter(found),
+                                 [&](const HostedPort& each) { return test(*each.port); });
+    };
+    if (number != 0) {
+        or_else([&](const VirtualPort& port) { return port.guid == number || (port.needs_lid && port.lid == number); });
+        or_else([&](const VirtualPort& port) { return port.node_guid == number; });
+        return found;
+    }
+    or_else([&](const VirtualPort& port) { return name_of(port) == text; });
+    or_else([&](const VirtualPort& port) { return lower_case(name_of(port)) == wanted; });
+    or_else([&](const VirtualPort& port) { return lower_case(name_of(port)).starts_with(wanted + " "); });
+    return found;
+}
+
 }  // namespace
 
 NodeId find_node(const Fabric& fabric, std::string_view text) { return node_in(all_nodes(fabric), text); }
@@ -129,6 +152,21 @@ std::optional<PortRef> find_numbered_port(const Fabric& fabric, std::string_view
 }
 
 PortRef find_end_port(const Fabric& fabric, std::string_view text) { return end_port_in(all_nodes(fabric), text); }
+
+std::optional<HostedPort> find_virtual_port(const Fabric& fabric, std::string_view text) {
+    std::vector<HostedPort> found = virtual_matches(fabric, text);
+    if (found.empty()) return std::nullopt;
+    if (std::ranges::any_of(found, &HostedPort::is_in_service))
+        std::erase_if(found, [](const HostedPort& each) { return !each.is_in_service; });
+    for (const std::string_view name : {text, text.substr(0, text.rfind(':'))})
+        if (!matches(all_nodes(fabric), name).empty()) return std::nullopt;
+    if (found.size() == 1) return found.front();
+    std::vector<std::string> names;
+    names.reserve(found.size());
+    for (const HostedPort& each : found)
+        names.push_back(fmt::format("{} ({:#018x})", title_of(fabric, each), each.port->guid));
+    fail("{} is ambiguous; give the GUID of one of: {}", quote(text), join_some(std::move(names), kMostListed));
+}
 
 EndPortIndex::EndPortIndex(const Fabric& fabric) : fabric_(fabric) {
     for (NodeId id = 0; id < fabric.nodes.size(); ++id) {

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "model/fabric.hpp"
+#include "model/hosted_ports.hpp"
 
 namespace weft {
 
@@ -15,6 +15,11 @@ PortRef find_end_port(const Fabric& fabric, std::string_view text);
 
 /// `NAME:PORT`, for any port.
 std::optional<PortRef> find_numbered_port(const Fabric& fabric, std::string_view text);
+
+/// The virtual port that an operator means by its GUID, its own LID, its description or the first word of that.
+/// Nothing if there is none, or if the text names a node: a guest must not take a host's place by its description.
+/// Throws an Error if there are several.
+std::optional<HostedPort> find_virtual_port(const Fabric& fabric, std::string_view text);
 
 /// `find_end_port` for a long list, without a pass over the fabric for each item.
 class EndPortIndex {

@@ -17,7 +17,7 @@ struct Hop {
 
 /// What the switch would do with `lft`, given its LinearFDBTop.
 inline routing::Forwarding forwarding_of(const Node& node, const LftRow& lft) {
-    return routing::Forwarding(lft, node.switch_info[IB_SW_LINEAR_FDB_TOP_F]);
+    return routing::Forwarding(lft, node.switch_info[IB_SW_LINEAR_FDB_TOP_F], node.groups.get());
 }
 /// It forwards nothing if the node is no switch, or its LFT is unknown. A frozen switch goes on with its last one.
 inline routing::Forwarding forwarding_of(const Node& node) { return forwarding_of(node, node.likely_lft()); }

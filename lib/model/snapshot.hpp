@@ -7,10 +7,13 @@
 
 namespace weft {
 
+class AdaptivePaths;
+
 struct Path {
-    /// The switches on the way, with the one at either end if that is a switch.
+    /// The switches on the way, with the one at either end if that is a switch. They follow the static ports, as far as
+    /// those lead there.
     std::vector<Hop> hops;
-    /// A code: see `mtu_bytes`.
+    /// A code: see `mtu_bytes`. This and the rate hold for every port that a switch may choose.
     unsigned mtu = 0;
     unsigned mbps = 0;
     /// The engine's, before any QoS level.
@@ -31,12 +34,14 @@ public:
     const Fabric& fabric() const { return fabric_; }
     const std::shared_ptr<const routing::Tables>& tables() const { return tables_; }
     const EndPorts& end_port_table() const { return end_port_table_; }
-    /// These three give the physical ports that carry end ports. The list is in order of LID.
+    /// The physical ports that carry end ports, each once, in order of LID.
     const std::vector<PortRef>& end_ports() const { return physical_end_ports_; }
+    /// The physical port that a LID leads to, also if it is that of a virtual port.
     PortRef by_lid(Lid lid) const { return end_port_table_.physical_by_lid(lid); }
+    /// The physical port whose own GUID this is. Virtual ports are in `end_port_table`.
     PortRef by_guid(Guid port_guid) const {
         const EndPort* port = end_port_table_.by_guid(port_guid);
-        return port ? port->physical : PortRef{};
+        return port && !port->virtual_port ? port->physical : PortRef{};
     }
     /// How many MLIDs every switch that does multicast can hold.
     unsigned mlid_capacity() const { return mlid_capacity_; }
@@ -46,6 +51,12 @@ public:
     std::optional<Address> services_of(PortRef port) const;
 
 private:
+    /// With the limits of its two ends alone.
+    Path bare_path(PortRef from, PortRef target) const;
+    /// The same, with the hops of an adaptive way from the switch port `entry` if there is one.
+    Path detour(PortRef from, PortRef entry, Lid to) const;
+    unsigned path_sl(NodeId first_switch, Lid to) const;
+
     Fabric fabric_;
     std::shared_ptr<const routing::Tables> tables_;
     PortState least_state_;
@@ -54,6 +65,8 @@ private:
     std::vector<PortRef> physical_end_ports_;
     /// By node: its number in the routed network, or WEFT_NONE.
     std::vector<std::uint32_t> switch_numbers_;
+    /// Null unless a switch has groups.
+    std::shared_ptr<AdaptivePaths> adaptive_;
 };
 
 }  // namespace weft

@@ -31,7 +31,7 @@ void TableWriter::read_back_next(Batch& batch, Guid guid, std::size_t piece, std
               [=, this, &batch, &drifted, asked_at = replies_, name = context_.fabric[id].name()](const Reply& reply) {
                   if (!reply.answered) return;
                   if (reply.ok() && has_drifted(guid, piece, reply.data, asked_at) && drifted.insert(guid).second)
-                      report_drift(context_.events, "the multicast table of switch " + name);
+                      report_drift(context_.events, "the multicast table of switch " + name, {guid, 0});
                   read_back_next(batch, guid, piece + 1, left - 1, drifted);
               });
 }

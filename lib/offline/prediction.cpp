@@ -19,7 +19,8 @@ PlanInput input_of(const Site& site, Fabric fabric) {
             .router = engines_of(site.settings),
             .drained = site.steering.drained,
             .held = site.held,
-            .record = site.record};
+            .record = site.record,
+            .jobs = site.jobs};
 }
 
 void move_manager_if_cut_off(Fabric& fabric) {
@@ -73,6 +74,16 @@ Plan predict(const Site& site, const Plan& before, const std::vector<PortRef>& c
     input.router = load_engines(*other_settings);
     input.reroutes = true;
     return make_plan(input, no_events);
+}
+
+Snapshot programmed(Fabric fabric, const std::shared_ptr<const routing::Tables>& tables) {
+    for (std::size_t number = 0; tables && number < tables->lfts.size(); ++number) {
+        Node& node = fabric[fabric.find(tables->network->switches[number].guid)];
+        node.lft = tables->lfts[number];
+        node.groups = tables->groups.empty() ? nullptr : tables->groups[number];
+        node.switch_info.set(IB_SW_LINEAR_FDB_TOP_F, node.lft->size() - 1);
+    }
+    return {std::move(fabric), tables};
 }
 
 }  // namespace weft

@@ -1,6 +1,7 @@
 // What the daemon would program, from its own planner.
 #pragma once
 
+#include "model/snapshot.hpp"
 #include "offline/site.hpp"
 
 namespace weft {
@@ -16,5 +17,8 @@ Delta pull_cables(Fabric& fabric, const std::vector<PortRef>& ports);
 /// The plan that follows `before` once these cables are gone. With `other_settings`, a reload and a reroute follow.
 Plan predict(const Site& site, const Plan& before, const std::vector<PortRef>& cables,
              const std::optional<Settings>& other_settings = {});
+
+/// The subnet once its switches hold `tables`, which may be null.
+Snapshot programmed(Fabric fabric, const std::shared_ptr<const routing::Tables>& tables);
 
 }  // namespace weft

@@ -7,6 +7,7 @@
 #include "config/configuration.hpp"
 #include "model/running.hpp"
 #include "plan/policy_plan.hpp"
+#include "policy/jobs.hpp"
 #include "state/codec.hpp"
 #include "state/files.hpp"
 #include "topology/captured_fabric.hpp"
@@ -79,6 +80,7 @@ Site captured_site(const nlohmann::ordered_json& capture, const std::string& sou
     if (steering) site.steering = *steering;
     site.held = captured_holds(capture, source);
     site.record = std::move(record);
+    site.jobs = captured_record<policy::Jobs>(files, site.fabric);
     return site;
 }
 

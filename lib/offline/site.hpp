@@ -15,8 +15,9 @@ struct Site {
     Settings settings;
     policy::Steering steering;
     Avoided held;
-    /// May be null.
+    /// Each may be null.
     std::shared_ptr<const RoutingRecord> record;
+    std::shared_ptr<const policy::Jobs> jobs;
 };
 
 Site site_of(Fabric topology, Settings settings);

@@ -112,23 +112,22 @@ private:
 }  // namespace
 
 std::string sa_dump_text(const Records& records) {
-    const auto port_with = [&](auto find) { return records.snapshot ? find(*records.snapshot) : PortRef{}; };
     std::string text;
     for (const Bytes& record : records.registrations->aliases)
         if (const PortRef port =
-                port_with([&](const Snapshot& subnet) { return subnet.by_lid(guid_info_record::kLid.read(record)); }))
+                records.snapshot ? records.snapshot->by_lid(guid_info_record::kLid.read(record)) : PortRef{})
             text += fmt::format("GUIDInfo Record: base_guid={:#018x}{}\n\n", records.snapshot->fabric()[port].guid,
                                 text_of(record, kAliasFields));
     text += group_lines(records);
     for (const Bytes& record : records.registrations->subscriptions) {
         const Guid guid = inform_info_record::kSubscriber.read(record).guid;
-        const PortRef port = port_with([&](const Snapshot& subnet) { return subnet.by_guid(guid); });
+        const EndPort* port = records.snapshot ? records.snapshot->end_port_table().by_guid(guid) : nullptr;
         if (!port) continue;
-        const Port& subscriber = records.snapshot->fabric()[port];
+        const Port& subscriber = records.snapshot->fabric()[port->physical];
         text += fmt::format(
             "InformInfo Record:{} InformInfo:{} rep_addr: lid={:#x} path_bits=0x00 static_rate=0x00 remote_qp={:#010x} "
             "remote_qkey={:#010x} pkey_ix=0x0000 sl={:#04x}\n\n",
-            text_of(record, kSubscriberFields), text_of(record, kInformFields), subscriber.lid(),
+            text_of(record, kSubscriberFields), text_of(record, kInformFields), port->lids.first,
             inform_info::kQp.read(ByteView(record).subspan(inform_info_record::kInformInfoAt)), kGeneralQKey,
             subscriber.info[IB_PORT_SMSL_F]);
     }

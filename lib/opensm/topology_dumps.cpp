@@ -22,7 +22,8 @@ std::string end_text(const Fabric& fabric, PortRef end_port) {
 }  // namespace
 
 void write_subnet(std::FILE* out, const Records& records) {
-    constexpr std::array kSpeeds{"2.5", "5", "10", "FDR10", "14", "25", "50", "100"};
+    constexpr std::array kSpeeds{"2.5", "5", "10", "FDR10", "14", "25", "50", "100", "200"};
+    static_assert(kSpeeds.size() == static_cast<std::size_t>(Speed::xdr) + 1);
     const Fabric& fabric = records.snapshot->fabric();
     std::map<PortRef, std::string> ends;
     for (const PortRef port : fabric.end_ports()) ends[port] = end_text(fabric, port);

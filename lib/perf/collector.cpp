@@ -69,9 +69,11 @@ void Collector::end_round() {
     visited_ = nullptr;
     if (!settings_->perfmgr) return;
     const Fabric& fabric = snapshot_->fabric();
-    readings_ = totals_.close_round(scheduler_.now(), silent_, [&](Place place) {
+    const auto readings = totals_.close_round(scheduler_.now(), silent_, [&](Place place) {
         return !settings_->perfmgr_rm_nodes || fabric.find(place.first) != kNoNode;
     });
+    readings->time = scheduler_.date();
+    readings_ = readings;
     std::erase_if(agents_, [&](const auto& entry) { return !snapshot_->by_guid(entry.first); });
     next_round_.start(std::chrono::seconds(settings_->perfmgr_sweep_time_s), [this] { start_round(); });
     on_round_();

@@ -37,8 +37,8 @@ void CounterTotals::note_cleared(Place place, std::uint32_t selected, const Coun
             found->second.shown.at(i) = shown.at(i) < found->second.shown.at(i) ? 0 : found->second.shown.at(i);
 }
 
-std::shared_ptr<const Readings> CounterTotals::close_round(Time now, std::size_t silent_devices,
-                                                           const std::function<bool(Place)>& keeps) {
+std::shared_ptr<Readings> CounterTotals::close_round(Time now, std::size_t silent_devices,
+                                                     const std::function<bool(Place)>& keeps) {
     const auto before = last_close_;
     last_close_ = now;
     if (before) {
@@ -50,7 +50,7 @@ std::shared_ptr<const Readings> CounterTotals::close_round(Time now, std::size_t
     }
     std::erase_if(entries_, [&](const auto& entry) { return !keeps(entry.first); });
     std::erase_if(found_.errors, [&](const auto& entry) { return !keeps(entry.first); });
-    const auto readings = std::make_shared<Readings>(Readings{{}, history_, ++rounds_, silent_devices, found_});
+    auto readings = std::make_shared<Readings>(Readings{{}, history_, ++rounds_, silent_devices, found_});
     for (const auto& [place, entry] : entries_)
         readings->ports.emplace_hint(readings->ports.end(), place, entry.reading);
     return readings;

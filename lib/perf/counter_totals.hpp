@@ -13,8 +13,8 @@ public:
     /// The device has cleared these, and shows `shown`.
     void note_cleared(Place place, std::uint32_t selected, const Counts& shown);
     /// Ends a round. Ports that `keeps` rejects are forgotten.
-    std::shared_ptr<const Readings> close_round(Time now, std::size_t silent_devices,
-                                                const std::function<bool(Place)>& keeps);
+    std::shared_ptr<Readings> close_round(Time now, std::size_t silent_devices,
+                                          const std::function<bool(Place)>& keeps);
 
 private:
     struct Entry {

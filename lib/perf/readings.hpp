@@ -39,6 +39,8 @@ struct Readings {
     std::size_t silent_devices = 0;
     /// What ports with cable errors showed when we first read them. It has no length.
     Round found;
+    /// When the last round ended.
+    WallTime time;
 
     /// The share of the link's rate that left by this port in the last round. Either end will do, since adapters may
     /// go unread.

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "model/hosts.hpp"
+#include "model/virtual_ports.hpp"
 #include "plan/pkey_plan.hpp"
 
 namespace weft {
@@ -37,13 +38,21 @@ PKeys usable_keys(const Fabric& fabric, PortRef end_port) {
     return fabric[end_port].pkeys ? without_revoked(*fabric[end_port].pkeys, *evidence) : *evidence;
 }
 
+/// The same for each virtual port that runs there, by GUID.
+std::vector<std::pair<Guid, PKeys>> usable_keys_of_guests(const Fabric& fabric, PortRef end_port) {
+    std::vector<std::pair<Guid, PKeys>> guests;
+    const PortRef guard = enforcing_port(fabric, end_port);
+    if (!fabric[end_port].virtualization || (guard && !fabric[guard].pkeys)) return guests;
+    for (const VirtualPort& port : fabric[end_port].virtualization->all())
+        if (port.state == PortState::active && port.pkeys && port.guid != 0)
+            guests.emplace_back(port.guid, guard ? without_revoked(*port.pkeys, *fabric[guard].pkeys) : *port.pkeys);
+    return guests;
+}
+
 /// The partitions that restrict a port: any but the default one, and that one if the port is a limited member.
-std::vector<std::uint16_t> restrictions(const Fabric& fabric, PortRef port, const policy::Steering& orders) {
+std::vector<std::uint16_t> restrictions_in(const PKeys& table, Guid guid, const policy::Steering& orders) {
     std::vector<std::uint16_t> pkeys;
-    const PKeyTable evidence = best_evidence(fabric, port);
-    if (!evidence) return pkeys;
-    const Guid guid = fabric[port].guid;
-    for (const auto& [pkey, membership] : memberships_in(*evidence)) {
+    for (const auto& [pkey, membership] : memberships_in(table)) {
         const auto order = orders.partitions.find(pkey);
         const bool has_order = order != orders.partitions.end();
         const bool is_explained =
@@ -53,6 +62,35 @@ std::vector<std::uint16_t> restrictions(const Fabric& fabric, PortRef port, cons
         if (!is_explained) pkeys.push_back(pkey);
     }
     return pkeys;
+}
+
+/// With those of its virtual ports.
+std::vector<std::uint16_t> restrictions(const Fabric& fabric, PortRef port, const policy::Steering& orders) {
+    const PKeyTable evidence = best_evidence(fabric, port);
+    if (!evidence) return {};
+    std::vector<std::uint16_t> pkeys = restrictions_in(*evidence, fabric[port].guid, orders);
+    for (const auto& [guid, keys] : usable_keys_of_guests(fabric, port))
+        std::ranges::copy(restrictions_in(keys, guid, orders), std::back_inserter(pkeys));
+    return pkeys;
+}
+
+/// Those of `carriers` that `earlier` does not name. A GUID that two ports claim gets the keys of neither.
+std::vector<std::pair<Guid, PKeys>> new_guests(const policy::Partitions* earlier, const Fabric& fabric,
+                                               const std::vector<PortRef>& carriers) {
+    std::vector<std::pair<Guid, PKeys>> guests;
+    for (const PortRef port : carriers)
+        std::ranges::move(usable_keys_of_guests(fabric, port), std::back_inserter(guests));
+    if (guests.empty()) return guests;
+    std::map<Guid, unsigned> claims;
+    for (const Guid guid : earlier ? earlier->named_ports() : std::set<Guid>{}) ++claims[guid];
+    for (const PortRef port : fabric.end_ports()) {
+        ++claims[fabric[port].guid];
+        if (fabric[port].virtualization)
+            for (const VirtualPort& guest : fabric[port].virtualization->all())
+                claims[guest.guid] += guest.state == PortState::active ? 1 : 0;
+    }
+    std::erase_if(guests, [&](const auto& guest) { return claims[guest.first] > 1; });
+    return guests;
 }
 
 std::size_t count_machines(const Fabric& fabric, const std::vector<PortRef>& ports) {
@@ -126,7 +164,8 @@ policy::Partitions limited_to(policy::Partitions found, const policy::Partitions
 
 policy::Partitions adopt_partitions(const policy::Partitions* earlier, const Fabric& fabric,
                                     const std::vector<PortRef>& running, const std::vector<PortRef>& idle,
-                                    const std::vector<policy::Group>& groups, const policy::Steering& orders) {
+                                    const std::vector<policy::Group>& groups, const policy::Steering& orders,
+                                    const std::vector<PortRef>& carriers) {
     std::map<std::uint16_t, policy::Partition> by_key;
     if (earlier)
         for (const policy::Partition& partition : earlier->all) by_key.emplace(partition.pkey, partition);
@@ -134,17 +173,19 @@ policy::Partitions adopt_partitions(const policy::Partitions* earlier, const Fab
         if (!by_key.contains(pkey)) by_key.emplace(pkey, found_partition(pkey, groups));
         return by_key.at(pkey).members;
     };
-    for (const PortRef port : running) {
-        if (!has_evidence(fabric, port)) continue;
-        const PKeys keys = usable_keys(fabric, port);
+    std::vector<std::pair<Guid, PKeys>> holders;
+    for (const PortRef port : running)
+        if (has_evidence(fabric, port)) holders.emplace_back(fabric[port].guid, usable_keys(fabric, port));
+    std::ranges::move(new_guests(earlier, fabric, carriers), std::back_inserter(holders));
+    for (const auto& [guid, keys] : holders) {
         Memberships memberships = memberships_in(keys);
         memberships.emplace(policy::kDefaultPartition, policy::Membership::limited);
         for (const auto& [pkey, membership] : memberships) {
             const auto order = orders.partitions.find(pkey);
             if (order != orders.partitions.end() && order->second.fate == policy::PartitionEdit::Fate::added) continue;
-            if (pkey != policy::kDefaultPartition && orders.has_revoked(fabric[port].guid, pkey)) continue;
+            if (pkey != policy::kDefaultPartition && orders.has_revoked(guid, pkey)) continue;
             const bool leads = pkey != policy::kDefaultPartition && pkey == policy::partition_of(pkey_at(keys, 0));
-            members_of(pkey).push_back({policy::Member::Kind::port, fabric[port].guid, membership, leads});
+            members_of(pkey).push_back({policy::Member::Kind::port, guid, membership, leads});
         }
     }
     std::vector<policy::Member>& everybody = members_of(policy::kDefaultPartition);

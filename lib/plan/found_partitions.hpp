@@ -25,10 +25,12 @@ policy::Partitions limited_to(policy::Partitions found, const policy::Partitions
 
 /// The adopted policy `earlier`, which may be null, with the keys that `running` hold. Each of `running` and `idle` is
 /// listed in the default partition, the latter as limited members. A new partition gets the broadcast group that
-/// `groups` has for it, or else one with the default values. One that `orders` create is left to them.
+/// `groups` has for it, or else one with the default values. One that `orders` create is left to them. The virtual
+/// ports that run on `carriers` are adopted too.
 policy::Partitions adopt_partitions(const policy::Partitions* earlier, const Fabric& fabric,
                                     const std::vector<PortRef>& running, const std::vector<PortRef>& idle,
-                                    const std::vector<policy::Group>& groups, const policy::Steering& orders);
+                                    const std::vector<policy::Group>& groups, const policy::Steering& orders,
+                                    const std::vector<PortRef>& carriers = {});
 
 /// Whether the table of this end port, or that of the switch port before it, has been read.
 bool has_evidence(const Fabric& fabric, PortRef end_port);

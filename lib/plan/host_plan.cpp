@@ -3,9 +3,12 @@
 #include "plan/basis.hpp"
 #include "plan/blind_ports.hpp"
 #include "plan/capacity.hpp"
+#include "plan/final_tables.hpp"
+#include "plan/job_plan.hpp"
 #include "plan/lid_assignment.hpp"
 #include "plan/network_changes.hpp"
 #include "plan/routing_report.hpp"
+#include "plan/virtual_plan.hpp"
 
 namespace weft {
 namespace {
@@ -52,7 +55,8 @@ bool is_as_routed(const Fabric& fabric, NodeId node, const routing::Network& net
 }
 
 /// Nothing if one is left without.
-std::optional<LidMap> renew_lids(const Fabric& fabric, const PlanInput& input, const std::set<Guid>& switches) {
+std::optional<LidMap> renew_lids(const Fabric& fabric, const PlanInput& input, const std::set<Guid>& switches,
+                                 const LentLids& lent) {
     const Plan& previous = *input.previous;
     const routing::Network& network = *previous.basis.tables->network;
     LidMap settled = previous.lids;
@@ -66,7 +70,8 @@ std::optional<LidMap> renew_lids(const Fabric& fabric, const PlanInput& input, c
         for (const PortRef port : fabric.linked_ports(node))
             if (!fabric.is_trunk(port)) ports.push_back(fabric[port].peer);
     }
-    LidMap lids = add_lids(fabric, ports, std::move(settled), *input.remembered_lids, *input.settings, previous.lids);
+    LidMap lids =
+        add_lids(fabric, ports, std::move(settled), *input.remembered_lids, *input.settings, previous.lids, lent);
     if (!std::ranges::all_of(ports, [&](PortRef port) { return lids.contains(fabric[port].guid); }))
         return std::nullopt;
     return lids;
@@ -84,10 +89,11 @@ std::optional<HostChanges> find_host_changes(const Fabric& fabric, const PlanInp
     const std::set<Guid> switches = switches_with_news(fabric, delta);
     if (!std::ranges::all_of(switches, [&](Guid guid) { return is_as_routed(fabric, fabric.find(guid), network); }))
         return std::nullopt;
-    std::optional<LidMap> lids = renew_lids(fabric, input, switches);
+    VirtualInput guests = virtual_input(fabric, input);
+    std::optional<LidMap> lids = renew_lids(fabric, input, switches, guests.lent);
     if (!lids || (*lids)[fabric[fabric.local].guid].first != previous.sm_lid) return std::nullopt;
 
-    HostChanges changes{std::move(*lids), nullptr, switches};
+    HostChanges changes{std::move(*lids), nullptr, switches, std::move(guests)};
     changes.network = with_current_hosts(network, fabric, switches, changes.lids, input.held.with(input.drained));
     const bool has_grown = changes.network->lid_limit > network.lid_limit;
     if (has_grown && !find_capacity_problems(fabric, changes.lids, *input.settings).problems.empty())
@@ -117,8 +123,11 @@ std::optional<Plan> plan_for_hosts(const PlanInput& input, HostChanges changes, 
         note_outcome(plan, outcome, input.router);
         report_routing(events, outcome, {&before, false, plan.basis.is_foreign});
     }
-    plan.tables = plan.basis.tables;
+    add_job_routes(plan, input, JobEffort::keep);
+    plan_virtual_ports(plan, changes.virtual_ports, input);
+    if (!finish_tables(plan, input)) return std::nullopt;
     if (plan.is_mended && !plan.tables->uses_lanes()) plan.changed_nodes = std::move(changes.nodes);
+    add_changed_carriers(plan);
     note_refused_sls(plan, events);
     return plan;
 }

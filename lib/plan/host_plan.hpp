@@ -1,7 +1,7 @@
 // The short way to a plan where only hosts have come, gone or changed. It reads their switches, and no others.
 #pragma once
 
-#include "plan/make_plan.hpp"
+#include "plan/virtual_input.hpp"
 
 namespace weft {
 
@@ -11,6 +11,7 @@ struct HostChanges {
     std::shared_ptr<const routing::Network> network;
     /// The switches with news, and all their hosts.
     std::set<Guid> nodes;
+    VirtualInput virtual_ports;
 };
 
 /// Nothing if more than hosts may have changed. The last plan must be on the wire in full.

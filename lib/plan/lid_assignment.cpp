@@ -55,7 +55,21 @@ public:
         preferred_end_ = std::min(preferred_end_, end_);
     }
 
-    void withhold(Lid lid) { taken_[lid] = true; }
+    void withhold(Lid lid) {
+        taken_[lid] = true;
+        lent_[lid] = false;
+    }
+    void lend(const std::vector<Lid>& lids) {
+        for (const Lid lid : lids) {
+            if (!taken_[lid]) lent_[lid] = true;
+            taken_[lid] = true;
+        }
+    }
+    void reclaim() {
+        for (unsigned lid = 0; lid < kLidSpace; ++lid)
+            if (lent_[lid]) taken_[lid] = false;
+        searched_up_to_.clear();
+    }
     void reserve(LidRange range) { std::fill_n(reserved_.begin() + range.first, range.count, true); }
 
     /// Running ports may lie beyond the preferred end: a small switch that joins must not renumber them.
@@ -83,12 +97,13 @@ private:
     unsigned end_ = kLidSpace;
     unsigned preferred_end_ = kLidSpace;
     std::vector<bool> taken_ = std::vector<bool>(kLidSpace);
+    std::vector<bool> lent_ = std::vector<bool>(kLidSpace);
     std::vector<bool> reserved_ = std::vector<bool>(kLidSpace);
     std::map<std::pair<unsigned, bool>, unsigned> searched_up_to_;
 };
 
 LidMap grant_lids(LidSpace space, std::vector<Applicant> waiting, const LidMap& remembered, const Settings& settings,
-                  bool first_sweep, const std::vector<Lid>& unseen, const LidMap& in_force) {
+                  bool first_sweep, const std::vector<Lid>& unseen, const LidMap& in_force, const LentLids& lent) {
     const auto round = [&](auto grant) { std::erase_if(waiting, grant); };
     const bool keeps_lids = !(first_sweep && settings.reassign_lids);
     if (keeps_lids) {
@@ -99,9 +114,12 @@ LidMap grant_lids(LidSpace space, std::vector<Applicant> waiting, const LidMap& 
         if (first_sweep && settings.honor_guid2lid_file)
             round([&](const Applicant& a) { return space.grant(a, a.remembered); });
         round([&](const Applicant& a) { return a.running && a.held == a.remembered && space.grant(a, a.held); });
-        round([&](const Applicant& a) { return a.running && space.grant(a, a.held); });
-        round([&](const Applicant& a) { return space.grant(a, a.remembered); });
     }
+    // A host can show any LID, so that alone does not take one from a running virtual port.
+    space.lend(lent.running);
+    if (keeps_lids) round([&](const Applicant& a) { return a.running && space.grant(a, a.held); });
+    if (keeps_lids) round([&](const Applicant& a) { return space.grant(a, a.remembered); });
+    space.lend(lent.withheld);
     for (const Lid lid : unseen) space.withhold(lid);
     if (keeps_lids && !waiting.empty()) {
         for (const auto& [guid, range] : remembered)
@@ -110,22 +128,24 @@ LidMap grant_lids(LidSpace space, std::vector<Applicant> waiting, const LidMap& 
     }
     round([&](const Applicant& a) { return space.grant_lowest(a, true); });
     round([&](const Applicant& a) { return space.grant_lowest(a, false); });
+    if (!waiting.empty()) space.reclaim();
+    round([&](const Applicant& a) { return space.grant_lowest(a, false); });
     return std::move(space.granted);
 }
 
 }  // namespace
 
 LidMap assign_lids(const Fabric& fabric, const LidMap& remembered, const Settings& settings, bool first_sweep,
-                   const std::vector<Lid>& unseen, const LidMap& in_force) {
+                   const std::vector<Lid>& unseen, const LidMap& in_force, const LentLids& lent) {
     const std::vector<Applicant> waiting = applicants_of(fabric, fabric.end_ports(), remembered, settings);
-    return grant_lids({fabric, waiting, {}}, waiting, remembered, settings, first_sweep, unseen, in_force);
+    return grant_lids({fabric, waiting, {}}, waiting, remembered, settings, first_sweep, unseen, in_force, lent);
 }
 
 LidMap add_lids(const Fabric& fabric, const std::vector<PortRef>& ports, LidMap settled, const LidMap& remembered,
-                const Settings& settings, const LidMap& in_force) {
+                const Settings& settings, const LidMap& in_force, const LentLids& lent) {
     const std::vector<Applicant> waiting = applicants_of(fabric, ports, remembered, settings);
     for (const Applicant& applicant : waiting) settled.erase(applicant.guid);
-    return grant_lids({fabric, waiting, std::move(settled)}, waiting, remembered, settings, false, {}, in_force);
+    return grant_lids({fabric, waiting, std::move(settled)}, waiting, remembered, settings, false, {}, in_force, lent);
 }
 
 }  // namespace weft

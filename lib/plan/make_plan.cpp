@@ -6,9 +6,12 @@
 #include "plan/basis.hpp"
 #include "plan/blind_ports.hpp"
 #include "plan/capacity.hpp"
+#include "plan/final_tables.hpp"
+#include "plan/job_plan.hpp"
 #include "plan/lid_assignment.hpp"
 #include "plan/network_changes.hpp"
 #include "plan/route_planner.hpp"
+#include "plan/virtual_plan.hpp"
 
 namespace weft {
 namespace {
@@ -59,9 +62,24 @@ std::optional<Plan> repair_first(const Fabric& fabric, const PlanInput& input) {
     plan.problems = previous.problems;
     NoEvents no_events;
     RoutePlanner routes(fabric, input, plan, no_events);
-    if (!routes.mend(frozen) || !routes.fit_frozen_switches(frozen)) return std::nullopt;
+    if (!routes.mend(frozen)) return std::nullopt;
+    add_job_routes(plan, input, JobEffort::keep);
+    if (!routes.fit_frozen_switches(frozen)) return std::nullopt;
     routes.keep_blind_routes();
+    plan.virtual_ports = previous.virtual_ports;
+    plan.lid_aliases = previous.lid_aliases;
+    if (!finish_tables(plan, input)) return std::nullopt;
     return plan;
+}
+
+/// A plan that has other work leaves the search for better routes to the next.
+JobEffort job_effort(const PlanInput& input) {
+    const Plan* previous = input.previous.get();
+    const bool owes_reroute = previous && previous->is_routed && previous->basis.must_reroute;
+    if (input.reroutes || owes_reroute) return JobEffort::route_together;
+    const bool has_time = previous && previous->is_routed && !input.delta.changes_devices() &&
+                          input.delta.cables.empty() && input.drained == previous->basis.drained;
+    return has_time || input.rebalances ? JobEffort::route : JobEffort::keep;
 }
 
 Plan plan_in_full(const Fabric& fabric, const PlanInput& input, EventSink& events) {
@@ -72,21 +90,36 @@ Plan plan_in_full(const Fabric& fabric, const PlanInput& input, EventSink& event
               .known_hosts = input.known_hosts,
               .held = input.held,
               .basis = inherited_basis(input)};
+    const VirtualInput guests = virtual_input(fabric, input);
     plan.lids = assign_lids(fabric, *input.remembered_lids, *input.settings, input.is_first_assignment,
-                            lids_behind(fabric, blind_ports(fabric)), in_force);
+                            lids_behind(fabric, blind_ports(fabric)), in_force, guests.lent);
+    plan_virtual_ports(plan, guests, input);
+    report_stranded_ports(plan, previous, events);
     plan.sm_lid = plan.lids[fabric[fabric.local].guid].first;
     plan.changes_vls = input.vls_in_force && input.vls_in_force != input.settings->max_op_vls;
     if (plan.basis.drained != input.drained) plan.basis.honoured_drains.reset();
     plan.basis.drained = input.drained;
 
     RoutePlanner routes(fabric, input, plan, events);
-    // Each further turn has given up some frozen switches.
+    if (previous) plan.job_routes = previous->job_routes;
+    JobEffort effort = job_effort(input);
+    // Each further turn has given up the jobs' routes, or some frozen switches.
     while (true) {
         const FrozenSwitches frozen = choose_frozen_switches(fabric, input, plan);
         if (!routes.route(frozen)) return plan;
-        if (routes.fit_frozen_switches(frozen)) break;
+        add_job_routes(plan, input, effort, frozen.guids());
+        if (!routes.fit_frozen_switches(frozen)) continue;
+        routes.keep_blind_routes();
+        if (finish_tables(plan, input)) break;
+        if (plan.job_routes && effort != JobEffort::suspend) {
+            effort = JobEffort::suspend;
+            continue;
+        }
+        events.emit(event::kRoutingFailed,
+                    "switches that cannot be programmed are now left out with their hosts: their groups do not fit the "
+                    "new routes");
+        plan.basis.given_up.insert(input.held.nodes.begin(), input.held.nodes.end());
     }
-    routes.keep_blind_routes();
     // A new policy moves no route, so this is also due where nothing was routed.
     note_refused_sls(plan, events);
     return plan;

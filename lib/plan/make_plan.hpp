@@ -10,6 +10,10 @@
 
 namespace weft {
 
+namespace policy {
+struct Jobs;
+}
+
 /// The networks that a manager saw while another was in charge. Each may be null.
 struct Sightings {
     std::shared_ptr<const routing::Network> last;
@@ -21,6 +25,8 @@ struct Sightings {
 struct PlanInput {
     /// Only `make_plan` needs it.
     std::shared_ptr<const Fabric> fabric;
+    /// The short ways need this in its place. Null without adaptive routing.
+    std::shared_ptr<const AdaptiveInput> adaptive;
     /// With their partitions.
     std::shared_ptr<const Settings> settings;
     std::shared_ptr<const routing::Router> router;
@@ -50,6 +56,8 @@ struct PlanInput {
     std::shared_ptr<const RoutingRecord> record;
     /// The LFTs that go with `record`, by node GUID, or null. They only tell whose routing the switches hold.
     std::shared_ptr<const std::map<Guid, LftRow>> copied_lfts;
+    /// May be null.
+    std::shared_ptr<const policy::Jobs> jobs;
     Sightings sightings;
     /// Planning then ends with routing::Cancelled.
     std::stop_token stop;

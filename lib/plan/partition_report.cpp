@@ -1,6 +1,7 @@
 #include "plan/partition_report.hpp"
 
 #include "base/text.hpp"
+#include "model/hosted_ports.hpp"
 #include "plan/pkey_plan.hpp"
 
 namespace weft {
@@ -8,6 +9,7 @@ namespace weft {
 std::string absent_members(const Fabric& fabric, const policy::Partitions& partitions) {
     std::set<Guid> seen;
     for (const PortRef port : fabric.end_ports()) seen.insert(fabric[port].guid);
+    for (const HostedPort& hosted : hosted_ports(fabric)) seen.insert(hosted.port->guid);
     std::size_t count = 0;
     std::string first;
     for (const policy::Partition& partition : partitions.all)

@@ -9,14 +9,6 @@ namespace {
 
 using policy::partition_of;
 
-bool covers(policy::Member::Kind kind, NodeType type, bool is_manager) {
-    using Kind = policy::Member::Kind;
-    return kind == Kind::all || (kind == Kind::self && is_manager) ||
-           (kind == Kind::adapters && type == NodeType::adapter) ||
-           (kind == Kind::switches && type == NodeType::switch_node) ||
-           (kind == Kind::routers && type == NodeType::router);
-}
-
 class PKeySet {
 public:
     explicit PKeySet(const PKeys& keys) {
@@ -69,6 +61,15 @@ void trim_pkeys(PKeys& table) {
     while (!table.empty() && table.back() == 0) table.pop_back();
 }
 
+PKeys pkeys_in_block(const Attribute& data, unsigned block, unsigned slots) {
+    PKeys keys;
+    for (unsigned slot = 0; slot < kPKeysPerBlock && block * kPKeysPerBlock + slot < slots; ++slot) {
+        const auto key = static_cast<std::uint16_t>(pkey_slot(slot).read(data.bytes));
+        keys.push_back(partition_of(key) != 0 ? key : 0);
+    }
+    return keys;
+}
+
 std::uint64_t pkey_fingerprint(const Settings& settings) {
     Digest digest;
     digest.add(settings.allow_both_pkeys).add(settings.keep_pkey_indexes);
@@ -88,15 +89,36 @@ PKeyPlan::PKeyPlan(const Fabric& fabric, const Settings& settings) : fabric_(fab
                 .push_back({partition.pkey, &member});
 }
 
-const PKeys& PKeyPlan::keys_of(PortRef end_port) {
-    const NodeType type = fabric_[end_port.node].type;
-    const Guid guid = fabric_[end_port].guid;
-    const bool is_manager = end_port == fabric_.local;
+bool PKeyPlan::Holder::is_covered_by(policy::Member::Kind kind) const {
+    using Kind = policy::Member::Kind;
+    return kind == Kind::all || (kind == Kind::self && is_manager) || (kind == Kind::virtual_adapters && is_virtual) ||
+           (kind == Kind::adapters && type == NodeType::adapter) ||
+           (kind == Kind::switches && type == NodeType::switch_node) ||
+           (kind == Kind::routers && type == NodeType::router);
+}
+
+const PKeys& PKeyPlan::keys_of(Holder holder, Guid guid) {
     const auto named = of_ports_.find(guid);
     const bool is_named = named != of_ports_.end();
-    PKeys& keys = keys_[{type, is_named || is_manager ? guid : 0}];
-    if (keys.empty()) keys = collect(type, is_manager, is_named ? named->second : std::vector<Mention>{});
+    PKeys& keys = keys_[{holder, is_named ? guid : 0}];
+    if (keys.empty()) keys = collect(holder, is_named ? named->second : std::vector<Mention>{});
     return keys;
+}
+
+const PKeys& PKeyPlan::keys_of(PortRef end_port) {
+    return keys_of({fabric_[end_port.node].type, end_port == fabric_.local}, fabric_[end_port].guid);
+}
+
+const PKeys& PKeyPlan::keys_of_virtual(Guid guid) { return keys_of({.is_virtual = true}, guid); }
+
+std::optional<PKeys> PKeyPlan::keys_of_any_virtual() {
+    if (settings_.partitions->is_adopted) return std::nullopt;
+    std::set<Guid> guids = settings_.partitions->named_ports();
+    for (const PortRef port : fabric_.end_ports()) guids.erase(fabric_[port].guid);
+    guids.insert(0);
+    std::set<std::uint16_t> keys;
+    for (const Guid guid : guids) std::ranges::copy(keys_of_virtual(guid), std::inserter(keys, keys.end()));
+    return PKeys(keys.begin(), keys.end());
 }
 
 std::optional<PKeys> PKeyPlan::keys_behind(PortRef blind_port, const KnownHosts& known) const {
@@ -105,10 +127,11 @@ std::optional<PKeys> PKeyPlan::keys_behind(PortRef blind_port, const KnownHosts&
     // An adopted policy lacks the hosts that were silent when it was read.
     if (settings_.partitions->is_adopted && (last_seen == known.end() || !of_ports_.contains(last_seen->first)))
         return std::nullopt;
-    PKeys keys = collect(NodeType::router, false, {});
+    PKeys keys = collect({NodeType::router}, {});
     const auto allow = [&](const std::vector<Mention>& mentions) {
-        std::ranges::copy(collect(NodeType::adapter, false, mentions), std::back_inserter(keys));
+        std::ranges::copy(collect({}, mentions), std::back_inserter(keys));
     };
+    if (settings_.runs_virtual_ports()) std::ranges::copy(collect({.is_virtual = true}, {}), std::back_inserter(keys));
     allow({});
     for (const auto& [guid, mentions] : of_ports_) {
         const bool may_be_there = last_seen != known.end() ? guid == last_seen->first : !known.contains(guid);
@@ -117,10 +140,10 @@ std::optional<PKeys> PKeyPlan::keys_behind(PortRef blind_port, const KnownHosts&
     return keys;
 }
 
-PKeys PKeyPlan::collect(NodeType type, bool is_manager, std::vector<Mention> mentions) const {
+PKeys PKeyPlan::collect(Holder holder, std::vector<Mention> mentions) const {
     using policy::Membership;
     for (const Mention& mention : of_kinds_)
-        if (covers(mention.member->kind, type, is_manager)) mentions.push_back(mention);
+        if (holder.is_covered_by(mention.member->kind)) mentions.push_back(mention);
     std::sort(mentions.begin(), mentions.end());
     std::map<std::uint16_t, Membership> memberships{{policy::kDefaultPartition, Membership::limited}};
     std::uint16_t first = policy::kDefaultPartition;
@@ -129,7 +152,7 @@ PKeys PKeyPlan::collect(NodeType type, bool is_manager, std::vector<Mention> men
         if (mention.member->at_index_0) first = std::min(first, mention.pkey);
     }
     // Limited members can only reach a full one.
-    if (Membership& own = memberships[policy::kDefaultPartition]; is_manager && own == Membership::limited)
+    if (Membership& own = memberships[policy::kDefaultPartition]; holder.is_manager && own == Membership::limited)
         own = Membership::full;
 
     PKeys keys;

@@ -7,6 +7,10 @@
 
 namespace weft {
 
+struct AdaptiveInput;
+struct JobRoutes;
+struct VirtualPlan;
+
 /// What one plan leaves for the next to go on from.
 struct RoutingBasis {
     /// The last that could be routed, without the rows of frozen switches and the routes behind silent ones.
@@ -37,6 +41,17 @@ struct Plan {
     LidMap lids;
     /// Unless `is_routed`, the tables that the switches hold, or null if the SLs that go with those are not known.
     std::shared_ptr<const routing::Tables> tables;
+    /// What `finish_tables` made those from: the static routes, which include the jobs', and the same with groups.
+    std::shared_ptr<const routing::Tables> static_tables;
+    std::shared_ptr<const routing::Tables> spread_tables;
+    /// Null if no job asks for routes.
+    std::shared_ptr<const JobRoutes> job_routes;
+    /// What the groups were made for, or null.
+    std::shared_ptr<const AdaptiveInput> adaptive;
+    /// What virtual ports are to hold, or null.
+    std::shared_ptr<const VirtualPlan> virtual_ports;
+    /// Their own LIDs, each with that of its physical port.
+    routing::LidAliases lid_aliases;
     Lid sm_lid = 0;
     /// Some link or switch of the model is not in the routed network.
     bool avoids_any = false;

@@ -1,6 +1,8 @@
 #include "plan/repair_plan.hpp"
 
 #include "plan/basis.hpp"
+#include "plan/final_tables.hpp"
+#include "plan/job_plan.hpp"
 #include "plan/network_changes.hpp"
 
 namespace weft {
@@ -40,7 +42,6 @@ std::optional<Plan> plan_repair(const PlanInput& input) {
     const auto tables = is_untouched ? basis.tables : basis.router->mend(network, *basis.tables);
     if (!tables) return std::nullopt;
     Plan plan = previous;
-    plan.tables = tables;
     plan.basis = inherited_basis(input);
     plan.basis.tables = tables;
     plan.changes_vls = false;
@@ -49,6 +50,8 @@ std::optional<Plan> plan_repair(const PlanInput& input) {
     plan.has_new_tables = !is_untouched;
     plan.is_mended = true;
     plan.is_repair_only = !input.delta.only_lost_cables();
+    add_job_routes(plan, input, JobEffort::keep);
+    if (!finish_tables(plan, input)) return std::nullopt;
     return plan;
 }
 

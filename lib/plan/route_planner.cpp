@@ -2,6 +2,8 @@
 
 #include "plan/basis.hpp"
 #include "plan/blind_ports.hpp"
+#include "plan/job_entries.hpp"
+#include "plan/job_plan.hpp"
 #include "plan/lost_cables.hpp"
 #include "plan/network_changes.hpp"
 #include "plan/routing_report.hpp"
@@ -184,15 +186,19 @@ void RoutePlanner::keep_tables_in_force(const NetworkPtr& network) {
     plan_.tables = takeover.tables_in_force({mended, input_.sightings.fullest});
 }
 
-/// Cutting hosts off comes last. Before that, the new routing waits for the switches to recover, and failing that,
-/// multicast loses the branches that conflict with their routes.
+/// Cutting hosts off comes last. Before that, jobs lose their routes, then the new routing waits for the switches to
+/// recover, and failing that, multicast loses the branches that conflict with their routes.
 bool RoutePlanner::fit_frozen_switches(const FrozenSwitches& frozen) {
     if (frozen.guids().empty()) return true;
     const auto tables = basis_.tables;
-    FrozenSwitches::Result result = frozen.apply_to(tables, input_.frozen_masks, true);
+    FrozenSwitches::Result result = frozen.apply_to(plan_.tables, input_.frozen_masks, true);
+    if (!result.tables && plan_.job_routes) {
+        add_job_routes(plan_, input_, JobEffort::suspend);
+        result = frozen.apply_to(tables, input_.frozen_masks, true);
+    }
     if (!result.tables && tables->is_plain()) {
-        const routing::Outcome kept =
-            router_->adopt(tables->network, held_rows(*tables->network), tables.get(), tables->multicast_uplinks());
+        const routing::Outcome kept = router_->adopt(tables->network, held_engine_rows(*tables->network), tables.get(),
+                                                     tables->multicast_uplinks());
         if (kept.mended) result = frozen.apply_to(kept.tables, input_.frozen_masks, true);
         if (result.tables) {
             basis_.tables = kept.tables;
@@ -217,6 +223,13 @@ std::vector<routing::Row> RoutePlanner::held_rows(const routing::Network& networ
         const Node& node = fabric_[fabric_.find(entry.guid)];
         rows.push_back(node.likely_lft() ? visible_part(node, *node.likely_lft()) : nullptr);
     }
+    return rows;
+}
+
+std::vector<routing::Row> RoutePlanner::held_engine_rows(const routing::Network& network) const {
+    const JobEntries moved(job_routes_in_force(input_));
+    std::vector<routing::Row> rows = held_rows(network);
+    for (std::size_t id = 0; id < rows.size(); ++id) rows[id] = moved.undone_in(network.switches[id].guid, rows[id]);
     return rows;
 }
 

@@ -34,6 +34,8 @@ private:
     void keep_tables_in_force(const NetworkPtr& network);
     /// By switch, null for an idle one.
     std::vector<routing::Row> held_rows(const routing::Network& network) const;
+    /// The same without the routes of jobs.
+    std::vector<routing::Row> held_engine_rows(const routing::Network& network) const;
 
     const Fabric& fabric_;
     const PlanInput& input_;

@@ -2,6 +2,7 @@
 
 #include "plan/policy_plan.hpp"
 #include "plan/qos_plan.hpp"
+#include "routing/host/adaptive_option.hpp"
 
 namespace weft {
 
@@ -11,6 +12,7 @@ inline routing::RouterSettings router_settings(const Settings& settings) {
     result.dropped_sls = ~deliverable_sls(settings);
     result.allow_credit_loops = settings.allow_credit_loops;
     result.timeout = settings.routing_timeout;
+    if (settings.runs_adaptive_routing()) result.options.push_back({std::string(routing::kAdaptiveOption), "true"});
     return result;
 }
 

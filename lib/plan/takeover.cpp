@@ -1,6 +1,8 @@
 #include "plan/takeover.hpp"
 
+#include "plan/job_entries.hpp"
 #include "routing/model/displaced.hpp"
+#include "routing/model/proposed_groups.hpp"
 
 namespace weft {
 namespace {
@@ -60,6 +62,7 @@ RoutingRecord record_of(const RoutingBasis& basis) {
                          .left_to_host = tables.left_to_host,
                          .displaced = tables.displaced,
                          .vl_maps = vl_maps_of(tables)};
+    record.gives_groups = tables.proposed_groups != nullptr;
     for (const routing::PassedOver& other : basis.passed_over)
         record.passed_over.emplace_back(other.engine, other.reason);
     for (const auto [guid, port] : tables.multicast_uplinks()) record.multicast_tree.emplace_back(guid, port);
@@ -87,10 +90,15 @@ Takeover::Takeover(const Fabric& fabric, NetworkPtr network, NetworkPtr last_see
         samples_.push_back({node.guid, static_cast<Lid>(info[IB_PORT_SMLID_F]), info[IB_PORT_SMSL_F]});
         is_ours_ &= samples_.back().manager == fabric[fabric.local].lid();
     }
-    if (is_ours_ || !record_ || !copied_lfts) return;
-    follows_copy_ = std::ranges::none_of(fabric.nodes, &Node::has_foreign_lft);
-    is_ours_ = follows_copy_ && holds(*copied_lfts);
-    if (follows_copy_ && !is_ours_) outdated_copy_ = *copied_lfts;
+    if (!is_ours_ && record_ && copied_lfts) {
+        follows_copy_ = std::ranges::none_of(fabric.nodes, &Node::has_foreign_lft);
+        is_ours_ = follows_copy_ && holds(*copied_lfts);
+        if (follows_copy_ && !is_ours_) outdated_copy_ = *copied_lfts;
+    }
+    if (!is_ours_ && !follows_copy_) return;
+    const JobEntries moved(record_->job_routes.get());
+    for (auto* rows : {&held_, &outdated_copy_})
+        for (auto& [guid, row] : *rows) row = moved.undone_in(guid, row);
 }
 
 /// For the LIDs of the network. Entries for others are leftovers.
@@ -271,6 +279,8 @@ routing::Tables Takeover::stored_tables() const {
                            .explanation = record_->explanation,
                            .left_to_host = record_->left_to_host,
                            .displaced = record_->displaced};
+    // The groups themselves are not stored, so the engine is asked again.
+    if (record_->gives_groups) tables.proposed_groups = std::make_shared<const routing::ProposedGroups>();
     if (record_->vl_maps.class_count > 0) restore_vl_maps(record_->vl_maps, *network_, tables);
     const PathSlRecord& stored = record_->path_sls;
     if (!stored.switches.empty()) tables.path_sls.resize(network_->switches.size());

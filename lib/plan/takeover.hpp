@@ -65,7 +65,7 @@ private:
     NetworkPtr last_seen_;
     std::shared_ptr<const RoutingRecord> record_;
     std::shared_ptr<const routing::Router> router_;
-    /// The tables of running switches, up to LinearFDBTop.
+    /// The tables of running switches, up to LinearFDBTop, and without the routes of jobs.
     std::map<Guid, routing::Row> held_;
     /// The copied LFTs, if the switches have moved on since.
     std::map<Guid, LftRow> outdated_copy_;

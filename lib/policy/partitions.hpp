@@ -1,6 +1,7 @@
 // Who may talk to whom, and the multicast groups that exist without members.
 #pragma once
 
+#include <array>
 #include <set>
 #include <string>
 #include <vector>
@@ -31,7 +32,8 @@ struct Group {
 enum class Membership : std::uint8_t { limited, full, both };
 
 struct Member {
-    enum class Kind : std::uint8_t { port, all, adapters, switches, routers, self };
+    /// `all` and `adapters` cover virtual ports too.
+    enum class Kind : std::uint8_t { port, all, adapters, switches, routers, self, virtual_adapters };
 
     Kind kind = Kind::port;
     Guid guid = 0;
@@ -40,6 +42,10 @@ struct Member {
     bool at_index_0 = false;
     bool operator==(const Member&) const = default;
 };
+
+/// As in a partition file, in the order of Member::Kind. A port goes by its GUID.
+constexpr std::array<std::string_view, 7> kMemberWords{"",     "ALL",     "ALL_CAS", "ALL_SWITCHES", "ALL_ROUTERS",
+                                                       "SELF", "ALL_VCAS"};
 
 struct Partition {
     std::string name;

@@ -7,7 +7,8 @@ namespace weft::policy {
 
 bool PortGroup::contains(const Fabric& fabric, const EndPort& port) const {
     const Node& node = fabric[port.physical.node];
-    if ((has_manager && port.physical == fabric.local) || guids.contains(port.guid)) return true;
+    const bool is_manager = port.physical == fabric.local && !port.virtual_port;
+    if ((has_manager && is_manager) || guids.contains(port.guid)) return true;
     if (node.type <= NodeType::router && (node_types >> static_cast<unsigned>(node.type) & 1)) return true;
     using Name = std::pair<std::string_view, unsigned>;
     if (std::ranges::binary_search(port_names, Name(trim(node.description), port.physical.number), {},

@@ -1,7 +1,8 @@
-// Linear forwarding tables. The model's row of a switch covers every LID up to its LinearFDBTop, with the entries
-// past the row's end empty, so only the blocks that differ have to be written.
+// Linear forwarding tables, standard or adaptive. The model's row of a switch covers every LID up to its LinearFDBTop,
+// with the entries past the row's end empty, so only the blocks that differ have to be written.
 #pragma once
 
+#include "access/forwarding_blocks.hpp"
 #include "base/task.hpp"
 #include "program/writer.hpp"
 
@@ -16,23 +17,29 @@ class LftWriter {
 public:
     explicit LftWriter(Writer& writer) : writer_(writer), fabric_(writer.fabric()) {}
 
+    /// By switch number.
+    const std::vector<NodeId>& planned_switches();
     /// Gives each planned switch its lifetime and a LinearFDBTop that covers the plan.
     Task prepare();
-    /// A row, and the LIDs within which it differs from the one that its switch is known to hold.
+
+    /// What is null stays as it is. A switch that is not on adaptive routing gets the row alone.
     struct Update {
         LftRow row;
+        routing::GroupRow groups;
+        /// Outside these, the entries are those that the switch is known to hold.
         std::pair<Lid, Lid> lids{0, kMaxUnicastLid};
     };
-    /// Both are by switch number, and leave a switch with a null row as it is.
-    Task write(std::vector<Update> updates);
-    Task write(const std::vector<LftRow>& rows);
+    /// An entry must never name an empty group.
+    enum class Order { groups_first, entries_first };
+    /// By switch number.
+    Task write(std::vector<Update> updates, Order order = Order::groups_first);
     const LftFigures& figures() const { return figures_; }
 
 private:
     struct Progress {
         NodeId node;
-        LftRow held;
-        LftRow wanted;
+        LaidOutLft held;
+        LaidOutLft wanted;
         /// Blocks from here on are unknown.
         unsigned known_blocks;
         unsigned end_block;
@@ -43,17 +50,19 @@ private:
         bool needs_top_first = false;
     };
 
-    std::vector<NodeId> planned_switches() const;
     unsigned wanted_top(const Node& node) const;
     void write_switch_info(NodeId id);
     Task rewrite_foreign_tables();
+    Task write_entries(const std::vector<Update>& updates);
     Task write(std::vector<Progress>& work);
     void conclude(const Progress& progress);
     void write_next_block(Progress& progress);
-    void send_block(Progress& progress, unsigned block, const Attribute& data);
+    void count_changes(const Progress& progress, unsigned block);
+    void send_block(Progress& progress, unsigned block);
 
     Writer& writer_;
     const Fabric& fabric_;
+    std::vector<NodeId> planned_switches_;
     LftFigures figures_;
 };
 

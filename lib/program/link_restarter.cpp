@@ -89,11 +89,12 @@ Task restart_links(Writer& writer, std::vector<PortRef>& taken_down) {
         }
         co_await writer.done();
     }
-    if (!taken_down.empty())
-        writer.context().events.emit(stops_traffic ? event::kDisruptiveChange : event::kLinkRestart,
-                                     "{}restarted links to change their MTU or VLs; {} in all, among them {}",
-                                     stops_traffic ? "disruptive change: " : "", taken_down.size(),
-                                     fabric.name(taken_down.front()));
+    if (taken_down.empty()) co_return;
+    const EventKind kind = stops_traffic ? event::kDisruptiveChange : event::kLinkRestart;
+    writer.context().events.emit(kind.on(fabric.place(taken_down.front())),
+                                 "{}restarted links to change their MTU or VLs; {} in all, among them {}",
+                                 stops_traffic ? "disruptive change: " : "", taken_down.size(),
+                                 fabric.name(taken_down.front()));
 }
 
 Task await_training(SweepContext context) {

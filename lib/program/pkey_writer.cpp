@@ -2,6 +2,7 @@
 
 #include "discover/pkey_reader.hpp"
 #include "plan/blind_ports.hpp"
+#include "plan/virtual_plan.hpp"
 
 namespace weft {
 namespace {
@@ -65,8 +66,8 @@ private:
 
     void complain(PortRef port, const std::string& problem) {
         if (++complaints_ <= kMostPortsNamed)
-            writer_.context().events.emit(event::kPartitionProblem.about(fabric_[port.node].guid), "{} {}",
-                                          fabric_.name(port), problem);
+            writer_.context().events.emit(event::kPartitionProblem.on(fabric_.place(port)), "{} {}", fabric_.name(port),
+                                          problem);
     }
 
     /// Returns whether this switch port needs a table.
@@ -97,6 +98,25 @@ private:
         });
     }
 
+    /// For a switch port: the keys of its host, and then those of its virtual ports. It goes on enforcing if not all
+    /// of those fit, or a tenant could open it by adding ports.
+    const PKeys& keys_through(PortRef port) {
+        const PortRef host = fabric_[port].peer;
+        const PKeys& own = plan_.keys_of(host);
+        const CarrierPlan* carrier = carrier_plan(writer_.plan(), fabric_, host);
+        if (!carrier) return own;
+        const PKeyTable& held = fabric_[port].pkeys;
+        PKeys keys = own;
+        std::ranges::copy(keys_of_guests(plan_, *carrier, own, held ? *held : PKeys{}), std::back_inserter(keys));
+        if (const unsigned slots = pkey_slots(fabric_, port); keys.size() > slots) {
+            complain(port, fmt::format("has room for {} of the {} P_Keys of {} and its virtual ports; the first left "
+                                       "out is {:#06x}",
+                                       slots, keys.size(), fabric_.name(host), keys[slots]));
+            keys.resize(slots);
+        }
+        return *ledger_.share(keys);
+    }
+
     /// A switch port follows the policy, and not what the host behind it claims to hold.
     PKeyTable table_for(PortRef port) {
         const bool is_end = fabric_.is_end_port(port);
@@ -105,7 +125,7 @@ private:
             const std::optional<PKeys> allowed = plan_.keys_behind(port, *writer_.plan().known_hosts);
             return ledger_.share(allowed ? without_revoked(held, *allowed) : held);
         }
-        const PKeys& keys = plan_.keys_of(is_end ? port : fabric_[port].peer);
+        const PKeys& keys = is_end ? plan_.keys_of(port) : keys_through(port);
         const bool keeps = fabric_[port].written.pkeys_known && (settings_.keep_pkey_indexes || !is_end);
         const auto earlier = before_drift_.find(port);
         const PKeyTable held = !keeps                           ? nullptr

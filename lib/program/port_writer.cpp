@@ -68,7 +68,7 @@ void PortWriter::configure_fdr10(PortRef ref) {
     speeds.set(IB_MLNX_EXT_PORT_STATE_CHG_ENABLE_F, 1);
     speeds.set(IB_MLNX_EXT_PORT_LINK_SPEED_ENABLED_F, enables ? 1 : 0);
     const auto warn = [=, this] {
-        writer_.context().events.emit(event::kUnsupportedSetting.about(fabric_[ref.node].guid),
+        writer_.context().events.emit(event::kUnsupportedSetting.on(fabric_.place(ref)),
                                       "{} does not take the fdr10 setting", fabric_.name(ref));
     };
     writer_.try_set(ref, SmpAttribute::mellanox_port_info, ref.number, speeds, warn);

@@ -1,6 +1,8 @@
 #include "program/programming.hpp"
 
 #include "model/routes.hpp"
+#include "program/adaptive_hosts.hpp"
+#include "program/adaptive_switches.hpp"
 #include "program/pkey_writer.hpp"
 #include "program/port_writer.hpp"
 #include "program/qos_writer.hpp"
@@ -23,7 +25,8 @@ bool is_routed_host_link(const Fabric& fabric, PortRef end) {
 Task Programming::run() {
     const Fabric& fabric = writer_.fabric();
     PortWriter ports(writer_, look_again_);
-    RouteMover routes(writer_);
+    LftWriter lfts(writer_);
+    RouteMover routes(writer_, lfts);
     const bool sets_ports = !writer_.plan().moves_only_routes;
     if (sets_ports) {
         co_await write_pkeys(writer_, hooks_.before_pkeys_change);
@@ -36,6 +39,9 @@ Task Programming::run() {
     // cleared, and what is left then is safe under any.
     const bool maps_go_first = writer_.plan().tables->class_count > 0;
     if (maps_go_first) co_await write_qos(writer_);
+    const bool is_as_planned = co_await prepare_switches(lfts);
+    needs_new_plan_ = !is_as_planned;
+    if (needs_new_plan_) co_return;
     co_await routes.prepare(multicast_.exits());
     if (!writer_.switches_failed()) multicast_.withhold(routes.unsafe_multicast_exits());
 
@@ -60,10 +66,28 @@ Task Programming::run() {
         co_await ports.activate(std::move(ends));
     }
 
+    if (may_go_on() && sets_ports) co_await withdraw_reordered_sls(writer_);
+
     // After a failure the device is read again at once, and then either works or is left out.
     is_complete_ = is_pruned && writer_.failures().empty() && !ports.saw_bounce();
     has_routes_ = may_go_on();
-    figures_ = routes.figures();
+    figures_ = lfts.figures();
+}
+
+/// A switch that joins adaptive routing has static entries at first, so hosts need to hear of it only once it has.
+TaskFor<bool> Programming::prepare_switches(LftWriter& lfts) {
+    if (writer_.plan().moves_only_routes) {
+        co_await lfts.prepare();
+        co_return true;
+    }
+    AdaptiveSwitches switches(writer_, lfts);
+    co_await switches.take_off_others();
+    co_await lfts.prepare();
+    co_await switches.switch_on();
+    if (!switches.are_as_planned()) co_return false;
+    const bool are_hosts_as_planned = co_await announce_reordered_sls(writer_);
+    if (are_hosts_as_planned) co_await switches.follow_settings();
+    co_return are_hosts_as_planned&& switches.are_as_planned();
 }
 
 Task Programming::run_without_routes() {

@@ -31,15 +31,21 @@ public:
     bool is_complete() const { return is_complete_; }
     /// The switches hold the plan's routes.
     bool has_routes() const { return has_routes_; }
+    /// A device has turned out not to do what the plan counts on.
+    bool needs_new_plan() const { return needs_new_plan_; }
     const LftFigures& figures() const { return figures_; }
 
 private:
+    /// Gives them their modes and tops. Returns false if a device does not do what the plan's groups count on.
+    TaskFor<bool> prepare_switches(LftWriter& lfts);
+
     Writer& writer_;
     multicast::TableWriter& multicast_;
     Scope& look_again_;
     Hooks hooks_;
     bool is_complete_ = false;
     bool has_routes_ = false;
+    bool needs_new_plan_ = false;
     LftFigures figures_;
 };
 

@@ -1,5 +1,8 @@
 #include "program/reregistration.hpp"
 
+#include "access/vendor_target.hpp"
+#include "mad/virtualization.hpp"
+#include "model/virtual_ports.hpp"
 #include "plan/port_plan.hpp"
 
 namespace weft {
@@ -36,13 +39,31 @@ void Reregistration::send(Place place, unsigned attempt) {
     info.set(IB_PORT_CLIENT_REREG_F, 1);
     background_.set(target_of(fabric, port), SmpAttribute::port_info, fabric.port_info_modifier(port), info,
                     [=, this, name = fabric.name(port)](const Reply& reply) {
-                        if (reply.ok()) return;
+                        if (reply.ok()) return send_to_virtual_ports(context_.fabric.port_at(place), attempt);
                         if (attempt + 1 == kQuickAttempts)
                             context_.events.emit(
-                                event::kDeviceFault.about(place.first),
+                                event::kDeviceFault.on(place),
                                 "{} does not take ClientReregister, and may lose its multicast groups until it does",
                                 name);
                         retry(place, attempt + 1);
+                    });
+}
+
+void Reregistration::tell_virtual_ports(const std::vector<PortRef>& hosts) {
+    if (context_.settings->no_clients_rereg) return;
+    for (const PortRef host : hosts) send_to_virtual_ports(host, 0);
+}
+
+void Reregistration::send_to_virtual_ports(PortRef port, unsigned attempt) {
+    if (!port || !context_.settings->runs_virtual_ports()) return;
+    const Fabric& fabric = context_.fabric;
+    const Virtualization* held = fabric[port].virtualization.get();
+    if (!held || !held->is_enabled() || !offers_virtual_ports(fabric, port)) return;
+    Attribute info = held->info;
+    virtualization_info::kClientReregister.write(info.bytes, 1);
+    background_.set(vendor_target_of(fabric, port), SmpAttribute::virtualization_info, 0, info,
+                    [this, attempt, place = fabric.place(port)](const Reply& reply) {
+                        if (!reply.answered && attempt + 1 < kQuickAttempts) retry(place, attempt + 1);
                     });
 }
 

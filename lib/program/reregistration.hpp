@@ -17,6 +17,8 @@ public:
           background_(context.smps) {}
 
     void add(const std::vector<Place>& ports);
+    /// At once, for hosts that have just been given our SM LID. Their guests may hear nothing of that.
+    void tell_virtual_ports(const std::vector<PortRef>& hosts);
     /// Ports that are added outside these two calls wait for the next `start`.
     void start();
     void stop();
@@ -25,6 +27,7 @@ public:
 private:
     void schedule();
     void send(Place place, unsigned attempt);
+    void send_to_virtual_ports(PortRef port, unsigned attempt);
     void retry(Place place, unsigned failed_attempts);
 
     SweepContext& context_;

@@ -16,13 +16,22 @@ routing::Row with_sls_up_to(std::uint32_t lid_limit, const routing::Row& sls) {
 }  // namespace
 
 Task RouteMover::prepare(std::vector<Place> multicast_exits) {
-    const routing::Tables& tables = *writer_.plan().tables;
-    co_await lfts_.prepare();
-    std::vector<LftRow> idle = tables.lfts;
+    std::vector<LftWriter::Update> idle = whole_plan();
     for (std::size_t number = 0; number < idle.size(); ++number)
-        if (fabric_[fabric_.find(tables.network->switches[number].guid)].has_active_link()) idle[number] = nullptr;
-    co_await lfts_.write(idle);
+        if (fabric_[lfts_.planned_switches()[number]].has_active_link()) idle[number] = {};
+    co_await lfts_.write(std::move(idle));
     if (!writer_.switches_failed()) co_await work_out_order(multicast_exits);
+}
+
+std::vector<LftWriter::Update> RouteMover::whole_plan() const {
+    const routing::Tables& tables = *writer_.plan().tables;
+    std::vector<LftWriter::Update> updates;
+    updates.reserve(tables.lfts.size());
+    for (std::size_t number = 0; number < tables.lfts.size(); ++number) {
+        const bool has_groups = !tables.groups.empty() && tables.groups[number];
+        updates.push_back({tables.lfts[number], has_groups ? tables.groups[number] : no_groups()});
+    }
+    return updates;
 }
 
 std::vector<Place> RouteMover::unsafe_multicast_exits() const {
@@ -53,7 +62,7 @@ Task RouteMover::move() {
     for (unsigned stage = 1; !writer_.switches_failed() && stage < order_->stage_count(); ++stage)
         co_await write_stage(stage);
     // Nothing differs any more, but from now on the model shares the plan's rows.
-    if (!writer_.switches_failed()) co_await lfts_.write(writer_.plan().tables->lfts);
+    if (!writer_.switches_failed()) co_await lfts_.write(whole_plan());
 }
 
 Task RouteMover::work_out_order(const std::vector<Place>& multicast_exits) {
@@ -83,10 +92,16 @@ std::shared_ptr<const routing::Tables> RouteMover::tables_on_all_links() const {
         const std::uint32_t number = plan.number_of(node);
         const LftRow unplanned = node.likely_lft() ? node.likely_lft() : std::make_shared<const Bytes>();
         tables->lfts.push_back(number == WEFT_NONE ? unplanned : planned.lfts[number]);
+        if (number == WEFT_NONE)
+            tables->groups.push_back(node.groups);
+        else
+            tables->groups.push_back(planned.groups.empty() ? nullptr : planned.groups[number]);
         if (planned.path_sls.empty()) continue;
         tables->path_sls.push_back(
             number == WEFT_NONE ? nullptr : with_sls_up_to(tables->network->lid_limit, planned.path_sls[number]));
     }
+    if (std::ranges::count(tables->groups, nullptr) == std::ssize(tables->groups)) tables->groups.clear();
+    tables->aliases = planned.aliases;
     tables->class_count = planned.class_count;
     tables->vl_maps = planned.vl_maps;
     tables->port_classes.resize(tables->network->links.size());
@@ -102,10 +117,12 @@ routing::Holdings RouteMover::holdings(const routing::Graph& graph, const std::v
     for (const weft_switch& entry : graph.switches) {
         const Node& node = fabric_[fabric_.find(entry.guid)];
         held.lfts.push_back(node.has_active_link() ? node.lft : nullptr);
+        held.groups.push_back(node.has_active_link() ? node.groups : nullptr);
         held.keeps_masks.push_back(has_loop || writer_.context().quarantine.is_frozen({entry.guid, 0}));
         for (const weft_link& link : graph.links.subspan(entry.first_link, entry.link_count))
             held.closed.push_back(node.ports[link.port].state() != PortState::active);
     }
+    if (std::ranges::count(held.groups, nullptr) == std::ssize(held.groups)) held.groups.clear();
     for (const auto& [guid, port] : multicast_exits)
         if (const routing::LinkId link = graph.link_at(graph.find_switch(guid), port); link != WEFT_NONE)
             held.multicast.push_back(link);
@@ -114,13 +131,16 @@ routing::Holdings RouteMover::holdings(const routing::Graph& graph, const std::v
 
 Task RouteMover::write_stage(unsigned stage) {
     std::vector<LftWriter::Update> updates(writer_.plan().tables->lfts.size());
-    const std::vector<LftRow> changed = order_->rows_after(stage);
-    for (std::size_t number = 0; number < changed.size(); ++number) {
-        if (!changed[number]) continue;
+    const std::vector<LftRow> rows = order_->rows_after(stage);
+    std::vector<routing::GroupRow> groups = order_->groups_after(stage);
+    groups.resize(rows.size());
+    for (std::size_t number = 0; number < rows.size(); ++number) {
+        if (!rows[number] && !groups[number]) continue;
         const std::uint32_t planned = switch_number(*writer_.plan().tables->network, network_->switches[number].guid);
-        if (planned != WEFT_NONE) updates[planned] = {changed[number], order_->changed_lids(number)};
+        if (planned != WEFT_NONE) updates[planned] = {rows[number], groups[number], order_->changed_lids(number)};
     }
-    co_await lfts_.write(std::move(updates));
+    co_await lfts_.write(std::move(updates),
+                         stage == 0 ? LftWriter::Order::entries_first : LftWriter::Order::groups_first);
 }
 
 }  // namespace weft

@@ -9,7 +9,8 @@ namespace weft {
 /// Takes the forwarding tables from what they hold to the plan, in an order that is safe under traffic.
 class RouteMover {
 public:
-    explicit RouteMover(Writer& writer) : writer_(writer), fabric_(writer.fabric()), lfts_(writer) {}
+    /// `lfts` must have been prepared before `prepare`.
+    RouteMover(Writer& writer, LftWriter& lfts) : writer_(writer), fabric_(writer.fabric()), lfts_(lfts) {}
 
     /// Gives idle switches their whole tables, and works out the order for the others. From `move` on, masks must send
     /// to other switches by no ports but `multicast_exits`.
@@ -23,9 +24,9 @@ public:
     Task move();
     /// Once `prepare` has succeeded: there is something to move.
     bool has_moves() const { return order_->stage_count() > 1; }
-    const LftFigures& figures() const { return lfts_.figures(); }
 
 private:
+    std::vector<LftWriter::Update> whole_plan() const;
     Task work_out_order(const std::vector<Place>& multicast_exits);
     std::shared_ptr<const routing::Tables> tables_on_all_links() const;
     routing::Holdings holdings(const routing::Graph& graph, const std::vector<Place>& multicast_exits) const;
@@ -33,7 +34,7 @@ private:
 
     Writer& writer_;
     const Fabric& fabric_;
-    LftWriter lfts_;
+    LftWriter& lfts_;
     /// The network that the order is for.
     std::shared_ptr<const routing::Network> network_;
     std::shared_ptr<routing::WriteOrder> order_;

@@ -22,6 +22,10 @@ public:
     /// For a Set whose answer may be lost because it takes a link down. Only a refusal is a failure.
     void take_down(PortRef port, const Attribute& info, Action on_done);
     void get(PortRef blamed, SmpAttribute attribute, std::uint32_t modifier, OnDone on_done);
+    /// Counts a Set that was sent some other way, and has failed. With a good `reply`, it was not kept.
+    void fail(PortRef blamed, SmpAttribute attribute, const Reply& reply) {
+        conclude({blamed, attribute, 0}, reply, reply.ok());
+    }
     /// Awaits all that has been sent.
     Batch::Done done() const { return batch_.done(); }
 

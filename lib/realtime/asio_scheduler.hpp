@@ -16,6 +16,7 @@ public:
     explicit AsioScheduler(boost::asio::io_context& io) : io_(io), alarm_(io) {}
 
     Time now() const override { return std::chrono::steady_clock::now() - start_; }
+    WallTime date() const override { return wall_now(); }
     TimerId after(Duration delay, Action action) override;
     void cancel(TimerId timer) override { queue_.cancel(timer); }
     void post(Action action) override;

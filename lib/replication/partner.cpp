@@ -1,5 +1,8 @@
 #include "replication/partner.hpp"
 
+#include "model/dismissals.hpp"
+#include "policy/jobs.hpp"
+
 namespace weft::replication {
 namespace {
 
@@ -22,6 +25,10 @@ std::string obstacle_for(CallResult::Fault fault, const Settings& settings) {
 }
 
 }  // namespace
+
+std::uint64_t Home::orders_digest() const {
+    return state.orders()->digest() ^ state.jobs()->digest() ^ digest_of(state.hardware()->dismissed);
+}
 
 Partner::Partner(Home& home, Guid guid, std::function<void(bool)> on_progress)
     : home_(home),
@@ -77,7 +84,7 @@ bool Partner::wants_decisions() const {
     const bool takes_orders = inherits || (home_.is_master() && home_.hooks.trusts(guid_));
     // A standby that is only behind has nothing to give.
     const bool is_behind = !inherits && !standing_->is_master && !has_stored(home_.serial);
-    return takes_orders && !is_behind && standing_->orders_digest != home_.state.orders()->digest();
+    return takes_orders && !is_behind && standing_->orders_digest != home_.orders_digest();
 }
 
 bool Partner::wants_records() const {
@@ -88,7 +95,7 @@ bool Partner::wants_records() const {
 
 bool Partner::has_untaken_orders() const {
     return standing_ && home_.is_master() && !home_.hooks.trusts(guid_) && has_stored(home_.serial) &&
-           standing_->orders_digest != home_.state.orders()->digest();
+           standing_->orders_digest != home_.orders_digest();
 }
 
 void Partner::hear(const Standing& standing) {

@@ -42,8 +42,10 @@ struct Home {
     /// A state of another subnet has no version here.
     Standing standing(std::uint32_t stored_serial) const {
         if (state.is_foreign()) return {{}, false, serial, stored_serial, Orders{}.digest()};
-        return {state.version(), is_master(), serial, stored_serial, state.orders()->digest()};
+        return {state.version(), is_master(), serial, stored_serial, orders_digest()};
     }
+    /// Of all that managers merge: the orders, the jobs and the dismissals of hardware.
+    std::uint64_t orders_digest() const;
 
     SweepContext& context;
     State& state;

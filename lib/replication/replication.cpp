@@ -1,5 +1,6 @@
 #include "replication/replication.hpp"
 
+#include "model/hardware.hpp"
 #include "model/hosts.hpp"
 
 namespace weft::replication {
@@ -108,10 +109,16 @@ Bytes Replication::serve(ByteView request) {
 
 void Replication::note_change() {
     const State& state = home_.state;
-    const bool has_new_decisions = counted_orders_ != state.orders() || counted_partitions_ != state.partitions() ||
-                                   counted_term_ != state.version().term || counted_managers_ != state.partners().ports;
-    if (has_new_decisions) ++home_.serial;
+    const bool has_new_decisions = counted_orders_ != state.orders() || counted_jobs_ != state.jobs() ||
+                                   counted_partitions_ != state.partitions() || counted_term_ != state.version().term ||
+                                   counted_managers_ != state.partners().ports;
+    const bool has_new_dismissals =
+        counted_hardware_ != state.hardware() &&
+        (counted_hardware_ ? counted_hardware_->dismissed : Dismissals{}) != state.hardware()->dismissed;
+    if (has_new_decisions || has_new_dismissals) ++home_.serial;
+    counted_hardware_ = state.hardware();
     counted_orders_ = state.orders();
+    counted_jobs_ = state.jobs();
     counted_partitions_ = state.partitions();
     counted_managers_ = state.partners().ports;
     counted_term_ = state.version().term;

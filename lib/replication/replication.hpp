@@ -37,7 +37,7 @@ public:
     bool is_proven(Guid guid) const { return partner(guid) && partner(guid)->standing(); }
     /// Null unless we copy the state of the manager that we stand by for.
     const Partner* followed() const;
-    /// Counts the changes to our orders, partitions and known managers.
+    /// Counts the changes to our orders, jobs, partitions and known managers.
     std::uint32_t serial() const { return home_.serial; }
     /// Whether a manager that answers has yet to store that serial.
     bool is_awaited(std::uint32_t serial) const;
@@ -59,6 +59,8 @@ private:
     std::map<Guid, Partner> partners_;
     /// What `serial` has counted.
     std::shared_ptr<const Orders> counted_orders_;
+    std::shared_ptr<const policy::Jobs> counted_jobs_;
+    std::shared_ptr<const Hardware> counted_hardware_;
     State::PartitionsPtr counted_partitions_;
     std::vector<std::pair<Guid, std::string>> counted_managers_;
     std::uint32_t counted_term_ = 0;

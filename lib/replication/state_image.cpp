@@ -1,5 +1,7 @@
 #include "replication/state_image.hpp"
 
+#include "model/hardware.hpp"
+#include "policy/jobs.hpp"
 #include "replication/packing.hpp"
 #include "state/codec.hpp"
 
@@ -11,10 +13,12 @@ constexpr std::string_view kLftPrefix = "lft/";
 /// Calls `visit` with the stream, the name and the pointer of each record.
 template <typename State, typename Visit>
 void visit_records(State& state, Visit visit) {
+    visit(Stream::decisions, "jobs", state.jobs);
     visit(Stream::decisions, "managers", state.managers);
     visit(Stream::decisions, "orders", state.orders);
     visit(Stream::decisions, "partitions", state.partitions);
     visit(Stream::records, "clients", state.registrations);
+    visit(Stream::records, "hardware", state.hardware);
     visit(Stream::records, "held", state.held);
     visit(Stream::records, "hosts", state.hosts);
     visit(Stream::records, "keys", state.keys);
@@ -70,6 +74,11 @@ Image StateEncoder::encode(const SharedState& state, Stream stream) {
     visit_records(state, [&](Stream own, const char* name, const auto& record) {
         if (own == stream) add(image, name, record);
     });
+    if (stream == Stream::decisions && state.hardware) {
+        // Of the hardware, only the dismissals are decisions.
+        const std::string text = encode_record(Hardware{.dismissed = state.hardware->dismissed});
+        image.emplace("hardware", std::make_shared<const Bytes>(text.begin(), text.end()));
+    }
     if (stream != Stream::records || !state.lfts) return image;
     for (const auto& [guid, row] : *state.lfts) image.emplace(fmt::format("{}{:016x}", kLftPrefix, guid), row);
     return image;

@@ -17,10 +17,10 @@ Json group_of(const Bytes& record) {
 }
 
 Json member_report(const Snapshot& snapshot, const policy::Member& member) {
-    constexpr std::array kKinds{"", "ALL", "ALL_CAS", "ALL_SWITCHES", "ALL_ROUTERS", "SELF"};
     constexpr std::array kMemberships{"limited", "full", "both"};
     const bool is_port = member.kind == policy::Member::Kind::port;
-    return {{"name", is_port ? port_owner(snapshot, member.guid) : kKinds.at(static_cast<std::size_t>(member.kind))},
+    return {{"name", is_port ? port_owner(snapshot, member.guid)
+                             : std::string(policy::kMemberWords.at(static_cast<std::size_t>(member.kind)))},
             {"guid", is_port ? Json(guid_text(member.guid)) : Json()},
             {"membership", kMemberships.at(static_cast<std::size_t>(member.membership))},
             {"index0", member.at_index_0}};

@@ -38,10 +38,8 @@ Json export_report(const Request& request) {
     if (format == "json") return nodes_report(fabric);
     if (format == "partitions")
         return {{"format", format}, {"text", partitions_conf(*request.status.settings, request.subnet())}};
-    const auto write = format == "slurm"           ? slurm_topology
-                       : format == "dot"           ? dot_graph
-                       : format == "ibnetdiscover" ? to_ibnetdiscover
-                                                   : nullptr;
+    if (format == "slurm") return {{"format", format}, {"text", slurm_topology(request)}};
+    const auto write = format == "dot" ? dot_graph : format == "ibnetdiscover" ? to_ibnetdiscover : nullptr;
     if (!write) fail("expected slurm, ibnetdiscover, dot, json or partitions, not {}", quote(format));
     return {{"format", format}, {"text", write(fabric)}};
 }

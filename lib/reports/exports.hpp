@@ -7,8 +7,8 @@ namespace weft::control {
 
 Json export_report(const Request& request);
 
-/// For the topology/tree plugin.
-std::string slurm_topology(const Fabric& fabric);
+/// topology.conf or topology.yaml, by the request's "yaml", "block" and "block_size".
+std::string slurm_topology(const Request& request);
 /// For OpenSM and for Weft. `snapshot` gives the members' names, for comments.
 std::string partitions_conf(const Settings& settings, const Snapshot& snapshot);
 

@@ -2,7 +2,6 @@
 
 #include "model/link_health.hpp"
 #include "model/lookup.hpp"
-#include "perf/link_words.hpp"
 
 namespace weft::control {
 namespace {
@@ -28,6 +27,34 @@ std::size_t routes_out_of(const Snapshot& snapshot, PortRef port, NodeId except 
 }
 
 }  // namespace
+
+NodeId node_asked_for(const Request& request) {
+    if (!request.fields.contains("node")) return kNoNode;
+    const Fabric& fabric = request.subnet().fabric();
+    const std::optional<HostedPort> hosted = find_virtual_port(fabric, request.text("node"));
+    return hosted ? hosted->physical.node : find_node(fabric, request.text("node"));
+}
+
+std::uint64_t error_total(const perf::Counts& counts) {
+    return std::accumulate(counts.begin(), counts.begin() + perf::kErrorCounters, std::uint64_t{0});
+}
+
+Json error_counts_report(const perf::Counts& counts) {
+    Json report;
+    for (unsigned i = 0; i < perf::kErrorCounters; ++i) report[std::string(perf::kCounters.at(i).key)] = counts.at(i);
+    return report;
+}
+
+Json link_errors_report(const Status& status, const perf::LinkErrors& link, Duration length) {
+    const Snapshot& snapshot = *status.snapshot;
+    Json report = both_ends(snapshot, link.port);
+    report["text"] = perf::errors_text(link.counts, length);
+    report["counts"] = error_counts_report(link.counts);
+    report["in_last_round"] =
+        status.counters && status.counters->had_errors_in_last_round(snapshot.fabric(), link.port);
+    report["drained"] = status.is_drained(link.port);
+    return report;
+}
 
 std::string subject_name(const Snapshot& snapshot, PortRef port) {
     return port.number == 0 ? "switch " + snapshot.fabric()[port.node].name() : perf::link_name(snapshot, port);
@@ -63,9 +90,8 @@ Json links_report(const Request& request) {
     const Snapshot& snapshot = request.subnet();
     const Fabric& fabric = snapshot.fabric();
     Json links = Json::array();
-    for (const PortRef port : request.fields.contains("node")
-                                  ? fabric.linked_ports(find_node(fabric, request.text("node")))
-                                  : cables_of(fabric)) {
+    const NodeId node = node_asked_for(request);
+    for (const PortRef port : node != kNoNode ? fabric.linked_ports(node) : cables_of(fabric)) {
         Json link = both_ends(snapshot, port);
         link["state"] = word_for(std::min(fabric[port].state(), fabric[fabric[port].peer].state()));
         link["rate"] = fabric.rate(port).text();
@@ -76,9 +102,7 @@ Json links_report(const Request& request) {
     }
     Json dead = Json::array();
     for (const auto& [port, name, is_disabled] : dead_links(request.status)) {
-        const bool is_asked_for =
-            !request.fields.contains("node") ||
-            name.find(fabric[find_node(fabric, request.text("node"))].name() + " port") != std::string::npos;
+        const bool is_asked_for = node == kNoNode || name.find(fabric[node].name() + " port") != std::string::npos;
         if (is_asked_for)
             dead.push_back({{"name", name},
                             {"state", is_disabled ? "disabled" : "down"},
@@ -94,15 +118,8 @@ Json errors_report(const Request& request) {
     if (!status.counters) fail("the master shows errors once it has read the counters ({})", status.summary);
     const auto listed = [&](const perf::Round& round) {
         Json links = Json::array();
-        for (const auto& [port, counts] : perf::errors_by_link(snapshot.fabric(), round)) {
-            Json link = both_ends(snapshot, port);
-            link["text"] = perf::errors_text(counts, round.length);
-            for (unsigned i = 0; i < perf::kErrorCounters; ++i)
-                link["counts"][std::string(perf::kCounters.at(i).key)] = counts.at(i);
-            link["in_last_round"] = status.counters->had_errors_in_last_round(snapshot.fabric(), port);
-            link["drained"] = status.is_drained(port);
-            links.push_back(std::move(link));
-        }
+        for (const perf::LinkErrors& link : perf::errors_by_link(snapshot.fabric(), round))
+            links.push_back(link_errors_report(status, link, round.length));
         return links;
     };
     const perf::Round recent = status.counters->recent();

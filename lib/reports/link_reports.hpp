@@ -1,6 +1,7 @@
 // The state of the cables.
 #pragma once
 
+#include "perf/link_words.hpp"
 #include "reports/request.hpp"
 
 namespace weft::control {
@@ -8,6 +9,14 @@ namespace weft::control {
 Json links_report(const Request& request);
 Json errors_report(const Request& request);
 Json drains_report(const Request& request);
+
+/// The one whose links are asked for, or `kNoNode` for all.
+NodeId node_asked_for(const Request& request);
+/// Of all the counters that count errors.
+std::uint64_t error_total(const perf::Counts& counts);
+Json error_counts_report(const perf::Counts& counts);
+/// An entry of `errors_report`.
+Json link_errors_report(const Status& status, const perf::LinkErrors& link, Duration length);
 
 struct DeadLink {
     /// Empty if that switch has gone too.

@@ -16,14 +16,14 @@ std::string conf_word(std::string text) {
 }
 
 std::string member_line(const policy::Member& member, char end, const Snapshot& snapshot) {
-    constexpr std::array kKinds{"", "ALL", "ALL_CAS", "ALL_SWITCHES", "ALL_ROUTERS", "SELF"};
     constexpr std::array kMemberships{"limited", "full", "both"};
     const bool is_port = member.kind == policy::Member::Kind::port;
-    const bool is_present = is_port && snapshot.by_guid(member.guid);
-    return fmt::format("    {}={}{}{}\n",
-                       is_port ? guid_text(member.guid) : kKinds.at(static_cast<std::size_t>(member.kind)),
-                       kMemberships.at(static_cast<std::size_t>(member.membership)), end,
-                       is_present ? "  # " + conf_word(port_owner(snapshot, member.guid)) : "");
+    const bool is_present = is_port && snapshot.end_port_table().by_guid(member.guid);
+    return fmt::format(
+        "    {}={}{}{}\n",
+        is_port ? guid_text(member.guid) : std::string(policy::kMemberWords.at(static_cast<std::size_t>(member.kind))),
+        kMemberships.at(static_cast<std::size_t>(member.membership)), end,
+        is_present ? "  # " + conf_word(port_owner(snapshot, member.guid)) : "");
 }
 
 /// The flags in which a group differs from what it would inherit.

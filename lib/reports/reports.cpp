@@ -1,8 +1,8 @@
 #include "reports/reports.hpp"
 
-#include "model/lookup.hpp"
-#include "plan/qos_plan.hpp"
-#include "reports/request.hpp"
+#include "model/hosted_ports.hpp"
+#include "model/route_spread.hpp"
+#include "reports/past_status.hpp"
 #include "routing/bound/load_bound.hpp"
 
 namespace weft::control {
@@ -17,10 +17,12 @@ Json counts(const Fabric& fabric) {
         routers += fabric[id].type == NodeType::router ? 1 : 0;
         link_ends += fabric.linked_ports(id).size();
     }
-    return {{"switches", switches},
-            {"adapters", fabric.nodes.size() - switches - routers},
-            {"routers", routers},
-            {"links", link_ends / 2}};
+    Json report{{"switches", switches},
+                {"adapters", fabric.nodes.size() - switches - routers},
+                {"routers", routers},
+                {"links", link_ends / 2}};
+    if (const std::size_t hosted = hosted_ports(fabric).size()) report["virtual_ports"] = hosted;
+    return report;
 }
 
 /// Each thread that answers keeps its last, since clients ask again and again about the same network.
@@ -40,6 +42,14 @@ Json proof_report(const routing::Tables& tables) {
             {"load_lower_bound", load_lower_bound(tables.network)}};
 }
 
+/// Null unless it is asked for, or some switch is still on it.
+Json adaptive_report(const Status& status) {
+    if (!status.snapshot) return {};
+    const AdaptiveCounts counts = count_adaptive_switches(status.snapshot->fabric());
+    if (counts.adaptive == 0 && !(status.settings && status.settings->runs_adaptive_routing())) return {};
+    return {{"switches", counts.adaptive}, {"refused", counts.refused}};
+}
+
 Json routing_report(const Status& status) {
     Json passed_over = Json::array();
     for (const auto& [engine, reason, hangs] : status.passed_over)
@@ -53,7 +63,8 @@ Json routing_report(const Status& status) {
             {"roots", std::move(roots)},
             {"adopted", tables && tables->adopted},
             {"proof", tables ? proof_report(*tables) : Json()},
-            {"passed_over", std::move(passed_over)}};
+            {"passed_over", std::move(passed_over)},
+            {"adaptive", adaptive_report(status)}};
 }
 
 Json peers_report(const std::vector<PeerManager>& peers) {
@@ -76,6 +87,8 @@ Json port_report(const Fabric& fabric, PortRef ref) {
         report["guid"] = guid_text(port.guid);
         report["lid"] = port.lid();
         report["lmc"] = port.info[IB_PORT_LMC_F];
+        for (const HostedPort& hosted : hosted_ports(fabric, ref))
+            report["virtual_ports"].push_back(virtual_port_report(fabric, hosted));
     }
     if (const PortRef peer = port.peer) {
         report["link"] = fabric.rate(ref).text();
@@ -97,38 +110,6 @@ Json node_report(const Fabric& fabric, NodeId id) {
             {"type", word_for(node.type)},
             {"port_count", node.port_count()},
             {"ports", std::move(ports)}};
-}
-
-Json link_out_of(const Fabric& fabric, PortRef port) {
-    return fabric[port].peer ? Json(fabric.rate(port).text()) : Json();
-}
-
-Json end_report(const Fabric& fabric, PortRef port, Lid lid) {
-    return {{"name", fabric[port.node].name()},
-            {"guid", guid_text(fabric[port].guid)},
-            {"port", port.number},
-            {"lid", lid},
-            {"link", link_out_of(fabric, port)}};
-}
-
-Json hop_report(const Fabric& fabric, const Hop& hop) {
-    const Node& node = fabric[hop.node];
-    return {{"name", node.name()}, {"guid", guid_text(node.guid)}, {"lid", node.ports[0].lid()},
-            {"in_port", hop.in},   {"out_port", hop.out},          {"link", link_out_of(fabric, {hop.node, hop.out})}};
-}
-
-/// SL2VL maps that we do not program are assumed to have their power-on values.
-Json lane_out_of(const Fabric& fabric, const Plan& plan, const Hop& hop, unsigned sl) {
-    if (hop.out == 0) return {};
-    if (!plan.tables || !programs_qos(plan))
-        return sl % std::max(vl_count(fabric[PortRef{hop.node, hop.out}].info[IB_PORT_OPER_VLS_F]), 1U);
-    return NodeVlMaps(fabric, plan, hop.node).map(hop.in, hop.out) >> (60 - 4 * sl) & 0xf;
-}
-
-/// With LMC each of a port's LIDs has its own path, so one that was asked for by number is the one to follow.
-Lid lid_meant(const Port& port, std::string_view text) {
-    const auto number = parse_number(text, lower_case(text).starts_with("0x") ? 16 : 10);
-    return number && *number - port.lid() < port.lid_count() ? static_cast<Lid>(*number) : port.lid();
 }
 
 }  // namespace
@@ -157,6 +138,8 @@ Json status_report(const Status& status) {
         {"last_repair_seconds", in_seconds(status.last_repair)},
         {"peers", peers_report(status.peers)},
         {"problems", status.problems},
+        {"time", in_seconds(status.time)},
+        {"swept", time_or_null(status.swept)},
     };
 }
 
@@ -169,57 +152,10 @@ Json managers_report(const Status& status) {
     return {{"managers", peers_report(all)}};
 }
 
-Json events_report(const EventHistory* history, std::uint64_t after) {
-    Json events = Json::array();
-    for (const auto& [number, time, event] : history ? history->after(after) : std::vector<EventHistory::Entry>{}) {
-        const Level level = event.kind.level;
-        Json guids = Json::array();
-        for (const Guid guid : event.kind.guids)
-            if (guid != 0) guids.push_back(guid_text(guid));
-        events.push_back({{"number", number},
-                          {"time", std::chrono::duration<double>(time.time_since_epoch()).count()},
-                          {"level", level == Level::error     ? "error"
-                                    : level == Level::warning ? "warning"
-                                                              : "info"},
-                          {"kind", event.kind.name},
-                          {"guids", std::move(guids)},
-                          {"text", event.text}});
-        after = number;
-    }
-    return {{"events", std::move(events)}, {"last", after}};
-}
-
 Json nodes_report(const Fabric& fabric) {
     Json nodes = Json::array();
     for (NodeId id = 0; id < fabric.nodes.size(); ++id) nodes.push_back(node_report(fabric, id));
     return {{"nodes", std::move(nodes)}};
-}
-
-Json path_report(const Snapshot& snapshot, const std::shared_ptr<const Settings>& settings, std::string_view from,
-                 std::string_view to) {
-    const Fabric& fabric = snapshot.fabric();
-    const PortRef source = find_end_port(fabric, from);
-    const PortRef destination = find_end_port(fabric, to);
-    const Lid lid = lid_meant(fabric[destination], to);
-    const std::optional<Path> path = snapshot.path(source, lid);
-    if (!path)
-        fail("no route leads from {} to {} (LID {}); see weftctl status", fabric.name(source), fabric.name(destination),
-             lid);
-    Json hops = Json::array();
-    const Plan plan{.settings = settings, .tables = snapshot.tables()};
-    for (const Hop& hop : path->hops) {
-        hops.push_back(hop_report(fabric, hop));
-        hops.back()["vl"] = lane_out_of(fabric, plan, hop, path->sl);
-    }
-    Json start = end_report(fabric, source, lid_meant(fabric[source], from));
-    start["vl"] = lane_out_of(fabric, plan, {source.node, 0, source.number}, path->sl);
-    return {{"source", std::move(start)},
-            {"destination", end_report(fabric, destination, lid)},
-            {"sl", path->sl},
-            {"mtu", mtu_bytes(path->mtu)},
-            {"rate_gbps", path->mbps / 1000.0},
-            {"vls_programmed", plan.tables && programs_qos(plan)},
-            {"hops", std::move(hops)}};
 }
 
 }  // namespace weft::control

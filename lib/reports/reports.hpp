@@ -13,7 +13,6 @@ using Json = nlohmann::ordered_json;
 Json status_report(const Status& status);
 /// The one that answers comes first.
 Json managers_report(const Status& status);
-Json events_report(const EventHistory* history, std::uint64_t after);
 Json nodes_report(const Fabric& fabric);
 /// `from` and `to` are as an operator names them. Throws an Error if either is unknown or there is no path.
 Json path_report(const Snapshot& snapshot, const std::shared_ptr<const Settings>& settings, std::string_view from,

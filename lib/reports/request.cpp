@@ -2,8 +2,20 @@
 
 #include "mad/sm_state_words.hpp"
 #include "model/lookup.hpp"
+#include "reports/times.hpp"
 
 namespace weft::control {
+namespace {
+
+/// Over HTTP, a number comes as text.
+std::optional<std::string> field_as_text(const Json& fields, const char* name) {
+    const auto field = fields.find(name);
+    if (field == fields.end()) return std::nullopt;
+    if (field->is_number()) return field->dump();
+    return field->is_string() ? field->get<std::string>() : field->type_name();
+}
+
+}  // namespace
 
 std::string Request::text(const char* name) const {
     const auto field = fields.find(name);
@@ -17,8 +29,35 @@ const Snapshot& Request::subnet() const {
 }
 
 const Snapshot& Request::routed_subnet() const {
+    if (!subnet().tables() && status.is_past && status.state != SmState::master)
+        fail("this manager was not the master at {}, and knew no routes; ask the one that was",
+             zoned_date_text(status.time));
     if (!subnet().tables()) fail("only a master knows the routes ({})", status.summary);
     return subnet();
+}
+
+const history::Reader& Request::history() const {
+    if (!status.history) fail("no history is kept here, so only the present is known; see history_days");
+    return *status.history;
+}
+
+std::optional<WallTime> Request::moment(const char* name) const {
+    const std::optional<std::string> given = field_as_text(fields, name);
+    return given ? std::optional(parse_end_time(*given, status.time)) : std::nullopt;
+}
+
+history::Period Request::period() const {
+    const auto [since, until] =
+        parse_period(field_as_text(fields, "since"), field_as_text(fields, "until"), status.time);
+    return {since, until};
+}
+
+unsigned Request::count_or(const char* name, unsigned otherwise, unsigned most) const {
+    const std::optional<std::string> given = field_as_text(fields, name);
+    if (!given) return otherwise;
+    const std::uint64_t count = parse_number(*given, 10).value_or(0);
+    if (count == 0 || count > most) fail("\"{}\" is a number from 1 to {}, not {}", name, most, quote(*given));
+    return count;
 }
 
 PortRef find_link_or_switch(const Fabric& fabric, std::string_view text) {
@@ -43,8 +82,11 @@ std::string operand_for(const Fabric& fabric, PortRef port) {
 }
 
 std::string port_owner(const Snapshot& snapshot, Guid guid) {
-    const PortRef port = snapshot.by_guid(guid);
-    return port ? snapshot.fabric()[port.node].name() : guid_text(guid);
+    const EndPort* port = snapshot.end_port_table().by_guid(guid);
+    if (!port) return guid_text(guid);
+    const Fabric& fabric = snapshot.fabric();
+    return port->virtual_port ? title_of(fabric, {port->physical, port->virtual_port})
+                              : fabric[port->physical.node].name();
 }
 
 std::string some_names(const Fabric& fabric, const std::vector<PortRef>& ports) {
@@ -74,6 +116,17 @@ const char* word_for(NodeType type) {
 
 Json link_end(const Fabric& fabric, PortRef port) {
     return {{"name", fabric[port.node].name()}, {"guid", guid_text(fabric[port.node].guid)}, {"port", port.number}};
+}
+
+Json virtual_port_report(const Fabric& fabric, const HostedPort& hosted) {
+    const VirtualPort& port = *hosted.port;
+    return {{"index", port.index},
+            {"name", name_of(port)},
+            {"guid", guid_text(port.guid)},
+            {"node_guid", guid_text(port.node_guid)},
+            {"state", hosted.is_in_service ? "active" : "waiting"},
+            {"lid", lid_of(fabric, hosted)},
+            {"has_own_lid", port.needs_lid}};
 }
 
 std::vector<PortRef> cables_of(const Fabric& fabric) {

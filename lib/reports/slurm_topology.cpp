@@ -1,133 +1,114 @@
-// Slurm wants a tree in which a switch has either nodes or switches below it, and each node is on one leaf.
-// The levels above the leaves are groups by distance: real switches do not form a tree, and may have hosts anywhere.
+// Slurm's two files, topology.conf and topology.yaml, for its tree and block plugins.
 #include "model/hosts.hpp"
-#include "model/reachability.hpp"
 #include "reports/exports.hpp"
+#include "reports/slurm_tree.hpp"
 
 namespace weft::control {
 namespace {
 
-using SortedNames = std::set<std::string, NaturalOrder>;
+using HostGroups = std::vector<std::vector<std::string>>;
 
-class SlurmTree {
-public:
-    explicit SlurmTree(const Fabric& fabric) : fabric_(fabric) {
-        place_hosts();
-        if (hosts_.empty())
-            fail("no adapter carries a host's name; run rdma-ndd on the hosts, or set node_name_map_name");
-        std::vector<Group> groups = write_leaves();
-        for (unsigned reach = 1; groups.size() > 1; ++reach) groups = merge_alike(groups, reach);
-    }
-
-    std::string text() const {
-        return "# For TopologyPlugin=topology/tree. Written by weftctl export.\n"
-               "# Slurm ignores topology.conf where there is a topology.yaml.\n" +
-               remarks_ + lines_;
-    }
-
-private:
-    static constexpr std::uint8_t kOutOfReach = 255;
-
-    struct Group {
-        std::string name;
-        /// By leaf, the fewest hops from one of this group's.
-        std::vector<std::uint8_t> distances;
-    };
-
-    void place_hosts() {
-        std::vector<PortRef> ports = host_ports(fabric_);
-        std::ranges::sort(ports, {}, [&](PortRef port) {
-            return std::tuple{fabric_[port.node].name(), fabric_[port].guid};
-        });
-        const HostNames names(fabric_);
-        std::set<std::string> placed;
-        for (const PortRef port : ports) {
-            const PortRef peer = fabric_[port].peer;
-            if (fabric_[port.node].type == NodeType::router || !peer) continue;
-            const NodeId leaf = fabric_[peer.node].is_switch() ? peer.node : std::min(peer.node, port.node);
-            const std::string name = names.brief(fabric_[port.node]);
-            if (name.empty())
-                remarks_ += fmt::format("# Left out, as it carries no host's name: {} on {}\n",
-                                        guid_text(fabric_[port].guid), guid_text(fabric_[leaf].guid));
-            else if (placed.insert(lower_case(name)).second)
-                hosts_[leaf].insert(name);
-        }
-    }
-
-    /// Managed switches call themselves "MF0;NAME:MODEL/U1", and the boards of a director "MF0;NAME:MODEL/L01/U1".
-    static std::string short_name(const Node& node) {
-        std::string name = node.name();
-        const auto parts = split(name, ";:/");
-        if (parts.size() < 3 || parts[0] != "MF0") return name;
-        return parts.size() < 5 ? std::string(parts[1]) : fmt::format("{}-{}{}", parts[1], parts[3], parts[4]);
-    }
-
-    std::string unique_name(std::string wanted, Guid guid) {
-        for (char& letter : wanted)
-            if (!std::isalnum(static_cast<unsigned char>(letter)) && letter != '-') letter = '_';
-        if (wanted.empty() || wanted.find("Mellanox") != std::string::npos || taken_.contains(wanted))
-            wanted = fmt::format("sw-{:016x}", guid);
-        while (!taken_.insert(wanted).second) wanted += '_';
-        return wanted;
-    }
-
-    std::string write(const std::string& wanted, Guid guid, const char* key, const SortedNames& below) {
-        std::string name = unique_name(wanted, guid);
-        lines_ += fmt::format("SwitchName={} {}={}\n", name, key, join({below.begin(), below.end()}, ","));
-        return name;
-    }
-
-    std::vector<std::uint8_t> distances_to_leaves(NodeId leaf) const {
-        const auto hops = distances_from(fabric_, leaf, [&](PortRef port) { return fabric_.is_trunk(port); });
-        std::vector<std::uint8_t> by_leaf;
-        by_leaf.reserve(hosts_.size());
-        for (const auto& [other, names] : hosts_) by_leaf.push_back(std::min<std::uint32_t>(hops[other], kOutOfReach));
-        return by_leaf;
-    }
-
-    std::vector<Group> write_leaves() {
-        std::map<std::string, NodeId, NaturalOrder> by_first_host;
-        for (const auto& [leaf, names] : hosts_) by_first_host[*names.begin()] = leaf;
-        std::vector<Group> leaves;
-        leaves.reserve(hosts_.size());
-        for (const auto& [host, leaf] : by_first_host)
-            leaves.push_back({write(short_name(fabric_[leaf]), fabric_[leaf].guid, "Nodes", hosts_[leaf]),
-                              distances_to_leaves(leaf)});
-        return leaves;
-    }
-
-    /// Groups become one if they have the same leaves within `reach`. Storage that is near to all islands thus joins
-    /// none of them, and does not join them to each other.
-    std::vector<Group> merge_alike(const std::vector<Group>& groups, unsigned reach) {
-        std::map<std::vector<bool>, std::size_t> number_of;
-        std::vector<Group> merged;
-        std::vector<SortedNames> parts;
-        for (const Group& group : groups) {
-            std::vector<bool> near(group.distances.size());
-            for (std::size_t leaf = 0; leaf < near.size(); ++leaf) near[leaf] = group.distances[leaf] <= reach;
-            const std::size_t number = number_of.try_emplace(std::move(near), merged.size()).first->second;
-            if (number == merged.size()) merged.push_back(group);
-            std::ranges::transform(merged[number].distances, group.distances, merged[number].distances.begin(),
-                                   std::ranges::min);
-            parts.resize(merged.size());
-            parts[number].insert(group.name);
-        }
-        for (std::size_t number = 0; number < merged.size(); ++number)
-            if (parts[number].size() > 1)
-                merged[number].name = write(merged.size() == 1 ? "fabric" : fmt::format("hops{}-{}", reach, number), 0,
-                                            "Switches", parts[number]);
-        return merged;
-    }
-
-    const Fabric& fabric_;
-    std::map<NodeId, SortedNames> hosts_;
-    std::set<std::string> taken_;
-    std::string remarks_;
-    std::string lines_;
+struct SlurmBlocks {
+    HostGroups hosts;
+    /// The base size, which no block is below, and its doublings.
+    std::vector<std::string> sizes;
 };
+
+/// The hosts of each leaf. Slurm joins blocks that are neighbours in the file, so near leaves stay together, and
+/// the large groups come first, where a lone leaf cannot shift them.
+HostGroups leaves_in_order(const SlurmTree& tree) {
+    std::map<std::string, HostGroups> leaves;
+    for (const SlurmTree::Switch& each : tree.switches) {
+        HostGroups& own = leaves[each.name];
+        if (each.is_leaf) {
+            own = {each.below};
+            continue;
+        }
+        std::vector<std::string> below = each.below;
+        std::ranges::stable_sort(below, std::greater(),
+                                 [&](const std::string& name) { return leaves.at(name).size(); });
+        for (const std::string& name : below) std::ranges::move(leaves.at(name), std::back_inserter(own));
+    }
+    return leaves.at(tree.switches.back().name);
+}
+
+/// A leaf's last block takes its remainder. Leaves that are too small for a block are joined.
+HostGroups cut_into_blocks(const HostGroups& leaves, std::size_t size) {
+    HostGroups blocks;
+    std::vector<std::string> open;
+    for (const std::vector<std::string>& leaf : leaves) {
+        for (std::size_t i = 0; i < leaf.size(); ++i) {
+            open.push_back(leaf[i]);
+            const std::size_t left = leaf.size() - i - 1;
+            if (open.size() >= size && (left == 0 || left >= size)) blocks.push_back(std::exchange(open, {}));
+        }
+    }
+    if (blocks.empty()) fail("a block of {} hosts is larger than the fabric, which has {}", size, open.size());
+    std::ranges::move(open, std::back_inserter(blocks.back()));
+    return blocks;
+}
+
+/// With a size of 0, each leaf is a block.
+SlurmBlocks slurm_blocks(const SlurmTree& tree, std::size_t size) {
+    SlurmBlocks blocks{leaves_in_order(tree)};
+    if (size == 0)
+        size = std::ranges::min(blocks.hosts, {}, &std::vector<std::string>::size).size();
+    else
+        blocks.hosts = cut_into_blocks(blocks.hosts, size);
+    for (std::size_t joined = 1; joined <= blocks.hosts.size(); joined *= 2)
+        blocks.sizes.push_back(std::to_string(joined * size));
+    return blocks;
+}
+
+std::string tree_conf(const SlurmTree& tree) {
+    std::string text;
+    for (const auto& [name, below, is_leaf] : tree.switches)
+        text += fmt::format("SwitchName={} {}={}\n", name, is_leaf ? "Nodes" : "Switches", compress_hostlist(below));
+    return text;
+}
+
+std::string block_conf(const SlurmBlocks& blocks) {
+    std::string text;
+    for (std::size_t i = 0; i < blocks.hosts.size(); ++i)
+        text += fmt::format("BlockName=block{} Nodes={}\n", i, compress_hostlist(blocks.hosts[i]));
+    return text + fmt::format("BlockSizes={}\n", join(blocks.sizes, ","));
+}
+
+/// Names have no quote and no backslash.
+std::string tree_yaml(const SlurmTree& tree, bool is_default) {
+    std::string text = fmt::format("- topology: tree\n  cluster_default: {}\n  tree:\n    switches:\n", is_default);
+    for (const auto& [name, below, is_leaf] : tree.switches)
+        text += fmt::format("      - switch: \"{}\"\n        {}: \"{}\"\n", name, is_leaf ? "nodes" : "children",
+                            compress_hostlist(below));
+    return text;
+}
+
+std::string block_yaml(const SlurmBlocks& blocks, bool is_default) {
+    std::string text = fmt::format("- topology: block\n  cluster_default: {}\n  block:\n", is_default);
+    text += fmt::format("    block_sizes: [{}]\n    blocks:\n", join(blocks.sizes, ", "));
+    for (std::size_t i = 0; i < blocks.hosts.size(); ++i)
+        text += fmt::format("      - block: block{}\n        nodes: \"{}\"\n", i, compress_hostlist(blocks.hosts[i]));
+    return text;
+}
 
 }  // namespace
 
-std::string slurm_topology(const Fabric& fabric) { return SlurmTree(fabric).text(); }
+std::string slurm_topology(const Request& request) {
+    const std::size_t size = request.count_or("block_size", 0, kMaxUnicastLid);
+    const bool is_yaml = request.flag("yaml");
+    const bool wants_blocks = request.flag("block") || (size > 0 && !is_yaml);
+    const SlurmTree tree = slurm_tree(request.status);
+    std::string remarks;
+    for (const std::string& remark : tree.remarks) remarks += "# " + remark + '\n';
+    if (is_yaml) {
+        const std::string both = tree_yaml(tree, !wants_blocks) + block_yaml(slurm_blocks(tree, size), wants_blocks);
+        return fmt::format("# Slurm's topology.yaml. Written by weftctl export.\n{}---\n{}", remarks, both);
+    }
+    return fmt::format(
+        "# For TopologyPlugin=topology/{}. Written by weftctl export.\n"
+        "# Slurm ignores topology.conf where there is a topology.yaml.\n{}{}",
+        wants_blocks ? "block" : "tree", remarks,
+        wants_blocks ? block_conf(slurm_blocks(tree, size)) : tree_conf(tree));
+}
 
 }  // namespace weft::control

@@ -1,8 +1,14 @@
 #include "sa/fair_queue.hpp"
 
+#include "sa/requester.hpp"
+
 namespace weft::sa {
 
-bool FairQueue::push(Lid port, const Request& request, Time now) {
+FairQueue::Key FairQueue::key_of(const Request& request) {
+    return {request.from.lid, gid_in(request.from).value_or(Gid{}).guid, request.from.qp, request.mad.tid()};
+}
+
+bool FairQueue::push(Guid port, const Request& request, Time now) {
     if (const auto repeated = heard_.find(key_of(request)); repeated != heard_.end()) {
         repeated->second = std::max(repeated->second, request.heard);
         return true;
@@ -16,7 +22,7 @@ bool FairQueue::push(Lid port, const Request& request, Time now) {
     return true;
 }
 
-bool FairQueue::has_room_for(Lid port) const {
+bool FairQueue::has_room_for(Guid port) const {
     const auto own = waiting_.find(port);
     return (own == waiting_.end() ? 0 : own->second.size()) < std::min(most_per_port_, most_ - heard_.size());
 }
@@ -29,12 +35,12 @@ void FairQueue::drop_stale(Time now) {
     for (auto& [port, own] : waiting_)
         std::erase_if(own, [&](const Request& request) { return !heard_.contains(key_of(request)); });
     std::erase_if(waiting_, [](const auto& entry) { return entry.second.empty(); });
-    std::erase_if(turns_, [&](Lid port) { return !waiting_.contains(port); });
+    std::erase_if(turns_, [&](Guid port) { return !waiting_.contains(port); });
 }
 
 std::optional<Request> FairQueue::pop(Time now) {
     while (!turns_.empty()) {
-        const Lid port = turns_.front();
+        const Guid port = turns_.front();
         turns_.pop_front();
         std::deque<Request>& own = waiting_.at(port);
         Request request = own.front();

@@ -116,6 +116,12 @@ void Groups::leave(Group& group, Guid guid, unsigned states) {
     remove_if_unused(group);
 }
 
+void Groups::note_moved(Guid port) {
+    if (!by_port_.contains(port)) return;
+    for (const auto& [mgid, guid] : by_port_.at(port)) pending_.mlids.insert(groups_.at(mgid).mlid());
+    pending_.changed = true;
+}
+
 void Groups::remove_if_unused(Group& group) {
     if (group.is_configured || group.owners > 0) return;
     const Gid mgid = group.mgid();

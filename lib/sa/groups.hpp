@@ -10,7 +10,7 @@ namespace weft::sa {
 using MemberRecord = std::array<std::uint8_t, member_record::kSize>;
 
 struct Member {
-    /// The port's own GUID, where an alias has joined.
+    /// The end port's own GUID, where an alias has joined.
     Guid port = 0;
     std::uint8_t state = 0;
     /// The port that asked, against whose limit this counts. 0 for a proxy that only another manager knew.
@@ -51,6 +51,7 @@ public:
     /// The memberships that the port has asked for, for itself or for others.
     unsigned requested_by(Guid port) const;
     unsigned mlids_charged_to(Guid port) const;
+    /// By end port, so some may be of virtual ports.
     std::vector<Attachment> attachments(Lid mlid) const;
 
     /// The MLID of a solicited-node group that differs from this one only in its last three bytes, or 0.
@@ -64,6 +65,8 @@ public:
     const Member& join(Group& group, Guid guid, const Member& member);
     /// Takes states from a member. The group may go with it.
     void leave(Group& group, Guid guid, unsigned states);
+    /// The trees of its groups must follow a port to where it is now.
+    void note_moved(Guid port);
     /// Removes the group unless it is configured or has an owner.
     void remove_if_unused(Group& group);
     /// Charges each MLID that has no founder to a port that keeps it in use.

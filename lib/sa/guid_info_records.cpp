@@ -23,7 +23,7 @@ NamedSlots named_slots(const Query& query) {
     const std::vector<const EndPort*> ports = query.visible_ports(kLid);
     if (ports.empty()) return {status::kNoRecords};
     // Whoever can give a port another's address can take that other's traffic.
-    if (ports.front() != &query.requester && !query.trusted) return {status::kDenied};
+    if (ports.front() != &query.requester && (!query.trusted || query.requester.virtual_port)) return {status::kDenied};
     NamedSlots named{status::kOk, ports.front()};
     const unsigned first = query[kBlock] * kGuidsPerBlock;
     if (first >= guid_capacity(query, *named.port)) return {status::kNoRecords};

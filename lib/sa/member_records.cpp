@@ -89,7 +89,7 @@ public:
         return {};
     }
 
-    std::string port_name() const { return query_.fabric().name(port_ ? port_->physical : query_.requester.physical); }
+    std::string port_name() const { return name_of(query_.fabric(), port_ ? *port_ : query_.requester); }
 
 private:
     /// Whether the join adds nothing to what the requester has asked for.
@@ -169,7 +169,10 @@ private:
                            mtu_bytes(query_[kMtu.value]), mtu_bytes(port_mtu));
         const unsigned port_mbps = query_.fabric().rate(port_->physical).mbps();
         const auto mbps = select(query_.selector(kRate), port_mbps, rate_code_mbps(query_[kRate.value]));
-        const unsigned rate = mbps ? rate_code(*mbps, query_.view.newest_rate_code()) : 0;
+        // A port knows the code that it asks for, whatever its capabilities say.
+        const bool names_code = query_.selector(kRate) == Selector::exactly;
+        const unsigned newest_code = names_code ? query_.view.newest_rate_code() : query_.newest_rate_code(*port_);
+        const unsigned rate = mbps ? rate_code(*mbps, newest_code) : 0;
         if (rate == 0)
             return invalid("it asks for {}{:g} Gb/s, and the port's link runs at {:g} Gb/s",
                            in_words(query_.selector(kRate)), gbps(query_[kRate.value]), port_mbps / 1000.0);

@@ -50,6 +50,8 @@ std::optional<PathFinder::PathPolicy> PathFinder::policy_for(const EndPort& sour
         const auto covers = [&](const auto& range) {
             return partition_of(pkey) >= range.first && partition_of(pkey) <= range.second;
         };
+        // A path between two others would tell a tenant of their partitions.
+        if (query_.requester.virtual_port && !query_.sees_partition(pkey)) return false;
         return can_talk_in(source, destination, pkey) && (!path_policy.level || path_policy.level->pkeys.empty() ||
                                                           std::ranges::any_of(path_policy.level->pkeys, covers));
     };
@@ -75,7 +77,7 @@ std::optional<PathRecord> PathFinder::make_record(const PathEnd& source, const P
                                                   const PathPolicy& path_policy) const {
     using namespace path_record;
     const EndPorts& ports = query_.end_ports();
-    if (ports.by_lid(source.lid) != source.port || ports.by_lid(destination.lid) != destination.port) return {};
+    if (!ports.is_at(*source.port, source.lid) || !ports.is_at(*destination.port, destination.lid)) return {};
     std::optional<Path> path = snapshot_.path(source.port->physical, destination.lid);
     if (!path) return {};
     // Replies travel with the same SL, MTU and rate, but perhaps over other links.
@@ -98,7 +100,7 @@ std::optional<PathRecord> PathFinder::make_record(const PathEnd& source, const P
 
     PathRecord record{};
     const unsigned newest_code =
-        std::min(newest_code_of(source.port->physical), newest_code_of(destination.port->physical));
+        std::min(query_.newest_rate_code(*source.port), query_.newest_rate_code(*destination.port));
     if (!choose_sl(record, *path, path_policy) || !choose_rate(record, mbps, newest_code) ||
         !choose(record, kSelectedMtu, mtu, 1) || !choose(record, kSelectedLifetime, lifetime, 0))
         return {};
@@ -106,6 +108,9 @@ std::optional<PathRecord> PathFinder::make_record(const PathEnd& source, const P
     kSourceLid.write(record, source.lid);
     kDestinationGid.write(record, destination.gid);
     kDestinationLid.write(record, destination.lid);
+    // Linux uses a GRH only on a path with a HopLimit.
+    if (source.port->virtual_port || destination.port->virtual_port)
+        kHopLimit.write(record, query_.settings().virt_default_hop_limit);
     if (!query_.view.is_on_subnet(destination.gid)) kHopLimit.write(record, 255);
     kReversible.write(record, reversible);
     kPKey.write(record, path_policy.pkey);
@@ -141,12 +146,6 @@ bool PathFinder::choose(PathRecord& record, const Selected& field, unsigned offe
     if (!chosen || *chosen < least) return false;
     field.write_exactly(record, *chosen);
     return true;
-}
-
-unsigned PathFinder::newest_code_of(PortRef port) const {
-    const std::uint32_t capabilities2 =
-        fabric_.can(port, capability::kMask2) ? fabric_[port].info[IB_PORT_CAPMASK2_F] : 0;
-    return std::min(newest_rate_code(capabilities2), query_.view.newest_rate_code());
 }
 
 bool PathFinder::is_tavor(PortRef port) const {

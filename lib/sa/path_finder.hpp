@@ -41,7 +41,6 @@ private:
     bool choose_sl(PathRecord& record, const Path& path, const PathPolicy& path_policy) const;
     bool choose_rate(PathRecord& record, unsigned mbps, unsigned newest_code) const;
     bool choose(PathRecord& record, const Selected& field, unsigned offered, unsigned least) const;
-    unsigned newest_code_of(PortRef port) const;
     bool is_tavor(PortRef port) const;
 
     const Query& query_;

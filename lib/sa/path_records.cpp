@@ -23,7 +23,7 @@ const EndPort* router_towards(const Query& query, const Gid& destination) {
         const EndPort* named = query.end_ports().by_guid(*route->router);
         return named && is_router(*named) ? named : nullptr;
     }
-    const std::vector<EndPort>& ports = query.end_ports().all();
+    const std::span<const EndPort> ports = query.end_ports().physical();
     const auto first = std::ranges::find_if(ports, is_router);
     return first == ports.end() ? nullptr : &*first;
 }
@@ -32,15 +32,17 @@ Ends resolve_ends(const Query& query, const GidComponent& gid, const Component& 
     const Lid named_lid = query.has(lid) ? query[lid] : 0;
     Ends ends;
     if (!query.has(gid)) {
-        for (const EndPort* port : query.visible_ports(lid))
+        // By a LID that it borrows, a virtual port means itself.
+        const EndPort& own = query.requester;
+        if (own.virtual_port && named_lid == own.lids.first) return {{{&own, named_lid, query.view.gid(own.guid)}}};
+        for (const EndPort* port : query.visible_ports(lid, Among::all))
             ends.all.push_back({port, named_lid, query.view.gid(port->guid)});
         return ends;
     }
     const bool is_foreign = may_be_foreign && !query.view.is_on_subnet(query[gid]);
     const EndPort* port = is_foreign ? router_towards(query, query[gid]) : query.port_with(query[gid]);
-    const EndPort* by_lid = query.has(lid) ? query.end_ports().by_lid(named_lid) : port;
-    if (!port || !by_lid || !query.sees(*port)) return {};
-    if (port != by_lid) return {{}, status::kInvalidRequest};
+    if (!port || (query.has(lid) && !query.snapshot().by_lid(named_lid)) || !query.sees(*port)) return {};
+    if (query.has(lid) && !query.end_ports().is_at(*port, named_lid)) return {{}, status::kInvalidRequest};
     return {{{port, named_lid, is_foreign ? query[gid] : query.view.gid(query[gid].guid)}}};
 }
 

@@ -1,5 +1,7 @@
 #include "sa/query.hpp"
 
+#include "model/virtual_ports.hpp"
+
 namespace weft::sa {
 namespace {
 
@@ -42,15 +44,26 @@ bool Query::sees_physical(PortRef port) const {
     return sees_end_port_of(port) && (!faces_host || sees_end_port_of(peer));
 }
 
-std::vector<const EndPort*> Query::visible_ports(const Component& lid) const {
+unsigned Query::newest_rate_code(const EndPort& port) const {
+    const bool has_mask2 = fabric().can(port.physical, capability::kMask2);
+    const std::uint32_t capabilities2 = has_mask2 ? fabric()[port.physical].info[IB_PORT_CAPMASK2_F] : 0;
+    return std::min(weft::newest_rate_code(capabilities2), view.newest_rate_code());
+}
+
+bool Query::is_among(const EndPort& port, Among among) const {
+    if (!port.virtual_port || among == Among::all) return true;
+    return among == Among::listed && settings().enable_virt_rec_ext && port.virtual_port->needs_lid;
+}
+
+std::vector<const EndPort*> Query::visible_ports(const Component& lid, Among among) const {
     std::vector<const EndPort*> ports;
     if (has(lid)) {
         const EndPort* port = end_ports().by_lid((*this)[lid]);
-        if (port && sees(*port)) ports.push_back(port);
+        if (port && is_among(*port, among) && sees(*port)) ports.push_back(port);
         return ports;
     }
     for (const EndPort& port : end_ports().all())
-        if (sees(port)) ports.push_back(&port);
+        if (is_among(port, among) && sees(port)) ports.push_back(&port);
     return ports;
 }
 

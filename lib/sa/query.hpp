@@ -8,6 +8,14 @@
 
 namespace weft::sa {
 
+/// The end ports that a kind of record is about.
+enum class Among : std::uint8_t {
+    physical,
+    /// Also the virtual ports that have a LID of their own, under `enable_virt_rec_ext`.
+    listed,
+    all,
+};
+
 struct Query {
     const View& view;
     const Aliases& aliases;
@@ -47,11 +55,14 @@ struct Query {
     }
     /// Whether the requester shares a partition with the end port.
     bool sees(const EndPort& port) const { return share_partition(requester, port) || is_standby(); }
+    /// The newest rate code that a record for this end port may have.
+    unsigned newest_rate_code(const EndPort& port) const;
     /// Whether it sees the end port of a physical port, and for a switch's port also the host on it.
     bool sees_physical(PortRef port) const;
     bool sees_partition(std::uint16_t pkey) const { return is_standby() || own_key(requester.pkeys, pkey) != 0; }
+    bool is_among(const EndPort& port, Among among) const;
     /// The visible end ports, or the one that the query names by any of its LIDs.
-    std::vector<const EndPort*> visible_ports(const Component& lid) const;
+    std::vector<const EndPort*> visible_ports(const Component& lid, Among among = Among::physical) const;
 
 private:
     /// A standby must copy the groups of every partition, whichever it is in.

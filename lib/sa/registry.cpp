@@ -1,6 +1,7 @@
 // How the registry follows the subnet and the configuration.
 #include "sa/registry.hpp"
 
+#include "model/virtual_ports.hpp"
 #include "policy/partitions.hpp"
 #include "sa/partitioning.hpp"
 
@@ -28,6 +29,8 @@ MemberRecord configured_values(const View& view, const policy::Group& group) {
 void announce_port(RegistryChanges& pending, unsigned trap_number, const View& view, const EndPort& port) {
     const auto keys = keys_in(port.pkeys);
     pending.events.push_back({trap_number, view.gid(port.guid), {keys.begin(), keys.end()}});
+    // The manager logs these itself.
+    if (port.virtual_port) return;
     // Scripts know these words from OpenSM's log.
     const EventKind kind = trap_number == trap::kInService ? event::kPortAdded : event::kPortRemoved;
     pending.notes.push_back(
@@ -37,10 +40,39 @@ void announce_port(RegistryChanges& pending, unsigned trap_number, const View& v
                      port.lids.first + port.lids.count - 1, view.fabric()[port.physical.node].name())});
 }
 
+Guid carrier_of(const View& view, const EndPort& port) { return view.fabric()[port.physical].guid; }
+
+/// A virtual port on another host, or at another LID, is news to those who have a path to it.
+bool is_same_place(const View& before, const EndPort& port, const View& view, const EndPort& next) {
+    if (!port.virtual_port && !next.virtual_port) return true;
+    return port.lids == next.lids && carrier_of(before, port) == carrier_of(view, next);
+}
+
+bool may_carry(const View& view, Guid carrier, Guid virtual_port) {
+    const PortRef physical = view.snapshot->by_guid(carrier);
+    if (!physical || !view.fabric()[physical].virtualization || view.is_unchecked) return is_unread(view, carrier);
+    const Virtualization& listed = *view.fabric()[physical].virtualization;
+    const auto runs_unserved = [&](const VirtualPort& port) {
+        return port.guid == virtual_port && port.state == PortState::active;
+    };
+    return std::ranges::count(listed.ports, virtual_port, &VirtualPort::guid) > 0 ||
+           std::ranges::any_of(listed.waiting, runs_unserved);
+}
+
 }  // namespace
+
+bool is_unread(const View& view, Guid port) {
+    const EndPort* found = view.end_ports().by_guid(port);
+    if (!view.settings->runs_virtual_ports() || !is_in_service(*view.snapshot, found)) return false;
+    if (found->physical.number == 0) return false;
+    const auto& listed = view.fabric()[found->physical].virtualization;
+    return view.is_unchecked || !listed ||
+           std::ranges::count(listed->waiting, PortState::active, &VirtualPort::state) > 0;
+}
 
 bool is_in_service(const Snapshot& snapshot, const EndPort* port) {
     if (!port || port->lids.first == 0) return false;
+    if (port->virtual_port && port->virtual_port->state != PortState::active) return false;
     return port->physical.number == 0 || snapshot.fabric()[port->physical].state() == PortState::active;
 }
 
@@ -62,33 +94,108 @@ std::string why_cannot_join(const View& view, const EndPort& port, const Group& 
     return {};
 }
 
-void Registry::follow(const View& before, const View& view) {
-    const Snapshot& was = *before.snapshot;
-    const Snapshot& is = *view.snapshot;
-    std::vector<Guid> repartitioned;
+void Registry::follow(const View& before, const View& view, Time now) {
+    std::set<Guid> lost;
+    std::vector<Guid> changed;
     for (const EndPort& port : before.end_ports().all()) {
-        const EndPort* now = view.end_ports().by_guid(port.guid);
+        const EndPort* next = view.end_ports().by_guid(port.guid);
+        const bool was_in_service = is_in_service(*before.snapshot, &port);
         // A host whose link has bounced registers again by itself.
-        const bool has_left = is_in_service(was, &port) && !is_in_service(is, now);
-        if (has_left) announce_port(pending, trap::kOutOfService, before, port);
-        if (has_left || !now)
+        const bool has_left = was_in_service && !is_in_service(*view.snapshot, next);
+        const bool has_moved = next && !is_same_place(before, port, view, *next);
+        if (has_left || (has_moved && was_in_service)) announce_port(pending, trap::kOutOfService, before, port);
+        if (next && !has_left && !port.virtual_port == !next->virtual_port) {
+            if (has_moved) groups.note_moved(port.guid);
+            if (has_moved || port.pkeys != next->pkeys) changed.push_back(port.guid);
+        } else if (!port.virtual_port) {
             drop_port(port.guid, *view.settings);
-        else if (port.pkeys != now->pkeys)
-            repartitioned.push_back(port.guid);
+        } else if (!next && (!was_in_service || is_unread(view, carrier_of(before, port)))) {
+            // One that was starting may be Active by now, if the answer to that Set was lost.
+            awaited_[port.guid] = {now + kAwaitFor, carrier_of(before, port)};
+        } else {
+            lost.insert(port.guid);
+        }
     }
-    for (const EndPort& port : view.end_ports().all())
-        if (is_in_service(is, &port) && !is_in_service(was, before.end_ports().by_guid(port.guid)))
-            announce_port(pending, trap::kInService, view, port);
-    drop_aliases_of_real_ports(is);
+    drop_virtual_ports(lost);
+    for (const EndPort& port : view.end_ports().all()) {
+        const EndPort* earlier = before.end_ports().by_guid(port.guid);
+        const bool was_there = is_in_service(*before.snapshot, earlier) && is_same_place(before, *earlier, view, port);
+        if (!was_there && is_in_service(*view.snapshot, &port)) announce_port(pending, trap::kInService, view, port);
+    }
+    drop_aliases_of_real_ports(*view.snapshot);
     configure_groups(view);
-    for (const Guid port : repartitioned) drop_ineligible_members(view, port);
+    take_up_awaited(view);
+    for (const Guid port : changed) drop_ineligible_members(view, port);
 }
 
-void Registry::drop_port(Guid port, const Settings& settings) {
+/// One that is found running keeps what it had. Any other starts afresh.
+void Registry::take_up_awaited(const View& view) {
+    std::set<Guid> lost;
+    std::erase_if(awaited_, [&](const auto& entry) {
+        const auto& [guid, awaited] = entry;
+        const EndPort* port = view.end_ports().by_guid(guid);
+        if (port && port->virtual_port && is_in_service(*view.snapshot, port)) {
+            groups.note_moved(guid);
+            drop_ineligible_members(view, guid);
+        } else if (port && !port->virtual_port) {
+            leave_groups(guid);
+        } else if (port || (awaited.carrier != 0 && !may_carry(view, awaited.carrier, guid))) {
+            lost.insert(guid);
+        } else {
+            return false;
+        }
+        return true;
+    });
+    drop_virtual_ports(lost);
+}
+
+void Registry::drop_overdue(Time now) {
+    std::set<Guid> lost;
+    std::erase_if(awaited_, [&](const auto& entry) {
+        const auto& [guid, awaited] = entry;
+        if (now < awaited.until) return false;
+        leave_groups(guid);
+        if (awaited.carrier != 0) lost.insert(guid);
+        return true;
+    });
+    drop_virtual_ports(lost);
+}
+
+std::vector<Attachment> Registry::attachments(const View& view, Lid mlid) const {
+    std::vector<Attachment> members = groups.attachments(mlid);
+    if (!view.end_ports().has_virtual_ports() && awaited_.empty()) return members;
+    std::unordered_map<Guid, std::size_t> places;
+    std::vector<Attachment> result;
+    for (const Attachment& member : members) {
+        const EndPort* port = view.end_ports().by_guid(member.port);
+        const auto awaited = port ? awaited_.end() : awaited_.find(member.port);
+        const Guid carrier = port ? carrier_of(view, *port) : awaited != awaited_.end() ? awaited->second.carrier : 0;
+        if (carrier == 0) continue;
+        const auto [place, is_new] = places.try_emplace(carrier, result.size());
+        if (is_new) result.push_back({carrier});
+        result[place->second].receives |= member.receives;
+    }
+    return result;
+}
+
+void Registry::leave_groups(Guid port) {
     while (groups.memberships_of(port) > 0) {
         const auto [mgid, guid] = *groups.by_port().at(port).begin();
         groups.leave(*groups.find(mgid), guid, ~0U);
     }
+}
+
+/// The next machine to have the GUID must inherit nothing, whatever `drop_event_subscriptions` says.
+void Registry::drop_virtual_ports(const std::set<Guid>& ports) {
+    for (const Guid port : ports) {
+        leave_groups(port);
+        pending.changed |= subscriptions.by_port.erase(port) > 0;
+    }
+    pending.changed |= services.remove_all_of(ports);
+}
+
+void Registry::drop_port(Guid port, const Settings& settings) {
+    leave_groups(port);
     while (aliases_->all().contains(port)) set_alias(port, aliases_->all().at(port).size() - 1, 0);
     if (settings.drop_event_subscriptions) pending.changed |= subscriptions.by_port.erase(port) > 0;
 }
@@ -174,6 +281,7 @@ bool Registry::change_values(Group& group, const MemberRecord& values) {
 void Registry::set_alias(Guid port, unsigned slot, Guid alias) {
     const Guid former = aliases_->at(port, slot);
     if (former == alias) return;
+    if (awaited_.erase(alias) > 0) leave_groups(alias);
     if (former != 0 && groups.memberships_of(port) > 0)
         for (const auto& [mgid, guid] : Groups::Memberships(groups.by_port().at(port)))
             if (guid == former) groups.leave(*groups.find(mgid), guid, ~0U);

@@ -23,8 +23,12 @@ Guid requester_after(ByteView record, std::size_t size) {
 Registry::Registry(const View& view, const Registrations& inherited, Time now) {
     for (const Bytes& record : inherited.aliases)
         if (record.size() >= guid_info_record::kSize) restore_aliases(view, record);
+    const bool may_lack_ports = std::ranges::any_of(view.end_ports().physical(),
+                                                    [&](const EndPort& port) { return is_unread(view, port.guid); });
+    const auto await_until = may_lack_ports ? std::optional(now + kAwaitFor) : std::nullopt;
     for (const Bytes& record : inherited.members)
-        if (record.size() >= member_record::kSize && !view.settings->disable_multicast) restore_member(view, record);
+        if (record.size() >= member_record::kSize && !view.settings->disable_multicast)
+            restore_member(view, record, await_until);
     for (const Bytes& record : inherited.services)
         if (record.size() >= service_record::kSize) restore_service(record, now);
     for (const Bytes& record : inherited.subscriptions)
@@ -38,7 +42,7 @@ Registry::Registry(const View& view, const Registrations& inherited, Time now) {
 void Registry::restore_aliases(const View& view, ByteView record) {
     const EndPort* port = view.end_ports().by_lid(guid_info_record::kLid.read(record));
     const unsigned first = guid_info_record::kBlock.read(record) * kGuidsPerBlock;
-    if (!is_in_service(*view.snapshot, port)) return;
+    if (!is_in_service(*view.snapshot, port) || port->virtual_port) return;
     const unsigned capacity = view.fabric()[port->physical].info[IB_PORT_GUID_CAP_F];
     if (first == 0 && guid_info_record::slot(0).read(record) != port->guid) return;
     for (unsigned slot = std::max(first, 1U); slot < first + kGuidsPerBlock; ++slot) {
@@ -48,7 +52,7 @@ void Registry::restore_aliases(const View& view, ByteView record) {
     }
 }
 
-void Registry::restore_member(const View& view, ByteView record) {
+void Registry::restore_member(const View& view, ByteView record, std::optional<Time> await_until) {
     using namespace member_record;
     const Gid mgid = kMgid.read(record);
     Group* group = groups.find(mgid);
@@ -65,11 +69,14 @@ void Registry::restore_member(const View& view, ByteView record) {
     }
     const Guid guid = kPortGid.read(record).guid;
     const EndPort* port = aliases_->find(view.end_ports(), guid);
-    if (!is_in_service(*view.snapshot, port) || kJoinState.read(record) == 0) return;
-    const Guid own = port->guid;
+    const bool is_awaited = !port && await_until && guid != 0;
+    if ((!is_awaited && !is_in_service(*view.snapshot, port)) || kJoinState.read(record) == 0) return;
+    const Guid own = port ? port->guid : guid;
     const Guid requester = kProxyJoin.read(record) != 0 ? requester_after(record, kSize) : own;
-    if (groups.requested_by(requester) < kMostGroupsPerPort && why_cannot_join(view, *port, *group).empty())
-        groups.join(*group, guid, {own, static_cast<std::uint8_t>(kJoinState.read(record)), requester});
+    if (groups.requested_by(requester) >= kMostGroupsPerPort) return;
+    if (port && !why_cannot_join(view, *port, *group).empty()) return;
+    if (is_awaited) awaited_[guid] = {*await_until};
+    groups.join(*group, guid, {own, static_cast<std::uint8_t>(kJoinState.read(record)), requester});
 }
 
 void Registry::restore_service(ByteView record, Time now) {

@@ -1,6 +1,7 @@
 #include "sa/reporter.hpp"
 
 #include "sa/partitioning.hpp"
+#include "sa/requester.hpp"
 
 namespace weft::sa {
 namespace {
@@ -9,6 +10,11 @@ constexpr unsigned kReportsPerInterval = 100;
 constexpr std::size_t kMostReportsWaiting = 200'000;
 constexpr std::size_t kMostReportsRemembered = 20'000;
 constexpr Patience kReportPatience{200ms, 3};
+
+bool quotes_a_key(const Notice& notice) {
+    const unsigned number = notice::kTrapNumber.read(notice);
+    return notice::kIsGeneric.read(notice) && number >= trap::kBadMKey && number <= trap::kBadSwitchPKey;
+}
 }  // namespace
 
 void Reporter::announce(const View& view, const Subscriptions& subscriptions, const Event& event) {
@@ -52,13 +58,12 @@ void Reporter::distribute(const View& view, const Subscriptions& subscriptions, 
         }
         const EndPort* port = view.end_ports().by_guid(guid);
         if (!is_in_service(*view.snapshot, port) || !share_partition(*port, subject)) continue;
+        if (port->virtual_port && quotes_a_key(notice)) continue;
         std::set<std::uint32_t> told;
         for (const Subscription& subscription : held) {
             if (!subscription.wants(notice) || !told.insert(subscription.qp()).second) continue;
             Address to = subscription.address.value_or(Address{});
-            if (view.end_ports().by_lid(to.lid) != port)
-                to = {port->lids.first, subscription.qp(),
-                      static_cast<std::uint8_t>(fabric[port->physical].info[IB_PORT_SMSL_F])};
+            if (requester_at(view, to) != port) to = address_of(view, *port, subscription.qp());
             to.pkey_index = default_pkey_index(fabric[fabric.local]);
             waiting_.push_back({guid, to, shared});
         }

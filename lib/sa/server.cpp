@@ -1,6 +1,7 @@
 #include "sa/server.hpp"
 
 #include "sa/handlers.hpp"
+#include "sa/requester.hpp"
 
 namespace weft::sa {
 namespace {
@@ -14,11 +15,12 @@ constexpr auto kGatherJoinsFor = 2ms;
 constexpr auto kStoreAfter = 2s;
 constexpr auto kRetryHeldAfter = 500ms;
 constexpr auto kExpectSnapshotFor = 2s;
+constexpr auto kCheckAwaitedEvery = 5s;
 
-/// All LIDs of a port count as one requester in the fair queue.
-Lid first_lid_of(const View& view, const Request& request) {
-    const EndPort* port = view.snapshot ? view.end_ports().by_lid(request.from.lid) : nullptr;
-    return port ? port->lids.first : request.from.lid;
+/// Each end port has one place in the fair queue, whichever LID it uses or shares. So has each LID that is unknown.
+Guid place_in_queue(const View& view, const Request& request) {
+    const EndPort* port = view.snapshot ? requester_at(view, request.from) : nullptr;
+    return port ? port->guid : request.from.lid;
 }
 
 }  // namespace
@@ -42,7 +44,8 @@ Server::Server(Transport& transport, Scheduler& scheduler, EventSink& events, Ho
       budget_(std::move(budget)),
       retry_(scheduler),
       flush_(scheduler),
-      store_(scheduler) {}
+      store_(scheduler),
+      await_(scheduler) {}
 
 void Server::post(Action action) {
     ++chores_;
@@ -112,12 +115,23 @@ void Server::switch_to_view(std::shared_ptr<const View> view, std::uint64_t term
         reporter_.emplace(scheduler_, sender_, events_);
         flush_changes();
     } else if (registry_ && (before->snapshot != view_->snapshot || before->settings != view_->settings)) {
-        registry_->follow(*before, *view_);
+        registry_->follow(*before, *view_, scheduler_.now());
     }
+    watch_awaited_ports();
     report_changes();
     if (view_->settings && before->snapshot == view_->snapshot) return;
     expects_snapshot_until_ = {};
     release_held();
+}
+
+void Server::watch_awaited_ports() {
+    if (!registry_ || !registry_->awaits_ports() || await_.running()) return;
+    await_.start(kCheckAwaitedEvery, [this] {
+        if (!registry_) return;
+        registry_->drop_overdue(scheduler_.now());
+        report_changes();
+        watch_awaited_ports();
+    });
 }
 
 std::optional<Registrations> Server::registrations() const {
@@ -172,7 +186,7 @@ void Server::admit(const Request& request) {
 
 void Server::enqueue(const Request& request) {
     FairQueue& queue = is_large(request.mad) ? inbox_.large : inbox_.quick;
-    queue.push(first_lid_of(*inbox_.view, request), request, scheduler_.now());
+    queue.push(place_in_queue(*inbox_.view, request), request, scheduler_.now());
 }
 
 void Server::start_draining() {
@@ -182,7 +196,7 @@ void Server::start_draining() {
 }
 
 void Server::hold(const Request& request) {
-    held_.push(first_lid_of(*view_, request), request, scheduler_.now());
+    held_.push(place_in_queue(*view_, request), request, scheduler_.now());
     if (!retry_.running()) retry_.start(kRetryHeldAfter, [this] { release_held(); });
 }
 
@@ -216,7 +230,7 @@ void Server::drain() {
 /// request that is dropped.
 std::optional<Query> Server::query_for(const Request& request, const Aliases& aliases) {
     const Mad& mad = request.mad;
-    const EndPort* requester = view_->end_ports().by_lid(request.from.lid);
+    const EndPort* requester = requester_at(*view_, request.from);
     if (!requester) {
         hold(request);
         return std::nullopt;
@@ -292,7 +306,7 @@ void Server::reply(const Request& request, const Query& query, const Bytes& byte
     const bool is_table = (header[IB_SA_RMPP_FLAGS_F] & kRmppActive) != 0;
     const bool says_no = header.status() != status::kOk || bytes.size() == kSaHeaderSize;
     if (says_no && may_be_outdated(query)) return hold(request);
-    if (is_table && !budget_.admits(query.requester.lids.first, bytes.size(), scheduler_.now())) return hold(request);
+    if (is_table && !budget_.admits(query.requester.guid, bytes.size(), scheduler_.now())) return hold(request);
     {
         const std::scoped_lock lock(mutex_);
         latencies_.add(scheduler_.now() - request.arrived);
@@ -324,7 +338,7 @@ void Server::flush_changes() {
     RegistryChanges& pending = registry_->pending;
     Changes changes{.term = term_, .must_rejoin = std::exchange(pending.must_rejoin, {})};
     for (const Lid mlid : std::exchange(pending.mlids, {}))
-        changes.attachments[mlid] = registry_->groups.attachments(mlid);
+        changes.attachments[mlid] = registry_->attachments(*view_, mlid);
     const auto& aliases = registry_->aliases()->all();
     for (const Guid port : std::exchange(pending.new_aliases, {}))
         changes.aliases[port] = aliases.contains(port) ? aliases.at(port) : std::vector<Guid>{};

@@ -97,6 +97,7 @@ private:
     void hold(const Request& request);
     void release_held();
     void switch_to_view(std::shared_ptr<const View> view, std::uint64_t term);
+    void watch_awaited_ports();
     void answer(const Request& request);
     void answer_large();
     std::optional<Query> query_for(const Request& request, const Aliases& aliases);
@@ -134,6 +135,7 @@ private:
     Timer retry_;
     Timer flush_;
     Timer store_;
+    Timer await_;
     /// Posted actions die with us.
     std::shared_ptr<void> alive_ = std::make_shared<char>();
 };

@@ -44,6 +44,15 @@ std::optional<ServiceRecord> Services::remove(const ServiceRecord& record, Time 
     return removed;
 }
 
+bool Services::remove_all_of(const std::set<Guid>& ports) {
+    if (ports.empty()) return false;
+    std::vector<Identity> found;
+    for (const auto& [identity, entry] : entries_)
+        if (ports.contains(entry.owner) || ports.contains(std::get<Gid>(identity).guid)) found.push_back(identity);
+    for (const Identity& identity : found) erase(identity);
+    return !found.empty();
+}
+
 void Services::erase(const Identity& identity) {
     if (const auto entry = entries_.extract(identity))
         by_owner_[entry.mapped().owner].erase({entry.mapped().expires, identity});

@@ -21,6 +21,8 @@ public:
     std::optional<Guid> owner_of(const ServiceRecord& record, Time now) const;
     /// Returns the record with the same identity, if there was one.
     std::optional<ServiceRecord> remove(const ServiceRecord& record, Time now);
+    /// Removes what these ports have registered, and what advertises them. Returns whether there was any.
+    bool remove_all_of(const std::set<Guid>& ports);
     /// All, or those with one ServiceID. Each shows what remains of its lease.
     std::vector<ServiceRecord> list(Time now, std::optional<std::uint64_t> id = {}) const;
 

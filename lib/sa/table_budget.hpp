@@ -19,7 +19,7 @@ public:
 
     explicit TableBudget(std::size_t most_per_port = kMostPerPort) : most_per_port_(most_per_port) {}
 
-    bool admits(Lid port, std::size_t bytes, Time now) {
+    bool admits(Guid port, std::size_t bytes, Time now) {
         for (; !sent_.empty() && now - sent_.front().when > kUnderWayFor; sent_.pop_front()) {
             total_ -= sent_.front().bytes;
             if ((by_port_[sent_.front().port] -= sent_.front().bytes) == 0) by_port_.erase(sent_.front().port);
@@ -37,13 +37,13 @@ public:
 private:
     struct Sent {
         Time when;
-        Lid port;
+        Guid port;
         std::size_t bytes;
     };
 
     std::size_t most_per_port_;
     std::deque<Sent> sent_;
-    std::unordered_map<Lid, std::size_t> by_port_;
+    std::unordered_map<Guid, std::size_t> by_port_;
     std::size_t total_ = 0;
 };
 

@@ -163,7 +163,8 @@ Answer vl_arbitration_records(const Query& query) {
 
 /// A table leaves out the blocks behind a port's last key, unless it is of one device.
 Answer pkey_table_records(const Query& query) {
-    if (!query.trusted) return Answer::refusal(status::kInvalidRequest);
+    // The `sa_key` is no secret at most sites, and a host's table and its switch port's have the keys of all tenants.
+    if (!query.trusted || query.requester.virtual_port) return Answer::refusal(status::kInvalidRequest);
     TableAnswer table(query, {16, 16, 8, 24, 512}, 8, 72);
     return table.over_end_ports([&](PortRef end_port, const Node& node) {
         for (const PortRef port : ports_behind(query, end_port)) {

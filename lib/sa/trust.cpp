@@ -1,16 +1,30 @@
 #include "sa/trust.hpp"
 
 #include "mad/registrations.hpp"
+#include "mad/virtualization.hpp"
+#include "sa/requester.hpp"
 
 namespace weft::sa {
 namespace {
 
-/// The requester is known by its source LID, which its adapter fills in. The GRH is for its programs to write.
+/// Whether virtual ports may be sending from the requester's LID, also some that we have yet to find.
+bool may_share_its_lid(const Query& query) {
+    const Port& port = query.fabric()[query.requester.physical];
+    const bool is_capable = query.fabric().can(query.requester.physical, capability::kMask2) &&
+                            (port.info[IB_PORT_CAPMASK2_F] & capability::kVirtualization) != 0;
+    return query.settings().runs_virtual_ports() && (port.virtualization || is_capable);
+}
+
+/// The adapter fills in the source LID. The GRH is for its programs to write.
 bool has_spoofed_gid(const Query& query) {
     if (!query.from.global) return false;
-    const ByteView bytes = query.from.global->gid;
-    const Gid gid{BitField{0, 64}.read(bytes), BitField{64, 64}.read(bytes)};
-    if (const EndPort* owner = query.port_with(gid)) return owner != &query.requester;
+    const Gid gid = *gid_in(query.from);
+    const EndPort* owner = query.port_with(gid);
+    if (owner == &query.requester) return false;
+    // With any GID but its own, a tenant would be served with the partitions of the port that lends it the LID.
+    if (may_share_its_lid(query)) return true;
+    if (!query.settings().sa_check_sgid_spoofing) return false;
+    if (owner) return true;
     const bool is_router = query.fabric()[query.requester.physical.node].type == NodeType::router;
     if (is_router && !query.view.is_on_subnet(gid)) return false;
     // Nobody's GID may be that of a virtual function that Weft does not know of.
@@ -57,7 +71,7 @@ bool acts_as_proxy(const Query& query, const Mad& request) {
 std::string_view why_dropped(const Query& query, const Mad& request) {
     const Settings& settings = query.settings();
     if (!query.trusted && request.wide(IB_SA_MKEY_F) != 0) return "it has a wrong sa_key";
-    if (settings.sa_check_sgid_spoofing && has_spoofed_gid(query)) return "its source GID is not that port's";
+    if (has_spoofed_gid(query)) return "its source GID is not that port's";
     if (query.trusted || !settings.sa_enhanced_trust_model) return {};
     if (!is_open_to_all(query, SaAttribute{request.attribute_id()}))
         return "under sa_enhanced_trust_model it needs the sa_key";
@@ -78,7 +92,7 @@ void DropLog::note(const Query& query, std::string_view cause) {
     }
     const std::string others = unlogged_ == 0 ? "" : fmt::format("; {} more since the last such line", unlogged_);
     events_.emit(event::kSaProblem.about(query.requester.guid), "dropped an SA request from {}: {}{}",
-                 query.fabric().name(query.requester.physical), cause, others);
+                 name_of(query.fabric(), query.requester), cause, others);
     quiet_until_ = query.now + 1min;
     unlogged_ = 0;
 }

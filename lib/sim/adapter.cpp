@@ -1,6 +1,7 @@
 #include "sim/adapter.hpp"
 
 #include "sim/traps.hpp"
+#include "sim/virtual_ports.hpp"
 #include "sim/wire.hpp"
 
 namespace weft::sim {
@@ -26,23 +27,32 @@ std::vector<std::uint16_t> without_empty_end(std::vector<std::uint16_t> pkeys) {
 
 }  // namespace
 
-Adapter::Adapter(Network& network, PortRef port, Driver driver)
+Adapter::Adapter(Network& network, PortRef port, Driver driver, std::uint16_t vport)
     : network_(network),
       world_(*network.world_),
       port_(port),
+      vport_(vport),
       driver_(std::move(driver)),
       seen_(look()),
       firmware_(network, port, 0) {
-    world_.hardware(port_).adapter = this;
+    if (vport_ == 0)
+        world_.hardware(port_).adapter = this;
+    else
+        world_.hardware(port_).virtual_adapters[vport_] = this;
 }
 
 Adapter::~Adapter() {
-    world_.hardware(port_).adapter = nullptr;
+    if (vport_ == 0)
+        world_.hardware(port_).adapter = nullptr;
+    else
+        world_.hardware(port_).virtual_adapters.erase(vport_);
     change_capabilities(0, added_capabilities_);
 }
 
 void Adapter::send(const Datagram& datagram) {
+    if (vport_ != 0 && (!datagram.peer.global || datagram.local_qp == 0 || datagram.peer.qp == 0)) return;
     Packet packet;
+    packet.origin_vport = vport_;
     if (datagram.local_qp <= 1 || datagram.peer.qp <= 1) {
         if (datagram.payload.size() != kMadSize) return;
         packet.mad = Mad::from(datagram.payload);
@@ -68,6 +78,7 @@ void Adapter::receive(const Address& from, const Packet& packet) const {
 }
 
 void Adapter::run_smp(const Mad& smp, const std::function<void(const std::optional<Mad>&)>& done) {
+    if (vport_ != 0) return done(std::nullopt);
     // The kernel has found that the SMP is for this port, and firmware does not look at its route again.
     Mad local = smp;
     local.set_wide(IB_MAD_TRID_F, ++last_command_);
@@ -82,6 +93,7 @@ void Adapter::run_smp(const Mad& smp, const std::function<void(const std::option
 }
 
 bool Adapter::change_capabilities(std::uint32_t set, std::uint32_t clear) {
+    if (vport_ != 0) return change_virtual_capabilities(set, clear);
     if (set & capability::kIsSm && !is_sm_) {
         if (world_.hardware(port_).manager) return false;
         is_sm_.emplace(network_, port_, 0).hold_is_sm();
@@ -97,13 +109,45 @@ bool Adapter::change_capabilities(std::uint32_t set, std::uint32_t clear) {
     return true;
 }
 
-Adapter::Seen Adapter::look() const {
-    return {world_.fabric[port_].info, without_empty_end(world_.memory(port_).pkeys), world_.guids(port_),
-            world_.hardware(port_).reregistrations};
+/// Of the bits that VPortInfo has, a kernel sets only that of the connection manager.
+bool Adapter::change_virtual_capabilities(std::uint32_t set, std::uint32_t clear) {
+    constexpr std::uint32_t kHasConnectionManager = 1U << 16;
+    if (set & capability::kIsSm || !world_.function(port_, vport_)) return false;
+    std::uint16_t& held = world_.hardware(port_).virtualization->functions.at(vport_).capabilities;
+    const std::uint16_t before = held;
+    if (set & kHasConnectionManager) held |= 1U;
+    if (clear & kHasConnectionManager) held &= ~1U;
+    added_capabilities_ |= set;
+    if (held != before && is_open(world_, port_, vport_)) raise_trap(world_, port_, kVirtualLocalChangeTrap, vport_);
+    return true;
+}
+
+PortView Adapter::look() const {
+    const Node& node = world_.fabric[port_.node];
+    PortView view{world_.fabric[port_].info,
+                  without_empty_end(world_.pkeys(port_, vport_)),
+                  world_.guids(port_),
+                  world_.hardware(port_).reregistrations,
+                  node.info[IB_NODE_PARTITION_CAP_F],
+                  node.guid,
+                  node.description};
+    if (vport_ == 0) return view;
+    const VirtualFunction* running = world_.function(port_, vport_);
+    const VirtualFunction function = running ? *running : VirtualFunction{};
+    view.info.set(IB_PORT_STATE_F, static_cast<unsigned>(std::min(function.state, state_of(view.info))));
+    view.info.set(IB_PORT_LID_F, world_.lid_of(port_, vport_));
+    view.info.set(IB_PORT_LMC_F, 0);
+    view.info.set(IB_PORT_CAPMASK_F, view.info[IB_PORT_CAPMASK_F] & ~capability::kIsSm);
+    view.guids = {function.guid};
+    view.reregistrations = function.reregistrations;
+    view.partition_cap = function.partition_cap;
+    view.node_guid = function.node_guid;
+    view.description = function.description;
+    return view;
 }
 
 void Adapter::report_changes() {
-    const Seen before = std::exchange(seen_, look());
+    const PortView before = std::exchange(seen_, look());
     const PortState state = state_of(seen_.info);
     const bool has_new_state = state != state_of(before.info);
     const PortEvents events{
@@ -120,8 +164,10 @@ void Adapter::report_changes() {
 
 void tell_drivers(World& world, NodeId node) {
     if (world.fabric[node].is_switch()) return;
-    for (const PortHardware& port : world.devices[node].ports)
+    for (const PortHardware& port : world.devices[node].ports) {
         if (port.adapter) port.adapter->report_changes();
+        for (const auto& [index, adapter] : port.virtual_adapters) adapter->report_changes();
+    }
 }
 
 }  // namespace weft::sim

@@ -34,10 +34,23 @@ struct Driver {
     std::function<void(const PortEvents&)> port_changed;
 };
 
+/// What firmware tells the driver of a physical or virtual port.
+struct PortView {
+    Attribute info;
+    /// Without the empty slots at the end.
+    std::vector<std::uint16_t> pkeys;
+    std::vector<Guid> guids;
+    unsigned reregistrations = 0;
+    unsigned partition_cap = 0;
+    Guid node_guid = 0;
+    std::string description;
+};
+
 class Adapter {
 public:
-    /// The port must have no other Adapter.
-    Adapter(Network& network, PortRef port, Driver driver);
+    /// `vport` 0 is the physical function. It must have no other Adapter. A virtual port has no QP0, needs a GRH in
+    /// every packet that it sends, and is Down while its function is missing.
+    Adapter(Network& network, PortRef port, Driver driver, std::uint16_t vport = 0);
     Adapter(const Adapter&) = delete;
     Adapter& operator=(const Adapter&) = delete;
     ~Adapter();
@@ -46,27 +59,23 @@ public:
     void send(const Datagram& datagram);
     /// Gives an SMP to the port's own agent. `done` gets nothing if the agent does not answer.
     void run_smp(const Mad& smp, const std::function<void(const std::optional<Mad>&)>& done);
-    /// False, and nothing changes, if a simulated program holds IsSM and the driver wants it.
+    /// False, and nothing changes, if the driver wants IsSM on a virtual port, or while a simulated program holds it.
     bool change_capabilities(std::uint32_t set, std::uint32_t clear);
 
     void receive(const Address& from, const Packet& packet) const;
+    PortView look() const;
     /// Tells the driver what has changed since the last call.
     void report_changes();
 
 private:
-    struct Seen {
-        Attribute info;
-        std::vector<std::uint16_t> pkeys;
-        std::vector<Guid> guids;
-        unsigned reregistrations = 0;
-    };
-    Seen look() const;
+    bool change_virtual_capabilities(std::uint32_t set, std::uint32_t clear);
 
     Network& network_;
     World& world_;
     PortRef port_;
+    std::uint16_t vport_;
     Driver driver_;
-    Seen seen_;
+    PortView seen_;
     Endpoint firmware_;
     std::uint32_t last_command_ = 0;
     std::optional<Endpoint> is_sm_;

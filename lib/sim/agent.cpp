@@ -49,8 +49,15 @@ bool is_forgotten(const Behaviour& behaviour, const Mad& mad) {
     return (behaviour.forgets_sets && mad.method() == Method::set) || meets_fault(behaviour, mad, MftFault::forgets);
 }
 
+bool is_vendor_attribute(SmpAttribute attribute) { return static_cast<unsigned>(attribute) >= 0xff00; }
+
+bool is_optional(SmpAttribute attribute) {
+    return is_vendor_attribute(attribute) && attribute != SmpAttribute::mellanox_port_info;
+}
+
 bool is_heard(World& world, PortRef port, const Mad& mad) {
     const Behaviour& behaviour = world.behaviour(port);
+    if (behaviour.silent_on_vendor_attributes && is_optional(mad.smp_attribute())) return false;
     if (behaviour.silent || (behaviour.ignores_sets && mad.method() == Method::set)) return false;
     if (meets_fault(behaviour, mad, MftFault::loses)) return false;
     return passes_m_key_check(world, port, mad);
@@ -69,8 +76,11 @@ Outcome access_attribute(World& world, SmpAttribute attribute, const Access& acc
         case SmpAttribute::lft: return access_lft(world, access);
         case SmpAttribute::mft: return access_mft(world, access);
         case SmpAttribute::mellanox_port_info: return access_mellanox_port_info(world, access);
-        default: return {status::kUnsupported};
+        case SmpAttribute::hierarchy_info: return access_hierarchy_info(world, access);
+        default: break;
     }
+    if (!is_vendor_attribute(attribute)) return {status::kUnsupported};
+    return access_vendor_attribute(world, attribute, access);
 }
 
 Outcome execute(World& world, PortRef entry, const Mad& mad) {
@@ -85,7 +95,8 @@ Outcome execute(World& world, PortRef entry, const Mad& mad) {
     if (meets_fault(behaviour, mad, MftFault::refuses)) return {status::kInvalidValue};
     const Attribute data = mad.smp_data();
     const bool writes = is_set && !is_forgotten(behaviour, mad);
-    Outcome outcome = access_attribute(world, mad.smp_attribute(), {entry, mad.modifier(), writes ? &data : nullptr});
+    Outcome outcome =
+        access_attribute(world, mad.smp_attribute(), {entry, mad.modifier(), writes ? &data : nullptr, &data});
     const PortRef port = world.fabric.end_port_of(entry);
     if (mad.smp_attribute() == SmpAttribute::port_info && !is_set && !has_m_key(world, port, mad) &&
         world.fabric[port].info[IB_PORT_MKEY_PROT_BITS_F] != 0)
@@ -105,20 +116,26 @@ void serve(World& world, PortRef entry, const Packet& request) {
     if (!is_heard(world, world.fabric.end_port_of(entry), mad)) return;
     const bool is_set = mad.method() == Method::set;
     ++(is_set ? device.counters.sets : device.counters.gets);
+    if (is_vendor_attribute(mad.smp_attribute()))
+        ++(is_set ? device.counters.vendor_sets : device.counters.vendor_gets);
     Attribute before;
     if (is_set && !world.watchers.empty())
         before = access_attribute(world, mad.smp_attribute(), {entry, mad.modifier(), nullptr}).data;
     const Outcome outcome = execute(world, entry, mad);
     tell_drivers(world, entry.node);
-    device.counters.rejections += outcome.status != status::kOk && outcome.status != status::kBusy;
+    const bool is_probe = !is_set && is_optional(mad.smp_attribute()) && outcome.status == status::kUnsupported;
+    device.counters.rejections += outcome.status != status::kOk && outcome.status != status::kBusy && !is_probe;
     if (outcome.status == status::kUnsupported && device.behaviour.silent_on_unknown_attribute) return;
 
     const bool replies_first = device.behaviour.replies_before_link_drops;
     if (!replies_first) bounce(world, outcome.bounced);
     const bool is_done = outcome.status == status::kOk && !is_forgotten(device.behaviour, mad);
-    if (is_done) {
-        const ServedSmp served{request.origin, entry, request.sent_at, mad, is_set ? before : outcome.data,
-                               outcome.data};
+    if (is_done && !world.watchers.empty()) {
+        // The answer to a vendor's Set may show what the device has not kept.
+        Attribute after = outcome.data;
+        if (is_set && is_vendor_attribute(mad.smp_attribute()))
+            after = access_attribute(world, mad.smp_attribute(), {entry, mad.modifier(), nullptr}).data;
+        const ServedSmp served{request.origin, entry, request.sent_at, mad, is_set ? before : after, after};
         for (const SmpWatcher& watcher : world.watchers) watcher(served);
     }
     if (is_done && is_set && world.on_set) {

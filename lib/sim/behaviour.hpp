@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "base/scheduler.hpp"
+#include "sim/quirks.hpp"
 
 namespace weft::sim {
 
@@ -25,7 +26,7 @@ constexpr Profile kSlowProfile{"slow", 255us, 22us, 200ns};
 enum class MftFault { none, refuses, loses, forgets };
 
 /// One device's habits. The defaults are a healthy device that forgives nothing. They survive a reboot.
-struct Behaviour {
+struct Behaviour : Quirks {
     Duration service_time = kFastProfile.service_time;
     /// What an SL2VL Set with a wildcard takes, if that is longer.
     Duration wildcard_sl2vl_time{};
@@ -135,7 +136,13 @@ struct DeviceCounters {
     std::uint64_t gets = 0;
     std::uint64_t sets = 0;
     std::uint64_t lft_sets = 0;
-    /// Requests answered with an error other than Busy.
+    /// Of ARInfo, ARGroupTable and the AR LFT.
+    std::uint64_t adaptive_sets = 0;
+    /// Of any attribute from 0xFF00 up.
+    std::uint64_t vendor_gets = 0;
+    std::uint64_t vendor_sets = 0;
+    /// Requests answered with an error other than Busy. It is no fault to ask whether a device has one of NVIDIA's
+    /// newer attributes.
     std::uint64_t rejections = 0;
     std::uint64_t vl15_drops = 0;
     /// Every copy counts.

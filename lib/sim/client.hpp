@@ -15,12 +15,14 @@ class Client {
 public:
     /// SMPs leave from QP 0, everything else from `qp`.
     Client(Network& network, PortRef port, std::uint32_t qp = 1);
+    /// As a virtual port it has that port's LID, GID and P_Keys, sends no SMP, and is heard only while that is Active.
+    Client(Network& network, PortRef port, Function function, std::uint32_t qp = 1);
     Client(const Client&) = delete;
     Client& operator=(const Client&) = delete;
     ~Client();
 
     /// Where this port has been told that the SA is: its SM LID and SL, QP 1, P_Key index 0.
-    /// For a GRH, add `global` with the manager's `Network::gid`.
+    /// A function that requires a GRH has one to the SA's well-known GID. Others may add `global` themselves.
     Address administrator() const;
     /// A TID of 0 is replaced by a fresh one. `on_answer` is called once, later, unless the send fails, the timeout
     /// is 0, or the client is destroyed first.
@@ -32,6 +34,7 @@ public:
 private:
     const Fabric& fabric_;
     PortRef port_;
+    Function function_;
     std::unique_ptr<Endpoint> endpoint_;
     std::uint32_t next_tid_ = 0x40000000;
 };

@@ -1,6 +1,7 @@
 #include "sim/counter_agent.hpp"
 
 #include "model/hosts.hpp"
+#include "sim/adaptive.hpp"
 
 namespace weft::sim {
 namespace {
@@ -14,7 +15,7 @@ void add_flows_to(World& world, Lid lid, const std::map<NodeId, double>& offered
     for (const auto& [source, bytes] : offered) {
         NodeId at = source;
         for (std::size_t hops = 0; bytes > 0 && hops < Route::kMaxHops && world.fabric[at].is_switch(); ++hops) {
-            const PortRef out{at, world.forward(at, lid)};
+            const PortRef out{at, choose_port(world, at, lid, {0, Service::reliable})};
             if (out.number == 0 || out.number > world.fabric[at].port_count() || !world.fabric[out].peer) break;
             world.hardware(out).offered_bytes += bytes;
             at = world.fabric[out].peer.node;
@@ -30,7 +31,7 @@ void spread_traffic(World& world) {
     if (world.spread_for.second == world.conditions.load && world.events.now() < world.spread_at + 1s) return;
     world.spread_at = world.events.now();
     std::uint64_t table_writes = 1;
-    for (const Device& device : world.devices) table_writes += device.counters.lft_sets;
+    for (const Device& device : world.devices) table_writes += device.counters.lft_sets + device.counters.adaptive_sets;
     const std::pair state{table_writes, world.conditions.load};
     if (world.spread_for == state) return;
     world.spread_for = state;

@@ -4,6 +4,7 @@
 #include "sim/agent.hpp"
 #include "sim/routes.hpp"
 #include "sim/traps.hpp"
+#include "sim/virtual_ports.hpp"
 #include "sim/wire.hpp"
 
 namespace weft::sim {
@@ -43,7 +44,9 @@ bool is_addressed_as_answer(const Packet& request, const Address& from, const Pa
     if (response.source_lid != request.destination_lid || response.destination_lid != request.source_lid) return false;
     if (request.mad.is_smp()) return true;
     if (response.sl != request.sl || (response.pkey | kFullMember) != (request.pkey | kFullMember)) return false;
-    return request.global && from.global ? request.global->gid == from.global->gid : !request.global && !from.global;
+    if (!request.global || !from.global) return !request.global && !from.global;
+    const bool asked_well_known = bytes_at(8, 8).read(request.global->gid) == kAdministratorGuid;
+    return asked_well_known ? response.global->gid_index == 0 : request.global->gid == from.global->gid;
 }
 
 }  // namespace
@@ -62,8 +65,8 @@ bool Claim::overlaps(const Claim& other) const {
     return mad_class == other.mad_class && version == other.version && (methods & other.methods).any();
 }
 
-Endpoint::Endpoint(Network& network, PortRef port, std::uint32_t qp)
-    : world_(*network.world_), port_(port), qp_(qp), agent_(++world_.last_agent) {
+Endpoint::Endpoint(Network& network, PortRef port, std::uint32_t qp, Function function)
+    : world_(*network.world_), port_(port), qp_(qp), function_(function), agent_(++world_.last_agent) {
     world_.endpoints.emplace(agent_, this);
 }
 
@@ -77,7 +80,8 @@ bool Endpoint::claim(std::initializer_list<Claim> claims, Deliver on_request) {
     for (const Endpoint* listener : listeners) {
         for (const Claim& held : listener->claims_) {
             const auto clashes = [&](const Claim& wanted) { return wanted.overlaps(held); };
-            if (listener->qp_ == qp_ && std::ranges::any_of(claims, clashes)) return false;
+            const bool is_same_qp = listener->qp_ == qp_ && listener->function_.vport == function_.vport;
+            if (is_same_qp && std::ranges::any_of(claims, clashes)) return false;
         }
     }
     if (claims_.empty()) listeners.push_back(this);
@@ -147,12 +151,14 @@ std::optional<Packet> Endpoint::wrap(const Address& to, ByteView bytes) const {
     if (is_table(mad) ? bytes.size() < kSaHeaderSize : bytes.size() < kShortestWrite || bytes.size() > kMadSize)
         return std::nullopt;
     if (mad.mad_class() == MadClass::directed && !is_sendable(mad, port_)) return std::nullopt;
+    if (mad.is_smp() ? function_.vport != 0 : function_.requires_grh && !to.global) return std::nullopt;
     if (!mad.is_response()) mad.set_wide(IB_MAD_TRID_F, std::uint64_t{agent_} << 32 | (mad.tid() & 0xffffffff));
     if (is_table(mad)) {
         fill_rmpp_header(mad, bytes.size());
         packet.table = std::make_shared<const Bytes>(bytes.begin(), bytes.end());
     }
     packet.sender = agent_;
+    packet.origin_vport = function_.vport;
     address_packet(world_, packet, port_, qp_, to);
     return packet;
 }
@@ -212,7 +218,8 @@ Endpoint::Transaction Endpoint::finish(const Key& key) {
 
 bool Endpoint::listens_for(PortRef port, const Packet& packet) const {
     const auto covers = [&](const Claim& claim) { return claim.covers(packet.mad); };
-    return port == port_ && packet.destination_qp == (packet.mad.is_smp() ? 0 : qp_) &&
+    return port == port_ && packet.destination_vport == function_.vport &&
+           packet.destination_qp == (packet.mad.is_smp() ? 0 : qp_) &&
            (packet.mad.is_response() || std::ranges::any_of(claims_, covers));
 }
 
@@ -222,6 +229,7 @@ bool Endpoint::awaits(const Packet& response) const {
 }
 
 void Endpoint::receive(const Address& from, const Packet& packet) {
+    if (function_.requires_grh && !packet.mad.is_smp() && !packet.global) return;
     // Single segments come only from a real kernel, and are not put together here.
     if (is_table(packet.mad) && !packet.table && packet.is_from_adapter) return;
     if (!packet.mad.is_response()) return deliver(Deliver{on_request_}, {from, contents(packet)});

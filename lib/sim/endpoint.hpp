@@ -25,7 +25,7 @@ class Endpoint {
 public:
     using Deliver = std::function<void(const Message&)>;
 
-    Endpoint(Network& network, PortRef port, std::uint32_t qp);
+    Endpoint(Network& network, PortRef port, std::uint32_t qp, Function function = {});
     Endpoint(const Endpoint&) = delete;
     Endpoint& operator=(const Endpoint&) = delete;
     ~Endpoint();
@@ -83,6 +83,7 @@ private:
     World& world_;
     PortRef port_;
     std::uint32_t qp_;
+    Function function_;
     std::uint32_t agent_;
     std::vector<Claim> claims_;
     Deliver on_request_;

@@ -5,6 +5,7 @@
 #include "sim/adapter.hpp"
 #include "sim/counter_agent.hpp"
 #include "sim/traps.hpp"
+#include "sim/virtual_ports.hpp"
 
 namespace weft::sim {
 namespace {
@@ -13,6 +14,7 @@ constexpr unsigned kQdr = 4;
 
 void report_change(World& world, PortRef port) {
     Node& node = world.fabric[port.node];
+    settle_virtual_ports(world, port);
     if (!node.is_switch()) return tell_drivers(world, port.node);
     node.switch_info.set(IB_SW_STATE_CHANGE_F, 1);
     renew_trap(world, port, trap::kLinkStateChange);
@@ -29,12 +31,15 @@ bool negotiate(World& world, PortRef a, PortRef b) {
     const unsigned width = widest_width(common(IB_PORT_LINK_WIDTH_ENABLED_F));
     const unsigned speed = std::bit_floor(common(IB_PORT_LINK_SPEED_ENABLED_F));
     const unsigned extended = std::bit_floor(common(IB_PORT_LINK_SPEED_EXT_ENABLED_F));
+    const unsigned second =
+        kSpeed2Enabled.read(world.fabric[a].info.bytes) & kSpeed2Enabled.read(world.fabric[b].info.bytes) & 1;
     if (width == 0 || speed == 0) return false;
     for (const PortRef end : {a, b}) {
         Port& port = world.fabric[end];
         port.info.set(IB_PORT_LINK_WIDTH_ACTIVE_F, width);
         port.info.set(IB_PORT_LINK_SPEED_ACTIVE_F, speed);
         port.info.set(IB_PORT_LINK_SPEED_EXT_ACTIVE_F, extended);
+        if (kSpeed2Supported.read(port.info.bytes) != 0) kSpeed2Active.write(port.info.bytes, second);
         port.fdr10 = speed == kQdr && extended == 0 && has_fdr10;
     }
     return true;

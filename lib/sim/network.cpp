@@ -1,11 +1,13 @@
 #include "sim/network.hpp"
 
 #include "model/running.hpp"
+#include "sim/adaptive.hpp"
 #include "sim/counter_agent.hpp"
 #include "sim/links.hpp"
 #include "sim/power.hpp"
 #include "sim/traffic.hpp"
 #include "sim/traps.hpp"
+#include "sim/virtual_ports.hpp"
 
 namespace weft::sim {
 
@@ -20,6 +22,29 @@ const Fabric& Network::fabric() const { return world_->fabric; }
 
 std::uint8_t Network::forward(NodeId node, Lid lid) const { return world_->forward(node, lid); }
 
+Bytes Network::choices(NodeId node, Lid lid) const { return sim::choices(*world_, node, lid); }
+
+std::uint16_t Network::spread_sls(NodeId node, Lid lid) const { return sim::spread_sls(*world_, node, lid); }
+
+const AdaptiveTables& Network::adaptive_tables(NodeId node) const { return world_->devices.at(node).adaptive; }
+
+std::uint16_t Network::reordered_sls(PortRef port) const { return world_->memory(port).reordered_sls; }
+
+bool Network::is_virtualized(PortRef port) const {
+    const std::optional<VirtualHardware>& hardware = world_->hardware(port).virtualization;
+    return hardware && hardware->is_enabled;
+}
+
+const VirtualFunctions& Network::virtual_ports(PortRef port) const { return world_->functions(port); }
+
+PortState Network::virtual_state(PortRef port, std::uint16_t vport) const {
+    if (vport == 0 && is_virtualized(port)) return world_->hardware(port).virtualization->own_state;
+    const VirtualFunction* function = world_->function(port, vport);
+    return function ? function->state : PortState::down;
+}
+
+Lid Network::virtual_lid(PortRef port, std::uint16_t vport) const { return world_->lid_of(port, vport); }
+
 unsigned Network::vl(NodeId node, std::uint8_t in, std::uint8_t out, unsigned sl) const {
     return world_->vl(node, in, out, sl);
 }
@@ -33,7 +58,7 @@ const std::vector<std::uint16_t>& Network::pkeys(PortRef port) const { return wo
 
 std::vector<Guid> Network::guids(PortRef port) const { return world_->guids(port); }
 
-GidBytes Network::gid(PortRef port) const { return world_->gid(port); }
+GidBytes Network::gid(PortRef port, std::uint16_t vport) const { return world_->gid(port, 0, vport); }
 
 bool Network::forwards_multicast(PortRef out, Lid mlid) const { return is_in_group(*world_, out, mlid); }
 
@@ -49,7 +74,8 @@ DeviceCounters Network::total_counters() const {
     DeviceCounters total;
     for (const Device& device : world_->devices) {
         for (const auto counter :
-             {&DeviceCounters::gets, &DeviceCounters::sets, &DeviceCounters::lft_sets, &DeviceCounters::rejections,
+             {&DeviceCounters::gets, &DeviceCounters::sets, &DeviceCounters::lft_sets, &DeviceCounters::adaptive_sets,
+              &DeviceCounters::vendor_gets, &DeviceCounters::vendor_sets, &DeviceCounters::rejections,
               &DeviceCounters::vl15_drops, &DeviceCounters::traps_sent, &DeviceCounters::traps_repressed})
             total.*counter += device.counters.*counter;
     }
@@ -72,7 +98,7 @@ bool Network::training() const { return !world_->training.empty(); }
 
 bool Network::is_powered(NodeId node) const { return world_->devices.at(node).powered; }
 
-bool Network::is_adaptive(NodeId node) const { return world_->devices.at(node).adaptive_lft.has_value(); }
+bool Network::is_adaptive(NodeId node) const { return world_->devices.at(node).adaptive.is_on(); }
 
 bool Network::fdr10_enabled(PortRef port) const { return world_->hardware(port).offers_fdr10(); }
 
@@ -100,7 +126,26 @@ void Network::set_error_rate(PortRef port, double per_second) {
     world_->hardware(port).errors_per_second = per_second;
 }
 
-void Network::run_as_found() { make_running(world_->fabric); }
+std::uint16_t Network::add_virtual_port(PortRef port, VirtualFunction function, std::uint16_t index) {
+    return sim::add_virtual_port(*world_, port, std::move(function), index);
+}
+
+VirtualFunction Network::remove_virtual_port(PortRef port, std::uint16_t index) {
+    return sim::remove_virtual_port(*world_, port, index);
+}
+
+void Network::rename_virtual_port(PortRef port, std::uint16_t index, std::string description) {
+    sim::rename_virtual_port(*world_, port, index, std::move(description));
+}
+
+void Network::run_as_found() {
+    make_running(world_->fabric);
+    for (const NodeId node : world_->fabric.node_ids())
+        for (unsigned number = 0; number <= world_->fabric[node].port_count(); ++number)
+            if (const PKeyTable& captured = world_->fabric[node].ports[number].pkeys)
+                set_pkeys({node, static_cast<std::uint8_t>(number)}, *captured);
+    for (const PortRef port : world_->fabric.end_ports()) run_virtual_ports(*world_, port);
+}
 
 void Network::cut(PortRef port) {
     for (const PortRef end : {port, world_->fabric[port].peer})
@@ -149,8 +194,18 @@ void Network::set_pkeys(PortRef port, std::vector<std::uint16_t> pkeys) {
     world_->memory(port).pkeys = std::move(pkeys);
 }
 
-void Network::enable_adaptive_routing(NodeId node) {
-    if (!is_adaptive(node)) world_->devices[node].adaptive_lft = world_->fabric[node].lft;
+void Network::enable_adaptive_routing(NodeId node) { leave_as_nvidia_does(*world_, node); }
+
+AdaptiveTables& Network::mutable_adaptive_tables(NodeId node) { return world_->devices.at(node).adaptive; }
+
+void Network::join_planes(NodeId adapter) {
+    constexpr std::uint32_t kHierarchyInfo = 1U << 31;
+    world_->devices.at(adapter).has_planes = true;
+    for (const PortRef plane : world_->ports_of(adapter)) {
+        Port& port = world_->fabric[plane];
+        port.guid = world_->fabric[adapter].ports[1].guid;
+        port.info.set(IB_PORT_CAPMASK_F, port.info[IB_PORT_CAPMASK_F] | kHierarchyInfo);
+    }
 }
 
 void Network::disable_fdr10(PortRef port) {

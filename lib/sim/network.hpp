@@ -5,7 +5,9 @@
 #include <set>
 
 #include "model/fabric.hpp"
+#include "sim/adaptive_tables.hpp"
 #include "sim/behaviour.hpp"
+#include "sim/virtual_function.hpp"
 
 namespace weft::sim {
 
@@ -34,6 +36,14 @@ using SmpWatcher = std::function<void(const ServedSmp&)>;
 using PortHook = std::function<void(PortRef port)>;
 using PathSl = std::function<unsigned(PortRef source, Lid destination)>;
 
+/// The function of an adapter's port that a program runs on.
+struct Function {
+    /// 0 is the physical one.
+    std::uint16_t vport = 0;
+    /// It sends nothing without a GRH, and nothing without one reaches it.
+    bool requires_grh = false;
+};
+
 class Network {
 public:
     /// Powers the fabric on, with its links in Init and any preset LIDs and LFTs. The seed decides every random event.
@@ -43,9 +53,25 @@ public:
     ~Network();
 
     /// What the devices hold now. Node ids never change; `peer` is set while a cable is plugged in.
+    /// Its `virtualization` and `ar_info` stay as they were built: ask the functions below.
     const Fabric& fabric() const;
-    /// The port by which a switch sends `lid` on, or kNoPort. Honours LinearFDBTop and adaptive routing.
+    /// The static port by which a switch sends `lid` on, or kNoPort. Honours LinearFDBTop and adaptive routing.
     std::uint8_t forward(NodeId node, Lid lid) const;
+    /// In order, every port that the switch may choose: the static one, and the group of an entry that is not static.
+    /// Fast recovery adds the group of a static entry, and takes away ports that are Down while another is left.
+    Bytes choices(NodeId node, Lid lid) const;
+    /// The SLs on which the switch spreads packets for `lid` over several ports, and so reorders them.
+    std::uint16_t spread_sls(NodeId node, Lid lid) const;
+    const AdaptiveTables& adaptive_tables(NodeId node) const;
+    /// A host's OOOSLMask.
+    std::uint16_t reordered_sls(PortRef port) const;
+    /// VirtualizationEnable.
+    bool is_virtualized(PortRef port) const;
+    const VirtualFunctions& virtual_ports(PortRef port) const;
+    /// Of index 0 too. Down if there is no such virtual port.
+    PortState virtual_state(PortRef port, std::uint16_t vport) const;
+    /// Its own or the one that it borrows; 0 if it has none.
+    Lid virtual_lid(PortRef port, std::uint16_t vport) const;
     /// The SL2VL entry. Only a switch has an `in` port. Until written, every SL is on VL 0.
     unsigned vl(NodeId node, std::uint8_t in, std::uint8_t out, unsigned sl) const;
     /// Blocks 1 and 2 are the low-priority table, 3 and 4 the high. Zeros until written.
@@ -54,7 +80,7 @@ public:
     const std::vector<std::uint16_t>& pkeys(PortRef port) const;
     /// GUIDInfo by slot: GUIDCap entries, the port's own first, and 0 where a slot is empty.
     std::vector<Guid> guids(PortRef port) const;
-    GidBytes gid(PortRef port) const;
+    GidBytes gid(PortRef port, std::uint16_t vport = 0) const;
     /// Whether a switch sends `mlid` out of this port. Honours MulticastFDBTop.
     bool forwards_multicast(PortRef out, Lid mlid) const;
     /// Those that any switch has a port for.
@@ -101,6 +127,12 @@ public:
     void raise_trap(PortRef port, unsigned number);
     /// The port counts this many symbol errors a second, and under traffic receive errors too, until it is cut.
     void set_error_rate(PortRef port, double per_second);
+    /// The host starts a function, at the lowest free index unless one is given, which is returned. A GUID of 0 is made
+    /// up; any other is taken, even a duplicate. This and the next two raise traps, and throw an Error if they cannot.
+    std::uint16_t add_virtual_port(PortRef port, VirtualFunction function = {}, std::uint16_t index = 0);
+    /// Add the result to another port, and it has migrated.
+    VirtualFunction remove_virtual_port(PortRef port, std::uint16_t index);
+    void rename_virtual_port(PortRef port, std::uint16_t index, std::string description);
     /// See `make_running`.
     void run_as_found();
     void scramble(const Leftovers& leftovers = {});
@@ -116,9 +148,14 @@ public:
     void set_forward(NodeId node, Lid lid, std::uint8_t port);
     void set_vl(NodeId node, std::uint8_t in, std::uint8_t out, unsigned sl, unsigned vl);
     void set_pkeys(PortRef port, std::vector<std::uint16_t> pkeys);
-    /// The switch forwards by a hidden copy of its present table, until a Set of any LFT block or a reboot.
-    /// Gets, `fabric` and `set_forward` still see the standard LFT.
+    /// As NVIDIA's manager leaves a switch, which from now on is one that can: its AR LFT has the present routes, with
+    /// groups and fast recovery, until a Set of any LFT block or a reboot. Hosts that take reordered packets are told,
+    /// and get them. Gets, `fabric` and `set_forward` still see the standard LFT.
     void enable_adaptive_routing(NodeId node);
+    /// The switch must have adaptive routing.
+    AdaptiveTables& mutable_adaptive_tables(NodeId node);
+    /// Makes the ports of an adapter the planes of one port: they share its GUID, and the vendor's attributes say so.
+    void join_planes(NodeId adapter);
     /// The port still supports FDR10, but its link is at QDR, as if it had trained without.
     void disable_fdr10(PortRef port);
 

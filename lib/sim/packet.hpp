@@ -17,6 +17,9 @@ struct Packet {
     std::shared_ptr<const Bytes> data;
     /// The end port that sends it.
     PortRef origin;
+    /// The virtual ports that send it and, once it has arrived, receive it. 0 is the physical function.
+    std::uint16_t origin_vport = 0;
+    std::uint16_t destination_vport = 0;
     /// The sending program's agent number; 0 for a device.
     std::uint32_t sender = 0;
     bool is_from_adapter = false;

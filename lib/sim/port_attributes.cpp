@@ -7,6 +7,12 @@ namespace {
 constexpr unsigned kSleep = 1;
 constexpr unsigned kNoExtendedSpeeds = 30;
 constexpr unsigned kFdr10 = 1;
+constexpr unsigned kAllSpeeds2 = 7;
+/// In CapabilityMask2.
+constexpr unsigned kHasVirtualization = 0x0004;
+/// In ExtendedPortInfo.
+constexpr BitField kOutOfOrderSlMask = bytes_at(54, 2);
+constexpr unsigned kSharpEnabled = 0x40;
 /// Bull sold Mellanox's chips under its own ID.
 constexpr std::array<std::uint32_t, 2> kFdr10Makers{kMellanoxVendor, 0x119f};
 
@@ -52,6 +58,13 @@ void enable(Attribute& next, const Attribute& wanted, const EnabledField& field)
     if (value) next.set(field.enabled, value == field.everything ? next[field.supported] : value);
 }
 
+void enable_speeds_2(Attribute& next, const Attribute& wanted, const Behaviour& behaviour) {
+    const unsigned supported = kSpeed2Supported.read(next.bytes);
+    const unsigned value = kSpeed2Enabled.read(wanted.bytes);
+    if (supported != 0 && (value != 0 || behaviour.zero_disables_xdr))
+        kSpeed2Enabled.write(next.bytes, value == kAllSpeeds2 ? supported : value & supported);
+}
+
 void merge_end_port_fields(Attribute& next, const Attribute& wanted) {
     next.set_wide(IB_PORT_MKEY_F, wanted.wide(IB_PORT_MKEY_F));
     next.set_wide(IB_PORT_GID_PREFIX_F, wanted.wide(IB_PORT_GID_PREFIX_F));
@@ -75,6 +88,7 @@ Attribute merged(const World& world, PortRef port, const Access& access) {
     enable(next, wanted, kSpeeds);
     if (world.fabric.can(port, capability::kExtendedSpeeds) && !hides_extended_speed(world, access)) {
         enable(next, wanted, kExtendedSpeeds);
+        enable_speeds_2(next, wanted, world.behaviour(port));
         if (wanted[kExtendedSpeeds.enabled] == kNoExtendedSpeeds) next.set(kExtendedSpeeds.enabled, 0);
     }
     return next;
@@ -208,7 +222,10 @@ Outcome access_port_info(World& world, const Access& access) {
     if (hides_extended_speed(world, access)) {
         for (const auto field : {IB_PORT_LINK_SPEED_EXT_ACTIVE_F, kExtendedSpeeds.supported, kExtendedSpeeds.enabled})
             outcome.data.set(field, 0);
+        outcome.data.bytes[56] = 0;
     }
+    if (world.behaviour(port).hides_virtualization_bit)
+        outcome.data.set(IB_PORT_CAPMASK2_F, outcome.data[IB_PORT_CAPMASK2_F] & ~kHasVirtualization);
     return outcome;
 }
 
@@ -218,14 +235,23 @@ Outcome access_mellanox_port_info(World& world, const Access& access) {
     const PortRef port = named_port(world, access);
     if (!port) return {status::kInvalidValue};
     PortHardware& hardware = world.hardware(port);
-    if (access.written)
-        hardware.memory.fdr10_disabled = !((*access.written)[IB_MLNX_EXT_PORT_LINK_SPEED_ENABLED_F] & kFdr10);
+    const Behaviour& behaviour = world.behaviour(port);
     Attribute data;
+    kOutOfOrderSlMask.write(data.bytes, hardware.memory.reordered_sls);
+    if (const Attribute* wanted = access.written) {
+        hardware.memory.fdr10_disabled = !((*wanted)[IB_MLNX_EXT_PORT_LINK_SPEED_ENABLED_F] & kFdr10);
+        hardware.memory.has_flipped_bit ^= behaviour.extended_port_info_flips_bit;
+        const std::uint16_t sls = world.fabric[port].takes_reordered ? kOutOfOrderSlMask.read(wanted->bytes) : 0;
+        if (!behaviour.forgets_reordered_sls) hardware.memory.reordered_sls = sls;
+        kOutOfOrderSlMask.write(data.bytes, sls);
+    }
+    if (hardware.memory.has_flipped_bit) data.bytes[0] |= kSharpEnabled;
     data.set(IB_MLNX_EXT_PORT_LINK_SPEED_SUPPORTED_F, hardware.supports_fdr10);
     data.set(IB_MLNX_EXT_PORT_LINK_SPEED_ENABLED_F, hardware.offers_fdr10());
     data.set(IB_MLNX_EXT_PORT_LINK_SPEED_ACTIVE_F,
              world.fabric[port].fdr10 && world.fabric[port].state() != PortState::down);
-    return {status::kOk, data};
+    const bool retrains = access.written && behaviour.extended_port_info_retrains && port.number != 0;
+    return {status::kOk, data, retrains ? port : PortRef{}};
 }
 
 }  // namespace weft::sim

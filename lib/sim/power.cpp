@@ -2,8 +2,10 @@
 
 #include "mad/gid.hpp"
 #include "sim/adapter.hpp"
+#include "sim/adaptive.hpp"
 #include "sim/links.hpp"
 #include "sim/traps.hpp"
+#include "sim/virtual_ports.hpp"
 
 namespace weft::sim {
 namespace {
@@ -30,6 +32,7 @@ void forget_addresses_and_rates(Attribute& info) {
     info.set(IB_PORT_LINK_WIDTH_ENABLED_F, info[IB_PORT_LINK_WIDTH_SUPPORTED_F]);
     info.set(IB_PORT_LINK_SPEED_ENABLED_F, info[IB_PORT_LINK_SPEED_SUPPORTED_F]);
     info.set(IB_PORT_LINK_SPEED_EXT_ENABLED_F, info[IB_PORT_LINK_SPEED_EXT_SUPPORTED_F]);
+    kSpeed2Enabled.write(info.bytes, kSpeed2Supported.read(info.bytes));
 }
 
 void forget_tables(World& world, NodeId id) {
@@ -37,7 +40,7 @@ void forget_tables(World& world, NodeId id) {
     Node& node = world.fabric[id];
     node.lft.reset();
     device.lft.reset();
-    device.adaptive_lft.reset();
+    device.adaptive = {};
     device.lane_maps.clear();
     device.mft.clear();
     for (const auto field : {IB_SW_LINEAR_FDB_TOP_F, IB_SW_MCAST_FDB_TOP_F, IB_SW_LIFE_TIME_F, IB_SW_DEF_PORT_F,
@@ -63,13 +66,16 @@ void start_node(World& world, NodeId id) {
         port.known = true;
         port.fdr10 = port.fdr10 || (port.peer && world.fabric[port.peer].fdr10);
         world.hardware(ref).supports_fdr10 = port.fdr10;
+        world.memory(ref).reordered_sls = std::exchange(port.reordered_sls, 0);
         reset_port(world, ref);
+        install_virtual_ports(world, ref);
         if (port.peer) raise_port(world, ref);
     }
     start_port_0(world, id);
     forget_traps(world, id);
     if (node.lft && !node.lft->empty() && node.switch_info[IB_SW_LINEAR_FDB_TOP_F] == 0)
         node.switch_info.set(IB_SW_LINEAR_FDB_TOP_F, node.lft->size() - 1);
+    install_adaptive_routing(world, id);
 }
 
 }  // namespace
@@ -94,6 +100,7 @@ void power_off(World& world, NodeId node) {
     for (const PortRef port : world.ports_of(node)) {
         drop_link(world, port);
         reset_port(world, port);
+        reset_virtual_ports(world, port);
         forget_addresses_and_rates(world.fabric[port].info);
     }
     forget_tables(world, node);

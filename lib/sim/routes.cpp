@@ -3,6 +3,7 @@
 #include "sim/attributes.hpp"
 #include "sim/traffic.hpp"
 #include "sim/traps.hpp"
+#include "sim/virtual_ports.hpp"
 
 namespace weft::sim {
 namespace {
@@ -53,7 +54,11 @@ bool passes_enforcement(World& world, PortRef port, MAD_FIELDS direction, std::u
 }
 
 Arrival follow_as_smp(const World& world, PortRef start, Lid lid) {
-    return follow_tables(world, start, lid, [](const Step&) { return true; });
+    return follow_tables(world, start, lid, {}, [](const Step&) { return true; });
+}
+
+bool passes_physical_table(const World& world, PortRef port, std::uint16_t vport, std::uint16_t pkey) {
+    return vport == 0 || !world.behaviour(port).filters_by_physical_pkeys || find_pkey(world, port, pkey | kFullMember);
 }
 
 bool fits_mtu(const World& world, PortRef out, const Packet& packet) {
@@ -66,9 +71,15 @@ bool crosses_as_data(World& world, const Step& step, const Packet& packet) {
            passes_enforcement(world, world.fabric[step.out].peer, IB_PORT_PART_EN_INB_F, packet.pkey);
 }
 
+bool may_send_data(const World& world, const Packet& packet) {
+    return world.fabric[packet.origin].state() == PortState::active &&
+           is_open(world, packet.origin, packet.origin_vport) &&
+           passes_physical_table(world, packet.origin, packet.origin_vport, packet.pkey);
+}
+
 Arrival follow_as_data(World& world, const Packet& packet) {
-    if (world.fabric[packet.origin].state() != PortState::active) return {};
-    const Arrival arrival = follow_tables(world, packet.origin, packet.destination_lid,
+    if (!may_send_data(world, packet)) return {};
+    const Arrival arrival = follow_tables(world, packet.origin, packet.destination_lid, {packet.sl},
                                           [&](const Step& step) { return crosses_as_data(world, step, packet); });
     const bool is_ready =
         arrival.entry && world.fabric[world.fabric.end_port_of(arrival.entry)].state() >= PortState::armed;
@@ -114,11 +125,12 @@ Arrival follow_directed(const World& world, Packet& packet) {
 
 }  // namespace
 
-Arrival follow_tables(const World& world, PortRef start, Lid lid, const std::function<bool(const Step&)>& may_cross) {
+Arrival follow_tables(const World& world, PortRef start, Lid lid, Flow flow,
+                      const std::function<bool(const Step&)>& may_cross) {
     for (Arrival at{start}; at.hops < kMostHops; ++at.hops) {
         Step step{0, at.entry};
         if (world.fabric[at.entry.node].is_switch()) {
-            step = {at.entry.number, {at.entry.node, world.forward(at.entry.node, lid)}};
+            step = {at.entry.number, {at.entry.node, choose_port(world, at.entry.node, lid, flow)}};
             if (step.out.number == 0) return world.answers_to(step.out, lid) ? at : Arrival{};
             if (step.out.number == step.in) return {};
         } else if (world.answers_to(at.entry, lid)) {
@@ -140,7 +152,7 @@ Arrival follow_route(World& world, Packet& packet) {
 }
 
 std::vector<Arrival> follow_multicast(World& world, const Packet& packet) {
-    if (!packet.global || packet.destination_qp != kMulticastQp) return {};
+    if (!packet.global || packet.destination_qp != kMulticastQp || !may_send_data(world, packet)) return {};
     std::vector<Arrival> arrivals;
     std::set<std::pair<std::uint8_t, PortRef>> taken;
     std::vector<std::pair<Step, unsigned>> pending{{{0, packet.origin}, 1}};
@@ -178,8 +190,9 @@ bool is_local(const Mad& mad) {
            mad[IB_DRSMP_DRSLID_F] == kPermissiveLid && mad[IB_DRSMP_DRDLID_F] == kPermissiveLid;
 }
 
-std::optional<std::uint16_t> find_pkey(const World& world, PortRef port, std::uint16_t pkey) {
-    const std::vector<std::uint16_t>& keys = world.memory(port).pkeys;
+std::optional<std::uint16_t> find_pkey(const World& world, PortRef port, std::uint16_t pkey, std::uint16_t vport) {
+    if (!passes_physical_table(world, port, vport, pkey)) return std::nullopt;
+    const std::vector<std::uint16_t>& keys = world.pkeys(port, vport);
     auto found = std::ranges::find(keys, pkey | kFullMember);
     if (found == keys.end() && pkey & kFullMember) found = std::ranges::find(keys, pkey & ~kFullMember);
     if (found == keys.end() || (pkey & ~kFullMember) == 0) return std::nullopt;

@@ -1,6 +1,7 @@
 // Where a packet ends up, given the cables, port states and tables of this moment.
 #pragma once
 
+#include "sim/adaptive.hpp"
 #include "sim/packet.hpp"
 #include "sim/world.hpp"
 
@@ -24,7 +25,7 @@ bool is_sendable(const Mad& mad, PortRef port);
 bool is_local(const Mad& mad);
 
 /// The index of the key in the port's table that admits `pkey`. Two limited members do not match.
-std::optional<std::uint16_t> find_pkey(const World& world, PortRef port, std::uint16_t pkey);
+std::optional<std::uint16_t> find_pkey(const World& world, PortRef port, std::uint16_t pkey, std::uint16_t vport = 0);
 
 /// One link of a LID-routed path.
 struct Step {
@@ -33,6 +34,7 @@ struct Step {
     PortRef out;
 };
 /// Follows the LFTs while `may_cross` agrees. Loops, dead ends and ports that lack the LID lose the packet.
-Arrival follow_tables(const World& world, PortRef start, Lid lid, const std::function<bool(const Step&)>& may_cross);
+Arrival follow_tables(const World& world, PortRef start, Lid lid, Flow flow,
+                      const std::function<bool(const Step&)>& may_cross);
 
 }  // namespace weft::sim

@@ -1,3 +1,4 @@
+#include "sim/adaptive.hpp"
 #include "sim/attributes.hpp"
 
 namespace weft::sim {
@@ -47,7 +48,7 @@ Outcome access_lft(World& world, const Access& access) {
         if (device.behaviour.needs_top_before_blocks && first > node.switch_info[IB_SW_LINEAR_FDB_TOP_F])
             return {status::kInvalidValue};
         ++device.counters.lft_sets;
-        device.adaptive_lft.reset();
+        if (!device.behaviour.lft_set_leaves_ar_on) switch_off(device.adaptive);
         std::ranges::copy(access.written->bytes, &world.writable_lft(access.entry.node, first + kLidsPerBlock)[first]);
     }
     Outcome outcome;
@@ -73,14 +74,19 @@ Outcome access_mft(World& world, const Access& access) {
 
 Outcome access_pkeys(World& world, const Access& access) {
     const PortRef port = table_owner(world, access.entry, access.modifier >> 16);
-    const unsigned first = (access.modifier & 0xffff) * kPKeysPerBlock;
-    if (!port || first >= pkey_capacity(world, port)) return out_of_bounds(world, access);
-    const unsigned end = std::min(first + kPKeysPerBlock, pkey_capacity(world, port));
-    std::vector<std::uint16_t>& keys = world.memory(port).pkeys;
-    if (access.written && keys.size() < end) keys.resize(end);
+    const unsigned block = access.modifier & 0xffff;
+    if (!port || block * kPKeysPerBlock >= pkey_capacity(world, port)) return out_of_bounds(world, access);
+    return access_pkey_block(world.memory(port).pkeys, pkey_capacity(world, port), block, access.written);
+}
+
+Outcome access_pkey_block(std::vector<std::uint16_t>& keys, unsigned capacity, unsigned block,
+                          const Attribute* written) {
+    const unsigned first = block * kPKeysPerBlock;
+    const unsigned end = std::min(first + kPKeysPerBlock, capacity);
+    if (written && keys.size() < end) keys.resize(end);
     Outcome outcome;
     for (unsigned index = first; index < end && index < keys.size(); ++index) {
-        if (access.written) keys[index] = pkey_slot(index - first).read(access.written->bytes);
+        if (written) keys[index] = pkey_slot(index - first).read(written->bytes);
         pkey_slot(index - first).write(outcome.data.bytes, keys[index]);
     }
     return outcome;

@@ -11,7 +11,7 @@ using Dependencies = std::map<Lane, std::set<Lane>>;
 
 void add_path(const World& world, PortRef source, Lid lid, unsigned sl, Dependencies& waits_for) {
     std::optional<Lane> previous;
-    follow_tables(world, source, lid, [&](const Step& step) {
+    follow_tables(world, source, lid, {sl, Service::reliable}, [&](const Step& step) {
         const Lane lane{step.out, world.vl(step.out.node, step.in, step.out.number, sl)};
         if (world.fabric[step.out].state() != PortState::active || lane.second == kManagementVl) return false;
         waits_for[lane];

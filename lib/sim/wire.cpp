@@ -8,6 +8,7 @@
 #include "sim/endpoint.hpp"
 #include "sim/routes.hpp"
 #include "sim/traps.hpp"
+#include "sim/virtual_ports.hpp"
 
 namespace weft::sim {
 namespace {
@@ -21,31 +22,45 @@ Endpoint* find_endpoint(const World& world, std::uint32_t agent) {
     return found == world.endpoints.end() ? nullptr : found->second;
 }
 
-std::optional<std::uint8_t> find_gid(const World& world, PortRef port, const GidBytes& gid) {
+std::optional<std::uint8_t> find_gid(const World& world, PortRef port, std::uint16_t vport, const GidBytes& gid) {
     if (gid == GidBytes{}) return std::nullopt;
+    if (vport != 0) return world.gid(port, 0, vport) == gid ? std::optional<std::uint8_t>(0) : std::nullopt;
+    if (is_administrator_gid(world, port, gid)) return 0;
     for (std::size_t slot = 0, count = world.guids(port).size(); slot < count; ++slot)
         if (world.gid(port, slot) == gid) return slot;
     return std::nullopt;
 }
 
+void count_bad_pkey(World& world, PortRef port, std::uint16_t vport) {
+    if (vport == 0) {
+        count_violation(world.fabric[port].info, IB_PORT_PKEY_VIOL_F);
+        return renew_trap(world, port, trap::kBadPKey);
+    }
+    std::uint16_t& count = world.hardware(port).virtualization->functions.at(vport).pkey_violations;
+    count = std::min(count + 1, 0xffff);
+    renew_trap(world, port, kVirtualBadPKeyTrap, vport);
+}
+
 /// The sender's address as the receiver sees it, or nothing if the port discards the packet.
 std::optional<Address> admit(World& world, PortRef port, const Packet& packet) {
     Address from{packet.source_lid, packet.source_qp, packet.sl};
-    if (packet.destination_lid < kFirstMulticastLid)
+    const std::uint16_t vport = packet.destination_vport;
+    if (packet.destination_lid < kFirstMulticastLid && vport == 0)
         from.path_bits = packet.destination_lid & (world.fabric[port].lid_count() - 1);
     if (packet.mad.is_smp()) return from;
-    if (const auto index = find_pkey(world, port, packet.pkey)) {
+    if (!is_open(world, port, vport)) return std::nullopt;
+    if (const auto index = find_pkey(world, port, packet.pkey, vport)) {
         from.pkey_index = *index;
     } else if (world.behaviour(port).checks_pkeys) {
-        count_violation(world.fabric[port].info, IB_PORT_PKEY_VIOL_F);
-        renew_trap(world, port, trap::kBadPKey);
+        count_bad_pkey(world, port, vport);
         return std::nullopt;
     }
     if (packet.global) {
-        const std::optional<std::uint8_t> slot = packet.is_multicast() ? 0 : find_gid(world, port, packet.global->gid);
+        const std::optional<std::uint8_t> slot =
+            packet.is_multicast() ? 0 : find_gid(world, port, vport, packet.global->gid);
         if (!slot) return std::nullopt;
         from.global = packet.global;
-        from.global->gid = world.gid(packet.origin, packet.global->gid_index);
+        from.global->gid = world.gid(packet.origin, packet.global->gid_index, packet.origin_vport);
         from.global->gid_index = *slot;
     }
     return from;
@@ -73,6 +88,7 @@ bool acknowledge(World& world, PortRef entry, const Packet& packet) {
 void answer_unclaimed(World& world, PortRef entry, const Packet& packet) {
     const Method method = packet.mad.method();
     if ((method != Method::get && method != Method::set) || is_local(packet.mad)) return;
+    if (packet.destination_vport != 0) return;
     if (packet.mad.mad_class() == MadClass::performance) {
         if (const auto answer =
                 answer_performance(world, world.fabric.end_port_of(entry), packet.destination_qp, packet.mad))
@@ -96,18 +112,34 @@ bool is_for_driver(const Packet& packet, const Endpoint* endpoint) {
     return !endpoint && !packet.mad.is_device_service();
 }
 
-void arrive(World& world, PortRef entry, Packet& packet) {
+const Adapter* driver_of(const PortHardware& hardware, std::uint16_t vport) {
+    if (vport == 0) return hardware.adapter;
+    return hardware.virtual_adapters.contains(vport) ? hardware.virtual_adapters.at(vport) : nullptr;
+}
+
+void hand_to_function(World& world, PortRef entry, std::uint16_t vport, Packet& packet) {
     const PortRef port = world.fabric.end_port_of(entry);
-    if (!world.devices[entry.node].powered) return;
+    packet.destination_vport = vport;
     if (packet.mad.is_smp() && offer_to_agent(world, entry, packet)) return;
     const std::optional<Address> from = admit(world, port, packet);
     if (!from) return;
     Endpoint* endpoint = packet.data ? nullptr : addressee(world, port, packet);
-    const Adapter* adapter = world.hardware(port).adapter;
+    const Adapter* adapter = driver_of(world.hardware(port), vport);
     if (adapter && is_for_driver(packet, endpoint)) return adapter->receive(*from, packet);
     if (packet.mad[IB_MAD_BASEVER_F] != 1) return;
     if (!endpoint) return answer_unclaimed(world, entry, packet);
     if (!packet.table || acknowledge(world, entry, packet)) endpoint->receive(*from, packet);
+}
+
+void arrive(World& world, PortRef entry, Packet& packet) {
+    if (!world.devices[entry.node].powered) return;
+    const PortRef port = world.fabric.end_port_of(entry);
+    if (packet.is_multicast()) {
+        // A function without the partition has not attached to the group, so it counts no violation.
+        for (const auto& [index, adapter] : std::map(world.hardware(port).virtual_adapters))
+            if (find_pkey(world, port, packet.pkey, index)) hand_to_function(world, entry, index, packet);
+    }
+    if (const auto vport = receiving_vport(world, port, packet)) hand_to_function(world, entry, *vport, packet);
 }
 
 Duration accidental_delay(World& world) {
@@ -141,12 +173,13 @@ void carry(World& world, Packet packet, const Arrival& arrival) {
 
 void address_packet(const World& world, Packet& packet, PortRef port, std::uint32_t qp, const Address& to) {
     packet.origin = port;
-    packet.source_lid = world.fabric[port].lid() | (to.path_bits & (world.fabric[port].lid_count() - 1));
+    packet.source_lid = world.lid_of(port, packet.origin_vport);
+    if (packet.origin_vport == 0) packet.source_lid |= to.path_bits & (world.fabric[port].lid_count() - 1);
     packet.destination_lid = to.lid;
     packet.destination_qp = to.qp;
     packet.sl = to.sl % 16;
     if (packet.mad.is_smp()) return;
-    const std::vector<std::uint16_t>& pkeys = world.memory(port).pkeys;
+    const std::vector<std::uint16_t>& pkeys = world.pkeys(port, packet.origin_vport);
     packet.source_qp = qp;
     packet.pkey = to.pkey_index < pkeys.size() ? pkeys[to.pkey_index] : 0;
     packet.global = to.global;
@@ -165,18 +198,19 @@ void transmit(World& world, Packet packet) {
 Packet reply_to(const World& world, PortRef entry, const Packet& request, const Mad& answer) {
     Packet reply{answer};
     reply.origin = world.fabric.end_port_of(entry);
+    reply.origin_vport = request.destination_vport;
     reply.source_lid = request.destination_lid;
     reply.destination_lid = request.source_lid;
     reply.source_qp = request.destination_qp;
     reply.destination_qp = request.source_qp;
     reply.sl = request.sl;
     if (answer.is_smp()) return reply;
-    const std::optional<std::uint16_t> index = find_pkey(world, reply.origin, request.pkey);
-    reply.pkey = index ? world.memory(reply.origin).pkeys[*index] : request.pkey;
+    const std::optional<std::uint16_t> index = find_pkey(world, reply.origin, request.pkey, reply.origin_vport);
+    reply.pkey = index ? world.pkeys(reply.origin, reply.origin_vport)[*index] : request.pkey;
     reply.global = request.global;
     if (reply.global) {
-        reply.global->gid = world.gid(request.origin, request.global->gid_index);
-        reply.global->gid_index = find_gid(world, reply.origin, request.global->gid).value_or(0);
+        reply.global->gid = world.gid(request.origin, request.global->gid_index, request.origin_vport);
+        reply.global->gid_index = find_gid(world, reply.origin, reply.origin_vport, request.global->gid).value_or(0);
     }
     return reply;
 }

@@ -6,7 +6,7 @@
 
 namespace weft::sim {
 
-/// Fills in the headers, as `port` does for a send from `qp`.
+/// Fills in the headers, as `port` does for a send from `qp`. Set `origin_vport` first.
 void address_packet(const World& world, Packet& packet, PortRef port, std::uint32_t qp, const Address& to);
 void transmit(World& world, Packet packet);
 /// A packet that carries `answer` back to the sender of `request`, which came in by `entry`.

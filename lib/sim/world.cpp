@@ -1,5 +1,7 @@
 #include "sim/world.hpp"
 
+#include "sim/adaptive.hpp"
+
 namespace weft::sim {
 namespace {
 
@@ -10,7 +12,7 @@ std::size_t lane_map_index(const Node& node, std::uint8_t in, std::uint8_t out) 
 }  // namespace
 
 World::World(Fabric hardware, Scheduler& scheduler, std::uint64_t seed)
-    : fabric(std::move(hardware)), devices(fabric.nodes.size()), events(scheduler), random(seed) {
+    : fabric(std::move(hardware)), devices(fabric.nodes.size()), events(scheduler), random(seed), spray(seed) {
     for (NodeId id = 0; id < devices.size(); ++id) devices[id].ports.resize(fabric[id].ports.size());
 }
 
@@ -25,9 +27,15 @@ bool World::is_base_port_0(PortRef port) const {
     return port.number == 0 && !fabric[port.node].switch_info[IB_SW_ENHANCED_PORT0_F];
 }
 
-bool World::answers_to(PortRef end_port, Lid lid) const {
+bool World::is_physical_lid(PortRef end_port, Lid lid) const {
     const Port& port = fabric[end_port];
     return lid != 0 && lid <= kMaxUnicastLid && (lid ^ port.lid()) < port.lid_count();
+}
+
+bool World::answers_to(PortRef end_port, Lid lid) const {
+    return is_physical_lid(end_port, lid) || std::ranges::any_of(functions(end_port), [lid](const auto& entry) {
+               return lid != 0 && entry.second.lid == lid && entry.second.state == PortState::active;
+           });
 }
 
 std::vector<Guid> World::guids(PortRef end_port) const {
@@ -37,9 +45,11 @@ std::vector<Guid> World::guids(PortRef end_port) const {
     return table;
 }
 
-GidBytes World::gid(PortRef port, unsigned slot) const {
+GidBytes World::gid(PortRef port, unsigned slot, std::uint16_t vport) const {
     const PortRef end_port = fabric.end_port_of(port);
-    const std::vector<Guid> table = guids(end_port);
+    std::vector<Guid> table;
+    if (vport == 0) table = guids(end_port);
+    if (const VirtualFunction* own = function(end_port, vport)) table = {own->guid};
     GidBytes gid{};
     if (slot >= table.size() || table[slot] == 0) return gid;
     BitField{0, 64}.write(gid, fabric[end_port].info.wide(IB_PORT_GID_PREFIX_F));
@@ -47,12 +57,39 @@ GidBytes World::gid(PortRef port, unsigned slot) const {
     return gid;
 }
 
+const VirtualFunctions& World::functions(PortRef port) const {
+    static const VirtualFunctions none;
+    const std::optional<VirtualHardware>& virtualization = hardware(port).virtualization;
+    return virtualization ? virtualization->functions : none;
+}
+
+const VirtualFunction* World::function(PortRef port, std::uint16_t vport) const {
+    const VirtualFunctions& all = functions(port);
+    const auto found = all.find(vport);
+    return found == all.end() ? nullptr : &found->second;
+}
+
+Lid World::lid_of(PortRef port, std::uint16_t vport) const {
+    const VirtualFunction* own = function(port, vport);
+    if (!own) return vport == 0 ? fabric[port].lid() : 0;
+    if (own->needs_lid) return own->lid;
+    const VirtualFunction* lender = function(port, own->lid_index);
+    return lender && lender->needs_lid ? lender->lid : fabric[port].lid();
+}
+
+const std::vector<std::uint16_t>& World::pkeys(PortRef port, std::uint16_t vport) const {
+    static const std::vector<std::uint16_t> none;
+    if (vport == 0) return memory(port).pkeys;
+    const VirtualFunction* own = function(port, vport);
+    return own ? own->pkeys : none;
+}
+
 std::uint8_t World::forward(NodeId node, Lid lid) const {
-    const std::optional<LftRow>& adaptive = devices[node].adaptive_lft;
-    const LftRow& table = adaptive ? *adaptive : fabric[node].lft;
     const unsigned top = fabric[node].switch_info[IB_SW_LINEAR_FDB_TOP_F];
-    const bool listed = table && lid < table->size() && lid <= top && top <= kMaxUnicastLid;
-    return listed ? (*table)[lid] : kNoPort;
+    if (lid > top || top > kMaxUnicastLid) return kNoPort;
+    if (devices[node].adaptive.is_on()) return adaptive_entry(devices[node], lid).port;
+    const LftRow& table = fabric[node].lft;
+    return table && lid < table->size() ? (*table)[lid] : kNoPort;
 }
 
 Bytes& World::writable_lft(NodeId node, std::size_t least_size) {

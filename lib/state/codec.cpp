@@ -1,5 +1,7 @@
 #include "state/codec.hpp"
 
+#include "model/hardware.hpp"
+#include "policy/jobs.hpp"
 #include "state/formats.hpp"
 
 namespace weft {
@@ -11,6 +13,10 @@ template <typename Record>
 constexpr const char* kStem = nullptr;
 template <>
 constexpr const char* kStem<KnownHosts> = "hosts";
+template <>
+constexpr const char* kStem<Hardware> = "hardware";
+template <>
+constexpr const char* kStem<policy::Jobs> = "jobs";
 template <>
 constexpr const char* kStem<ManagerRecords> = "managers";
 template <>
@@ -79,6 +85,8 @@ std::string Codec<Record>::encode(const Record& record) {
 }
 
 template struct Codec<KnownHosts>;
+template struct Codec<Hardware>;
+template struct Codec<policy::Jobs>;
 template struct Codec<ManagerRecords>;
 template struct Codec<KnownManagers>;
 template struct Codec<policy::Partitions>;

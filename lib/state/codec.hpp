@@ -1,8 +1,8 @@
 // The one codec of the `weft-*.json` files: a JSON object that starts with its format.
 //
-// The records are KnownHosts, ManagerRecords, policy::Partitions, Orders, StoredRegistrations and RoutingRecord. Each
-// has one file for each local port. policy::Steering reads the file of the Orders without their ledger. HeldLinks and
-// LidMap only travel between managers.
+// The records are Hardware, KnownHosts, policy::Jobs, ManagerRecords, policy::Partitions, Orders, StoredRegistrations
+// and RoutingRecord. Each has one file for each local port. policy::Steering reads the file of the Orders without their
+// ledger. HeldLinks and LidMap only travel between managers.
 #pragma once
 
 #include "base/text.hpp"

@@ -12,6 +12,10 @@ using StoredJson = nlohmann::ordered_json;
 
 void read_fields(const nlohmann::json& json, KnownHosts& hosts);
 void write_fields(const KnownHosts& hosts, StoredJson& json);
+void read_fields(const nlohmann::json& json, Hardware& hardware);
+void write_fields(const Hardware& hardware, StoredJson& json);
+void read_fields(const nlohmann::json& json, policy::Jobs& jobs);
+void write_fields(const policy::Jobs& jobs, StoredJson& json);
 void read_fields(const nlohmann::json& json, KnownManagers& managers);
 void write_fields(const KnownManagers& managers, StoredJson& json);
 void read_fields(const nlohmann::json& json, ManagerRecords& managers);

@@ -18,10 +18,13 @@ std::optional<std::pair<Guid, LidRange>> parse_record(std::string_view text) {
 }
 
 /// Records of other ports stay: another instance may be managing another subnet from the same directory.
-std::string merge(const TextFile& file, const LidMap& assigned) {
+/// Only those go that have a LID which was `freed`, and are not `known`.
+std::string merge(const TextFile& file, const LidMap& assigned, const LidMap& known, const std::set<Lid>& freed) {
     std::map<Guid, LidRange> records(assigned.begin(), assigned.end());
-    for (const Line& line : file.lines_without_comments())
-        if (const auto record = parse_record(line.text)) records.insert(*record);
+    for (const Line& line : file.lines_without_comments()) {
+        const auto record = parse_record(line.text);
+        if (record && (!freed.contains(record->second.first) || known.contains(record->first))) records.insert(*record);
+    }
     std::string text;
     // OpenSM needs the empty line after each record.
     for (const auto& [guid, range] : records)
@@ -68,7 +71,26 @@ void LidMemory::remember(const LidMap& assigned) {
     assigned_ = with_assigned(*assigned_);
     if (has_all(*lids_)) return;
     lids_ = with_assigned(*lids_);
-    store_.save(kFileName, [own = assigned_](const TextFile& file) { return merge(file, *own); });
+    save();
+}
+
+void LidMemory::forget(const std::vector<Guid>& ports) {
+    if (ports.empty()) return;
+    LidMap lids = *lids_;
+    LidMap assigned = *assigned_;
+    for (const Guid guid : ports) {
+        if (const auto record = lids.extract(guid)) freed_.insert(record.mapped().first);
+        assigned.erase(guid);
+    }
+    lids_ = std::make_shared<const LidMap>(std::move(lids));
+    assigned_ = std::make_shared<const LidMap>(std::move(assigned));
+    save();
+}
+
+void LidMemory::save() {
+    store_.save(kFileName, [own = assigned_, known = lids_, freed = freed_](const TextFile& file) {
+        return merge(file, *own, *known, freed);
+    });
 }
 
 }  // namespace weft

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "events/event.hpp"
 #include "model/lids.hpp"
 #include "state/store.hpp"
@@ -19,14 +21,20 @@ public:
         has_assigned_ = true;
         remember(assigned);
     }
+    /// For virtual ports that left long ago.
+    void forget(const std::vector<Guid>& ports);
     /// In this run.
     bool has_assigned() const { return has_assigned_; }
 
 private:
+    void save();
+
     Store& store_;
     std::shared_ptr<const LidMap> lids_;
     /// The file may have newer records of other ports than we read.
     std::shared_ptr<const LidMap> assigned_ = std::make_shared<const LidMap>();
+    /// The LIDs of the records that were forgotten.
+    std::set<Lid> freed_;
     bool has_assigned_ = false;
 };
 

@@ -3,8 +3,7 @@
 namespace weft {
 namespace {
 
-/// In the order of Member::Kind and of Membership. A port goes by its GUID.
-constexpr std::array<std::string_view, 6> kStoredKinds{"", "ALL", "ALL_CAS", "ALL_SWITCHES", "ALL_ROUTERS", "SELF"};
+/// In the order of Membership.
 constexpr std::array<std::string_view, 3> kStoredMemberships{"limited", "full", "both"};
 
 policy::Member stored_member(const std::string& text) {
@@ -12,10 +11,11 @@ policy::Member stored_member(const std::string& text) {
     const bool at_index_0 = words.size() == 3 && words[2] == "indx0";
     if (words.size() != 2 && !at_index_0) fail("{} is not a member", quote(text));
     const auto guid = parse_number(words[0]);
-    const auto* kind = guid ? kStoredKinds.begin() : std::ranges::find(kStoredKinds, words[0]);
+    const auto* kind = guid ? policy::kMemberWords.begin() : std::ranges::find(policy::kMemberWords, words[0]);
     const auto* membership = std::ranges::find(kStoredMemberships, words[1]);
-    if (kind == kStoredKinds.end() || membership == kStoredMemberships.end()) fail("{} is not a member", quote(text));
-    return {static_cast<policy::Member::Kind>(kind - kStoredKinds.begin()), guid.value_or(0),
+    if (kind == policy::kMemberWords.end() || membership == kStoredMemberships.end())
+        fail("{} is not a member", quote(text));
+    return {static_cast<policy::Member::Kind>(kind - policy::kMemberWords.begin()), guid.value_or(0),
             static_cast<policy::Membership>(membership - kStoredMemberships.begin()), at_index_0};
 }
 
@@ -68,7 +68,7 @@ void write_fields(const policy::Partitions& partitions, StoredJson& json) {
                               {"scope", group.scope}});
         StoredJson members = StoredJson::array();
         for (const policy::Member& member : partition.members) {
-            const std::string_view kind = kStoredKinds.at(static_cast<std::size_t>(member.kind));
+            const std::string_view kind = policy::kMemberWords.at(static_cast<std::size_t>(member.kind));
             members.push_back(fmt::format("{} {}{}", kind.empty() ? guid_text(member.guid) : kind,
                                           kStoredMemberships.at(static_cast<std::size_t>(member.membership)),
                                           member.at_index_0 ? " indx0" : ""));

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "state/formats.hpp"
+#include "state/routing_jobs_format.hpp"
 
 namespace weft {
 namespace {
@@ -89,6 +89,7 @@ void read_fields(const nlohmann::json& json, RoutingRecord& record) try {
     record = {parse_number(json.at("fingerprint").get<std::string>(), 16).value_or(0),
               printable(json.at("engine").get<std::string>()), printable(json.at("explanation").get<std::string>()),
               json.at("uses_lanes"), json.at("foreign")};
+    record.gives_groups = json.value("gives_groups", false);
     boost::algorithm::unhex(json.at("memo").get<std::string>(), std::back_inserter(record.memo));
     if (json.contains("path_sls")) record.path_sls = parse_path_sls(json.at("path_sls"));
     for (const auto& entry : json.value("passed_over", nlohmann::json::array()))
@@ -105,8 +106,10 @@ void read_fields(const nlohmann::json& json, RoutingRecord& record) try {
         record.left_to_host = stored_number<std::uint32_t>(json, "left_to_host", UINT32_MAX);
     if (json.contains("vl_maps")) record.vl_maps = parse_vl_maps(json.at("vl_maps"));
     if (json.contains("displaced")) record.displaced = parse_displaced(json.at("displaced"));
+    if (json.contains("job_routes"))
+        record.job_routes = std::make_shared<const JobRouteRecords>(parse_job_routes(json.at("job_routes")));
 } catch (const boost::algorithm::hex_decode_error&) {
-    fail("the memo or a displaced entry is not hexadecimal");
+    fail("the memo or a displaced or moved entry is not hexadecimal");
 }
 
 void write_fields(const RoutingRecord& record, StoredJson& json) {
@@ -123,9 +126,11 @@ void write_fields(const RoutingRecord& record, StoredJson& json) {
     for (const auto& [guid, port] : record.multicast_tree)
         json["multicast_tree"].push_back({{"switch", guid_text(guid)}, {"port", port}});
     if (!record.path_sls.switches.empty()) json["path_sls"] = json_of(record.path_sls);
+    if (record.gives_groups) json["gives_groups"] = true;
     json["left_to_host"] = record.left_to_host;
     if (record.vl_maps.class_count > 0) json["vl_maps"] = json_of(record.vl_maps);
     if (record.displaced) json["displaced"] = json_of(*record.displaced);
+    if (record.job_routes) json["job_routes"] = json_of(*record.job_routes);
 }
 
 }  // namespace weft

@@ -9,6 +9,7 @@ namespace weft {
 namespace routing {
 struct Displaced;
 }
+struct JobRouteRecords;
 
 /// An engine's SL2VL maps, as `routing::Tables` has them.
 struct VlMapRecord {
@@ -52,6 +53,10 @@ struct RoutingRecord {
     std::shared_ptr<const routing::Displaced> displaced;
     /// Without classes if there are no maps, or they are not known.
     VlMapRecord vl_maps;
+    /// The engine offered groups of its own for adaptive routing.
+    bool gives_groups = false;
+    /// Where the LFTs differ from the engine's for the sake of jobs, or null.
+    std::shared_ptr<const JobRouteRecords> job_routes;
     bool operator==(const RoutingRecord&) const = default;
 };
 

@@ -10,6 +10,12 @@
 
 namespace weft {
 
+struct Hardware;
+
+namespace policy {
+struct Jobs;
+}
+
 /// Orders the states of all masters that a subnet has had.
 struct StateVersion {
     /// A new master takes one above the highest that it knows.
@@ -61,6 +67,8 @@ struct SharedState {
     std::shared_ptr<const LidMap> remembered_lids;
     std::shared_ptr<const KeyRecords> keys;
     std::shared_ptr<const KnownManagers> managers;
+    std::shared_ptr<const Hardware> hardware;
+    std::shared_ptr<const policy::Jobs> jobs;
     /// The masters that it has stood by for. Trust is not passed on, so these come only from our own folder.
     std::vector<Guid> former_masters;
 };

@@ -1,6 +1,8 @@
 #include "state/state.hpp"
 
 #include "base/digest.hpp"
+#include "model/dismissals.hpp"
+#include "policy/jobs.hpp"
 
 namespace weft {
 namespace {
@@ -51,6 +53,10 @@ State::State(Files& files, Guid local_port, Scheduler& scheduler, EventSink& eve
     load_partitions(files);
     auto hosts = load<KnownHosts>(files, "the names of absent hosts, so give their ports by GUID");
     hosts_ = std::make_shared<const KnownHosts>(std::move(hosts).value_or(KnownHosts{}));
+    auto hardware = load<Hardware>(files, "which hardware has been seen, so none counts as missing");
+    hardware_ = std::make_shared<const Hardware>(std::move(hardware).value_or(Hardware{}));
+    auto jobs = load<policy::Jobs>(files, "the running jobs, so start them again");
+    jobs_ = std::make_shared<const policy::Jobs>(std::move(jobs).value_or(policy::Jobs{}));
     auto routing = load<RoutingRecord>(files, "which engine ran last, so running tables count as another manager's");
     if (routing) routing_ = std::make_shared<const RoutingRecord>(std::move(*routing));
     auto registrations =
@@ -106,6 +112,26 @@ void State::remember_hosts(const KnownHosts& seen, const policy::Partitions& par
     hosts_ = std::make_shared<const KnownHosts>(std::move(all));
     save(hosts_);
     note_change();
+}
+
+void State::remember_hardware(std::shared_ptr<const Hardware> hardware) {
+    if (hardware == hardware_) return;
+    hardware_ = std::move(hardware);
+    save(hardware_);
+    note_change();
+}
+
+void State::remember_jobs(policy::Jobs jobs) {
+    if (jobs == *jobs_) return;
+    jobs_ = std::make_shared<const policy::Jobs>(std::move(jobs));
+    save(jobs_);
+    note_change();
+}
+
+void State::take_jobs(const policy::Jobs& other) {
+    policy::Jobs jobs = *jobs_;
+    jobs.merge(other);
+    remember_jobs(std::move(jobs));
 }
 
 State::PartitionsPtr State::choose_partitions(const PartitionsPtr& configured) const {
@@ -206,12 +232,14 @@ void State::begin_term(std::uint32_t highest_seen) {
 SharedState State::shared() const {
     PartitionsPtr partitions = partitions_;
     if (!partitions && partition_damage_.empty()) partitions = open_partitions();
-    return {managers_.version, orders_, partitions,    hosts_,       routing_,        lfts_,
-            registrations_,    held_,   lids_.given(), lids_.lids(), keys_.records(), partners_};
+    return {managers_.version, orders_,      partitions,      hosts_,    routing_,  lfts_, registrations_, held_,
+            lids_.given(),     lids_.lids(), keys_.records(), partners_, hardware_, jobs_};
 }
 
 void State::take(const SharedState& other) {
     if (other.orders) take_orders(*other.orders);
+    if (other.jobs) take_jobs(*other.jobs);
+    if (other.hardware) remember_hardware(with_dismissals(hardware_, other.hardware->dismissed));
     for (const Guid master : other.former_masters) remember_master(master);
     if (other.managers)
         for (const auto& [guid, name] : other.managers->ports) remember_partner(guid, name);
@@ -227,6 +255,7 @@ void State::take_records(const SharedState& other) {
         save(own);
     };
     if (other.hosts && *other.hosts != *hosts_) replace(hosts_, other.hosts);
+    if (other.hardware) replace(hardware_, with_dismissals(other.hardware, hardware_->dismissed));
     // After a split, the record of the larger part says more about the tables on the wire.
     const bool has_routed_more = is_source_ && lfts_ && other.lfts && lfts_->size() > 2 * other.lfts->size();
     if (!has_routed_more) replace(routing_, other.routing);
@@ -247,6 +276,8 @@ void State::forget_subnet() {
     writer_ = 0;
     hosts_ = std::make_shared<const KnownHosts>();
     save(hosts_);
+    remember_hardware(std::make_shared<const Hardware>());
+    remember_jobs({});
     routing_ = nullptr;
     registrations_ = nullptr;
     lfts_ = nullptr;
@@ -258,6 +289,7 @@ void State::forget_subnet() {
 }
 
 void State::mark_foreign() {
+    remember_hardware(std::make_shared<const Hardware>());
     managers_.former_masters.clear();
     managers_.partners = {};
     managers_.is_foreign = true;

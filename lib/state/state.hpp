@@ -35,6 +35,13 @@ public:
     /// A port that no partition names is forgotten once another has its place.
     void remember_hosts(const KnownHosts& seen, const policy::Partitions& partitions);
 
+    /// Neither is ever null.
+    const std::shared_ptr<const Hardware>& hardware() const { return hardware_; }
+    const std::shared_ptr<const policy::Jobs>& jobs() const { return jobs_; }
+    void remember_hardware(std::shared_ptr<const Hardware> hardware);
+    void remember_jobs(policy::Jobs jobs);
+    void take_jobs(const policy::Jobs& other);
+
     /// Those last in force, so that a file that is lost or emptied does not open the fabric up. Null if there are none.
     const PartitionsPtr& partitions() const { return partitions_; }
     /// The partitions to use, given the configured ones, which are null if nothing defines any. Never null.
@@ -70,10 +77,10 @@ public:
     /// Called, perhaps from inside a change, when the orders or the version are new.
     void watch(Action on_change) { on_change_ = std::move(on_change); }
     SharedState shared() const;
-    /// Merges the orders, and takes the rest if its version is newer.
+    /// Merges the orders and the jobs, and takes the rest if its version is newer.
     void take(const SharedState& other);
     void take_orders(const Orders& other);
-    /// All but the orders and the partitions.
+    /// All but the orders, the jobs and the partitions.
     void take_records(const SharedState& other);
     /// Drops all but the LIDs and M_Keys, which subnets share.
     void forget_subnet();
@@ -112,6 +119,8 @@ private:
     LidMemory lids_;
     KeyMemory keys_;
     std::shared_ptr<const KnownHosts> hosts_;
+    std::shared_ptr<const Hardware> hardware_;
+    std::shared_ptr<const policy::Jobs> jobs_;
     PartitionsPtr partitions_;
     /// Why the stored partitions cannot be read, or empty.
     std::string partition_damage_;

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "topology/builder.hpp"
+#include "topology/features.hpp"
 #include "yaml/document.hpp"
 
 namespace weft {
@@ -60,6 +61,14 @@ public:
             reject(*node, fmt::format("{} must be a number from {} to {}, not {}", key, least, most, quote(text)));
         return *value;
     }
+    bool flag(const std::string& key, bool fallback) const {
+        const YAML::Node* node = find(key);
+        if (!node) return fallback;
+        const std::string text = lower_case(scalar(*node, "true or false"));
+        if (text != "1" && text != "true" && text != "0" && text != "false")
+            reject(*node, fmt::format("{} must be true, false, 1 or 0, not {}", key, quote(text)));
+        return text == "1" || text == "true";
+    }
     Guid guid() const {
         const YAML::Node* node = find("guid");
         if (!node) return 0;
@@ -80,6 +89,12 @@ private:
 void read_limits(const Fields& fields, DeviceSpec& spec) {
     spec.mtu = fields.number("mtu", spec.mtu, 256, 4096);
     spec.vls = fields.number("vls", spec.vls, 1, 15);
+}
+
+void read_features(const Fields& fields, Features& features) {
+    if (fields.find("vports")) features.vports = fields.number("vports", 0, 0, kMostVirtualPortsPerPort);
+    features.adaptive = fields.flag("adaptive", features.adaptive);
+    features.groups = fields.number("ar_groups", features.groups, 1, kMostGroups);
 }
 
 struct End {
@@ -104,24 +119,31 @@ class Reader {
 public:
     explicit Reader(const YAML::Node& root)
         : root_(root),
-          top_(root, {"switches", "hosts", "routers", "links", "manager", "rate", "mtu", "vls"}),
+          top_(root, {"switches", "hosts", "routers", "links", "manager", "rate", "mtu", "vls", "vports", "adaptive",
+                      "ar_groups"}),
           builder_(top_.rate().value_or(kDefaultRate)) {}
 
     Fabric run() {
         read_limits(top_, usual_);
+        read_features(top_, usual_features_);
         for (const YAML::Node& item : top_.list("switches")) add_device(item, NodeType::switch_node);
         for (const YAML::Node& item : top_.list("hosts")) add_device(item, NodeType::adapter);
         for (const YAML::Node& item : top_.list("routers")) add_device(item, NodeType::router);
         add_links();
         for (const auto& [node, lid, lmc] : presets_) builder_.set_lid(builder_.first_end_port(node), lid, lmc);
         if (const YAML::Node* manager = top_.find("manager")) place_manager(*manager);
-        return blame(root_, [&] { return builder_.finish(); });
+        return blame(root_, [&] {
+            Fabric fabric = builder_.finish();
+            add_features(fabric, features_);
+            return fabric;
+        });
     }
 
 private:
     void add_device(const YAML::Node& item, NodeType type) {
         DeviceSpec spec = usual_;
         spec.type = type;
+        features_.push_back(usual_features_);
         if (item.IsMap())
             read_device(item, spec);
         else
@@ -133,7 +155,8 @@ private:
 
     void read_device(const YAML::Node& item, DeviceSpec& spec) {
         std::vector<std::string> keys{"name", "ports", "guid", "lid", "lmc", "mtu", "vls"};
-        if (spec.type == NodeType::switch_node) keys.emplace_back("lft_capacity");
+        if (spec.type == NodeType::switch_node) keys.insert(keys.end(), {"lft_capacity", "adaptive", "ar_groups"});
+        if (spec.type == NodeType::adapter) keys.insert(keys.end(), {"vports", "adaptive"});
         const Fields fields(item, keys);
         const YAML::Node* name = fields.find("name");
         if (!name) reject(item, "a device needs a name");
@@ -142,6 +165,7 @@ private:
         spec.guid = fields.guid();
         spec.lft_capacity = fields.number("lft_capacity", kFullLftCapacity, 0, kFullLftCapacity);
         read_limits(fields, spec);
+        read_features(fields, features_.back());
         presets_.push_back({static_cast<NodeId>(builder_.cabling().nodes.size()),
                             static_cast<Lid>(fields.number("lid", 0, 0, kPermissiveLid)),
                             fields.number("lmc", 0, 0, 7)});
@@ -207,6 +231,9 @@ private:
     Fields top_;
     FabricBuilder builder_;
     DeviceSpec usual_;
+    Features usual_features_;
+    /// By node.
+    std::vector<Features> features_;
     std::map<std::string, NodeId> by_name_;
     std::set<PortRef> taken_;
     std::vector<Preset> presets_;

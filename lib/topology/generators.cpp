@@ -1,6 +1,7 @@
 #include "topology/generators.hpp"
 
 #include "base/text.hpp"
+#include "topology/features.hpp"
 #include "topology/random_graph.hpp"
 #include "topology/shapes.hpp"
 
@@ -30,8 +31,11 @@ Fabric run(const Generator& generator, Parameters parameters) {
     FabricBuilder builder(rate ? rate_named(*rate) : kDefaultRate);
     generator.build(builder, parameters);
     cut_cables(builder, parameters.number("cut", 0, 0, kMostPorts), parameters.seed());
+    const Features features = Features::from(parameters);
     parameters.reject_unknown();
-    return builder.finish();
+    Fabric fabric = builder.finish();
+    add_features(fabric, features);
+    return fabric;
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <set>
 
 #include "base/text.hpp"
 #include "mad/constants.hpp"
@@ -40,6 +41,45 @@ std::string listing(const std::vector<HostPort>& ports) {
     return join(lines, ", ");
 }
 
+/// The two sides have the same port GUID, and the one with QP1 has IsSMdisabled. The SMI device has a port for each
+/// plane, of which we take the first that has a link.
+std::vector<HostPort> pair_split_ports(const std::vector<HostPort>& ports) {
+    std::vector<HostPort> paired;
+    std::set<std::string> smi_devices;
+    for (const HostPort& each : ports) {
+        const HostPort* smi = nullptr;
+        const bool may_be_gsi = each.is_infiniband && !each.has_qp0 && each.port.guid != 0;
+        for (const HostPort& other : ports) {
+            if (!may_be_gsi || !other.can_hold_manager() || other.port.guid != each.port.guid) continue;
+            smi_devices.insert(other.port.device);
+            if (!smi || (other.has_link && !smi->has_link)) smi = &other;
+        }
+        paired.push_back(smi ? *smi : each);
+        if (!smi) continue;
+        paired.back().gsi = each.port;
+        paired.back().has_manager |= each.has_manager;
+        paired.back().has_remote_manager |= each.has_remote_manager;
+    }
+    std::erase_if(paired, [&](const HostPort& each) { return !each.gsi && smi_devices.contains(each.port.device); });
+    return paired;
+}
+
+/// Nothing that libibumad shows tells a split adapter from a virtual function.
+std::string smi_advice(const std::vector<HostPort>& ports, const std::vector<Guid>& guids) {
+    const auto lacking = std::ranges::find_if(ports, [&](const HostPort& each) {
+        return each.is_infiniband && !each.has_qp0 && (guids.empty() || std::ranges::count(guids, each.port.guid) > 0);
+    });
+    if (lacking == ports.end()) return "";
+    const auto name = [](unsigned number) { return fmt::format("smi{}", number); };
+    unsigned number = 0;
+    while (std::ranges::any_of(ports, [&](const HostPort& each) { return each.port.device == name(number); })) ++number;
+    return fmt::format(
+        "; if {0} is an adapter that keeps QP0 on a separate device, as ConnectX-8 does, add that with: rdma dev add "
+        "{1} "
+        "type SMI parent {0}",
+        lacking->port.device, name(number));
+}
+
 }  // namespace
 
 std::vector<HostPort> list_host_ports() {
@@ -55,7 +95,14 @@ std::vector<HostPort> list_host_ports() {
         umad_release_ca(&adapter);
     }
     std::ranges::stable_sort(ports, {}, [](const HostPort& port) { return port.port.device; });
-    return ports;
+    return pair_split_ports(ports);
+}
+
+std::optional<LocalPort> gsi_side(const std::vector<HostPort>& ports, const LocalPort& port) {
+    const auto found = std::ranges::find_if(
+        ports, [&](const HostPort& each) { return each.port.device == port.device && each.port.guid == port.guid; });
+    if (found == ports.end()) return std::nullopt;
+    return found->gsi.value_or(port);
 }
 
 std::vector<HostPort> eligible_ports(const std::vector<HostPort>& ports, const std::vector<Guid>& guids) {
@@ -73,10 +120,11 @@ LocalPort choose_port(const std::vector<HostPort>& ports, const std::vector<Guid
         fail("this host has no RDMA device; load its driver and ib_umad, or try Weft without one using --simulate");
     const std::vector<HostPort> eligible = eligible_ports(ports, guids);
     if (eligible.empty() && guids.empty())
-        fail("this host has no InfiniBand port that can hold a manager, only {}", listing(ports));
+        fail("this host has no InfiniBand port that can hold a manager, only {}{}", listing(ports),
+             smi_advice(ports, guids));
     if (eligible.empty())
-        fail("no InfiniBand port that can hold a manager has GUID {:#018x}; this host has {}", fmt::join(guids, " or "),
-             listing(ports));
+        fail("no InfiniBand port that can hold a manager has GUID {:#018x}; this host has {}{}",
+             fmt::join(guids, " or "), listing(ports), smi_advice(ports, guids));
     // Without `guid`, a second daemon must fail, and not become the standby of the first.
     const auto rank = [&](const HostPort& port) {
         return std::tuple{!guids.empty() && port.has_manager, preferred == 0 || port.port.guid != preferred,

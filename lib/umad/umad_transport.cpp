@@ -83,6 +83,11 @@ private:
     std::vector<Message> messages_;
 };
 
+[[noreturn]] void refuse(const LocalPort& port, std::string_view what, int error, std::string_view advice) {
+    fail("{} port {}: cannot {}: {} (errno {}); {}", port.device, port.number, what, std::strerror(error), error,
+         advice);
+}
+
 }  // namespace
 
 void UmadTransport::open(Receiver receiver) {
@@ -127,9 +132,10 @@ void UmadTransport::claim_port() {
 
 void UmadTransport::open_channel(Channel& channel) {
     errno = 0;
-    const int result = umad_open_port(port_.device.c_str(), port_.number);
+    const int result = umad_open_port(channel.port.device.c_str(), channel.port.number);
     if (result < 0)
-        refuse("open the umad device", errno ? errno : -result, "load ib_umad, and check access to /dev/infiniband");
+        refuse(channel.port, "open the umad device", errno ? errno : -result,
+               "load ib_umad, and check access to /dev/infiniband");
     channel.descriptor = result;
 }
 
@@ -141,20 +147,23 @@ void UmadTransport::register_agent(Channel& channel, MadClass mad_class, std::in
     const int agent = umad_register(channel.descriptor, static_cast<int>(mad_class), version, is_sa ? 1 : 0,
                                     mask[0] ? mask.data() : nullptr);
     // The result is -EPERM whatever went wrong; errno has the cause.
-    if (const int error = errno; agent < 0)
-        refuse(&channel == &smp_ ? "register for SMPs" : "register for SA requests", error,
-               error == EPROTONOSUPPORT ? "this port has no QP0, as on a virtual function: choose another with -g"
-                                        : "is another subnet manager running on this port?");
+    const int error = errno;
+    const bool is_smp = &channel == &smp_;
+    const char* without_qp = is_smp ? "this port has no QP0, as on a virtual function: choose another with -g"
+                                    : "this port has no QP1, and no other device has its GUID and IsSMdisabled";
+    if (agent < 0)
+        refuse(channel.port, is_smp ? "register for SMPs" : "register for SA requests", error,
+               error == EPROTONOSUPPORT ? without_qp : "is another subnet manager running on this port?");
     channel.agents[mad_class] = agent;
 }
 
 void UmadTransport::claim_is_sm() {
     std::array<char, PATH_MAX> path{};
-    const int result = umad_get_issm_path(port_.device.c_str(), port_.number, path.data(), path.size());
-    if (result < 0) refuse("find the issm device", -result, "load ib_umad");
+    const int result = umad_get_issm_path(smp_.port.device.c_str(), smp_.port.number, path.data(), path.size());
+    if (result < 0) refuse(smp_.port, "find the issm device", -result, "load ib_umad");
     is_sm_descriptor_ = ::open(path.data(), O_RDWR | O_NONBLOCK | O_CLOEXEC);
     if (const int error = errno; is_sm_descriptor_ < 0)
-        refuse(fmt::format("open {}", path.data()), error,
+        refuse(smp_.port, fmt::format("open {}", path.data()), error,
                error == EAGAIN ? "another subnet manager is running on this port" : "check access to it");
 }
 
@@ -168,11 +177,6 @@ void UmadTransport::start_reader(Channel& channel, Deliver deliver) {
             if (const auto alive = weak.lock()) alive->lost(std::strerror(error));
         });
     });
-}
-
-void UmadTransport::refuse(std::string_view what, int error, std::string_view advice) const {
-    fail("{} port {}: cannot {}: {} (errno {}); {}", port_.device, port_.number, what, std::strerror(error), error,
-         advice);
 }
 
 void UmadTransport::stop_receiving() {

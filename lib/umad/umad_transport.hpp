@@ -17,10 +17,12 @@ public:
     /// How soon a reader notices that it should stop.
     static constexpr std::chrono::milliseconds kReadTimeout{100};
 
-    UmadTransport(LocalPort port, Scheduler& scheduler) : port_(std::move(port)), scheduler_(scheduler) {}
+    /// `gsi` is for an adapter that has QP1 on another device than QP0 and issm.
+    UmadTransport(const LocalPort& port, Scheduler& scheduler, const std::optional<LocalPort>& gsi = {})
+        : scheduler_(scheduler), smp_{port}, administration_{gsi.value_or(port)} {}
     ~UmadTransport() override { close(); }
 
-    LocalPort local_port() const override { return port_; }
+    LocalPort local_port() const override { return smp_.port; }
     void open(Receiver receiver) override;
     void close() override;
     std::error_code send(const Address& to, ByteView mad, Patience patience) override;
@@ -31,20 +33,19 @@ public:
 
 private:
     struct Channel {
+        LocalPort port;
         int descriptor = -1;
         std::map<MadClass, int> agents;
         std::jthread reader;
     };
     using Deliver = std::function<void(Message&&)>;
 
-    void open_channel(Channel& channel);
+    static void open_channel(Channel& channel);
     void register_agent(Channel& channel, MadClass mad_class, std::initializer_list<Method> methods);
     void claim_port();
     void claim_is_sm();
     void start_reader(Channel& channel, Deliver deliver);
-    [[noreturn]] void refuse(std::string_view what, int error, std::string_view advice) const;
 
-    LocalPort port_;
     Scheduler& scheduler_;
     /// Messages that are still queued on the loop when we close find it expired.
     std::shared_ptr<Receiver> receiver_;

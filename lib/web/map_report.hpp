@@ -7,7 +7,7 @@
 
 namespace weft::web {
 
-/// docs/monitoring.md lists the fields. The nodes and links are left out if `known_version` is still theirs.
+/// docs/map.md lists the fields. The nodes and links are left out if `known_version` is still theirs.
 nlohmann::ordered_json map_report(const Status& status, std::string_view known_version = {});
 
 }  // namespace weft::web

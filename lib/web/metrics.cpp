@@ -4,7 +4,11 @@
 
 #include "base/text.hpp"
 #include "mad/sm_state_words.hpp"
+#include "model/hosted_ports.hpp"
+#include "model/route_spread.hpp"
 #include "perf/link_words.hpp"
+#include "policy/jobs.hpp"
+#include "reports/hardware_reports.hpp"
 #include "web/link_condition.hpp"
 
 namespace weft::web {
@@ -71,6 +75,41 @@ void add_manager(Exposition& out, const Status& status) {
     out.counter("traps_total", "Traps received.", status.traps);
 }
 
+void add_missing(Exposition& out, const Status& status) {
+    using Kind = Missing::Kind;
+    std::map<Kind, std::array<std::size_t, control::kLossCauses.size()>> counts;
+    std::size_t behind = 0;
+    for (const Missing& missing : control::missing_in(status)) {
+        ++counts[missing.kind].at(static_cast<std::size_t>(control::cause_of(status, missing)));
+        behind += missing.behind.size();
+    }
+    out.family("missing", "gauge", "What weftctl missing lists. A switch counts once, without its cables.");
+    for (const Kind kind : {Kind::switch_node, Kind::cable, Kind::host})
+        for (std::size_t i = 0; i < control::kLossCauses.size(); ++i)
+            out.sample(label("kind", word_for(kind)) + ',' + label("cause", control::kLossCauses.at(i)),
+                       counts[kind].at(i));
+    out.gauge("missing_behind_switches", "Hosts and switches that are cut off by a missing switch.", behind);
+    out.gauge("ports_lacking_partitions", "Ports of replaced adapters that lack partitions of the old ones.",
+              control::lost_partitions_report(status).size());
+    out.gauge("standbys", "Other subnet managers that answer as standbys.",
+              std::ranges::count_if(status.peers, [](const PeerManager& peer) {
+                  return peer.answers && peer.state == SmState::standby;
+              }));
+    out.gauge("missing_managers", "Managers that have shared the state, and no longer answer.",
+              status.hardware ? status.hardware->lost_managers.size() : 0);
+}
+
+/// Jobs come and go by the thousand, so none has a series of its own.
+void add_jobs(Exposition& out, const Status& status) {
+    using policy::JobRoute;
+    std::map<JobRoute, std::size_t> counts;
+    if (status.jobs)
+        for (const auto& [key, job] : status.jobs->all) counts[job->route] += !job->ended;
+    out.family("jobs", "gauge", "Jobs that are running, by the routes that they asked for.");
+    for (const JobRoute route : {JobRoute::none, JobRoute::ring, JobRoute::all_to_all})
+        out.sample(label("route", policy::word_for(route)), counts[route]);
+}
+
 void add_administration(Exposition& out, const Status& status) {
     out.counter("sa_requests_total", "Requests to the SA.", status.sa_requests);
     out.family("sa_latency_seconds", "histogram", "From the arrival of a request to the SA to its answer.");
@@ -98,6 +137,32 @@ void add_fabric(Exposition& out, const Status& status) {
     out.family("links", "gauge", "Links of the subnet.");
     for (auto i = static_cast<std::size_t>(LinkCondition::inactive); i < links.size(); ++i)
         out.sample(label("state", kLinkConditions.at(i)), links.at(i));
+}
+
+std::string port_labels(const Node& node, unsigned number) {
+    return fmt::format(R"({},guid="{:#018x}",port="{}")", label("node", node.name()), node.guid, number);
+}
+
+/// Guests come and go and choose their own names, so no virtual port has a series of its own.
+void add_virtual_ports(Exposition& out, const Fabric& fabric, PortMetrics wanted) {
+    const std::vector<HostedPort> all = hosted_ports(fabric);
+    const std::ptrdiff_t active = std::ranges::count_if(all, &HostedPort::is_in_service);
+    out.family("virtual_ports", "gauge", "Virtual ports of the subnet.");
+    out.sample(label("state", "active"), active);
+    out.sample(label("state", "waiting"), std::ssize(all) - active);
+    if (wanted == PortMetrics::none || all.empty()) return;
+    out.family("port_virtual_ports", "gauge", "Active virtual ports, for each port that has any virtual ports.");
+    for (const PortRef port : fabric.end_ports())
+        if (const auto hosted = hosted_ports(fabric, port); !hosted.empty())
+            out.sample(port_labels(fabric[port.node], port.number),
+                       std::ranges::count_if(hosted, &HostedPort::is_in_service));
+}
+
+void add_adaptive_routing(Exposition& out, const Fabric& fabric) {
+    const AdaptiveCounts counts = count_adaptive_switches(fabric);
+    out.gauge("adaptive_switches", "Switches that have groups of ports for adaptive routing.", counts.adaptive);
+    out.gauge("adaptive_switches_refused", "Switches that offer adaptive routing, and are left static after a check.",
+              counts.refused);
 }
 
 void add_routing(Exposition& out, const routing::Tables& tables) {
@@ -131,9 +196,7 @@ void add_ports(Exposition& out, const Fabric& fabric, const perf::Readings& read
     std::vector<std::pair<std::string, const perf::Counts*>> ports;
     for (const auto& [place, reading] : readings.ports)
         if (const NodeId id = fabric.find(place.first); id != kNoNode)
-            ports.emplace_back(fmt::format(R"({},guid="{:#018x}",port="{}")", label("node", fabric[id].name()),
-                                           place.first, place.second),
-                               &reading.totals);
+            ports.emplace_back(port_labels(fabric[id], place.second), &reading.totals);
 
     out.family("port_cable_errors_total", "counter", "Symbol, receive and link integrity errors, and link recoveries.");
     for (const auto& [labels, counts] : ports) out.sample(labels, perf::cable_errors(*counts));
@@ -161,8 +224,12 @@ std::string metrics_text(const Status& status, PortMetrics ports) {
     Exposition out;
     add_manager(out, status);
     add_administration(out, status);
+    add_missing(out, status);
+    add_jobs(out, status);
     if (!status.snapshot) return out.take();
     add_fabric(out, status);
+    add_virtual_ports(out, status.snapshot->fabric(), ports);
+    add_adaptive_routing(out, status.snapshot->fabric());
     if (status.snapshot->tables()) add_routing(out, *status.snapshot->tables());
     if (!status.counters) return out.take();
     add_rounds(out, *status.snapshot, *status.counters);

@@ -2,12 +2,15 @@
 
 #include <nlohmann/json.hpp>
 
+#include <numeric>
+
 #include "base/text.hpp"
 #include "plan/network_builder.hpp"
 #include "routing/algo/dragonfly/groups.hpp"
 #include "routing/algo/grid/grid_discovery.hpp"
 #include "routing/algo/tree/tree_shape.hpp"
 #include "routing/graph/distances.hpp"
+#include "web/whole_fabric.hpp"
 
 namespace weft::web {
 namespace {
@@ -27,21 +30,71 @@ Arrangement one_number_each(std::string_view kind, const std::vector<std::uint32
     return arrangement;
 }
 
+using Coordinates = std::vector<std::uint32_t>;
+
+bool are_in_line(const Coordinates& a, const Coordinates& b) {
+    return std::inner_product(a.begin(), a.end(), b.begin(), 0, std::plus(), std::not_equal_to()) == 1;
+}
+
+/// The free place that is in line with the most of them, or none.
+Coordinates place_between(const std::vector<Coordinates>& neighbours, const std::set<Coordinates>& taken) {
+    Coordinates best;
+    std::ptrdiff_t most = 1;
+    for (const Coordinates& from : neighbours) {
+        for (std::size_t axis = 0; axis < from.size(); ++axis) {
+            // Across a gap, or round a corner.
+            std::set<std::uint32_t> values{from[axis] + 1};
+            for (const Coordinates& other : neighbours) values.insert(other[axis]);
+            for (const std::uint32_t value : values) {
+                Coordinates place = from;
+                place[axis] = value;
+                const std::ptrdiff_t count = std::ranges::count_if(
+                    neighbours, [&](const Coordinates& each) { return are_in_line(place, each); });
+                if (count <= most || taken.contains(place)) continue;
+                best = place;
+                most = count;
+            }
+        }
+    }
+    return best;
+}
+
+/// The engine has no place for a switch that is missing or drained. Returns whether each has found one.
+bool fill_gaps(const Graph& graph, std::vector<Coordinates>& places) {
+    std::set<Coordinates> taken(places.begin(), places.end());
+    for (std::size_t before = 0; before != taken.size();) {
+        before = taken.size();
+        for (const SwitchId id : graph.switch_ids()) {
+            if (!places[id].empty()) continue;
+            std::set<Coordinates> neighbours;
+            for (const weft_link& link :
+                 graph.links.subspan(graph.switches[id].first_link, graph.switches[id].link_count))
+                if (!places[link.to].empty()) neighbours.insert(places[link.to]);
+            places[id] = place_between({neighbours.begin(), neighbours.end()}, taken);
+            taken.insert(places[id]);
+        }
+    }
+    return std::ranges::none_of(places, &Coordinates::empty);
+}
+
 /// These are the coordinates that the operator has configured, and that the names of links speak of.
 std::optional<Arrangement> grid_of_engine(const Graph& graph, const routing::Tables* tables) {
     if (!tables) return std::nullopt;
     Arrangement grid{"grid", {}};
+    std::size_t axes = 0;
     for (const weft_switch& entry : graph.switches) {
-        const auto found = tables->places.find(entry.guid);
-        if (found == tables->places.end()) return std::nullopt;
         auto& place = grid.places.emplace_back();
+        const auto found = tables->places.find(entry.guid);
+        if (found == tables->places.end()) continue;
         for (const std::string_view word : split(found->second, ",")) {
             const auto number = parse_number(word, 10);
             if (!number || *number >= routing::kMostPlaces) return std::nullopt;
             place.push_back(*number);
         }
-        if (place.size() < 2 || place.size() != grid.places.front().size()) return std::nullopt;
+        if (place.size() < 2 || (axes != 0 && place.size() != axes)) return std::nullopt;
+        axes = place.size();
     }
+    if (!fill_gaps(graph, grid.places)) return std::nullopt;
     return grid;
 }
 
@@ -92,8 +145,8 @@ Arrangement arrange(const Graph& graph, const routing::Tables* tables) {
 
 }  // namespace
 
-nlohmann::ordered_json shape_report(const Snapshot& snapshot) {
-    const Fabric& fabric = snapshot.fabric();
+nlohmann::ordered_json shape_report(const Snapshot& snapshot, const Hardware* hardware) {
+    const Fabric fabric = whole_fabric(snapshot.fabric(), hardware);
     // Every host counts, also one that has no LID yet.
     LidMap any_lid;
     for (const PortRef port : fabric.end_ports()) any_lid[fabric[port].guid] = {1, 1};

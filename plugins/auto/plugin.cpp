@@ -74,14 +74,15 @@ void route_tree(const TreeShape& shape, const Options& options, Result& result) 
 }
 
 /// Dragonfly+ would pass for a tree too. With only two groups, it is one.
-std::optional<Groups> find_dragonfly(const Graph& graph, const TreeShape& shape) {
+std::optional<DragonflyGroups> find_dragonfly(const Graph& graph, const TreeShape& shape) {
     if (!shape.objection.empty()) return find_groups(graph);
     if (shape.roots_given) return std::nullopt;
     auto groups = find_tree_groups(graph);
     return groups && groups->count() > 2 ? groups : std::nullopt;
 }
 
-void route_any_dragonfly(const TreeShape& shape, const Groups& groups, const Options& options, Result& result) {
+void route_any_dragonfly(const TreeShape& shape, const DragonflyGroups& groups, const Options& options,
+                         Result& result) {
     const Graph& graph = shape.orientation.graph();
     const auto minimal = [&](Result& routes) { return route_dragonfly(graph, groups, options, routes); };
     if (!is_small(graph) && is_whole(graph, groups) && minimal(result)) return;
@@ -101,7 +102,7 @@ void route_any_dragonfly(const TreeShape& shape, const Groups& groups, const Opt
 void route(const Graph& graph, const Options& options, const Previous& previous, Result& result) {
     const TreeShape shape = rank_any_graph(graph, options);
     std::string finding = "no tree, dragonfly or grid";
-    if (const std::optional<Groups> groups = find_dragonfly(graph, shape)) {
+    if (const std::optional<DragonflyGroups> groups = find_dragonfly(graph, shape)) {
         const std::string objection = lack_of_vls(graph, *groups);
         if (objection.empty()) return route_any_dragonfly(shape, *groups, options, result);
         finding = "a dragonfly, but " + objection;

@@ -17,7 +17,7 @@ constexpr std::size_t kMostMulticastRoots = 32;
 /// Builds the candidates towards one switch, a group at a time.
 class HopFinder {
 public:
-    HopFinder(const Graph& graph, const Groups& groups, SwitchId target)
+    HopFinder(const Graph& graph, const DragonflyGroups& groups, SwitchId target)
         : graph_(graph), groups_(groups), hops_(graph, target), done_(groups.count()) {}
 
     NextHops find() && {
@@ -70,7 +70,7 @@ private:
     }
 
     const Graph& graph_;
-    const Groups& groups_;
+    const DragonflyGroups& groups_;
     NextHops hops_;
     std::vector<bool> done_;
     std::vector<Hop> scratch_;
@@ -96,13 +96,13 @@ std::optional<InTree> find_safe_multicast_tree(const Graph& graph, const NextHop
     return std::nullopt;
 }
 
-std::string name_of(const Groups& groups) {
+std::string name_of(const DragonflyGroups& groups) {
     return fmt::format("{} of {} groups", groups.are_trees ? "Dragonfly+" : "Dragonfly", groups.count());
 }
 
 }  // namespace
 
-std::string lack_of_vls(const Graph& graph, const Groups& groups) {
+std::string lack_of_vls(const Graph& graph, const DragonflyGroups& groups) {
     for (const weft_link& link : graph.links)
         if (!groups.are_trees && !groups.is_global(link) && link.vls < 2)
             return fmt::format("minimal routes need two VLs, and {} port {} has one", graph.switches[link.from].name,
@@ -110,7 +110,7 @@ std::string lack_of_vls(const Graph& graph, const Groups& groups) {
     return {};
 }
 
-bool route_dragonfly(const Graph& graph, const Groups& groups, const Options& options, Result& result) {
+bool route_dragonfly(const Graph& graph, const DragonflyGroups& groups, const Options& options, Result& result) {
     const NextHopRule rule = [&](SwitchId target) { return HopFinder(graph, groups, target).find(); };
     const TurnGraph turns(graph);
     // Dragonfly+ needs further lanes only for detours.
@@ -126,7 +126,7 @@ bool route_dragonfly(const Graph& graph, const Groups& groups, const Options& op
     return true;
 }
 
-void route_damaged_dragonfly(const Graph& graph, const Groups& groups, Result& result) {
+void route_damaged_dragonfly(const Graph& graph, const DragonflyGroups& groups, Result& result) {
     const TurnLanes lanes = turn_lanes(graph, groups);
     const InTree multicast = route_nue(graph, lanes, result);
     detour_round_busy_links(graph, lanes, multicast, static_cast<float>(least_worst_load(graph)), result);

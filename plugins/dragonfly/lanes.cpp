@@ -8,21 +8,23 @@ namespace {
 
 enum PortClass : std::uint8_t { kEndpoint, kLocal, kGlobal, kClassCount };
 
-PortClass class_of(const Groups& groups, const weft_link& link) { return groups.is_global(link) ? kGlobal : kLocal; }
+PortClass class_of(const DragonflyGroups& groups, const weft_link& link) {
+    return groups.is_global(link) ? kGlobal : kLocal;
+}
 
 unsigned vl_between(PortClass in, PortClass out) {
     if (in == kGlobal) return 1;
     return in == kLocal && out == kLocal ? 2 : 0;
 }
 
-unsigned vl_after(const Graph& graph, const Groups& groups, LinkId in, LinkId out) {
+unsigned vl_after(const Graph& graph, const DragonflyGroups& groups, LinkId in, LinkId out) {
     const weft_link& next = graph.links[out];
     return vl_between(class_of(groups, graph.links[in]), class_of(groups, next)) % std::max<unsigned>(next.vls, 1);
 }
 
 }  // namespace
 
-void set_lanes(const Graph& graph, const Groups& groups, Result& result) {
+void set_lanes(const Graph& graph, const DragonflyGroups& groups, Result& result) {
     std::vector<std::uint8_t> classes;
     for (const weft_link& link : graph.links) classes.push_back(class_of(groups, link));
     std::array<weft_vl_map, kClassCount * kClassCount> maps{};
@@ -32,7 +34,7 @@ void set_lanes(const Graph& graph, const Groups& groups, Result& result) {
     result.set_vl_maps(classes, maps, kClassCount);
 }
 
-TurnLanes turn_lanes(const Graph& graph, const Groups& groups) {
+TurnLanes turn_lanes(const Graph& graph, const DragonflyGroups& groups) {
     const auto vl = [&](LinkId in, LinkId out) { return vl_after(graph, groups, in, out); };
     // A minimal path is local, global and local again; in a tree, the local steps are up and then down.
     const auto is_usual = [&](LinkId in, LinkId out) {
@@ -44,7 +46,7 @@ TurnLanes turn_lanes(const Graph& graph, const Groups& groups) {
     return {kDragonflyVls, vl, is_usual, {}};
 }
 
-LaneTurns::LaneTurns(const TurnGraph& turns, const Groups& groups, bool has_maps)
+LaneTurns::LaneTurns(const TurnGraph& turns, const DragonflyGroups& groups, bool has_maps)
     : turns_(turns), graph_(turns.graph()), groups_(groups), has_maps_(has_maps), used_(turns.size() * kVls) {}
 
 LaneTurns::Channel LaneTurns::channel_after(LinkId in, LinkId out) const {

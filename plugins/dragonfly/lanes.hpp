@@ -11,16 +11,16 @@ namespace weft::routing {
 constexpr unsigned kDragonflyVls = 3;
 
 /// Sets the maps, which are alike for all SLs.
-void set_lanes(const Graph& graph, const Groups& groups, Result& result);
+void set_lanes(const Graph& graph, const DragonflyGroups& groups, Result& result);
 
 /// The lanes that those maps give, with the turns of minimal paths as the usual ones. Refers to both arguments.
-TurnLanes turn_lanes(const Graph& graph, const Groups& groups);
+TurnLanes turn_lanes(const Graph& graph, const DragonflyGroups& groups);
 
 /// The turns that traffic between hosts takes, by VL. Intact, they have no cycle; detours may close one.
 class LaneTurns {
 public:
     /// Without `has_maps`, everything stays on VL 0.
-    LaneTurns(const TurnGraph& turns, const Groups& groups, bool has_maps);
+    LaneTurns(const TurnGraph& turns, const DragonflyGroups& groups, bool has_maps);
 
     void add_paths_from_hosts(const NextHops& hops);
     void add_broadcast(const InTree& tree);
@@ -38,7 +38,7 @@ private:
 
     const TurnGraph& turns_;
     const Graph& graph_;
-    const Groups& groups_;
+    const DragonflyGroups& groups_;
     bool has_maps_;
     std::vector<bool> used_;
 };

@@ -61,6 +61,14 @@ std::shared_ptr<const Displaced> displaced_from(const Tables& held, const Tables
     return books.finish();
 }
 
+/// An engine's groups are not stored, so it has to give them again.
+void take_proposed_groups(Outcome& kept, const Tables& fresh) {
+    if (!fresh.proposed_groups || fresh.engine != kept.tables->engine) return;
+    auto tables = std::make_shared<Tables>(*kept.tables);
+    tables->proposed_groups = fresh.proposed_groups;
+    kept.tables = std::move(tables);
+}
+
 }  // namespace
 
 Outcome Router::adopt(const std::shared_ptr<const Network>& network, std::vector<Row> held_lfts, const Tables* stored,
@@ -71,10 +79,13 @@ Outcome Router::adopt(const std::shared_ptr<const Network>& network, std::vector
     try {
         if (!has_lanes ||
             ((stored->left_to_host & WEFT_LEAVE_CABLES) != 0 && knows_lanes(*network, held_lfts, *stored))) {
-            if (last_tree.empty() && !fresh) fresh = route(network, nullptr);
+            const bool had_proposed_groups = stored && stored->proposed_groups;
+            if ((last_tree.empty() || had_proposed_groups) && !fresh) fresh = route(network, nullptr);
             const bool takes_fresh_tree = last_tree.empty() && fresh->tables;
-            return keep_running(network, held_lfts, stored,
-                                takes_fresh_tree ? fresh->tables->multicast_uplinks() : last_tree);
+            Outcome kept = keep_running(network, held_lfts, stored,
+                                        takes_fresh_tree ? fresh->tables->multicast_uplinks() : last_tree);
+            if (fresh && fresh->tables) take_proposed_groups(kept, *fresh->tables);
+            return kept;
         }
     } catch (const Error& failure) {
         if (!has_lanes) return replace_running(network, std::move(fresh), failure.what());
@@ -138,7 +149,9 @@ Outcome Router::resume(const std::shared_ptr<const Network>& network, const std:
         Tables lanes = tables;
         lanes.lfts.clear();
         try {
-            return keep_running(network, held_lfts, &lanes, tables.multicast_uplinks());
+            Outcome same = keep_running(network, held_lfts, &lanes, tables.multicast_uplinks());
+            take_proposed_groups(same, tables);
+            return same;
         } catch (const Error&) {
             return {};
         }

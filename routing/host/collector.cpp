@@ -54,6 +54,8 @@ Collector::Collector(std::shared_ptr<const Network> network)
                 printable(std::string_view(place).substr(0, kLongestExplanation));
     };
     abi_.leave_to_host = [](void* host, std::uint32_t changes) { self(host).tables_.left_to_host = changes; };
+    abi_.set_group = [](void* host, std::uint32_t at, std::uint32_t to, const std::uint8_t* ports,
+                        std::uint32_t count) { self(host).set_group(at, to, ports, count); };
     abi_.remember = [](void* host, const std::uint8_t* memo, std::size_t size) {
         self(host).tables_.memo.assign(memo, memo + (memo ? size : 0));
     };
@@ -77,6 +79,30 @@ void Collector::set_vl_maps(const std::uint8_t* port_classes, const weft_vl_map*
         tables_.class_count = class_count;
         tables_.port_classes.assign(port_classes, port_classes + network_.links.size());
         tables_.vl_maps.assign(maps, maps + class_count * class_count);
+    }
+}
+
+void Collector::set_group(std::uint32_t at, std::uint32_t to, const std::uint8_t* ports, std::uint32_t port_count) {
+    if (std::max(at, to) >= lfts_.size()) {
+        misuse_ = fmt::format("it set a group with switch {}, which does not exist", std::max(at, to));
+        return;
+    }
+    const weft_switch& node = network_.switches[at];
+    if (at == to) {
+        misuse_ = fmt::format("it gave {} a group for its own hosts", node.name);
+    } else if (port_count > node.port_count) {
+        misuse_ = fmt::format("it gave {} a group of {} ports, which is more than it has", node.name, port_count);
+    } else if (!ports && port_count > 0) {
+        misuse_ = "it passed a null pointer to set_group";
+    } else {
+        const auto links = std::span(network_.links).subspan(node.first_link, node.link_count);
+        PortSet group;
+        for (const std::uint8_t port : std::span(ports, port_count)) {
+            if (!std::ranges::binary_search(links, port, {}, &weft_link::port))
+                misuse_ = fmt::format("it put {} port {} into a group, and that leads to no switch", node.name, port);
+            group.set(port);
+        }
+        groups_.ports[node.guid][network_.switches[to].guid] = group;
     }
 }
 
@@ -147,6 +173,7 @@ Tables Collector::finish() && {
     for (auto& row : lfts_) tables_.lfts.push_back(share(row));
     if (!path_sls_.empty()) path_sls_.pop_back();
     for (auto& row : path_sls_) tables_.path_sls.push_back(row.empty() ? nullptr : share(row));
+    if (!groups_.ports.empty()) tables_.proposed_groups = std::make_shared<const ProposedGroups>(std::move(groups_));
     return std::move(tables_);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "routing/model/proposed_groups.hpp"
 #include "routing/model/tables.hpp"
 
 namespace weft::routing {
@@ -19,6 +20,7 @@ public:
 private:
     std::uint8_t* path_sls(std::uint32_t source_switch);
     void set_vl_maps(const std::uint8_t* port_classes, const weft_vl_map* maps, std::uint32_t class_count);
+    void set_group(std::uint32_t at, std::uint32_t to, const std::uint8_t* ports, std::uint32_t port_count);
     void check_ports() const;
     void check_lanes() const;
     void check_roots() const;
@@ -31,6 +33,7 @@ private:
     std::vector<std::uint8_t*> lft_pointers_;
     /// The row after the last switch's takes writes that were meant for a switch that does not exist.
     std::vector<std::vector<std::uint8_t>> path_sls_;
+    ProposedGroups groups_;
     /// A callback cannot throw through C, so its error is kept here.
     std::string misuse_;
     weft_routing abi_{};

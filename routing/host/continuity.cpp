@@ -3,10 +3,12 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "routing/host/adaptive_option.hpp"
 #include "routing/host/engine.hpp"
 #include "routing/host/same_maps.hpp"
 #include "routing/proof/proof.hpp"
 #include "routing/repair/displacement.hpp"
+#include "routing/repair/idle_detours.hpp"
 #include "routing/repair/load_mover.hpp"
 
 namespace weft::routing {
@@ -158,7 +160,7 @@ std::shared_ptr<const Tables> Continuity::ask_for_advice() {
 }
 
 Tables Continuity::mend_with(const Tables* advice, repair::Effort effort) const {
-    Tables tables = repair::repair_routes(previous_, change_, advice, effort);
+    Tables tables = repair::repair_routes(previous_, change_, advice, effort, is_adaptive(*router_.settings_));
     tables.left_to_host = left_to_host_;
     // Without the engine's word nothing will be restored, and only for tables that were found running may it yet come.
     if (left_to_host_ == 0 && (!previous_.adopted || fresh_)) tables.displaced = nullptr;
@@ -223,7 +225,10 @@ Tables Continuity::spread_load(Tables tables) const {
     mover.fill(change_.new_links);
     const bool is_for_good =
         std::ranges::none_of(change_.new_links, [&](LinkId link) { return change_.is_throttled[link]; });
-    return with_moved_routes(tables, mover.lfts(), is_for_good);
+    tables = with_moved_routes(tables, mover.lfts(), is_for_good);
+    if (!is_adaptive(*router_.settings_) || !tables.is_plain()) return tables;
+    Tables shorter = with_moved_routes(tables, repair::without_idle_detours(*change_.after, tables), is_for_good);
+    return tables.verdict.management_is_safe && !shorter.verdict.management_is_safe ? tables : shorter;
 }
 
 std::shared_ptr<const Tables> Continuity::mend() try {

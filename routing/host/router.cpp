@@ -6,6 +6,7 @@
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
+#include "routing/host/adaptive_option.hpp"
 #include "routing/host/collector.hpp"
 #include "routing/host/engine.hpp"
 #include "routing/host/history.hpp"
@@ -74,6 +75,7 @@ std::uint64_t fingerprint_of(const RouterSettings& settings) {
     Digest digest;
     for (const std::string& word : settings.engines) digest.add(word);
     for (const Option& option : settings.options) {
+        if (option.key == kAdaptiveOption) continue;
         digest.add(option.key).add(option.file_text.value_or(option.value)).add(option.guids.size());
         for (const std::uint64_t guid : option.guids) digest.add(guid);
     }

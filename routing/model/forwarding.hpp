@@ -10,23 +10,34 @@
 #include <span>
 #include <vector>
 
+#include "routing/model/groups.hpp"
+
 namespace weft::routing {
 
 /// One byte per LID, shared between routings and snapshots until it changes.
 using Row = std::shared_ptr<const std::vector<std::uint8_t>>;
 
-/// A view of one switch's LFT. The row must outlive it.
+/// A view of one switch's LFT. The row and the groups must outlive it.
 class Forwarding {
 public:
     /// A null row forwards nothing. A switch ignores the entries above `top`, its LinearFDBTop.
-    explicit Forwarding(const Row& row, std::uint16_t top = UINT16_MAX) {
+    explicit Forwarding(const Row& row, std::uint16_t top = UINT16_MAX, const Groups* groups = nullptr)
+        : groups_(groups) {
         if (row) entries_ = std::span(*row).first(std::min<std::size_t>(row->size(), top + 1U));
     }
 
-    /// WEFT_NO_PORT if the switch drops the packet.
+    /// The static port, or WEFT_NO_PORT if the switch drops the packet.
     std::uint8_t port(std::size_t lid) const { return lid < entries_.size() ? entries_[lid] : WEFT_NO_PORT; }
+    /// The other ports that the switch may choose, by load or because the static one has failed. Null if it has none.
+    const PortSet* group(std::size_t lid) const {
+        return groups_ && port(lid) != WEFT_NO_PORT ? groups_->ports_for(lid) : nullptr;
+    }
+    /// Whether it chooses among them by load.
+    bool spreads(std::size_t lid) const { return group(lid) && (groups_->entry(lid) & kPinned) == 0; }
     /// Whether packets for `lid` can leave by `out`. Unlike `port`, this does not assume that a LID has only one.
-    bool sends(std::size_t lid, std::uint8_t out) const { return port(lid) == out; }
+    bool sends(std::size_t lid, std::uint8_t out) const {
+        return port(lid) == out || (group(lid) && group(lid)->test(out));
+    }
     /// No LID from here on is forwarded.
     std::size_t lid_limit() const { return entries_.size(); }
     /// By LID, for those who copy the table.
@@ -34,6 +45,7 @@ public:
 
 private:
     std::span<const std::uint8_t> entries_;
+    const Groups* groups_;
 };
 
 /// The last switch of a walk, and its entry for the LID.

@@ -17,6 +17,7 @@ struct Evidence;
 namespace weft::routing {
 
 struct Displaced;
+struct ProposedGroups;
 
 /// Where the engine gives paths their SLs, the one bit that a QoS policy may add.
 constexpr unsigned kUpperLevel = 8;
@@ -49,10 +50,25 @@ struct Uplink {
     bool operator==(const Uplink&) const = default;
 };
 
+/// A LID that takes the routes of another.
+struct LidAlias {
+    std::uint16_t alias = 0;
+    std::uint16_t lid = 0;
+    auto operator<=>(const LidAlias&) const = default;
+};
+/// In order of alias.
+using LidAliases = std::vector<LidAlias>;
+
 /// What an engine made of a network. The fields mean what they do in `weft_routing`.
 struct Tables {
     std::shared_ptr<const Network> network;
     std::vector<Row> lfts;
+    /// By switch, or empty if all routes are static. Only `spread` fills it in.
+    std::vector<GroupRow> groups;
+    /// What the engine has offered for that, or null.
+    std::shared_ptr<const ProposedGroups> proposed_groups;
+    /// The rows have these LIDs too, although the network does not.
+    LidAliases aliases;
     /// Empty if every path has SL 0. A single row may be null for the same reason.
     std::vector<Row> path_sls;
     /// 0 if the engine brings no maps.
@@ -77,7 +93,9 @@ struct Tables {
     /// The dependency graph and link loads behind the verdict. Set in all tables that a Router returns.
     std::shared_ptr<const proof::Evidence> evidence;
 
-    Forwarding forwarding(std::uint32_t switch_number) const { return Forwarding(lfts[switch_number]); }
+    Forwarding forwarding(std::uint32_t switch_number) const {
+        return Forwarding(lfts[switch_number], UINT16_MAX, groups.empty() ? nullptr : groups[switch_number].get());
+    }
     /// Whether the routing has no path SLs, no VL maps and no credit loop.
     bool is_plain() const { return path_sls.empty() && class_count == 0 && verdict.credit_loop.empty(); }
     bool uses_lanes() const { return !path_sls.empty() || class_count > 0; }

@@ -22,6 +22,12 @@ public:
     void add_everywhere(std::size_t lid) { by_lid_[lid].resize(few_ + 1); }
 
     bool contains(std::size_t lid) const { return !by_lid_[lid].empty(); }
+    /// The switches whose entries for `lid` differ, perhaps some twice. Nothing if they are many.
+    std::optional<std::vector<SwitchId>> changed(std::size_t lid) const {
+        return by_lid_[lid].size() > few_
+                   ? std::nullopt
+                   : std::optional(std::vector<SwitchId>(by_lid_[lid].begin(), by_lid_[lid].end()));
+    }
     /// The switches whose routes to `lid` meet a changed entry, in order. `lfts` is either routing, since they agree
     /// up to there. Nothing if those switches are so many that a pass over all is quicker.
     std::optional<std::vector<SwitchId>> affected(std::size_t lid, const std::vector<routing::Row>& lfts) const;

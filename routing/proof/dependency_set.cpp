@@ -28,7 +28,11 @@ void DependencySet::remove(Dependency edge) {
 }
 
 void DependencySet::add_all(const DependencySet& other) {
-    std::ranges::transform(words_, other.words_, words_.begin(), std::bit_or());
+    if (other.vls() > vls()) *this = widened(other.vls());
+    if (other.vls() < vls())
+        add_all(other.widened(vls()));
+    else
+        std::ranges::transform(words_, other.words_, words_.begin(), std::bit_or());
 }
 
 /// The lanes that leave a switch and are sorted form a mask like a lane's own, so a lane is tested a word at a time.
@@ -68,6 +72,15 @@ std::vector<Dependency> DependencySet::edges() const {
     for (std::uint32_t from = 0; from < lane_count(); ++from)
         for_each_successor(from, [&](std::uint32_t to) { all.push_back({lane(from), lane(to)}); });
     return all;
+}
+
+std::vector<Dependency> DependencySet::edges_not_in(const DependencySet& other) const {
+    DependencySet rest = *this;
+    rest.add_all(other);
+    DependencySet known(wiring_, rest.vls());
+    known.add_all(other);
+    std::ranges::transform(rest.words_, known.words_, rest.words_.begin(), std::bit_xor());
+    return rest.edges();
 }
 
 void DependencySet::remove_turns_to(SwitchId at, std::uint8_t port) {

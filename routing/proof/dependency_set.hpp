@@ -44,10 +44,24 @@ public:
         const std::atomic_ref word(words_[bit.word]);
         if (!(word.load(std::memory_order_relaxed) & bit.mask)) word.fetch_or(bit.mask, std::memory_order_relaxed);
     }
+    /// The lanes that follow one lane, to be added after many at once.
+    using Exits = std::vector<std::uint64_t>;
+    void clear(Exits& exits) const { exits.assign(words_per_lane_, 0); }
+    void add(Exits& exits, std::uint8_t port, std::uint8_t vl) const {
+        const Bit bit = locate({}, port, vl);
+        exits[bit.word] |= bit.mask;
+    }
+    /// Several threads may add at once.
+    void add(Lane from, const Exits& exits) {
+        for (std::size_t n = 0; n < words_per_lane_; ++n) {
+            const std::atomic_ref word(words_[number(from) * words_per_lane_ + n]);
+            if (exits[n] & ~word.load(std::memory_order_relaxed)) word.fetch_or(exits[n], std::memory_order_relaxed);
+        }
+    }
     /// `ports` has a bit for each port that follows the link.
     void add_on_vl0(LinkId link, std::span<const std::uint64_t> ports);
     void remove(Dependency edge);
-    /// `other` has the same wiring and VLs.
+    /// `other` has the same wiring. The set makes room for VLs that it lacks.
     void add_all(const DependencySet& other);
 
     /// Both take and give the numbers of lanes.
@@ -73,6 +87,8 @@ public:
     std::vector<std::uint32_t> lanes_last_first() const;
 
     std::vector<Dependency> edges() const;
+    /// Those that `other` lacks, which has the same wiring.
+    std::vector<Dependency> edges_not_in(const DependencySet& other) const;
     /// The edges whose links remain, by their new numbers.
     DependencySet carried_over(const Renumbering& change) const;
     DependencySet widened(unsigned vls) const;

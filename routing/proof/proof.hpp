@@ -24,6 +24,8 @@ struct Evidence {
     DependencySet with_management;
     /// By link, the pairs of hosts whose first LIDs are routed over it.
     std::vector<std::uint64_t> link_loads;
+    /// Some dependencies come from frozen switches or LIDs that the network lacks, and no new proof would find them.
+    bool has_foreign_turns = false;
 };
 
 struct Proof {

@@ -16,8 +16,13 @@ struct Quality {
     double stretch = 1;
     /// Host pairs whose route is dropped, goes astray or loops. They get no share, and count in no other figure.
     std::uint64_t unreachable_pairs = 0;
+    /// For tables with groups: see `measure_spread_bisection`. All other figures are those of the static routes.
+    std::optional<double> spread_bisection;
 };
 
 Quality measure(const Tables& tables);
+
+/// The bisection in the model of routing/model/even_spread.hpp.
+double measure_spread_bisection(const Tables& tables);
 
 }  // namespace weft::routing

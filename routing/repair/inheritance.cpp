@@ -110,6 +110,8 @@ std::vector<SwitchId> renumbered(std::vector<SwitchId> ids, const proof::Renumbe
 
 Tables inherit_all_but_lfts(const Tables& previous, const Change& change, const Tables* advice) {
     Tables tables{.network = change.after->network,
+                  .proposed_groups =
+                      advice && advice->engine == previous.engine ? advice->proposed_groups : previous.proposed_groups,
                   .class_count = previous.class_count,
                   .vl_maps = previous.vl_maps,
                   .multicast_parent = remains_of_tree(previous, change),

@@ -7,6 +7,7 @@
 #include "routing/repair/detours.hpp"
 #include "routing/repair/displacement.hpp"
 #include "routing/repair/inheritance.hpp"
+#include "routing/repair/parallel_links.hpp"
 #include "routing/repair/placement.hpp"
 #include "routing/repair/rerouter.hpp"
 #include "routing/repair/restorer.hpp"
@@ -150,10 +151,12 @@ void fill_gaps(const DraftRoutes& routes, const Tables& previous, const Change& 
 
 }  // namespace
 
-Tables repair_routes(const Tables& previous, const Change& change, const Tables* advice, Effort effort) {
+Tables repair_routes(const Tables& previous, const Change& change, const Tables* advice, Effort effort,
+                     bool is_adaptive) {
     Tables tables = inherit_all_but_lfts(previous, change, advice);
     Draft draft = inherit_lfts(previous, change, advice);
     const DraftRoutes routes{*change.after, tables, draft};
+    if (is_adaptive) propose_parallel_links(previous, change, tables, draft);
     const bool has_gaps = !change.lost_links.empty() || !change.arrived.empty() || !change.arrived_switches.empty();
     std::optional<proof::DependencyGraph> dependencies;
     if (effort >= Effort::exact)

@@ -23,8 +23,9 @@ enum class Effort {
 /// The proved tables `previous` after `change`. Throws an Error if it finds no way.
 /// `advice` is an engine's routing with the same VL maps, for a network that has all of ours. What has never been seen
 /// takes its routes from there. If it is null, which only plain tables allow, that is routed by load.
+/// `is_adaptive` says that the result is to get groups: see parallel_links.hpp.
 routing::Tables repair_routes(const routing::Tables& previous, const Change& change, const routing::Tables* advice,
-                              Effort effort);
+                              Effort effort, bool is_adaptive);
 
 /// Fills in what tables from a running fabric lack. Their rows may be null or of any length. Throws an Error that says
 /// why the tables are not worth keeping.

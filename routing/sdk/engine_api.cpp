@@ -44,6 +44,14 @@ void Result::leave_to_host(std::uint32_t changes) {
     if (abi_.size >= kSizeWithCall && abi_.leave_to_host) abi_.leave_to_host(abi_.host, changes);
 }
 
+void Result::set_group(SwitchId at, SwitchId to, std::span<const LinkId> links) {
+    constexpr std::size_t kSizeWithCall = offsetof(weft_routing, set_group) + sizeof(abi_.set_group);
+    if (abi_.size < kSizeWithCall || !abi_.set_group) return;
+    std::vector<std::uint8_t> ports;
+    for (const LinkId link : links) ports.push_back(graph_.port(link));
+    abi_.set_group(abi_.host, at, to, ports.data(), ports.size());
+}
+
 int call_route(RouteFunction* route, const weft_fabric& fabric, const weft_options& options,
                const weft_previous* previous, weft_routing& routing) {
     try {

@@ -74,6 +74,8 @@ public:
     void remember(std::span<const std::uint8_t> memo) { abi_.remember(abi_.host, memo.data(), memo.size()); }
     /// Unless this is called, all is left to the host that does not go against the operator's hints.
     void leave_to_host(std::uint32_t changes);
+    /// The links that `at` may choose among for the hosts of `to`. A host without adaptive routing is not told.
+    void set_group(SwitchId at, SwitchId to, std::span<const LinkId> links);
 
 private:
     const Graph& graph_;

@@ -132,6 +132,7 @@ std::shared_ptr<const Tables> with_frozen_rows(std::shared_ptr<const Tables> pla
     if (differing.empty() && fixed_turns.empty()) return planned;
 
     const auto evidence = std::make_shared<proof::Evidence>(*planned->evidence);
+    evidence->has_foreign_turns = true;
     if (evidence->dependencies && !evidence->dependencies->try_add(fixed_turns))
         fail("their multicast would close a credit loop");
     if (frozen.must_fit_multicast && evidence->dependencies) add_tree_turns(*planned, *evidence->dependencies);

@@ -86,6 +86,7 @@ private:
 
 std::shared_ptr<const Tables> with_kept_routes(const Tables& planned, const KeptRoutes& kept) {
     const auto evidence = std::make_shared<proof::Evidence>(*planned.evidence);
+    evidence->has_foreign_turns = true;
     const Graph& graph = *evidence->wiring;
     const bool is_provable = !planned.uses_lanes() && evidence->dependencies;
     if (is_provable) add_tree_turns(planned, *evidence->dependencies);

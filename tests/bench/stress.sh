@@ -37,6 +37,14 @@ looks() {
     done
     curl -s "http://127.0.0.1:$port/metrics"
 }
+past() {
+    on node0 weftctl job start ring --hosts 'node[3,6,9,4,7,10]' --route ring
+    on node0 weftctl links --since 10s
+    on node0 weftctl doctor --at 2s
+    curl -s "http://127.0.0.1:$port/api/v1/map?at=3s"
+    on node0 weftctl job end ring
+    on node0 weftctl job show ring
+}
 orders() {
     kill -HUP "$daemon"
     on node0 weftctl drain leaf1:4
@@ -55,7 +63,7 @@ faults() {
 }
 
 workers=()
-for work_kind in queries looks orders faults; do
+for work_kind in queries looks past orders faults; do
     repeat $work_kind &
     workers+=($!)
 done

@@ -13,4 +13,12 @@ void take_requests(const std::string& input);
 /// number of the answer, the offset and the new value.
 void take_answers(const std::string& input);
 
+/// As `take_requests`, for a manager with virtual ports and adaptive routing. With bit 2 a MAD has a GRH, whose source
+/// is the GID that the top five bits count to among the fabric's physical and virtual ports.
+void take_virtual_requests(const std::string& input);
+
+/// As `take_answers`, with both features, for the answers to vendor attributes and for traps, which are counted apart
+/// from the rest. Virtual ports come, go and migrate, and a manager without the keys takes over in the end.
+void take_vendor_answers(const std::string& input);
+
 }  // namespace weft::fuzz

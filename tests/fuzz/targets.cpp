@@ -4,6 +4,7 @@
 
 #include "config/readers.hpp"
 #include "credentials/users.hpp"
+#include "model/hardware.hpp"
 #include "model/hosts.hpp"
 #include "opensm/sa_dump.hpp"
 #include "plan/pkey_plan.hpp"
@@ -11,6 +12,7 @@
 #include "plugins/file/hop_matrix.hpp"
 #include "plugins/file/lft_dump.hpp"
 #include "plugins/torus-2QoS/torus_config.hpp"
+#include "policy/jobs.hpp"
 #include "policy/qos_policy.hpp"
 #include "replication/state_image.hpp"
 #include "routing/sdk/hints.hpp"
@@ -210,6 +212,16 @@ void take_stored(const std::string& input) {
     }
 }
 
+void take_stored_jobs(const std::string& input) {
+    take_stored<policy::Jobs>(input);
+    const policy::Jobs stored = Codec<policy::Jobs>::decode(file_of(input));
+    policy::Jobs jobs;
+    jobs.merge(stored);
+    const std::uint64_t digest = jobs.digest();
+    jobs.merge(stored);
+    require(jobs.digest() == digest, "a second merge of the same jobs changes nothing");
+}
+
 }  // namespace
 
 std::span<const Target> targets() {
@@ -233,6 +245,8 @@ std::span<const Target> targets() {
         {"stored-clients", take_stored<StoredRegistrations>},
         {"stored-steering", take_stored_steering},
         {"stored-hosts", take_stored<KnownHosts>},
+        {"stored-jobs", take_stored_jobs},
+        {"stored-hardware", take_stored<Hardware>},
         {"stored-managers", take_stored<ManagerRecords>},
         {"stored-subnet", take_stored<SubnetRecord>},
         {"state-copy", take_copy},
@@ -244,6 +258,8 @@ std::span<const Target> targets() {
         {"sa-dump", take_file<dump::read_sa_dump>},
         {"mad-requests", take_requests},
         {"mad-answers", take_answers},
+        {"mad-virtual-requests", take_virtual_requests},
+        {"mad-vendor-answers", take_vendor_answers},
         {"ufm-request", take_ufm_request},
         {"ufm-users", [](const std::string& input) { const credentials::Users users(file_of(input)); }},
     };

@@ -36,6 +36,8 @@ kill_manager() {
     eventually is_forgotten "$1"
 }
 
+is_stopped() { ! grep -h '^State:' /proc/"${pid[$1]}"/task/*/status | grep -qv stopped; }
+
 # weft_status JQ_FILTER
 weft_status() { OSM_CACHE_DIR=$work/$weft_host "$weftctl" status --json | jq -e "$1"; }
 
@@ -134,7 +136,13 @@ check_opensm_stands_by_and_takes_over() {
     is_in_state $opensm_host STANDBY || fail "OpenSM is not standby"
     leads $weft_host || fail "weftd is no longer master"
 
+    # ibsim never times out a poll that weftd takes with it, and OpenSM would wait for that one for ever. So OpenSM
+    # pauses, and a question that queues behind its last poll shows that this has been answered.
+    kill -STOP "${pid[$opensm_host]}"
+    eventually is_stopped $opensm_host
+    eventually is_in_state $weft_host MASTER
     kill_manager $weft_host
+    kill -CONT "${pid[$opensm_host]}"
     eventually has_logged $opensm_host 'SUBNET UP'
     eventually leads $opensm_host
     is_unchanged lids
@@ -159,13 +167,28 @@ check_handover_to_opensm() {
     hosts_reach "${hosts[@]}" || fail "routes went with the handover"
 }
 
+# start_answering_opensm PRIORITY. On a busy machine, one that starts beside a worse master on ibsim now and then stops
+# answering anybody, even sminfo. No manager could hand over to that one. One that answers is left for the test to judge.
+start_answering_opensm() {
+    local deadline
+    for _ in 1 2 3 4; do
+        start_opensm "$1"
+        deadline=$((SECONDS + 8))
+        until is_in_state $opensm_host MASTER || ((SECONDS >= deadline)); do sleep 0.1; done
+        ! is_in_state $opensm_host '' || return 0
+        echo "OpenSM does not answer sminfo, and is started again"
+        kill_manager $opensm_host
+    done
+    fail "OpenSM keeps falling silent"
+}
+
 # For the reason above, only the election can be checked.
 check_handover_to_starting_opensm() {
     kill_manager $opensm_host
     stop_manager $weft_host
     start_manager $weft_host 10
     eventually leads $weft_host
-    start_opensm 15
+    start_answering_opensm 15
     eventually is_in_state $opensm_host MASTER
     is_in_state $weft_host STANDBY || fail "weftd is not standby"
     stop_manager $weft_host

@@ -12,6 +12,8 @@ std::vector<Lid> changed_lids(const sim::ServedSmp& smp) {
     for (unsigned byte = 0; byte < smp.after.bytes.size(); ++byte) {
         if (smp.before.bytes.at(byte) == smp.after.bytes.at(byte)) continue;
         if (attribute == SmpAttribute::lft) lids.push_back(modifier * kLidsPerBlock + byte);
+        if (attribute == SmpAttribute::ar_lft && (lids.empty() || lids.back() != modifier * 16 + byte / 4))
+            lids.push_back(modifier * 16 + byte / 4);
         if (attribute == SmpAttribute::mft)
             lids.push_back(kFirstMulticastLid + mft_block * kMlidsPerBlock + byte * 8 / kPortsPerMask);
     }
@@ -40,7 +42,9 @@ void BlindWrites::forget(NodeId node) {
 
 void BlindWrites::omit(const Block& block, const Change& change, Traffic& traffic) {
     traffic.without_lids.insert(change.lids.begin(), change.lids.end());
-    if (block.attribute == SmpAttribute::sl2vl) traffic.without_switches.insert(block.node);
+    const bool steers_any_lid = block.attribute == SmpAttribute::sl2vl || block.attribute == SmpAttribute::ar_info ||
+                                block.attribute == SmpAttribute::ar_groups;
+    if (steers_any_lid) traffic.without_switches.insert(block.node);
 }
 
 void BlindWrites::omit_late(Traffic& traffic) const {

@@ -45,7 +45,7 @@ private:
     bool saw_late_set_ = false;
 };
 
-/// The LIDs or MLIDs whose entries a Set of an LFT or multicast block has changed.
+/// The LIDs or MLIDs whose entries a Set of an LFT, AR LFT or multicast block has changed.
 std::vector<Lid> changed_lids(const sim::ServedSmp& smp);
 
 }  // namespace weft

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <numeric>
 
 #include "plan/network_builder.hpp"
 
@@ -27,6 +28,16 @@ public:
         ++lanes_[waiter].awaited;
     }
 
+    /// Whether packets to this LID are seen on this lane and SL for the first time. LIDs must come one after another.
+    bool is_news(unsigned lane, Lid lid, unsigned sl) {
+        Entry& entry = lanes_[lane];
+        if (entry.last_lid != lid) entry.sls = 0;
+        entry.last_lid = lid;
+        const bool is_new = (entry.sls >> sl & 1) == 0;
+        entry.sls |= 1U << sl;
+        return is_new;
+    }
+
     /// Peels off lanes that wait for nothing; what remains lies on or before a cycle.
     std::optional<Lane> stuck_lane() && {
         std::vector<unsigned> free;
@@ -47,10 +58,20 @@ private:
         Lane lane;
         unsigned awaited = 0;
         std::vector<unsigned> waiters;
+        Lid last_lid = 0;
+        unsigned sls = 0;
     };
 
     std::unordered_map<std::uint64_t, unsigned> numbers_;
     std::vector<Entry> lanes_;
+};
+
+struct Inspection::Visit {
+    PortRef entry;
+    Lid lid;
+    unsigned sl;
+    /// The lane by which it has come, unless it comes from a host.
+    std::optional<unsigned> lane;
 };
 
 sim::PathSl sls_of(const sim::Network& network, std::shared_ptr<const routing::Tables> tables) {
@@ -75,6 +96,7 @@ Inspection::Inspection(const sim::Network& network, PortRef manager, const std::
             std::ranges::copy(fabric_.linked_ports(far.node), std::back_inserter(ways));
     }
     far_ends_.resize(fabric_.nodes.size());
+    visits_.resize(fabric_.nodes.size());
     for (const NodeId node : nodes_)
         for (const Port& port : fabric_[node].ports)
             far_ends_[node].push_back(port.peer && port.state() == PortState::active ? port.peer : PortRef{});
@@ -112,26 +134,79 @@ PortRef Inspection::cross(PortRef port) const {
     return port.number < ends.size() ? ends[port.number] : PortRef{};
 }
 
-PortRef Inspection::walk(PortRef from, Lid lid, std::vector<Step>& steps) const {
-    steps.clear();
-    PortRef at = from.number == 0 ? from : cross(from);
-    while (at && fabric_[at.node].is_switch() && steps.size() <= nodes_.size()) {
-        const PortRef out{at.node, network_.forward(at.node, lid)};
-        if (out.number == 0) return out;
-        if (out.number >= far_ends_[at.node].size()) return {};
-        steps.push_back({out, at.number});
-        at = cross(out);
-    }
-    return at && !fabric_[at.node].is_switch() ? at : PortRef{};
+template <typename Take>
+void Inspection::for_each_exit(NodeId node, Lid lid, Take take) const {
+    if (!network_.is_adaptive(node)) return take(PortRef{node, network_.forward(node, lid)});
+    const Bytes ports = network_.choices(node, lid);
+    if (ports.empty()) take(PortRef{node, kNoPort});
+    for (const std::uint8_t number : ports) take(PortRef{node, number});
+}
+
+std::vector<Lid> Inspection::lids_of(PortRef host) const {
+    std::vector<Lid> lids(fabric_[host].lid_count());
+    std::iota(lids.begin(), lids.end(), fabric_[host].lid());
+    for (const auto& [index, function] : network_.virtual_ports(host))
+        if (function.state == PortState::active && function.lid != 0) lids.push_back(function.lid);
+    return lids;
+}
+
+bool Inspection::always_arrives(PortRef entry, PortRef to, Lid lid, std::vector<Verdict>& verdicts) const {
+    if (!entry || !fabric_[entry.node].is_switch()) return entry == to;
+    if (verdicts[entry.node] != Verdict::unknown) return verdicts[entry.node] == Verdict::arrives;
+    verdicts[entry.node] = Verdict::pending;
+    bool arrives = true;
+    for_each_exit(entry.node, lid, [&](PortRef out) {
+        arrives = arrives && (out.number == 0 ? out == to : always_arrives(cross(out), to, lid, verdicts));
+    });
+    verdicts[entry.node] = arrives ? Verdict::arrives : Verdict::is_lost;
+    return arrives;
+}
+
+PortRef Inspection::cut_off_from(PortRef to, Lid lid) const {
+    std::vector<Verdict> verdicts(fabric_.nodes.size());
+    for (const PortRef from : end_ports_)
+        if (from != to && !always_arrives(from.number == 0 ? from : cross(from), to, lid, verdicts)) return from;
+    return {};
 }
 
 std::string Inspection::unreachable_ports() const {
-    std::vector<Step> steps;
-    for (const PortRef from : end_ports_)
-        for (const PortRef to : end_ports_)
-            for (unsigned offset = 0; offset < fabric_[to].lid_count() && from != to; ++offset)
-                if (walk(from, fabric_[to].lid() + offset, steps) != to)
-                    return fmt::format("{} does not reach {}. ", fabric_.name(from), fabric_.name(to));
+    for (const PortRef to : end_ports_)
+        for (unsigned offset = 0; offset < fabric_[to].lid_count(); ++offset)
+            if (const PortRef from = cut_off_from(to, fabric_[to].lid() + offset))
+                return fmt::format("{} does not reach {}. ", fabric_.name(from), fabric_.name(to));
+    return {};
+}
+
+bool Inspection::may_reach(NodeId from, NodeId to, Lid lid, const Traffic& traffic) const {
+    ++searches_;
+    std::vector<NodeId> trail{to, from};
+    return from == to || (fabric_[from].is_switch() && closes_loop(trail, lid, traffic.without_switches));
+}
+
+bool Inspection::is_on_way(NodeId node, PortRef host, Lid lid, const Traffic& traffic) const {
+    const PortRef facing = cross(host);
+    if (std::ranges::count(network_.choices(facing.node, lid), facing.number) == 0) return false;
+    return may_reach(node, facing.node, lid, traffic) && std::ranges::any_of(hosts_, [&](PortRef from) {
+               return from != host && may_reach(cross(from).node, node, lid, traffic);
+           });
+}
+
+std::string Inspection::untold_reordering(const Traffic& traffic) const {
+    std::vector<NodeId> adaptive;
+    for (const NodeId node : nodes_)
+        if (network_.is_adaptive(node) && !traffic.without_switches.contains(node)) adaptive.push_back(node);
+    if (adaptive.empty()) return {};
+    for (const PortRef host : hosts_) {
+        for (const Lid lid : lids_of(host)) {
+            if (traffic.without_lids.contains(lid)) continue;
+            for (const NodeId node : adaptive) {
+                const unsigned untold = network_.spread_sls(node, lid) & ~network_.reordered_sls(host);
+                if (untold != 0 && is_on_way(node, host, lid, traffic))
+                    return fmt::format("{} reorders LID {} on SLs {:#06x}, which {} does not expect. ",
+                                       fabric_[node].name(), lid, untold, fabric_.name(host));
+            }
+        }
+    }
     return {};
 }
 
@@ -145,16 +220,26 @@ std::string Inspection::forwarding_loop() const {
     return {};
 }
 
-std::vector<NodeId> Inspection::loop_through(NodeId node, Lid lid) const {
-    std::vector<NodeId> loop;
-    for (NodeId at = node; loop.size() < nodes_.size();) {
-        const PortRef next = cross({at, network_.forward(at, lid)});
-        if (!next || !fabric_[next.node].is_switch()) break;
-        loop.push_back(at);
-        if (next.node == node) return loop;
-        at = next.node;
-    }
-    return {};
+bool Inspection::closes_loop(std::vector<NodeId>& trail, Lid lid, const std::set<NodeId>& without) const {
+    bool is_closed = false;
+    for_each_exit(trail.back(), lid, [&](PortRef out) {
+        const PortRef next = cross(out);
+        if (is_closed || !next || !fabric_[next.node].is_switch() || without.contains(next.node)) return;
+        is_closed = next.node == trail.front();
+        if (is_closed || visits_[next.node] == searches_) return;
+        visits_[next.node] = searches_;
+        trail.push_back(next.node);
+        is_closed = closes_loop(trail, lid, without);
+        if (!is_closed) trail.pop_back();
+    });
+    return is_closed;
+}
+
+std::vector<NodeId> Inspection::loop_through(NodeId node, Lid lid, const std::set<NodeId>& without) const {
+    ++searches_;
+    std::vector<NodeId> trail{node};
+    if (!closes_loop(trail, lid, without)) trail.clear();
+    return trail;
 }
 
 std::string Inspection::multicast_loop(const Traffic& traffic) const {
@@ -186,31 +271,29 @@ void Inspection::add_flood(Lid mlid, const Traffic& traffic, Dependencies& waits
     }
 }
 
-void Inspection::add_path(const std::vector<Step>& steps, unsigned sl, const Traffic& traffic,
-                          Dependencies& waits) const {
-    std::optional<unsigned> before;
-    for (const auto& [out, in] : steps) {
-        if (traffic.without_switches.contains(out.node) || !fabric_.is_trunk(out)) return;
-        const unsigned lane = waits.number_of({out, network_.vl(out.node, in, out.number, sl)});
-        if (before) waits.add(*before, lane);
-        before = lane;
-    }
+void Inspection::add_ways(const Visit& visit, const Traffic& traffic, Dependencies& waits) const {
+    const NodeId node = visit.entry.node;
+    if (!fabric_[node].is_switch() || traffic.without_switches.contains(node)) return;
+    for_each_exit(node, visit.lid, [&](PortRef out) {
+        const PortRef next = cross(out);
+        if (!next || !fabric_[next.node].is_switch()) return;
+        const unsigned lane = waits.number_of({out, network_.vl(node, visit.entry.number, out.number, visit.sl)});
+        if (visit.lane) waits.add(*visit.lane, lane);
+        if (waits.is_news(lane, visit.lid, visit.sl)) add_ways({next, visit.lid, visit.sl, lane}, traffic, waits);
+    });
 }
 
 std::string Inspection::credit_loop(const sim::PathSl& sl_of, const Traffic& traffic) const {
     Dependencies waits;
     if (traffic.has_multicast)
         for (const Lid mlid : network_.mlids()) add_flood(mlid, traffic, waits);
-    std::vector<Step> steps;
     for (const PortRef to : hosts_) {
-        const unsigned first = fabric_[to].lid();
-        const unsigned end = first + fabric_[to].lid_count();
-        for (unsigned lid = first; lid < end; ++lid) {
+        const Lid base = fabric_[to].lid();
+        for (const Lid lid : lids_of(to)) {
             if (traffic.without_lids.contains(lid)) continue;
-            for (const PortRef from : hosts_) {
-                walk(from, lid, steps);
-                add_path(steps, sl_of(from, lid), traffic, waits);
-            }
+            // A virtual port is given the SL of its physical port.
+            const Lid path_lid = static_cast<unsigned>(lid - base) < fabric_[to].lid_count() ? lid : base;
+            for (const PortRef from : hosts_) add_ways({cross(from), lid, sl_of(from, path_lid)}, traffic, waits);
         }
     }
     const auto stuck = std::move(waits).stuck_lane();
@@ -219,11 +302,14 @@ std::string Inspection::credit_loop(const sim::PathSl& sl_of, const Traffic& tra
 
 unsigned Inspection::worst_link_load() const {
     std::map<PortRef, unsigned> loads;
-    std::vector<Step> steps;
     for (const PortRef from : hosts_) {
         for (const PortRef to : hosts_) {
-            walk(from, fabric_[to].lid(), steps);
-            for (const Step& step : steps) loads[step.out] += fabric_.is_trunk(step.out);
+            PortRef at = cross(from);
+            for (std::size_t hops = 0; at && fabric_[at.node].is_switch() && hops <= nodes_.size(); ++hops) {
+                const PortRef out{at.node, network_.forward(at.node, fabric_[to].lid())};
+                if (out.number < far_ends_[at.node].size()) loads[out] += fabric_.is_trunk(out);
+                at = cross(out);
+            }
         }
     }
     unsigned worst = 0;

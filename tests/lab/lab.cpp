@@ -3,7 +3,7 @@
 #include <cstdio>
 
 #include "plan/router_settings.hpp"
-#include "tests/lab/inspection.hpp"
+#include "tests/lab/virtual_inspection.hpp"
 #include "topology/topology.hpp"
 
 namespace weft {
@@ -14,6 +14,7 @@ void MemoryLog::write(const Event& event) {
     if (event.kind.level == Level::verbose) return;
     text.append(event.text).append("\n");
     events.push_back(event);
+    if (on_event) on_event(event);
 }
 
 std::size_t MemoryLog::count(std::string_view wanted) const {
@@ -40,7 +41,13 @@ ManagerHost::ManagerHost(sim::Network& network, Scheduler& clock, PortRef where,
 void ManagerHost::start() {
     kill();
     transport_.emplace(network_, port);
-    manager_.emplace(Environment{*transport_, clock_, clock_, log, store, {}}, settings);
+    const Action follow = [this] {
+        if (on_change)
+            clock_.post([this] {
+                if (on_change) on_change();
+            });
+    };
+    manager_.emplace(Environment{*transport_, clock_, clock_, log, store, follow}, settings);
 }
 
 void ManagerHost::reload() { manager_->reload(settings, load_engines(settings)); }
@@ -51,6 +58,7 @@ void ManagerHost::stop() {
 }
 
 void ManagerHost::kill() {
+    if (manager_ && on_end) on_end();
     manager_.reset();
     transport_.reset();
 }
@@ -102,7 +110,10 @@ std::string Lab::faults(const std::vector<std::string_view>& excused) const {
     for (const std::string_view name : excused) left_out.insert(node(name));
     const Inspection inspection(network, judge.port, left_out);
     const auto snapshot = judge.running() ? judge->status().snapshot : nullptr;
-    return inspection.all_faults(sls_of(network, snapshot ? snapshot->tables() : nullptr));
+    std::string faults = inspection.all_faults(sls_of(network, snapshot ? snapshot->tables() : nullptr));
+    if (judge.settings.enable_ar_by_device_cap) faults += inspection.untold_reordering();
+    if (judge.settings.runs_virtual_ports()) faults += bad_virtual_ports(network, inspection);
+    return faults;
 }
 
 }  // namespace weft

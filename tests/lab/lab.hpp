@@ -23,6 +23,8 @@ public:
     /// Without the verbose lines.
     std::string text;
     std::vector<Event> events;
+    /// May be empty.
+    std::function<void(const Event&)> on_event;
 
 private:
     const Scheduler& clock_;
@@ -58,6 +60,9 @@ public:
     Settings settings;
     MemoryLog log;
     FillableFiles store;
+    /// After each change of the manager, and before it stops or is killed. Both may be empty.
+    Action on_change;
+    Action on_end;
 
 private:
     sim::Network& network_;

@@ -8,6 +8,9 @@ namespace {
 /// A switch that has recovered is tried again within 64 s.
 constexpr auto kLongestQuarantine = 66s;
 
+constexpr std::array kTables{SmpAttribute::lft,     SmpAttribute::mft,       SmpAttribute::sl2vl,
+                             SmpAttribute::ar_info, SmpAttribute::ar_groups, SmpAttribute::ar_lft};
+
 bool takes_all_sets(const sim::Behaviour& device) {
     return !device.silent && !device.ignores_sets && !device.refuses_sets && !device.forgets_sets &&
            device.mft_fault == sim::MftFault::none;
@@ -36,18 +39,20 @@ void Referee::see(const sim::ServedSmp& smp) {
     const NodeId node = smp.entry.node;
     const Node& device = lab_.fabric()[node];
     const SmpAttribute attribute = smp.request.smp_attribute();
-    const bool is_table =
-        attribute == SmpAttribute::lft || attribute == SmpAttribute::mft || attribute == SmpAttribute::sl2vl;
+    const bool is_table = std::ranges::count(kTables, attribute) > 0;
+    const bool affects_all = is_sweeping(smp);
     // A switch loses its LID and its tables together.
     if (device.is_switch() && device.ports[0].lid() == 0) blind_writes_.forget(node);
     if (smp.is_set() || is_table || attribute == SmpAttribute::port_info)
         blind_writes_.note(smp, is_table && has_other_master(smp.sender));
     if (!smp.is_set()) return;
     if (attribute == SmpAttribute::sl2vl && device.is_switch()) lanes_.note_maps(node);
+    if (affects_all && device.has_active_link()) return check({smp.sender, node, lids_in_table(node)});
     if ((smp.before == smp.after && attribute != SmpAttribute::sl2vl) || !device.has_active_link()) return;
 
     const auto changes = [&](MAD_FIELDS field) { return smp.before[field] != smp.after[field]; };
-    if (attribute == SmpAttribute::lft) return check({smp.sender, node, changed_lids(smp)});
+    if (attribute == SmpAttribute::lft || attribute == SmpAttribute::ar_lft)
+        return check({smp.sender, node, changed_lids(smp)});
     if (attribute == SmpAttribute::mft) return check({smp.sender, node, {}, true});
     if (attribute == SmpAttribute::sl2vl && device.is_switch()) return check({smp.sender, node});
     const bool moves_top =
@@ -55,6 +60,20 @@ void Referee::see(const sim::ServedSmp& smp) {
     const bool opens_port = attribute == SmpAttribute::port_info && state_of(smp.after) == PortState::active &&
                             (changes(IB_PORT_STATE_F) || changes(IB_PORT_LID_F) || changes(IB_PORT_LMC_F));
     if (moves_top || opens_port) check({smp.sender, node, lids_in_table(node), true});
+}
+
+bool Referee::is_sweeping(const sim::ServedSmp& smp) {
+    const NodeId node = smp.entry.node;
+    const bool is_adaptive = lab_.network.is_adaptive(node);
+    const bool has_switched = is_adaptive ? adaptive_.insert(node).second : adaptive_.erase(node) > 0;
+    switch (smp.request.smp_attribute()) {
+        case SmpAttribute::lft: return has_switched;
+        case SmpAttribute::ar_info: return smp.before != smp.after;
+        case SmpAttribute::ar_groups: return is_adaptive && smp.before != smp.after;
+        case SmpAttribute::mellanox_port_info:
+        case SmpAttribute::vport_info: return !adaptive_.empty() && smp.before != smp.after;
+        default: return false;
+    }
 }
 
 std::vector<Lid> Referee::lids_in_table(NodeId node) const {
@@ -75,6 +94,7 @@ void Referee::check(const Change& change) {
     check_unicast(change, inspection);
     if (change.affects_multicast) check_multicast(change, inspection);
     check_credits(change, inspection);
+    check_reordering(change, inspection);
 }
 
 /// A new loop must pass the switch that has changed.
@@ -85,15 +105,14 @@ void Referee::check_unicast(const Change& change, const Inspection& inspection) 
                });
     });
     for (const Lid lid : change.lids) {
-        const std::vector<NodeId> loop = inspection.loop_through(change.node, lid);
-        if (lid == 0 || loop.empty()) continue;
+        if (lid == 0 || inspection.loop_through(change.node, lid).empty()) continue;
         if (!circulating_lids_.insert(lid).second) {
             count(Excuse::older_loop);
             continue;
         }
         const auto find_loop = [&](const Traffic& traffic) {
-            const auto is_omitted = [&](NodeId node) { return traffic.without_switches.contains(node); };
-            const bool is_gone = traffic.without_lids.contains(lid) || std::ranges::any_of(loop, is_omitted);
+            const bool is_gone = traffic.without_lids.contains(lid) ||
+                                 inspection.loop_through(change.node, lid, traffic.without_switches).empty();
             return is_gone ? "" : fmt::format("LID {} circulates. ", lid);
         };
         if (!is_excused(change, find_loop)) violation_ = describe(change, find_loop({}));
@@ -124,6 +143,16 @@ void Referee::check_credits(const Change& change, const Inspection& inspection) 
         undecided_.try_emplace(&*writer, describe(change, loop));
     else if (violation_.empty())
         violation_ = describe(change, loop);
+}
+
+void Referee::check_reordering(const Change& change, const Inspection& inspection) {
+    const auto spreads_to_all = [](const ManagerHost& host) { return !host.settings.enable_ar_by_device_cap; };
+    if (std::ranges::any_of(lab_.managers, spreads_to_all)) return;
+    const auto find_fault = [&](const Traffic& traffic) { return inspection.untold_reordering(traffic); };
+    const std::string fault = find_fault({});
+    if (is_new_loop(!fault.empty(), inspection, with_untold_host_) && !is_excused(change, find_fault) &&
+        violation_.empty())
+        violation_ = describe(change, fault);
 }
 
 bool Referee::is_new_loop(bool has_loop, const Inspection& inspection, std::set<NodeId>& marks) {

@@ -46,12 +46,15 @@ private:
     using Check = std::function<std::string(const Traffic&)>;
 
     void see(const sim::ServedSmp& smp);
+    /// Whether the Set may have changed the way of any LID through its device, or what a host expects.
+    bool is_sweeping(const sim::ServedSmp& smp);
     void note_health(NodeId node);
     std::vector<Lid> lids_in_table(NodeId node) const;
     void check(const Change& change);
     void check_unicast(const Change& change, const Inspection& inspection);
     void check_multicast(const Change& change, const Inspection& inspection);
     void check_credits(const Change& change, const Inspection& inspection);
+    void check_reordering(const Change& change, const Inspection& inspection);
     /// Counts the excuse, if there is one.
     bool is_excused(const Change& change, const Check& find_loop);
     /// Notes in `marks` whether this part of the fabric has a loop, and returns whether that is news.
@@ -71,6 +74,9 @@ private:
     std::set<Lid> circulating_lids_;
     std::set<NodeId> in_multicast_loop_;
     std::set<NodeId> in_credit_loop_;
+    std::set<NodeId> with_untold_host_;
+    /// Those that were on adaptive routing at their last SMP.
+    std::set<NodeId> adaptive_;
     /// Credit loops whose verdict waits for the SLs that their master is about to give out.
     std::map<const ManagerHost*, std::string> undecided_;
     unsigned checks_ = 0;

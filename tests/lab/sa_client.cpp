@@ -2,17 +2,22 @@
 
 namespace weft {
 
-SaResponse ask_sa(Lab& lab, sim::Client& client, const Address& to, const SaRequest& request) {
-    std::optional<Message> answer;
-    client.send(to, request.mad.bytes, {100ms, 0}, [&](const Message& message) { answer = message; });
-    if (!lab.clock.run_until([&] { return answer.has_value(); }, 60s) || answer->timed_out) return {};
-    const Mad header = Mad::from(answer->mad);
+SaResponse response_in(const Message& answer) {
+    if (answer.timed_out) return {};
+    const Mad header = Mad::from(answer.mad);
     SaResponse response{true, header.status(), {}};
     const std::size_t stride = header[IB_SA_ATTROFFS_F] * 8;
-    const std::size_t end = header[IB_SA_RMPP_FLAGS_F] & kRmppActive ? answer->mad.size() : kSaHeaderSize + stride;
+    const std::size_t end = header[IB_SA_RMPP_FLAGS_F] & kRmppActive ? answer.mad.size() : kSaHeaderSize + stride;
     for (std::size_t at = kSaHeaderSize; header.status() == status::kOk && stride && at + stride <= end; at += stride)
-        response.records.emplace_back(answer->mad.begin() + at, answer->mad.begin() + at + stride);
+        response.records.emplace_back(answer.mad.begin() + at, answer.mad.begin() + at + stride);
     return response;
+}
+
+SaResponse ask_sa(Lab& lab, sim::Client& client, const Address& to, const SaRequest& request) {
+    std::optional<Message> answer;
+    if (client.send(to, request.mad.bytes, {100ms, 0}, [&](const Message& message) { answer = message; })) return {};
+    if (!lab.clock.run_until([&] { return answer.has_value(); }, 60s)) return {};
+    return response_in(*answer);
 }
 
 SaResponse ask_sa(Lab& lab, std::string_view host, const SaRequest& request) {

@@ -43,6 +43,8 @@ struct SaResponse {
     std::uint64_t operator[](const BitField& field) const { return field.read(records.at(0)); }
 };
 
+/// The records of an answer or a timeout notice.
+SaResponse response_in(const Message& answer);
 /// Sends the request from a host and runs the lab until the answer or the timeout.
 SaResponse ask_sa(Lab& lab, sim::Client& client, const Address& to, const SaRequest& request);
 SaResponse ask_sa(Lab& lab, std::string_view host, const SaRequest& request);

@@ -95,25 +95,6 @@ TEST_CASE("hostile descriptions stay text, and Slurm gets each host once") {
         CHECK_THAT(desk.says(command), !contains("\\u001b") && !contains("\\n"));
 }
 
-TEST_CASE("Slurm gets islands as groups, and storage on the core joins none of them") {
-    FabricBuilder builder;
-    const NodeId core = builder.add_switch("core");
-    builder.connect(core, builder.add_host("storage"));
-    for (const std::string island : {"a", "b"}) {
-        const NodeId spine = builder.add_switch(island);
-        builder.connect(spine, core);
-        for (const std::string number : {"1", "2"}) {
-            const NodeId leaf = builder.add_switch(island + number);
-            builder.connect(leaf, spine);
-            builder.connect(leaf, builder.add_host(fmt::format("host-{}{}", island, number)));
-        }
-    }
-    Desk desk(builder.finish(), lab_settings({"auto"}));
-    CHECK_THAT(desk.ask("export", {{"format", "slurm"}}).at("text").get<std::string>(),
-               contains("SwitchName=hops2-0 Switches=a1,a2\nSwitchName=hops2-1 Switches=b1,b2\nSwitchName=fabric "
-                        "Switches=core,hops2-0,hops2-1\n"));
-}
-
 TEST_CASE("a host cannot stand in for another by taking its GUID for a name") {
     Lab lab(kTree);
     const std::string guid = fmt::format("{:#018x}", lab.fabric()[lab.node("node1")].guid);
@@ -131,6 +112,7 @@ TEST_CASE("a capture holds no key, and its replay keeps tables, SLs and drains")
     site.lab.run_until_quiet();
     site.ask("drain", {{"link", fmt::format("{:#x}:{}", site.lab.fabric()[2].guid,
                                             site.lab.fabric().linked_ports(2).back().number)}});
+    site.ask("partition", {{"action", "add"}, {"name", "blue"}, {"members", "node1"}});
     const Json capture = site.ask("capture");
     CHECK_THAT(capture.dump(), !contains("5ec2e7") && !contains(std::to_string(settings.m_key)));
 
@@ -140,6 +122,7 @@ TEST_CASE("a capture holds no key, and its replay keeps tables, SLs and drains")
     replayed.routing.directories = settings.routing.directories;
     Lab lab(captured_fabric(capture, "it"));
     lab.network.run_as_found();
+    CHECK(lab.network.pkeys(lab.end_port("node1")).size() == 2);
     ManagerHost& sm = lab.add_manager("", replayed);
     sm.store.files = capture.at("state");
     sm.start();

@@ -147,12 +147,13 @@ TEST_CASE_METHOD(OrderDesk,
                  "a link is enabled by the name by which it was disabled, or the answer names the other end") {
     ask("port", {{"action", "disable"}, {"link", "leaf3:4"}});
     REQUIRE(lab.fabric()[lab.port("leaf3", 4)].info[IB_PORT_PHYS_STATE_F] != physical::kDisabled);
-    const bool restarts = GENERATE(false, true);
-    if (restarts) sm.start();
+    sm.start();
     lab.run_until_quiet();
+    const bool forgets = GENERATE(false, true);
+    if (forgets) ask("forget", {{"all", true}});
     const std::string answer = says("port", {{"action", "enable"}, {"link", "leaf3:4"}});
-    CHECK(is_active("leaf3", 4) == !restarts);
-    if (restarts) CHECK_THAT(answer, contains("enable one of: spine0"));
+    CHECK(is_active("leaf3", 4) == !forgets);
+    if (forgets) CHECK_THAT(answer, contains("enable one of: spine0"));
 }
 
 TEST_CASE_METHOD(OrderDesk, "a manager that stops tells each order whether it was taken") {

@@ -193,7 +193,7 @@ TEST_CASE("a standby obeys disable and standby, but only with the right SM_Key")
     CHECK(state_after(SmCommand::standby, 1) == SmState::standby);
 }
 
-TEST_CASE("field case: two hundred handovers at varied moments") {
+TEST_CASE("field case: two hundred handovers at varied moments", "[long]") {
     Lab lab(kTree);
     ManagerHost& first = lab.bring_up(with_priority(9));
     lab.start_manager("node7");

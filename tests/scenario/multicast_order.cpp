@@ -186,7 +186,7 @@ std::string cut_beside_frozen(const std::set<NodeId>& sick, PortRef cable) {
     return sm.log.text;
 }
 
-TEST_CASE("a repair beside a frozen switch closes no credit loop, whichever switch and cable it is") {
+TEST_CASE("a repair beside a frozen switch closes no credit loop, whichever switch and cable it is", "[long]") {
     const Fabric fabric = Lab(kMesh).as_built;
     std::string logs;
     for (NodeId node = 0; node < fabric.nodes.size(); ++node)
@@ -195,7 +195,7 @@ TEST_CASE("a repair beside a frozen switch closes no credit loop, whichever swit
     CHECK(logs.find("holding back multicast") != std::string::npos);
 }
 
-TEST_CASE("a repair beside two adjacent frozen switches closes no credit loop") {
+TEST_CASE("a repair beside two adjacent frozen switches closes no credit loop", "[long]") {
     const Fabric fabric = Lab(kMesh).as_built;
     for (const PortRef between : trunks_of(fabric))
         for (const PortRef cable : trunks_of(fabric))

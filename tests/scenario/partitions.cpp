@@ -69,7 +69,7 @@ TEST_CASE_METHOD(PartitionedSite, "with ALL=both, a port that is then named as f
     CHECK(table("node2") == PKeys{0x7fff, 0x8001, 1});
 }
 
-TEST_CASE("through 200 changes and some restarts, surviving keys keep their index") {
+TEST_CASE("through 200 changes and some restarts, surviving keys keep their index", "[long]") {
     PartitionedSite site("fat-tree:leaves=1,spines=0,hosts=2");
     std::mt19937 random(1);
     std::set<std::uint16_t> defined;

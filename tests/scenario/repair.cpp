@@ -246,7 +246,7 @@ TEST_CASE("field case: a thousand traps, one naming a port that does not exist")
     CHECK(is_used() != settings.babbling_port_policy);
 }
 
-TEST_CASE("field case: a link flaps a thousand times") {
+TEST_CASE("field case: a link flaps a thousand times", "[long]") {
     Lab lab(kWideTree);
     lab.network.conditions().training_time = 20ms;
     const ManagerHost& sm = lab.bring_up();

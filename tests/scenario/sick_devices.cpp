@@ -177,7 +177,7 @@ TEST_CASE("an idle switch at the manager's port that takes no Sets is no subnet"
     CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
 }
 
-TEST_CASE("many silent hosts hold a sweep up little longer than one") {
+TEST_CASE("many silent hosts hold a sweep up little longer than one", "[long]") {
     Lab lab("fat-tree:leaves=4,spines=2,hosts=32");
     const bool is_running = GENERATE(false, true);
     ManagerHost& sm = is_running ? lab.bring_up() : lab.start_manager();
@@ -213,7 +213,7 @@ TEST_CASE("a port that refuses a repeated Set of its state is read again") {
     CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
 }
 
-TEST_CASE("a host that leaves pauses no route, and its entries go before a link opens") {
+TEST_CASE("a host that leaves pauses no route, and its entries go before a link opens", "[long]") {
     Lab lab("torus:size=5x5,hosts=2");
     const ManagerHost& sm = lab.bring_up(lab_settings({GENERATE("lash", "dfsssp", "updn")}));
     lab.cut("node12", 1);

@@ -6,7 +6,7 @@ target_include_directories(stand_in_umad PRIVATE ${ibumad_INCLUDE_DIRS})
 target_link_libraries(stand_in_engine PRIVATE weft_abi)
 set_target_properties(stand_in_engine PROPERTIES PREFIX "" OUTPUT_NAME useless)
 
-weft_test(service USES weft_control weft_logging weft_servers)
+weft_test(service USES weft_control weft_lab weft_logging weft_realtime weft_servers)
 add_dependencies(service_test weftd weftctl weft_plugins stand_in_umad stand_in_engine)
 target_compile_definitions(service_test PRIVATE
     WEFT_DAEMON="$<TARGET_FILE:weftd>" WEFT_CTL="$<TARGET_FILE:weftctl>"

@@ -133,13 +133,13 @@ Socket Socket::accept() const {
 void Socket::send(const std::string& text) const { ::send(descriptor_, text.data(), text.size(), MSG_NOSIGNAL); }
 
 std::string Socket::receive_through(const std::string& text) {
-    const bool came = eventually([&] {
+    eventually([&] {
         std::array<char, 4096> chunk{};
         const ssize_t count = recv(descriptor_, chunk.data(), chunk.size(), MSG_DONTWAIT);
         if (count > 0) received_.append(chunk.data(), count);
-        return received_.find(text) != std::string::npos;
+        return count == 0 || received_.find(text) != std::string::npos;
     });
-    if (!came) return {};
+    if (received_.find(text) == std::string::npos) return {};
     std::string result = received_.substr(0, received_.find(text) + text.size());
     received_.erase(0, result.size());
     return result;

@@ -25,6 +25,14 @@ TEST_CASE_METHOD(Host, "--once exits with the result of the sweep") {
     CHECK(simulate({"-o", "-R", WEFT_STAND_IN_ENGINE ",no_fallback"}).exit_status() == 1);
 }
 
+TEST_CASE_METHOD(Host, "--once waits for the virtual ports") {
+    config = write("opensm.conf", "virtual_ports TRUE\npartition_config_file (null)\n");
+    const Words flags{"-o", "--simulate", "fat-tree:leaves=2,spines=1,hosts=2,vports=2"};
+    CHECK(simulate(flags).exit_status() == 0);
+    // Three switches, four hosts and eight virtual ports, each with a blank line.
+    CHECK(std::ranges::count(content_of(cache + "/simulation/guid2lid"), '\n') == 2 * 15);
+}
+
 TEST_CASE_METHOD(Host, "bad input gives one message and no sweep") {
     check_refusal(simulate({"--no-such-flag"}), "unknown flag '--no-such-flag'");
     check_refusal(simulate({"-p", "16"}), "from 0 to 15");

@@ -4,7 +4,7 @@ weft_headers(sa_probe PRIVATE .)
 target_link_libraries(sa_probe PRIVATE weft_mad PkgConfig::ibumad)
 target_compile_options(sa_probe PRIVATE -O0)
 
-foreach(name congestion dumps hardened migration operating slurm stray_opensm tenants weft_sim osmtest differential)
+foreach(name congestion dumps hardened migration operating slurm slurm_jobs stray_opensm tenants weft_sim osmtest differential)
     add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh ${PROJECT_BINARY_DIR})
     set_tests_properties(${name} PROPERTIES LABELS interop TIMEOUT 600 SKIP_RETURN_CODE 77)
 endforeach()

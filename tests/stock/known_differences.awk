@@ -22,8 +22,8 @@ is_record && $1 == "Link/all/table" && is_switch[bytes(0, 2)] && is_switch[bytes
 # An unknown attribute or method is refused.
 !opensm && $1 ~ /^(Node\/set|Node\/delete|Unknown\/get)$/ && $2 ~ /status=0x000c/ { $2 = "silence" }
 
-# Multicast service records are not advertised.
-opensm && is_record && $1 ~ /^ClassPortInfo\// { sub(/^010226020016b/, "0102260200169", $2) }
+# Multicast service records are not advertised, and XDR is.
+opensm && is_record && $1 ~ /^ClassPortInfo\// { sub(/^010226020016b/, "0102260203169", $2) }
 
 # ActCount is 0.
 opensm && is_record && $1 ~ /^SMInfo\// { put(20, "00000000") }

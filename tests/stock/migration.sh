@@ -78,8 +78,7 @@ rm -r simulation
 configure minhop '(null)'
 serve torus:size=5x5,hosts=1 --manager opensm --manager-on node0 --manager-arg="-F$work/opensm.conf"
 lids >before
-expect '25 of the running switches may be on adaptive routing.*halve the bisection' \
-    on node0 env OSM_CACHE_DIR="$home" weftd --dry-run -F "$work/opensm.conf"
+expect 'Routes to hosts: [1-9][0-9]* table entries move' on node0 env OSM_CACHE_DIR="$home" weftd --dry-run -F "$work/opensm.conf"
 hand_to weftd opensm.conf
 expect 'cannot be kept.*(credit loop|cycle)' cat "$home/manager.log"
 lids | diff before - || fail "Weft has changed LIDs"

@@ -19,7 +19,8 @@ doctor_warns() { ! ctl doctor >last-output.log 2>&1 && grep -qE -- "$1" last-out
 lid_of() { ctl nodes --json | jq --arg name "$1" '.nodes[] | select(.name | startswith($name)).ports[0].lid'; }
 
 replace_a_cable() {
-    ctl events --follow >events.log &
+    weft-sim exec --on node0 -- weftctl events --follow >events.log &
+    local follower=$!
     expect 'as expected' ctl diff $fabric
     weft-sim errors leaf2:5 20
     eventually shows '^leaf2 port 5 <-> spine1 port 3: [0-9]+ symbol errors' ctl errors
@@ -37,6 +38,7 @@ replace_a_cable() {
     expect 'collides on [1-9]' ctl contention --hosts 'node[0-11]' --pattern shift
     weft-sim cut leaf2:5
     eventually grep -q 'link down: .*leaf2 port 5' events.log
+    kill -TERM $follower
     refuses '^missing +leaf2 port 5 <-> spine1 port 3' ctl diff $fabric
     weft-sim restore leaf2:5
     eventually shows 'leaf2 port 5 .* active .*drained' ctl links --problems

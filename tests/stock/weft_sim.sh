@@ -93,6 +93,7 @@ check_faults() {
     expect LinkState on node5 smpquery -D portinfo 0,1 3
     ends_with 1 'not a switch' weft-sim adaptive-routing node5
     weft-sim adaptive-routing leaf0
+    ends_with 1 'cannot have virtual ports' weft-sim add-vport node5
     weft-sim wire loss=1
     ! shows leaf0 on node5 smpquery -t 50 -D nodedesc 0,1 || fail "a MAD crossed a dead wire"
     weft-sim wire loss=0
@@ -115,6 +116,23 @@ check_managers() {
     expect 'State +master' on node40 weftctl status
     weft-sim kill-manager node40
     ends_with 1 'no manager has opened a port' weft-sim wait --timeout 0
+}
+
+check_virtual_ports() {
+    echo 'virtual_ports TRUE' >vports.conf
+    cat >migrate <<'END'
+#!/bin/sh -e
+until weft-sim vports node1 | grep -q '^1 .* Active'; do sleep 0.05; done
+weft-sim add-vport node1 guid=0x1234 name=vm
+weft-sim remove-vport node1 2
+weft-sim add-vport node2 guid=0x1234 index=7
+weft-sim rename-vport node2 7 moved
+until weft-sim vports node2 | grep '^7 .* Active'; do sleep 0.05; done
+END
+    chmod +x migrate
+    local run=(weft-sim run "fat-tree:leaves=1,spines=0,hosts=3,vports=1" --manager-arg=-Fvports.conf --)
+    expect '^7 0x0+1234 Active lid [1-9].*moved' "${run[@]}" timeout 30 ./migrate
+    ends_with 1 'has no virtual port 9' "${run[@]}" weft-sim remove-vport node1 9
 }
 
 check_installed() {
@@ -140,6 +158,7 @@ END
 
 check_run
 check_signal
+check_virtual_ports
 check_installed
 serve $fabric
 ends_with 125 'another simulation' weft-sim serve pair --dir "$WEFT_SIM_DIR"

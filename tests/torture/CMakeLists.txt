@@ -1,5 +1,5 @@
-add_executable(torture faults.cpp judge.cpp main.cpp order_breaker.cpp orders.cpp schedule.cpp setting.cpp site.cpp
-    stillness.cpp)
+add_executable(torture batch.cpp faults.cpp judge.cpp main.cpp order_breaker.cpp orders.cpp schedule.cpp setting.cpp
+    site.cpp spreading.cpp stillness.cpp tenants.cpp)
 set_target_properties(torture PROPERTIES OUTPUT_NAME weft-torture
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 weft_headers(torture PRIVATE .)
@@ -7,7 +7,8 @@ target_link_libraries(torture PRIVATE weft_lab)
 
 # A schedule takes fifty times as long under the sanitizers.
 if(WEFT_SANITIZE)
-    add_test(NAME torture COMMAND torture 1 20)
+    add_test(NAME torture COMMAND torture 1 14)
+    add_test(NAME torture_features COMMAND torture 126 131)
     return()
 endif()
 
@@ -25,6 +26,8 @@ list(APPEND seeds 3156)
 foreach(seed IN LISTS seeds)
     add_test(NAME torture_${seed} COMMAND torture ${seed})
 endforeach()
+# A switch forgets every Set while it is taken off adaptive routing.
+add_test(NAME torture_662 COMMAND torture --virtual-ports --adaptive-routing 662)
 # The checks must be able to fail.
 foreach(symptom IN ITEMS circulates credit)
     add_test(NAME torture_sees_${symptom} COMMAND torture --break-order 1 40)

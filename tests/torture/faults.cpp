@@ -189,9 +189,12 @@ std::optional<std::string> Faults::cure_devices() {
     if (sick_.empty()) return std::nullopt;
     for (const NodeId node : sick_) {
         sim::Behaviour& device = lab_.network.behaviour(node);
+        site_.had_sick_switch |= lab_.as_built[node].is_switch();
         // No manager can tell that a host has forgotten ClientReregister.
         if (device.forgets_sets) site_.members.rejoin({node, 1});
+        const sim::Quirks quirks = device;
         device = {.needs_top_before_blocks = device.needs_top_before_blocks};
+        static_cast<sim::Quirks&>(device) = quirks;
     }
     sick_.clear();
     return "";

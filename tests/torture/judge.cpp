@@ -16,8 +16,13 @@ constexpr auto kOrderExcuse = "excused at rest: what an order without acknowledg
 constexpr auto kDrainExcuse = "excused at rest: a drain that the engine may need";
 }  // namespace
 
-Judge::Judge(Site& site, const Orders& orders)
-    : site_(site), orders_(orders), fabric_(site.lab.fabric()), lasting_lids_(site.remembered_lids) {
+Judge::Judge(Site& site, const Orders& orders, Tenants& tenants, Spreading& spreading)
+    : site_(site),
+      orders_(orders),
+      tenants_(tenants),
+      spreading_(spreading),
+      fabric_(site.lab.fabric()),
+      lasting_lids_(site.remembered_lids) {
     for (const char* kind :
          {kLidCheck, kKeyCheck, kOwnKeyCheck, kMemberCheck, kDrainCheck, kLidExcuse, kOrderExcuse, kDrainExcuse})
         site.tally.try_emplace(kind);
@@ -25,6 +30,7 @@ Judge::Judge(Site& site, const Orders& orders)
 }
 
 void Judge::note_lids() {
+    tenants_.note_lids();
     for (const PortRef port : site_.lab.as_built.end_ports())
         if (fabric_[port].lid() != 0) lasting_lids_.try_emplace(port, fabric_[port].lid());
 }
@@ -68,7 +74,9 @@ std::string Judge::verdict() {
     std::string unreached = inspection.all_faults(sl_of);
     if (!unreached.empty() && !is_sound_without_some(master, left_out, sl_of)) return unreached;
     const Inspection whole(lab.network, master.port);
-    return whole.credit_loop(sl_of, {.has_multicast = true}) + site_.members.faults();
+    fault = whole.credit_loop(sl_of, {.has_multicast = true}) + site_.members.faults();
+    if (fault.empty()) fault = spreading_.verdict(master, inspection);
+    return fault.empty() ? tenants_.verdict(unreached.empty() ? inspection : whole) : fault;
 }
 
 /// A drained switch that the engine needs, or whose drain is in doubt, may carry routes. Then it must be reached too.
@@ -125,10 +133,17 @@ std::string Judge::wrong_pkeys(const ManagerHost& master, PortRef host) {
         if (is_member.value_or(held.contains(pkey))) wanted.insert(pkey);
     }
     const PortRef on_switch = fabric_[host].peer;
-    for (const PortRef port : {host, on_switch})
+    const bool has_tenant = std::ranges::any_of(site_.lab.network.virtual_ports(host), [&](const auto& entry) {
+        // The switch port may be made ready for a virtual port that then fails.
+        const bool needs_key = entry.second.state == PortState::active || keys_of(on_switch).contains(kTenantKey);
+        return needs_key && site_.configuration.tenants.contains(entry.second.guid);
+    });
+    for (const PortRef port : {host, on_switch}) {
+        if (port == on_switch && has_tenant) wanted.insert(kTenantKey);
         if (keys_of(port) != wanted)
             return fmt::format("{} has the P_Keys {:#x} and not {:#x}. ", fabric_.name(port),
                                fmt::join(keys_of(port), " "), fmt::join(wanted, " "));
+    }
     const Attribute& info = fabric_[on_switch].info;
     if (info[IB_PORT_PART_EN_INB_F] && info[IB_PORT_PART_EN_OUTB_F]) return {};
     return fmt::format("{} does not enforce partitions. ", fabric_.name(on_switch));
@@ -156,7 +171,7 @@ std::string Judge::traffic_on(PortRef out, const Inspection& inspection) const {
     if (!inspection.nodes().contains(out.node)) return {};
     const sim::Network& network = site_.lab.network;
     for (unsigned lid = 1; lid <= fabric_[out.node].switch_info[IB_SW_LINEAR_FDB_TOP_F]; ++lid)
-        if (network.forward(out.node, lid) == out.number)
+        if (std::ranges::count(network.choices(out.node, lid), out.number) > 0)
             return fmt::format("{} is drained, and carries LID {}. ", fabric_.name(out), lid);
     for (const Lid mlid : network.mlids())
         if (network.forwards_multicast(out, mlid))

@@ -1,13 +1,14 @@
 #pragma once
 
-#include "tests/torture/orders.hpp"
+#include "tests/torture/spreading.hpp"
+#include "tests/torture/tenants.hpp"
 
 namespace weft::torture {
 
 /// Compares what the devices hold at rest with what the configuration and the orders ask for.
 class Judge {
 public:
-    Judge(Site& site, const Orders& orders);
+    Judge(Site& site, const Orders& orders, Tenants& tenants, Spreading& spreading);
 
     /// The LIDs that ports have now must last.
     void note_lids();
@@ -27,6 +28,8 @@ private:
 
     Site& site_;
     const Orders& orders_;
+    Tenants& tenants_;
+    Spreading& spreading_;
     const Fabric& fabric_;
     std::map<PortRef, Lid> lasting_lids_;
 };

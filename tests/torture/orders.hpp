@@ -23,6 +23,8 @@ public:
     /// For a trunk as `Site::trunks` has it, or a switch's port 0.
     std::optional<bool> is_drained(const ManagerHost& manager, PortRef port) const;
     bool has_changed_lmc() const { return has_changed_lmc_; }
+    /// Whether nothing has ever been drained.
+    bool has_spared_all() const { return ever_drained_.empty(); }
 
 private:
     /// Returns its subject, or nothing if it found none.

@@ -1,5 +1,6 @@
 #include "tests/torture/schedule.hpp"
 
+#include "tests/torture/batch.hpp"
 #include "tests/torture/faults.hpp"
 #include "tests/torture/judge.hpp"
 #include "tests/torture/order_breaker.hpp"
@@ -10,22 +11,27 @@ namespace {
 
 class Schedule {
 public:
-    Schedule(std::uint64_t seed, bool breaks_order, Tally& tally) : site_(seed, tally) {
-        if (breaks_order) order_breaker_.emplace(site_);
+    Schedule(std::uint64_t seed, const Wishes& wishes, Tally& tally) : site_(seed, wishes, tally), batch_(site_, seed) {
+        if (wishes.breaks_order) order_breaker_.emplace(site_);
     }
 
     const Setting& setting() const { return site_.setting; }
 
+    std::string text() const { return setting().text() + site_.quirks_text; }
+
     std::string play() {
         site_.start_managers();
         lab_.run_for(15s + 10 * setting().routing_time);
+        if (std::string fault = spreading_.first_verdict(); !fault.empty()) return fault;
         judge_.note_lids();
         const unsigned first_top = highest_top();
         faults_.disturb_wire();
         for (unsigned events = 4 + site_.dice.below(11); events > 0; --events) play_event();
         come_to_rest();
         std::string verdict = judge();
+        if (verdict.empty()) verdict = batch_.end_all();
         if (verdict.empty()) verdict = find_needless_move(site_);
+        if (verdict.empty()) verdict = spreading_.give_up();
         count(first_top);
         return site_.referee.violation() + verdict;
     }
@@ -35,6 +41,9 @@ private:
         site_.referee.catch_up();
         if (site_.manager_dice.chance(0.1)) orders_.hand_over();
         const Action resume = site_.manager_dice.chance(0.15) ? site_.pause_manager() : [] {};
+        while (setting().has_virtual_ports && site_.feature_dice.chance(0.5)) tenants_.play_one();
+        if (setting().is_adaptive && site_.feature_dice.chance(0.12)) spreading_.play_one();
+        batch_.play();
         if (site_.dice.chance(0.3))
             orders_.give_one();
         else
@@ -46,6 +55,7 @@ private:
 
     void come_to_rest() {
         site_.note("schedule: all is mended");
+        tenants_.heal();
         faults_.heal();
         lab_.run_for(100s);
         orders_.enable_ports();
@@ -80,6 +90,9 @@ private:
         Tally& tally = site_.tally;
         tally["schedule: several LFT blocks"] += highest_top() >= kLidsPerBlock;
         tally["schedule: LinearFDBTop grew"] += highest_top() > first_top;
+        tally["schedule: virtual ports"] += setting().has_virtual_ports;
+        tally["schedule: adaptive routing"] += setting().is_adaptive;
+        tally["schedule: jobs"] += setting().has_jobs;
         tally["schedule: LMC above 0"] += setting().lmc > 0;
         tally["schedule: routing takes time"] += setting().routing_time > 0s;
         tally["schedule: the wire is lossy"] += setting().is_lossy;
@@ -91,24 +104,27 @@ private:
     }
 
     Site site_;
+    Batch batch_;
     Lab& lab_ = site_.lab;
     Faults faults_{site_};
     Orders orders_{site_};
-    Judge judge_{site_, orders_};
+    Tenants tenants_{site_, orders_};
+    Spreading spreading_{site_, orders_};
+    Judge judge_{site_, orders_, tenants_, spreading_};
     std::optional<OrderBreaker> order_breaker_;
 };
 
 }  // namespace
 
-std::string play_schedule(std::uint64_t seed, bool breaks_order, Tally& tally) {
-    Schedule schedule(seed, breaks_order, tally);
+std::string play_schedule(std::uint64_t seed, const Wishes& wishes, Tally& tally) {
+    Schedule schedule(seed, wishes, tally);
     std::string failure;
     try {
         failure = schedule.play();
     } catch (const Error& error) {
         failure = error.what();
     }
-    return failure.empty() ? "" : fmt::format("({}): {}", schedule.setting().text(), failure);
+    return failure.empty() ? "" : fmt::format("({}): {}", schedule.text(), failure);
 }
 
 }  // namespace weft::torture

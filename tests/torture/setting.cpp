@@ -1,5 +1,8 @@
 #include "tests/torture/setting.hpp"
 
+#include "topology/features.hpp"
+#include "topology/topology.hpp"
+
 namespace weft::torture {
 namespace {
 
@@ -22,7 +25,7 @@ constexpr std::array kDesigns{
 
 }  // namespace
 
-Setting choose_setting(std::uint64_t seed, Dice& dice) {
+Setting choose_setting(std::uint64_t seed, const Wishes& wishes, Dice& dice) {
     Setting setting{kDesigns.at(seed % kDesigns.size())};
     setting.managers = 1 + dice.below(3);
     if (setting.managers > 1) setting.trust = static_cast<Trust>(seed / kDesigns.size() % 3);
@@ -41,15 +44,38 @@ Setting choose_setting(std::uint64_t seed, Dice& dice) {
         // At level 2, a standby that starts late would need the master's caches.
         setting.m_key_protection = setting.managers == 1 ? 1 + dice.below(2) : 1;
     }
+    setting.has_virtual_ports = wishes.virtual_ports || round % 11 == 4 || round % 11 == 9;
+    setting.is_adaptive = wishes.adaptive_routing || round % 11 == 6 || round % 11 == 9;
+    setting.has_jobs = wishes.jobs || round % 11 == 1 || round % 11 == 9;
     return setting;
+}
+
+Fabric build_fabric(const Setting& setting, Dice& dice) {
+    std::string topology = setting.design.topology;
+    // Only parallel links give these shapes any groups.
+    if (setting.is_adaptive && !topology.starts_with("fat-tree") && !topology.starts_with("random"))
+        topology += ",trunk=2";
+    Fabric fabric = load_topology(topology);
+    const double share = dice.one_of({1.0, 0.7});
+    const unsigned few_groups = dice.one_of({kUsualGroups, kUsualGroups, 2U, 3U});
+    std::vector<Features> features(fabric.nodes.size());
+    for (Features& device : features) {
+        if (setting.has_virtual_ports) device.vports = dice.below(3);
+        device.adaptive = setting.is_adaptive && dice.chance(share);
+        if (dice.chance(0.5)) device.groups = few_groups;
+    }
+    add_features(fabric, features);
+    return fabric;
 }
 
 std::string Setting::text() const {
     return fmt::format(
-        "{} with {}, {} managers, LMC {}, routing in {:.0f} ms{}{}{}{}{}{}", design.topology, design.engine, managers,
-        lmc, in_milliseconds(routing_time), has_sparse_lids ? ", sparse LIDs" : "", has_leftovers ? ", leftovers" : "",
-        is_lossy ? ", lossy" : "", m_key != 0 ? ", M_Key" : "", has_keys_per_port ? ", keys per port" : "",
-        std::array{"", ", allowed_sm_guids", ", a secret"}.at(static_cast<std::size_t>(trust)));
+        "{} with {}, {} managers, LMC {}, routing in {:.0f} ms{}{}{}{}{}{}{}{}{}", design.topology, design.engine,
+        managers, lmc, in_milliseconds(routing_time), has_sparse_lids ? ", sparse LIDs" : "",
+        has_leftovers ? ", leftovers" : "", is_lossy ? ", lossy" : "", m_key != 0 ? ", M_Key" : "",
+        has_keys_per_port ? ", keys per port" : "",
+        std::array{"", ", allowed_sm_guids", ", a secret"}.at(static_cast<std::size_t>(trust)),
+        has_virtual_ports ? ", virtual ports" : "", is_adaptive ? ", adaptive routing" : "", has_jobs ? ", jobs" : "");
 }
 
 }  // namespace weft::torture

@@ -18,6 +18,15 @@ struct Design {
 /// How the managers know each other.
 enum class Trust { by_history, by_list, by_secret };
 
+/// What the command line asks of every schedule.
+struct Wishes {
+    /// LFT blocks take effect in random order.
+    bool breaks_order = false;
+    bool virtual_ports = false;
+    bool adaptive_routing = false;
+    bool jobs = false;
+};
+
 struct Setting {
     Design design;
     unsigned managers = 1;
@@ -34,10 +43,16 @@ struct Setting {
     bool has_keys_per_port = false;
     /// What urgent work off the loop takes. Other routing takes longer.
     Duration routing_time{};
+    bool has_virtual_ports = false;
+    /// Some switches and hosts can do adaptive routing.
+    bool is_adaptive = false;
+    /// Jobs ask for routes.
+    bool has_jobs = false;
 
     std::string text() const;
 };
 
-Setting choose_setting(std::uint64_t seed, Dice& dice);
+Setting choose_setting(std::uint64_t seed, const Wishes& wishes, Dice& dice);
+Fabric build_fabric(const Setting& setting, Dice& dice);
 
 }  // namespace weft::torture

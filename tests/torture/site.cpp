@@ -1,12 +1,28 @@
 #include "tests/torture/site.hpp"
 
-namespace weft::torture {
+#include "policy/partitions.hpp"
 
-Site::Site(std::uint64_t seed, Tally& counts)
+namespace weft::torture {
+namespace {
+
+void add_tenants(Settings& settings, const std::set<Guid>& guids) {
+    policy::Partitions partitions = *settings.partitions;
+    policy::Partition tenants{"tenants", policy::partition_of(kTenantKey)};
+    for (const Guid guid : guids)
+        tenants.members.push_back({policy::Member::Kind::port, guid, policy::Membership::full});
+    partitions.all.push_back(std::move(tenants));
+    std::ranges::sort(partitions.all, {}, &policy::Partition::pkey);
+    settings.partitions = std::make_shared<const policy::Partitions>(std::move(partitions));
+}
+
+}  // namespace
+
+Site::Site(std::uint64_t seed, const Wishes& wishes, Tally& counts)
     : dice(seed),
       manager_dice(~seed),
-      setting(choose_setting(seed, dice)),
-      lab(setting.design.topology, seed),
+      feature_dice(seed << 32),
+      setting(choose_setting(seed, wishes, dice)),
+      lab(build_fabric(setting, feature_dice), seed),
       tally(counts) {
     log_.prefix = "TORTURE";
     list_hardware();
@@ -18,6 +34,7 @@ Site::Site(std::uint64_t seed, Tally& counts)
     for (const PortRef host : configuration.partitions[kSteadyKey]) members.join(host, Gid::broadcast(kSteadyKey));
 
     add_managers();
+    vary_features();
     if (setting.has_leftovers) lab.network.scramble({.lids = false, .pkeys = false});
     for (const PortRef host : plain_hosts)
         if (dice.chance(0.2)) latecomers.push_back(host);
@@ -84,6 +101,36 @@ void Site::add_managers() {
     for (ManagerHost& manager : lab.managers) configure(manager);
 }
 
+void Site::vary_features() {
+    using enum sim::NamedQuirk::Subject;
+    if (setting.has_virtual_ports && feature_dice.chance(0.3))
+        give_quirk(feature_dice.pick(plain_hosts).node, virtual_ports);
+    if (!setting.is_adaptive) return;
+    if (feature_dice.chance(0.3)) give_quirk(feature_dice.pick(switches), adaptive_switch);
+    if (feature_dice.chance(0.1)) give_quirk(feature_dice.pick(plain_hosts).node, reordering);
+    if (feature_dice.chance(0.1)) give_quirk(feature_dice.pick(switches), any);
+    if (setting.managers > 1 && feature_dice.chance(0.3))
+        static_manager_ = lab.managers[feature_dice.below(setting.managers)].port;
+    has_few_groups = std::ranges::any_of(switches, [&](NodeId node) {
+        const auto& info = lab.as_built[node].ar_info;
+        return info && info->bytes[6] == 0;
+    });
+}
+
+void Site::give_quirk(NodeId node, sim::NamedQuirk::Subject subject) {
+    std::vector<sim::NamedQuirk> quirks;
+    for (const sim::NamedQuirk& quirk : sim::all_quirks())
+        if (quirk.subject == subject) quirks.push_back(quirk);
+    const sim::NamedQuirk& quirk = feature_dice.pick(quirks);
+    lab.network.behaviour(node).*quirk.flag = true;
+    if (lab.as_built[node].is_switch())
+        has_contrary_switch = true;
+    else
+        has_contrary_adapter = true;
+    quirks_text += fmt::format(", {} {}", lab.as_built[node].name(), quirk.name);
+    ++tally["schedule: a contrary device"];
+}
+
 /// Each latecomer has a block of its own above the rest, so that it raises LinearFDBTop.
 void Site::spread_lids() {
     constexpr unsigned kSharedBlocks = 3;
@@ -118,6 +165,13 @@ void Site::configure(ManagerHost& manager) const {
     if (setting.has_keys_per_port) settings.m_key_lease_period = 65535;
     settings.m_key_protection_level = configuration.m_key == 0 ? 0 : setting.m_key_protection;
     for (const auto& [pkey, ports] : configuration.partitions) add_partition(settings, lab, pkey, ports);
+    settings.virtual_ports = setting.has_virtual_ports;
+    if (setting.has_virtual_ports) add_tenants(settings, configuration.tenants);
+    settings.adaptive_routing = configuration.adaptive.is_on && manager.port != static_manager_;
+    settings.ar_mode = configuration.adaptive.ar_mode;
+    settings.shield_mode = configuration.adaptive.shield_mode;
+    settings.ar_sl_mask = configuration.adaptive.sl_mask;
+    settings.ar_transport_mask = configuration.adaptive.transport_mask;
     if (setting.trust == Trust::by_secret) settings.manager_secret = "what the managers of this site have in common";
     if (setting.trust == Trust::by_list) {
         settings.allowed_sm_guids.emplace();

@@ -13,6 +13,16 @@ namespace weft::torture {
 constexpr std::uint16_t kSteadyKey = 0x8001;
 constexpr std::uint16_t kOrderedKey = 0x8002;
 constexpr std::uint16_t kReloadedKey = 0x8003;
+/// A fourth, of virtual ports alone.
+constexpr std::uint16_t kTenantKey = 0x8004;
+
+struct AdaptiveKeys {
+    bool is_on = false;
+    unsigned ar_mode = 3;
+    unsigned shield_mode = 3;
+    unsigned sl_mask = 0xffff;
+    unsigned transport_mask = 0xa;
+};
 
 /// What the files of all managers say.
 struct Configuration {
@@ -22,12 +32,15 @@ struct Configuration {
     std::uint64_t m_key = 0;
     /// The full members, by P_Key.
     std::map<std::uint16_t, std::vector<PortRef>> partitions;
+    /// The members of `kTenantKey`, which need not exist.
+    std::set<Guid> tenants;
+    AdaptiveKeys adaptive;
 };
 
 /// The fabric of one schedule, with its hosts and managers.
 class Site {
 public:
-    Site(std::uint64_t seed, Tally& counts);
+    Site(std::uint64_t seed, const Wishes& wishes, Tally& counts);
     Site(const Site&) = delete;
     Site& operator=(const Site&) = delete;
     ~Site();
@@ -47,6 +60,8 @@ public:
     Dice dice;
     /// For what happens only between managers, so that a seed with one manager does not depend on it.
     Dice manager_dice;
+    /// The same for virtual ports and adaptive routing.
+    Dice feature_dice;
     const Setting setting;
     Lab lab;
     Referee referee{lab};
@@ -64,13 +79,23 @@ public:
     std::vector<PortRef> plain_hosts;
     /// What the managers remember from an earlier run.
     std::map<PortRef, Lid> remembered_lids;
+    /// One device of the kind has a quirk.
+    bool has_contrary_adapter = false;
+    bool has_contrary_switch = false;
+    std::string quirks_text;
+    bool has_few_groups = false;
+    bool had_sick_switch = false;
 
 private:
     void list_hardware();
     void add_managers();
     void spread_lids();
+    void vary_features();
+    void give_quirk(NodeId node, sim::NamedQuirk::Subject subject);
     void configure(ManagerHost& manager) const;
 
+    /// A manager whose file lacks `adaptive_routing`, if there is one.
+    PortRef static_manager_;
     /// One for each of several managers.
     std::deque<PausableClock> clocks_;
     MemoryLog log_{lab.clock};

@@ -74,8 +74,11 @@ std::string find_needless_move(Site& site) {
     ManagerHost& master = *std::ranges::find_if(site.lab.managers, &ManagerHost::is_master);
     const Entries before = held_entries(site);
     site.note("stillness: a reload");
+    const std::uint64_t adaptive_sets = site.lab.counters().adaptive_sets;
     master.reload();
     if (settle(site) != before) return "routes moved at a reload that changed nothing";
+    if (site.lab.counters().adaptive_sets != adaptive_sets && !site.referee.saw_late_set())
+        return "adaptive tables were written at a reload that changed nothing";
     const std::string fault = cycle_host(site, master, before);
     return fault.empty() ? cycle_trunk(site, master, before) : fault;
 }

@@ -92,3 +92,56 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning}
             exp_annotations: {summary: "The SA takes over a second for one request in a hundred."}
+  - name: a standby restarts, and later stays away
+    interval: 1m
+    input_series:
+      - {series: 'weft_state{job="weft",instance="a",state="master"}', values: 1+0x30}
+      - {series: 'weft_missing_managers{job="weft",instance="a"}', values: 0 1 1 0+0x6 1+0x20}
+    alert_rule_test:
+      - {eval_time: 2m, alertname: WeftStandbyLost, exp_alerts: []}
+      - eval_time: 30m
+        alertname: WeftStandbyLost
+        exp_alerts:
+          - exp_labels: {job: weft, instance: a, severity: warning}
+            exp_annotations: {summary: weft has lost 1 of its managers. Run weftctl missing.}
+  - name: what is missing counts once, and not if it was drained or is rebooting
+    interval: 1m
+    input_series:
+      - {series: 'weft_state{job="weft",instance="a",state="master"}', values: 1+0x40}
+      - {series: 'weft_state{job="weft",instance="b",state="master"}', values: 0+0x40}
+      - {series: 'weft_missing{job="weft",instance="a",kind="switch",cause="down"}', values: 1+0x40}
+      - {series: 'weft_missing{job="weft",instance="b",kind="switch",cause="down"}', values: 1+0x40}
+      - {series: 'weft_missing{job="weft",instance="a",kind="cable",cause="drained"}', values: 1+0x40}
+      - {series: 'weft_missing{job="weft",instance="a",kind="host",cause="down"}', values: 2+0x40}
+    alert_rule_test:
+      - eval_time: 10m
+        alertname: WeftHardwareMissing
+        exp_alerts:
+          - exp_labels: {job: weft, kind: switch, severity: warning}
+            exp_annotations: {summary: weft is missing 1 of the kind switch. Run weftctl missing.}
+      - {eval_time: 20m, alertname: WeftHostsMissing, exp_alerts: []}
+      - eval_time: 40m
+        alertname: WeftHostsMissing
+        exp_alerts:
+          - exp_labels: {job: weft, severity: info}
+            exp_annotations: {summary: weft is missing 2 of its hosts. Run weftctl missing.}
+  - name: a new adapter lacks partitions, and a problem lasts
+    interval: 1m
+    input_series:
+      - {series: 'weft_state{job="weft",instance="a",state="master"}', values: 1+0x20}
+      - {series: 'weft_ports_lacking_partitions{job="weft",instance="a"}', values: 1+0x20}
+      - {series: 'weft_problems{job="weft",instance="a"}', values: 1 1 0+0x18}
+      - {series: 'weft_problems{job="weft",instance="b"}', values: 2+0x20}
+    alert_rule_test:
+      - {eval_time: 1m, alertname: WeftProblems, exp_alerts: []}
+      - eval_time: 15m
+        alertname: WeftProblems
+        exp_alerts:
+          - exp_labels: {job: weft, instance: b, severity: warning}
+            exp_annotations: {summary: The manager at b reports problems. Run weftctl doctor there.}
+      - eval_time: 15m
+        alertname: WeftPartitionsLost
+        exp_alerts:
+          - exp_labels: {job: weft, instance: a, severity: warning}
+            exp_annotations:
+              summary: New adapters lack the partitions of those that they have replaced. Run weftctl missing.

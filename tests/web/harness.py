@@ -34,8 +34,10 @@ class FabricTest(unittest.TestCase):
 
     def hostile_fabric(self):
         switch, *hosts = HOSTILE_NAMES
-        description = {"switches": [switch], "hosts": hosts, "links": [[switch, host] for host in hosts]}
-        path = self.folder / "hostile.yaml"
+        return self.described({"switches": [switch], "hosts": hosts, "links": [[switch, host] for host in hosts]})
+
+    def described(self, description):
+        path = self.folder / "fabric.yaml"
         path.write_text(json.dumps(description, ensure_ascii=False), encoding="utf-8")
         return str(path)
 
@@ -79,6 +81,29 @@ class FabricTest(unittest.TestCase):
         self.daemon = self.start("weft-sim", "serve", fabric, "--dir", self.folder / "sim",
                                  f"--manager-arg={self.configure(settings)}")
         self.await_listener()
+
+    def stop_daemon(self):
+        self.daemon.terminate()
+        self.daemon.wait()
+        self.log.unlink()
+
+    def sim(self, *command):
+        return self.succeed("weft-sim", *command)
+
+    def ctl(self, *command):
+        return self.sim("exec", "--", "weftctl", *command)
+
+    def start_manager(self, node, settings="", listen="0"):
+        """From then on, `log` and `port` are that manager's."""
+        self.sim("start-manager", node, "--", BIN / "weftd", self.configure(settings, listen))
+        self.log = max(self.folder.glob("sim/manager*"), key=lambda path: path.name) / "manager.log"
+        self.port = int(self.await_log(r"http://127\.0\.0\.1:(\d+)/")[1])
+
+    def restart_manager(self, settings=""):
+        self.sim("stop-manager", "node0")
+        self.log.unlink()
+        self.start_manager("node0", settings, listen=self.port)
+        self.await_log("SUBNET UP")
 
     def request(self, target, method="GET", **more):
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)

@@ -1,13 +1,15 @@
 """The metrics, and what Prometheus's own checker says of them and of the alert rules."""
+import json
 import os
 import re
 import shutil
 import subprocess
 import unittest
 
-from harness import COUNTERS, SMALL_TREE, SOURCE, FabricTest, eventually
+from harness import BIN, COUNTERS, SMALL_TREE, SOURCE, FabricTest, eventually
 
 ALERTS = SOURCE / "etc/weft-alerts.yaml"
+DASHBOARD = SOURCE / "etc/weft-dashboard.json"
 
 
 class MetricsTest(FabricTest):
@@ -49,6 +51,41 @@ class MetricsTest(FabricTest):
         text = self.request("/metrics").text
         self.assertIn(r'{node="a\"} 1\\x0a\\ \\x1b[31m \\xc3\\xa9",guid=', text)
         self.promtool("check", "metrics", input=text)
+
+    def test_the_dashboard_asks_only_for_what_is_served(self):
+        self.simulate(SMALL_TREE, COUNTERS)
+        eventually(lambda: self.value("perfmgr_rounds_total"))
+        served = {}
+        for name, labels in re.findall(r"^(weft_\w+)(.*)", self.request("/metrics").text, re.MULTILINE):
+            served.setdefault(name, {"job", "instance"}).update(re.findall(r'(\w+)="', labels))
+        panels = json.loads(DASHBOARD.read_text())["panels"]
+        rules = []
+        for target in (target for panel in panels for target in panel["targets"]):
+            query = target["expr"].replace("$job", "weft").replace("$__rate_interval", "1m")
+            names = re.findall(r"weft_\w+", query)
+            self.assertLessEqual(set(names), set(served), query)
+            labels = re.findall(r"by \((\w+)\)", query) + re.findall(r"{{(\w+)}}", target["legendFormat"])
+            self.assertLessEqual(set(labels), served[names[0]], query)
+            rules.append({"record": f"query{len(rules)}", "expr": query})
+        self.assertGreaterEqual(len(rules), len(panels))
+        path = self.folder / "queries.json"
+        path.write_text(json.dumps({"groups": [{"name": "dashboard", "rules": rules}]}))
+        self.promtool("check", "rules", path)
+
+    def test_missing_hardware_and_jobs(self):
+        self.simulate_with_faults(SMALL_TREE)
+
+        def weftctl(*words):
+            return self.succeed("weft-sim", "exec", "--", str(BIN / "weftctl"), *words)
+
+        weftctl("job", "start", 'a"} 1', "--hosts", "node[1-4]")
+        eventually(lambda: self.value('jobs{route="none"}') == 1)
+        self.succeed("weft-sim", "cut", "leaf2:5")
+        eventually(lambda: self.value('missing{kind="cable",cause="down"}') == 1)
+        self.assertRegex(weftctl("missing"), r"cable +leaf2 port 5 <-> spine1 port 3 +0x\w+:5 +\d{4}-")
+        self.assertEqual(weftctl("forget", "spine1:3"), "cable leaf2 port 5 <-> spine1 port 3: forgotten\n")
+        eventually(lambda: self.value('missing{kind="cable",cause="down"}') == 0)
+        self.assertEqual(weftctl("missing"), "Nothing is missing.\n")
 
     def test_alert_rules(self):
         self.promtool("check", "rules", ALERTS)

@@ -43,6 +43,8 @@ struct weft_port {
     __u32 speed;
     __u32 pkey_count;
     __u32 gid_count;
+    /// A virtual port has no QP0, and needs a GRH in every packet.
+    __u64 is_virtual;
     __u64 node_guid;
     __u64 system_guid;
     __u8 description[64];

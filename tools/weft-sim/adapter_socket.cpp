@@ -32,25 +32,21 @@ std::uint32_t linux_speed(const Port& port) {
     return port.fdr10 ? 8 : port.info[IB_PORT_LINK_SPEED_ACTIVE_F];
 }
 
-weft_port port_frame(const Network& network, PortRef ref, const PortEvents& events) {
-    const Node& node = network.fabric()[ref.node];
-    const Port& port = network.fabric()[ref];
-    const std::vector<std::uint16_t>& pkeys = network.pkeys(ref);
-    const std::vector<Guid> guids = network.guids(ref);
+weft_port port_frame(const Fabric& fabric, PortRef ref, const PortView& view, const PortEvents& events) {
     weft_port frame{};
     frame.events = events.down * WEFT_EVENT_DOWN | events.lid * WEFT_EVENT_LID | events.gids * WEFT_EVENT_GIDS |
                    events.pkeys * WEFT_EVENT_PKEYS | events.active * WEFT_EVENT_ACTIVE |
                    events.reregister * WEFT_EVENT_REREGISTER;
-    frame.speed = linux_speed(port);
-    frame.pkey_count = std::min<std::size_t>(node.info[IB_NODE_PARTITION_CAP_F], WEFT_MOST_PKEYS);
-    frame.gid_count = std::min<std::size_t>(guids.size(), WEFT_MOST_GIDS);
-    frame.node_guid = node.guid;
-    frame.system_guid = node.info.wide(IB_NODE_SYSTEM_GUID_F);
-    std::copy_n(node.description.begin(), std::min(node.description.size(), sizeof frame.description),
+    frame.speed = linux_speed(fabric[ref]);
+    frame.pkey_count = std::min<std::size_t>(view.partition_cap, WEFT_MOST_PKEYS);
+    frame.gid_count = std::min<std::size_t>(view.guids.size(), WEFT_MOST_GIDS);
+    frame.node_guid = view.node_guid;
+    frame.system_guid = fabric[ref.node].info.wide(IB_NODE_SYSTEM_GUID_F);
+    std::copy_n(view.description.begin(), std::min(view.description.size(), sizeof frame.description),
                 frame.description);
-    std::ranges::copy(port.info.bytes, frame.port_info);
-    std::copy_n(pkeys.begin(), std::min<std::size_t>(pkeys.size(), frame.pkey_count), frame.pkeys);
-    std::copy_n(guids.begin(), frame.gid_count, frame.guids);
+    std::ranges::copy(view.info.bytes, frame.port_info);
+    std::copy_n(view.pkeys.begin(), std::min<std::size_t>(view.pkeys.size(), frame.pkey_count), frame.pkeys);
+    std::copy_n(view.guids.begin(), frame.gid_count, frame.guids);
     return frame;
 }
 
@@ -89,8 +85,8 @@ Datagram datagram_from(const Bytes& body) {
 
 class AdapterSocket::Connection : public std::enable_shared_from_this<Connection> {
 public:
-    Connection(Network& network, PortRef port, boost::asio::local::stream_protocol::socket socket)
-        : network_(network), port_(port), socket_(std::move(socket)) {}
+    Connection(Network& network, PortRef port, std::uint16_t vport, boost::asio::local::stream_protocol::socket socket)
+        : network_(network), port_(port), vport_(vport), socket_(std::move(socket)) {}
 
     void await_frame() {
         boost::asio::async_read(socket_, boost::asio::buffer(&frame_, sizeof frame_), then(&Connection::await_body));
@@ -140,9 +136,11 @@ private:
                 put(WEFT_FRAME_DATAGRAM, view_of(datagram_frame(datagram)), datagram.payload);
         };
         const auto show_port = [this](const PortEvents& events) {
-            put(WEFT_FRAME_PORT, view_of(port_frame(network_, port_, events)));
+            weft_port frame = port_frame(network_.fabric(), port_, adapter_->look(), events);
+            frame.is_virtual = vport_ != 0;
+            put(WEFT_FRAME_PORT, view_of(frame));
         };
-        adapter_.emplace(network_, port_, Driver{receive, show_port});
+        adapter_.emplace(network_, port_, Driver{receive, show_port}, vport_);
         show_port({});
     }
 
@@ -166,6 +164,7 @@ private:
 
     Network& network_;
     PortRef port_;
+    std::uint16_t vport_;
     boost::asio::local::stream_protocol::socket socket_;
     weft_frame frame_{};
     Bytes body_;
@@ -174,9 +173,12 @@ private:
     std::optional<Adapter> adapter_;
 };
 
-AdapterSocket::AdapterSocket(boost::asio::io_context& io, Network& network, NodeId node, std::filesystem::path path)
-    : acceptor_(io), network_(network), port_{node, 1}, path_(std::move(path)) {
+AdapterSocket::AdapterSocket(boost::asio::io_context& io, Network& network, NodeId node, std::filesystem::path path,
+                             std::uint16_t vport)
+    : acceptor_(io), network_(network), port_{node, 1}, vport_(vport), path_(std::move(path)) {
     if (network.fabric()[node].type != NodeType::adapter) fail("{} is no adapter", network.fabric()[node].name());
+    if (vport_ != 0 && !network.virtual_ports(port_).contains(vport_))
+        fail("{} has no virtual port {}", network.fabric().name(port_), vport_);
     if (path_.native().size() >= sizeof(sockaddr_un::sun_path)) fail("{} is too long for a socket", path_.string());
     acceptor_.open();
     fcntl(acceptor_.native_handle(), F_SETFD, FD_CLOEXEC);
@@ -200,7 +202,7 @@ void AdapterSocket::accept() {
         if (error) fail("cannot accept a machine at {}: {}", path_.string(), error.message());
         if (connection_.expired()) {
             fcntl(socket.native_handle(), F_SETFD, FD_CLOEXEC);
-            const auto connection = std::make_shared<Connection>(network_, port_, std::move(socket));
+            const auto connection = std::make_shared<Connection>(network_, port_, vport_, std::move(socket));
             connection_ = connection;
             connection->await_frame();
         }

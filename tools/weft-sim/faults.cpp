@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "model/lookup.hpp"
+#include "tools/weft-sim/vport_commands.hpp"
 
 namespace weft::sim {
 namespace {
@@ -73,8 +74,15 @@ void assign(Duration& field, const std::string& text) {
     field = std::chrono::duration_cast<Duration>(seconds);
 }
 
-template <typename Owner, std::size_t Count>
-Owner adjusted(Owner owner, const std::array<FaultKey<Owner>, Count>& keys, std::span<const std::string> settings) {
+std::vector<FaultKey<Behaviour>> device_keys() {
+    std::vector keys(kDeviceKeys.begin(), kDeviceKeys.end());
+    for (const NamedQuirk& quirk : all_quirks())
+        keys.push_back({quirk.name, static_cast<bool Behaviour::*>(quirk.flag)});
+    return keys;
+}
+
+template <typename Owner, typename Keys>
+Owner adjusted(Owner owner, const Keys& keys, std::span<const std::string> settings) {
     for (const std::string& setting : settings) {
         const std::size_t equals = setting.find('=');
         const std::string name = lower_case(setting.substr(0, equals));
@@ -91,7 +99,14 @@ Owner adjusted(Owner owner, const std::array<FaultKey<Owner>, Count>& keys, std:
 
 }  // namespace
 
-void Faults::apply(const std::string& command, const Words& operands) {
+std::string Faults::apply(const std::string& command, const Words& operands) {
+    if (is_vport_command(command))
+        return run_vport_command(network_, command, socket_named(operands.at(0)), std::span(operands).subspan(1));
+    change_hardware(command, operands);
+    return {};
+}
+
+void Faults::change_hardware(const std::string& command, const Words& operands) {
     const std::string& first = operands.at(0);
     if (command == "cut") return cut(socket_named(first));
     if (command == "restore") return restore(socket_named(first));
@@ -112,7 +127,7 @@ void Faults::apply(const std::string& command, const Words& operands) {
         return network_.enable_adaptive_routing(node);
     }
     if (command != "fault") fail("unknown command {}", quote(command));
-    network_.behaviour(node) = adjusted(network_.behaviour(node), kDeviceKeys, std::span(operands).subspan(1));
+    network_.behaviour(node) = adjusted(network_.behaviour(node), device_keys(), std::span(operands).subspan(1));
 }
 
 /// A node with one port needs no number.

@@ -13,9 +13,11 @@ public:
     explicit Faults(Network& network) : network_(network) {}
 
     /// Throws an Error, and changes nothing, if anything is wrong. The caller has checked the number of operands.
-    void apply(const std::string& command, const Words& operands);
+    /// Returns what to print.
+    std::string apply(const std::string& command, const Words& operands);
 
 private:
+    void change_hardware(const std::string& command, const Words& operands);
     PortRef socket_named(const std::string& text) const;
     void cut(PortRef port);
     void restore(PortRef port);

@@ -145,8 +145,10 @@ private:
         if (exit_status_ && !managers_.any_running()) loop_.stop();
     }
 
-    void attach(NodeId node, const std::filesystem::path& socket) {
-        if (!adapter_sockets_.try_emplace(node, loop_, network_, node, socket).second)
+    void attach(NodeId node, const std::filesystem::path& socket, std::string_view index) {
+        const auto vport = parse_number(index, 10);
+        if (!vport || *vport > UINT16_MAX) fail("'{}' is not the index of a virtual port", index);
+        if (!adapter_sockets_.try_emplace({node, *vport}, loop_, network_, node, socket, *vport).second)
             fail("{} has a socket already", network_.fabric()[node].name());
     }
 
@@ -174,11 +176,12 @@ private:
         if (name == "start-manager")
             managers_.start(node(), options.command.empty() ? Words{"weftd"} : options.command, words[1]);
         else if (name == "attach")
-            attach(node(), std::filesystem::path(words[1]) / options.operands[1]);
+            attach(node(), std::filesystem::path(words[1]) / options.operands[1],
+                   options.operands.size() > 2 ? options.operands[2] : "0");
         else if (name == "stop")
             interrupt(SIGTERM, 0);
         else
-            faults_.apply(name, options.operands);
+            return respond({0, faults_.apply(name, options.operands)});
         respond({});
     }
 
@@ -200,7 +203,8 @@ private:
     Readiness readiness_{network_, scheduler_};
     Faults faults_{network_};
     Server server_;
-    std::map<NodeId, AdapterSocket> adapter_sockets_;
+    /// By node and virtual port.
+    std::map<std::pair<NodeId, std::uint16_t>, AdapterSocket> adapter_sockets_;
     Timer deadline_{scheduler_};
     pid_t command_ = 0;
     bool has_begun_ = false;

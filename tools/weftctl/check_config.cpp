@@ -43,6 +43,9 @@ std::vector<std::string> effects_of(const Settings& settings, bool has_partition
     if (settings.sa_enhanced_trust_model) effects.emplace_back("answers most SA queries only if they carry sa_key");
     if (settings.congestion_control) effects.emplace_back("sets up congestion control");
     if (!settings.ufm_listen.empty()) effects.push_back("serves UFM's REST API on " + settings.ufm_listen);
+    if (settings.expected_fabric)
+        effects.push_back(fmt::format("expects the {} nodes and the cables of {}",
+                                      settings.expected_fabric->nodes.size(), settings.expected_topology));
     effects.push_back("logs to " + settings.log_file);
     return effects;
 }

@@ -10,6 +10,7 @@
 #include "config/values.hpp"
 #include "control/commands.hpp"
 #include "control/places.hpp"
+#include "reports/times.hpp"
 #include "tools/weftctl/model.hpp"
 
 namespace weft::ctl {
@@ -113,6 +114,38 @@ std::string request_line(const Json& request) {
     return line;
 }
 
+/// As seconds since 1970, "5" or "20270101" would pass for a time and mean nothing.
+void refuse_short_number(const std::optional<std::string>& time) {
+    constexpr std::uint64_t kEarliestSecond = 100'000'000;
+    const std::uint64_t number = parse_number(time.value_or(""), 10).value_or(0);
+    if (number > 0 && number < kEarliestSecond)
+        fail("{} is not a time; give an age with its unit, such as 5m, or a date such as 2027-01-31", quote(*time));
+}
+
+/// The daemon may run in another time zone, so it gets seconds.
+Json with_times(const Options& options, Json request) try {
+    const WallTime now = wall_now();
+    for (const auto* time : {&options.since, &options.until, &options.at}) refuse_short_number(*time);
+    if (options.at && options.since) control::parse_period(options.since, options.at, now);
+    const auto [since, until] = control::parse_period(options.since, options.until, now);
+    if (options.since) request["since"] = in_seconds(since);
+    if (options.until) request["until"] = in_seconds(until);
+    if (options.at && options.at != "now") request["at"] = in_seconds(control::parse_end_time(*options.at, now));
+    return request;
+} catch (const Error& error) {
+    throw UsageError(error.what());
+}
+
+/// The moment goes to standard error, so that what a script reads is the same as for the present.
+void tell_of_past(const Json& result) {
+    if (result.contains("at") && result.contains("recorded") && !result.contains("died"))
+        fmt::print(stderr, "As of {}, {}by the record of {}:\n", date_of(result["at"]),
+                   result.value("in_gap", false) ? "when nothing was being recorded, " : "",
+                   date_of(result["recorded"]));
+    if (result.contains("died"))
+        fmt::print("This went down at {}. These are its routes from just before.\n", date_of(result["died"]));
+}
+
 Json result_in(const std::string& line, const std::string& source) {
     Json answer = Json::parse(line, nullptr, false);
     if (answer.contains("error")) throw Error(text_of(answer["error"]));
@@ -123,13 +156,16 @@ Json result_in(const std::string& line, const std::string& source) {
 }  // namespace
 
 Json ask_daemon(const Options& options, const Json& request) {
+    const std::string line = request_line(with_times(options, request));
     const std::string path = find_socket(options);
-    return result_in(Connection(path, options.patience).exchange(request_line(request)), path);
+    return result_in(Connection(path, options.patience).exchange(line), path);
 }
 
 Json ask(const Options& options, const Json& request) {
     if (!options.topology && options.config) throw UsageError("-F goes with --topology here");
     if (!options.topology) return ask_daemon(options, request);
+    if (options.at || options.since || options.until)
+        throw UsageError("only a daemon has a history, so --topology takes no --at, --since or --until");
     const Json& command = request.at("command");
     const bool needs_routes = command == "path" || command == "who-uses" || command == "contention";
     return result_in(control::answer(request_line(request), status_of(load_site(options), needs_routes)).line, {});
@@ -141,11 +177,12 @@ Options with_socket_found(Options options) {
 }
 
 void print_result(const Options& options, const Json& result, void (*print_text)(const Json&)) {
-    if (options.json)
-        fmt::print("{}\n", result.dump(2, ' ', false, Json::error_handler_t::replace));
-    else
-        print_text(result);
+    if (options.json) return fmt::print("{}\n", result.dump(2, ' ', false, Json::error_handler_t::replace));
+    tell_of_past(result);
+    print_text(result);
 }
+
+std::string date_of(const Json& seconds) { return control::date_text(control::wall_time_of(seconds.get<double>())); }
 
 std::string listed_names(const Json& items, std::size_t most) {
     std::vector<std::string> names;

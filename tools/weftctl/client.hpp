@@ -8,7 +8,8 @@ namespace weft::ctl {
 
 using Json = nlohmann::ordered_json;
 
-/// Sends `request` to the daemon that the flags choose. Throws an Error if it cannot be reached or refuses.
+/// Sends `request`, with the times that the flags give, to the daemon that they choose. Throws an Error if it cannot be
+/// reached or refuses.
 Json ask_daemon(const Options& options, const Json& request);
 /// The same, or with `--topology` what a master of that fabric would answer.
 Json ask(const Options& options, const Json& request);
@@ -23,6 +24,8 @@ inline Json ask_and_print(const Options& options, const Json& request, void (*pr
     return result;
 }
 
+/// In the user's time zone, as --since takes it.
+std::string date_of(const Json& seconds);
 /// The "name" of the first few of `items`, and a count of the rest.
 std::string listed_names(const Json& items, std::size_t most);
 inline std::string text_of(const Json& value) { return value.is_string() ? value.get<std::string>() : value.dump(); }

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "model/hosted_ports.hpp"
 #include "plan/pkey_plan.hpp"
 
 namespace weft::ctl {
@@ -11,6 +12,7 @@ namespace {
 void find_absent_guids(const Fabric& fabric, const Settings& settings, std::vector<std::string>& findings) {
     std::set<Guid> ports;
     for (const PortRef port : fabric.end_ports()) ports.insert(fabric[port].guid);
+    for (const HostedPort& hosted : hosted_ports(fabric)) ports.insert(hosted.port->guid);
     const auto check = [&](const std::string& source, std::vector<Guid> guids, bool takes_nodes) {
         const std::size_t named = guids.size();
         std::erase_if(guids,

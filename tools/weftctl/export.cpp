@@ -8,7 +8,11 @@ namespace weft::ctl {
 
 int export_command(const Options& options) {
     const std::string format = options.operands.front();
-    ask_and_print(options, {{"command", "export"}, {"format", format}}, [](const Json& result) {
+    if ((options.block || options.block_size || options.yaml) && lower_case(format) != "slurm")
+        throw UsageError("--block, --block-size and --yaml go with the format slurm");
+    Json request{{"command", "export"}, {"format", format}, {"block", options.block}, {"yaml", options.yaml}};
+    if (options.block_size) request["block_size"] = *options.block_size;
+    ask_and_print(options, request, [](const Json& result) {
         fmt::print("{}", result.contains("text") ? text_of(result["text"]) : result.dump(2) + '\n');
     });
     return 0;

@@ -27,6 +27,11 @@ constexpr Flag kForce{"--force", nullptr, &Options::force, "go ahead even if hos
 constexpr Flag kFail{"--fail", "NODE[:PORT]", &Options::fail,
                      "take out a node, or the cable at one of its ports; may be repeated"};
 
+constexpr Flag kSince{"--since", "TIME", &Options::since, "from this time on, such as 03:12, 2027-01-01T03:12 or 1h"};
+constexpr Flag kUntil{"--until", "TIME", &Options::until, "up to this time"};
+constexpr Flag kAt{"--at", "TIME", &Options::at, "as it was at this time, such as 03:12 or 1h"};
+constexpr Flag kHosts{"--hosts", "HOSTLIST", &Options::hosts, "the job's hosts, such as node[01-16]"};
+
 Flags operator+(Flags flags, const Flags& more) {
     flags.insert(flags.end(), more.begin(), more.end());
     return flags;
@@ -50,9 +55,26 @@ Flags model_flags() {
 }
 
 Flags contention_flags() {
-    return Flags{{"--hosts", "HOSTLIST", &Options::hosts, "the job's hosts, such as node[01-16]"},
+    return Flags{kHosts,
                  {"--with", "HOSTLIST", &Options::with, "those of a second job"},
-                 {"--pattern", "NAME", &Options::pattern, "all-to-all, the default, or shift"}} +
+                 {"--pattern", "NAME", &Options::pattern, "all-to-all, the default, shift or ring"},
+                 kFail,
+                 kAt} +
+           model_flags();
+}
+
+Flags job_flags() {
+    return Flags{kHosts,
+                 {"--route", "PATTERN", &Options::route, "move the routes to its hosts, for ring or all-to-all"},
+                 kAt} +
+           daemon_flags();
+}
+
+Flags export_flags() {
+    return Flags{{"--block", nullptr, &Options::block, "for slurm: the block topology, in place of the tree"},
+                 {"--block-size", "HOSTS", &Options::block_size, "the size of a block; by default that of a leaf"},
+                 {"--yaml", nullptr, &Options::yaml, "for slurm: topology.yaml, in place of topology.conf"},
+                 kAt} +
            model_flags();
 }
 
@@ -113,26 +135,32 @@ std::vector<Command> all_commands() {
     const Flag problems{"--problems", nullptr, &Options::problems, "only those that are slow, drained or not Active"};
     const Flag engine{"-R,--engine", "NAME", &Options::engine, "route afresh with this engine"};
     const Flag all{"--all", nullptr, &Options::all, "every drained link and switch"};
+    const Flag kind{"--kind", "KIND", &Options::kinds, "only events of this kind, such as link_down; may be repeated"};
+    const Flags period{kSince, kUntil, kAt};
     const Flags daemon = daemon_flags();
     const Flags model = model_flags();
     return {
-        {"status", "", "the manager's state, routing and problems", status_command},
-        {"doctor", "", "what is wrong, worst first, and what to do", doctor_command},
-        {"events", "", "the latest lines of the log", events_command, Flags{follow} + daemon},
-        {"nodes", "", "every switch, adapter and router", nodes_command, model},
-        {"links", "[NODE]", "cables, with state, rate and load", links_command, Flags{problems} + model, 0, 1},
-        {"errors", "", "the links whose error counters have risen", errors_command},
-        {"managers", "", "this subnet manager and the others", managers_command},
+        {"status", "", "the manager's state, routing and problems", status_command, Flags{kAt} + daemon},
+        {"doctor", "", "what is wrong, worst first, and what to do", doctor_command, Flags{kAt} + daemon},
+        {"events", "", "what has happened", events_command, Flags{follow, kind} + period + daemon},
+        {"nodes", "", "every switch, adapter and router", nodes_command, Flags{kAt} + model},
+        {"links", "[NODE]", "cables, with state, rate and load", links_command, Flags{problems} + period + model, 0, 1},
+        {"errors", "", "the links whose error counters have risen", errors_command, period + daemon},
+        {"missing", "", "the switches, cables and hosts that have gone", missing_command, Flags{kAt} + daemon},
+        {"jobs", "", "the jobs that are running, or that ran in a period", jobs_command, period + daemon},
+        {"job", "ACTION ID", "start, end or show a job", job_command, job_flags(), 2, 2, kOrderPatience},
+        {"managers", "", "this subnet manager and the others", managers_command, Flags{kAt} + daemon},
         {"groups", "", "multicast groups and their members", groups_command},
         {"partitions", "", "partitions and their members", partitions_command},
-        {"drains", "", "the links and switches that are drained", drains_command},
-        {"path", "FROM TO", "the route between two names, GUIDs or LIDs", path_command, model, 2, 2},
-        {"who-uses", "NODE[:PORT]", "the hosts that are routed over a link or switch", who_uses_command, model, 1, 1},
+        {"drains", "", "the links and switches that are drained", drains_command, Flags{kAt} + daemon},
+        {"path", "FROM TO", "the route between two names, GUIDs or LIDs", path_command, Flags{kAt} + model, 2, 2},
+        {"who-uses", "NODE[:PORT]", "the hosts that are routed over a link or switch", who_uses_command,
+         Flags{kAt} + model, 1, 1},
         {"contention", "", "where the traffic of jobs collides", contention_command, contention_flags()},
         {"what-if", "", "the effect of failures or of another engine", what_if_command, Flags{kFail, engine} + model},
         {"diff", "EXPECTED", "the cabling against an expected topology", diff_command, model, 1, 1},
-        {"export", "FORMAT", "the fabric as slurm, ibnetdiscover, dot, json or partitions", export_command, model, 1,
-         1},
+        {"export", "FORMAT", "the fabric as slurm, ibnetdiscover, dot, json or partitions", export_command,
+         export_flags(), 1, 1},
         {"capture", "FILE", "save fabric, tables and settings for a bug report", capture_command, daemon, 1, 1},
         {"drain", "NODE[:PORT]", "move the routes off a link or switch", drain_command, Flags{kForce} + daemon, 1, 1,
          kOrderPatience},
@@ -142,6 +170,8 @@ std::vector<Command> all_commands() {
          kOrderPatience},
         {"partition", "ACTION NAME [HOSTS]", "add or remove a partition, or members of it", partition_command,
          partition_flags(), 2, kAnyNumber, kOrderPatience},
+        {"forget", "NODE[:PORT]", "dismiss a switch, cable or host that is missing", forget_command,
+         Flags{{"--all", nullptr, &Options::all, "all that is missing"}} + daemon, 0, kAnyNumber, kOrderPatience},
         {"handover", "[NODE]", "pass the subnet to a standby, where it stays", handover_command, daemon, 0, 1,
          kOrderPatience},
         {"sweep", "", "read the whole fabric again, and write what differs", sweep_command},

@@ -40,20 +40,15 @@ Plan routed_plan(const Site& site) {
 }
 
 Status status_of(const Site& site, bool with_routes) {
-    Fabric programmed = site.fabric;
-    const bool has_switches = std::ranges::any_of(programmed.nodes, &Node::is_switch);
+    const bool has_switches = std::ranges::any_of(site.fabric.nodes, &Node::is_switch);
     const auto tables = with_routes && has_switches ? routed_plan(site).tables : nullptr;
-    for (std::size_t number = 0; tables && number < tables->lfts.size(); ++number) {
-        Node& node = programmed[programmed.find(tables->network->switches[number].guid)];
-        node.lft = tables->lfts[number];
-        node.switch_info.set(IB_SW_LINEAR_FDB_TOP_F, tables->network->lid_limit - 1);
-    }
     return {.state = SmState::master,
             .subnet_up = true,
             .summary = "there is no switch",
-            .snapshot = std::make_shared<const Snapshot>(std::move(programmed), tables),
+            .snapshot = std::make_shared<const Snapshot>(programmed(site.fabric, tables)),
             .settings = std::make_shared<const Settings>(site.settings),
-            .steering = std::make_shared<const policy::Steering>(site.steering)};
+            .steering = std::make_shared<const policy::Steering>(site.steering),
+            .jobs = site.jobs};
 }
 
 }  // namespace weft::ctl

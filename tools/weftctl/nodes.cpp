@@ -33,13 +33,28 @@ Row node_row(const Json& node) {
             node.at("type") == "switch" ? "" : join(cables, ", ")};
 }
 
+void add_virtual_rows(std::vector<Row>& rows, const Json& node) {
+    for (const Json& port : node.at("ports"))
+        for (const Json& hosted : port.value("virtual_ports", Json::array()))
+            rows.push_back({"  " + text_of(hosted.at("name")), "virtual", text_of(hosted.at("guid")),
+                            hosted.at("lid") == 0 ? "" : text_of(hosted.at("lid")),
+                            hosted.at("state") == "active" ? "1/1" : "0/1",
+                            fmt::format("index {} of port {}", text_of(hosted.at("index")), text_of(port.at("port")))});
+}
+
 void print_nodes(const Json& report) {
-    std::vector<Row> rows{{"NAME", "TYPE", "GUID", "LID", "ACTIVE", "CABLED TO"}};
-    for (const Json& node : report.at("nodes")) rows.push_back(node_row(node));
+    std::vector<std::pair<Row, const Json*>> nodes;
+    for (const Json& node : report.at("nodes")) nodes.emplace_back(node_row(node), &node);
     // Switches first, and "node2" before "node10".
-    std::stable_sort(rows.begin() + 1, rows.end(), [](const Row& a, const Row& b) {
+    const auto precedes = [](const Row& a, const Row& b) {
         return a[1] != b[1] ? a[1] > b[1] : NaturalOrder{}(a[0], b[0]);
-    });
+    };
+    std::ranges::stable_sort(nodes, precedes, &std::pair<Row, const Json*>::first);
+    std::vector<Row> rows{{"NAME", "TYPE", "GUID", "LID", "ACTIVE", "CABLED TO"}};
+    for (const auto& [row, node] : nodes) {
+        rows.push_back(row);
+        add_virtual_rows(rows, *node);
+    }
     print_table(rows);
 }
 

@@ -31,7 +31,13 @@ struct Options {
     std::optional<std::string> mtu;
     std::optional<std::string> rate;
     std::optional<std::string> sl;
+    std::optional<std::string> since;
+    std::optional<std::string> until;
+    std::optional<std::string> at;
+    std::optional<std::string> route;
+    std::optional<std::string> block_size;
     Arguments fail;
+    Arguments kinds;
 
     bool help = false;
     bool version = false;
@@ -46,6 +52,8 @@ struct Options {
     bool limited = false;
     bool index0 = false;
     bool exact = false;
+    bool block = false;
+    bool yaml = false;
 };
 
 }  // namespace weft::ctl

@@ -10,15 +10,36 @@ Json show_report(const char* name, const Options& options, void (*print_text)(co
     return ask_and_print(options, {{"command", name}}, print_text);
 }
 
+/// Empty for a link that was never down in the period, or if no period was asked for.
+std::string outages_text(const Json& link) {
+    constexpr std::size_t kMostOutagesShown = 3;
+    std::vector<std::string> outages;
+    for (const Json& outage : link.value("down", Json::array())) {
+        const Json& since = outage.at("since");
+        const Json& until = outage.at("until");
+        if (until.is_null())
+            outages.push_back(since.is_null() ? "at the end" : "since " + date_of(since));
+        else
+            outages.push_back((since.is_null() ? "until " : "from " + date_of(since) + " to ") + date_of(until));
+    }
+    return outages.empty() ? "" : "down " + join_some(std::move(outages), kMostOutagesShown);
+}
+
 std::string link_remarks(const Json& link) {
     std::vector<std::string> remarks;
     if (link.at("drained").get<bool>()) remarks.emplace_back("drained");
     if (!link.at("supported_rate").is_null())
         remarks.push_back("slow: both ends support " + text_of(link["supported_rate"]));
+    if (std::string outages = outages_text(link); !outages.empty()) remarks.push_back(std::move(outages));
     return join(remarks, "; ");
 }
 
+void print_period(const Json& report) {
+    if (report.contains("since")) fmt::print("From {} to {}:\n", date_of(report["since"]), date_of(report.at("until")));
+}
+
 void print_links(const Json& report) {
+    print_period(report);
     std::vector<Row> rows{{"LINK", "STATE", "RATE", "LOAD", ""}};
     for (const Json& link : report.at("links")) {
         const Json& load = link.at("load");
@@ -28,21 +49,31 @@ void print_links(const Json& report) {
                                                         100 * load[1].get<double>()),
                         link_remarks(link)});
     }
-    for (const Json& link : report.at("dead")) rows.push_back({text_of(link.at("name")), text_of(link.at("state"))});
+    for (const Json& link : report.at("dead"))
+        rows.push_back({text_of(link.at("name")), text_of(link.at("state")), "", "", outages_text(link)});
     std::stable_sort(rows.begin() + 1, rows.end(),
                      [](const Row& a, const Row& b) { return NaturalOrder{}(a[0], b[0]); });
     print_table(rows);
 }
 
+std::string error_remarks(const Json& link) {
+    std::string remarks;
+    if (!link.contains("began") && !link.at("in_last_round").get<bool>()) remarks = "; none in the last round";
+    if (!link.value("began", Json()).is_null())
+        remarks = fmt::format("; between {} and {}", date_of(link["began"]), date_of(link.at("ended")));
+    if (link.value("dead", false)) return remarks + "; down";
+    return link.at("drained").get<bool>() ? remarks + "; drained" : remarks;
+}
+
 void print_errors(const Json& report) {
+    print_period(report);
     for (const Json& link : report.at("links"))
-        fmt::print("{}: {}{}\n", text_of(link.at("name")), text_of(link.at("text")),
-                   std::string(link.at("in_last_round").get<bool>() ? "" : "; none in the last round") +
-                       (link.at("drained").get<bool>() ? "; drained" : ""));
+        fmt::print("{}: {}{}\n", text_of(link.at("name")), text_of(link.at("text")), error_remarks(link));
     if (report.at("links").empty()) fmt::print("No errors in {:.0f} s.\n", report.at("seconds").get<double>());
     for (const Json& link : report.at("earlier"))
         fmt::print("{}: {}\n", text_of(link.at("name")), text_of(link.at("text")));
     if (report.at("silent_devices") != 0) fmt::print("{} devices did not answer.\n", text_of(report["silent_devices"]));
+    for (const Json& note : report.value("notes", Json::array())) fmt::print("{}\n", text_of(note));
 }
 
 void print_drains(const Json& report) {

@@ -45,10 +45,14 @@ std::vector<Row> describe_tables(const Trial& trial) {
          {"With management", tables.verdict.management_is_safe ? "no credit loop" : "a credit loop is possible"},
          {"Worst link load", fmt::format("{} host pairs", trial.quality.worst_link_load)},
          {"Lower bound", fmt::format("{} host pairs", trial.quality.least_worst_load)},
-         {"Bisection", fmt::format("{:.3f}", trial.quality.bisection)},
-         {"Stretch", fmt::format("{:.3f}", trial.quality.stretch)},
-         {"SLs used", count_bits(tables.verdict.sls)},
-         {"VLs used", count_bits(tables.verdict.vls)}});
+         {"Bisection", fmt::format("{:.3f}", trial.quality.bisection)}});
+    if (const auto spread = trial.quality.spread_bisection)
+        rows.push_back(
+            {"Adaptive bisection", fmt::format("{:.3f} (a model: even spreading{})", *spread,
+                                               trial.assumes_adaptive_devices ? ", if all devices can" : "")});
+    rows.insert(rows.end(), {{"Stretch", fmt::format("{:.3f}", trial.quality.stretch)},
+                             {"SLs used", count_bits(tables.verdict.sls)},
+                             {"VLs used", count_bits(tables.verdict.vls)}});
     return rows;
 }
 
@@ -76,6 +80,9 @@ Json to_json(const Trial& trial) {
                      {"worst_link_load", trial.quality.worst_link_load},
                      {"load_lower_bound", trial.quality.least_worst_load},
                      {"bisection", trial.quality.bisection},
+                     {"spread_bisection_model",
+                      trial.quality.spread_bisection ? Json(*trial.quality.spread_bisection) : Json()},
+                     {"assumes_adaptive_devices", trial.assumes_adaptive_devices},
                      {"stretch", trial.quality.stretch},
                      {"sls", std::popcount(tables->verdict.sls)},
                      {"vls", std::popcount(tables->verdict.vls)}});
@@ -102,6 +109,9 @@ void print_trial(const Trial& trial) {
 
 void print_comparison(const std::vector<Trial>& trials) {
     std::vector<Row> rows{{"ENGINE", "VERDICT", "WORST LOAD", "BISECTION", "STRETCH", "SLS", "VLS", "SECONDS"}};
+    const bool spreads =
+        std::ranges::any_of(trials, [](const Trial& trial) { return trial.quality.spread_bisection.has_value(); });
+    if (spreads) rows.front().emplace_back("ADAPTIVE (MODEL)");
     std::string reasons;
     for (const Trial& trial : trials) {
         Row& row = rows.emplace_back(Row{engine_of(trial), verdict_of(trial)});
@@ -110,6 +120,7 @@ void print_comparison(const std::vector<Trial>& trials) {
                        {std::to_string(trial.quality.worst_link_load), fmt::format("{:.3f}", trial.quality.bisection),
                         fmt::format("{:.3f}", trial.quality.stretch), count_bits(tables->verdict.sls),
                         count_bits(tables->verdict.vls), fmt::format("{:.3f}", trial.seconds)});
+        if (const auto spread = trial.quality.spread_bisection) row.push_back(fmt::format("{:.3f}", *spread));
         row.resize(rows.front().size(), "-");
         if (!trial.is_proved()) reasons += fmt::format("{}: {}\n", engine_of(trial), reason_of(trial));
     }

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "model/lookup.hpp"
 #include "plan/router_settings.hpp"
+#include "routing/adaptive/spread.hpp"
 #include "routing/graph/graph.hpp"
 #include "tools/weftctl/route_progress.hpp"
 #include "topology/topology.hpp"
@@ -23,6 +24,18 @@ std::size_t count_hosts(const Fabric& fabric) {
     return std::ranges::count_if(fabric.end_ports(), [&](PortRef port) {
         return !fabric[port.node].is_switch() && !fabric.is_aggregation_node(port);
     });
+}
+
+/// A topology seldom says what its devices can do.
+void assume_adaptive_devices(Trial& trial) {
+    constexpr unsigned kMostGroups = 4096;
+    routing::Adaptivity adaptivity;
+    for (const weft_switch& node : trial.outcome.tables->network->switches)
+        adaptivity.switches[node.guid] = {kMostGroups};
+    const auto tables = routing::spread(trial.outcome.tables, adaptivity, {}, nullptr);
+    if (tables->groups.empty()) return;
+    trial.quality.spread_bisection = routing::measure_spread_bisection(*tables);
+    trial.assumes_adaptive_devices = true;
 }
 
 }  // namespace
@@ -72,7 +85,10 @@ Trial run_trial(const Subject& subject, Settings settings) {
                                      fmt::format("routing with {} and proving", settings.routing.engines.front()));
     const Plan plan = make_plan(input, no_events);
     if (plan.is_routed) progress.emplace(fmt::format("measuring the routes of {}", plan.tables->engine));
-    return trial_of(plan);
+    Trial trial = trial_of(plan);
+    const bool asks_to_spread = settings.adaptive_routing && settings.ar_mode != 0;
+    if (plan.is_routed && asks_to_spread && plan.tables->groups.empty()) assume_adaptive_devices(trial);
+    return trial;
 }
 
 }  // namespace weft::ctl

@@ -29,6 +29,8 @@ struct Trial {
     /// To route and prove.
     double seconds = 0;
     routing::Quality quality;
+    /// The plan has no groups, and `quality.spread_bisection` is what it would be if every device could have them.
+    bool assumes_adaptive_devices = false;
     /// Where the fabric and the settings do not fit together.
     std::vector<std::string> problems;
 

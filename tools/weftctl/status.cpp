@@ -36,6 +36,10 @@ void add_routing(std::vector<Row>& rows, const Json& routing) {
     if (const Json roots = routing.value("roots", Json()); !roots.empty()) rows.push_back({"Roots", some_of(roots)});
     if (const Json proof = routing.value("proof", Json()); !proof.is_null())
         rows.push_back({"Proof", proof_text(proof)});
+    if (const Json adaptive = routing.value("adaptive", Json()); !adaptive.is_null())
+        rows.push_back(
+            {"Adaptive", fill("{} switches", adaptive, "switches") +
+                             (adaptive.at("refused") == 0 ? "" : fill("; {} are left static", adaptive, "refused"))});
     for (const Json& engine : routing.at("passed_over"))
         rows.push_back({"Passed over", fill("{}: {}", engine, "engine", "reason")});
 }
@@ -49,12 +53,16 @@ void print_status(const Json& status) {
         {"Priority", text_of(status.at("priority"))},
     };
     if (const Json& fabric = status.at("fabric"); !fabric.is_null())
-        rows.push_back({"Fabric", fill("{} switches, {} adapters, {} routers, {} links", fabric, "switches", "adapters",
-                                       "routers", "links")});
+        rows.push_back(
+            {"Fabric",
+             fill("{} switches, {} adapters, {} routers, {} links", fabric, "switches", "adapters", "routers",
+                  "links") +
+                 (fabric.value("virtual_ports", 0) == 0 ? "" : fill(", {} virtual ports", fabric, "virtual_ports"))});
     add_routing(rows, status.at("routing"));
     rows.push_back({"Sweeps", text_of(status.at("sweeps"))});
     if (status.at("sweeps") != 0)
         rows.back()[1] += fmt::format(", the last in {:.1f} ms", status.at("last_sweep_seconds").get<double>() * 1000);
+    if (const Json swept = status.value("swept", Json()); !swept.is_null()) rows.back()[1] += ", at " + date_of(swept);
     rows.push_back({"SMPs", fill("{} Gets, {} Sets, {} timed out, {} malformed", status.at("smps"), "gets", "sets",
                                  "timeouts", "malformed")});
     rows.push_back({"Received", fill("{} traps, {} SA requests", status, "traps", "sa_requests")});

@@ -24,14 +24,31 @@ Json lost_hosts(const routing::Network& before, const Plan& after) {
     return hosts;
 }
 
+/// The groups of one switch that get other ports.
+std::uint64_t changed_groups(const routing::Tables& before, std::uint32_t old, const routing::Tables& after,
+                             std::uint32_t number) {
+    const auto masks = [](const routing::Tables& tables, std::uint32_t at) {
+        return at < tables.groups.size() && tables.groups[at] ? tables.groups[at]->ports
+                                                              : std::vector<routing::PortSet>{};
+    };
+    std::vector<routing::PortSet> now = masks(before, old);
+    const std::vector<routing::PortSet> then = masks(after, number);
+    now.resize(then.size());
+    std::uint64_t count = 0;
+    for (std::size_t group = 0; group < then.size(); ++group) count += now[group] != then[group] ? 1 : 0;
+    return count;
+}
+
 Json changes_between(const routing::Tables& before, const routing::Tables& after) {
     std::uint64_t routes = 0;
     std::uint64_t sls = 0;
+    std::uint64_t groups = 0;
     const routing::Network& network = *after.network;
     std::vector<unsigned> hosts(network.switches.size());
     for (const weft_endpoint& port : network.endpoints) hosts[port.attached_to] += routing::is_host(port) ? 1 : 0;
     for (std::uint32_t number = 0; number < network.switches.size(); ++number) {
         const std::uint32_t old = switch_number(*before.network, network.switches[number].guid);
+        groups += changed_groups(before, old, after, number);
         for (const weft_endpoint& port : network.endpoints) {
             if (old == WEFT_NONE || port.lid >= before.network->lid_limit) continue;
             routes += before.forwarding(old).port(port.lid) != after.forwarding(number).port(port.lid) ? 1 : 0;
@@ -39,7 +56,7 @@ Json changes_between(const routing::Tables& before, const routing::Tables& after
                 sls += hosts[number];
         }
     }
-    return {{"routes", routes}, {"path_sls", sls}};
+    return {{"routes", routes}, {"path_sls", sls}, {"groups", groups}};
 }
 
 void print_prospect(const Json& report) {
@@ -63,10 +80,18 @@ void print_prospect(const Json& report) {
                                      {"SLs used", "sls"},
                                      {"VLs used", "vls"}})
         rows.push_back({label, cell(report["before"].at(key)), cell(report["after"].at(key))});
+    const auto spread = [&](const char* side) {
+        const Json& value = report[side].at("spread_bisection_model");
+        return value.is_null() ? "-" : cell(value);
+    };
+    if (spread("before") != "-" || spread("after") != "-")
+        rows.push_back({"Adaptive bisection", spread("before"), spread("after"), "(a model: even spreading)"});
     print_table(rows);
     fmt::print("{} table entries would change{}, and the SLs of {} host pairs.\n",
                text_of(report["changed"].at("routes")), report.at("mended").get<bool>() ? " in a repair" : "",
                text_of(report["changed"].at("path_sls")));
+    if (report["changed"].at("groups") != 0)
+        fmt::print("{} groups of adaptive routing would change.\n", text_of(report["changed"]["groups"]));
 }
 
 }  // namespace

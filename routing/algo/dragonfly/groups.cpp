@@ -42,7 +42,7 @@ public:
     }
 
     /// Nothing unless the groups make a dragonfly.
-    std::optional<Groups> finish(bool are_trees) && {
+    std::optional<DragonflyGroups> finish(bool are_trees) && {
         if (groups_.count() < 2) return std::nullopt;
         for (SwitchId id = 0; id < neighbours_.size(); ++id)
             if (is_free(id) && !join_neighbours(id, are_trees)) return std::nullopt;
@@ -87,7 +87,7 @@ private:
     }
 
     const Neighbours& neighbours_;
-    Groups groups_;
+    DragonflyGroups groups_;
 };
 
 struct Cable {
@@ -108,7 +108,7 @@ std::vector<Cable> cables_in_triangles(const Neighbours& neighbours) {
 }
 
 /// Grows a group around each of `seeds` in turn whose ends are still free.
-std::optional<Groups> grow_meshes(const Neighbours& neighbours, std::span<const Cable> seeds) {
+std::optional<DragonflyGroups> grow_meshes(const Neighbours& neighbours, std::span<const Cable> seeds) {
     Partition partition(neighbours);
     for (const Cable& seed : seeds) {
         Switches common = common_neighbours(neighbours, seed.a, seed.b);
@@ -125,12 +125,12 @@ std::optional<Groups> grow_meshes(const Neighbours& neighbours, std::span<const 
 }
 
 /// Whether the groups are alike, but for failed switches.
-bool are_even(const Groups& groups) {
+bool are_even(const DragonflyGroups& groups) {
     const auto [smallest, largest] = std::ranges::minmax_element(groups.members, {}, &Switches::size);
     return smallest->size() >= kSmallestMesh && smallest->size() * 3 > largest->size() * 2;
 }
 
-bool are_meshes(const Neighbours& neighbours, const Groups& groups) {
+bool are_meshes(const Neighbours& neighbours, const DragonflyGroups& groups) {
     std::size_t pairs = 0;
     std::size_t linked = 0;
     for (SwitchId id = 0; id < neighbours.size(); ++id) {
@@ -142,7 +142,7 @@ bool are_meshes(const Neighbours& neighbours, const Groups& groups) {
 
 }  // namespace
 
-std::optional<Groups> find_tree_groups(const Graph& graph) {
+std::optional<DragonflyGroups> find_tree_groups(const Graph& graph) {
     const Neighbours neighbours = find_neighbours(graph);
     // A spine may have a few hosts too.
     std::vector<bool> is_leaf(graph.switches.size());
@@ -162,7 +162,7 @@ std::optional<Groups> find_tree_groups(const Graph& graph) {
     return std::move(partition).finish(true);
 }
 
-std::optional<Groups> find_meshed_groups(const Graph& graph) {
+std::optional<DragonflyGroups> find_meshed_groups(const Graph& graph) {
     const Neighbours neighbours = find_neighbours(graph);
     const std::vector<Cable> cables = cables_in_triangles(neighbours);
     // Global cables can form meshes too, even larger ones than the groups. Then the seeds must start further down.
@@ -174,13 +174,13 @@ std::optional<Groups> find_meshed_groups(const Graph& graph) {
     return std::nullopt;
 }
 
-std::optional<Groups> find_groups(const Graph& graph) {
+std::optional<DragonflyGroups> find_groups(const Graph& graph) {
     // The other way round, a plane of spines with a leaf for each would pass for a mesh.
     auto groups = find_tree_groups(graph);
     return groups ? groups : find_meshed_groups(graph);
 }
 
-bool is_whole(const Graph& graph, const Groups& groups) {
+bool is_whole(const Graph& graph, const DragonflyGroups& groups) {
     std::map<std::pair<GroupId, GroupId>, std::size_t> links;
     for (const weft_link& link : graph.links) ++links[{groups.of[link.from], groups.of[link.to]}];
     if (links.size() < groups.count() * groups.count()) return false;

@@ -10,7 +10,7 @@ namespace weft::routing {
 using GroupId = std::uint32_t;
 
 /// Each group is connected in itself, and most pairs of groups have a cable.
-struct Groups {
+struct DragonflyGroups {
     /// Dragonfly+: a group is a two-level tree. Otherwise its switches are all cabled to each other.
     bool are_trees = false;
     /// By switch.
@@ -23,13 +23,13 @@ struct Groups {
     bool is_global(const weft_link& link) const { return of[link.from] != of[link.to]; }
 };
 
-std::optional<Groups> find_tree_groups(const Graph& graph);
+std::optional<DragonflyGroups> find_tree_groups(const Graph& graph);
 /// Groups of at least three switches.
-std::optional<Groups> find_meshed_groups(const Graph& graph);
+std::optional<DragonflyGroups> find_meshed_groups(const Graph& graph);
 /// Of either kind.
-std::optional<Groups> find_groups(const Graph& graph);
+std::optional<DragonflyGroups> find_groups(const Graph& graph);
 
 /// Whether every two groups have as many cables as any other two, and no group lacks one of its own.
-bool is_whole(const Graph& graph, const Groups& groups);
+bool is_whole(const Graph& graph, const DragonflyGroups& groups);
 
 }  // namespace weft::routing

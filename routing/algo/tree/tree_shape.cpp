@@ -64,6 +64,14 @@ TreeShape find_tree_shape(const Graph& graph, const Options& options) {
     return shape;
 }
 
+std::optional<Orientation> orient_as_tree(const Graph& graph) {
+    const std::optional<TreeLevels> full_tree = find_full_tree(graph);
+    Orientation orientation =
+        full_tree ? orient_from_roots(graph, full_tree->levels().back().switches) : orient_by_closeness(graph);
+    if (!check_hosts_are_on_leaves(orientation).empty()) return std::nullopt;
+    return orientation;
+}
+
 TreeShape rank_any_graph(const Graph& graph, const Options& options) {
     TreeShape shape = find_tree_shape(graph, options);
     if (shape.roots_given || shape.objection.empty()) return shape;

@@ -23,6 +23,9 @@ struct TreeShape {
 /// else by closeness to the hosts.
 TreeShape find_tree_shape(const Graph& graph, const Options& options);
 
+/// From the cabling alone. Nothing unless most hosts are on leaves, but any number of cables may be missing.
+std::optional<Orientation> orient_as_tree(const Graph& graph);
+
 /// An orientation for any graph: the tree's if it is one or its roots are given, else from the most central switch.
 TreeShape rank_any_graph(const Graph& graph, const Options& options);
 

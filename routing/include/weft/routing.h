@@ -125,6 +125,10 @@ struct weft_routing {
     void (*place_switch)(void* host, uint32_t placed_switch, const char* place);
     /* WEFT_LEAVE_ bits for this result; the last call counts. Earlier hosts lack it, so check `size` first. */
     void (*leave_to_host)(void* host, uint32_t changes);
+    /* For adaptive routing: the ports that a switch may choose among for the hosts and routers of another. Each must
+     * lead to a switch. The last call for a pair counts, and after any call the host makes no groups of its own. It
+     * leaves out the ports that it cannot prove. Earlier hosts lack it, so check `size` first. */
+    void (*set_group)(void* host, uint32_t at_switch, uint32_t to_switch, const uint8_t* ports, uint32_t port_count);
 };
 
 struct weft_engine {

@@ -55,6 +55,10 @@ static int get_port_immutable(struct ib_device* ib, u32 number, struct ib_port_i
     immutable->pkey_tbl_len = hca_of(ib)->port.pkey_count;
     immutable->gid_tbl_len = hca_of(ib)->port.gid_count;
     immutable->core_cap_flags = RDMA_CORE_PORT_IBA_IB;
+    if (hca_of(ib)->port.is_virtual) {
+        immutable->core_cap_flags &= ~RDMA_CORE_CAP_IB_SMI;
+        immutable->core_cap_flags |= RDMA_CORE_CAP_IB_GRH_REQUIRED;
+    }
     immutable->max_mad_size = IB_MGMT_MAD_SIZE;
     return 0;
 }

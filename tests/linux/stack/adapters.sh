@@ -6,6 +6,7 @@
 # before guest_start. It starts weft-sim without a manager, and exports WEFT_SIM_DIR for commands such as `weft-sim cut`.
 # In the guest, run stack/connect.sh once. When it returns, the NODEs are the devices weft0, weft1 and so on, with
 # umad0 and issm0, umad1 and issm1 and so on. To run a weft-sim command from there, see `sim` in in_guest.sh.
+# A NODE such as node5/1 is virtual port 1 of that host.
 # shellcheck disable=SC2154 # guest.sh sets these.
 
 # serial_port NAME BACKEND
@@ -22,14 +23,16 @@ obey_guest() {
 }
 
 attach_adapters() {
-    local node number=0
+    local node vport number=0
     export WEFT_SIM_DIR=$work/simulation
     "$guest_build/bin/weft-sim" serve "$1" --manager none --dir "$WEFT_SIM_DIR" >"$work/simulation.log" 2>&1 &
     eventually grep -qs WEFT_SIM_DIR= "$work/simulation.log"
     guest_modules+=(virtio_console weft_hca ib_umad)
     guest_qemu+=(-device virtio-serial-pci)
     for node in "${@:2}"; do
-        "$guest_build/bin/weft-sim" attach "$node" "$work/adapter$number"
+        vport=()
+        [[ $node != */* ]] || vport=("${node#*/}")
+        "$guest_build/bin/weft-sim" attach "${node%/*}" "$work/adapter$number" "${vport[@]}"
         serial_port "adapter$number" "socket,path=$work/adapter$number"
         number=$((number + 1))
     done

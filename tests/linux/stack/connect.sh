@@ -31,5 +31,5 @@ for ((number = 0; number < count; ++number)); do
         /guest/busybox cat <&3 >&4 &
         /guest/busybox cat <&4 >&3 &
     } 3<>"$port" 4<>/dev/weft_hca
-    await test -e "/dev/infiniband/issm$number"
+    await test -e "/dev/infiniband/umad$number"
 done

@@ -37,6 +37,40 @@ Blue=0x12, ipoib : $(guid 1)=full, $(guid 2)=limited, $(guid 3)=limited;
 END
 }
 
+# Host 4 is a virtual port of host 2. Its kernel refuses to send anything without a GRH.
+check_virtual_port() {
+    step "a virtual port"
+    start_ipoib 4
+    eventually lacks_carrier 4 ib4
+    partitions "$(guid 1)=full, $(guid 4)=full"
+    # On an emulated processor the manager itself can be late, and would then let the hosts rest for many seconds.
+    printf '%s\n' "virtual_ports TRUE" "transaction_timeout 4000" >>opensm.conf
+    kill -HUP "${manager_process[0]}"
+    for address in 10.0.0.11 fd00::11; do eventually pings 4 $address; done
+    eventually pings 3 10.0.0.14
+    (($(lid 4) != 0 && $(lid 4) != $(lid 2))) || fail "the virtual port has no LID of its own"
+    expect "resolved slid=$(lid 4) dlid=$(lid 1) " at 4 rdma_resolve 10.0.0.11 4000
+    expect "resolved slid=$(lid 1) dlid=$(lid 4) " at 1 rdma_resolve 10.0.0.14 4000
+
+    step "it has its own partitions, and not its host's"
+    add_child 4 0x8012 2
+    add_child 4 0x8011 1
+    eventually pings 4 10.0.1.11
+    eventually lacks_carrier 4 p2
+
+    step "it runs on through a crash of the manager"
+    local before
+    before=$(lid 4)
+    stop_manager 0 KILL
+    start_manager 0 -P "$work/partitions.conf"
+    # A new address takes a new multicast group.
+    at 4 ip address add fd00::77/64 dev ib4 nodad
+    eventually pings 3 fd00::77
+    eventually shows "resolved slid=$before dlid=$(lid 3) " at 4 rdma_resolve 10.0.0.13 4000
+    lacks_carrier 4 p2 || fail "a virtual port has joined a group of its host's partition"
+    lacks_carrier 2 p1 || fail "a host has joined a group of its virtual port's partition"
+}
+
 step "bring-up"
 partitions "$(guid 1)=full, $(guid 2)=full"
 # Interfaces that are up before the subnet is, as on a host that has just booted.
@@ -46,7 +80,7 @@ sim wait
 
 step "the stock tools agree"
 expect 'State: Active' ibstat
-[[ $(count 'State: Active') == 4 && $(count "SM lid: $(lid 0)\$") == 4 ]] || fail "ibstat shows another subnet"
+[[ $(count 'State: Active') == 4 && $(count "SM lid: $(lid 0)\$") == 5 ]] || fail "ibstat shows another subnet"
 (($(port 0 cap_mask) & 2 && !($(port 1 cap_mask) & 2))) || fail "IsSM is not on the manager's port alone"
 expect Active iblinkinfo -C weft3 --line
 [[ $(count 'Active/ +LinkUp') == 32 ]] || fail "iblinkinfo does not show both ends of 16 links"
@@ -109,5 +143,6 @@ eventually lacks_carrier 2 ib2
 sim restore node4
 at 1 ip neighbour flush all
 for address in 10.0.0.12 fd00::12 10.0.2.12; do eventually pings 1 $address; done
+[[ $manager != weftd ]] || check_virtual_port
 stop_manager 0 TERM
 step "done"

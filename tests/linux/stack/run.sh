@@ -13,7 +13,7 @@ for tool in ip nsenter ping ibstat saquery; do command -v $tool >/dev/null || ca
 [[ $manager == weftd ]] || command -v "$manager" >/dev/null || cannot_set_up "$manager is missing"
 
 case $scenario in
-    ipoib) attach_adapters fat-tree:leaves=4,spines=2,hosts=2 node0 node2 node4 node7 ;;
+    ipoib) attach_adapters fat-tree:leaves=4,spines=2,hosts=2,vports=1 node0 node2 node4 node7 node4/1 ;;
     rdma_cm) attach_adapters torus:size=5x5,hosts=1 node0 node24 node20 node4 node18 ;;
     failover)
         attach_adapters fat-tree:leaves=4,spines=2,hosts=2 node0 node2 node4 node7

@@ -97,6 +97,7 @@ eventually has 0 StatusText '.*[Mm]aster.*'
 eventually has 1 StatusText '.*[Ss]tandby.*'
 eventually shows 'SUBNET UP' journalctl --unit weftd
 (($(grep -c 'Weft .* on weft0' last-output.log) == 1)) || fail "the journal should have each line once"
+eventually shows '^SUBNET UP$' journalctl --unit weftd WEFT_KIND=subnet_up --output cat
 for unit in 0 1; do check_hardening $unit; done
 
 step "rotate the logs, and reload"

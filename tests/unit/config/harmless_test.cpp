@@ -111,7 +111,8 @@ TEST_CASE_METHOD(FlawedSite, "-c to YAML and back keeps every line, and adds non
                                          "allowed_sm_guids (null)",
                                          "routing_engine ar_updn",
                                          "virt_enabled 2",
-                                         "ar_sl_mask 0xFFFF",
+                                         "ar_sl_mask 0xfffe",
+                                         "hbf_seed 0xFFFF",
                                          "vendor_file (null)",
                                          "vendor_list\ta, b: \"c\" \u00e9",
                                          "vendor_list again"};

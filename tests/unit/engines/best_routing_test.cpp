@@ -63,7 +63,7 @@ void compare_engines(unsigned seed) {
     }
 }
 
-TEST_CASE("auto is within 5% of every engine that is safe on SL 0, and none beats the lower bound") {
+TEST_CASE("auto is within 5% of every engine that is safe on SL 0, and none beats the lower bound", "[long]") {
     compare_engines(1);
 }
 

@@ -44,7 +44,7 @@ void check_serves(const Outcome& outcome, double most_times_least_load) {
           most_times_least_load * static_cast<double>(least_worst_load(Graph(outcome.tables->network->view()))));
 }
 
-TEST_CASE("auto routes fabrics that lack a fifth of their cables, and follows further losses") {
+TEST_CASE("auto routes fabrics that lack a fifth of their cables, and follows further losses", "[long]") {
     const Router router({{"auto", "no_fallback"}, {WEFT_PLUGIN_DIR}});
     for (const std::string shape :
          {"fat-tree:leaves=10,spines=5,hosts=2", "fat-tree3:radix=6,hosts=1", "islands:islands=3,leaves=4,hosts=1",
@@ -108,7 +108,7 @@ TEST_CASE("a host's choice among parallel cables does not depend on which others
     }
 }
 
-TEST_CASE("torus-2QoS and lash keep unicast and multicast safe on a torus that loses a link or a switch") {
+TEST_CASE("torus-2QoS and lash keep unicast and multicast safe on a torus that loses a link or a switch", "[long]") {
     for (const std::string engine : {"torus-2QoS", "lash"}) {
         const Router router({{engine, "no_fallback"}, {WEFT_PLUGIN_DIR}});
         const auto intact = router.route(Failing("torus:size=5x5x5").network(), nullptr).tables;

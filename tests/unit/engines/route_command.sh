@@ -37,6 +37,11 @@ exits 2 'usage' ring --compare --engine updn
 echo 'routing_engine ftree' >opensm.conf
 expect 'Passed over +ftree: not a tree' ring -F opensm.conf
 expect 'Engine +auto' ring -F opensm.conf
+expect '"spread_bisection_model": null' tree --json
+echo 'adaptive_routing: true' >weft.yaml
+expect 'Adaptive bisection +1.000 \(a model' tree -F weft.yaml
+expect '"spread_bisection_model": (1\.0|0\.999)' "$weftctl" route --topology fat-tree3:radix=8 -F weft.yaml --json
+expect '^updn +proved .* 1.000$' tree -F weft.yaml --compare
 echo 'allow_credit_loops: true' >weft.yaml
 exits 1 '"verdict": "credit loop"' ring -F weft.yaml --engine minhop --json
 echo 'lmc: 7' >weft.yaml

@@ -171,7 +171,7 @@ TEST_CASE("detours leave room on the links of a host that is off") {
     CHECK(site.tables->verdict.worst_link_load * 10 <= whole * 13);
 }
 
-TEST_CASE("a cable or switch that has never been seen takes its share, with few moves") {
+TEST_CASE("a cable or switch that has never been seen takes its share, with few moves", "[long]") {
     for (const auto& [topology, engine] : {std::pair{"fat-tree:leaves=12,spines=6,cut=2", "auto"},
                                            {"fat-tree3:radix=8,cut=4", "auto"},
                                            {"random:switches=20,degree=4,hosts=2", "lash"},

@@ -33,6 +33,19 @@ TEST_CASE("the keys of each port") {
     CHECK(planned_keys("A=1 : ALL=both", true)[2] == PKeys{0x7fff, 0x8001, 1});
 }
 
+TEST_CASE("the keys of a virtual port") {
+    const auto keys = [](const std::string& text) {
+        const Fabric fabric;
+        config::Warnings warnings;
+        const Settings settings{.partitions = config::read_partitions_conf({"p", text}, warnings)};
+        return PKeyPlan(fabric, settings).keys_of_virtual(0xabc);
+    };
+    CHECK(keys("A=1 : 0xdef, SELF, ALL_SWITCHES, ALL_ROUTERS") == PKeys{0x7fff});
+    CHECK(keys("A=1 : ALL; B=2 : ALL_CAS=full; C=3 : ALL_VCAS; D=4, indx0 : 0xabc") == PKeys{4, 0x7fff, 1, 0x8002, 3});
+    CHECK(keys("Default : ALL=full, ALL_VCAS=limited") == PKeys{0x7fff});
+    CHECK(planned_keys("A=1 : ALL_VCAS=full") == std::vector<PKeys>{{0x7fff}, {0xffff}, {0x7fff}});
+}
+
 TEST_CASE("keys keep their index, and a freed one is used last") {
     CHECK(place_pkeys({0xffff, 0x8002, 3}, {0x7fff, 1, 2}, 8, true) == PKeys{0xffff, 0, 0x8002, 3});
     CHECK(place_pkeys({0xffff, 2, 3}, {0xffff, 1, 2}, 3, true) == PKeys{0xffff, 3, 2});

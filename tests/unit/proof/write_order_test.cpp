@@ -29,7 +29,7 @@ TEST_CASE("a route that turns round on a ring of 200 switches changes one switch
     const auto wiring = std::make_shared<const proof::Wiring>(network);
     auto wanted = std::make_shared<Tables>(Tables{.network = network, .lfts = going_round(graph, 1)});
     wanted->evidence = std::make_shared<const proof::Evidence>(proof::Evidence{wiring, {}, {wiring, 1}});
-    const WriteOrder order(wanted, {going_round(graph, 199), std::vector<bool>(graph.links.size())});
+    const WriteOrder order(wanted, {.lfts = going_round(graph, 199), .closed = std::vector<bool>(graph.links.size())});
     REQUIRE(order.stage_count() == 200);
     for (unsigned stage = 1; stage < 200; ++stage) {
         const std::vector<Row> rows = order.rows_after(stage);
@@ -44,7 +44,7 @@ TEST_CASE("an old route is paused where it would close a credit loop with multic
     wanted->evidence = std::make_shared<const proof::Evidence>(
         proof::Evidence{wiring, proof::DependencyGraph::from({wiring, 1}), {wiring, 1}});
     const auto order_with_multicast_on = [&](const std::set<SwitchId>& switches) {
-        Holdings held{going_round(*wiring, 5), std::vector<bool>(wiring->links.size())};
+        Holdings held{.lfts = going_round(*wiring, 5), .closed = std::vector<bool>(wiring->links.size())};
         for (const LinkId link : wiring->link_ids())
             if (switches.contains(wiring->links[link].from) && switches.contains(wiring->to(link)))
                 held.multicast.push_back(link);
@@ -61,7 +61,7 @@ TEST_CASE("multicast that would close a credit loop loses links, but none of a s
     auto wanted = std::make_shared<Tables>(Tables{.network = wiring->network, .lfts = going_round(*wiring, 1)});
     wanted->evidence = std::make_shared<const proof::Evidence>(
         proof::Evidence{wiring, proof::DependencyGraph::from({wiring, 1}), {wiring, 1}});
-    Holdings held{wanted->lfts, std::vector<bool>(wiring->links.size())};
+    Holdings held{.lfts = wanted->lfts, .closed = std::vector<bool>(wiring->links.size())};
     for (const LinkId link : wiring->link_ids()) held.multicast.push_back(link);
     held.keeps_masks = {false, false, false, true, false, false};
     const WriteOrder order(wanted, held);

@@ -1,0 +1,1 @@
+weft_library(history . USES weft_manager PRIVATE SQLiteCpp PkgConfig::zstd)

@@ -1,0 +1,1 @@
+install(PROGRAMS epilog gate prolog tell DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/weft/slurm)

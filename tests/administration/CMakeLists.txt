@@ -1,0 +1,1 @@
+weft_test(administration USES weft_lab)

@@ -1,0 +1,1 @@
+weft_library(recording . USES weft_history weft_lab)

@@ -1,0 +1,1 @@
+weft_test(inspection USES weft_lab)

@@ -1,0 +1,4 @@
+weft_test(job_routing USES weft_plan weft_topology)
+add_dependencies(job_routing_test weft_plugins)
+target_sources(job_routing_test PRIVATE ../routing/checker.cpp)
+set_source_files_properties(job_site.cpp ../routing/checker.cpp PROPERTIES COMPILE_OPTIONS -O1)
