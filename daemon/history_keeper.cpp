@@ -32,7 +32,7 @@ void HistoryKeeper::record() {
 
 void HistoryKeeper::describe(Status& status) const {
     if (status.settings->history_days > 0) status.history = recorder_.reader();
-    std::ranges::copy(recorder_.problems(), std::back_inserter(status.problems));
+    for (const std::string& trouble : recorder_.problems()) status.problems.push_back({"storage_problem", trouble});
 }
 
 void HistoryKeeper::stop() {

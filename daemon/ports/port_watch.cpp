@@ -68,8 +68,8 @@ std::vector<LocalPort> PortWatch::eligible() const {
     return ports;
 }
 
-std::vector<std::string> PortWatch::problems(const Status& status) const {
-    std::vector<std::string> problems;
+std::vector<Problem> PortWatch::problems(const Status& status) const {
+    std::vector<Problem> problems;
     // Until the first sweep has ended, any port may turn out to be on our subnet.
     if (status.has_link && !status.snapshot && status.state != SmState::standby) return problems;
     for (const HostPort& other : ports_) {
@@ -82,10 +82,12 @@ std::vector<std::string> PortWatch::problems(const Status& status) const {
             return then.port.guid == port.guid && is_unmanaged(then);
         };
         if (std::ranges::any_of(earlier_, was_unmanaged))
-            problems.push_back(fmt::format(
-                "local port {} of {} has a link and no manager; to manage its subnet too, run systemctl enable --now "
-                "weftd@{}",
-                port.number, port.device, guid_text(port.guid)));
+            problems.push_back({"problem",
+                                fmt::format("local port {} of {} has a link and no manager; to manage its subnet too, "
+                                            "run systemctl enable --now "
+                                            "weftd@{}",
+                                            port.number, port.device, guid_text(port.guid)),
+                                {port.guid}});
     }
     return problems;
 }

@@ -20,7 +20,7 @@ public:
     /// The manager has seen its subnet, and from now on moves by itself.
     void stop_choosing() { on_better_ = nullptr; }
     /// A sentence for each other port that has a link and no manager.
-    std::vector<std::string> problems(const Status& status) const;
+    std::vector<Problem> problems(const Status& status) const;
 
 private:
     void schedule_poll();

@@ -54,7 +54,7 @@ ConsoleAnswer show_status(const ConsoleRequest& request) {
     for (const PeerManager& peer : status.peers)
         text += fmt::format("   Known SM             : {:#018x} {} priority {} ({})\n", peer.guid,
                             words_for(peer.state).console, peer.priority, peer.name);
-    for (const std::string& problem : status.problems) text += "   Problem              : " + problem + "\n";
+    for (const Problem& problem : status.problems) text += "   Problem              : " + problem.text + "\n";
     return {text};
 }
 

@@ -1,5 +1,6 @@
 #include "access/link_watch.hpp"
 
+#include "model/lookup.hpp"
 #include "plan/port_plan.hpp"
 
 namespace weft {
@@ -44,18 +45,23 @@ void LinkWatch::note(const std::vector<CableChange>& events) {
         const Quarantine::Case which{event.place, DeviceFault::unstable};
         const bool is_held = context_.quarantine.holds(which);
         const bool is_near_switch = gone.contains(event.place.first);
+        const Guid gone_switch = is_near_switch ? event.place.first : event.far_node;
         if (!is_near_switch && !gone.contains(event.far_node)) {
             if (extend(losses_, event.place, kLossGap) >= kLossesThatMakeAFlap || is_held)
                 context_.quarantine.hold(
                     which,
-                    fmt::format("link {} flaps, and carries no routes until it is quiet; replace the cable",
-                                event.name),
+                    {"link_flaps",
+                     fmt::format("link {} flaps, and carries no routes until it is quiet; replace the cable",
+                                 event.name),
+                     {event.place.first, event.far_node}},
                     {event.far_node, event.far_port});
-        } else if (reboots[is_near_switch ? event.place.first : event.far_node] >= kLossesThatMakeAFlap) {
+        } else if (reboots[gone_switch] >= kLossesThatMakeAFlap) {
             context_.quarantine.hold(which,
-                                     fmt::format("switch {} keeps going down, and is routed around where there is "
-                                                 "another way until it is quiet; check its power and firmware",
-                                                 is_near_switch ? event.node_name : event.far_node_name));
+                                     {"switch_flaps",
+                                      fmt::format("switch {} keeps going down, and is routed around where there is "
+                                                  "another way until it is quiet; check its power and firmware",
+                                                  is_near_switch ? event.node_name : event.far_node_name),
+                                      {gone_switch}});
         }
     }
 }
@@ -66,12 +72,14 @@ bool LinkWatch::note_error_trap(Place place, unsigned number) {
     if (!port || port.number == 0 || port.number > fabric[port.node].port_count()) return false;
     const unsigned count = extend(traps_, place, kTrapGap);
     if (count < kTrapsToHold) return false;
-    const Place far = fabric[port].peer ? fabric.place(fabric[port].peer) : Place{};
+    const Place far = peer_place(fabric, port);
     const bool was_held = context_.quarantine.holds({place, DeviceFault::unstable});
     context_.quarantine.hold({place, DeviceFault::unstable},
-                             fmt::format("{} keeps reporting link errors, and carries no routes until it is quiet, "
-                                         "unless it is the only way; check the cable",
-                                         fabric.name(port)),
+                             {"link_error_traps",
+                              fmt::format("{} keeps reporting link errors, and carries no routes until it is quiet, "
+                                          "unless it is the only way; check the cable",
+                                          fabric.name(port)),
+                              guids_of_link(fabric, port)},
                              far);
     context_.events.emit(event::kTrap.on(place, far), "trap {} about {}", number, fabric.name(port));
     if (count == kTrapsToDisable && context_.settings->babbling_port_policy) disable(port);

@@ -12,10 +12,11 @@ Duration first_term(DeviceFault fault) { return fault == DeviceFault::unstable ?
 
 }  // namespace
 
-void Quarantine::hold(const Case& which, std::string description, Place far) {
-    const auto same = [&](const auto& entry) { return entry.second.description == description; };
-    if (std::ranges::none_of(records_, same)) events_.emit(event::kDeviceFault.on(which.first, far), "{}", description);
-    records_.try_emplace(which, scheduler_).first->second.description = std::move(description);
+void Quarantine::hold(const Case& which, Problem problem, Place far) {
+    const auto same = [&](const auto& entry) { return entry.second.problem.text == problem.text; };
+    if (std::ranges::none_of(records_, same))
+        events_.emit(event::kDeviceFault.on(which.first, far), "{}", problem.text);
+    records_.try_emplace(which, scheduler_).first->second.problem = std::move(problem);
     extend(which);
 }
 
@@ -34,7 +35,7 @@ void Quarantine::postpone(const Case& which) {
 void Quarantine::release(const Case& which) {
     if (!holds(which)) return;
     Record& record = records_.at(which);
-    record.description.clear();
+    record.problem = {};
     record.timer.start(kForgetAfter, [this, which] { records_.erase(which); });
 }
 
@@ -50,14 +51,14 @@ std::vector<Place> Quarantine::release_all(DeviceFault fault) {
 
 bool Quarantine::holds(const Case& which) const {
     const auto found = records_.find(which);
-    return found != records_.end() && !found->second.description.empty();
+    return found != records_.end() && !found->second.problem.text.empty();
 }
 
 Avoided Quarantine::avoided() const {
     Avoided result;
     for (const auto& [which, record] : records_) {
         const auto& [place, fault] = which;
-        if (!record.description.empty() && fault != DeviceFault::unusable_peer) result.add(place);
+        if (!record.problem.text.empty() && fault != DeviceFault::unusable_peer) result.add(place);
     }
     return result;
 }
@@ -79,10 +80,10 @@ PathCosts Quarantine::costs() const {
     return result;
 }
 
-std::vector<std::string> Quarantine::problems() const {
-    std::set<std::string> unique;
+std::vector<Problem> Quarantine::problems() const {
+    std::set<Problem> unique;
     for (const auto& [which, record] : records_)
-        if (!record.description.empty()) unique.insert(record.description);
+        if (!record.problem.text.empty()) unique.insert(record.problem);
     return {unique.begin(), unique.end()};
 }
 

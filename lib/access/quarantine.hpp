@@ -5,6 +5,7 @@
 
 #include "base/scheduler.hpp"
 #include "events/event.hpp"
+#include "events/problem.hpp"
 #include "plan/network_builder.hpp"
 
 namespace weft {
@@ -41,7 +42,7 @@ public:
 
     /// Logs the complaint unless it is already standing. Each hold soon after the last takes twice as long.
     /// `far` is the other end, if the fault is a cable's.
-    void hold(const Case& which, std::string description, Place far = {});
+    void hold(const Case& which, Problem problem, Place far = {});
     void extend(const Case& which);
     /// It is due again in a second, and this time does not count.
     void postpone(const Case& which);
@@ -49,7 +50,7 @@ public:
     std::vector<Place> release_all(DeviceFault fault);
     bool holds(const Case& which) const;
     /// Of a case that is held.
-    const std::string& problem_of(const Case& which) const { return records_.at(which).description; }
+    const Problem& problem_of(const Case& which) const { return records_.at(which).problem; }
 
     /// Whether nothing can be written to this port, or for port 0 to the switch.
     bool is_frozen(Place place) const {
@@ -62,14 +63,14 @@ public:
     /// For new directed routes, which stand until there are new tolls.
     const PathCosts& take_costs() { return costs_taken_ = costs(); }
     bool has_new_costs() const { return costs() != costs_taken_; }
-    std::vector<std::string> problems() const;
+    std::vector<Problem> problems() const;
 
 private:
     struct Record {
         explicit Record(Scheduler& scheduler) : timer(scheduler) {}
         Timer timer;
         /// Empty after release, while the strikes are still remembered.
-        std::string description;
+        Problem problem;
         unsigned attempts = 0;
     };
 

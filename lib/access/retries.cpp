@@ -36,7 +36,9 @@ void Retries::note(const std::vector<Failure>& failures) {
         const char* treatment = is_on_way ? "is routed around where there is another way" : "stays as it is";
         if (is_repeat)
             context_.quarantine.hold({failure.place, DeviceFault::refuses_sets},
-                                     fmt::format("{}, and {}; check its M_Key, or reset it", what, treatment));
+                                     {"device_refuses_sets",
+                                      fmt::format("{}, and {}; check its M_Key, or reset it", what, treatment),
+                                      {failure.place.first}});
         else
             context_.events.emit(event::kDeviceFault.at(Level::verbose).on(failure.place), "{}; reading it again",
                                  what);

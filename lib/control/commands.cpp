@@ -119,7 +119,7 @@ Json report_at(const Question& question, const Request& request, WallTime moment
         fail("the history does not keep partitions or multicast groups; see weftctl events for their changes");
     Json result = question.answer({request.fields, status});
     result["recorded"] = in_seconds(status.time);
-    result["in_gap"] = std::ranges::count(status.problems, history::kUnrecorded) > 0;
+    result["in_gap"] = std::ranges::count(status.problems, FindingCode("not_recorded"), &Problem::code) > 0;
     return result;
 }
 
@@ -157,8 +157,9 @@ Work hand_over(Guid heir) {
 Json describe(Json result, bool is_drain, const OrderOutcome& outcome) {
     if (!outcome.refusal.empty()) return with_field("error", outcome.refusal);
     if (!outcome.unstored.empty())
-        return with_field(
-            "error", fmt::format("{}: {}: {}", result.value("name", "the order"), kDoneButUnstored, outcome.unstored));
+        return {{"error", fmt::format("{}: done, but a restart would undo it: {}", result.value("name", "the order"),
+                                      outcome.unstored)},
+                {"unstored", true}};
     // A forced drain is in force although routes stay.
     result["in_force"] = outcome.is_master && !outcome.is_unfinished && (outcome.failures.empty() || is_drain);
     result["failures"] = outcome.failures;

@@ -1,5 +1,7 @@
 #include "control/order_record.hpp"
 
+#include "model/lookup.hpp"
+
 namespace weft::control {
 namespace {
 
@@ -38,18 +40,15 @@ std::string recorded_words(const Json& object, const std::set<std::string_view>&
 std::array<Place, 2> ends_named(const Request& request) try {
     const Fabric& fabric = request.subnet().fabric();
     const PortRef port = find_link_or_switch(fabric, request.text(request.fields.contains("link") ? "link" : "node"));
-    const PortRef peer = fabric[port].peer;
-    return {fabric.place(port), peer ? fabric.place(peer) : Place{}};
+    return {fabric.place(port), peer_place(fabric, port)};
 } catch (const Error&) {
     return {};
 }
 
 /// A word for scripts, and its cause if it has one.
 std::pair<std::string, std::string> order_verdict(const Json& answer) {
-    if (answer.contains("error")) {
-        const auto cause = answer["error"].get<std::string>();
-        return {cause.find(kDoneButUnstored) == std::string::npos ? "refused" : "unstored", cause};
-    }
+    if (answer.contains("error"))
+        return {answer.contains("unstored") ? "unstored" : "refused", answer["error"].get<std::string>()};
     const Json& result = answer.at("result");
     if (!result.contains("in_force")) return {result.contains("started") ? "started" : "done", ""};
     const std::string failures = join_some(result.at("failures").get<std::vector<std::string>>(), 2);

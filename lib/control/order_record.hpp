@@ -6,9 +6,6 @@
 
 namespace weft::control {
 
-/// In the error of an order that has been carried out all the same.
-constexpr std::string_view kDoneButUnstored = "done, but a restart would undo it";
-
 class OrderRecord {
 public:
     /// Takes any request that has a command.

@@ -2,6 +2,7 @@
 
 #include "discover/device_reader.hpp"
 #include "discover/silent_switches.hpp"
+#include "model/lookup.hpp"
 
 namespace weft {
 namespace {
@@ -44,15 +45,20 @@ void CableTracer::probe(PortRef via, const Action& then, std::size_t attempt) {
     const std::optional<Target> target = target_behind(fabric_, via, key);
     if (!target) {
         if (fabric_[via].peer) return;
-        return exclude_peer(via, fmt::format("what is behind switch {} is more than {} hops away, where no SMP can go; "
-                                             "mend the cables on a shorter way, or move the manager",
-                                             fabric_[via.node].name(), Route::kMaxHops));
+        return exclude_peer(via,
+                            {"too_many_hops",
+                             fmt::format("what is behind switch {} is more than {} hops away, where no SMP can go; "
+                                         "mend the cables on a shorter way, or move the manager",
+                                         fabric_[via.node].name(), Route::kMaxHops),
+                             {fabric_[via.node].guid}});
     }
     if (attempt == 0) ++probes_[via];
     if (attempt == 0 && probes_[via] > kMostProbes)
         return exclude_peer(
-            via, fmt::format("the device behind {} keeps changing; check that cable, and for a duplicate GUID",
-                             fabric_.name(via)));
+            via, {"device_invalid",
+                  fmt::format("the device behind {} keeps changing; check that cable, and for a duplicate GUID",
+                              fabric_.name(via)),
+                  {fabric_[via.node].guid}});
     const Route route = fabric_[via.node].route;
     walk_.batch().get(*target, SmpAttribute::node_info, 0, [=, this](const Reply& reply) {
         if (!walk_.is_reachable(via.node)) return;
@@ -67,9 +73,11 @@ void CableTracer::probe(PortRef via, const Action& then, std::size_t attempt) {
 void CableTracer::identify(PortRef via, const Attribute& node_info, std::uint64_t m_key) {
     if (!is_plausible(node_info))
         return exclude_peer(via,
-                            fmt::format("the device behind {} gives an invalid NodeInfo, and is left out; check its "
-                                        "firmware and GUIDs",
-                                        fabric_.name(via)));
+                            {"device_invalid",
+                             fmt::format("the device behind {} gives an invalid NodeInfo, and is left out; check its "
+                                         "firmware and GUIDs",
+                                         fabric_.name(via)),
+                             {fabric_[via.node].guid}});
     const Guid guid = node_info.wide(IB_NODE_GUID_F);
     const Guid port_guid = node_info.wide(IB_NODE_PORT_GUID_F);
     PortRef far{fabric_.find(guid), static_cast<std::uint8_t>(node_info[IB_NODE_LOCAL_PORT_F])};
@@ -87,9 +95,13 @@ void CableTracer::identify(PortRef via, const Attribute& node_info, std::uint64_
     const auto differs = [&](MAD_FIELDS field) { return fabric_[far.node].info[field] != node_info[field]; };
     const bool is_impostor = far && (differs(IB_NODE_TYPE_F) || differs(IB_NODE_NPORTS_F) || far == via);
     if (is_impostor || (owner && (!far || owner != fabric_.end_port_of(far)))) {
-        std::string problem = fmt::format(
-            "the device behind {} has GUID {:#018x}, as has {}, and is left out; give one of them a new GUID",
-            fabric_.name(via), is_impostor ? guid : port_guid, fabric_[is_impostor ? far.node : owner.node].name());
+        const Node& holder = fabric_[is_impostor ? far.node : owner.node];
+        Problem problem{
+            "duplicate_guid",
+            fmt::format(
+                "the device behind {} has GUID {:#018x}, as has {}, and is left out; give one of them a new GUID",
+                fabric_.name(via), is_impostor ? guid : port_guid, holder.name()),
+            {fabric_[via.node].guid, holder.guid}};
         const bool may_be_plane = !is_impostor && owner.node == far.node && fabric_[via.node].is_switch();
         if (may_be_plane) return planes_.examine({via, owner, std::move(problem)}, far.number, m_key);
         return exclude_peer(via, std::move(problem));
@@ -132,9 +144,11 @@ void CableTracer::settle_rival_claim(PortRef via, PortRef far) {
     probe(witness, [=, this] {
         if (fabric_[far].peer != rival) return;
         exclude_peer(
-            via, fmt::format("duplicate GUID {:#018x}: {} is behind {}, and another device behind {} is left out; "
-                             "give one of them a new GUID",
-                             fabric_[far.node].guid, fabric_[far.node].name(), fabric_.name(rival), fabric_.name(via)));
+            via, {"duplicate_guid",
+                  fmt::format("duplicate GUID {:#018x}: {} is behind {}, and another device behind {} is left out; "
+                              "give one of them a new GUID",
+                              fabric_[far.node].guid, fabric_[far.node].name(), fabric_.name(rival), fabric_.name(via)),
+                  {fabric_[via.node].guid, fabric_[far.node].guid}});
     });
 }
 
@@ -157,23 +171,24 @@ void CableTracer::doubt_link(PortRef via, const std::string& problem) {
 }
 
 /// A device needs no agent to carry traffic, so one that is known and running stays in the model.
-void CableTracer::blame_far_end(PortRef via, const std::string& problem) {
+void CableTracer::blame_far_end(PortRef via, const std::string& cause) {
     const PortRef peer = fabric_[via].peer;
     const bool has_name = peer && !fabric_[peer.node].description.empty();
     const std::string who =
         fmt::format("{} behind {}", has_name ? fabric_[peer.node].name() : "the device", fabric_.name(via));
     const bool is_running =
         peer && fabric_[via].state() == PortState::active && fabric_[peer].state() == PortState::active;
-    constexpr std::string_view kAdvice = "check that it is running, and its M_Key";
-    if (via == fabric_.local) return exclude_peer(via, fmt::format("{} cannot be read: {}; {}", who, problem, kAdvice));
+    const auto problem = [&](std::string_view state) {
+        return Problem{"device_silent",
+                       fmt::format("{} {}: {}; check that it is running, and its M_Key", who, state, cause),
+                       guids_of_link(fabric_, peer ? peer : via)};
+    };
+    if (via == fabric_.local) return exclude_peer(via, problem("cannot be read"));
     const bool keeps_routes = !peer && fabric_[via].state() == PortState::active;
     if (!is_running)
         return exclude_peer(
-            via, fmt::format("{} {}: {}; {}", who,
-                             keeps_routes ? "cannot be read, and keeps the routes that lead to it" : "is left out",
-                             problem, kAdvice));
-    if (!fabric_[peer.node].is_switch())
-        return keep_silent(peer, fmt::format("{} keeps its routes, but cannot be read: {}; {}", who, problem, kAdvice));
+            via, problem(keeps_routes ? "cannot be read, and keeps the routes that lead to it" : "is left out"));
+    if (!fabric_[peer.node].is_switch()) return keep_silent(peer, problem("keeps its routes, but cannot be read"));
     // A switch that is in doubt itself is judged between the rounds.
     if (walk_.is_silent(peer) || silent_switches_.is_in_doubt(peer.node)) return;
     hold_cable(via);
@@ -182,15 +197,17 @@ void CableTracer::blame_far_end(PortRef via, const std::string& problem) {
 
 void CableTracer::hold_cable(PortRef via) {
     context_.quarantine.hold({context_.place(via), DeviceFault::loses_smps},
-                             fmt::format("{} does not answer through {}; check that cable and the switch",
-                                         fabric_[fabric_[via].peer.node].name(), fabric_.name(via)));
+                             {"link_loses_smps",
+                              fmt::format("{} does not answer through {}; check that cable and the switch",
+                                          fabric_[fabric_[via].peer.node].name(), fabric_.name(via)),
+                              guids_of_link(fabric_, fabric_[via].peer)});
     walk_.note_change(via.node);
 }
 
 /// It may be reprogrammed unseen, so all is read and written again when it returns.
-void CableTracer::keep_silent(PortRef end_port, std::string description) {
+void CableTracer::keep_silent(PortRef end_port, Problem problem) {
     if (walk_.is_silent(end_port)) return;
-    context_.quarantine.hold({context_.place(end_port), DeviceFault::silent}, std::move(description));
+    context_.quarantine.hold({context_.place(end_port), DeviceFault::silent}, std::move(problem));
     walk_.note_change(end_port.node);
     Node& node = fabric_[end_port.node];
     if (node.lft) node.presumed_lft = std::exchange(node.lft, nullptr);
@@ -200,14 +217,14 @@ void CableTracer::keep_silent(PortRef end_port, std::string description) {
     }
 }
 
-void CableTracer::exclude_peer(PortRef via, std::string description) {
+void CableTracer::exclude_peer(PortRef via, Problem problem) {
     // Without our only neighbour we would see an empty subnet, and act on that.
     if (via == fabric_.local) {
         walk_.seen().has_link = false;
-        walk_.seen().obstacle = std::move(description);
+        walk_.seen().obstacle = std::move(problem.text);
         return;
     }
-    context_.quarantine.hold({context_.place(via), DeviceFault::unusable_peer}, std::move(description));
+    context_.quarantine.hold({context_.place(via), DeviceFault::unusable_peer}, std::move(problem));
     walk_.note_change(via.node);
     if (fabric_[via].peer) lose_link(via);
 }

@@ -21,9 +21,9 @@ public:
     void doubt_link(PortRef via, const std::string& problem);
     void lose_link(PortRef port);
     void hold_cable(PortRef via);
-    void keep_silent(PortRef end_port, std::string description);
+    void keep_silent(PortRef end_port, Problem problem);
     /// Leaves what is behind this port out of the model.
-    void exclude_peer(PortRef via, std::string description);
+    void exclude_peer(PortRef via, Problem problem);
     void end_round();
     /// Comes last, when both ends of each link have names.
     void note_new_links();
@@ -34,7 +34,7 @@ private:
     void identify(PortRef via, const Attribute& node_info, std::uint64_t m_key);
     void connect(PortRef via, PortRef far, Guid port_guid, std::uint64_t m_key);
     void settle_rival_claim(PortRef via, PortRef far);
-    void blame_far_end(PortRef via, const std::string& problem);
+    void blame_far_end(PortRef via, const std::string& cause);
     void note_link(PortRef port, bool up);
     PortRef owner_of(Guid port_guid);
 

@@ -100,13 +100,16 @@ void DeviceReader::ask(PortRef port, SmpAttribute attribute, std::uint32_t modif
 void DeviceReader::count_as_down(PortRef port, const std::string& problem) {
     if (!walk_.is_unreadable(port)) {
         context_.quarantine.hold({context_.place(port), DeviceFault::unreadable_port},
-                                 fmt::format("{} counts as down, as its switch answers {} for its PortInfo; reset the "
-                                             "switch if this lasts",
-                                             fabric_.name(port), problem));
+                                 {"port_unreadable",
+                                  fmt::format("{} counts as down, as its switch answers {} for its PortInfo; reset the "
+                                              "switch if this lasts",
+                                              fabric_.name(port), problem),
+                                  {fabric_[port.node].guid}});
         walk_.note_change(port.node);
     }
     if (fabric_[port].peer == fabric_.local)
-        walk_.seen().obstacle = context_.quarantine.problem_of({context_.place(port), DeviceFault::unreadable_port});
+        walk_.seen().obstacle =
+            context_.quarantine.problem_of({context_.place(port), DeviceFault::unreadable_port}).text;
     Attribute info = fabric_[port].info;
     set_state(info, PortState::down);
     store_port_info(port, info);

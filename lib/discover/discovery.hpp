@@ -18,6 +18,8 @@ struct Observation {
     bool has_link = false;
     /// Why a link that is up is of no use.
     std::string obstacle;
+    /// The obstacle is that the fabric is built of planes.
+    bool has_planes = false;
     std::vector<Failure> failures;
     std::vector<Drift> drift;
 };

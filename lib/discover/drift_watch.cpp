@@ -17,9 +17,9 @@ void DriftWatch::note(const std::vector<Drift>& signs) {
 }
 
 void DriftWatch::report(const Drift& sign) {
-    if (problem().empty()) count_ = 0;
+    if (problem().text.empty()) count_ = 0;
     ++count_;
-    latest_ = sign.what;
+    latest_ = sign;
     latest_at_ = scheduler_.now();
 }
 
@@ -48,13 +48,15 @@ void DriftWatch::clear() {
     }
 }
 
-std::string DriftWatch::problem() const {
+Problem DriftWatch::problem() const {
     if (count_ == 0 || scheduler_.now() - latest_at_ > kDriftRemembered) return {};
-    return fmt::format(
+    std::string text = fmt::format(
         "somebody else has changed {}{}, and Weft has written its own again; look for a stray manager or tool, and "
         "consider m_key; "
         "weftctl sweep checks again and clears this",
-        latest_, count_ == 1 ? "" : fmt::format(" and {} other settings", count_ - 1));
+        latest_.what, count_ == 1 ? "" : fmt::format(" and {} other settings", count_ - 1));
+    if (latest_.place.first == 0) return {"drift", std::move(text)};
+    return {"drift", std::move(text), {latest_.place.first}};
 }
 
 }  // namespace weft

@@ -23,7 +23,7 @@ public:
     void report(const Drift& sign);
     void clear();
     /// Empty after an hour without a sign.
-    std::string problem() const;
+    Problem problem() const;
 
 private:
     struct BackOff {
@@ -40,7 +40,7 @@ private:
     Action check_;
     BackOff on_hosts_;
     BackOff elsewhere_;
-    std::string latest_;
+    Drift latest_;
     std::size_t count_ = 0;
     Time latest_at_{};
 };

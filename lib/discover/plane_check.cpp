@@ -65,10 +65,11 @@ std::vector<PlaneCheck::Twin> PlaneCheck::judge() {
     for (Evidence& evidence : std::exchange(cases_, {})) {
         Twin& twin = evidence.twin;
         if (evidence.is_plane())
-            twin.problem = fmt::format(
-                "{} says that it is a multi-plane adapter, and planes are unsupported; Weft uses only its port {}, and "
-                "leaves the other planes out",
-                fabric_[twin.known.node].name(), twin.known.number);
+            twin.problem = {"problem",
+                            fmt::format("{} says that it is a multi-plane adapter, and planes are unsupported; Weft "
+                                        "uses only its port {}, and leaves the other planes out",
+                                        fabric_[twin.known.node].name(), twin.known.number),
+                            {fabric_[twin.known.node].guid}};
         if (evidence.is_plane() && evidence.switch_agrees) {
             adapters_.insert(twin.known.node);
             has_own_planes_ |= evidence.is_own_link;
@@ -78,6 +79,7 @@ std::vector<PlaneCheck::Twin> PlaneCheck::judge() {
     }
     if (twins.empty() || !is_built_of_planes()) return twins;
     walk_.seen().has_link = false;
+    walk_.seen().has_planes = true;
     walk_.seen().obstacle = fmt::format(
         "this is a multi-plane fabric, as {} and its switch say, and planes are unsupported; run NVIDIA's manager on "
         "it",

@@ -13,7 +13,7 @@ public:
         PortRef via;
         PortRef known;
         /// Why it is left out.
-        std::string problem;
+        Problem problem;
     };
 
     explicit PlaneCheck(Walk& walk) : walk_(walk), fabric_(walk.fabric()) {}

@@ -31,7 +31,9 @@ void SilentSwitches::judge_silent_switch(NodeId node) {
         for (const PortRef port : fabric_.linked_ports(node))
             if (fabric_.is_trunk(port)) walk_.queue(fabric_[port].peer.node, Depth::poll);
     } else if (way.back() == fabric_.local) {
-        cables_.exclude_peer(way.back(), fmt::format("switch {} does not answer; reset it if this lasts", name));
+        cables_.exclude_peer(way.back(), {"device_silent",
+                                          fmt::format("switch {} does not answer; reset it if this lasts", name),
+                                          {fabric_[node].guid}});
     } else if (silences == 2) {
         for (const PortRef port : way) context_.quarantine.suspect(context_.place(port));
         cables_.hold_cable(way.back());
@@ -44,15 +46,19 @@ void SilentSwitches::leave_out_silent_switch(NodeId id) {
     const Node& node = fabric_[id];
     for (const PortRef port : fabric_.linked_ports(id)) walk_.release_cable(port, DeviceFault::loses_smps);
     if (node.likely_lft() && node.has_active_link())
-        return cables_.keep_silent({id, 0},
-                                   fmt::format("switch {} does not answer, and is routed around where there is another "
-                                               "way; reset it if this lasts",
-                                               node.name()));
-    const std::string description =
-        fmt::format("switch {} does not answer, and is left out; reset it if this lasts", node.name());
+        return cables_.keep_silent(
+            {id, 0}, {"device_silent",
+                      fmt::format("switch {} does not answer, and is routed around where there is another "
+                                  "way; reset it if this lasts",
+                                  node.name()),
+                      {node.guid}});
+    const Problem problem{
+        "device_silent",
+        fmt::format("switch {} does not answer, and is left out; reset it if this lasts", node.name()),
+        {node.guid}};
     for (const PortRef port : fabric_.linked_ports(id)) {
         const PortRef peer = fabric_[port].peer;
-        if (peer && peer.node != id && fabric_[peer.node].is_switch()) cables_.exclude_peer(peer, description);
+        if (peer && peer.node != id && fabric_[peer.node].is_switch()) cables_.exclude_peer(peer, problem);
     }
 }
 

@@ -79,7 +79,7 @@ public:
     /// Its switch names it as the manager, so it has been master there since we last wrote to that.
     bool is_named_by_its_switch(Guid guid) const { return peers_.contains(guid) && peers_.at(guid).has_foothold; }
     /// One sentence for each manager that the operator should stop or allow.
-    std::vector<std::string> problems() const;
+    std::vector<Problem> problems() const;
     /// Whom we stand by for, if that has our `sm_key`. Otherwise 0.
     Guid trusted_leader() const {
         return peers_.contains(leader_) && shares_key(peers_.at(leader_).info) ? leader_ : 0;
@@ -119,7 +119,7 @@ private:
     bool is_trusted(const Peer& peer) const;
     bool has_our_port(const Peer& peer) const;
     bool must_wait_for(const Peer& master) const;
-    std::string problem_with(const Peer& peer) const;
+    Problem problem_with(const Peer& peer) const;
     void ask(Batch& batch, const Peer& peer, std::function<void(const Reply&)> on_reply);
     void record(Guid guid, const Reply& reply);
     void report_odd_peers();
@@ -191,7 +191,7 @@ private:
     /// We were not master before this term, and have programmed nothing in it.
     bool is_newly_elected_ = false;
     std::string last_report_;
-    std::set<std::string> problems_;
+    std::set<Problem> problems_;
     bool is_quiet_ = false;
     Timer timer_;
     /// Runs while a poll is unanswered.

@@ -56,40 +56,51 @@ bool Election::must_wait_for(const Peer& master) const {
     return master.has_foothold || (is_race && is_trusted(master));
 }
 
-std::string Election::problem_with(const Peer& peer) const {
+Problem Election::problem_with(const Peer& peer) const {
     const bool is_master = peer.is_in(SmState::master);
     if (!is_master && !peer.is_in(SmState::standby)) return {};
     const std::string guid = guid_text(peer.info.guid);
     if (state_ == SmState::master && is_master && must_wait_for(peer))
-        return fmt::format("{} ({}) runs a second master, so nothing is written until it hands over or is stopped",
-                           peer.name, guid);
+        return {"second_master",
+                fmt::format("{} ({}) runs a second master, so nothing is written until it hands over or is stopped",
+                            peer.name, guid),
+                {peer.info.guid}};
     if (is_excluded(peer.info.guid))
-        return fmt::format("allowed_sm_guids lacks the {} on {}, which is ignored; add {}, or stop that manager",
-                           is_master ? "second master" : "standby", peer.name, guid);
+        return {"manager_untrusted",
+                fmt::format("allowed_sm_guids lacks the {} on {}, which is ignored; add {}, or stop that manager",
+                            is_master ? "second master" : "standby", peer.name, guid),
+                {peer.info.guid}};
     if (state_ != SmState::master) return {};
     const bool is_passed_over = shares_key(peer.info) && peer.info.outranks(own_info()) && !is_trusted(peer);
     if (is_passed_over && has_secret())
-        return fmt::format(
-            "the subnet manager on {} outranks this one, but is not handed the subnet, as it does not have the secret "
-            "of our manager_secret_file; stop it, or give it the secret",
-            peer.name);
+        return {"manager_untrusted",
+                fmt::format("the subnet manager on {} outranks this one, but is not handed the subnet, as it does not "
+                            "have the secret "
+                            "of our manager_secret_file; stop it, or give it the secret",
+                            peer.name),
+                {peer.info.guid}};
     if (is_passed_over)
-        return fmt::format(
-            "the subnet manager on {} outranks this one, but is not handed the subnet, as it could open the "
-            "partitions; stop it, or allow it by naming {} and your other managers in allowed_sm_guids",
-            peer.name, guid);
-    return is_master ? fmt::format("{} ({}) claims to run a second master; stop it", peer.name, guid) : "";
+        return {"manager_untrusted",
+                fmt::format(
+                    "the subnet manager on {} outranks this one, but is not handed the subnet, as it could open the "
+                    "partitions; stop it, or allow it by naming {} and your other managers in allowed_sm_guids",
+                    peer.name, guid),
+                {peer.info.guid}};
+    if (!is_master) return {};
+    return {"second_master",
+            fmt::format("{} ({}) claims to run a second master; stop it", peer.name, guid),
+            {peer.info.guid}};
 }
 
-std::vector<std::string> Election::problems() const {
-    std::vector<std::string> all(problems_.begin(), problems_.end());
-    if (!stepped_down_.empty()) all.push_back(stepped_down_);
+std::vector<Problem> Election::problems() const {
+    std::vector<Problem> all(problems_.begin(), problems_.end());
+    if (!stepped_down_.empty()) all.push_back({"stepped_down", stepped_down_});
     return all;
 }
 
 void Election::report_odd_peers() {
     std::vector<std::string> oddities;
-    std::set<std::string> problems;
+    std::set<Problem> problems;
     for (const auto& [guid, peer] : peers_) {
         // A manager that exits may have shown IsSM a moment ago. A master soon looks again, and then knows.
         const bool may_be_exiting = peer.answered_before && state_ == SmState::master;
@@ -98,9 +109,9 @@ void Election::report_odd_peers() {
         if (peer.answers && !shares_key(peer.info)) oddities.push_back(peer.name + " runs one with another sm_key");
         problems.insert(problem_with(peer));
     }
-    problems.erase("");
-    for (const std::string& problem : problems)
-        if (!problems_.contains(problem)) context_.events.emit(event::kOtherManager, "{}", problem);
+    problems.erase(Problem{});
+    for (const Problem& problem : problems)
+        if (!problems_.contains(problem)) context_.events.emit(event::kOtherManager, "{}", problem.text);
     problems_ = std::move(problems);
     const std::string report = join(oddities, ", ");
     if (report != last_report_ && !report.empty())

@@ -31,11 +31,34 @@ auto presence_fields(Is<Presence> auto& has) {
     return std::tie(has.snapshot, has.tables, has.counters, has.hardware, has.known_hosts);
 }
 
-auto standing_fields(Is<Status> auto& status) {
+auto standing_fields(Is<Status> auto& status, auto& problem_texts) {
     return std::tie(status.port.device, status.port.number, status.port.guid, status.state, status.priority,
-                    status.has_link, status.subnet_up, status.summary, status.peers, status.passed_over,
-                    status.problems, status.lost_links, status.obstacle, status.held.nodes, status.held.links,
-                    status.unstored, status.version, status.changes_behind);
+                    status.has_link, status.subnet_up, status.summary, status.peers, status.passed_over, problem_texts,
+                    status.lost_links, status.obstacle, status.held.nodes, status.held.links, status.unstored,
+                    status.version, status.changes_behind);
+}
+
+/// A code and GUIDs for each problem. They follow the other fields, and may be absent.
+using ProblemTags = std::vector<std::pair<std::string, std::vector<Guid>>>;
+
+Bytes packed_standing(const Presence& has, const Status& status) {
+    std::vector<std::string> texts;
+    ProblemTags tags;
+    for (const Problem& problem : status.problems) {
+        texts.push_back(problem.text);
+        tags.emplace_back(problem.code.word(), problem.guids);
+    }
+    return packed(presence_fields(has), standing_fields(status, texts), tags);
+}
+
+void read_standing(const Bytes& bytes, Presence& has, Status& status) {
+    Unpacker in(bytes, Unpacker::Strings::sentences);
+    std::vector<std::string> texts;
+    in.get(presence_fields(has), standing_fields(status, texts));
+    const ProblemTags tags = in.empty() ? ProblemTags(texts.size()) : in.take<ProblemTags>();
+    expect(tags.size() == texts.size(), "problem");
+    for (std::size_t i = 0; i < texts.size(); ++i)
+        status.problems.emplace_back(FindingCode::stored(tags[i].first), std::move(texts[i]), tags[i].second);
 }
 
 auto figure_fields(Is<Status> auto& status) {
@@ -121,7 +144,7 @@ void put_status(Image& image, const Status& status, const Status* earlier) {
     const Status& was = earlier ? *earlier : kNothing;
     const Presence has{status.snapshot != nullptr, status.snapshot && status.snapshot->tables(),
                        status.counters != nullptr, status.hardware != nullptr, status.known_hosts != nullptr};
-    image.put({Part::standing, 0}, packed(presence_fields(has), standing_fields(status)));
+    image.put({Part::standing, 0}, packed_standing(has, status));
     put_record(image, Part::steering, status.steering, was.steering);
     put_record(image, Part::known_hosts, status.known_hosts, was.known_hosts);
     put_record(image, Part::hardware, status.hardware, was.hardware);
@@ -136,7 +159,7 @@ void put_figures(Image& image, const Status& status) { image.put({Part::figures,
 Status status_in(const Image& image, const policy::Jobs& jobs, const std::optional<Decoded>& earlier) {
     Status status;
     Presence has;
-    Unpacker(image.at(Part::standing), Unpacker::Strings::sentences).get(presence_fields(has), standing_fields(status));
+    read_standing(image.at(Part::standing), has, status);
     Unpacker(image.at(Part::figures)).get(figure_fields(status));
     expect(status.state <= SmState::master, "state");
     status.steering = record_in(image, Part::steering, earlier, &Status::steering);

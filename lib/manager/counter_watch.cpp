@@ -1,5 +1,6 @@
 #include "manager/counter_watch.hpp"
 
+#include "model/lookup.hpp"
 #include "plan/redundancy.hpp"
 
 namespace weft {
@@ -21,10 +22,9 @@ void CounterWatch::review() {
     const std::vector<perf::LinkErrors> links = perf::errors_by_link(fabric, round);
     const std::size_t named = services_.context.settings->perfmgr_log_errors ? kMostLinksNamed : 0;
     for (const perf::LinkErrors& link : std::span(links).first(std::min(links.size(), named))) {
-        const PortRef peer = fabric[link.port].peer;
-        services_.context.events.emit(
-            event::kLinkErrors.on(fabric.place(link.port), peer ? fabric.place(peer) : Place{}), "{}; {}",
-            perf::link_name(*snapshot, link.port), perf::errors_text(link.counts, round.length));
+        services_.context.events.emit(event::kLinkErrors.on(fabric.place(link.port), peer_place(fabric, link.port)),
+                                      "{}; {}", perf::link_name(*snapshot, link.port),
+                                      perf::errors_text(link.counts, round.length));
     }
     if (all.history.empty()) return;
     report_congestion(fabric, round.length);
@@ -39,8 +39,7 @@ void CounterWatch::report_congestion(const Fabric& fabric, Duration round) {
         const double wait = reading.wait_per_second * in_seconds(round);
         const PortRef port = fabric.port_at(place);
         if (wait <= settings.perfmgr_xmit_wait_threshold || !port) continue;
-        const PortRef peer = fabric[port].peer;
-        services_.context.events.emit(event::kLinkCongested.on(place, peer ? fabric.place(peer) : Place{}),
+        services_.context.events.emit(event::kLinkCongested.on(place, peer_place(fabric, port)),
                                       "{} is congested; XmitWait rose by {:.0f}", fabric.name(port), wait);
         ++named;
         if (named == kMostLinksNamed) return;

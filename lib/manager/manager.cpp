@@ -183,7 +183,7 @@ private:
         if (outside_.on_change) outside_.on_change();
     }
 
-    std::vector<std::string> problems() const;
+    std::vector<Problem> problems() const;
     std::string summary(std::size_t problems) const;
     Status status() const;
     Status live_status() const {
@@ -257,8 +257,8 @@ private:
     std::shared_ptr<void> alive_ = std::make_shared<char>();
 };
 
-std::vector<std::string> Manager::Core::problems() const {
-    std::vector<std::string> all = observer_.context().quarantine.problems();
+std::vector<Problem> Manager::Core::problems() const {
+    std::vector<Problem> all = observer_.context().quarantine.problems();
     if (const Master* master = sweeper_.master()) {
         std::ranges::copy(master->planner().problems(), std::back_inserter(all));
         std::ranges::copy(master->virtual_ports().hosts().problems(), std::back_inserter(all));
@@ -266,15 +266,17 @@ std::vector<std::string> Manager::Core::problems() const {
     }
     std::ranges::copy(election_.problems(), std::back_inserter(all));
     std::ranges::copy(replication_.problems(), std::back_inserter(all));
-    if (const Master* master = sweeper_.master()) all.push_back(master->m_keys().problem());
-    all.push_back(observer_.obstacle());
+    if (const Master* master = sweeper_.master()) all.push_back({"m_keys_held_back", master->m_keys().problem()});
+    all.push_back({"own_link_unusable", observer_.obstacle()});
     all.push_back(observer_.drift().problem());
     const policy::Partitions& partitions = *policy_.settings()->partitions;
-    if (election_.state() != SmState::standby && partitions.is_adopted) all.push_back(adoption_problem(partitions));
+    if (election_.state() != SmState::standby && partitions.is_adopted)
+        all.push_back({"partitions_adopted", adoption_problem(partitions)});
     if (election_.state() == SmState::standby && sweeper_.standby())
-        all.push_back(sweeper_.standby()->partition_mismatch());
-    if (!state_.store().error().empty()) all.push_back("cannot store the state: " + state_.store().error());
-    std::erase(all, "");
+        all.push_back({"partitions_differ", sweeper_.standby()->partition_mismatch()});
+    if (!state_.store().error().empty())
+        all.push_back({"storage_problem", "cannot store the state: " + state_.store().error()});
+    std::erase_if(all, [](const Problem& problem) { return problem.text.empty(); });
     return all;
 }
 

@@ -285,9 +285,12 @@ void Master::announce_cables(const Sweep& sweep, const std::vector<CableChange>&
     const double elapsed = in_milliseconds(context_.scheduler.now() - sweep.started);
     for (const CableChange& cable : cables) {
         const EventKind kind = cable.up ? event::kLinkUp : event::kLinkDown;
-        context_.events.emit(kind.on(cable.place, {cable.far_node, cable.far_port}),
-                             "link {}: {}; changed {} routes on {} switches in {:.0f} ms", cable.up ? "up" : "down",
-                             cable.name, lfts.entries, lfts.switches.size(), elapsed);
+        if (!context_.events.wants(kind.level)) continue;
+        context_.events.write(
+            {kind.on(cable.place, {cable.far_node, cable.far_port}),
+             fmt::format("link {}: {}; changed {} routes on {} switches in {:.0f} ms", cable.up ? "up" : "down",
+                         cable.name, lfts.entries, lfts.switches.size(), elapsed),
+             {{"from", cable.node_name}, {"to", cable.far_node_name}}});
     }
 }
 

@@ -37,6 +37,7 @@ TaskFor<Observation> Observer::observe() {
 
 void Observer::note_own_link(const Observation& seen) {
     obstacle_ = seen.obstacle;
+    has_planes_ = seen.has_planes;
     if (has_link_ == seen.has_link) return;
     has_link_ = seen.has_link;
     const EventKind kind = event::kLocalPort.about(port_.guid);
@@ -70,6 +71,7 @@ void Observer::release_devices() {
 void Observer::note_port_gone() {
     has_link_ = false;
     obstacle_.clear();
+    has_planes_ = false;
 }
 
 }  // namespace weft

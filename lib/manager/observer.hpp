@@ -45,7 +45,7 @@ public:
     /// As in the last `Observation`.
     bool has_link() const { return has_link_; }
     const std::string& obstacle() const { return obstacle_; }
-    bool has_found_planes() const { return obstacle_.find("multi-plane") != std::string::npos; }
+    bool has_found_planes() const { return has_planes_; }
 
 private:
     void note_own_link(const Observation& seen);
@@ -61,6 +61,7 @@ private:
     DriftWatch drift_;
     bool has_link_ = true;
     std::string obstacle_;
+    bool has_planes_ = false;
 };
 
 }  // namespace weft

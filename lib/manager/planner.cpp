@@ -165,9 +165,9 @@ void Planner::note_virtual_ports() {
     if (!now || now == before) return;
     services_.state.lids().forget(now->forgotten);
     services_.state.lids().remember(now->given);
-    for (const std::string& problem : now->problems)
+    for (const Problem& problem : now->problems)
         if (!before || std::ranges::count(before->problems, problem) == 0)
-            services_.context.events.emit(event::kVirtualPort.at(Level::warning), "{}", problem);
+            services_.context.events.emit(event::kVirtualPort.at(Level::warning), "{}", problem.text);
 }
 
 /// Storing starts before the Sets, so that a successor is unlikely to take a job's new entries for the engine's.
@@ -229,23 +229,26 @@ std::string Planner::hung_engine() const {
     return hung == plan_->basis.passed_over.end() ? "" : hung->engine;
 }
 
-std::vector<std::string> Planner::problems() const {
+std::vector<Problem> Planner::problems() const {
     if (!plan_) return {};
-    std::vector<std::string> all = plan_->problems;
+    std::vector<Problem> all = plan_->problems;
     if (plan_->virtual_ports) std::ranges::copy(plan_->virtual_ports->problems, std::back_inserter(all));
     std::ranges::copy(advice_.problems(), std::back_inserter(all));
     const auto& tables = plan_->basis.tables;
     if (tables && !tables->verdict.credit_loop.empty())
-        all.push_back("the routing can deadlock, and runs under allow_credit_loops: " + tables->verdict.credit_loop);
+        all.push_back({"credit_loop",
+                       "the routing can deadlock, and runs under allow_credit_loops: " + tables->verdict.credit_loop});
     if (hung_engine().empty()) return all;
     all.push_back(
-        fmt::format("routing engine {} did not return in time, and was passed over; raise routing_timeout and reload, "
-                    "or mend the engine and restart weftd",
-                    hung_engine()));
+        {"engine_hung",
+         fmt::format("routing engine {} did not return in time, and was passed over; raise routing_timeout and reload, "
+                     "or mend the engine and restart weftd",
+                     hung_engine())});
     const auto is_standby = [](const PeerManager& peer) { return peer.answers && peer.state == SmState::standby; };
     if (!plan_->is_routed && std::ranges::any_of(services_.election.peers(), is_standby))
-        all.emplace_back(
-            "a standby has not been handed the subnet; give it the same sm_key, and name it in allowed_sm_guids");
+        all.push_back(
+            {"manager_untrusted",
+             "a standby has not been handed the subnet; give it the same sm_key, and name it in allowed_sm_guids"});
     return all;
 }
 

@@ -50,7 +50,7 @@ public:
     bool owes_job_routes() const;
     /// The name of an engine that was passed over because it hangs, or empty.
     std::string hung_engine() const;
-    std::vector<std::string> problems() const;
+    std::vector<Problem> problems() const;
 
 private:
     class Job;

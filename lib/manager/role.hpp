@@ -25,7 +25,7 @@ struct Services {
     replication::Replication& replication;
     Sharing& sharing;
     /// All that the manager has to report.
-    std::function<std::vector<std::string>()> problems;
+    std::function<std::vector<Problem>()> problems;
     /// Tells whoever watches the manager that its Status has changed outside a sweep.
     Action changed;
 };

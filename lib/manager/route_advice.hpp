@@ -17,7 +17,9 @@ public:
 
     /// New tables are on the wire. `was_taken_over` if they are the first, and were found running.
     void follow(const Plan& plan, bool was_taken_over);
-    std::vector<std::string> problems() const { return {long_routes_.text, rebalancing_.text}; }
+    std::vector<Problem> problems() const {
+        return {Problem{long_routes_.text}, Problem{"routes_uneven", rebalancing_.text}};
+    }
 
 private:
     struct Finding {

@@ -92,7 +92,7 @@ Task Sharing::begin_term() {
     policy_.begin_term();
     if (has_copied_holds_ && state_.held_links())
         for (const auto& [place, reason] : state_.held_links()->reasons)
-            if (!reason.empty()) context_.quarantine.hold({place, DeviceFault::unstable}, reason);
+            if (!reason.text.empty()) context_.quarantine.hold({place, DeviceFault::unstable}, reason);
     has_copied_holds_ = false;
 }
 

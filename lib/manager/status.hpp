@@ -4,6 +4,7 @@
 #include "config/settings.hpp"
 #include "election/peer.hpp"
 #include "events/history.hpp"
+#include "events/problem.hpp"
 #include "model/known_hosts.hpp"
 #include "model/snapshot.hpp"
 #include "perf/readings.hpp"
@@ -45,8 +46,8 @@ struct Status {
     std::vector<PeerManager> peers;
     /// Why each engine before the one in effect was not used.
     std::vector<routing::PassedOver> passed_over;
-    /// Devices that are left out, and the like: one sentence each.
-    std::vector<std::string> problems;
+    /// Devices that are left out, and the like.
+    std::vector<Problem> problems;
     /// Null before the first sweep has ended.
     std::shared_ptr<const Snapshot> snapshot;
     /// A sweep has ended and left nothing for another to do.

@@ -136,13 +136,15 @@ std::string VirtualHosts::sentence(const VirtualHost& host) const {
                                        : "its virtual ports stay as they are for now");
 }
 
-std::vector<std::string> VirtualHosts::problems() const {
-    std::vector<std::string> all;
+std::vector<Problem> VirtualHosts::problems() const {
+    std::vector<Problem> all;
     std::size_t count = 0;
     for (const auto& [place, host] : hosts_)
-        if (!host->problem.empty() && ++count <= kMostHostsNamed) all.push_back(sentence(*host));
+        if (!host->problem.empty() && ++count <= kMostHostsNamed)
+            all.push_back({"virtual_port_problem", sentence(*host), {place.first}});
     if (count > kMostHostsNamed)
-        all.push_back(fmt::format("{} more ports have trouble with their virtual ports", count - kMostHostsNamed));
+        all.push_back({"virtual_port_problem",
+                       fmt::format("{} more ports have trouble with their virtual ports", count - kMostHostsNamed)});
     return all;
 }
 

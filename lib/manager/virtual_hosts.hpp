@@ -74,7 +74,7 @@ public:
     void refuse(VirtualHost& host, const std::string& problem);
     void forgive(VirtualHost& host);
     void forgive_all();
-    std::vector<std::string> problems() const;
+    std::vector<Problem> problems() const;
 
 private:
     void invite(const Place& place);

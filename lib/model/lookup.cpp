@@ -203,4 +203,17 @@ PortRef EndPortIndex::find(std::string_view text) const {
     return end_port_in({fabric_, {nodes.begin(), nodes.end()}}, text);
 }
 
+Place peer_place(const Fabric& fabric, PortRef port) {
+    const PortRef peer = fabric[port].peer;
+    return peer ? fabric.place(peer) : Place{};
+}
+
+std::vector<Guid> guids_of_link(const Fabric& fabric, PortRef port) {
+    std::vector<Guid> guids{fabric[port.node].guid};
+    if (const PortRef peer = fabric[port].peer) guids.push_back(fabric[peer.node].guid);
+    return guids;
+}
+
+std::string first_word(std::string_view node_name) { return lower_case(node_name.substr(0, node_name.find(' '))); }
+
 }  // namespace weft

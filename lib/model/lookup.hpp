@@ -6,6 +6,13 @@
 
 namespace weft {
 
+/// The other end of a port's cable, or GUID 0 if it has none.
+Place peer_place(const Fabric& fabric, PortRef port);
+/// The node of a port, and that at the other end of its cable.
+std::vector<Guid> guids_of_link(const Fabric& fabric, PortRef port);
+/// By custom it is the name of the machine. It is in lower case, for comparing.
+std::string first_word(std::string_view node_name);
+
 /// The node that an operator means by a description, its first word, a node or port GUID, or a LID.
 /// Throws an Error that lists the candidates if there is none or several.
 NodeId find_node(const Fabric& fabric, std::string_view text);

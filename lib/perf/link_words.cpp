@@ -22,11 +22,6 @@ std::string direction_towards(const routing::Tables& tables, Guid from, Guid to)
     return {};
 }
 
-auto severity_of(const Counts& counts) {
-    return std::pair{cable_errors(counts),
-                     std::accumulate(counts.begin(), counts.begin() + kErrorCounters, std::uint64_t{0})};
-}
-
 }  // namespace
 
 std::string end_name(const Snapshot& snapshot, PortRef port) {
@@ -62,10 +57,7 @@ std::vector<LinkErrors> errors_by_link(const Fabric& fabric, const Round& round)
         if (!port || port.number > fabric[port.node].port_count()) continue;
         LinkErrors& link = links[fabric[port].peer ? std::min(port, fabric[port].peer) : port];
         if (severity_of(counts) > severity_of(link.counts)) link.port = port;
-        // Both ends count each time that the link goes down.
-        const std::uint64_t downs = std::max(link.counts[kLinkDowns], counts[kLinkDowns]);
-        for (unsigned i = 0; i < kErrorCounters; ++i) link.counts.at(i) += counts.at(i);
-        link.counts[kLinkDowns] = downs;
+        add_link_end(link.counts, counts);
     }
     std::vector<LinkErrors> result;
     result.reserve(links.size());

@@ -10,6 +10,25 @@
 
 namespace weft::perf {
 
+/// Of all the counters that count errors.
+inline std::uint64_t error_total(const Counts& counts) {
+    return std::accumulate(counts.begin(), counts.begin() + kErrorCounters, std::uint64_t{0});
+}
+
+inline void add_errors(Counts& sum, const Counts& more) {
+    for (unsigned i = 0; i < kErrorCounters; ++i) sum.at(i) += more.at(i);
+}
+
+/// Both ends count each time that the link goes down.
+inline void add_link_end(Counts& link, const Counts& end) {
+    const std::uint64_t downs = std::max(link[kLinkDowns], end[kLinkDowns]);
+    add_errors(link, end);
+    link[kLinkDowns] = downs;
+}
+
+/// Links with cable errors are worse than those with other errors.
+inline auto severity_of(const Counts& counts) { return std::pair{cable_errors(counts), error_total(counts)}; }
+
 struct PortReading {
     /// What the device showed when we first read it, and all that it has counted since, whoever cleared it.
     Counts totals{};
@@ -57,9 +76,7 @@ struct Readings {
         return std::ranges::any_of(std::array{port, fabric[port].peer}, [&](PortRef end) {
             if (!end || history.empty()) return false;
             const auto entry = history.back()->errors.find(fabric.place(end));
-            return entry != history.back()->errors.end() &&
-                   entry->second[kLinkDowns] <
-                       std::accumulate(entry->second.begin(), entry->second.begin() + kErrorCounters, std::uint64_t{0});
+            return entry != history.back()->errors.end() && entry->second[kLinkDowns] < error_total(entry->second);
         });
     }
 
@@ -68,8 +85,7 @@ struct Readings {
         Round sum;
         for (const auto& round : history) {
             sum.length += round->length;
-            for (const auto& [place, counts] : round->errors)
-                for (unsigned i = 0; i < kErrorCounters; ++i) sum.errors[place].at(i) += counts.at(i);
+            for (const auto& [place, counts] : round->errors) add_errors(sum.errors[place], counts);
         }
         return sum;
     }

@@ -120,7 +120,7 @@ std::uint16_t reordered_sls(const Settings& settings) {
     return settings.runs_adaptive_routing() && settings.ar_mode != 0 ? settings.ar_sl_mask : 0;
 }
 
-std::vector<std::string> adaptive_problems(const Fabric& fabric, const Settings& settings) {
+std::vector<Problem> adaptive_problems(const Fabric& fabric, const Settings& settings) {
     // By cause, the first device and how many there are.
     std::map<std::string_view, std::pair<NodeId, std::size_t>> causes;
     const auto count = [&](std::string_view cause, NodeId id) {
@@ -139,15 +139,18 @@ std::vector<std::string> adaptive_problems(const Fabric& fabric, const Settings&
         if (std::ranges::any_of(node.ports, &Port::refuses_reordered_sls))
             count("its adapter, or others of that model, did not keep the SLs that reorder; see the log", id);
     }
-    std::vector<std::string> problems;
+    std::vector<Problem> problems;
     for (const auto& [cause, devices] : causes) {
         const auto& [first, all] = devices;
-        problems.push_back(fmt::format("no adaptive routing for {}{}: {}", fabric[first].name(),
-                                       all > 1 ? fmt::format(" and {} more", all - 1) : "", cause));
+        problems.push_back({"adaptive_problem",
+                            fmt::format("no adaptive routing for {}{}: {}", fabric[first].name(),
+                                        all > 1 ? fmt::format(" and {} more", all - 1) : "", cause),
+                            {fabric[first].guid}});
     }
     if (is_wanted && !is_offered && !fabric.nodes.empty())
-        problems.emplace_back(
-            "adaptive_routing is set, but no switch offers it; weftd --dry-run shows what they answer");
+        problems.push_back(
+            {"adaptive_problem",
+             "adaptive_routing is set, but no switch offers it; weftd --dry-run shows what they answer"});
     return problems;
 }
 

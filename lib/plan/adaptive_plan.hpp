@@ -4,6 +4,7 @@
 #include <set>
 
 #include "config/settings.hpp"
+#include "events/problem.hpp"
 #include "model/fabric.hpp"
 #include "routing/adaptive/spread.hpp"
 
@@ -38,6 +39,6 @@ bool has_adaptive_top(const Node& node, unsigned highest_running_lid);
 std::uint16_t reordered_sls(const Settings& settings);
 
 /// Why switches and hosts that offer adaptive routing do without, for the status.
-std::vector<std::string> adaptive_problems(const Fabric& fabric, const Settings& settings);
+std::vector<Problem> adaptive_problems(const Fabric& fabric, const Settings& settings);
 
 }  // namespace weft

@@ -8,8 +8,7 @@ namespace weft {
 struct CapacityProblems {
     /// Those that no plan can include.
     std::set<Guid> switches;
-    /// One sentence each.
-    std::vector<std::string> problems;
+    std::vector<Problem> problems;
 };
 
 CapacityProblems find_capacity_problems(const Fabric& fabric, const LidMap& lids, const Settings& settings);

@@ -139,9 +139,9 @@ Plan make_plan(const PlanInput& input, EventSink& events) {
         if (plan) return std::move(*plan);
     }
     Plan plan = plan_in_full(*input.fabric, input, events);
-    for (const std::string& problem : plan.problems)
+    for (const Problem& problem : plan.problems)
         if (!previous || std::ranges::count(previous->problems, problem) == 0)
-            events.emit(event::kCapacityExceeded, "{}", problem);
+            events.emit(event::kCapacityExceeded, "{}", problem.text);
     return plan;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "config/settings.hpp"
+#include "events/problem.hpp"
 #include "model/known_hosts.hpp"
 #include "plan/network_builder.hpp"
 
@@ -74,7 +75,7 @@ struct Plan {
     /// It repairs what was lost, and leaves all else that is new to the next plan.
     bool is_repair_only = false;
     /// Where the fabric and the settings do not fit together.
-    std::vector<std::string> problems;
+    std::vector<Problem> problems;
     RoutingBasis basis;
 
     /// WEFT_NONE for a switch that is left out.

@@ -97,7 +97,9 @@ std::string VirtualAdmission::objection_to(const Applicant& applicant) {
 void VirtualAdmission::refuse(const Applicant& applicant, const std::string& reason) {
     if (++refusals_ > kMostRefusalsNamed) return;
     problems_.push_back(
-        fmt::format("virtual port {} of {} is left out: {}", applicant.port->index, applicant.carrier->name, reason));
+        {"virtual_port_problem",
+         fmt::format("virtual port {} of {} is left out: {}", applicant.port->index, applicant.carrier->name, reason),
+         {applicant.carrier->place.first}});
 }
 
 /// A frozen switch that sends the LID elsewhere than the physical port's could close a loop.
@@ -177,7 +179,8 @@ routing::LidAliases VirtualAdmission::fill_in(VirtualPlan& plan) {
     plan.contested = contested_;
     plan.problems = problems_;
     if (refusals_ > kMostRefusalsNamed)
-        plan.problems.push_back(fmt::format("{} more virtual ports are left out", refusals_ - kMostRefusalsNamed));
+        plan.problems.push_back({"virtual_port_problem",
+                                 fmt::format("{} more virtual ports are left out", refusals_ - kMostRefusalsNamed)});
     std::ranges::sort(aliases);
     return aliases;
 }

@@ -51,7 +51,7 @@ private:
     /// No LID from here on fits every switch.
     unsigned end_ = kMaxUnicastLid + 1;
     std::set<Place> contested_;
-    std::vector<std::string> problems_;
+    std::vector<Problem> problems_;
     std::size_t refusals_ = 0;
 };
 

@@ -1,6 +1,7 @@
 // Which virtual ports are let in, and their LIDs. Those take the routes of their physical ports, so no engine runs.
 #pragma once
 
+#include "events/problem.hpp"
 #include "model/virtual_ports.hpp"
 #include "plan/pkey_plan.hpp"
 #include "plan/virtual_input.hpp"
@@ -36,7 +37,7 @@ struct VirtualPlan {
     std::vector<Lid> withheld;
     /// By carrier, the GUIDs that have left it, the oldest first.
     std::map<Place, std::shared_ptr<const std::vector<Guid>>> departed;
-    std::vector<std::string> problems;
+    std::vector<Problem> problems;
 
     /// The rest is news since the last plan. These have other virtual ports, or are no longer among `carriers`.
     std::set<Place> changed;

@@ -186,18 +186,22 @@ std::map<Guid, std::string> Replication::give_up_on(std::uint32_t serial) {
     return lacking;
 }
 
-std::vector<std::string> Replication::problems() const {
-    std::vector<std::string> all;
+std::vector<Problem> Replication::problems() const {
+    std::vector<Problem> all;
     for (const auto& [guid, other] : partners_) {
         if (!other.obstacle().empty())
             all.push_back(
-                fmt::format("no state is shared with the subnet manager on {}: {}", other.name(), other.obstacle()));
+                {"state_not_shared",
+                 fmt::format("no state is shared with the subnet manager on {}: {}", other.name(), other.obstacle()),
+                 {guid}});
         if (other.has_untaken_orders())
             all.push_back(
-                fmt::format("the subnet manager on {} has orders that are not in force, perhaps removals, as this one "
-                            "does not trust it; give both a "
-                            "manager_secret_file, or name {} and your other managers in allowed_sm_guids",
-                            other.name(), guid_text(guid)));
+                {"manager_untrusted",
+                 fmt::format("the subnet manager on {} has orders that are not in force, perhaps removals, as this one "
+                             "does not trust it; give both a "
+                             "manager_secret_file, or name {} and your other managers in allowed_sm_guids",
+                             other.name(), guid_text(guid)),
+                 {guid}});
     }
     return all;
 }

@@ -43,7 +43,7 @@ public:
     bool is_awaited(std::uint32_t serial) const;
     /// The known managers that have not stored it, by port GUID. Those that answer are not awaited again for now.
     std::map<Guid, std::string> give_up_on(std::uint32_t serial);
-    std::vector<std::string> problems() const;
+    std::vector<Problem> problems() const;
     bool idle() const;
 
 private:

@@ -1,5 +1,7 @@
 #include "reports/cabling_differences.hpp"
 
+#include "model/lookup.hpp"
+
 namespace weft::control {
 namespace {
 
@@ -13,7 +15,7 @@ public:
           to_expected_(actual.nodes.size(), kNoNode) {
         match_by([](const Node& node) { return lower_case(node.name()); });
         match_by([](const Node& node) { return guid_text(node.guid); });
-        match_by([](const Node& node) { return lower_case(node.name().substr(0, node.name().find(' '))); });
+        match_by([](const Node& node) { return first_word(node.name()); });
     }
 
     Json report() const {

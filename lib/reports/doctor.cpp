@@ -35,10 +35,10 @@ void check_own_state(const Status& status, Findings& findings) {
         findings.add(
             Severity::critical, "credit_loop",
             {"the routing can deadlock: " + loop, "try weftctl what-if --engine auto, and drop allow_credit_loops"});
-    const auto is_told = [&](const std::string& problem) {
-        return problem == status.obstacle || (!loop.empty() && problem.ends_with(loop));
-    };
-    check_problems(status, is_told, findings);
+    for (const Problem& problem : status.problems) {
+        const bool is_told = problem.text == status.obstacle || (!loop.empty() && problem.code == "credit_loop");
+        if (!is_told) findings.add(Severity::warning, problem.code, {problem.text, "", problem.guids});
+    }
     for (const auto& [engine, reason, hangs] : status.passed_over)
         findings.add(Severity::warning, "engine_passed_over",
                      {fmt::format("the engine {} was passed over: {}", engine, reason),

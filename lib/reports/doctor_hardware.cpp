@@ -95,7 +95,6 @@ public:
     }
 
 private:
-    static std::string first_word(const std::string& name) { return lower_case(name.substr(0, name.find(' '))); }
     static Place place_of(const Json& end) {
         return {guid_in_report(end.at("guid")), end.at("port").get<std::uint8_t>()};
     }

@@ -11,18 +11,12 @@ Json Findings::report() const {
         Json guids = Json::array();
         for (const Guid guid : finding.guids) guids.push_back(guid_text(guid));
         list.push_back({{"severity", kWords.at(static_cast<std::size_t>(severity))},
-                        {"code", code.word},
+                        {"code", code.word()},
                         {"guids", std::move(guids)},
                         {"problem", finding.problem},
                         {"advice", finding.advice}});
     }
     return {{"findings", std::move(list)}};
-}
-
-std::vector<Guid> guids_of_link(const Fabric& fabric, PortRef port) {
-    std::vector<Guid> guids{fabric[port.node].guid};
-    if (const PortRef peer = fabric[port].peer) guids.push_back(fabric[peer.node].guid);
-    return guids;
 }
 
 }  // namespace weft::control

@@ -1,6 +1,7 @@
 #include "reports/hardware_reports.hpp"
 
 #include "manager/lost_memberships.hpp"
+#include "reports/past_status.hpp"
 
 namespace weft::control {
 namespace {
@@ -20,17 +21,13 @@ LossCause cause_at(const Status& status, Place one, Place other) {
     return is_drained(one) || is_drained(other) ? LossCause::drained : LossCause::down;
 }
 
-Json seen_end_report(const Hardware& hardware, Place end) {
-    return {{"name", hardware.nodes.at(end.first).name}, {"guid", guid_text(end.first)}, {"port", end.second}};
-}
-
 Json missing_item_report(const Status& status, const Missing& missing) {
     const Hardware& hardware = *status.hardware;
     Json guids = Json::array({guid_text(missing.place.first)});
     if (missing.kind == Missing::Kind::cable) guids.push_back(guid_text(missing.cables.front().second.first));
     Json cables = Json::array();
     for (const auto& [from, to] : missing.cables)
-        cables.push_back({{"from", seen_end_report(hardware, from)}, {"to", seen_end_report(hardware, to)}});
+        cables.push_back({{"from", remembered_end(status, from)}, {"to", remembered_end(status, to)}});
     Json behind = Json::array();
     for (const Guid guid : missing.behind) {
         const SeenNode& node = hardware.nodes.at(guid);

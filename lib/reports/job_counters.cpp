@@ -16,39 +16,27 @@ struct CableErrors {
     perf::Counts counts{};
     history::Period period{WallTime::max(), WallTime::min()};
 
-    std::uint64_t total() const { return error_total(counts); }
-
-    /// Both ends count each time that the link goes down.
-    void add_end(const perf::Counts& end) {
-        const std::uint64_t downs = std::max(counts[perf::kLinkDowns], end[perf::kLinkDowns]);
-        for (unsigned i = 0; i < perf::kErrorCounters; ++i) counts.at(i) += end.at(i);
-        counts[perf::kLinkDowns] = downs;
-    }
+    std::uint64_t total() const { return perf::error_total(counts); }
 
     void add_steps(const std::vector<history::CounterStep>& steps, const JobLink& link) {
         perf::Counts end{};
         for (const history::CounterStep& step : steps) {
-            if (error_total(step.counts) == 0 || !link.was_used_in(step.period)) continue;
-            for (unsigned i = 0; i < perf::kErrorCounters; ++i) end.at(i) += step.counts.at(i);
+            if (perf::error_total(step.counts) == 0 || !link.was_used_in(step.period)) continue;
+            perf::add_errors(end, step.counts);
             period = {std::min(period.since, step.period.since), std::max(period.until, step.period.until)};
         }
-        add_end(end);
+        perf::add_link_end(counts, end);
     }
 };
 
 /// A link that only went down is among the faults.
 void put_worst_first(std::vector<CableErrors>& cables) {
     std::erase_if(cables, [](const CableErrors& each) { return each.total() == each.counts[perf::kLinkDowns]; });
-    std::ranges::stable_sort(cables, std::greater(), [](const CableErrors& each) {
-        return std::pair{perf::cable_errors(each.counts), each.total()};
-    });
+    std::ranges::stable_sort(cables, std::greater(),
+                             [](const CableErrors& each) { return perf::severity_of(each.counts); });
 }
 
 }  // namespace
-
-Json named_place(Place place, const std::string& name) {
-    return {{"name", name}, {"guid", guid_text(place.first)}, {"port", place.second}};
-}
 
 Json job_link_ends(const CableEnds& cable, const JobLink& link) {
     Json ends;
@@ -112,7 +100,7 @@ Json JobCounters::errors(const history::Reader& reader, history::Period period) 
     std::vector<CableErrors> cables;
     for (const auto& [cable, link] : course_.links) {
         CableErrors errors{cable, {}, sums_.error_period};
-        for (const Place& end : {cable.first, cable.second}) errors.add_end(counts(end));
+        for (const Place& end : {cable.first, cable.second}) perf::add_link_end(errors.counts, counts(end));
         if (errors.total() > 0) cables.push_back(errors);
     }
     put_worst_first(cables);

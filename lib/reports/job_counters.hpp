@@ -28,6 +28,5 @@ private:
 
 /// With "name", "from" and "to", as in `links`.
 Json job_link_ends(const CableEnds& cable, const JobLink& link);
-Json named_place(Place place, const std::string& name);
 
 }  // namespace weft::control

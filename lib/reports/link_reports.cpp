@@ -35,10 +35,6 @@ NodeId node_asked_for(const Request& request) {
     return hosted ? hosted->physical.node : find_node(fabric, request.text("node"));
 }
 
-std::uint64_t error_total(const perf::Counts& counts) {
-    return std::accumulate(counts.begin(), counts.begin() + perf::kErrorCounters, std::uint64_t{0});
-}
-
 Json error_counts_report(const perf::Counts& counts) {
     Json report;
     for (unsigned i = 0; i < perf::kErrorCounters; ++i) report[std::string(perf::kCounters.at(i).key)] = counts.at(i);

@@ -12,8 +12,6 @@ Json drains_report(const Request& request);
 
 /// The one whose links are asked for, or `kNoNode` for all.
 NodeId node_asked_for(const Request& request);
-/// Of all the counters that count errors.
-std::uint64_t error_total(const perf::Counts& counts);
 Json error_counts_report(const perf::Counts& counts);
 /// An entry of `errors_report`.
 Json link_errors_report(const Status& status, const perf::LinkErrors& link, Duration length);

@@ -17,14 +17,14 @@ bool tells_of_one_change(const history::StoredEvent& event) {
     return event.ports[0] != 0 && std::ranges::count(event.fields, "repeats", &EventFields::value_type::first) == 0;
 }
 
-/// From "link down: NAME; figures".
-std::string cable_named_in(const std::string& text) {
-    const std::size_t start = text.find(": ") + 2;
-    return text.substr(start, text.rfind("; ") - start);
+std::string cable_name(const CableEnds& ends, const std::string& near, const std::string& far) {
+    return fmt::format("{} port {} <-> {} port {}", near, ends.first.second, far, ends.second.second);
 }
 
-void note_link_event(CableOutages& cable, const history::StoredEvent& event) {
-    cable.name = cable_named_in(event.text);
+void note_link_event(std::map<CableEnds, CableOutages>& cables, const history::StoredEvent& event, const Status& end) {
+    const CableEnds ends{{event.guids[0], event.ports[0]}, {event.guids[1], event.ports[1]}};
+    CableOutages& cable = cables[ordered_ends(ends.first, ends.second)];
+    cable.name = cable_name(ends, name_in_event(event, 0, end), name_in_event(event, 1, end));
     if (event.kind == event::kLinkDown.name) {
         if (!is_still_out(cable)) cable.outages.push_back({event.time, std::nullopt});
     } else if (is_still_out(cable)) {
@@ -34,16 +34,14 @@ void note_link_event(CableOutages& cable, const history::StoredEvent& event) {
     }
 }
 
-std::string remembered_name(const Status& status, Place place) {
-    return fmt::format("{} port {}", remembered_end(status, place).at("name").get<std::string>(), place.second);
-}
-
 void add_missing_cables(std::map<CableEnds, CableOutages>& cables, const Status& end, std::optional<Guid> node) {
     if (!end.hardware) return;
     for (const auto& [near, seen] : end.hardware->cables) {
         if (!seen.gone || (node && node != near.first && node != seen.far.first)) continue;
         CableOutages& cable = cables[ordered_ends(near, seen.far)];
-        if (cable.name.empty()) cable.name = remembered_name(end, near) + " <-> " + remembered_name(end, seen.far);
+        if (cable.name.empty())
+            cable.name =
+                cable_name({near, seen.far}, remembered_name(end, near.first), remembered_name(end, seen.far.first));
         if (!is_still_out(cable)) cable.outages.push_back({seen.gone, std::nullopt});
     }
 }
@@ -92,9 +90,7 @@ std::map<CableEnds, CableOutages> find_outages(const history::Reader& reader, hi
     if (node) query.guids = {*node};
     std::map<CableEnds, CableOutages> cables;
     for (const history::StoredEvent& event : reader.events(query))
-        if (tells_of_one_change(event))
-            note_link_event(cables[ordered_ends({event.guids[0], event.ports[0]}, {event.guids[1], event.ports[1]})],
-                            event);
+        if (tells_of_one_change(event)) note_link_event(cables, event, end);
     find_unseen_starts(cables, reader, period.since, end);
     add_missing_cables(cables, end, node);
     if (!end.snapshot) return cables;

@@ -23,13 +23,12 @@ public:
     FaultyLinks(const history::CounterSums& sums, const Status& end) : end_(end) {
         left_.length = sums.error_period.until - sums.error_period.since;
         for (const auto& [place, counts] : sums.ports)
-            if (error_total(counts) > 0) left_.errors.emplace(place, counts);
+            if (perf::error_total(counts) > 0) left_.errors.emplace(place, counts);
         take_linked_in(end, false);
         take_dead();
         for (const auto& [place, counts] : left_.errors) add_lone_port(place, counts);
-        std::ranges::stable_sort(links, std::greater(), [](const FaultyLink& link) {
-            return std::pair{perf::cable_errors(link.counts), error_total(link.counts)};
-        });
+        std::ranges::stable_sort(links, std::greater(),
+                                 [](const FaultyLink& link) { return perf::severity_of(link.counts); });
     }
 
     /// The worst first.
@@ -90,7 +89,7 @@ void add_error_times(std::vector<FaultyLink>& links, const history::Reader& read
         std::optional<WallTime> ended;
         for (const Place& end : link.ends) {
             for (const history::CounterStep& step : series[end]) {
-                if (error_total(step.counts) == 0) continue;
+                if (perf::error_total(step.counts) == 0) continue;
                 began = std::min(began.value_or(WallTime::max()), step.period.since);
                 ended = std::max(ended.value_or(WallTime::min()), step.period.until);
             }

@@ -71,7 +71,7 @@ Json plot_step(const history::CounterStep& step) {
             {"sent_bytes_per_second", per_second(perf::kSentWords) * perf::kBytesPerWord},
             {"received_bytes_per_second", per_second(perf::kReceivedWords) * perf::kBytesPerWord},
             {"wait_per_second", per_second(perf::kWait)},
-            {"errors", error_total(step.counts)},
+            {"errors", perf::error_total(step.counts)},
             {"counts", std::move(counts)}};
 }
 

@@ -1,5 +1,6 @@
 #include "reports/past_status.hpp"
 
+#include "history/packing.hpp"
 #include "model/hardware.hpp"
 #include "model/lookup.hpp"
 
@@ -33,7 +34,7 @@ public:
 
     /// 0 if only its name is known.
     Guid guid() const { return guid_; }
-    /// `words` hold the name of the node at `end`.
+    /// `words` are the name of the node at `end`.
     bool may_be(Place end, std::string_view words) const {
         return (port_ == 0 || end.second == port_) && (guid_ != 0 ? end.first == guid_ : is_named_in(words));
     }
@@ -55,17 +56,14 @@ std::vector<WallTime> likely_deaths(const Status& status, const SoughtLink& soug
     std::set<WallTime, std::greater<>> times;
     history::EventQuery query{.period = {.until = status.time}, .kinds = {std::string(event::kLinkDown.name)}};
     if (sought.guid() != 0) query.guids = {sought.guid()};
-    for (const history::StoredEvent& down : status.history->events(query)) {
-        const std::string_view text = down.text;
-        const std::size_t middle = std::min(text.find(" <-> "), text.size());
-        if (sought.may_be({down.guids[0], down.ports[0]}, text.substr(0, middle)) ||
-            sought.may_be({down.guids[1], down.ports[1]}, text.substr(middle)))
-            times.insert(down.time);
-    }
+    for (const history::StoredEvent& down : status.history->events(query))
+        for (const unsigned end : {0, 1})
+            if (sought.may_be({down.guids.at(end), down.ports.at(end)}, name_in_event(down, end, status)))
+                times.insert(down.time);
     if (status.hardware)
         for (const auto& [near, cable] : status.hardware->cables)
             for (const Place& end : {near, cable.far})
-                if (cable.gone && sought.may_be(end, remembered_end(status, end).at("name").get<std::string>()))
+                if (cable.gone && sought.may_be(end, remembered_name(status, end.first)))
                     times.insert(std::min(*cable.gone, status.time));
     std::vector<WallTime> latest(times.begin(), times.end());
     latest.resize(std::min(latest.size(), kMostDeathsTried));
@@ -155,14 +153,21 @@ std::optional<Sighting> last_sighting(const Status& status, std::string_view tex
     return std::nullopt;
 }
 
+std::string remembered_name(const Status& status, Guid node) {
+    const NodeId id = status.snapshot ? status.snapshot->fabric().find(node) : kNoNode;
+    if (id != kNoNode) return status.snapshot->fabric()[id].name();
+    const bool is_known = status.hardware && status.hardware->nodes.contains(node);
+    return is_known ? status.hardware->nodes.at(node).name : guid_text(node);
+}
+
+std::string name_in_event(const history::StoredEvent& event, unsigned end, const Status& status) {
+    const auto field = std::ranges::find(event.fields, end == 0 ? "from" : "to", &EventFields::value_type::first);
+    if (field == event.fields.end()) return remembered_name(status, event.guids.at(end));
+    return history::as_sentence(field->second);
+}
+
 Json remembered_end(const Status& status, Place place) {
-    const PortRef port = status.snapshot ? status.snapshot->fabric().port_at(place) : PortRef{};
-    if (port) return link_end(status.snapshot->fabric(), port);
-    const std::string guid = guid_text(place.first);
-    const bool is_known = status.hardware && status.hardware->nodes.contains(place.first);
-    return {{"name", is_known ? status.hardware->nodes.at(place.first).name : guid},
-            {"guid", guid},
-            {"port", place.second}};
+    return named_place(place, remembered_name(status, place.first));
 }
 
 std::string recording_gaps(const history::Reader& reader, history::Period period) {

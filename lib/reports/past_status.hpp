@@ -24,6 +24,10 @@ PortRef find_living(const Status& status, std::string_view text);
 /// has left no event.
 std::optional<Sighting> last_sighting(const Status& status, std::string_view text);
 
+/// Also of a node that has gone. Its GUID if Weft has forgotten it.
+std::string remembered_name(const Status& status, Guid node);
+/// Of the node at end 0 or 1 of a cable that came or went, as it was then if the event has that.
+std::string name_in_event(const history::StoredEvent& event, unsigned end, const Status& status);
 /// As `link_end`, also for a node that has gone.
 Json remembered_end(const Status& status, Place place);
 /// Seconds since 1970, or null.

@@ -114,9 +114,11 @@ const char* word_for(NodeType type) {
     return type == NodeType::router ? "router" : "adapter";
 }
 
-Json link_end(const Fabric& fabric, PortRef port) {
-    return {{"name", fabric[port.node].name()}, {"guid", guid_text(fabric[port.node].guid)}, {"port", port.number}};
+Json named_place(Place place, const std::string& name) {
+    return {{"name", name}, {"guid", guid_text(place.first)}, {"port", place.second}};
 }
+
+Json link_end(const Fabric& fabric, PortRef port) { return named_place(fabric.place(port), fabric[port.node].name()); }
 
 Json virtual_port_report(const Fabric& fabric, const HostedPort& hosted) {
     const VirtualPort& port = *hosted.port;

@@ -57,6 +57,7 @@ const char* word_for(SmState state);
 const char* word_for(PortState state);
 const char* word_for(NodeType type);
 /// A node's name and GUID, and the port's number.
+Json named_place(Place place, const std::string& name);
 Json link_end(const Fabric& fabric, PortRef port);
 Json virtual_port_report(const Fabric& fabric, const HostedPort& hosted);
 /// Each cable once, by the end on a switch if it has one.

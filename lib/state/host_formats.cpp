@@ -50,15 +50,26 @@ void write_fields(const ManagerRecords& managers, StoredJson& json) {
 }
 
 void read_fields(const nlohmann::json& json, HeldLinks& held) {
-    for (const nlohmann::json& entry : stored_list(json, "links"))
+    for (const nlohmann::json& entry : stored_list(json, "links")) {
+        Problem reason{FindingCode::stored(entry.value("code", "")), printable(entry.at("reason").get<std::string>())};
+        if (entry.contains("guids"))
+            for (const nlohmann::json& guid : stored_list(entry, "guids")) reason.guids.push_back(stored_guid(guid));
         held.reasons[{stored_guid(entry.at("guid")), stored_number<std::uint8_t>(entry, "port", UINT8_MAX)}] =
-            printable(entry.at("reason").get<std::string>());
+            std::move(reason);
+    }
 }
 
 void write_fields(const HeldLinks& held, StoredJson& json) {
     json["links"] = StoredJson::array();
-    for (const auto& [place, reason] : held.reasons)
-        json["links"].push_back({{"guid", guid_text(place.first)}, {"port", place.second}, {"reason", reason}});
+    for (const auto& [place, reason] : held.reasons) {
+        StoredJson guids = StoredJson::array();
+        for (const Guid guid : reason.guids) guids.push_back(guid_text(guid));
+        json["links"].push_back({{"guid", guid_text(place.first)},
+                                 {"port", place.second},
+                                 {"reason", reason.text},
+                                 {"code", reason.code.word()},
+                                 {"guids", std::move(guids)}});
+    }
 }
 
 void read_fields(const nlohmann::json& json, LidMap& lids) {

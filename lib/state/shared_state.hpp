@@ -1,6 +1,7 @@
 // What the managers of one subnet have in common.
 #pragma once
 
+#include "events/problem.hpp"
 #include "model/known_hosts.hpp"
 #include "model/lids.hpp"
 #include "state/key_memory.hpp"
@@ -37,7 +38,7 @@ using SwitchLfts = std::map<Guid, std::shared_ptr<const Bytes>>;
 
 /// The links that are routed around until they are quiet, each with the reason.
 struct HeldLinks {
-    std::map<Place, std::string> reasons;
+    std::map<Place, Problem> reasons;
 
     bool operator==(const HeldLinks&) const = default;
 };

@@ -73,7 +73,7 @@ TEST_CASE_METHOD(Diary, "a full disk is reported once, and recording goes on whe
     CHECK(problems().empty());
     CHECK(log.events.size() == 2);
     CHECK(texts() == "before;meanwhile;");
-    CHECK(reader().at(kNewYear + 2min, status)->problems == std::vector<std::string>{history::kUnrecorded});
+    CHECK(reader().at(kNewYear + 2min, status)->problems == std::vector{Problem{"not_recorded", history::kUnrecorded}});
     CHECK(summary_at(kNewYear) == "before");
     CHECK(summary_at(status.time) == "after");
 }

@@ -4,7 +4,8 @@ namespace weft {
 namespace {
 
 bool is_unrecorded(const Diary& diary, WallTime moment) {
-    return std::ranges::count(diary.reader().at(moment, diary.status).value().problems, history::kUnrecorded) == 1;
+    return std::ranges::count(diary.reader().at(moment, diary.status).value().problems, history::kUnrecorded,
+                              &Problem::text) == 1;
 }
 
 void note(Diary& diary, const std::string& summary, std::chrono::milliseconds later) {

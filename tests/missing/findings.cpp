@@ -63,6 +63,36 @@ TEST_CASE("a bad file of expected cabling is named with its line, and costs a ru
     CHECK_THAT(join(started.warnings, "\n"), contains("site.yaml:4") && contains("does not compare"));
 }
 
+TEST_CASE("a file of expected cabling that has something twice is refused with its line") {
+    const auto [name, text, complaint] = GENERATE(table<std::string, std::string, std::string>(
+        {{"site.yaml", "switches: [a]\nhosts:\n  - b\n  - b\n", "site.yaml:4: two devices are named 'b'"},
+         {"site.yaml", "switches:\n  - {name: a, guid: 0x10}\n  - {name: b, guid: 0x10}\n",
+          "site.yaml:3: node GUID 0x0000000000000010 already belongs to a"},
+         {"site.yaml", "switches: [a, b]\nlinks:\n  - [a:1, b:1]\n  - [a:1, b:2]\n",
+          "site.yaml:4: a port 1 is already cabled to b port 1"},
+         {"site.ibnd",
+          "Switch 4 \"S-0000000000000010\"\n\nSwitch 4 \"S-0000000000000010\"\n\nSwitch 4 \"S-0000000000000020\"\n",
+          "site.ibnd:3: 'S-0000000000000010' already has a record on line 1"}}));
+    const TemporaryDirectory folder;
+    const std::string file = folder.write("opensm.conf", "expected_topology " + folder.write(name, text) + "\n");
+    const config::Configuration started = config::load(config::parse_command_line({"-F", file}), {});
+    CHECK(!started.settings.expected_fabric);
+    CHECK_THAT(join(started.warnings, "\n"), contains(complaint) && contains("does not compare"));
+}
+
+TEST_CASE("a host's description changes neither the code nor the GUIDs of a problem") {
+    Fabric fabric = load_topology(kTree);
+    const NodeId host = Lab(kTree).node("node4");
+    fabric[host].description =
+        GENERATE("node4 cannot store the state: spine0", "node4 somebody else has changed leaf2");
+    Desk desk(std::move(fabric));
+    desk.lab.behaviour("node4").silent = true;
+    desk.ask("sweep");
+    REQUIRE(codes_at(desk.sm) == Texts{"device_silent"});
+    CHECK(warnings_at(desk.sm)[0]["guids"] ==
+          Json::array({guid_text(guid_of(desk.lab, "node4")), guid_text(guid_of(desk.lab, "leaf1"))}));
+}
+
 TEST_CASE("the manual lists just the codes that doctor has") {
     const TextFile manual = read_text_file(WEFT_SOURCE_DIR "/docs/monitoring.md", kMebibyte);
     std::set<std::string_view> listed;
@@ -72,6 +102,6 @@ TEST_CASE("the manual lists just the codes that doctor has") {
         if (!is_in_section || !line.text.starts_with("| `")) continue;
         for (const std::string_view code : split(split(line.text, "|").front(), " ,`")) listed.insert(code);
     }
-    const std::vector<std::string_view> codes = split(control::kFindingCodes);
+    const std::vector<std::string_view> codes = split(kFindingCodes);
     CHECK(listed == std::set(codes.begin(), codes.end()));
 }

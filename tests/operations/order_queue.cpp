@@ -101,6 +101,14 @@ TEST_CASE("a partition for which a port has no room is not in force") {
                contains("lacks 0x8002, as its P_Key table is full"));
 }
 
+std::string last_verdict(const ManagerHost& manager) {
+    std::string verdict;
+    for (const Event& event : manager.log.events)
+        for (const auto& [name, value] : event.fields)
+            if (name == "result") verdict = value;
+    return verdict;
+}
+
 TEST_CASE_METHOD(OrderDesk, "an order is answered only once it is on disk, or says that it is not") {
     lab.clock.set_work_time(WorkQueue::storage, 2s);
     const Time start = lab.clock.now();
@@ -109,6 +117,12 @@ TEST_CASE_METHOD(OrderDesk, "an order is answered only once it is on disk, or sa
     sm.store.is_full = GENERATE(false, true);
     if (!sm.store.is_full) lab.clock.set_work_time(WorkQueue::storage, 1h);
     CHECK_THAT(await(add(2, "node1")).dump(), contains("a restart would undo it"));
+    CHECK(last_verdict(sm) == "unstored");
+}
+
+TEST_CASE_METHOD(OrderDesk, "a refusal that repeats the client's words is recorded as a refusal") {
+    CHECK_THAT(says("drain", {{"link", "done, but a restart would undo it"}}), contains("would undo it"));
+    CHECK(last_verdict(sm) == "refused");
 }
 
 TEST_CASE_METHOD(OrderDesk, "an order that has waited too long is refused, and never runs") {

@@ -49,6 +49,29 @@ TEST_CASE_METHOD(RecordedDesk, "a report at a moment is what it was then") {
     CHECK(sm->status().steering->drained.empty());
 }
 
+TEST_CASE_METHOD(RecordedDesk, "a past problem has its code and its GUIDs") {
+    lab.behaviour("node4").silent = true;
+    ask("sweep");
+    pass();
+    const double then = now();
+    const Json findings = report("doctor")["findings"];
+    REQUIRE(findings[0]["code"] == "device_silent");
+    lab.behaviour("node4").silent = false;
+    restart();
+    CHECK(report("doctor")["findings"][0] != findings[0]);
+    CHECK(report("doctor", {{"at", then}})["findings"][0] == findings[0]);
+}
+
+TEST_CASE_METHOD(RecordedDesk, "the event of a cable has the names of its ends as fields") {
+    lab.cut("leaf2", 5);
+    pass();
+    const Json down = report("events", {{"since", "1h"}, {"kind", "link_down"}})["events"].at(0);
+    const auto end = [&](const char* field, unsigned index) {
+        return fmt::format("{} port {}", down["fields"].at(field).get<std::string>(), down["ports"][index].dump());
+    };
+    CHECK_THAT(down["text"], contains("link down: " + end("from", 0) + " <-> " + end("to", 1) + ";"));
+}
+
 TEST_CASE_METHOD(RecordedDesk, "who-uses answers for what has died with the routes from just before") {
     const auto [subject, ports] = GENERATE(table<std::string, std::vector<unsigned>>(
         {{"leaf2:5", {}}, {"spine1", {1, 2, 3, 4, 5, 6}}, {"spine1:2", {2, 1, 3, 4, 5, 6}}, {"node7", {1}}}));

@@ -84,7 +84,7 @@ TEST_CASE("adopted tables get their missing routes to switches, and poor ones ar
     lab.run_until_quiet();
     CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
     CHECK(lab.counters().lft_sets == lft_sets + 1);
-    CHECK_THAT(sm->status().problems.at(0), contains("27 host pairs") && contains("weftctl reroute"));
+    CHECK_THAT(sm->status().problems.at(0).text, contains("27 host pairs") && contains("weftctl reroute"));
     sm->reroute();
     lab.run_until_quiet();
     CHECK(sm->status().problems.empty());

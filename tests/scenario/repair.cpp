@@ -288,7 +288,7 @@ TEST_CASE("field case: the operator can tell which engine is in effect, and why"
     CHECK_THAT(sm.log.text, contains("routing engine ftree passed over"));
     if (settings.allow_credit_loops) {
         CHECK_THAT(sm.log.text, contains("minhop can deadlock"));
-        CHECK_THAT(status.problems.at(0), contains("can deadlock"));
+        CHECK_THAT(status.problems.at(0).text, contains("can deadlock"));
         CHECK_THAT(lab.faults(), contains("credit loop"));
     } else {
         CHECK_THAT(sm.log.text, contains("routing with updn") && contains("rooted at sw-"));
@@ -302,7 +302,7 @@ TEST_CASE("a list of GUIDs from another fabric is pointed out") {
     Lab lab(kWideTree);
     Settings settings = lab_settings();
     settings.routing.options.push_back({"root_guid_file", "roots.txt", "0x1234", {0x1234}});
-    CHECK_THAT(lab.bring_up(settings)->status().problems.at(0), contains("none of the GUIDs in roots.txt"));
+    CHECK_THAT(lab.bring_up(settings)->status().problems.at(0).text, contains("none of the GUIDs in roots.txt"));
 }
 
 TEST_CASE("a switch whose table is too small is named and left out") {

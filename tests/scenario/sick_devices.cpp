@@ -43,7 +43,7 @@ TEST_CASE("a sick leaf or host that still forwards keeps its routes") {
     CHECK(all_entries(lab) == before);
     CHECK(sm->status().subnet_up);
     REQUIRE(sm->status().problems.size() == 1);
-    CHECK_THAT(sm->status().problems[0], contains(device));
+    CHECK_THAT(sm->status().problems[0].text, contains(device));
 
     // The rest is still repaired.
     lab.cut("leaf5", 4);

@@ -266,8 +266,11 @@ TEST_CASE("a link that flaps carries no routes after a takeover either") {
     }
     REQUIRE(site.lab.fabric()[uplink].state() == PortState::active);
     REQUIRE_FALSE(is_used());
+    const Problem flapping = site.first->status().problems.at(0);
+    CHECK(flapping.code.word() == "link_flaps");
     site.first.kill();
     site.lab.run_for(2s);
+    CHECK(std::ranges::count(site.second->status().problems, flapping) == 1);
     site.ask(site.second, "reroute");
     site.lab.run_for(1s);
     CHECK_FALSE(is_used());

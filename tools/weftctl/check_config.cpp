@@ -89,7 +89,7 @@ int check_config_command(const Options& options) {
             const Subject subject = load_subject(*options.topology, {}, settings);
             if (subject.hosts_cut_off > 0) warnings.push_back(cut_off_warning(subject));
             trial = run_trial(subject, settings);
-            std::ranges::copy(trial->problems, std::back_inserter(warnings));
+            for (const Problem& problem : trial->problems) warnings.push_back(problem.text);
         }
     }
     const std::vector<std::string> effects = effects_of(settings, has_partitions);

@@ -51,7 +51,7 @@ bool compare(const Subject& subject, const Settings& settings, bool as_json) {
 
 bool route_once(const Subject& subject, const Settings& settings, const Options& options) {
     const Trial trial = run_trial(subject, settings);
-    for (const std::string& problem : trial.problems) fmt::print(stderr, "weftctl: warning: {}\n", problem);
+    for (const Problem& problem : trial.problems) fmt::print(stderr, "weftctl: warning: {}\n", problem.text);
     if (options.html) write_page(*options.html, subject, trial);
     if (options.json) {
         print_json(subject, to_json(trial));

@@ -37,9 +37,9 @@ void write_page(const std::string& path, const Subject& subject, const Trial& tr
     status.summary = trial.is_proved() ? "Planned and proved" : "No routing was proved";
     if (!trial.is_proved())
         for (const auto& [engine, reason, hangs] : trial.outcome.passed_over)
-            status.problems.push_back(fmt::format("{}: {}", engine, reason));
+            status.problems.emplace_back(fmt::format("{}: {}", engine, reason));
     if (subject.hosts_cut_off > 0)
-        status.problems.push_back(fmt::format("hosts that are cut off: {}", subject.hosts_cut_off));
+        status.problems.emplace_back(fmt::format("hosts that are cut off: {}", subject.hosts_cut_off));
     std::ofstream file(path, std::ios::binary);
     file << web::standalone_page(status) << std::flush;
     if (!file) fail("cannot write {}: {}", path, std::strerror(errno));

@@ -32,7 +32,7 @@ struct Trial {
     /// The plan has no groups, and `quality.spread_bisection` is what it would be if every device could have them.
     bool assumes_adaptive_devices = false;
     /// Where the fabric and the settings do not fit together.
-    std::vector<std::string> problems;
+    std::vector<Problem> problems;
 
     bool is_proved() const { return outcome.tables && outcome.tables->verdict.credit_loop.empty(); }
 };
