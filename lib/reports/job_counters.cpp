@@ -39,7 +39,8 @@ void put_worst_first(std::vector<CableErrors>& cables) {
 }  // namespace
 
 Json job_link_ends(const CableEnds& cable, const JobLink& link) {
-    Json ends;
+    constexpr std::size_t kMembersOfEntry = 7;
+    Json ends = object_with_room(kMembersOfEntry);
     ends["name"] = link.name;
     ends["from"] = named_place(cable.first, link.node_names[0]);
     ends["to"] = named_place(cable.second, link.node_names[1]);

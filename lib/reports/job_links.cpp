@@ -57,8 +57,7 @@ private:
         const Destinations unsent = std::exchange(arrivals_[id].unsent, none);
         std::vector<Destinations> by_port(node.ports.size(), none);
         std::map<const routing::PortSet*, Destinations> by_group;
-        for (std::size_t i = 0; i < lids_.size(); ++i) {
-            if (!unsent[i]) continue;
+        for (std::size_t i = unsent.find_first(); i != Destinations::npos; i = unsent.find_next(i)) {
             if (const std::uint8_t port = lft.port(lids_[i]); port < by_port.size()) by_port[port].set(i);
             if (lft.spreads(lids_[i])) by_group.try_emplace(lft.group(lids_[i]), none).first->second.set(i);
         }

@@ -84,21 +84,25 @@ Json job_summary(const Status& status, const policy::Job& job, const Snapshot* s
     return summary;
 }
 
+Json job_port_report(Guid guid, const Snapshot* snapshot) {
+    const PortRef port = snapshot ? snapshot->by_guid(guid) : PortRef{};
+    Json entry = object_with_room(4);
+    entry["guid"] = guid_text(guid);
+    entry["node_guid"] = port ? Json(guid_text(snapshot->fabric()[port.node].guid)) : Json();
+    entry["port"] = port ? Json(port.number) : Json();
+    entry["up"] = port && running_port(*snapshot, guid);
+    return entry;
+}
+
 Json job_hosts_report(const policy::Job& job, const Snapshot* snapshot) {
     Json hosts = Json::array();
     for (const policy::JobHost& host : job.hosts) {
-        Json ports = Json::array();
-        for (const Guid guid : host.ports) {
-            if (guid == 0) continue;
-            const PortRef port = snapshot ? snapshot->by_guid(guid) : PortRef{};
-            ports.push_back({{"guid", guid_text(guid)},
-                             {"node_guid", port ? Json(guid_text(snapshot->fabric()[port.node].guid)) : Json()},
-                             {"port", port ? Json(port.number) : Json()},
-                             {"up", port && running_port(*snapshot, guid)}});
-        }
-        hosts.push_back({{"name", printable(host.name)},
-                         {"state", word_for(snapshot ? host_state(*snapshot, host) : HostState::unknown)}});
-        hosts.back()["ports"] = std::move(ports);
+        Json& entry = hosts.emplace_back(object_with_room(3));
+        entry["name"] = printable(host.name);
+        entry["state"] = word_for(snapshot ? host_state(*snapshot, host) : HostState::unknown);
+        entry["ports"] = Json::array();
+        for (const Guid guid : host.ports)
+            if (guid != 0) entry["ports"].push_back(job_port_report(guid, snapshot));
     }
     return hosts;
 }

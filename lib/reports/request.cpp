@@ -114,8 +114,18 @@ const char* word_for(NodeType type) {
     return type == NodeType::router ? "router" : "adapter";
 }
 
+Json object_with_room(std::size_t members) {
+    Json object = Json::object();
+    object.get_ref<Json::object_t&>().reserve(members);
+    return object;
+}
+
 Json named_place(Place place, const std::string& name) {
-    return {{"name", name}, {"guid", guid_text(place.first)}, {"port", place.second}};
+    Json end = object_with_room(3);
+    end["name"] = name;
+    end["guid"] = guid_text(place.first);
+    end["port"] = place.second;
+    return end;
 }
 
 Json link_end(const Fabric& fabric, PortRef port) { return named_place(fabric.place(port), fabric[port.node].name()); }

@@ -56,6 +56,8 @@ std::string some_names(const Fabric& fabric, const std::vector<PortRef>& ports);
 const char* word_for(SmState state);
 const char* word_for(PortState state);
 const char* word_for(NodeType type);
+/// An object copies all its members each time that it grows, which matters in a list of thousands.
+Json object_with_room(std::size_t members);
 /// A node's name and GUID, and the port's number.
 Json named_place(Place place, const std::string& name);
 Json link_end(const Fabric& fabric, PortRef port);
