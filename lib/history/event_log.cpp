@@ -9,11 +9,6 @@ Level level_in(const Sql& row, int column) {
     return static_cast<Level>(std::clamp<std::int64_t>(row.number(column), 0, static_cast<int>(Level::debug)));
 }
 
-bool is_wanted(const EventQuery& query, const StoredEvent& event) {
-    return (query.kinds.empty() || query.kinds.contains(event.kind)) &&
-           (query.guids.empty() || query.guids.contains(event.guids[0]) || query.guids.contains(event.guids[1]));
-}
-
 }  // namespace
 
 void write_events(Database& database, std::span<const StoredEvent> events, Tick tick) {
@@ -36,10 +31,10 @@ std::vector<StoredEvent> read_events(const Database& database, const EventQuery&
              query.period.since, query.period.until);
     std::vector<StoredEvent> events;
     while (events.size() < query.most && rows.next()) {
-        StoredEvent event{.kind = as_sentence(rows.text(4)),
+        StoredEvent event{.time = rows.time(0),
+                          .kind = as_sentence(rows.text(4)),
                           .guids = {static_cast<Guid>(rows.number(5)), static_cast<Guid>(rows.number(7))}};
-        if (!is_wanted(query, event)) continue;
-        event.time = rows.time(0);
+        if (!query.matches(event)) continue;
         event.run = rows.time(1);
         event.number = rows.number(2);
         event.level = level_in(rows, 3);

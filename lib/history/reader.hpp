@@ -13,6 +13,19 @@ struct Period {
 };
 
 struct StoredEvent {
+    static StoredEvent of(WallTime run, EventHistory::Entry entry) {
+        const EventKind& kind = entry.event.kind;
+        return {run,
+                entry.number,
+                entry.time,
+                kind.level,
+                std::string(kind.name),
+                kind.guids,
+                kind.ports,
+                std::move(entry.event.text),
+                std::move(entry.event.fields)};
+    }
+
     /// `EventHistory::started` of its run, and its number there.
     WallTime run;
     std::uint64_t number = 0;
@@ -32,6 +45,12 @@ struct EventQuery {
     std::set<Guid> guids;
     /// Only the latest so many.
     std::size_t most = EventHistory::kMostKept;
+
+    bool matches(const StoredEvent& event) const {
+        return event.time >= period.since && event.time <= period.until &&
+               (kinds.empty() || kinds.contains(event.kind)) &&
+               (guids.empty() || guids.contains(event.guids[0]) || guids.contains(event.guids[1]));
+    }
 };
 
 /// The events of one kind and level in a slice of time.

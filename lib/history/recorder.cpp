@@ -24,11 +24,7 @@ Recorder::~Recorder() {
     thread_.join();
 }
 
-void Recorder::add(WallTime run, const EventHistory::Entry& entry) {
-    const EventKind& kind = entry.event.kind;
-    inbox_->add(StoredEvent{run, entry.number, entry.time, kind.level, std::string(kind.name), kind.guids, kind.ports,
-                            entry.event.text, entry.event.fields});
-}
+void Recorder::add(WallTime run, const EventHistory::Entry& entry) { inbox_->add(StoredEvent::of(run, entry)); }
 
 void Recorder::offer(Status status) {
     // The reader holds the inbox, which must not hold the reader.

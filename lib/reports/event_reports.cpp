@@ -67,20 +67,12 @@ history::EventQuery event_query(const Request& request) {
     return query;
 }
 
-bool fits_query(const StoredEvent& event, const history::EventQuery& query) {
-    return event.time >= query.period.since && event.time <= query.period.until &&
-           (query.kinds.empty() || query.kinds.contains(event.kind)) &&
-           (query.guids.empty() || query.guids.contains(event.guids[0]) || query.guids.contains(event.guids[1]));
-}
-
 /// The events of this run that are still in memory. The history's writer may not have got to them yet.
 struct EventsInMemory {
     explicit EventsInMemory(const EventHistory* memory) {
         if (!memory) return;
         run = memory->started();
-        for (auto& [number, time, event] : memory->after(0))
-            events.push_back({run, number, time, event.kind.level, std::string(event.kind.name), event.kind.guids,
-                              event.kind.ports, std::move(event.text), std::move(event.fields)});
+        for (EventHistory::Entry& entry : memory->after(0)) events.push_back(StoredEvent::of(run, std::move(entry)));
     }
     std::uint64_t first() const { return events.empty() ? 1 : events.front().number; }
     std::uint64_t last() const { return events.empty() ? 0 : events.back().number; }
@@ -163,7 +155,7 @@ Json events_report(const Request& request) {
         problem = error.what();
     }
     std::ranges::copy_if(memory.events, std::back_inserter(events),
-                         [&](const StoredEvent& event) { return fits_query(event, query); });
+                         [&](const StoredEvent& event) { return query.matches(event); });
     if (cursor) std::erase_if(events, [&](const StoredEvent& event) { return !cursor->precedes(event, memory.run); });
     if (request.flag("without_callers")) std::ranges::for_each(events, hide_caller);
     Json entries = Json::array();
