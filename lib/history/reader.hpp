@@ -61,6 +61,15 @@ struct EventTally {
     std::size_t count = 0;
 };
 
+/// One end of a link that went down.
+struct LinkLoss {
+    WallTime time;
+    Place end;
+};
+
+/// How long a loss is recent.
+constexpr auto kLossMemory = 15min;
+
 /// What one port counted.
 struct CounterStep {
     Period period;
@@ -82,6 +91,10 @@ constexpr const char* kUnrecorded = "nothing was being recorded at that time, so
 class Reader {
 public:
     virtual ~Reader() = default;
+
+    /// Those of the last `kLossMemory`, earlier runs included, and perhaps older ones. This alone is answered from
+    /// memory, so an answer about the present may ask it.
+    virtual std::vector<LinkLoss> recent_losses() const = 0;
 
     /// From the oldest record to the newest. Nothing while there is none.
     virtual std::optional<Period> span() const = 0;

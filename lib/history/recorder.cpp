@@ -8,11 +8,11 @@
 
 namespace weft::history {
 
-Recorder::Recorder(Options options) : inbox_(std::make_shared<Inbox>()) {
+Recorder::Recorder(Options options) : inbox_(std::make_shared<Inbox>()), losses_(std::make_shared<RecentLosses>()) {
     const auto file = std::make_shared<HistoryFile>(options.path, options.earlier_paths);
-    reader_ = make_reader(file, inbox_);
+    reader_ = make_reader(file, inbox_, losses_);
     const int niceness = std::max(options.niceness, getpriority(PRIO_PROCESS, 0));
-    writer_ = std::make_unique<Writer>(std::move(options), file, *inbox_);
+    writer_ = std::make_unique<Writer>(std::move(options), file, *inbox_, *losses_);
     thread_ = std::thread([this, niceness] {
         setpriority(PRIO_PROCESS, gettid(), niceness);
         writer_->run();
@@ -24,7 +24,11 @@ Recorder::~Recorder() {
     thread_.join();
 }
 
-void Recorder::add(WallTime run, const EventHistory::Entry& entry) { inbox_->add(StoredEvent::of(run, entry)); }
+void Recorder::add(WallTime run, const EventHistory::Entry& entry) {
+    StoredEvent event = StoredEvent::of(run, entry);
+    losses_->note(event);
+    inbox_->add(std::move(event));
+}
 
 void Recorder::offer(Status status) {
     // The reader holds the inbox, which must not hold the reader.

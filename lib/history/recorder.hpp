@@ -12,6 +12,7 @@
 namespace weft::history {
 
 class Inbox;
+class RecentLosses;
 class Writer;
 
 struct Options {
@@ -53,6 +54,7 @@ public:
 
 private:
     std::shared_ptr<Inbox> inbox_;
+    std::shared_ptr<RecentLosses> losses_;
     std::unique_ptr<Writer> writer_;
     std::shared_ptr<const Reader> reader_;
     std::thread thread_;

@@ -92,9 +92,11 @@ class StoredReader final : public Reader {
     }
 
 public:
-    StoredReader(std::shared_ptr<HistoryFile> file, std::shared_ptr<Inbox> inbox)
-        : file_(std::move(file)), inbox_(std::move(inbox)) {}
+    StoredReader(std::shared_ptr<HistoryFile> file, std::shared_ptr<Inbox> inbox,
+                 std::shared_ptr<const RecentLosses> losses)
+        : file_(std::move(file)), inbox_(std::move(inbox)), losses_(std::move(losses)) {}
 
+    std::vector<LinkLoss> recent_losses() const override { return losses_->all(); }
     std::optional<Period> span() const override { return ask(read_span); }
     std::vector<Period> recorded(Period period) const override { return ask(read_recorded, period); }
     std::vector<StoredEvent> events(const EventQuery& query) const override { return ask(read_events, query); }
@@ -118,13 +120,15 @@ public:
 private:
     std::shared_ptr<HistoryFile> file_;
     std::shared_ptr<Inbox> inbox_;
+    std::shared_ptr<const RecentLosses> losses_;
     mutable MomentCache moments_;
 };
 
 }  // namespace
 
-std::shared_ptr<const Reader> make_reader(std::shared_ptr<HistoryFile> file, std::shared_ptr<Inbox> inbox) {
-    return std::make_shared<const StoredReader>(std::move(file), std::move(inbox));
+std::shared_ptr<const Reader> make_reader(std::shared_ptr<HistoryFile> file, std::shared_ptr<Inbox> inbox,
+                                          std::shared_ptr<const RecentLosses> losses) {
+    return std::make_shared<const StoredReader>(std::move(file), std::move(inbox), std::move(losses));
 }
 
 }  // namespace weft::history

@@ -27,8 +27,8 @@ struct Writer::Logs {
     JobLog jobs{database};
 };
 
-Writer::Writer(Options options, std::shared_ptr<HistoryFile> file, Inbox& inbox)
-    : options_(std::move(options)), file_(std::move(file)), inbox_(inbox) {}
+Writer::Writer(Options options, std::shared_ptr<HistoryFile> file, Inbox& inbox, RecentLosses& losses)
+    : options_(std::move(options)), file_(std::move(file)), inbox_(inbox), losses_(losses) {}
 
 Writer::~Writer() = default;
 
@@ -80,6 +80,8 @@ void Writer::serve(Batch& batch) {
 void Writer::write(Batch& batch) {
     file_->check_readers();
     if (!logs_) logs_ = std::make_unique<Logs>(file_->database(), options_);
+    if (!has_recalled_losses_) losses_.recall(logs_->database);
+    has_recalled_losses_ = true;
     logs_->housekeeper.checkpoint(options_.limits);
     Timeline& timeline = logs_->timeline;
     SQLite::Transaction transaction(logs_->database);

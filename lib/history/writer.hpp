@@ -2,6 +2,7 @@
 
 #include "history/history_file.hpp"
 #include "history/inbox.hpp"
+#include "history/recent_losses.hpp"
 #include "history/recorder.hpp"
 #include "history/troubles.hpp"
 
@@ -10,7 +11,7 @@ namespace weft::history {
 /// The Recorder's thread: writes each batch in one transaction, and starts afresh after a failure.
 class Writer {
 public:
-    Writer(Options options, std::shared_ptr<HistoryFile> file, Inbox& inbox);
+    Writer(Options options, std::shared_ptr<HistoryFile> file, Inbox& inbox, RecentLosses& losses);
     ~Writer();
 
     /// Until the inbox is closed.
@@ -32,6 +33,8 @@ private:
     Options options_;
     std::shared_ptr<HistoryFile> file_;
     Inbox& inbox_;
+    RecentLosses& losses_;
+    bool has_recalled_losses_ = false;
     Troubles troubles_{options_.events};
     std::unique_ptr<Logs> logs_;
     /// The damaged file that has been set aside, for as long as it is there.

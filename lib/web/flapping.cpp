@@ -1,31 +1,32 @@
 #include "web/flapping.hpp"
 
-#include "reports/event_reports.hpp"
+#include "history/link_losses.hpp"
 
 namespace weft::web {
 namespace {
 
 constexpr unsigned kLossesOfAFlap = 3;
-constexpr auto kFlapMemory = 15min;
+
+/// The present never waits for the disk.
+std::vector<history::LinkLoss> known_losses(const Status& status, history::Period period) {
+    if (status.history && !status.is_past) return status.history->recent_losses();
+    if (status.history) return history::losses_in(status.history->events(history::loss_query(period)));
+    if (!status.events) return {};
+    std::vector<history::StoredEvent> events;
+    for (EventHistory::Entry& entry : status.events->after(0))
+        events.push_back(history::StoredEvent::of(status.events->started(), std::move(entry)));
+    return history::losses_in(events);
+}
 
 }  // namespace
 
 std::set<Place> flapping_ports(const Status& status) {
-    if (!status.events) return {};
-    const control::Json question{{"kind", event::kLinkDown.name},
-                                 {"since", in_seconds(status.time - kFlapMemory)},
-                                 {"until", in_seconds(status.time)}};
-    const control::Json answer = control::events_report({question, status});
-    std::map<Place, unsigned> losses;
+    const history::Period period{status.time - history::kLossMemory, status.time};
+    std::map<Place, unsigned> counts;
     std::set<Place> flapping;
-    for (const control::Json& loss : answer.at("events")) {
-        for (std::size_t end = 0; end < loss.at("guids").size(); ++end) {
-            const control::Json& number = loss.at("ports").at(end);
-            if (number.is_null()) continue;
-            const Place place{parse_number(loss.at("guids").at(end).get<std::string>()).value_or(0),
-                              number.get<std::uint8_t>()};
-            if (++losses[place] == kLossesOfAFlap) flapping.insert(place);
-        }
+    for (const auto& [time, end] : known_losses(status, period)) {
+        if (time < period.since || time > period.until) continue;
+        if (++counts[end] == kLossesOfAFlap) flapping.insert(end);
     }
     return flapping;
 }

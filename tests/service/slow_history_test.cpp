@@ -15,6 +15,7 @@ class HangingHistory final : public history::Reader {
 public:
     using Period = history::Period;
 
+    std::vector<history::LinkLoss> recent_losses() const override { return {}; }
     std::optional<Period> span() const override { hang(); }
     std::vector<history::StoredEvent> events(const history::EventQuery& /*query*/) const override { hang(); }
     std::vector<history::EventTally> tallies(Period /*period*/, unsigned /*slices*/) const override { hang(); }
@@ -107,6 +108,30 @@ TEST_CASE_METHOD(ServersOnHangingHistory, "questions about the past hold up no o
     reader->release();
     for (Socket& client : waiting) CHECK_THAT(client.receive_through("\n"), contains("the disk has failed"));
     CHECK_THAT(events.receive_through("the disk has failed"), contains("from memory"));
+}
+
+TEST_CASE_METHOD(ServersOnHangingHistory, "no answer about the present reads the history, or waits for those that do") {
+    std::list<Socket> waiting;
+    for (int i = 0; i < 2; ++i) {
+        waiting.push_back(send(R"({"command":"map","at":"1s"})"));
+        waiting.push_back(get("/api/v1/map?at=1s"));
+    }
+    REQUIRE(eventually([&] { return reader->calls == 4; }));
+
+    Json request{{"from", "node0"}, {"to", "node3"}, {"hosts", "node0,node3"}, {"format", "ibnetdiscover"}};
+    std::string query;
+    for (const auto& [name, value] : request.items()) query += name + "=" + value.get<std::string>() + "&";
+    for (const char* name : {"map", "shape", "status", "nodes", "path", "managers", "links", "drains", "groups",
+                             "partitions", "doctor", "contention", "jobs", "missing", "export"}) {
+        INFO(name);
+        request["command"] = name;
+        REQUIRE_THAT(send(request.dump()).receive_through("\n"), contains(R"({"result":)"));
+        REQUIRE_THAT(get(fmt::format("/api/v1/{}?{}", name, query)).receive_through("\r\n"), contains(" 200 "));
+    }
+    CHECK_THAT(send(R"({"command":"errors"})").receive_through("\n"), contains("perfmgr"));
+    CHECK_THAT(send(R"({"command":"capture"})").receive_through("\n"), contains(R"({"result":)"));
+    CHECK_THAT(get("/metrics").receive_through("\r\n"), contains(" 200 "));
+    CHECK(reader->calls == 4);
 }
 
 TEST_CASE_METHOD(ServersOnHangingHistory, "the exit need not wait for a question about the past") {
