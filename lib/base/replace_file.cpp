@@ -1,22 +1,72 @@
 #include "base/replace_file.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <filesystem>
 #include <memory>
 
 namespace weft {
 namespace {
 
+/// Of a temporary file's name. No operator's copy of a file has it.
+constexpr std::string_view kTemporaryPrefix = ".weft-new.";
+
 void check_call(bool succeeded) {
     if (!succeeded) throw std::system_error(errno, std::generic_category());
 }
 
-/// Closes `descriptor`.
+std::string directory_of(const std::string& path) { return path.substr(0, path.rfind('/') + 1) + "."; }
+
+/// A writer holds the lock of its temporary file, so one without a lock was left by a process that was killed.
+void remove_abandoned_files(const std::string& directory) {
+    std::error_code unreadable;
+    for (std::filesystem::directory_iterator entry(directory, unreadable), end; entry != end;
+         entry.increment(unreadable)) {
+        if (!entry->path().filename().native().starts_with(kTemporaryPrefix)) continue;
+        const int descriptor = open(entry->path().c_str(), O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+        if (descriptor < 0) continue;
+        if (flock(descriptor, LOCK_EX | LOCK_NB) == 0) unlink(entry->path().c_str());
+        close(descriptor);
+    }
+}
+
+/// A new file, which is locked for as long as this lives.
+class LockedTemporary {
+public:
+    explicit LockedTemporary(const std::string& directory) {
+        while (!create(directory)) close(descriptor_);
+    }
+    LockedTemporary(const LockedTemporary&) = delete;
+    LockedTemporary& operator=(const LockedTemporary&) = delete;
+    ~LockedTemporary() { close(descriptor_); }
+
+    const char* path() const { return path_.c_str(); }
+    int descriptor() const { return descriptor_; }
+
+private:
+    /// False if another writer took it for abandoned before it was locked.
+    bool create(const std::string& directory) {
+        path_ = fmt::format("{}/{}XXXXXX", directory, kTemporaryPrefix);
+        descriptor_ = mkostemp(path_.data(), O_CLOEXEC);
+        check_call(descriptor_ >= 0);
+        // On a file system without locks, nobody removes it either.
+        if (flock(descriptor_, LOCK_EX | LOCK_NB) != 0) return errno != EWOULDBLOCK;
+        return access(path(), F_OK) == 0 || errno != ENOENT;
+    }
+
+    std::string path_;
+    int descriptor_ = -1;
+};
+
 void fill_file(int descriptor, const std::function<void(std::FILE*)>& write, const ReplaceOptions& options) {
-    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(fdopen(descriptor, "w"), std::fclose);
-    if (!file) close(descriptor);
+    // The stream closes its descriptor, and the lock must outlast that.
+    const int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+    check_call(copy >= 0);
+    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(fdopen(copy, "w"), std::fclose);
+    if (!file) close(copy);
     check_call(file != nullptr);
     write(file.get());
     check_call(std::fflush(file.get()) == 0 && std::ferror(file.get()) == 0);
@@ -25,8 +75,7 @@ void fill_file(int descriptor, const std::function<void(std::FILE*)>& write, con
 }
 
 void sync_directory_of(const std::string& path) {
-    const std::string directory = path.substr(0, path.rfind('/') + 1) + ".";
-    const int descriptor = open(directory.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    const int descriptor = open(directory_of(path).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     check_call(descriptor >= 0);
     const bool is_synced = fsync(descriptor) == 0;
     close(descriptor);
@@ -37,15 +86,15 @@ void sync_directory_of(const std::string& path) {
 
 void replace_file(const std::string& path, const std::function<void(std::FILE*)>& write,
                   const ReplaceOptions& options) try {
-    std::string temporary =
-        (options.temporary_directory.empty() ? path : options.temporary_directory + "/new") + ".XXXXXX";
-    const int descriptor = mkostemp(temporary.data(), O_CLOEXEC);
-    check_call(descriptor >= 0);
+    const std::string directory =
+        options.temporary_directory.empty() ? directory_of(path) : options.temporary_directory;
+    remove_abandoned_files(directory);
+    const LockedTemporary temporary(directory);
     try {
-        fill_file(descriptor, write, options);
-        check_call(std::rename(temporary.c_str(), path.c_str()) == 0);
+        fill_file(temporary.descriptor(), write, options);
+        check_call(std::rename(temporary.path(), path.c_str()) == 0);
     } catch (...) {
-        unlink(temporary.c_str());
+        unlink(temporary.path());
         throw;
     }
     if (options.is_durable) sync_directory_of(path);

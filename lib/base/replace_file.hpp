@@ -28,6 +28,7 @@ struct ReplaceOptions {
 
 /// Writes a temporary file and renames it to `path`. A reader sees the old content or the new, and two writers never
 /// mix theirs. Throws a FileError, also for a std::system_error from `write`, and then leaves no temporary file.
+/// It removes the temporary files that killed writers have left in the same directory.
 void replace_file(const std::string& path, const std::function<void(std::FILE*)>& write, const ReplaceOptions& options);
 void replace_file(const std::string& path, std::string_view text, const ReplaceOptions& options);
 
