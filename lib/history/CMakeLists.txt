@@ -1,1 +1,1 @@
-weft_library(history . USES weft_manager PRIVATE SQLiteCpp PkgConfig::zstd)
+weft_library(history . USES weft_manager PRIVATE weft_compression SQLiteCpp)

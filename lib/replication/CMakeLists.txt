@@ -1,1 +1,1 @@
-weft_library(replication . USES weft_access PRIVATE Boost::headers PkgConfig::sodium PkgConfig::zstd)
+weft_library(replication . USES weft_access PRIVATE weft_compression Boost::headers PkgConfig::sodium)

@@ -1,0 +1,1 @@
+weft_library(compression . USES weft_mad PRIVATE PkgConfig::zstd)
