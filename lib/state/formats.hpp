@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/wall_time.hpp"
 #include "state/codec.hpp"
 #include "state/subnet_record.hpp"
 
@@ -44,6 +45,11 @@ Number stored_number(const nlohmann::json& object, const char* key, std::uint64_
     const nlohmann::json& value = object.at(key);
     if (!value.is_number_unsigned() || value.get<std::uint64_t>() > most) fail("{} is out of range", key);
     return value.get<Number>();
+}
+
+/// From milliseconds since 1970.
+inline WallTime stored_time(const nlohmann::json& object, const char* key, std::uint64_t latest) {
+    return WallTime(std::chrono::milliseconds(stored_number<std::int64_t>(object, key, latest)));
 }
 
 inline const nlohmann::json& stored_list(const nlohmann::json& object, const char* key) {

@@ -49,7 +49,7 @@ PortGuids read_port_guids(const nlohmann::json& node, const char* key) {
 
 std::optional<WallTime> read_seen_time(const nlohmann::json& node, const char* key) {
     if (!node.contains(key)) return std::nullopt;
-    return WallTime(std::chrono::milliseconds(stored_number<std::int64_t>(node, key, kLatestHardwareTime)));
+    return stored_time(node, key, kLatestHardwareTime);
 }
 
 SeenNode read_seen_node(const nlohmann::json& json) {

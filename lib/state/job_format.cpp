@@ -8,13 +8,9 @@ namespace {
 constexpr std::uint64_t kLatestJobTime = std::uint64_t{1} << 48;
 constexpr std::uint64_t kMostJobsOfWriter = std::uint64_t{1} << 62;
 
-WallTime stored_job_time(const nlohmann::json& object, const char* key) {
-    return WallTime(std::chrono::milliseconds(stored_number<std::int64_t>(object, key, kLatestJobTime)));
-}
-
 policy::Job read_job(const nlohmann::json& json) {
-    policy::Job job{.id = json.at("id").get<std::string>(), .started = stored_job_time(json, "started_ms")};
-    if (json.contains("ended_ms")) job.ended = stored_job_time(json, "ended_ms");
+    policy::Job job{.id = json.at("id").get<std::string>(), .started = stored_time(json, "started_ms", kLatestJobTime)};
+    if (json.contains("ended_ms")) job.ended = stored_time(json, "ended_ms", kLatestJobTime);
     const auto route = policy::parse_job_route(json.at("route").get<std::string>());
     if (!route) fail("job {} has an unknown route", quote(job.id));
     job.route = *route;

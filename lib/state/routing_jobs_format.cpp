@@ -37,9 +37,8 @@ StoredJson json_of_job_entries(const StoredJobEntries& entries) {
 JobRouteRecords parse_job_routes(const nlohmann::json& json) {
     JobRouteRecords records{.leftovers = parse_job_entries(stored_list(json, "leftovers"))};
     for (const nlohmann::json& job : stored_list(json, "jobs")) {
-        const std::chrono::milliseconds started(stored_number<std::int64_t>(job, "started_ms", INT64_MAX));
         records.jobs.push_back({.id = job.at("id").get<std::string>(),
-                                .started = WallTime(started),
+                                .started = stored_time(job, "started_ms", INT64_MAX),
                                 .terms = stored_guid(job.at("terms")),
                                 .worst_link_before = stored_number<std::uint32_t>(job, "worst_link_before", UINT32_MAX),
                                 .worst_link = stored_number<std::uint32_t>(job, "worst_link", UINT32_MAX),
