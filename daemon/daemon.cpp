@@ -141,8 +141,9 @@ private:
         // Posted, because the manager may report a change from inside its constructor.
         const Action on_change = [this] {
             scheduler_.post([this] {
-                keeper_->record();
-                follow_manager();
+                const Status now = status();
+                keeper_->record(now);
+                follow_manager(now);
             });
         };
         // The simulator lives on the main loop, and only there may anything be sent to it.
@@ -164,7 +165,7 @@ private:
         }
         keeper_.emplace(history::options_for(owner, configuration_.settings, places_.state_directory), log_, scheduler_,
                         [this] { return status(); });
-        keeper_->record();
+        keeper_->record(status());
     }
 
     void watch_ports(const std::vector<HostPort>& ports, Guid last_choice) {
@@ -284,8 +285,7 @@ private:
         }
     }
 
-    void follow_manager() {
-        const Status status = manager_->status();
+    void follow_manager(const Status& status) {
         notifier_.status(status.summary);
         dumps_.offer(manager_->records());
         if (port_watch_ && status.snapshot && status.port.guid != settled_port_) settle_on(status.port.guid);
@@ -294,7 +294,7 @@ private:
         if (!last_moment_) last_moment_ = scheduler_.now() + kWaitForVirtualPorts;
         const bool has_work = status.settings->virtual_ports && (!manager_->idle() || awaits_virtual_ports(status));
         if (has_work && scheduler_.now() < *last_moment_)
-            look_again_.start(20ms, [this] { follow_manager(); });
+            look_again_.start(20ms, [this] { follow_manager(manager_->status()); });
         else
             stop(status.subnet_up ? 0 : 1);
     }

@@ -25,9 +25,9 @@ HistoryKeeper::HistoryKeeper(history::Options options, DaemonLog& log, Scheduler
 
 HistoryKeeper::~HistoryKeeper() { log_.events()->watch({}); }
 
-void HistoryKeeper::record() {
-    recorder_.offer(status_());
-    heartbeat_.start(kHeartbeat, [this] { record(); });
+void HistoryKeeper::record(Status status) {
+    recorder_.offer(std::move(status));
+    heartbeat_.start(kHeartbeat, [this] { record(status_()); });
 }
 
 void HistoryKeeper::describe(Status& status) const {
@@ -36,7 +36,7 @@ void HistoryKeeper::describe(Status& status) const {
 }
 
 void HistoryKeeper::stop() {
-    record();
+    record(status_());
     heartbeat_.stop();
 }
 

@@ -13,7 +13,7 @@ public:
     ~HistoryKeeper();
 
     /// After each change of the manager.
-    void record();
+    void record(Status status);
     /// Adds the reader, and what is wrong with the history.
     void describe(Status& status) const;
     /// Records the last Status. Events are taken until `finish`.

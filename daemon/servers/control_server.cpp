@@ -50,15 +50,18 @@ private:
         getsockopt(socket().native_handle(), SOL_SOCKET, SO_PEERCRED, &peer_, &size);
         asio::post(server_.answerer_, [self = shared(this), status = server_.status_()]() mutable {
             HistoryThreads& threads = self->server_.history_threads_;
-            if (!control::may_read_history(self->request_)) return answer_from(std::move(self), status);
+            const control::ParsedRequest request(self->request_);
+            if (!request.may_read_history()) return answer_from(std::move(self), request, status);
             if (!threads.has_room()) return pass_back(std::move(self), {control::error_answer(HistoryThreads::kBusy)});
-            threads.post([waiting = std::move(self), status]() mutable { answer_from(std::move(waiting), status); });
+            threads.post([waiting = std::move(self), request, status]() mutable {
+                answer_from(std::move(waiting), request, status);
+            });
         });
     }
 
-    static void answer_from(std::shared_ptr<Connection> self, const Status& status) {
-        control::Answer answer =
-            control::answer(self->request_, status, [&] { return self->server_.callers_.identify(self->peer_); });
+    static void answer_from(std::shared_ptr<Connection> self, const control::ParsedRequest& request,
+                            const Status& status) {
+        control::Answer answer = request.answer(status, [&] { return self->server_.callers_.identify(self->peer_); });
         pass_back(std::move(self), std::move(answer));
     }
 

@@ -87,7 +87,7 @@ bool is_our_host(std::string_view header, std::string_view names) {
 bool may_read_history(std::string_view target) {
     const std::optional<Query> query = query_in(target);
     return query && target.starts_with(kApi) &&
-           control::may_read_history(control_request(path_in(target).substr(kApi.size()), *query));
+           control::ParsedRequest(control_request(path_in(target).substr(kApi.size()), *query)).may_read_history();
 }
 
 Reply reply_to(std::string_view target, const std::function<Status()>& status) {

@@ -51,16 +51,17 @@ void Listener::reload_certificate() {
 }
 
 void Listener::serve(http::Server& server, const http::Request& request, const http::Respond& respond) {
-    if (std::optional<http::Reply> refused = check_login(request)) return respond(std::move(*refused));
+    const std::variant<std::string, http::Reply> login = check_login(request);
+    if (const auto* refused = std::get_if<http::Reply>(&login)) return respond(*refused);
     // A browser adds a login that it remembers to the requests of any page, and only a browser sends this header.
     if (request.has_origin) return respond(http::refusal(403, "this API is not for web pages"));
-    Answer result = answer(request, server.status());
+    Answer result = answer(request, std::get<std::string>(login), server.status());
     if (result.refused) loop_.post([this, event = *result.refused] { hooks_.manager().record(event); });
     if (!result.order) return respond(std::move(result.reply));
     loop_.post([this, respond, order = std::move(result.order)] { order(hooks_.manager(), respond); });
 }
 
-std::optional<http::Reply> Listener::check_login(const http::Request& request) {
+std::variant<std::string, http::Reply> Listener::check_login(const http::Request& request) {
     if (failures_.shuts_out(request.client, std::chrono::steady_clock::now())) return shut_out_reply();
     // Many clients first ask without a login, which is no guess.
     if (request.authorization.empty()) return login_request();
@@ -68,7 +69,7 @@ std::optional<http::Reply> Listener::check_login(const http::Request& request) {
         // Read each time, so that a user who is taken out of it is out at once.
         const credentials::Users users = credentials::Users::read(users_file_);
         users_problem_.clear();
-        if (users.admit(request.authorization)) return std::nullopt;
+        if (const std::optional<std::string> user = users.admit(request.authorization)) return *user;
     } catch (const Error& error) {
         if (users_problem_ != error.what())
             events_.emit(event::kConfigurationProblem, "{}; nobody can log in to UFM's REST API", error.what());

@@ -1,6 +1,8 @@
 // The listener for UFM's REST API: HTTPS, Basic authentication, and then the same queue of orders as weftctl's.
 #pragma once
 
+#include <variant>
+
 #include "daemon/servers/failed_logins.hpp"
 #include "daemon/servers/http_server.hpp"
 #include "manager/manager.hpp"
@@ -27,8 +29,8 @@ public:
 
 private:
     void serve(http::Server& server, const http::Request& request, const http::Respond& respond);
-    /// Nothing if the client may go on.
-    std::optional<http::Reply> check_login(const http::Request& request);
+    /// The user's name, or the refusal.
+    std::variant<std::string, http::Reply> check_login(const http::Request& request);
     void note_failure(const std::string& client);
 
     const std::string certificate_file_;

@@ -1,7 +1,5 @@
 #include "daemon/servers/ufm_routes.hpp"
 
-#include <openssl/evp.h>
-
 #include "control/commands.hpp"
 #include "control/order_record.hpp"
 #include "control/orders.hpp"
@@ -117,29 +115,22 @@ http::Reply order_reply(const std::string& line) {
     return json_reply(503, result);
 }
 
-/// The header has been checked at the login.
-control::Caller caller_of(const http::Request& request) {
-    const std::vector<std::string_view> words = split(request.authorization);
-    const Bytes encoded = words.empty() ? Bytes() : Bytes(words.back().begin(), words.back().end());
-    Bytes login(encoded.size() + 1);
-    EVP_DecodeBlock(login.data(), encoded.data(), static_cast<int>(encoded.size()));
-    const auto colon = std::ranges::find(login, ':');
-    const std::string user = printable(std::string(login.begin(), colon == login.end() ? login.begin() : colon));
+control::Caller caller_of(const http::Request& request, const std::string& user) {
     return {fmt::format("{} (UFM's REST API, from {})", user, request.client),
             {{"via", "ufm"}, {"user", user}, {"address", request.client}}};
 }
 
-Answer order_answer(const http::Request& request, bool adds, const Status& status) {
+Answer order_answer(const http::Request& request, const control::Caller& caller, bool adds, const Status& status) {
     Json command{{"command", "pkey"}, {"action", adds ? "add" : "remove"}};
     try {
         command = pkey_command(request.body, adds);
         Order trial;
         control::order_pkey({command, status}, trial);
     } catch (const Error& error) {
-        const control::OrderRecord record({command, status}, caller_of(request));
+        const control::OrderRecord record({command, status}, caller);
         return {http::refusal(400, error.what()), {}, record.event_for({{"error", error.what()}})};
     }
-    const control::Answer queued = control::answer(command.dump(), status, [&] { return caller_of(request); });
+    const control::Answer queued = control::answer(command.dump(), status, [&] { return caller; });
     if (!queued.work) return {order_reply(queued.line)};
     return {{}, [work = queued.work](Manager& manager, const std::function<void(http::Reply)>& respond) {
                 work(manager, [respond](const std::string& line) { respond(order_reply(line)); });
@@ -148,7 +139,7 @@ Answer order_answer(const http::Request& request, bool adds, const Status& statu
 
 }  // namespace
 
-Answer answer(const http::Request& request, const Status& status) {
+Answer answer(const http::Request& request, std::string_view user, const Status& status) {
     if (status.state != SmState::master) return {standby_refusal(status)};
     // Until then the partitions may still have to be adopted.
     if (!status.snapshot) return {http::refusal(503, fmt::format("the subnet is not known yet ({})", status.summary))};
@@ -158,7 +149,8 @@ Answer answer(const http::Request& request, const Status& status) {
     const bool posts = request.method == "POST";
     if (path == kVersionPath && gets) return {json_reply(200, {{"ufm_release_version", "Weft " WEFT_VERSION}})};
     if (path == kPKeysPath && gets) return {json_reply(200, pkeys_of(*status.settings->partitions))};
-    if ((path == kPKeysPath || path == kRemovalPath) && posts) return order_answer(request, path == kPKeysPath, status);
+    if ((path == kPKeysPath || path == kRemovalPath) && posts)
+        return order_answer(request, caller_of(request, printable(user)), path == kPKeysPath, status);
     if (path == kVersionPath) return {http::wrong_method("GET, HEAD", "this takes GET")};
     if (path == kPKeysPath) return {http::wrong_method("GET, HEAD, POST", "this takes GET and POST")};
     if (path == kRemovalPath) return {http::wrong_method("POST", "this takes POST")};

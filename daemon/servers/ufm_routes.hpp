@@ -18,6 +18,6 @@ struct Answer {
 };
 
 /// Takes anything. It reads only `status`, so it may run on any thread.
-Answer answer(const http::Request& request, const Status& status);
+Answer answer(const http::Request& request, std::string_view user, const Status& status);
 
 }  // namespace weft::ufm

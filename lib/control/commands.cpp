@@ -224,9 +224,12 @@ Answer take_order(const Request& request, Caller caller) {
 
 }  // namespace
 
-Answer answer(std::string_view request, const Status& status, const std::function<Caller()>& caller) {
+ParsedRequest::ParsedRequest(std::string_view line)
+    : fields_(std::make_shared<const Json>(Json::parse(line, nullptr, false))) {}
+
+Answer ParsedRequest::answer(const Status& status, const std::function<Caller()>& caller) const {
     try {
-        const Json parsed = Json::parse(request, nullptr, false);
+        const Json& parsed = *fields_;
         if (!parsed.is_object()) fail("a request is one line that holds a JSON object");
         const Request asked{parsed, status};
         const std::string name = asked.text("command");
@@ -243,12 +246,16 @@ Answer answer(std::string_view request, const Status& status, const std::functio
     }
 }
 
-bool may_read_history(std::string_view request) {
-    const Json parsed = Json::parse(request, nullptr, false);
+bool ParsedRequest::may_read_history() const {
+    const Json& parsed = *fields_;
     if (!parsed.contains("command") || !parsed["command"].is_string()) return false;
     const auto* question = std::ranges::find(kQuestions, parsed["command"].get<std::string>(), &Question::name);
     return question != kQuestions.end() &&
            (parsed.contains("at") || question->past == Past::lookup || question->is_about_period(parsed));
+}
+
+Answer answer(std::string_view request, const Status& status, const std::function<Caller()>& caller) {
+    return ParsedRequest(request).answer(status, caller);
 }
 
 bool is_read_only(std::string_view command) { return std::ranges::count(kQuestions, command, &Question::name) > 0; }

@@ -2,6 +2,8 @@
 // one line, {"result":...} or {"error":"..."}.
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
+
 #include "control/caller.hpp"
 #include "manager/manager.hpp"
 
@@ -18,11 +20,21 @@ struct Answer {
     std::function<void(Manager&, Reply reply)> work;
 };
 
-/// Takes anything. It reads only `status`, so it may run on any thread.
-/// `caller` is asked only about an order, for its record.
+/// A request line, which may hold anything.
+class ParsedRequest {
+public:
+    explicit ParsedRequest(std::string_view line);
+
+    /// Whether the answer may take as long as the history does. No other answer reads its database.
+    bool may_read_history() const;
+    /// It reads only `status`, so it may run on any thread. `caller` is asked only about an order, for its record.
+    Answer answer(const Status& status, const std::function<Caller()>& caller = {}) const;
+
+private:
+    std::shared_ptr<const nlohmann::ordered_json> fields_;
+};
+
 Answer answer(std::string_view request, const Status& status, const std::function<Caller()>& caller = {});
-/// Whether the answer may take as long as the history does. Takes anything.
-bool may_read_history(std::string_view request);
 /// Whether the command exists, gives no order, and shows no file of the site.
 bool is_read_only(std::string_view command);
 std::string error_answer(std::string_view cause);

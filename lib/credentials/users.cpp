@@ -58,18 +58,18 @@ Users::Users(const TextFile& file) {
     if (hashes_.empty()) fail("{}: there is no user in it", file.name);
 }
 
-bool Users::admit(std::string_view authorization) const {
+std::optional<std::string> Users::admit(std::string_view authorization) const {
     const std::vector<std::string_view> words = split(authorization);
-    if (words.size() != 2 || lower_case(words[0]) != "basic") return false;
+    if (words.size() != 2 || lower_case(words[0]) != "basic") return std::nullopt;
     const std::string login = from_base64(words[1]);
     const std::size_t colon = login.find(':');
     // libcrypt would stop at a NUL.
-    if (colon == std::string::npos || login.find('\0') != std::string::npos) return false;
+    if (colon == std::string::npos || login.find('\0') != std::string::npos) return std::nullopt;
     const auto user = hashes_.find(login.substr(0, colon));
     const bool is_known = user != hashes_.end();
     // An unknown name costs a hash too, so that the time does not tell which names exist.
     const bool matches = has_hash(login.substr(colon + 1), (is_known ? user : hashes_.begin())->second);
-    return is_known && matches;
+    return is_known && matches ? std::optional(user->first) : std::nullopt;
 }
 
 }  // namespace weft::credentials

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 
 #include "base/text.hpp"
 
@@ -13,9 +14,9 @@ public:
     explicit Users(const TextFile& file);
     static Users read(const std::string& path) { return Users(read_text_file(path, kMebibyte)); }
 
-    /// Whether an Authorization header has the Basic scheme, and a user's name and password. It takes as long as a
-    /// hash.
-    bool admit(std::string_view authorization) const;
+    /// The user's name, if an Authorization header has the Basic scheme with that name and its password. It takes as
+    /// long as a hash.
+    std::optional<std::string> admit(std::string_view authorization) const;
 
 private:
     /// By name. Never empty.

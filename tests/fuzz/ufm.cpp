@@ -54,7 +54,7 @@ void take_ufm_request(const std::string& input) {
     const http::Request request = read_in_pieces(input);
     // Without the header the routes are reached all the same, and many times faster.
     if (!request.authorization.empty() && !users.admit(request.authorization)) fail("the login is wrong");
-    const ufm::Answer answer = ufm::answer(request, unchanged.sm->status());
+    const ufm::Answer answer = ufm::answer(request, "admin", unchanged.sm->status());
     const http::Reply reply = answer.order ? carry_out(answer) : answer.reply;
     if (!nlohmann::json::accept(reply.body)) throw std::logic_error("the answer is not JSON");
     if (reply.code != 200) fail("refused with {}", reply.code);

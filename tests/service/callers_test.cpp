@@ -17,13 +17,13 @@ TEST_CASE("orders by UFM's REST API and by the console are recorded with their c
                           .authorization = "Basic a3ViZTpzZWNyZXQ=",
                           .body = Json{{"pkey", "0x5"}, {"guids", {guid}}}.dump(),
                           .client = "192.0.2.7"};
-    ufm::answer(request, sm->status()).order(*sm.operator->(), [](const http::Reply&) {});
+    ufm::answer(request, "kube", sm->status()).order(*sm.operator->(), [](const http::Reply&) {});
     lab.run_until_quiet();
     CHECK(sm.log.count("kube (UFM's REST API, from 192.0.2.7) ordered pkey action=add pkey=0x5 guids=" + guid) == 1);
     CHECK(sm.log.count("secret") == 0);
 
     request.body = "{}";
-    const std::optional<Event> refused = ufm::answer(request, sm->status()).refused;
+    const std::optional<Event> refused = ufm::answer(request, "kube", sm->status()).refused;
     CHECK_THAT(refused.value().text, contains("kube") && contains("; refused: \"pkey\" must be"));
 
     answer_console("reroute", sm->status(), sm.settings).work(*sm.operator->(), [](const std::string&) {});
