@@ -4,11 +4,9 @@ namespace weft {
 
 TEST_CASE_METHOD(RecordedDesk, "the map shows a flapping cable for 15 minutes, through a restart and in the past") {
     const auto bounce = [&] {
-        const PortRef near = lab.port("node7", 1);
-        const PortRef far = lab.fabric()[near].peer;
         lab.cut("node7", 1);
         pass(5s);
-        lab.network.connect(near, far);
+        lab.restore(lab.port("node7", 1));
         pass(5s);
     };
     bounce();
