@@ -162,6 +162,7 @@ Status status_in(const Image& image, const policy::Jobs& jobs, const std::option
     read_standing(image.at(Part::standing), has, status);
     Unpacker(image.at(Part::figures)).get(figure_fields(status));
     expect(status.state <= SmState::master, "state");
+    for (const PeerManager& peer : status.peers) expect(peer.state <= SmState::master, "state");
     status.steering = record_in(image, Part::steering, earlier, &Status::steering);
     if (has.known_hosts) status.known_hosts = record_in(image, Part::known_hosts, earlier, &Status::known_hosts);
     if (has.hardware) status.hardware = record_in(image, Part::hardware, earlier, &Status::hardware);

@@ -86,17 +86,20 @@ std::shared_ptr<const Network> network_in(const Image& image, std::uint32_t lid_
 }
 
 routing::Row row_of_length(const LftRow& lft, std::size_t length) {
-    if (lft && lft->size() == length) return lft;
-    Bytes row = lft ? *lft : Bytes{};
+    if (lft->size() == length) return lft;
+    Bytes row = *lft;
     row.resize(length, WEFT_NO_PORT);
     return std::make_shared<const Bytes>(std::move(row));
 }
 
 void add_stored_rows(Tables& tables, const Image& image, const Fabric& fabric, bool has_path_sls) {
     const Network& network = *tables.network;
+    // Shared, since a switch without an LFT takes only a few bytes of a record.
+    const routing::Row no_routes = std::make_shared<const Bytes>(network.lid_limit, WEFT_NO_PORT);
     for (const weft_switch& entry : network.switches) {
         const NodeId id = fabric.find(entry.guid);
-        tables.lfts.push_back(row_of_length(id == kNoNode ? nullptr : fabric[id].likely_lft(), network.lid_limit));
+        const LftRow lft = id == kNoNode ? nullptr : fabric[id].likely_lft();
+        tables.lfts.push_back(lft ? row_of_length(lft, network.lid_limit) : no_routes);
         tables.groups.push_back(id == kNoNode ? nullptr : fabric[id].groups);
         if (!has_path_sls) continue;
         const PartBytes& sls = tables.path_sls.emplace_back(image.find(Part::path_sls, entry.guid));

@@ -2,7 +2,7 @@ set(tested weft_config weft_opensm weft_lab weft_servers weft_engine_file weft_e
 weft_test(fuzz USES ${tested})
 
 if(WEFT_FUZZ)
-    add_executable(fuzzer entry.cpp mads.cpp targets.cpp ufm.cpp)
+    add_executable(fuzzer entry.cpp history.cpp mads.cpp targets.cpp ufm.cpp)
     set_target_properties(fuzzer PROPERTIES OUTPUT_NAME weft-fuzz RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
     weft_headers(fuzzer PRIVATE .)
     target_link_libraries(fuzzer PRIVATE ${tested})

@@ -21,6 +21,7 @@
 #include "state/routing_record.hpp"
 #include "state/state.hpp"
 #include "state/subnet_record.hpp"
+#include "tests/fuzz/history.hpp"
 #include "tests/fuzz/mads.hpp"
 #include "tests/fuzz/ufm.hpp"
 #include "topology/captured_fabric.hpp"
@@ -250,6 +251,8 @@ std::span<const Target> targets() {
         {"stored-managers", take_stored<ManagerRecords>},
         {"stored-subnet", take_stored<SubnetRecord>},
         {"state-copy", take_copy},
+        {"history-moment", take_moment},
+        {"history-counters", take_counter_block},
         {"hostlist", [](const std::string& input) { expand_hostlist(input); }},
         {"capture", [](const std::string& input) { captured_fabric(parse_capture(file_of(input)), "input"); }},
         {"node-names", take_file<config::read_node_names>},
