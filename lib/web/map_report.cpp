@@ -8,7 +8,7 @@
 #include "base/text.hpp"
 #include "model/hosted_ports.hpp"
 #include "perf/link_words.hpp"
-#include "reports/request.hpp"
+#include "reports/past_status.hpp"
 #include "routing/proof/proof.hpp"
 #include "web/flapping.hpp"
 #include "web/link_condition.hpp"
@@ -61,8 +61,6 @@ Json port_rows(const Fabric& fabric) {
     return rows;
 }
 
-Json seconds_or_null(const std::optional<WallTime>& time) { return time ? Json(in_seconds(*time)) : Json(); }
-
 Json missing_rows(const Fabric& present, const Hardware* hardware) {
     const Fabric whole = whole_fabric(present, hardware);
     Json nodes = Json::array();
@@ -70,7 +68,7 @@ Json missing_rows(const Fabric& present, const Hardware* hardware) {
         const std::vector<PortRef> linked = whole.linked_ports(id);
         nodes.push_back(Json::array({whole[id].name(), guid_text(whole[id].guid),
                                      kind_of(whole, id, linked.empty() ? PortRef{} : linked.front()),
-                                     seconds_or_null(hardware->nodes.at(whole[id].guid).gone)}));
+                                     control::time_or_null(hardware->nodes.at(whole[id].guid).gone)}));
     }
     Json links = Json::array();
     if (hardware) {
@@ -78,7 +76,7 @@ Json missing_rows(const Fabric& present, const Hardware* hardware) {
             const PortRef a = whole.port_at(near);
             const PortRef b = whole.port_at(cable.far);
             if (a && b && whole[a].peer == b && (a.node >= present.nodes.size() || !present[a].peer))
-                links.push_back(Json::array({a.node, a.number, b.node, b.number, seconds_or_null(cable.gone)}));
+                links.push_back(Json::array({a.node, a.number, b.node, b.number, control::time_or_null(cable.gone)}));
         }
     }
     return {{"nodes", std::move(nodes)}, {"links", std::move(links)}};
@@ -190,7 +188,7 @@ Json map_report(const Status& status, std::string_view known_version) {
                 {"state", control::word_for(status.state)},
                 {"other_master", other_master(status)},
                 {"time", in_seconds(status.time)},
-                {"swept", seconds_or_null(status.swept)},
+                {"swept", control::time_or_null(status.swept)},
                 {"counted", status.counters ? Json(in_seconds(status.counters->time)) : Json()}};
     if (status.snapshot && version != known_version) {
         report["nodes"] = node_rows(status.snapshot->fabric());
