@@ -1,12 +1,15 @@
 #include "routing/jobs/colouring.hpp"
 
 #include <array>
+#include <random>
 
 namespace weft::routing {
 namespace {
 
 constexpr std::uint32_t kFreeLink = WEFT_NONE;
 constexpr std::uint32_t kTakenLink = WEFT_NONE - 1;
+/// More gain next to nothing.
+constexpr unsigned kPackingRounds = 8;
 
 /// A flow on its way up from both ends.
 struct ColouredFlow {
@@ -34,8 +37,9 @@ public:
             flows_[flow].colour = WEFT_NONE;
             grant_wish(flow);
         }
-        for (const std::uint32_t flow : climbing)
-            if (flows_[flow].colour == WEFT_NONE && !take_free_colour(flow)) make_room(flow);
+        for (const std::uint32_t flow : climbing) find_colour(flow);
+        const auto has_wish = [&](std::uint32_t flow) { return !wishes_[flow].wish.empty(); };
+        if (std::ranges::none_of(climbing, has_wish)) pack(climbing);
         for (const std::uint32_t flow : climbing)
             if (flows_[flow].colour != WEFT_NONE) step_up(flow);
     }
@@ -78,6 +82,10 @@ private:
             if (link(flow, 0, colour) == wish[hop]) give_if_free(flow, colour);
     }
 
+    void find_colour(std::uint32_t flow) {
+        if (flows_[flow].colour == WEFT_NONE && !take_free_colour(flow)) make_room(flow);
+    }
+
     bool take_free_colour(std::uint32_t flow) {
         for (std::uint32_t colour = 0; colour < colours_; ++colour)
             if (give_if_free(flow, colour)) return true;
@@ -96,16 +104,48 @@ private:
 
     /// Frees `wanted` on one side of `flow`, where `spare` is free. Returns false if a taken link is in the way.
     bool swap_colours(std::uint32_t flow, unsigned side, std::uint32_t wanted, std::uint32_t spare) {
-        std::vector<std::uint32_t> chain;
-        for (std::uint32_t next = holder(flow, side, wanted); next != kFreeLink;) {
-            if (next == kTakenLink) return false;
-            chain.push_back(next);
-            side = 1 - side;
-            next = holder(next, side, flows_[next].colour == wanted ? spare : wanted);
-        }
-        for (const std::uint32_t other : chain) set_holder(other, kFreeLink);
-        for (const std::uint32_t other : chain) give(other, flows_[other].colour == wanted ? spare : wanted);
+        if (!find_chain(flow, side, wanted, spare)) return false;
+        swap_chain(wanted, spare);
         return true;
+    }
+
+    /// The flows that have `first` and `second` by turns, from one side of `flow` on. False if a taken link ends them.
+    bool find_chain(std::uint32_t flow, unsigned side, std::uint32_t first, std::uint32_t second) {
+        chain_.clear();
+        for (std::uint32_t next = holder(flow, side, first); next != kFreeLink;) {
+            if (next == kTakenLink) return false;
+            chain_.push_back(next);
+            side = 1 - side;
+            next = holder(next, side, flows_[next].colour == first ? second : first);
+        }
+        return true;
+    }
+
+    void swap_chain(std::uint32_t first, std::uint32_t second) {
+        for (const std::uint32_t flow : chain_) set_holder(flow, kFreeLink);
+        for (const std::uint32_t flow : chain_) give(flow, flows_[flow].colour == first ? second : first);
+    }
+
+    /// Lowers the sum of the colours. That may also make room for a flow that has none.
+    void pack(std::span<const std::uint32_t> climbing) {
+        for (unsigned round = 0; round < kPackingRounds; ++round) {
+            for (const std::uint32_t flow : climbing) {
+                find_colour(flow);
+                if (flows_[flow].colour == WEFT_NONE) continue;
+                for (std::uint32_t colour = 0; colour < colours_; ++colour) try_colour(flow, colour);
+            }
+        }
+    }
+
+    /// Swaps the chain that begins with `flow`, unless that raises the sum. A chain of even length leaves the sum as it
+    /// is, and is swapped at random, since that opens other swaps.
+    void try_colour(std::uint32_t flow, std::uint32_t colour) {
+        const std::uint32_t own = flows_[flow].colour;
+        const unsigned side = holder(flow, 0, colour) == kFreeLink ? 0 : 1;
+        if (holder(flow, side, colour) != kFreeLink || !find_chain(flow, side, own, colour)) return;
+        const bool is_even = chain_.size() % 2 == 0;
+        const bool swaps = is_even ? random_() % 2 == 0 : colour < own;
+        if (swaps) swap_chain(own, colour);
     }
 
     void step_up(std::uint32_t flow) {
@@ -122,6 +162,10 @@ private:
     /// By link: a flow, kFreeLink or kTakenLink.
     std::vector<std::uint32_t> holders_;
     std::uint32_t colours_ = 0;
+    /// What `find_chain` has found.
+    std::vector<std::uint32_t> chain_;
+    /// Seeded, so that every manager comes to the same routes.
+    std::minstd_rand random_;
 };
 
 }  // namespace

@@ -14,11 +14,6 @@ std::size_t count_ports(const JobTraffic& job) {
     return ports;
 }
 
-Contention contention_beside(std::span<const RingFlow> flows, FlowCounts others) {
-    add_flows(others, flows);
-    return ring_contention(flows, others);
-}
-
 }  // namespace
 
 JobRouter::JobRouter(std::shared_ptr<const Tables> engine, std::vector<JobTraffic> jobs)
@@ -65,15 +60,15 @@ bool JobRouter::has_switches_to_itself(std::size_t job, std::span<const RingFlow
 }
 
 void JobRouter::count_ring(std::size_t job) {
-    remove_flows(ring_counts_, ring_flows_[job]);
+    remove_flows(ring_load_, ring_flows_[job]);
     ring_flows_[job] = ring_flows(graph_, tables_.lfts(), jobs_[job].rails);
-    add_flows(ring_counts_, ring_flows_[job]);
+    add_flows(ring_load_, ring_flows_[job]);
 }
 
 void JobRouter::count_placed_rings() {
     if (!ring_flows_.empty()) return;
     ring_flows_.resize(jobs_.size());
-    ring_counts_.resize(graph_.links.size());
+    ring_load_ = RingLoad(graph_.links.size());
     for (std::size_t job = 0; job < jobs_.size(); ++job)
         if (is_placed_[job] && jobs_[job].is_ring) count_ring(job);
 }
@@ -82,14 +77,13 @@ void JobRouter::route_ring_job(std::size_t job) {
     count_placed_rings();
     count_ring(job);
     std::vector<RingFlow> flows = ring_flows_[job];
-    const Contention before = ring_contention(flows, ring_counts_);
+    const Contention before = ring_contention(flows, ring_load_.counts());
     if (is_placed_[job] && before.collisions == 0) return;
-    FlowCounts others = ring_counts_;
-    remove_flows(others, flows);
     // A job that is running moves only for a gain. A new one also moves to leave room for the next.
     const bool keeps_paths = is_placed_[job] || has_switches_to_itself(job, flows);
-    route_ring(choices(), flows, others, keeps_paths);
-    const Contention after = contention_beside(flows, others);
+    remove_flows(ring_load_, ring_flows_[job]);
+    const Contention after = route_ring(choices(), flows, ring_load_, keeps_paths);
+    add_flows(ring_load_, ring_flows_[job]);
     if (after > before || (after == before && keeps_paths)) return;
     take_paths(job, flows);
 }
@@ -98,12 +92,12 @@ void JobRouter::route_together(std::span<const std::size_t> rings) {
     count_placed_rings();
     std::vector<RingFlow> flows;
     for (const std::size_t job : rings) flows.insert(flows.end(), ring_flows_[job].begin(), ring_flows_[job].end());
-    const Contention before = ring_contention(flows, ring_counts_);
+    const Contention before = ring_contention(flows, ring_load_.counts());
     if (before.collisions == 0) return;
-    FlowCounts others = ring_counts_;
-    remove_flows(others, flows);
-    route_ring(choices(), flows, others, true);
-    if (contention_beside(flows, others) >= before) return;
+    for (const std::size_t job : rings) remove_flows(ring_load_, ring_flows_[job]);
+    const Contention after = route_ring(choices(), flows, ring_load_, true);
+    for (const std::size_t job : rings) add_flows(ring_load_, ring_flows_[job]);
+    if (after >= before) return;
     std::span<const RingFlow> rest = flows;
     for (const std::size_t job : rings) {
         const std::size_t count = ring_flows_[job].size();
@@ -136,7 +130,8 @@ std::vector<Contention> JobRouter::ring_contentions(std::span<const Row> lfts) c
     FlowCounts counts(graph_.links.size());
     for (std::size_t job = 0; job < jobs_.size(); ++job) {
         if (jobs_[job].is_ring) flows[job] = ring_flows(graph_, lfts, jobs_[job].rails);
-        add_flows(counts, flows[job]);
+        for (const RingFlow& flow : flows[job])
+            for (const LinkId link : flow.path) ++counts[link];
     }
     std::vector<Contention> found;
     found.reserve(flows.size());

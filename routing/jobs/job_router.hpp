@@ -21,6 +21,8 @@ class JobRouter {
 public:
     /// The oldest job comes first, and has the routes to the ports that it shares with others.
     JobRouter(std::shared_ptr<const Tables> engine, std::vector<JobTraffic> jobs);
+    /// Its load points into its flows.
+    JobRouter(const JobRouter&) = delete;
 
     const JobTraffic& traffic(std::size_t job) const { return jobs_[job]; }
     const JobMoves& moves(std::size_t job) const { return tables_.moves(job); }
@@ -42,7 +44,7 @@ public:
 
 private:
     PathChoices& choices();
-    /// Brings the flows of one ring in `ring_counts_` up to date.
+    /// Brings the flows of one ring in `ring_load_` up to date.
     void count_ring(std::size_t job);
     void count_placed_rings();
     void take_paths(std::size_t job, std::span<const RingFlow> flows);
@@ -58,7 +60,7 @@ private:
     std::vector<bool> is_placed_;
     /// Of the rings that are placed, once one is routed: their flows by job, and by link.
     std::vector<std::vector<RingFlow>> ring_flows_;
-    FlowCounts ring_counts_;
+    RingLoad ring_load_{0};
     /// A repair needs none.
     std::optional<PathChoices> choices_;
 };

@@ -12,6 +12,8 @@ constexpr std::size_t kSearchesPerFlow = 12;
 constexpr std::size_t kLeastSearches = 2048;
 /// All the noise along a path is less than one flow.
 constexpr float kMostNoise = 1.0F / 64;
+/// To share a link with a flow that collides anyway spares one that does not.
+constexpr float kCostBesideCollision = 0.5F;
 
 /// Whether the link is slower than others of both its switches. An engine keeps traffic off it, and so must a ring.
 std::vector<bool> find_slow_links(const Graph& graph) {
@@ -25,15 +27,14 @@ std::vector<bool> find_slow_links(const Graph& graph) {
 
 class RingSearch {
 public:
-    RingSearch(PathChoices& choices, std::span<RingFlow> flows, FlowCounts others)
-        : choices_(choices), counts_(std::move(others)), costs_(counts_.size()) {
-        const std::vector<bool> is_slow = find_slow_links(choices.graph());
-        for (LinkId link = 0; link < counts_.size(); ++link) count(link, is_slow[link] ? 1 : 0);
+    /// All flows end up in `load`.
+    RingSearch(PathChoices& choices, std::span<RingFlow> flows, RingLoad& load)
+        : choices_(choices), load_(load), is_slow_(find_slow_links(choices.graph())) {
         for (RingFlow& flow : flows) {
             if (flow.to.is_own)
                 movable_.push_back(&flow);
             else
-                count(flow.path, 1);
+                load_.add(flow.path);
         }
     }
 
@@ -46,23 +47,24 @@ public:
             const bool is_placed = !paths[n].empty() && paths[n].size() <= flow.path.size();
             if (is_placed) flow.path = std::move(paths[n]);
             if (is_placed || !choices_.levels())
-                count(flow.path, 1);
+                load_.add(flow.path);
             else
                 left.push_back(&flow);
         }
         for (RingFlow* flow : left) take_cheapest_path(*flow);
     }
 
-    /// No move makes things worse. One that makes them no better passes the collision on, which may then find room.
+    /// A move that gains nothing passes the collision on, which may then find room.
     void resolve_collisions() {
         const auto collides = [&](const RingFlow* flow) {
-            return std::ranges::any_of(flow->path, [&](LinkId link) { return counts_[link] > 1; });
+            return std::ranges::any_of(flow->path, [&](LinkId link) { return flows_on(link) > 1; });
         };
         const std::size_t most_searches = std::max(kLeastSearches, kSearchesPerFlow * movable_.size());
         for (std::size_t searches = 0; searches < most_searches && std::ranges::any_of(movable_, collides);) {
             for (RingFlow* flow : movable_) {
                 if (!collides(flow)) continue;
-                count(flow->path, -1);
+                load_.remove(flow->path);
+                update_costs_around(flow->path);
                 take_cheapest_path(*flow);
                 ++searches;
             }
@@ -70,33 +72,57 @@ public:
     }
 
 private:
+    /// A slow link counts as if it had one more.
+    std::uint32_t flows_on(LinkId link) const { return load_.counts()[link] + (is_slow_[link] ? 1 : 0); }
+
     std::vector<Links> colour(bool keeps_paths) const {
         const Graph& graph = choices_.graph();
         std::vector<TreeFlow> flows;
         for (const RingFlow* flow : movable_)
             flows.push_back({flow->from, graph.to(flow->path.back()), keeps_paths ? flow->path : Links{}});
-        return disjoint_paths(*choices_.levels(), flows, std::vector<bool>(counts_.begin(), counts_.end()));
+        std::vector<bool> taken(graph.links.size());
+        for (const LinkId link : graph.link_ids()) taken[link] = flows_on(link) > 0;
+        return disjoint_paths(*choices_.levels(), flows, taken);
     }
 
     void take_cheapest_path(RingFlow& flow) {
-        flow.path = choices_.cheapest_instead_of(flow.path, costs_);
-        count(flow.path, 1);
+        flow.path = choices_.cheapest_instead_of(flow.path, costs());
+        load_.add(flow.path);
+        update_costs_around(flow.path);
     }
 
-    void count(const Links& path, int flows) {
-        for (const LinkId link : path) count(link, flows);
+    /// Most rings need no search, and so no costs.
+    std::span<float> costs() {
+        if (costs_.empty())
+            for (const LinkId link : choices_.graph().link_ids()) costs_.push_back(cost_of(link));
+        return costs_;
     }
+
+    /// The flows that share a link with `path` may have begun or ceased to collide.
+    void update_costs_around(const Links& path) {
+        const std::span<float> by_link = costs();
+        for (const LinkId link : path) {
+            by_link[link] = cost_of(link);
+            if (load_.counts()[link] > 2) continue;
+            for (const Links* other : load_.paths_over(link))
+                if (other != &path)
+                    for (const LinkId its_link : *other) by_link[its_link] = cost_of(its_link);
+        }
+    }
+
     /// The noise breaks ties, and is seeded so that every manager comes to the same routes.
-    void count(LinkId link, int flows) {
-        counts_[link] += flows;
-        const auto load = static_cast<float>(counts_[link]);
-        costs_[link] =
-            load * load + kMostNoise * static_cast<float>(random_()) / static_cast<float>(std::minstd_rand::max());
+    float cost_of(LinkId link) {
+        const float noise = kMostNoise * static_cast<float>(random_()) / static_cast<float>(std::minstd_rand::max());
+        const auto flows = static_cast<float>(flows_on(link));
+        const bool has_one_flow = load_.counts()[link] == 1 && !is_slow_[link];
+        if (has_one_flow && load_.collides(*load_.paths_over(link).front())) return kCostBesideCollision + noise;
+        return flows * flows + noise;
     }
 
     PathChoices& choices_;
+    RingLoad& load_;
+    std::vector<bool> is_slow_;
     std::vector<RingFlow*> movable_;
-    FlowCounts counts_;
     std::vector<float> costs_;
     std::minstd_rand random_;
 };
@@ -116,14 +142,12 @@ std::vector<RingFlow> ring_flows(const Graph& graph, std::span<const Row> lfts, 
     return flows;
 }
 
-void add_flows(FlowCounts& counts, std::span<const RingFlow> flows) {
-    for (const RingFlow& flow : flows)
-        for (const LinkId link : flow.path) ++counts[link];
+void add_flows(RingLoad& load, std::span<const RingFlow> flows) {
+    for (const RingFlow& flow : flows) load.add(flow.path);
 }
 
-void remove_flows(FlowCounts& counts, std::span<const RingFlow> flows) {
-    for (const RingFlow& flow : flows)
-        for (const LinkId link : flow.path) --counts[link];
+void remove_flows(RingLoad& load, std::span<const RingFlow> flows) {
+    for (const RingFlow& flow : flows) load.remove(flow.path);
 }
 
 Contention ring_contention(std::span<const RingFlow> flows, const FlowCounts& counts) {
@@ -137,10 +161,13 @@ Contention ring_contention(std::span<const RingFlow> flows, const FlowCounts& co
     return found;
 }
 
-void route_ring(PathChoices& choices, std::span<RingFlow> flows, const FlowCounts& others, bool keeps_paths) {
+Contention route_ring(PathChoices& choices, std::span<RingFlow> flows, RingLoad& others, bool keeps_paths) {
     RingSearch search(choices, flows, others);
     search.place(keeps_paths);
     search.resolve_collisions();
+    const Contention found = ring_contention(flows, others.counts());
+    remove_flows(others, flows);
+    return found;
 }
 
 }  // namespace weft::routing
