@@ -1,6 +1,7 @@
 // The figures of docs/job-routes.md. An argument chooses the rows whose fabric contains it.
 #include <fmt/format.h>
 
+#include "base/error.hpp"
 #include "tests/unit/job_routing/job_site.hpp"
 
 namespace weft {
@@ -81,6 +82,28 @@ unsigned count_blocked(const JobSite& site, std::span<const policy::JobHost> rin
     return blocked;
 }
 
+/// Two jobs end, and two start on a new draw of their hosts, until each job has been replaced six times on average.
+unsigned collisions_after_turnover(JobSite site, JobHosts hosts, const Case& row, std::mt19937& random) {
+    for (unsigned round = 0; round < 3 * row.jobs; ++round) {
+        const std::size_t first = random() % row.jobs;
+        const std::size_t second = (first + 1 + random() % (row.jobs - 1)) % row.jobs;
+        const auto freed = [&](std::size_t n) -> policy::JobHost& {
+            return hosts[(n < row.hosts ? first : second) * row.hosts + n % row.hosts];
+        };
+        for (std::size_t n = 1; n < std::size_t{2} * row.hosts; ++n) std::swap(freed(n), freed(random() % (n + 1)));
+        for (const std::size_t job : {first, second}) site.end(std::to_string(job));
+        for (const std::size_t job : {first, second}) {
+            const policy::JobHost* members = &hosts[job * row.hosts];
+            site.start(std::to_string(job), {members, members + row.hosts});
+        }
+    }
+    return site.flows(site.tables()).collisions();
+}
+
+void repair(JobSite& site, std::uint32_t link) {
+    if (!site.cut(link)) fail("the routes cannot be mended");
+}
+
 /// Each figure is the mean over the seeds, but the times, which are medians.
 void measure(const JobSite& idle, const Case& row) {
     std::map<std::string, double> sums;
@@ -109,14 +132,16 @@ void measure(const JobSite& idle, const Case& row) {
             times["reroute"].push_back(milliseconds_for([&] { rerouted.route_together(); }));
             sums["collisions after reroute"] += rerouted.flows(rerouted.tables()).collisions();
         }
+        if (row.fabric == kTree && row.jobs > 2)
+            sums["collisions after turnover"] += collisions_after_turnover(site, hosts, row, random);
         sums["worst link before"] += before.worst_link();
         sums["worst link"] += after.worst_link();
         sums["all pairs before"] += static_cast<double>(site.engine_tables().verdict.worst_link_load);
         sums["all pairs"] += static_cast<double>(site.tables().verdict.worst_link_load);
         const std::uint32_t link = after.paths.front().front();
-        times["repair"].push_back(milliseconds_for([&] { site.cut(link); }));
+        times["repair"].push_back(milliseconds_for([&] { repair(site, link); }));
         JobSite without = idle;
-        times["repair without jobs"].push_back(milliseconds_for([&] { without.cut(link); }));
+        times["repair without jobs"].push_back(milliseconds_for([&] { repair(without, link); }));
     }
     fmt::print("{}, {} x {} of {}, {}:", row.fabric, row.jobs, row.hosts, row.among > 0 ? row.among : idle.hosts.size(),
                policy::word_for(row.route));

@@ -87,6 +87,28 @@ TEST_CASE("rings that fill the fabric leave each other's routes alone, and few f
     CHECK(are_all_of(moved_lids(*before, site.tables()), site, hosts_of(4)));
 }
 
+TEST_CASE("rings that start one after another leave paths for the next", "[long]") {
+    const auto [topology, jobs, size, percent] = GENERATE(table<const char*, unsigned, unsigned, unsigned>(
+        {{kTree, 2, 324, 4}, {kTree, 4, 162, 10}, {kTree, 9, 72, 17}, {"fat-tree3:radix=12", 6, 72, 33}}));
+    CAPTURE(topology, jobs);
+    const JobSite idle(topology);
+    unsigned before = 0;
+    unsigned after = 0;
+    for (unsigned seed = 1; seed <= 10; ++seed) {
+        JobSite site = idle;
+        std::mt19937 random(seed);
+        const JobHosts all = site.shuffled_hosts(std::size_t{jobs} * size, random);
+        for (auto first = all.begin(); first != all.end(); first += size)
+            site.start(std::to_string(first - all.begin()), {first, first + size});
+        const FlowCount flows = site.flows(site.tables());
+        CHECK(flows.worst_link() <= 2);
+        before += site.flows(idle.tables()).collisions();
+        after += flows.collisions();
+    }
+    CAPTURE(before, after);
+    CHECK(after * 100 <= before * percent);
+}
+
 TEST_CASE("on a damaged tree a tenth of the collisions stay at most", "[long]") {
     const auto [topology, count] = GENERATE(table<const char*, unsigned>(
         {{"fat-tree:leaves=36,spines=18,cut=12", 600}, {"fat-tree3:radix=12,cut=12", 360}}));
@@ -120,13 +142,57 @@ TEST_CASE("a repair keeps the routes of a ring that still arrive, and the next p
     std::mt19937 random(GENERATE(1, 2, 3));
     site.start("ring", site.shuffled_hosts(72, random));
     const std::size_t moved = site.last_outcome().moved;
-    site.cut(site.flows(site.tables()).paths.front().front());
+    REQUIRE(site.cut(site.flows(site.tables()).paths.front().front()));
     CHECK_THAT(routing::find_fault(site.tables()), Equals(""));
     CHECK(site.last_outcome().moved > moved * 2 / 3);
     CHECK(site.plan().job_routes->is_due);
     site.follow_jobs();
     CHECK(site.flows(site.tables()).collisions() == 0);
     CHECK_FALSE(site.plan().job_routes->is_due);
+}
+
+/// Cuts each cable in turn, and returns how many of those repairs give all jobs the engine's routes.
+unsigned count_repairs_that_take_all_back(const JobSite& running) {
+    unsigned count = 0;
+    const auto& links = running.tables().network->links;
+    for (std::uint32_t link = 0; link < links.size(); ++link) {
+        CAPTURE(link);
+        JobSite site = running;
+        if (links[link].reverse < link || !site.cut(link)) continue;
+        CHECK_THAT(routing::find_fault(site.tables()), Equals(""));
+        if (site.plan().tables != site.plan().basis.tables) continue;
+        ++count;
+        CHECK(site.plan().job_routes->is_due);
+        for (const JobRoutes::Outcome& outcome : site.plan().job_routes->outcomes) {
+            CHECK(outcome.moved == 0);
+            CHECK_THAT(outcome.refusal, Equals(""));
+        }
+        site.follow_jobs();
+        CHECK_THAT(routing::find_fault(site.tables()), Equals(""));
+        CHECK(site.plan().tables != site.plan().basis.tables);
+    }
+    return count;
+}
+
+TEST_CASE("if the routes of jobs fail the proof in a repair, all become the engine's until the next plan") {
+    const char* topology =
+        GENERATE("fat-tree3:radix=6,cut=25", "fat-tree:leaves=12,spines=4,cut=10", "fat-tree:leaves=16,spines=3,cut=8");
+    CAPTURE(topology);
+    const JobSite idle(topology);
+    unsigned taken_back = 0;
+    for (unsigned seed = 1; seed <= 3; ++seed) {
+        CAPTURE(seed);
+        JobSite site = idle;
+        std::mt19937 random(seed);
+        const JobHosts hosts = site.shuffled_hosts(48, random);
+        site.start("older", {hosts.begin(), hosts.begin() + 24});
+        site.start("newer", {hosts.begin() + 24, hosts.end()});
+        // One cable cannot break the routes to so many hosts, so only the proof can take them all back.
+        const std::multiset<Lid> moved = moved_lids(idle.tables(), site.tables());
+        REQUIRE(std::set(moved.begin(), moved.end()).size() >= 16);
+        taken_back += count_repairs_that_take_all_back(site);
+    }
+    CHECK(taken_back > 0);
 }
 
 TEST_CASE("all-to-all lowers the worst link of the job") {

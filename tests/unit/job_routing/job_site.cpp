@@ -62,9 +62,13 @@ JobHosts JobSite::shuffled_hosts(std::size_t count, std::mt19937& random) const 
 }
 
 void JobSite::start(const std::string& id, JobHosts members, policy::JobRoute route) {
+    submit(id, std::move(members), route);
+    follow_jobs();
+}
+
+void JobSite::submit(const std::string& id, JobHosts members, policy::JobRoute route) {
     now_ += std::chrono::seconds(1);
     jobs_.start({.id = id, .hosts = std::move(members), .route = route, .started = now_});
-    follow_jobs();
 }
 
 void JobSite::end(const std::string& id) {
@@ -83,12 +87,14 @@ void JobSite::route_together() {
     input_.previous = std::make_shared<const Plan>(std::move(next));
 }
 
-void JobSite::cut(std::uint32_t link) {
+bool JobSite::cut(std::uint32_t link) {
     const routing::Network& network = *tables().network;
     const Place place{network.switches[network.links[link].from].guid, network.links[link].port};
     PlanInput input = input_;
     input.delta.cables.push_back({.up = false, .place = place, .is_trunk = true});
-    input_.previous = std::make_shared<const Plan>(plan_repair(input).value());
+    std::optional<Plan> repair = plan_repair(input);
+    if (repair) input_.previous = std::make_shared<const Plan>(std::move(*repair));
+    return repair.has_value();
 }
 
 template <typename Visit>

@@ -29,9 +29,11 @@ public:
 
     JobHosts shuffled_hosts(std::size_t count, std::mt19937& random) const;
     void start(const std::string& id, JobHosts members, policy::JobRoute route = policy::JobRoute::ring);
+    /// Starts a job, and leaves it to the next plan.
+    void submit(const std::string& id, JobHosts members, policy::JobRoute route = policy::JobRoute::ring);
     void end(const std::string& id);
-    /// Plans the repair alone.
-    void cut(std::uint32_t link);
+    /// Plans the repair alone. Returns false, and changes nothing, if the engine's routes cannot be mended.
+    bool cut(std::uint32_t link);
     void follow_jobs();
     /// What `weftctl reroute` does to the jobs.
     void route_together();
