@@ -33,6 +33,33 @@ Entries settle(Site& site) {
     return held_entries(site);
 }
 
+/// A reload has a contrary adapter tried again, and its virtual ports have routes until that has failed.
+bool serves_retrial(const Site& site, const sim::ServedSmp& smp) {
+    if (!site.has_contrary_adapter || smp.request.smp_attribute() != SmpAttribute::ar_lft) return false;
+    const Fabric& fabric = site.lab.fabric();
+    const std::vector<Lid> lids = changed_lids(smp);
+    const auto is_changed = [&](PortRef port) {
+        const unsigned first = fabric[port].lid();
+        return std::ranges::any_of(lids,
+                                   [&](Lid lid) { return lid >= first && lid < first + fabric[port].lid_count(); });
+    };
+    return !lids.empty() && std::ranges::none_of(fabric.end_ports(), is_changed);
+}
+
+/// From now on.
+std::shared_ptr<const unsigned> count_needless_adaptive_sets(Site& site) {
+    constexpr std::array kAttributes{SmpAttribute::ar_info, SmpAttribute::ar_groups, SmpAttribute::ar_lft};
+    const auto count = std::make_shared<unsigned>();
+    site.lab.network.watch([&site, count, kAttributes](const sim::ServedSmp& smp) {
+        if (!smp.is_set() || std::ranges::count(kAttributes, smp.request.smp_attribute()) == 0) return;
+        if (serves_retrial(site, smp))
+            ++site.tally["stillness: a Set for the virtual ports of an adapter that is tried again"];
+        else
+            ++*count;
+    });
+    return count;
+}
+
 /// A route that a drain has displaced does not go back to the very same detour.
 bool has_detours(const ManagerHost& master) {
     const Status status = master->status();
@@ -74,10 +101,10 @@ std::string find_needless_move(Site& site) {
     ManagerHost& master = *std::ranges::find_if(site.lab.managers, &ManagerHost::is_master);
     const Entries before = held_entries(site);
     site.note("stillness: a reload");
-    const std::uint64_t adaptive_sets = site.lab.counters().adaptive_sets;
+    const std::shared_ptr<const unsigned> needless_sets = count_needless_adaptive_sets(site);
     master.reload();
     if (settle(site) != before) return "routes moved at a reload that changed nothing";
-    if (site.lab.counters().adaptive_sets != adaptive_sets && !site.referee.saw_late_set())
+    if (*needless_sets > 0 && !site.referee.saw_late_set())
         return "adaptive tables were written at a reload that changed nothing";
     const std::string fault = cycle_host(site, master, before);
     return fault.empty() ? cycle_trunk(site, master, before) : fault;

@@ -230,5 +230,30 @@ TEST_CASE("guid2lid keeps a limited number of the GUIDs that have left a host", 
     CHECK(records == 11 + 1024);
 }
 
+TEST_CASE("a reload has a contrary adapter tried again, and leaves all adaptive routes as they were") {
+    Cloud cloud(load_topology(Cloud::tree(1) + ",adaptive=1"));
+    cloud.sm.settings.adaptive_routing = true;
+    cloud.lab.behaviour("node3").forgets_vport_state = true;
+    cloud.start();
+    cloud.wait(8s);
+    const auto routes = [&] {
+        std::vector<Bytes> choices;
+        for (const char* name : {"leaf0", "leaf1", "leaf2", "spine0", "spine1"})
+            for (Lid lid = 1; lid < kLidsPerBlock; ++lid)
+                choices.push_back(cloud.lab.network.choices(cloud.lab.node(name), lid));
+        return choices;
+    };
+    const std::vector<Bytes> before = routes();
+    REQUIRE(cloud.lab.network.choices(cloud.lab.node("leaf0"), cloud.guest("node5", 1).lid).size() == 2);
+    cloud.sets.clear();
+    cloud.reload();
+    cloud.wait(2s);
+    CHECK(cloud.sent(SmpAttribute::vport_info).contains(cloud.lab.node("node3")));
+    CHECK(cloud.sent(SmpAttribute::ar_info).empty());
+    CHECK(cloud.sent(SmpAttribute::ar_groups).empty());
+    CHECK(routes() == before);
+    CHECK_THAT(cloud.faults({cloud.lab.node("node3")}), Catch::Equals(""));
+}
+
 }  // namespace
 }  // namespace weft
