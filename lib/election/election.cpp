@@ -249,7 +249,7 @@ void Election::resign() {
 }
 
 void Election::stand_by(const Peer& leader) {
-    if (state_ != SmState::standby)
+    if (state_ != SmState::standby || leader_ != leader.info.guid)
         context_.events.emit(event::kOtherManager.at(Level::info).about(leader.info.guid),
                              "standing by for the subnet manager on {} ({:#018x}, priority {})", leader.name,
                              leader.info.guid, leader.info.priority);
@@ -292,14 +292,17 @@ void Election::check_leaders_link(const OnReply& judge) {
 void Election::judge_leader(const Reply& reply) {
     overdue_.stop();
     heir_ = 0;
-    record(leader_, reply);
     const Peer& leader = peers_.at(leader_);
+    const bool was_standby = leader.is_in(SmState::standby);
+    record(leader_, reply);
     trust_if_master(leader);
     missed_polls_ = reply.ok() ? 0 : missed_polls_ + 1;
     const bool leads = leader.info.state == SmState::master ||
                        (leader.info.state != SmState::not_active && leader.info.outranks(own_info()));
     const bool may_be_busy =
         !reply.answered && !leader.info.is_weft && missed_polls_ <= context_.settings->polling_retry_number;
+    // It has found a master, and only that one has a state to copy.
+    if (leads && leader.is_in(SmState::standby) && !was_standby) hooks_.look_again();
     if (reply.ok() ? leads : may_be_busy) return poll_leader();
     context_.events.emit(event::kOtherManager.about(leader.info.guid),
                          "the subnet manager on {} {}; looking for another master", leader.name,

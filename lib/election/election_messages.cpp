@@ -75,10 +75,15 @@ std::uint16_t Election::obey(SmCommand what, const SmInfo& sender) {
 }
 
 void Election::notice(const SmInfo& asker) {
-    if (state_ != SmState::master) return;
-    const auto known = peers_.find(asker.guid);
-    const bool is_news = known == peers_.end() || !known->second.answers || known->second.info.state != asker.state ||
-                         known->second.info.priority != asker.priority;
+    bool is_news = false;
+    if (state_ == SmState::master) {
+        const auto known = peers_.find(asker.guid);
+        is_news =
+            known == peers_.end() || !known->second.is_in(asker.state) || known->second.info.priority != asker.priority;
+    } else if (const auto leader = peers_.find(leader_); leader != peers_.end()) {
+        // We wait for one that outranks us to take over, which it will not do while there is a master.
+        is_news = asker.state == SmState::master && asker.guid != leader_ && !leader->second.is_in(SmState::master);
+    }
     if (is_news && !news_.running()) news_.start(100ms, hooks_.look_again);
 }
 

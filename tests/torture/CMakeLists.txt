@@ -28,6 +28,10 @@ foreach(seed IN LISTS seeds)
 endforeach()
 # A switch forgets every Set while it is taken off adaptive routing.
 add_test(NAME torture_662 COMMAND torture --virtual-ports --adaptive-routing 662)
+# A reload has a contrary adapter tried again, on switches that adapt.
+add_test(NAME torture_634 COMMAND torture --virtual-ports --adaptive-routing 634)
+# The master of a standby hands over in a merge, and still outranks that standby.
+add_test(NAME torture_1514 COMMAND torture --plain 1514)
 # The checks must be able to fail.
 foreach(symptom IN ITEMS circulates credit)
     add_test(NAME torture_sees_${symptom} COMMAND torture --break-order 1 40)

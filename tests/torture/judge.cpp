@@ -14,6 +14,13 @@ constexpr auto kDrainCheck = "check at rest: a drain";
 constexpr auto kLidExcuse = "excused at rest: a LID, after a stray manager or a new LMC";
 constexpr auto kOrderExcuse = "excused at rest: what an order without acknowledgement decides";
 constexpr auto kDrainExcuse = "excused at rest: a drain that the engine may need";
+constexpr auto kStandbyCheck = "check at rest: a standby knows the master";
+
+bool knows_master(const ManagerHost& standby, Guid master) {
+    return std::ranges::any_of(standby->status().peers, [&](const PeerManager& peer) {
+        return peer.guid == master && peer.answers && peer.state == SmState::master;
+    });
+}
 }  // namespace
 
 Judge::Judge(Site& site, const Orders& orders, Tenants& tenants, Spreading& spreading)
@@ -23,8 +30,8 @@ Judge::Judge(Site& site, const Orders& orders, Tenants& tenants, Spreading& spre
       spreading_(spreading),
       fabric_(site.lab.fabric()),
       lasting_lids_(site.remembered_lids) {
-    for (const char* kind :
-         {kLidCheck, kKeyCheck, kOwnKeyCheck, kMemberCheck, kDrainCheck, kLidExcuse, kOrderExcuse, kDrainExcuse})
+    for (const char* kind : {kLidCheck, kKeyCheck, kOwnKeyCheck, kMemberCheck, kDrainCheck, kStandbyCheck, kLidExcuse,
+                             kOrderExcuse, kDrainExcuse})
         site.tally.try_emplace(kind);
     site.lab.network.watch([this](const sim::ServedSmp& smp) { see(smp); });
 }
@@ -52,6 +59,12 @@ std::string Judge::verdict() {
     const auto masters = std::ranges::count_if(lab.managers, &ManagerHost::is_master);
     if (masters != 1) return fmt::format("{} masters in the end. ", masters);
     const ManagerHost& master = *std::ranges::find_if(lab.managers, &ManagerHost::is_master);
+    for (const ManagerHost& manager : lab.managers) {
+        if (!manager.running() || manager->status().state != SmState::standby) continue;
+        ++site_.tally[kStandbyCheck];
+        if (!knows_master(manager, fabric_[master.port].guid))
+            return fmt::format("the standby on {} does not know the master. ", fabric_.name(manager.port));
+    }
     for (const PortRef cable : site_.cables) {
         const bool has_power =
             lab.network.is_powered(cable.node) && lab.network.is_powered(lab.as_built[cable].peer.node);

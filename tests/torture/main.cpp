@@ -5,6 +5,7 @@
 int main(int argc, char** argv) {
     std::vector<std::string_view> arguments(argv + 1, argv + argc);
     const weft::torture::Wishes wishes{.breaks_order = std::erase(arguments, "--break-order") > 0,
+                                       .plain = std::erase(arguments, "--plain") > 0,
                                        .virtual_ports = std::erase(arguments, "--virtual-ports") > 0,
                                        .adaptive_routing = std::erase(arguments, "--adaptive-routing") > 0,
                                        .jobs = std::erase(arguments, "--jobs") > 0};
@@ -12,7 +13,7 @@ int main(int argc, char** argv) {
     const auto last = arguments.empty() ? std::nullopt : weft::parse_number(arguments.back());
     if (!first || !last || *last < *first || arguments.size() > 2) {
         std::fputs(
-            "usage: weft-torture [--break-order] [--virtual-ports] [--adaptive-routing] [--jobs] FIRST_SEED "
+            "usage: weft-torture [--break-order] [--plain] [--virtual-ports] [--adaptive-routing] [--jobs] FIRST_SEED "
             "[LAST_SEED]\n",
             stderr);
         return 2;

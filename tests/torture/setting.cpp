@@ -44,9 +44,11 @@ Setting choose_setting(std::uint64_t seed, const Wishes& wishes, Dice& dice) {
         // At level 2, a standby that starts late would need the master's caches.
         setting.m_key_protection = setting.managers == 1 ? 1 + dice.below(2) : 1;
     }
-    setting.has_virtual_ports = wishes.virtual_ports || round % 11 == 4 || round % 11 == 9;
-    setting.is_adaptive = wishes.adaptive_routing || round % 11 == 6 || round % 11 == 9;
-    setting.has_jobs = wishes.jobs || round % 11 == 1 || round % 11 == 9;
+    // Each feature has one round in eleven to itself, and shares another.
+    const auto is_due = [&](unsigned own) { return !wishes.plain && (round % 11 == own || round % 11 == 9); };
+    setting.has_virtual_ports = wishes.virtual_ports || is_due(4);
+    setting.is_adaptive = wishes.adaptive_routing || is_due(6);
+    setting.has_jobs = wishes.jobs || is_due(1);
     return setting;
 }
 

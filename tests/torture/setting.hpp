@@ -22,6 +22,8 @@ enum class Trust { by_history, by_list, by_secret };
 struct Wishes {
     /// LFT blocks take effect in random order.
     bool breaks_order = false;
+    /// No seed chooses one of the three below by itself.
+    bool plain = false;
     bool virtual_ports = false;
     bool adaptive_routing = false;
     bool jobs = false;
