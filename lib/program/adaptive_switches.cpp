@@ -18,6 +18,12 @@ LaidOutLft static_entries(const Node& node, routing::GroupRow layout) {
     return {node.lft ? node.lft : std::make_shared<const Bytes>(), std::move(layout)};
 }
 
+Attribute without_sls(Attribute info) {
+    ar_info::kSelectsSls.write(info.bytes, 1);
+    ar_info::kSls.write(info.bytes, 0);
+    return info;
+}
+
 }  // namespace
 
 unsigned AdaptiveSwitches::planned_capacity(NodeId id) const {
@@ -166,13 +172,21 @@ TaskFor<std::string> AdaptiveSwitches::enable(NodeId id, TrialSmps& smps) {
         if (!filled.answered) co_return unexpected_answer(SmpAttribute::ar_lft, {}, filled);
         is_filled = filled.ok();
     }
-    std::string answer = co_await set_ar_info(id, smps);
+    const Attribute wanted = wanted_ar_info(*node.ar_info, *writer_.plan().settings);
+    // If it has not kept our entries, it has those of its last time on, and no host expects them to spread.
+    bool keeps_order = node.has_active_link() && ar_info::kCanSelectSls.read(wanted.bytes) != 0;
+    if (keeps_order) {
+        const std::string refusal = co_await set_ar_info(id, smps, without_sls(wanted));
+        keeps_order = refusal.empty();
+    }
+    std::string answer;
+    if (!keeps_order) answer = co_await set_ar_info(id, smps, wanted);
     if (answer.empty()) answer = co_await fill(id, smps, is_filled);
+    if (answer.empty() && keeps_order) answer = co_await set_ar_info(id, smps, wanted);
     co_return answer;
 }
 
-TaskFor<std::string> AdaptiveSwitches::set_ar_info(NodeId id, TrialSmps& smps) {
-    const Attribute wanted = wanted_ar_info(*fabric_[id].ar_info, *writer_.plan().settings);
+TaskFor<std::string> AdaptiveSwitches::set_ar_info(NodeId id, TrialSmps& smps, Attribute wanted) {
     // It counts as on from here, so that nobody takes its standard LFT for valid.
     writer_.held()[id].ar_info = std::make_shared<const Attribute>(wanted);
     const Reply held = co_await smps.set_and_get(SmpAttribute::ar_info, 0, wanted);
@@ -263,7 +277,8 @@ Task AdaptiveSwitches::follow_settings() {
 
 Task AdaptiveSwitches::update(NodeId id) {
     TrialSmps smps(writer_, {id, 0});
-    const std::string answer = co_await set_ar_info(id, smps);
+    const Attribute wanted = wanted_ar_info(*fabric_[id].ar_info, *writer_.plan().settings);
+    const std::string answer = co_await set_ar_info(id, smps, wanted);
     if (!answer.empty()) co_await back_out(id, answer);
 }
 

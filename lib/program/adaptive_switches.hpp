@@ -33,7 +33,7 @@ private:
     Task update(NodeId id);
     /// These return what the switch did that was not expected, or nothing.
     TaskFor<std::string> enable(NodeId id, TrialSmps& smps);
-    TaskFor<std::string> set_ar_info(NodeId id, TrialSmps& smps);
+    TaskFor<std::string> set_ar_info(NodeId id, TrialSmps& smps, Attribute wanted);
     TaskFor<std::string> fill(NodeId id, TrialSmps& smps, bool is_filled);
     TaskFor<std::string> try_groups(NodeId id, TrialSmps& smps);
     Task back_out(NodeId id, std::string answer);

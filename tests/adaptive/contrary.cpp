@@ -131,5 +131,20 @@ TEST_CASE("a survey tells what each device supports and where a layout looks wro
     CHECK(lab.counters().sets == sets);
 }
 
+TEST_CASE("entries that a switch has kept from its last time on reorder nothing when it is put on again") {
+    AdaptiveSite site;
+    const bool refuses = GENERATE(true, false);
+    site.lab.behaviour("leaf1").refuses_ar_lft_while_off = refuses;
+    site.lab.behaviour("leaf1").drops_ar_lft_while_off = !refuses;
+    ManagerHost& sm = site.lab.bring_up(adaptive_settings());
+    sm.settings.adaptive_routing = false;
+    site.reload(sm);
+    REQUIRE(site.told_hosts() == 0);
+    sm.settings.adaptive_routing = true;
+    site.reload(sm);
+    CHECK(site.spread_sls("leaf1", "node0") == 0xffff);
+    CHECK_THAT(site.faults(), Catch::Equals(""));
+}
+
 }  // namespace
 }  // namespace weft
