@@ -46,6 +46,7 @@ void Referee::see(const sim::ServedSmp& smp) {
     if (smp.is_set() || is_table || attribute == SmpAttribute::port_info)
         blind_writes_.note(smp, is_table && has_other_master(smp.sender));
     if (!smp.is_set()) return;
+    const std::vector<Lid> restored_lids = note_new_lids(smp);
     if (attribute == SmpAttribute::sl2vl && device.is_switch()) lanes_.note_maps(node);
     if (affects_all && device.has_active_link()) return check({smp.sender, node, lids_in_table(node)});
     if ((smp.before == smp.after && attribute != SmpAttribute::sl2vl) || !device.has_active_link()) return;
@@ -59,7 +60,20 @@ void Referee::see(const sim::ServedSmp& smp) {
         attribute == SmpAttribute::switch_info && (changes(IB_SW_LINEAR_FDB_TOP_F) || changes(IB_SW_MCAST_FDB_TOP_F));
     const bool opens_port = attribute == SmpAttribute::port_info && state_of(smp.after) == PortState::active &&
                             (changes(IB_PORT_STATE_F) || changes(IB_PORT_LID_F) || changes(IB_PORT_LMC_F));
-    if (moves_top || opens_port) check({smp.sender, node, lids_in_table(node), true});
+    if (moves_top || opens_port) check({smp.sender, node, lids_in_table(node), true, restored_lids});
+}
+
+/// Returns those that the Set restores. Hosts have gone on sending to them, so their routes were in use all along.
+std::vector<Lid> Referee::note_new_lids(const sim::ServedSmp& smp) {
+    const bool is_of_host =
+        smp.request.smp_attribute() == SmpAttribute::port_info && !lab_.fabric()[smp.entry.node].is_switch();
+    if (!is_of_host || smp.before[IB_PORT_LID_F] == smp.after[IB_PORT_LID_F]) return {};
+    const auto last = lid_changers_.extract(smp.entry);
+    if (has_other_master(smp.sender)) lid_changers_[smp.entry] = smp.sender;
+    if (!last || last.mapped() == smp.sender || state_of(smp.before) != PortState::active) return {};
+    std::vector<Lid> lids(1U << smp.after[IB_PORT_LMC_F]);
+    std::iota(lids.begin(), lids.end(), smp.after[IB_PORT_LID_F]);
+    return lids;
 }
 
 bool Referee::is_sweeping(const sim::ServedSmp& smp) {
@@ -171,6 +185,7 @@ bool Referee::is_excused(const Change& change, const Check& find_loop) {
     if (has_other_master(change.writer)) return excuse(Excuse::two_masters);
     Traffic traffic{.has_multicast = true};
     blind_writes_.omit_foreign(change.writer, traffic);
+    traffic.without_lids.insert(change.restored_lids.begin(), change.restored_lids.end());
     if (find_loop(traffic).empty()) return excuse(Excuse::other_master);
     blind_writes_.omit_late(traffic);
     if (find_loop(traffic).empty()) return excuse(Excuse::late_set);

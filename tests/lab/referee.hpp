@@ -42,12 +42,15 @@ private:
         /// Those that it may have made circulate.
         std::vector<Lid> lids;
         bool affects_multicast = false;
+        /// Those that it has given back to a running port, after another master had taken them.
+        std::vector<Lid> restored_lids;
     };
     using Check = std::function<std::string(const Traffic&)>;
 
     void see(const sim::ServedSmp& smp);
     /// Whether the Set may have changed the way of any LID through its device, or what a host expects.
     bool is_sweeping(const sim::ServedSmp& smp);
+    std::vector<Lid> note_new_lids(const sim::ServedSmp& smp);
     void note_health(NodeId node);
     std::vector<Lid> lids_in_table(NodeId node) const;
     void check(const Change& change);
@@ -68,6 +71,8 @@ private:
     BlindWrites blind_writes_;
     LaneWatch lanes_;
     std::set<NodeId> drained_;
+    /// By port, who has changed its LID while there were two masters.
+    std::map<PortRef, PortRef> lid_changers_;
     /// Until when a manager may take each switch for one that cannot be written.
     std::map<NodeId, Time> sick_until_;
     /// What has a loop that has been judged.

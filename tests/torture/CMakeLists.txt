@@ -23,6 +23,10 @@ list(APPEND seeds 3152 3725)
 list(APPEND seeds 1348 1500)
 # A drain gives way at a takeover, and is tried again at once.
 list(APPEND seeds 3156)
+# A host loses its link at the first Set that takes OOOSLMask back, and a switch has kept old adaptive entries.
+list(APPEND seeds 6090 5479)
+# A stray master gives a running host another LID, and leaves the routes of the old one among its own.
+list(APPEND seeds 5616)
 foreach(seed IN LISTS seeds)
     add_test(NAME torture_${seed} COMMAND torture ${seed})
 endforeach()

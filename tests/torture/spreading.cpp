@@ -72,9 +72,13 @@ std::string Spreading::leftovers(const Inspection& inspection, bool hosts_count)
     for (const NodeId node : inspection.nodes())
         if (network_.is_adaptive(node))
             return fmt::format("{} is still on adaptive routing. ", network_.fabric()[node].name());
+    const auto behaviour = [&](PortRef host) { return site_.lab.network.behaviour(host.node); };
+    // If the first Set costs a host its link, no other host gets one.
+    if (std::ranges::any_of(site_.hosts, [&](PortRef host) { return behaviour(host).extended_port_info_retrains; }))
+        return {};
     for (const PortRef host : inspection.hosts()) {
-        // The Set that would take its mask back would also take its link down.
-        if (site_.lab.network.behaviour(host.node).extended_port_info_retrains) continue;
+        // The Set that takes its mask back changes more, and is undone.
+        if (behaviour(host).extended_port_info_flips_bit) continue;
         if (hosts_count && network_.reordered_sls(host) != 0)
             return fmt::format("{} still expects packets out of order. ", network_.fabric().name(host));
     }
