@@ -90,8 +90,17 @@ void check_virtual_ports(const Port& port) {
         expect(each.index <= kHighestVirtualIndex, "virtual port");
 }
 
-/// Adds the far ends of its cables to `cables`.
-void add_stored_node(Fabric& fabric, const Image& image, Guid guid, std::vector<std::pair<PortRef, Place>>& cables) {
+/// `order` has the GUIDs by the new ids.
+bool has_same_peer_ids(const Fabric& earlier, NodeId id, const std::vector<Guid>& order) {
+    return std::ranges::all_of(earlier[id].ports, [&](const Port& port) {
+        return !port.peer || (port.peer.node < order.size() && order[port.peer.node] == earlier[port.peer.node].guid);
+    });
+}
+
+/// Adds the next of `order`, and the far ends of its cables to `cables` unless its ports are shared.
+void add_stored_node(Fabric& fabric, const Image& image, const std::vector<Guid>& order,
+                     const std::optional<DecodedFabric>& earlier, std::vector<std::pair<PortRef, Place>>& cables) {
+    const Guid guid = order[fabric.nodes.size()];
     Unpacker in(image.at(Part::node, guid));
     auto info = in.take<Attribute>();
     info.set_wide(IB_NODE_GUID_F, guid);
@@ -101,8 +110,17 @@ void add_stored_node(Fabric& fabric, const Image& image, Guid guid, std::vector<
     in.get(node_fields(node));
     LftRow& lft = in.take<bool>() ? node.lft : node.presumed_lft;
     lft = image.find(Part::lft, guid);
-    if (const PartBytes groups = image.find(Part::groups, guid)) node.groups = groups_in(*groups);
+    const NodeId was = earlier ? earlier->fabric.find(guid) : kNoNode;
+    const auto is_as_before = [&](Part part) {
+        return was != kNoNode && image.find(part, guid) == earlier->image.find(part, guid);
+    };
+    if (const PartBytes groups = image.find(Part::groups, guid))
+        node.groups = is_as_before(Part::groups) ? earlier->fabric[was].groups : groups_in(*groups);
     for (const std::uint8_t exit : in.raw(in.number(Route::kMaxHops))) node.route = node.route.then(exit);
+    if (is_as_before(Part::node) && has_same_peer_ids(earlier->fabric, was, order)) {
+        node.ports = earlier->fabric[was].ports.shared();
+        return;
+    }
     const std::size_t port_count = in.number(UINT8_MAX);
     if (port_count != node.port_count()) node.ports.resize(port_count + 1);
     for (std::size_t number = 0; number <= port_count; ++number) {
@@ -111,6 +129,16 @@ void add_stored_node(Fabric& fabric, const Image& image, Guid guid, std::vector<
         check_virtual_ports(port);
         const auto far = in.take<Place>();
         if (far.second != 0 && number != 0) cables.emplace_back(PortRef{id, static_cast<std::uint8_t>(number)}, far);
+    }
+}
+
+void check_cables(const Fabric& fabric) {
+    for (NodeId id = 0; id < fabric.nodes.size(); ++id) {
+        for (unsigned number = 1; number <= fabric[id].port_count(); ++number) {
+            const PortRef near{id, static_cast<std::uint8_t>(number)};
+            const PortRef far = fabric[near].peer;
+            expect(!far || (far.number <= fabric[far.node].port_count() && fabric[far].peer == near), "cable");
+        }
     }
 }
 
@@ -135,14 +163,18 @@ void put_fabric(Image& image, const Fabric& fabric, const Fabric* earlier) {
     }
 }
 
-Fabric fabric_in(const Image& image) {
+Fabric fabric_in(const Image& image, const std::optional<DecodedFabric>& earlier) {
     Unpacker in(image.at(Part::node_order));
     const auto local = in.take<Place>();
     Fabric fabric;
     std::vector<std::pair<PortRef, Place>> cables;
-    for (const Guid guid : in.take<std::vector<Guid>>()) add_stored_node(fabric, image, guid, cables);
-    for (const auto& [near, far] : cables) fabric[near].peer = fabric.port_at(far);
-    for (const auto& [near, far] : cables) expect(fabric[near].peer && fabric[fabric[near].peer].peer == near, "cable");
+    const auto order = in.take<std::vector<Guid>>();
+    while (fabric.nodes.size() < order.size()) add_stored_node(fabric, image, order, earlier, cables);
+    for (const auto& [near, far] : cables) {
+        fabric[near].peer = fabric.port_at(far);
+        expect(bool(fabric[near].peer), "cable");
+    }
+    check_cables(fabric);
     fabric.local = fabric.port_at(local);
     expect(fabric.local || fabric.nodes.empty(), "local port");
     return fabric;

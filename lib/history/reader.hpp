@@ -109,6 +109,8 @@ public:
     /// and held links, the hardware, the jobs and the counters. `time` is that of the last record up to `moment`, and
     /// the settings are those of `now`. Nothing before the first record.
     virtual std::optional<Status> at(WallTime moment, const Status& now) const = 0;
+    /// The same for those who need only the snapshot: it may lack the hosts, the hardware, the jobs and the counters.
+    virtual std::optional<Status> subnet_at(WallTime moment, const Status& now) const { return at(moment, now); }
     /// When cables, their state, or routes changed, in order.
     virtual std::vector<WallTime> changes(Period period) const = 0;
 

@@ -132,7 +132,7 @@ std::shared_ptr<const Snapshot> snapshot_in(const Image& image, bool has_tables,
     const Snapshot* known = earlier ? earlier->status.snapshot.get() : nullptr;
     if (known && (known->tables() != nullptr) == has_tables && image.shares_from(Part::routing, earlier->image))
         return earlier->status.snapshot;
-    Fabric fabric = fabric_in(image);
+    Fabric fabric = known ? fabric_in(image, DecodedFabric{earlier->image, known->fabric()}) : fabric_in(image);
     auto tables = has_tables ? tables_in(image, fabric) : nullptr;
     return std::make_shared<const Snapshot>(std::move(fabric), std::move(tables));
 }
@@ -156,7 +156,7 @@ void put_status(Image& image, const Status& status, const Status* earlier) {
 
 void put_figures(Image& image, const Status& status) { image.put({Part::figures, 0}, packed(figure_fields(status))); }
 
-Status status_in(const Image& image, const policy::Jobs& jobs, const std::optional<Decoded>& earlier) {
+Status status_in(const Image& image, const policy::Jobs& jobs, const std::optional<Decoded>& earlier, Extent extent) {
     Status status;
     Presence has;
     read_standing(image.at(Part::standing), has, status);
@@ -164,10 +164,11 @@ Status status_in(const Image& image, const policy::Jobs& jobs, const std::option
     expect(status.state <= SmState::master, "state");
     for (const PeerManager& peer : status.peers) expect(peer.state <= SmState::master, "state");
     status.steering = record_in(image, Part::steering, earlier, &Status::steering);
+    if (has.snapshot) status.snapshot = snapshot_in(image, has.tables, earlier);
+    if (extent == Extent::subnet) return status;
     if (has.known_hosts) status.known_hosts = record_in(image, Part::known_hosts, earlier, &Status::known_hosts);
     if (has.hardware) status.hardware = record_in(image, Part::hardware, earlier, &Status::hardware);
     status.job_routes = job_routes_in(image, jobs);
-    if (has.snapshot) status.snapshot = snapshot_in(image, has.tables, earlier);
     return status;
 }
 

@@ -17,8 +17,12 @@ struct Decoded {
     const Status& status;
 };
 
+/// `subnet` leaves out the records of hosts and hardware.
+enum class Extent { all, subnet };
+
 /// These throw an Error. `jobs` are those that the routes may be for. What is the same as in `earlier` is shared.
-Status status_in(const Image& image, const policy::Jobs& jobs, const std::optional<Decoded>& earlier = {});
+Status status_in(const Image& image, const policy::Jobs& jobs, const std::optional<Decoded>& earlier = {},
+                 Extent extent = Extent::all);
 /// Without its ports, and with no errors in its rounds. Nothing if there were no counters.
 std::optional<perf::Readings> readings_in(const Image& image);
 

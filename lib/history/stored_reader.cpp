@@ -31,14 +31,14 @@ public:
     };
 
     /// Null before the first record.
-    std::shared_ptr<const Entry> read(const Database& database, Tick tick, const policy::Jobs& jobs) {
+    std::shared_ptr<const Entry> read(const Database& database, Tick tick, const policy::Jobs& jobs, Extent extent) {
         std::unique_lock lock(mutex_);
         const std::shared_ptr<const Entry> known = last_;
         lock.unlock();
         std::optional<Moment> moment = read_moment(database, tick, known ? &known->moment : nullptr);
         if (!moment) return nullptr;
-        Status status = known ? status_in(moment->image, jobs, Decoded{known->moment.image, known->status})
-                              : status_in(moment->image, jobs);
+        Status status = known ? status_in(moment->image, jobs, Decoded{known->moment.image, known->status}, extent)
+                              : status_in(moment->image, jobs, {}, extent);
         auto entry = std::make_shared<const Entry>(Entry{std::move(*moment), std::move(status)});
         lock.lock();
         last_ = entry;
@@ -50,16 +50,18 @@ private:
     std::shared_ptr<const Entry> last_;
 };
 
-std::optional<Status> read_status(const Database& database, MomentCache* cache, WallTime moment, const Status& now) {
+std::optional<Status> read_status(const Database& database, MomentCache* cache, WallTime moment, const Status& now,
+                                  Extent extent) {
     const std::optional<Position> position = locate(database, moment, now.time);
     if (!position) return std::nullopt;
-    const auto jobs = std::make_shared<const policy::Jobs>(read_jobs_at(database, moment));
-    const auto entry = cache->read(database, position->tick, *jobs);
+    const bool is_whole = extent == Extent::all;
+    const auto jobs = std::make_shared<const policy::Jobs>(is_whole ? read_jobs_at(database, moment) : policy::Jobs{});
+    const auto entry = cache->read(database, position->tick, *jobs, extent);
     if (!entry) return std::nullopt;
     const Moment& stored = entry->moment;
     Status status = entry->status;
     status.jobs = jobs;
-    if (std::optional<perf::Readings> readings = readings_in(stored.image)) {
+    if (std::optional<perf::Readings> readings = is_whole ? readings_in(stored.image) : std::nullopt) {
         complete_readings(database, *readings, stored.tick);
         status.counters = std::make_shared<const perf::Readings>(std::move(*readings));
     }
@@ -104,7 +106,10 @@ public:
         return ask(read_tallies, period, slices);
     }
     std::optional<Status> at(WallTime moment, const Status& now) const override {
-        return ask(read_status, &moments_, moment, now);
+        return ask(read_status, &moments_, moment, now, Extent::all);
+    }
+    std::optional<Status> subnet_at(WallTime moment, const Status& now) const override {
+        return ask(read_status, &moments_, moment, now, Extent::subnet);
     }
     std::vector<WallTime> changes(Period period) const override { return ask(read_changes, period); }
     std::optional<CounterSums> sums(Period period) const override { return ask(read_sums, period); }

@@ -202,14 +202,14 @@ JobCourse recorded_course(const Status& status, const policy::Job& job, history:
         writer.look(then, time, {unseen.begin(), later});
         unseen = {later, unseen.end()};
     };
-    const std::optional<Status> first = reader.at(period.since, status);
+    const std::optional<Status> first = reader.subnet_at(period.since, status);
     if (first) look(*first, period.since);
     const auto size_of = [](const Status& each) { return each.snapshot ? each.snapshot->fabric().nodes.size() : 1; };
     const std::size_t nodes = std::max(size_of(status), first ? size_of(*first) : 1);
     const std::vector<WallTime> changes = reader.changes({period.since + std::chrono::milliseconds(1), period.until});
     const std::vector<WallTime> moments = some_moments(changes, std::max(kMostNodesLookedAt / nodes, kFewestLooks));
     for (const WallTime moment : moments)
-        if (const std::optional<Status> then = reader.at(moment, status)) look(*then, moment);
+        if (const std::optional<Status> then = reader.subnet_at(moment, status)) look(*then, moment);
     // The history may be a moment behind.
     look(job.ended ? Status{} : status, period.until);
 

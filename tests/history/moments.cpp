@@ -99,6 +99,38 @@ TEST_CASE("each report says of a past moment what it said then") {
     CHECK(all_reports(told[0])["links"] != all_reports(told[1])["links"]);
 }
 
+TEST_CASE("a moment shares the ports that have not changed with the one that was read before") {
+    Desk desk(kTree);
+    Recording recording(desk.sm, desk.lab.clock);
+    std::vector<Status> told;
+    const auto remember = [&] {
+        desk.lab.run_for(21s);
+        desk.lab.run_until_quiet();
+        told.push_back(recording.status());
+        desk.lab.run_for(1s);
+    };
+    remember();
+    desk.lab.cut("leaf1", 4);
+    remember();
+    // The nodes after this one get other ids.
+    desk.lab.cut("node1", 1);
+    remember();
+
+    std::vector<std::shared_ptr<const Snapshot>> read;
+    for (const unsigned index : {0, 1, 2, 0, 2, 1}) {
+        read.push_back(recording.reader().subnet_at(told[index].time, told.back()).value().snapshot);
+        check_same_devices(read.back()->fabric(), told[index].snapshot->fabric());
+    }
+    const auto ports_of = [&](unsigned index, const char* name) {
+        const Fabric& fabric = read[index]->fabric();
+        return fabric[fabric.find(desk.lab.fabric()[desk.lab.node(name)].guid)].ports.begin();
+    };
+    CHECK(ports_of(0, "node7") == ports_of(1, "node7"));
+    CHECK(ports_of(0, "leaf1") != ports_of(1, "leaf1"));
+    const Status whole = recording.reader().at(told[1].time, told.back()).value();
+    CHECK(Json::diff(all_reports(told[1]), all_reports(whole)).dump() == "[]");
+}
+
 TEST_CASE("a change has the fabric from after it, and the millisecond before has the routes from before the repair") {
     Desk desk(kTree);
     Recording recording(desk.sm, desk.lab.clock);
