@@ -142,13 +142,16 @@ private:
         const Fabric& fabric = snapshot.fabric();
         was_blind_ |= !snapshot.tables();
         std::vector<CableEnds> used;
-        for (const PortRef port : job_links(snapshot, job_)) {
-            const CableEnds& cable = used.emplace_back(cable_at(fabric, port));
-            JobLink& link = course_.links[cable];
+        for (const PortRef port : job_links(snapshot, job_)) used.push_back(cable_at(fabric, port));
+        std::ranges::sort(used);
+        auto next = course_.links.begin();
+        for (const CableEnds& cable : used) {
+            next = course_.links.try_emplace(next, cable);
+            JobLink& link = next->second;
+            ++next;
             if (link.used.empty()) link = describe(snapshot, fabric.port_at(cable.first));
             if (link.used.empty() || !link.is_in_use()) link.used.push_back({.since = time});
         }
-        std::ranges::sort(used);
         for (auto& [cable, link] : course_.links) {
             if (!link.is_in_use() || std::ranges::binary_search(used, cable)) continue;
             if (snapshot.tables() || !has_cable(fabric, cable)) link.used.back().until = time;

@@ -2,6 +2,7 @@
 
 #include <boost/dynamic_bitset.hpp>
 
+#include <bit>
 #include <deque>
 
 #include "reports/job_hosts.hpp"
@@ -36,6 +37,16 @@ private:
         Destinations unsent;
     };
 
+    /// A switch above the leaves gets few of them, so this goes by words.
+    template <typename Visit>
+    static void for_each_in(const Destinations& destinations, Visit visit) {
+        std::vector<Destinations::block_type> words(destinations.num_blocks());
+        boost::to_block_range(destinations, words.begin());
+        for (std::size_t word = 0; word < words.size(); ++word)
+            for (auto left = words[word]; left != 0; left &= left - 1)
+                visit(word * Destinations::bits_per_block + std::countr_zero(left));
+    }
+
     void send(PortRef exit, const Destinations& destinations) {
         const PortRef peer = fabric_[exit].peer;
         if (!peer || fabric_[exit].state() != PortState::active) return;
@@ -57,10 +68,11 @@ private:
         const Destinations unsent = std::exchange(arrivals_[id].unsent, none);
         std::vector<Destinations> by_port(node.ports.size(), none);
         std::map<const routing::PortSet*, Destinations> by_group;
-        for (std::size_t i = unsent.find_first(); i != Destinations::npos; i = unsent.find_next(i)) {
+        for_each_in(unsent, [&](std::size_t i) {
             if (const std::uint8_t port = lft.port(lids_[i]); port < by_port.size()) by_port[port].set(i);
-            if (lft.spreads(lids_[i])) by_group.try_emplace(lft.group(lids_[i]), none).first->second.set(i);
-        }
+            if (node.groups && lft.spreads(lids_[i]))
+                by_group.try_emplace(lft.group(lids_[i]), none).first->second.set(i);
+        });
         for (unsigned port = 1; port < by_port.size(); ++port) {
             for (const auto& [group, destinations] : by_group)
                 if (group->test(port)) by_port[port] |= destinations;

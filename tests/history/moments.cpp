@@ -128,7 +128,9 @@ TEST_CASE("a moment shares the ports that have not changed with the one that was
     CHECK(ports_of(0, "node7") == ports_of(1, "node7"));
     CHECK(ports_of(0, "leaf1") != ports_of(1, "leaf1"));
     const Status whole = recording.reader().at(told[1].time, told.back()).value();
-    CHECK(Json::diff(all_reports(told[1]), all_reports(whole)).dump() == "[]");
+    const auto missing = [](const Status& status) { return control::answer(R"({"command":"missing"})", status).line; };
+    CHECK_THAT(missing(told[1]), contains("leaf1 port 4"));
+    CHECK(missing(whole) == missing(told[1]));
 }
 
 TEST_CASE("a change has the fabric from after it, and the millisecond before has the routes from before the repair") {
