@@ -17,4 +17,7 @@ std::vector<Lid> lids_behind(const Fabric& fabric, const std::vector<PortRef>& p
 /// by no other blind port and is not among the `assigned`.
 std::optional<LidRange> host_behind(const Fabric& fabric, PortRef port, const LidMap& assigned);
 
+/// For the endpoint that stands in for such a host. It has the group bit of an EUI-64, which no device has.
+constexpr Guid stand_in_guid(Lid lid) { return 0xffULL << 56 | lid; }
+
 }  // namespace weft

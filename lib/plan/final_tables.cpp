@@ -1,5 +1,6 @@
 #include "plan/final_tables.hpp"
 
+#include "plan/blind_ports.hpp"
 #include "routing/model/lid_aliases.hpp"
 
 namespace weft {
@@ -9,6 +10,15 @@ namespace {
 std::shared_ptr<const AdaptiveInput> adaptive_input_for(const Plan& plan, const PlanInput& input) {
     if (input.fabric) return adaptive_input(*input.fabric, *plan.settings, input.held.nodes);
     return plan.settings == input.settings ? input.adaptive : input.previous->adaptive;
+}
+
+/// A host that cannot be read cannot be told which SLs reorder.
+void pin_silent_hosts(Plan& plan) {
+    if (!plan.adaptive || !plan.basis.has_blind_routes || !plan.settings->enable_ar_by_device_cap) return;
+    AdaptiveInput input = *plan.adaptive;
+    for (const weft_endpoint& port : plan.static_tables->network->endpoints)
+        if (port.guid == stand_in_guid(port.lid)) input.adaptivity.in_order.insert(port.guid);
+    plan.adaptive = std::make_shared<const AdaptiveInput>(std::move(input));
 }
 
 /// `last` is the plan before, if that was routed.
@@ -29,6 +39,7 @@ bool finish_tables(Plan& plan, const PlanInput& input) {
     const bool is_finished = last && plan.tables == previous->tables;
     plan.static_tables = is_finished ? previous->static_tables : plan.tables;
     plan.adaptive = adaptive_input_for(plan, input);
+    pin_silent_hosts(plan);
     plan.spread_tables = with_groups(plan, last ? previous : nullptr);
     if (!plan.spread_tables) return false;
     if (last && plan.spread_tables == previous->spread_tables && plan.lid_aliases == previous->lid_aliases)

@@ -125,8 +125,7 @@ private:
             if (fabric_[port].peer || fabric_[port].state() != PortState::active) continue;
             const std::optional<LidRange> lids = host_behind(fabric_, port, lids_);
             if (!lids) continue;
-            // The GUID has the group bit of an EUI-64, which no device has.
-            const Guid guid = 0xffULL << 56 | lids->first;
+            const Guid guid = stand_in_guid(lids->first);
             add_endpoint({guid, guid, nullptr, numbers_[id], fabric_.rate(port).mbps(), lids->first, lids->count,
                           port.number, WEFT_HOST},
                          "the silent host behind " + fabric_.name(port));

@@ -18,9 +18,14 @@ LaidOutLft static_entries(const Node& node, routing::GroupRow layout) {
     return {node.lft ? node.lft : std::make_shared<const Bytes>(), std::move(layout)};
 }
 
-Attribute without_sls(Attribute info) {
+std::uint16_t adaptive_sls(const Attribute& info) {
+    return ar_info::kSelectsSls.read(info.bytes) != 0 ? ar_info::kSls.read(info.bytes) : 0xffff;
+}
+
+Attribute with_sls(Attribute info, std::uint16_t sls) {
+    if (sls == adaptive_sls(info)) return info;
     ar_info::kSelectsSls.write(info.bytes, 1);
-    ar_info::kSls.write(info.bytes, 0);
+    ar_info::kSls.write(info.bytes, sls);
     return info;
 }
 
@@ -176,7 +181,7 @@ TaskFor<std::string> AdaptiveSwitches::enable(NodeId id, TrialSmps& smps) {
     // If it has not kept our entries, it has those of its last time on, and no host expects them to spread.
     bool keeps_order = node.has_active_link() && ar_info::kCanSelectSls.read(wanted.bytes) != 0;
     if (keeps_order) {
-        const std::string refusal = co_await set_ar_info(id, smps, without_sls(wanted));
+        const std::string refusal = co_await set_ar_info(id, smps, with_sls(wanted, 0));
         keeps_order = refusal.empty();
     }
     std::string answer;
@@ -259,26 +264,30 @@ Task AdaptiveSwitches::back_out(NodeId id, std::string answer) {
     refuse(id, fmt::format("switch {} {}, and is back on static routes", fabric_[id].name(), answer));
 }
 
-Task AdaptiveSwitches::follow_settings() {
+Attribute AdaptiveSwitches::next_ar_info(NodeId id, Sls sls) const {
+    const Attribute& held = *fabric_[id].ar_info;
+    const Attribute wanted = wanted_ar_info(held, *writer_.plan().settings);
+    return sls == Sls::as_set ? wanted : with_sls(wanted, adaptive_sls(wanted) & adaptive_sls(held));
+}
+
+Task AdaptiveSwitches::follow_settings(Sls sls) {
     std::vector<Task> tasks;
-    const auto is_outdated = [this](NodeId id) {
+    const auto is_outdated = [this, sls](NodeId id) {
         const Node& node = fabric_[id];
-        return planned_capacity(id) != 0 && node.groups &&
-               !shows_ar_info(wanted_ar_info(*node.ar_info, *writer_.plan().settings), *node.ar_info);
+        return planned_capacity(id) != 0 && node.groups && !shows_ar_info(next_ar_info(id, sls), *node.ar_info);
     };
     const std::vector<NodeId> switches = writable_switches(is_outdated);
     if (switches.empty()) co_return;
     // These are running, and the rest are left as they are if the first does not follow.
-    co_await update(switches.front());
+    co_await update(switches.front(), sls);
     if (!are_as_planned_ || writer_.switches_failed()) co_return;
-    for (const NodeId id : std::span(switches).subspan(1)) tasks.push_back(update(id));
+    for (const NodeId id : std::span(switches).subspan(1)) tasks.push_back(update(id, sls));
     co_await run_together(writer_.context().scheduler, std::move(tasks));
 }
 
-Task AdaptiveSwitches::update(NodeId id) {
+Task AdaptiveSwitches::update(NodeId id, Sls sls) {
     TrialSmps smps(writer_, {id, 0});
-    const Attribute wanted = wanted_ar_info(*fabric_[id].ar_info, *writer_.plan().settings);
-    const std::string answer = co_await set_ar_info(id, smps, wanted);
+    const std::string answer = co_await set_ar_info(id, smps, next_ar_info(id, sls));
     if (!answer.empty()) co_await back_out(id, answer);
 }
 

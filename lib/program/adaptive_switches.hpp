@@ -15,8 +15,10 @@ public:
     Task take_off_others();
     /// The switches must have their tops. One that does not do what is expected is put back, and stays static.
     Task switch_on();
-    /// For those that were on already. Hosts must know of any further SL by now.
-    Task follow_settings();
+    /// For those that were on already. An SL may be added only when each host has been told of it, or has its routes
+    /// pinned.
+    enum class Sls { no_more, as_set };
+    Task follow_settings(Sls sls);
     /// Otherwise some switch cannot hold the plan's groups, and the model says so.
     bool are_as_planned() const { return are_as_planned_; }
 
@@ -30,7 +32,8 @@ private:
     void give_up(NodeId id, SmpAttribute attribute, const Reply& reply);
     void refuse(NodeId id, std::string cause);
     Task change(NodeId id);
-    Task update(NodeId id);
+    Attribute next_ar_info(NodeId id, Sls sls) const;
+    Task update(NodeId id, Sls sls);
     /// These return what the switch did that was not expected, or nothing.
     TaskFor<std::string> enable(NodeId id, TrialSmps& smps);
     TaskFor<std::string> set_ar_info(NodeId id, TrialSmps& smps, Attribute wanted);

@@ -60,6 +60,11 @@ Task Programming::run() {
         for (const PortRef port : ports.ports_to_activate()) (fabric.is_trunk(port) ? trunks : ends).push_back(port);
     if (may_go_on()) co_await ports.activate(std::move(trunks));
     if (may_go_on()) co_await routes.move();
+    if (may_go_on() && sets_ports && writer_.plan().adaptive) {
+        AdaptiveSwitches switches(writer_, lfts);
+        co_await switches.follow_settings(AdaptiveSwitches::Sls::as_set);
+        needs_new_plan_ = !switches.are_as_planned();
+    }
     if (may_go_on()) multicast_.resume();
     if (may_go_on() && !ends.empty()) {
         hooks_.before_hosts_start();
@@ -69,7 +74,7 @@ Task Programming::run() {
     if (may_go_on() && sets_ports) co_await withdraw_reordered_sls(writer_);
 
     // After a failure the device is read again at once, and then either works or is left out.
-    is_complete_ = is_pruned && writer_.failures().empty() && !ports.saw_bounce();
+    is_complete_ = is_pruned && !needs_new_plan_ && writer_.failures().empty() && !ports.saw_bounce();
     has_routes_ = may_go_on();
     figures_ = lfts.figures();
 }
@@ -86,7 +91,7 @@ TaskFor<bool> Programming::prepare_switches(LftWriter& lfts) {
     co_await switches.switch_on();
     if (!switches.are_as_planned()) co_return false;
     const bool are_hosts_as_planned = co_await announce_reordered_sls(writer_);
-    if (are_hosts_as_planned) co_await switches.follow_settings();
+    if (are_hosts_as_planned) co_await switches.follow_settings(AdaptiveSwitches::Sls::no_more);
     co_return are_hosts_as_planned&& switches.are_as_planned();
 }
 

@@ -146,5 +146,23 @@ TEST_CASE("entries that a switch has kept from its last time on reorder nothing 
     CHECK_THAT(site.faults(), Catch::Equals(""));
 }
 
+TEST_CASE("a further SL is not spread to a host that cannot be told of it") {
+    AdaptiveSite site("fat-tree:leaves=3,spines=3,hosts=1,adaptive=1");
+    Settings settings = adaptive_settings();
+    settings.ar_sl_mask = 0x1;
+    ManagerHost& sm = site.lab.bring_up(settings);
+    const bool is_silent = GENERATE(true, false);
+    site.lab.behaviour("node2").silent = is_silent;
+    site.lab.behaviour("node2").refuses_sets = !is_silent;
+    sm.settings.ar_sl_mask = 0xff;
+    sm.start();
+    site.lab.run_for(20s);
+    REQUIRE(site.lab.network.reordered_sls(site.lab.end_port("node2")) == 0x1);
+    CHECK(site.spread_sls("leaf0", "node1") == 0xff);
+    CHECK(site.spread_sls("leaf0", "node2") == 0);
+    site.referee.catch_up();
+    CHECK_THAT(site.referee.violation(), Catch::Equals(""));
+}
+
 }  // namespace
 }  // namespace weft
