@@ -45,6 +45,7 @@ void Referee::see(const sim::ServedSmp& smp) {
     if (device.is_switch() && device.ports[0].lid() == 0) blind_writes_.forget(node);
     if (smp.is_set() || is_table || attribute == SmpAttribute::port_info)
         blind_writes_.note(smp, is_table && has_other_master(smp.sender));
+    if (attribute == SmpAttribute::port_info && !device.is_switch()) note_reboot(smp);
     if (!smp.is_set()) return;
     const std::vector<Lid> restored_lids = note_new_lids(smp);
     if (attribute == SmpAttribute::sl2vl && device.is_switch()) lanes_.note_maps(node);
@@ -61,6 +62,14 @@ void Referee::see(const sim::ServedSmp& smp) {
     const bool opens_port = attribute == SmpAttribute::port_info && state_of(smp.after) == PortState::active &&
                             (changes(IB_PORT_STATE_F) || changes(IB_PORT_LID_F) || changes(IB_PORT_LMC_F));
     if (moves_top || opens_port) check({smp.sender, node, lids_in_table(node), true, restored_lids});
+}
+
+/// A port gets its LID before it is armed, so one that has none then has rebooted in between.
+void Referee::note_reboot(const sim::ServedSmp& smp) {
+    if (!smp.is_set())
+        rebooted_.erase(smp.entry);
+    else if (smp.before[IB_PORT_LID_F] == 0 && state_of(smp.after) == PortState::armed)
+        rebooted_.insert(smp.entry);
 }
 
 /// Returns those that the Set restores. Hosts have gone on sending to them, so their routes were in use all along.
@@ -164,8 +173,14 @@ void Referee::check_reordering(const Change& change, const Inspection& inspectio
     if (std::ranges::any_of(lab_.managers, spreads_to_all)) return;
     const auto find_fault = [&](const Traffic& traffic) { return inspection.untold_reordering(traffic); };
     const std::string fault = find_fault({});
-    if (is_new_loop(!fault.empty(), inspection, with_untold_host_) && !is_excused(change, find_fault) &&
-        violation_.empty())
+    if (!is_new_loop(!fault.empty(), inspection, with_untold_host_) || is_excused(change, find_fault)) return;
+    Traffic to_others;
+    for (const PortRef host : rebooted_)
+        for (unsigned offset = 0; offset < lab_.fabric()[host].lid_count(); ++offset)
+            to_others.without_lids.insert(lab_.fabric()[host].lid() + offset);
+    if (find_fault(to_others).empty())
+        count(Excuse::unseen_reboot);
+    else if (violation_.empty())
         violation_ = describe(change, fault);
 }
 

@@ -11,11 +11,24 @@ namespace weft {
 /// referee has seen itself, and only if it is gone without the LIDs or switches that this cause affects.
 class Referee {
 public:
-    enum class Excuse { two_masters, other_master, late_set, left_out_switch, new_lanes, unknown_lanes, older_loop };
-    static constexpr std::array kExcuses{"two masters at once",  "what another master wrote",
-                                         "a late Set",           "a switch that cannot be written",
-                                         "new SLs or maps",      "SLs that were never given out",
-                                         "a loop that was there"};
+    enum class Excuse {
+        two_masters,
+        other_master,
+        late_set,
+        left_out_switch,
+        new_lanes,
+        unknown_lanes,
+        older_loop,
+        unseen_reboot
+    };
+    static constexpr std::array kExcuses{"two masters at once",
+                                         "what another master wrote",
+                                         "a late Set",
+                                         "a switch that cannot be written",
+                                         "new SLs or maps",
+                                         "SLs that were never given out",
+                                         "a loop that was there",
+                                         "a host that rebooted unseen"};
 
     /// It must live as long as the network runs.
     explicit Referee(Lab& lab);
@@ -51,6 +64,7 @@ private:
     /// Whether the Set may have changed the way of any LID through its device, or what a host expects.
     bool is_sweeping(const sim::ServedSmp& smp);
     std::vector<Lid> note_new_lids(const sim::ServedSmp& smp);
+    void note_reboot(const sim::ServedSmp& smp);
     void note_health(NodeId node);
     std::vector<Lid> lids_in_table(NodeId node) const;
     void check(const Change& change);
@@ -71,6 +85,8 @@ private:
     BlindWrites blind_writes_;
     LaneWatch lanes_;
     std::set<NodeId> drained_;
+    /// Hosts that have been armed after a reboot of which their master knows nothing yet.
+    std::set<PortRef> rebooted_;
     /// By port, who has changed its LID while there were two masters.
     std::map<PortRef, PortRef> lid_changers_;
     /// Until when a manager may take each switch for one that cannot be written.
