@@ -47,10 +47,8 @@ VirtualAdmission::VirtualAdmission(const VirtualInput& found, const LidMap& phys
 
 void VirtualAdmission::add_applicants(const Carrier& carrier) {
     if (!carrier.held) {
-        for (const Lid lid : carrier.routed) {
+        for (const Lid lid : carrier.routed)
             if (!taken_[lid] && lid < end_) kept_.emplace(lid, &carrier);
-            taken_[lid] = true;
-        }
         return;
     }
     const Lid target = physical_.at(carrier.guid).first;
@@ -86,10 +84,12 @@ std::string VirtualAdmission::objection_to(const Applicant& applicant) {
             contested_.insert(other.place);
         return fmt::format("its GUID {} is in use on {}", guid_text(guid), other.name);
     }
-    if (const auto kept = is_new ? kept_.find(remembered(guid)) : kept_.end(); kept != kept_.end())
+    // Only a master can have put it there, which counts for more than a route to a device that does not answer.
+    if (applicant.claim <= Claim::routed_and_remembered) return {};
+    if (const auto kept = kept_.find(remembered(guid)); kept != kept_.end())
         return fmt::format("its GUID {} may be in use on {}, which has yet to answer", guid_text(guid),
                            kept->second->name);
-    if (is_new && std::ranges::count(found_.unseen, remembered(guid)) > 0)
+    if (std::ranges::count(found_.unseen, remembered(guid)) > 0)
         return fmt::format("its GUID {} may be in use behind a device that does not answer", guid_text(guid));
     return {};
 }
@@ -126,6 +126,16 @@ void VirtualAdmission::grant_lowest(const std::vector<Applicant*>& waiting, cons
             if (!spared[next]) grant(*applicant, next);
 }
 
+Lid VirtualAdmission::routed_lid(const Applicant& applicant) const {
+    const Lid lid = applicant.port->lid;
+    if (applicant.claim >= Claim::running || !applicant.carrier->is_routed(lid)) return 0;
+    const auto is_other_owner = [&](const LidMap::value_type& record) {
+        return record.second.first == lid && record.first != applicant.port->guid;
+    };
+    const bool is_in_doubt = applicant.claim == Claim::routed && kept_.contains(lid);
+    return is_in_doubt && std::ranges::any_of(*input_.remembered_lids, is_other_owner) ? 0 : lid;
+}
+
 void VirtualAdmission::grant_lids() {
     std::vector<Applicant*> waiting;
     for (Applicant& applicant : applicants_) {
@@ -139,9 +149,10 @@ void VirtualAdmission::grant_lids() {
     round([&](const Applicant& a) {
         return a.claim == Claim::planned ? before_.carriers.at(a.carrier->place).find(*a.port)->lid : 0;
     });
-    round([](const Applicant& a) {
-        return a.claim < Claim::running && a.carrier->is_routed(a.port->lid) ? a.port->lid : 0;
-    });
+    round([&](const Applicant& a) { return routed_lid(a); });
+    // A switch that was cut off may still send a LID to the host that its owner has left.
+    std::erase_if(kept_, [&](const auto& route) { return taken_[route.first]; });
+    for (const auto& [lid, carrier] : kept_) taken_[lid] = true;
     round([&](const Applicant& a) { return remembered(a.port->guid); });
     if (waiting.empty()) return;
 

@@ -34,6 +34,8 @@ private:
     /// Why it cannot have its GUID, or empty.
     std::string objection_to(const Applicant& applicant);
     void refuse(const Applicant& applicant, const std::string& reason);
+    /// The LID that it runs with and that its switch sends to it. 0 if the owner of that may be on an unread carrier.
+    Lid routed_lid(const Applicant& applicant) const;
     void grant_lids();
     bool grant(Applicant& applicant, unsigned lid);
     void grant_lowest(const std::vector<Applicant*>& waiting, const std::vector<bool>& spared);

@@ -113,6 +113,36 @@ TEST_CASE("a GUID that moves keeps its LID and partitions, in either order of th
     CHECK(cloud.facing_keys("node1") == std::set<std::uint16_t>{0x7fff});
 }
 
+TEST_CASE("a GUID that has moved keeps its LID when the old route comes back with a host that is slow to answer") {
+    Cloud cloud;
+    cloud.start();
+    const auto before = cloud.running();
+    const std::vector<PortRef> uplinks{cloud.lab.port("leaf2", 3), cloud.lab.port("leaf2", 4)};
+    for (const PortRef uplink : uplinks) cloud.lab.network.cut(uplink);
+    cloud.wait(3s);
+    const sim::VirtualFunction machine = cloud.remove("node4", 1);
+    const std::uint16_t index = cloud.add("node1", machine);
+    REQUIRE(cloud.guest("node1", index).lid == machine.lid);
+    REQUIRE(cloud.lab.network.forward(cloud.lab.node("leaf2"), machine.lid) == 1);
+
+    cloud.lab.behaviour("node4").silent_on_vendor_attributes = true;
+    const std::string master = GENERATE("the same", "restarted", "a stranger");
+    INFO(master);
+    if (master != "the same") cloud.sm.kill();
+    for (const PortRef uplink : uplinks) cloud.lab.restore(uplink);
+    cloud.lab.run_for(2s);
+    if (master == "restarted") cloud.sm.start();
+    if (master == "a stranger") cloud.lab.add_manager("node2", cloud.sm.settings).start();
+    cloud.lab.run_for(2s);
+    CHECK(cloud.running() == before);
+    CHECK(cloud.lab.network.forward(cloud.lab.node("leaf0"), machine.lid) == 2);
+    CHECK(cloud.lab.network.forward(cloud.lab.node("leaf2"), machine.lid) != 1);
+    cloud.lab.behaviour("node4").silent_on_vendor_attributes = false;
+    cloud.wait(20s);
+    CHECK(cloud.running() == before);
+    CHECK(cloud.faults().empty());
+}
+
 TEST_CASE("virtual ports come back after a reboot or a bounce, and keep their routes through repairs") {
     Cloud cloud;
     cloud.define("Default : ALL, SELF=full; Guests=1 : ALL_VCAS=full;");

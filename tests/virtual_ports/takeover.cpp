@@ -62,6 +62,21 @@ TEST_CASE("a host that is slow at a takeover keeps its virtual ports, and nobody
     CHECK(cloud.guest("node3", 1).reregistrations > 0);
 }
 
+TEST_CASE("a restart beside a silent spine leaves virtual ports running") {
+    Cloud cloud;
+    cloud.start();
+    const auto before = cloud.running();
+    cloud.sm.stop();
+    cloud.lab.behaviour(GENERATE("spine0", "spine1")).silent = true;
+    cloud.sets.clear();
+    cloud.sm.start();
+    cloud.lab.run_for(10s);
+    REQUIRE(cloud.sm->status().subnet_up);
+    CHECK(cloud.running() == before);
+    CHECK(cloud.changes_of({SmpAttribute::vport_info, SmpAttribute::vport_pkey_table}) == 0);
+    CHECK_THAT(cloud.problems(), !Catch::Contains("left out"));
+}
+
 TEST_CASE("a manager without the key sets nothing, opens nothing, and gives no virtual port's LID away") {
     Cloud cloud;
     cloud.define(kGuestsApart);
