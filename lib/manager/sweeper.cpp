@@ -95,7 +95,9 @@ Task Sweeper::sweep() {
     if (queue.has(Reason::restart)) co_return;
     if (Standby* standby = std::get_if<Standby>(&role_)) standby->note_look_start();
     const bool could_write = election.may_write();
-    if (sweep.is_heavy) observer.release_devices();
+    // A standby retries no device by itself, and a new master may be behind one that was silent.
+    const bool seeks_master = election.state() == SmState::standby && queue.has(Reason::election);
+    if (sweep.is_heavy || seeks_master) observer.release_devices();
     if (!could_write) observer.clear_model();
     if (reads_back && master()) master()->read_back().add_share(queue.scope());
 

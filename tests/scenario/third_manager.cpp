@@ -52,5 +52,16 @@ TEST_CASE("a third manager finds an heir that is slow to take over") {
     check_that_it_follows(lab, heir, third);
 }
 
+TEST_CASE("a third manager finds an heir on a host that was silent when it first looked") {
+    Lab lab(kTree);
+    start_with_rank(lab, "node0", 5, 10);
+    lab.behaviour("node7").silent = true;
+    const ManagerHost& third = start_with_rank(lab, "node4", 1, 10);
+    lab.behaviour("node7").silent = false;
+    lab.run_for(70s);
+    const ManagerHost& heir = start_with_rank(lab, "node7", 9, 10);
+    check_that_it_follows(lab, heir, third);
+}
+
 }  // namespace
 }  // namespace weft
