@@ -2,6 +2,7 @@
 
 #include "mad/adaptive.hpp"
 #include "plan/adaptive_plan.hpp"
+#include "plan/port_plan.hpp"
 #include "program/adaptive_trials.hpp"
 
 namespace weft {
@@ -51,6 +52,24 @@ TaskFor<bool> has_lost_link(Writer& writer, PortRef host) {
     co_return true;
 }
 
+/// A host that keeps no Set at all is only sick, and gets another try when it has recovered.
+TaskFor<bool> takes_other_sets(Writer& writer, PortRef host) {
+    TrialSmps smps(writer, host);
+    const std::uint32_t modifier = writer.fabric().port_info_modifier(host);
+    const Attribute unchanged = port_info_for_set(writer.fabric()[host].info, PortState::unchanged);
+    Attribute changed = unchanged;
+    changed.set(IB_PORT_SUBN_TIMEOUT_F, unchanged[IB_PORT_SUBN_TIMEOUT_F] ^ 1);
+    const std::array steps{changed, unchanged};
+    for (const Attribute& info : steps) {
+        const Reply held = co_await smps.set_and_get(SmpAttribute::port_info, modifier, info);
+        if (held.ok() && held.data[IB_PORT_SUBN_TIMEOUT_F] == info[IB_PORT_SUBN_TIMEOUT_F]) continue;
+        writer.held()[host].written.port_info = 0;
+        writer.fail(host, SmpAttribute::port_info, held);
+        co_return false;
+    }
+    co_return true;
+}
+
 /// The rest of the attribute is written back as it was read.
 Task tell_host(Writer& writer, PortRef port, std::uint16_t sls) {
     constexpr SmpAttribute kAttribute = SmpAttribute::mellanox_port_info;
@@ -72,6 +91,8 @@ Task tell_host(Writer& writer, PortRef port, std::uint16_t sls) {
     if (!is_there.answered) co_return writer.fail(port, SmpAttribute::port_info, is_there);
     if (before.ok() && (!after.ok() || after.data != before.data))
         co_await smps.set_and_get(kAttribute, port.number, before.data);
+    const bool is_well = co_await takes_other_sets(writer, port);
+    if (!is_well) co_return;
     held.refuses_reordered_sls = true;
     writer.context().events.emit(event::kAdaptiveRouting.at(Level::warning).on(writer.fabric().place(port)),
                                  "{} {}, and is set back", writer.fabric().name(port),

@@ -259,5 +259,19 @@ TEST_CASE("the read-back finds a mode, group or entry that has changed, and it i
     CHECK_THAT(lab.faults(), Equals(""));
 }
 
+TEST_CASE_METHOD(AdaptiveSite, "a host that keeps no Set for a while is told of the SLs when it has recovered") {
+    Settings settings = adaptive_settings();
+    settings.adaptive_routing = GENERATE(true, false);
+    ManagerHost& sm = lab.bring_up(settings);
+    lab.behaviour("node8").forgets_sets = true;
+    sm.settings.adaptive_routing = !settings.adaptive_routing;
+    sm.reload();
+    lab.run_for(5s);
+    lab.behaviour("node8").forgets_sets = false;
+    lab.run_for(70s);
+    CHECK(told_hosts() == (sm.settings.adaptive_routing ? 9 : 0));
+    CHECK_THAT(faults() + problems_of(sm), Equals(""));
+}
+
 }  // namespace
 }  // namespace weft
