@@ -39,7 +39,8 @@ void Detachment::report_started() const {
 }
 
 PidFile::PidFile(std::string path) : path_(std::move(path)) {
-    if (!(std::ofstream(path_) << getpid() << std::endl)) fail("cannot write {}: {}", path_, std::strerror(errno));
+    if (!(std::ofstream(path_) << getpid() << '\n' << std::flush))
+        fail("cannot write {}: {}", path_, std::strerror(errno));
 }
 
 PidFile::~PidFile() { unlink(path_.c_str()); }

@@ -26,6 +26,7 @@ public:
     virtual ~Client() = default;
 
     virtual void start() = 0;
+    // NOLINTNEXTLINE(portability-template-virtual-member-function): it compiles for every protocol.
     virtual void close() {
         boost::system::error_code ignored;
         socket_.close(ignored);

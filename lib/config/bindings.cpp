@@ -247,6 +247,7 @@ Value free_engine_options() {
             },
             [](const Settings& settings) {
                 std::vector<std::string> pairs;
+                pairs.reserve(settings.engine_options.size());
                 for (const routing::Option& option : settings.engine_options)
                     pairs.push_back(option.key + "=" + option.value);
                 return join(pairs, ",");

@@ -54,6 +54,7 @@ void Walk::renew_routes() {
     if (!batch_.idle())
         for (const auto& [node, depth] : this_round_) before.emplace_back(node, fabric_[node].route);
     std::vector<bool> was_at_limit;
+    was_at_limit.reserve(fabric_.nodes.size());
     for (const Node& node : fabric_.nodes) was_at_limit.push_back(!node.route.can_grow());
     const std::vector<bool> was_reachable =
         std::exchange(reachable_, update_routes(fabric_, context_.quarantine.take_costs()));

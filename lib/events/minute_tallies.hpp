@@ -19,9 +19,9 @@ public:
         : timer_(scheduler), summarise_(std::move(summarise)) {}
 
     /// The key's tally, which starts as `first`.
-    Tally& tally_for(const Key& key, Tally first = {}) {
+    Tally& tally_for(const Key& key, const Tally& first = {}) {
         if (!timer_.running()) timer_.start(60s, [this] { end_minute(); });
-        return tallies_.try_emplace(key, std::move(first)).first->second;
+        return tallies_.try_emplace(key, first).first->second;
     }
     Map& all() { return tallies_; }
 

@@ -83,7 +83,7 @@ private:
         } else if constexpr (kIsA<T, std::optional> || kIsA<T, std::shared_ptr>) {
             number(value ? 1 : 0);
             if (value) put_one(*value);
-        } else if constexpr (requires { std::tuple_size<T>::value; }) {
+        } else if constexpr (requires { sizeof(std::tuple_size<T>); }) {
             std::apply([&](const auto&... each) { this->put(each...); }, value);
         } else if constexpr (requires { value.begin(); }) {
             number(value.size());
@@ -162,7 +162,7 @@ private:
         } else if constexpr (kIsA<T, std::shared_ptr>) {
             using Pointee = std::remove_const_t<typename T::element_type>;
             if (take<bool>()) value = std::make_shared<Pointee>(take<Pointee>());
-        } else if constexpr (requires { std::tuple_size<T>::value; }) {
+        } else if constexpr (requires { sizeof(std::tuple_size<T>); }) {
             std::apply([&](auto&... each) { this->get(each...); }, value);
         } else if constexpr (requires { typename T::mapped_type; }) {
             for (std::size_t left = count(); left > 0; --left) get_one(value[take<typename T::key_type>()]);

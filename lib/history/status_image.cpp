@@ -116,6 +116,7 @@ std::shared_ptr<const JobRoutes> job_routes_in(const Image& image, const policy:
 
 void put_readings(Image& image, const perf::Readings& readings) {
     std::vector<Duration> lengths;
+    lengths.reserve(readings.history.size());
     for (const auto& round : readings.history) lengths.push_back(round->length);
     image.put({Part::last_round, 0}, packed(readings.time, readings.rounds, readings.silent_devices, lengths));
     image.put({Part::first_errors, 0}, packed(readings.found.errors));

@@ -21,8 +21,9 @@ TaskFor<bool> MKeyGate::prepare(KeySeed seed, std::vector<NodeId> nodes) {
     // A common key is in the configuration itself, and a broken disk must not leave the ports unprotected.
     if (!seed.is_per_port) co_return true;
     const std::string obstacle = co_await find_obstacle(seed);
-    if (!obstacle.empty()) hold_back(obstacle);
-    co_return obstacle.empty();
+    if (obstacle.empty()) co_return true;
+    hold_back(obstacle);
+    co_return false;
 }
 
 bool MKeyGate::has_ports_to_change(const KeySeed& seed, const std::vector<NodeId>& nodes) const {

@@ -25,7 +25,7 @@ Scope all_nodes(const Fabric& fabric) {
 
 /// An adapter without a cable counts only if nothing else fits.
 template <typename Test>
-std::vector<PortRef> end_ports_where(const Scope& scope, Test test) {
+std::vector<PortRef> end_ports_where(const Scope& scope, const Test& test) {
     const Fabric& fabric = scope.fabric;
     std::vector<PortRef> ports;
     for (const NodeId id : scope.nodes) {

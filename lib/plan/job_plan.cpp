@@ -114,6 +114,7 @@ public:
 
     JobRoutes finish(const JobRoutes* last, bool is_urgent) {
         std::vector<std::size_t> wanted;
+        wanted.reserve(jobs_.size());
         for (std::size_t job = 0; job < jobs_.size(); ++job) wanted.push_back(router_.moves(job).size());
         JobRoutes routes{.engine_tables = engine_,
                          .tables = router_.prove(last ? last->tables.get() : nullptr, is_urgent)};
@@ -136,8 +137,8 @@ public:
                                        record.worst_link});
             records.jobs.push_back(std::move(record));
         }
-        const bool is_as_before = last && *last->records == records;
-        routes.records = is_as_before ? last->records : std::make_shared<const JobRouteRecords>(std::move(records));
+        routes.records = std::make_shared<JobRouteRecords>(std::move(records));
+        if (last && *last->records == *routes.records) routes.records = last->records;
         return routes;
     }
 

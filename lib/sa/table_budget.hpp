@@ -21,8 +21,10 @@ public:
 
     bool admits(Guid port, std::size_t bytes, Time now) {
         for (; !sent_.empty() && now - sent_.front().when > kUnderWayFor; sent_.pop_front()) {
-            total_ -= sent_.front().bytes;
-            if ((by_port_[sent_.front().port] -= sent_.front().bytes) == 0) by_port_.erase(sent_.front().port);
+            const auto& oldest = sent_.front();
+            total_ -= oldest.bytes;
+            by_port_[oldest.port] -= oldest.bytes;
+            if (by_port_[oldest.port] == 0) by_port_.erase(oldest.port);
         }
         // A short table is sent even if large ones have used up the budget.
         constexpr std::size_t kShort = 4096;

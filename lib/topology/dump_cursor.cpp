@@ -1,6 +1,6 @@
 #include "topology/dump_cursor.hpp"
 
-#include <strings.h>
+#include <boost/algorithm/string/predicate.hpp>
 
 #include "topology/builder.hpp"
 
@@ -15,7 +15,7 @@ std::uint64_t number(std::string_view text, std::string_view what, int base, std
 }
 
 bool Cursor::skip(std::string_view word) {
-    if (rest_.size() < word.size() || strncasecmp(rest_.data(), word.data(), word.size()) != 0) return false;
+    if (!boost::istarts_with(rest_, word)) return false;
     take(word.size());
     return true;
 }

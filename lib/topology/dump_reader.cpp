@@ -84,7 +84,8 @@ private:
     void number_ports(NodeId id, bool is_cabled) {
         const Record& record = dump_.records[id];
         if (record.is_switch()) return;
-        for (std::uint8_t number = 1; number <= record.spec.ports; ++number)
+        const auto last = static_cast<std::uint8_t>(record.spec.ports);
+        for (std::uint8_t number = 1; number <= last; ++number)
             if (record.ports.contains(number) == is_cabled)
                 builder_.suggest_port_guid({id, number}, record.spec.guid + number);
     }

@@ -31,7 +31,7 @@ private:
         explicit Flight(Scheduler& scheduler) : deadline(scheduler) {}
 
         Timer deadline;
-        MadClass mad_class{};
+        MadClass mad_class = MadClass::performance;
         OnAnswer on_answer;
     };
 

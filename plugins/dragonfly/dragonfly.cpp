@@ -34,7 +34,7 @@ private:
     using GroupFilter = std::function<bool(GroupId)>;
 
     template <typename Predicate>
-    const std::vector<Hop>& hops_from(SwitchId id, Predicate leads_to) {
+    const std::vector<Hop>& hops_from(SwitchId id, const Predicate& leads_to) {
         scratch_.clear();
         for (const LinkId link : graph_.links_from(id))
             if (leads_to(groups_.of[graph_.links[link].to])) scratch_.push_back({link, graph_.links[link].to});

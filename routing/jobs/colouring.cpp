@@ -175,6 +175,7 @@ std::vector<Links> disjoint_paths(const TreeLevels& tree, std::span<const TreeFl
     EdgeColouring colouring(tree, flows, taken);
     for (std::uint32_t level = 0; level + 1 < tree.levels().size(); ++level) colouring.climb_from(level);
     std::vector<Links> paths;
+    paths.reserve(flows.size());
     for (std::uint32_t flow = 0; flow < flows.size(); ++flow) paths.push_back(colouring.path(flow));
     return paths;
 }

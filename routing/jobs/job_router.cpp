@@ -143,6 +143,7 @@ std::vector<Relief> JobRouter::measure_rings() const {
     const std::vector<Contention> before = ring_contentions(tables_.engine().lfts);
     const std::vector<Contention> after = ring_contentions(tables_.lfts());
     std::vector<Relief> found;
+    found.reserve(jobs_.size());
     for (std::size_t job = 0; job < jobs_.size(); ++job) found.push_back({before[job], after[job]});
     return found;
 }

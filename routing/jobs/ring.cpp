@@ -78,6 +78,7 @@ private:
     std::vector<Links> colour(bool keeps_paths) const {
         const Graph& graph = choices_.graph();
         std::vector<TreeFlow> flows;
+        flows.reserve(movable_.size());
         for (const RingFlow* flow : movable_)
             flows.push_back({flow->from, graph.to(flow->path.back()), keeps_paths ? flow->path : Links{}});
         std::vector<bool> taken(graph.links.size());

@@ -27,7 +27,7 @@ public:
     DependencySet(std::shared_ptr<const Wiring> wiring, unsigned vls);
 
     const std::shared_ptr<const Wiring>& wiring() const { return wiring_; }
-    unsigned vls() const { return 1U << vl_bits_; }
+    std::uint8_t vls() const { return 1U << vl_bits_; }
 
     /// Lanes are numbered densely.
     std::uint32_t lane_count() const { return wiring_->links.size() << vl_bits_; }

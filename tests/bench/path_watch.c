@@ -11,7 +11,7 @@
 /* The patience is Linux's. */
 enum { INTERVAL_MS = 10, PATIENCE_MS = 1000, LONGEST_RUN_MS = 300000 };
 
-struct watch {
+struct Watch {
     double last_answer;
     double longest_gap;
     /* 0 until another manager has answered. */
@@ -29,7 +29,7 @@ static double now_ms(void) {
 }
 
 /* The destination is any LID that no event of the benchmark touches. */
-static int ask(struct ibmad_port* own, struct ibmad_port* port, struct watch* watch) {
+static int ask(struct ibmad_port* own, struct ibmad_port* port, struct Watch* watch) {
     enum { BOTH_LIDS = 0x30, DESTINATION = 100 };
     uint8_t info[IB_SMP_DATA_SIZE] = {0};
     ib_portid_t self = {0};
@@ -54,7 +54,7 @@ static int ask(struct ibmad_port* own, struct ibmad_port* port, struct watch* wa
     return umad_send(mad_rpc_portid(port), mad_rpc_class_agent(port, IB_SA_CLASS), packet, length, PATIENCE_MS, 0);
 }
 
-static void listen_for(struct ibmad_port* port, int milliseconds, struct watch* watch) {
+static void listen_for(struct ibmad_port* port, int milliseconds, struct Watch* watch) {
     uint64_t packet[2 * IB_MAD_SIZE / 8];
     int length = IB_MAD_SIZE;
     if (umad_recv(mad_rpc_portid(port), packet, &length, milliseconds) < 0) return;
@@ -84,7 +84,7 @@ int main(int argc, char** argv) {
     if (!port) return 1;
     const double lasts = strtod(argv[1], NULL) * 1000;
     const double start = now_ms();
-    struct watch watch = {0};
+    struct Watch watch = {0};
     while (watch.changed_at == 0 || watch.last_answer < watch.changed_at + lasts) {
         if (now_ms() - start > LONGEST_RUN_MS || ask(own, port, &watch) < 0) return 1;
         const double next = now_ms() + INTERVAL_MS;

@@ -27,7 +27,7 @@ inline Message arrived(const std::optional<Message>& message) {
 class Mailbox {
 public:
     void put(const Message& message) {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         messages_.push_back(message);
         filled_.notify_one();
     }

@@ -220,6 +220,7 @@ TEST_CASE("reroute takes the collisions out of a fabric that small rings have fi
     RunningSite site("fat-tree:leaves=8,spines=6,hosts=6");
     const Entries idle = site.entries();
     std::vector<PortRef> hosts;
+    hosts.reserve(48);
     for (unsigned number = 0; number < 48; ++number) hosts.push_back(site.lab.end_port(fmt::format("node{}", number)));
     std::mt19937 random(1);
     for (std::size_t n = 1; n < hosts.size(); ++n) std::swap(hosts[n], hosts[random() % (n + 1)]);

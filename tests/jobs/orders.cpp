@@ -12,6 +12,7 @@ std::vector<Guid> rails_in_job(Desk& desk, const std::string& id, std::size_t ho
 
 std::vector<Guid> rails_as_built(const Lab& lab, const std::string& host) {
     std::vector<Guid> guids;
+    guids.reserve(3);
     for (unsigned rail = 0; rail < 3; ++rail) guids.push_back(lab.as_built[adapter_of(lab.as_built, host, rail)].guid);
     return guids;
 }

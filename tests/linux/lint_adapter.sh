@@ -12,4 +12,4 @@ for kind in '' /uapi; do
     flags+=(-isystem "${common[0]}/include$kind" -isystem "$generated/include${kind:+/generated$kind}")
 done
 for header in compiler-version kconfig compiler_types; do flags+=(-include "linux/$header.h"); done
-printf '%s\0' "$linux_tests"/adapter/*.c | xargs -0 -P "$(nproc)" -I {} clang-tidy --quiet {} -- "${flags[@]}"
+printf '%s\0' "$linux_tests"/adapter/*.c | xargs -0 -P "$(nproc)" -I {} clang-tidy-22 --quiet {} -- "${flags[@]}"

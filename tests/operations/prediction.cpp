@@ -16,7 +16,7 @@ std::size_t differences(const Lab& lab, const Plan& plan) {
     std::size_t count = 0;
     for (std::size_t number = 0; number < network.switches.size(); ++number) {
         const NodeId node = lab.fabric().find(network.switches[number].guid);
-        for (Lid lid = 1; lid < network.lid_limit; ++lid)
+        for (unsigned lid = 1; lid < network.lid_limit; ++lid)
             count += lab.network.forward(node, lid) != (*plan.tables->lfts[number])[lid] ? 1 : 0;
     }
     return count;

@@ -50,8 +50,7 @@ constexpr std::array<FaultKey<Conditions>, 9> kWireKeys{{
 
 double decimal(std::string_view text, double most, std::string_view expected) {
     double value = -1;
-    const char* end = text.data() + text.size();
-    if (std::from_chars(text.data(), end, value).ptr != end || !(value >= 0 && value <= most))
+    if (std::from_chars(text.begin(), text.end(), value).ptr != text.end() || !(value >= 0 && value <= most))
         fail("expected {}, not {}", expected, quote(text));
     return value;
 }

@@ -287,6 +287,7 @@ void report_error(const char* message, const Arguments& words) {
 }  // namespace
 }  // namespace weft::ctl
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the JSON that report_error makes is always valid.
 int main(int argc, char** argv) {
     const weft::ctl::Arguments words(argv + 1, argv + argc);
     try {

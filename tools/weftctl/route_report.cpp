@@ -27,6 +27,7 @@ std::string reason_of(const Trial& trial) {
 
 std::vector<std::string> root_names(const routing::Tables& tables) {
     std::vector<std::string> names;
+    names.reserve(tables.roots.size());
     for (const std::uint32_t root : tables.roots) names.emplace_back(tables.network->switches[root].name);
     return names;
 }
@@ -97,6 +98,7 @@ void print_subject(const Subject& subject) {
 
 void print_trial(const Trial& trial) {
     std::vector<Row> rows;
+    rows.reserve(trial.outcome.passed_over.size());
     for (const auto& [engine, reason, hangs] : trial.outcome.passed_over)
         rows.push_back({"Passed over", fmt::format("{}: {}", engine, reason)});
     if (trial.outcome.tables)

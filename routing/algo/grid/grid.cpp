@@ -48,6 +48,7 @@ std::string Shape::name() const {
         return fmt::format("hypercube of {} dimensions", axes_.size());
     const bool is_torus = std::ranges::any_of(axes_, &Axis::wraps);
     std::vector<std::string> radices;
+    radices.reserve(axes_.size());
     for (const Axis& axis : axes_)
         radices.push_back(fmt::format("{}{}", axis.radix, is_torus && !axis.wraps && axis.radix > 2 ? "m" : ""));
     return join(radices, "x") + (is_torus ? " torus" : " mesh");

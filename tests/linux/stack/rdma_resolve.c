@@ -50,6 +50,7 @@ static int command(unsigned number, const void* request, size_t size, size_t res
 
 static void insist(int error, const char* what) {
     if (error == 0) return;
+    // NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.*): glibc has no fprintf_s.
     fprintf(stderr, "rdma_resolve: cannot %s: %s\n", what, strerror(error));
     exit(2);
 }

@@ -68,7 +68,7 @@ int umad_register(int portid, int mgmt_class, int mgmt_version, uint8_t rmpp_ver
     const bool needs_qp0 = mgmt_class == 0x01 || mgmt_class == 0x81;
     const bool lacks_qp = getenv("UMAD_SPLIT") && needs_qp0 != (portid == SMI_DEVICE);
     if (!refusal && !lacks_qp) return mgmt_class;
-    errno = refusal ? atoi(refusal) : EPROTONOSUPPORT;
+    errno = refusal ? (int)strtol(refusal, NULL, 10) : EPROTONOSUPPORT;
     return -EPERM;
 }
 

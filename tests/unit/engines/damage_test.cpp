@@ -82,6 +82,7 @@ TEST_CASE("auto keeps a torus's maps and port classes as cables and switches fai
             CHECK(std::ranges::equal(outcome.tables->vl_maps, whole->vl_maps, is_same));
             const Network& now = *outcome.tables->network;
             std::vector<std::uint8_t> classes;
+            classes.reserve(now.links.size());
             for (const weft_link& link : now.links)
                 classes.push_back(
                     whole->port_classes[before.link_at(before.find_switch(now.switches[link.from].guid), link.port)]);

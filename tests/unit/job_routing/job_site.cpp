@@ -15,6 +15,7 @@ namespace weft {
 Fabric railed_cluster(unsigned units) {
     FabricBuilder builder;
     std::vector<NodeId> spines;
+    spines.reserve(16);
     for (unsigned spine = 0; spine < 16; ++spine) spines.push_back(builder.add_switch(fmt::format("spine{}", spine)));
     for (unsigned number = 0; number < units * 8; ++number) {
         const NodeId leaf = builder.add_switch(fmt::format("leaf{}", number));

@@ -63,7 +63,7 @@ bool remember_device(int descriptor, int connection) {
 Reply call_device(int descriptor, Operation operation, std::uint32_t argument, std::string_view payload) {
     OpenDevice* device = find_device(descriptor);
     if (!device) return {EBADF};
-    const std::lock_guard lock(device->turn);
+    const std::scoped_lock lock(device->turn);
     return call(device->connection, operation, argument, payload);
 }
 

@@ -49,6 +49,7 @@ bool takes_mode(int flags) { return flags & O_CREAT || (flags & O_TMPFILE) == O_
 
 }  // namespace
 
+// The C library dictates these. NOLINTBEGIN(modernize-avoid-variadic-functions)
 WRAPPER(int, openat64, int directory, const char* path, int flags, ...) {
     va_list rest;
     va_start(rest, flags);
@@ -69,6 +70,7 @@ WRAPPER(int, openat64, int directory, const char* path, int flags, ...) {
 OPEN_WITH_MODE(open, AT_FDCWD, const char* path)
 OPEN_WITH_MODE(open64, AT_FDCWD, const char* path)
 OPEN_WITH_MODE(openat, directory, int directory, const char* path)
+// NOLINTEND(modernize-avoid-variadic-functions)
 
 // What fortified programs call. NOLINTBEGIN(bugprone-reserved-identifier)
 WRAPPER(int, __open_2, const char* path, int flags) { return wrap_openat64(AT_FDCWD, path, flags, 0); }
@@ -120,6 +122,7 @@ WRAPPER(ssize_t, write, int descriptor, const void* buffer, std::size_t size) {
     return is_device(descriptor) ? write_device(descriptor, buffer, size) : NEXT(write)(descriptor, buffer, size);
 }
 
+// NOLINTNEXTLINE(modernize-avoid-variadic-functions): the C library dictates it.
 WRAPPER(int, ioctl, int descriptor, unsigned long request, ...) {
     va_list rest;
     va_start(rest, request);
