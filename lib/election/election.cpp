@@ -249,7 +249,13 @@ void Election::resign() {
 }
 
 void Election::stand_by(const Peer& leader) {
-    if (state_ != SmState::standby || leader_ != leader.info.guid)
+    const bool is_new = state_ != SmState::standby || leader_ != leader.info.guid;
+    // Another look at a silent master must not give it more time.
+    if (!is_new && !leader.answers) {
+        if (!timer_.running()) poll_leader();
+        return;
+    }
+    if (is_new)
         context_.events.emit(event::kOtherManager.at(Level::info).about(leader.info.guid),
                              "standing by for the subnet manager on {} ({:#018x}, priority {})", leader.name,
                              leader.info.guid, leader.info.priority);

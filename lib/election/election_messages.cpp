@@ -82,7 +82,8 @@ void Election::notice(const SmInfo& asker) {
             known == peers_.end() || !known->second.is_in(asker.state) || known->second.info.priority != asker.priority;
     } else if (const auto leader = peers_.find(leader_); leader != peers_.end()) {
         // We wait for one that outranks us to take over, which it will not do while there is a master.
-        is_news = asker.state == SmState::master && asker.guid != leader_ && !leader->second.is_in(SmState::master);
+        const bool waits = leader->second.answers && leader->second.info.state != SmState::master;
+        is_news = waits && asker.state == SmState::master && asker.guid != leader_ && !is_excluded(asker.guid);
     }
     if (is_news && !news_.running()) news_.start(100ms, hooks_.look_again);
 }

@@ -112,6 +112,33 @@ TEST_CASE("a standby drops the commands of a manager that allowed_sm_guids lacks
     CHECK(standby->status().state == SmState::not_active);
 }
 
+TEST_CASE("neither a host's claims nor a standby's own readings put off the takeover from a hung master") {
+    const auto [sweep_interval, has_claims] = GENERATE(table<unsigned, bool>({{0, true}, {1, false}}));
+    CAPTURE(sweep_interval);
+    Lab lab(kTree);
+    const PortRef hung = lab.bring_up(with_tenant(lab, 9)).port;
+    disguise(lab, hung);
+    Settings settings = with_tenant(lab, 1);
+    settings.sweep_interval = sweep_interval;
+    const ManagerHost& standby = lab.start_manager("node7", settings);
+    lab.run_for(2s);
+    REQUIRE(standby->status().state == SmState::standby);
+
+    lab.network.filter([&](PortRef, PortRef to, Mad& mad) {
+        return to != hung || !mad.is_smp() || mad.smp_attribute() != SmpAttribute::sm_info;
+    });
+    sim::Client tool(lab.network, lab.end_port("node3"));
+    const SmInfo claim{.guid = guid_of(lab, "node3"), .state = SmState::master, .is_weft = true};
+    Mad poll = Mad::request(MadClass::lid_routed, Method::get, static_cast<std::uint16_t>(SmpAttribute::sm_info));
+    poll.set_smp_data(claim.encode());
+    // Five missed polls take 54 s.
+    for (unsigned second = 0; second < 80 && !standby.is_master(); ++second) {
+        if (has_claims) tool.send({lab.lid("node7")}, poll.bytes, {100ms, 0}, [](const Message&) {});
+        lab.run_for(1s);
+    }
+    CHECK(standby.is_master());
+}
+
 TEST_CASE("a host that only claims to be master stops no repair") {
     Lab lab(kTree);
     const auto [priority, has_tenant] = GENERATE(table<unsigned, bool>({{0, true}, {15, true}, {0, false}}));
