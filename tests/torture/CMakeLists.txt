@@ -35,7 +35,8 @@ add_test(NAME torture_662 COMMAND torture --virtual-ports --adaptive-routing 662
 # A reload has a contrary adapter tried again, on switches that adapt.
 add_test(NAME torture_634 COMMAND torture --virtual-ports --adaptive-routing 634)
 # A part of the fabric returns with the route to a host that a virtual port has left, and that host is slow to answer.
-foreach(seed IN ITEMS 7518 7652 7716)
+# In 17, the routes of running virtual ports cross a silent switch at a takeover.
+foreach(seed IN ITEMS 7518 7652 7716 17)
     add_test(NAME torture_${seed} COMMAND torture --virtual-ports --adaptive-routing --jobs ${seed})
 endforeach()
 # The master of a standby hands over in a merge, and still outranks that standby.
