@@ -14,7 +14,8 @@ inline std::vector<PortRef> blind_ports(const Fabric& fabric) { return blind_por
 std::vector<Lid> lids_behind(const Fabric& fabric, const std::vector<PortRef>& ports);
 
 /// The LIDs of the host behind a blind port, if the LFTs show that it is one host: a single port's range, which leaves
-/// by no other blind port and is not among the `assigned`.
+/// by no other blind port and is not among the `assigned`. Where hosts have virtual ports, further LIDs are taken for
+/// theirs. The range may then be one of those, which does no harm, since the routes to the rest are kept.
 std::optional<LidRange> host_behind(const Fabric& fabric, PortRef port, const LidMap& assigned);
 
 /// For the endpoint that stands in for such a host. It has the group bit of an EUI-64, which no device has.
