@@ -98,7 +98,12 @@ Task AdaptiveSwitches::check_that_sets_take(NodeId id, TrialSmps& smps) {
 Task AdaptiveSwitches::write_standard_lft(NodeId id, TrialSmps& smps) {
     // What another manager has left above the top need not be carried over.
     if (fabric_[id].lft) writer_.held()[id].lft = visible_part(fabric_[id], *fabric_[id].lft);
-    const Reply written = co_await smps.set_lft(static_entries(fabric_[id], nullptr));
+    const LaidOutLft entries = static_entries(fabric_[id], nullptr);
+    bool is_hidden = false;
+    if (fabric_[id].has_active_link()) is_hidden = co_await hide_stale_entries(id, smps, entries);
+    if (is_hidden) co_await replace_hidden_entries(id, smps, entries);
+    if (!writer_.is_writable({id, 0})) co_return;
+    const Reply written = co_await smps.set_lft(entries);
     if (!written.ok()) co_return give_up(id, SmpAttribute::lft, written);
     Reply info = co_await smps.get(SmpAttribute::ar_info, 0);
     if (!info.ok()) co_return give_up(id, SmpAttribute::ar_info, info);
@@ -109,6 +114,31 @@ Task AdaptiveSwitches::write_standard_lft(NodeId id, TrialSmps& smps) {
     node.ar_info = std::make_shared<const Attribute>(info.data);
     node.groups = nullptr;
     node.has_foreign_lft = false;
+}
+
+TaskFor<bool> AdaptiveSwitches::hide_stale_entries(NodeId id, TrialSmps& smps, LaidOutLft wanted) {
+    const std::optional<unsigned> top = co_await smps.top_below_stale_entries(std::move(wanted));
+    if (top) co_await set_top(id, smps, *top);
+    co_return top&& writer_.is_writable({id, 0});
+}
+
+/// Some switches refuse or drop a block above their top, so the caller has to write the table once more.
+Task AdaptiveSwitches::replace_hidden_entries(NodeId id, TrialSmps& smps, LaidOutLft wanted) {
+    const Reply written = co_await smps.set_lft(wanted);
+    if (!written.answered) co_return give_up(id, wanted.attribute(), written);
+    co_await set_top(id, smps, fabric_[id].switch_info[IB_SW_LINEAR_FDB_TOP_F]);
+}
+
+/// The model keeps the top that the switch is to get back.
+Task AdaptiveSwitches::set_top(NodeId id, TrialSmps& smps, unsigned top) {
+    Attribute info = fabric_[id].switch_info;
+    info.set(IB_SW_LINEAR_FDB_TOP_F, top);
+    info.set(IB_SW_STATE_CHANGE_F, 0);
+    const Reply held = co_await smps.set_and_get(SmpAttribute::switch_info, 0, info);
+    if (held.ok() && held.data[IB_SW_LINEAR_FDB_TOP_F] == top) co_return;
+    // A top that stays low must not pass for another manager's work.
+    writer_.held()[{id, 0}].written.port_info = 0;
+    give_up(id, SmpAttribute::switch_info, held);
 }
 
 void AdaptiveSwitches::give_up(NodeId id, SmpAttribute attribute, const Reply& reply) {
@@ -158,6 +188,7 @@ Task AdaptiveSwitches::switch_on() {
 Task AdaptiveSwitches::change(NodeId id) {
     TrialSmps smps(writer_, {id, 0});
     std::string answer = co_await enable(id, smps);
+    if (!writer_.is_writable({id, 0})) co_return;
     if (answer.empty()) answer = co_await try_groups(id, smps);
     if (answer.empty()) {
         writer_.held()[id].groups = no_groups();
@@ -171,11 +202,13 @@ Task AdaptiveSwitches::change(NodeId id) {
 /// it lets them.
 TaskFor<std::string> AdaptiveSwitches::enable(NodeId id, TrialSmps& smps) {
     const Node& node = fabric_[id];
-    bool is_filled = false;
+    const LaidOutLft entries = static_entries(node, no_groups());
+    bool is_hidden = false;
     if (node.lft) {
-        const Reply filled = co_await smps.set_lft(static_entries(node, no_groups()));
+        const Reply filled = co_await smps.set_lft(entries);
         if (!filled.answered) co_return unexpected_answer(SmpAttribute::ar_lft, {}, filled);
-        is_filled = filled.ok();
+        is_hidden = co_await hide_stale_entries(id, smps, entries);
+        if (!writer_.is_writable({id, 0})) co_return "is out of reach";
     }
     const Attribute wanted = wanted_ar_info(*node.ar_info, *writer_.plan().settings);
     // If it has not kept our entries, it has those of its last time on, and no host expects them to spread.
@@ -186,7 +219,9 @@ TaskFor<std::string> AdaptiveSwitches::enable(NodeId id, TrialSmps& smps) {
     }
     std::string answer;
     if (!keeps_order) answer = co_await set_ar_info(id, smps, wanted);
-    if (answer.empty()) answer = co_await fill(id, smps, is_filled);
+    if (is_hidden) co_await replace_hidden_entries(id, smps, entries);
+    if (!writer_.is_writable({id, 0})) co_return "is out of reach";
+    if (answer.empty()) answer = co_await fill(id, smps, node.lft && !is_hidden);
     if (answer.empty() && keeps_order) answer = co_await set_ar_info(id, smps, wanted);
     co_return answer;
 }

@@ -28,6 +28,11 @@ private:
     std::vector<NodeId> writable_switches(const std::function<bool(NodeId)>& is_wanted);
     Task take_off(NodeId id);
     Task write_standard_lft(NodeId id, TrialSmps& smps);
+    /// A switch that changes over follows all of its other table at once, and old entries there could close a loop.
+    /// If it has any, this lowers its top below them and returns true. Both give the switch up if it does not follow.
+    TaskFor<bool> hide_stale_entries(NodeId id, TrialSmps& smps, LaidOutLft wanted);
+    Task replace_hidden_entries(NodeId id, TrialSmps& smps, LaidOutLft wanted);
+    Task set_top(NodeId id, TrialSmps& smps, unsigned top);
     Task check_that_sets_take(NodeId id, TrialSmps& smps);
     void give_up(NodeId id, SmpAttribute attribute, const Reply& reply);
     void refuse(NodeId id, std::string cause);

@@ -10,6 +10,15 @@ using Record = Trials::Record;
 
 std::pair<NodeType, unsigned> model_of(const Node& node) { return {node.type, node.info[IB_NODE_DEVID_F]}; }
 
+bool has_stale_entry(const LaidOutLft& wanted, unsigned block, const Attribute& held, unsigned top) {
+    const Attribute expected = wanted.block(block);
+    if (wanted.groups) return !forwards_alike(expected, held, block, top);
+    const unsigned size = wanted.lids_per_block();
+    for (unsigned slot = block == 0 ? 1 : 0; slot < size && block * size + slot <= top; ++slot)
+        if (held.bytes.at(slot) != kNoPort && held.bytes.at(slot) != expected.bytes.at(slot)) return true;
+    return false;
+}
+
 Task try_model(const Writer& writer, const Trials& trials, std::vector<PortRef> ports) {
     const Fabric& fabric = writer.fabric();
     bool has_passed = false;
@@ -92,6 +101,16 @@ TaskFor<Reply> TrialSmps::set_lft(LaidOutLft lft) {
     for (unsigned lane = 0; lane < lanes_; ++lane) send_next();
     co_await batch_.done();
     co_return answer;
+}
+
+TaskFor<std::optional<unsigned>> TrialSmps::top_below_stale_entries(LaidOutLft wanted) {
+    const unsigned top = node_.switch_info[IB_SW_LINEAR_FDB_TOP_F];
+    for (unsigned block = 0; block < wanted.blocks_up_to(top); ++block) {
+        const Reply held = co_await get(wanted.attribute(), block);
+        if (!held.ok() || has_stale_entry(wanted, block, held.data, top))
+            co_return block == 0 ? 0 : block* wanted.lids_per_block() - 1;
+    }
+    co_return std::nullopt;
 }
 
 std::string unexpected_answer(SmpAttribute attribute, const Attribute& expected, const Reply& reply) {

@@ -33,6 +33,9 @@ public:
     TaskFor<Reply> set_and_get(SmpAttribute attribute, std::uint32_t modifier, Attribute data);
     /// Sets a switch's blocks up to its top until one is refused, and returns that answer or the last.
     TaskFor<Reply> set_lft(LaidOutLft lft);
+    /// Reads a switch's table in the layout of `wanted`. If a block could send a packet another way, this returns the
+    /// highest top that hides it.
+    TaskFor<std::optional<unsigned>> top_below_stale_entries(LaidOutLft wanted);
 
 private:
     const Node& node_;

@@ -146,6 +146,33 @@ TEST_CASE("entries that a switch has kept from its last time on reorder nothing 
     CHECK_THAT(site.faults(), Catch::Equals(""));
 }
 
+TEST_CASE("routes that a switch has kept in the table that was not in force never carry a packet") {
+    AdaptiveSite site("torus:size=6,hosts=1,adaptive=1");
+    Lab& lab = site.lab;
+    const auto quirk = GENERATE(&sim::Quirks::keeps_standard_lft, &sim::Quirks::drops_ar_lft_while_off,
+                                &sim::Quirks::refuses_ar_lft_while_off);
+    const bool ends_adaptive = quirk != &sim::Quirks::keeps_standard_lft;
+    for (const NodeId id : lab.fabric().node_ids()) lab.network.behaviour(id).*quirk = true;
+    Settings settings = lab_settings({"updn"});
+    settings.adaptive_routing = ends_adaptive;
+    // The routes fill several blocks of either table.
+    settings.lmc = 4;
+    ManagerHost& sm = lab.bring_up(settings);
+    sm.settings.adaptive_routing = !ends_adaptive;
+    site.reload(sm);
+    // Half of the ring now sends the other way round.
+    const PortRef on_switch = lab.fabric()[lab.end_port("node1")].peer;
+    lab.cut(lab.fabric()[on_switch.node].name(), 2);
+    lab.run_for(20s);
+    const auto entries = all_entries(lab);
+    sm.settings.adaptive_routing = ends_adaptive;
+    site.reload(sm);
+    CHECK_THAT(site.faults() + problems_of(sm), Equals(""));
+    CHECK(site.adaptive_switches() == (ends_adaptive ? 6 : 0));
+    CHECK((all_entries(lab) == entries));
+    CHECK(site.is_at_rest(sm));
+}
+
 TEST_CASE("a further SL is not spread to a host that cannot be told of it") {
     AdaptiveSite site("fat-tree:leaves=3,spines=3,hosts=1,adaptive=1");
     Settings settings = adaptive_settings();
