@@ -173,6 +173,28 @@ TEST_CASE("routes that a switch has kept in the table that was not in force neve
     CHECK(site.is_at_rest(sm));
 }
 
+TEST_CASE("a top that was lowered comes back after a lost manager or a silent switch") {
+    AdaptiveSite site;
+    Lab& lab = site.lab;
+    lab.behaviour("leaf1").drops_ar_lft_while_off = true;
+    ManagerHost& sm = lab.bring_up();
+    const auto is_lowered = [&] { return lab.fabric()[lab.node("leaf1")].switch_info[IB_SW_LINEAR_FDB_TOP_F] == 0; };
+    sm.settings.adaptive_routing = true;
+    sm.reload();
+    REQUIRE(lab.clock.run_until(is_lowered, 5s));
+    const bool restarts = GENERATE(true, false);
+    if (restarts) {
+        sm.kill();
+        sm.start();
+    }
+    lab.behaviour("leaf1").silent = !restarts;
+    lab.run_for(5s);
+    lab.behaviour("leaf1").silent = false;
+    lab.run_for(70s);
+    CHECK_THAT(site.faults() + problems_of(sm), Equals(""));
+    CHECK(site.adaptive_switches() == 6);
+}
+
 TEST_CASE("a further SL is not spread to a host that cannot be told of it") {
     AdaptiveSite site("fat-tree:leaves=3,spines=3,hosts=1,adaptive=1");
     Settings settings = adaptive_settings();
