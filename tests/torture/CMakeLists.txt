@@ -36,7 +36,12 @@ add_test(NAME torture_662 COMMAND torture --virtual-ports --adaptive-routing 662
 add_test(NAME torture_634 COMMAND torture --virtual-ports --adaptive-routing 634)
 # A part of the fabric returns with the route to a host that a virtual port has left, and that host is slow to answer.
 # In 17, the routes of running virtual ports cross a silent switch at a takeover.
-foreach(seed IN ITEMS 7518 7652 7716 17)
+set(seeds 7518 7652 7716 17)
+# A switch has kept old routes in the LFT that comes into force as it enters or leaves adaptive routing.
+list(APPEND seeds 7437 7600)
+# A switch returns whose only host is silent and has virtual ports.
+list(APPEND seeds 7662)
+foreach(seed IN LISTS seeds)
     add_test(NAME torture_${seed} COMMAND torture --virtual-ports --adaptive-routing --jobs ${seed})
 endforeach()
 # The master of a standby hands over in a merge, and still outranks that standby.
