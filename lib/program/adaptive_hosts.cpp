@@ -136,6 +136,26 @@ TaskFor<bool> announce_reordered_sls(Writer& writer) {
     co_return are_all_told;
 }
 
+TaskFor<bool> confirm_reordered_sls(Writer& writer, std::vector<PortRef> started) {
+    const Fabric& fabric = writer.fabric();
+    bool are_all_told = true;
+    for (const PortRef port : started) {
+        if (fabric[port].reordered_sls == 0 || !writer.is_writable(port)) continue;
+        writer.get(port, SmpAttribute::mellanox_port_info, port.number, [&, port](const Attribute& info) {
+            HeldPort& host = writer.held()[port];
+            const std::uint16_t sls = kReorderedSls.read(info.bytes);
+            if (sls == host.reordered_sls) return;
+            host.reordered_sls = sls;
+            // Its P_Keys have gone the same way.
+            host.written.pkeys_known = false;
+            host.written.pkeys = 0;
+            are_all_told = false;
+        });
+    }
+    co_await writer.done();
+    co_return are_all_told;
+}
+
 Task withdraw_reordered_sls(Writer& writer) {
     const Plan& plan = writer.plan();
     if (plan.adaptive && !plan.adaptive->adaptivity.frozen.empty()) co_return;

@@ -9,6 +9,8 @@ namespace weft {
 /// Adds the plan's SLs, before any switch reorders them. Returns false if a host that the plan counts on is left
 /// without, which the model then shows.
 TaskFor<bool> announce_reordered_sls(Writer& writer);
+/// A host that reboots between being told and being armed shows no other sign of it. Returns false if one has.
+TaskFor<bool> confirm_reordered_sls(Writer& writer, std::vector<PortRef> started);
 /// Takes the others away, once no switch reorders them.
 Task withdraw_reordered_sls(Writer& writer);
 

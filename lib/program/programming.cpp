@@ -68,7 +68,9 @@ Task Programming::run() {
     if (may_go_on()) multicast_.resume();
     if (may_go_on() && !ends.empty()) {
         hooks_.before_hosts_start();
-        co_await ports.activate(std::move(ends));
+        co_await ports.activate(ends);
+        const bool are_told = co_await confirm_reordered_sls(writer_, ends);
+        needs_new_plan_ |= !are_told;
     }
 
     if (may_go_on() && sets_ports) co_await withdraw_reordered_sls(writer_);

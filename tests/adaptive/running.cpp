@@ -273,5 +273,22 @@ TEST_CASE_METHOD(AdaptiveSite, "a host that keeps no Set for a while is told of 
     CHECK_THAT(faults() + problems_of(sm), Equals(""));
 }
 
+TEST_CASE_METHOD(AdaptiveSite, "a host that reboots between being told and being armed is told again") {
+    bool has_rebooted = false;
+    lab.network.filter([&](PortRef, PortRef to, Mad& mad) {
+        const bool arms = to == lab.end_port("node8") && mad.is_smp() && mad.method() == Method::set &&
+                          mad.smp_attribute() == SmpAttribute::port_info &&
+                          state_of(mad.smp_data()) == PortState::armed;
+        if (!arms || has_rebooted) return true;
+        has_rebooted = true;
+        lab.network.reboot(to.node);
+        return false;
+    });
+    lab.bring_up(adaptive_settings());
+    REQUIRE(has_rebooted);
+    CHECK(told_hosts() == 9);
+    CHECK_THAT(faults(), Equals(""));
+}
+
 }  // namespace
 }  // namespace weft
