@@ -7,6 +7,8 @@ namespace {
 
 /// A switch that has recovered is tried again within 64 s.
 constexpr auto kLongestQuarantine = 66s;
+/// For one sweep with the slowest routing.
+constexpr auto kTimeToTellAgain = 10s;
 
 constexpr std::array kTables{SmpAttribute::lft,     SmpAttribute::mft,       SmpAttribute::sl2vl,
                              SmpAttribute::ar_info, SmpAttribute::ar_groups, SmpAttribute::ar_lft};
@@ -66,10 +68,8 @@ void Referee::see(const sim::ServedSmp& smp) {
 
 /// A port gets its LID before it is armed, so one that has none then has rebooted in between.
 void Referee::note_reboot(const sim::ServedSmp& smp) {
-    if (!smp.is_set())
-        rebooted_.erase(smp.entry);
-    else if (smp.before[IB_PORT_LID_F] == 0 && state_of(smp.after) == PortState::armed)
-        rebooted_.insert(smp.entry);
+    if (smp.is_set() && smp.before[IB_PORT_LID_F] == 0 && state_of(smp.after) == PortState::armed)
+        rebooted_[smp.entry] = lab_.clock.now() + kTimeToTellAgain;
 }
 
 /// Returns those that the Set restores. Hosts have gone on sending to them, so their routes were in use all along.
@@ -171,16 +171,17 @@ void Referee::check_credits(const Change& change, const Inspection& inspection) 
 void Referee::check_reordering(const Change& change, const Inspection& inspection) {
     const auto spreads_to_all = [](const ManagerHost& host) { return !host.settings.enable_ar_by_device_cap; };
     if (std::ranges::any_of(lab_.managers, spreads_to_all)) return;
-    const auto find_fault = [&](const Traffic& traffic) { return inspection.untold_reordering(traffic); };
+    std::erase_if(rebooted_, [this](const auto& entry) { return entry.second < lab_.clock.now(); });
+    const auto find_fault = [&](Traffic traffic) {
+        for (const auto& [host, until] : rebooted_)
+            for (unsigned offset = 0; offset < lab_.fabric()[host].lid_count(); ++offset)
+                traffic.without_lids.insert(lab_.fabric()[host].lid() + offset);
+        return inspection.untold_reordering(traffic);
+    };
     const std::string fault = find_fault({});
-    if (!is_new_loop(!fault.empty(), inspection, with_untold_host_) || is_excused(change, find_fault)) return;
-    Traffic to_others;
-    for (const PortRef host : rebooted_)
-        for (unsigned offset = 0; offset < lab_.fabric()[host].lid_count(); ++offset)
-            to_others.without_lids.insert(lab_.fabric()[host].lid() + offset);
-    if (find_fault(to_others).empty())
-        count(Excuse::unseen_reboot);
-    else if (violation_.empty())
+    if (fault.empty() && !rebooted_.empty() && !inspection.untold_reordering().empty()) count(Excuse::unseen_reboot);
+    if (is_new_loop(!fault.empty(), inspection, with_untold_host_) && !is_excused(change, find_fault) &&
+        violation_.empty())
         violation_ = describe(change, fault);
 }
 

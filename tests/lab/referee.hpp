@@ -85,8 +85,8 @@ private:
     BlindWrites blind_writes_;
     LaneWatch lanes_;
     std::set<NodeId> drained_;
-    /// Hosts that have been armed after a reboot of which their master knows nothing yet.
-    std::set<PortRef> rebooted_;
+    /// Hosts that have been armed after a reboot, and until when their master may take to tell them again.
+    std::map<PortRef, Time> rebooted_;
     /// By port, who has changed its LID while there were two masters.
     std::map<PortRef, PortRef> lid_changers_;
     /// Until when a manager may take each switch for one that cannot be written.

@@ -7,14 +7,22 @@ constexpr auto kNewKeys = "reload: the keys of adaptive routing";
 constexpr auto kOffCheck = "check at rest: a manager without the key has ended adaptive routing";
 constexpr auto kSlCheck = "check at rest: the SLs of an entry that spreads";
 constexpr auto kUplinkCheck = "check at rest: a leaf spreads over all its uplinks";
+constexpr auto kMaskExcuse = "excused at rest: an OOOSLMask whose Set does harm";
 
 }  // namespace
 
 Spreading::Spreading(Site& site, const Orders& orders)
     : site_(site), orders_(orders), dice_(site.feature_dice), network_(site.lab.network) {
-    for (const char* kind : {kNewKeys, kOffCheck, kSlCheck, kUplinkCheck}) site.tally.try_emplace(kind);
+    for (const char* kind : {kNewKeys, kOffCheck, kSlCheck, kUplinkCheck, kMaskExcuse}) site.tally.try_emplace(kind);
+    site.lab.network.watch([this](const sim::ServedSmp& smp) {
+        const bool sets_mask = smp.is_set() && smp.request.smp_attribute() == SmpAttribute::mellanox_port_info;
+        if (sets_mask && site_.lab.network.behaviour(smp.entry.node).extended_port_info_retrains)
+            harmed_models_.insert(model_of(smp.entry.node));
+    });
     if (site.setting.is_adaptive) choose_keys();
 }
+
+unsigned Spreading::model_of(NodeId node) const { return network_.fabric()[node].info[IB_NODE_DEVID_F]; }
 
 void Spreading::choose_keys() {
     AdaptiveKeys& keys = site_.configuration.adaptive;
@@ -72,15 +80,13 @@ std::string Spreading::leftovers(const Inspection& inspection, bool hosts_count)
     for (const NodeId node : inspection.nodes())
         if (network_.is_adaptive(node))
             return fmt::format("{} is still on adaptive routing. ", network_.fabric()[node].name());
-    const auto behaviour = [&](PortRef host) { return site_.lab.network.behaviour(host.node); };
-    // If the first Set costs a host its link, no other host gets one.
-    if (std::ranges::any_of(site_.hosts, [&](PortRef host) { return behaviour(host).extended_port_info_retrains; }))
-        return {};
     for (const PortRef host : inspection.hosts()) {
-        // The Set that takes its mask back changes more, and is undone.
-        if (behaviour(host).extended_port_info_flips_bit) continue;
-        if (hosts_count && network_.reordered_sls(host) != 0)
-            return fmt::format("{} still expects packets out of order. ", network_.fabric().name(host));
+        if (!hosts_count || network_.reordered_sls(host) == 0) continue;
+        // On the second kind, the Set that takes the mask back changes more, and is undone.
+        const bool must_stay = harmed_models_.contains(model_of(host.node)) ||
+                               site_.lab.network.behaviour(host.node).extended_port_info_flips_bit;
+        if (!must_stay) return fmt::format("{} still expects packets out of order. ", network_.fabric().name(host));
+        ++site_.tally[kMaskExcuse];
     }
     return {};
 }

@@ -18,6 +18,7 @@ public:
     std::string give_up();
 
 private:
+    unsigned model_of(NodeId node) const;
     void choose_keys();
     std::string leftovers(const Inspection& inspection, bool hosts_count);
     std::string wrong_sls(const Settings& settings, const Inspection& inspection);
@@ -28,6 +29,8 @@ private:
     const Orders& orders_;
     Dice& dice_;
     const sim::Network& network_;
+    /// Those of which a host has lost its link at a Set of OOOSLMask, so that no other may get one.
+    std::set<unsigned> harmed_models_;
 };
 
 }  // namespace weft::torture
