@@ -1,6 +1,7 @@
 #include "program/port_writer.hpp"
 
 #include "plan/m_key_plan.hpp"
+#include "program/reset_check.hpp"
 
 namespace weft {
 
@@ -133,6 +134,9 @@ void PortWriter::advance(const std::vector<PortRef>& ports, PortState from, Port
 Task PortWriter::activate(std::vector<PortRef> ports) {
     advance(ports, PortState::init, PortState::armed);
     co_await writer_.done();
+    co_await fail_reset_hosts(writer_, ports);
+    // Traffic would make an armed host Active by itself.
+    std::erase_if(ports, [&](PortRef port) { return fabric_[port].peer && !writer_.is_writable(fabric_[port].peer); });
     advance(ports, PortState::armed, PortState::active);
     co_await writer_.done();
 }

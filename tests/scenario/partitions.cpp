@@ -35,6 +35,38 @@ TEST_CASE_METHOD(PartitionedSite, "hosts and the switch ports before them hold j
     CHECK(ask_sa(lab, "node2", path_between(lab, "node2", "node0")).status == 0);
 }
 
+TEST_CASE_METHOD(PartitionedSite, "a host that reboots just before it is armed does not start without its P_Keys") {
+    define("Storage=0x20 : @node1=full, @node5;");
+    const bool is_tenant = GENERATE(true, false);
+    const PortRef host = lab.end_port(is_tenant ? "node1" : "node2");
+    const PKeys keys = is_tenant ? PKeys{0x7fff, 0x8020} : PKeys{0x7fff};
+    // The first Sets that arm the link are lost, and the kernel repeats them when it is back.
+    lab.network.conditions().training_time = 100ms;
+    const PortRef on_switch = lab.fabric()[host].peer;
+    std::optional<Time> rebooted_at;
+    lab.network.filter([&](PortRef, PortRef to, Mad& mad) {
+        const bool arms = mad.is_smp() && mad.method() == Method::set &&
+                          mad.smp_attribute() == SmpAttribute::port_info &&
+                          state_of(mad.smp_data()) == PortState::armed;
+        const bool is_for_link =
+            to == host || (to.node == on_switch.node && (mad.modifier() & 0xff) == on_switch.number);
+        if (!arms || !is_for_link) return true;
+        if (!rebooted_at) {
+            rebooted_at = lab.clock.now();
+            lab.network.reboot(host.node);
+        }
+        return lab.clock.now() > *rebooted_at + 100ms;
+    });
+    bool ran_without = false;
+    watch([&] { ran_without |= lab.fabric()[host].state() == PortState::active && table(host) != keys; });
+    start();
+    REQUIRE(rebooted_at);
+    CHECK_FALSE(ran_without);
+    CHECK(lab.fabric()[host].state() == PortState::active);
+    CHECK(table(host) == keys);
+    CHECK_THAT(lab.faults(), Catch::Matchers::Equals(""));
+}
+
 TEST_CASE_METHOD(PartitionedSite, "enforcement follows the settings, and no link goes down for it") {
     define("A=1 : ALL=full;");
     start();
