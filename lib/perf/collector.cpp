@@ -56,13 +56,24 @@ void Collector::visit_more() {
         const std::optional<Address> address = is_ignored ? std::nullopt : visited_->services_of(port);
         if (!address) continue;
         const auto visit = std::make_shared<Visit>(Visit{fabric[port.node].guid, fabric[port].guid, *address});
-        for (const PortRef linked : port.number == 0 ? fabric.linked_ports(port.node) : std::vector{port})
-            visit->ports.push_back(linked.number);
+        visit->ports = choose_ports(port);
         if (visit->ports.empty()) continue;
         ++visits_;
         read_next(visit);
     }
     if (visits_ == 0) end_round();
+}
+
+/// A port that has lost its link is read once more, or its last errors would be dated at the link's return.
+std::vector<std::uint8_t> Collector::choose_ports(PortRef agent) {
+    if (agent.number != 0) return {agent.number};
+    const Fabric& fabric = visited_->fabric();
+    std::vector<std::uint8_t> linked;
+    for (const PortRef port : fabric.linked_ports(agent.node)) linked.push_back(port.number);
+    const std::vector<std::uint8_t> before = std::exchange(agents_[fabric[agent].guid].linked, linked);
+    std::vector<std::uint8_t> ports;
+    std::ranges::set_union(linked, before, std::back_inserter(ports));
+    return ports;
 }
 
 void Collector::end_round() {

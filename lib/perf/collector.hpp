@@ -29,6 +29,8 @@ private:
         /// The counters that have 64 bits.
         std::uint32_t wide = 0;
         std::optional<Address> redirected;
+        /// The ports that had a link at the last visit.
+        std::vector<std::uint8_t> linked;
     };
     struct Visit {
         Guid node;
@@ -41,6 +43,7 @@ private:
 
     void start_round();
     void visit_more();
+    std::vector<std::uint8_t> choose_ports(PortRef agent);
     void end_round();
     void read_next(const VisitPtr& visit);
     void read_port(const VisitPtr& visit);
