@@ -36,6 +36,9 @@ void Quarantine::release(const Case& which) {
     if (!holds(which)) return;
     Record& record = records_.at(which);
     record.problem = {};
+    if (const PortRef port = fabric_.port_at(which.first))
+        events_.emit(event::kHoldEnded.on(which.first), "the hold on {} has ended",
+                     port.number == 0 ? fabric_[port.node].name() : fabric_.name(port));
     record.timer.start(kForgetAfter, [this, which] { records_.erase(which); });
 }
 

@@ -37,8 +37,9 @@ public:
     /// The callee releases it, extends it, or leaves it to be released by a full sweep.
     using OnDue = std::function<void(const Case&, unsigned attempts)>;
 
-    Quarantine(Scheduler& scheduler, EventSink& events, OnDue on_due)
-        : scheduler_(scheduler), events_(events), on_due_(std::move(on_due)) {}
+    /// `fabric` gives the names for the log.
+    Quarantine(const Fabric& fabric, Scheduler& scheduler, EventSink& events, OnDue on_due)
+        : fabric_(fabric), scheduler_(scheduler), events_(events), on_due_(std::move(on_due)) {}
 
     /// Logs the complaint unless it is already standing. Each hold soon after the last takes twice as long.
     /// `far` is the other end, if the fault is a cable's.
@@ -81,6 +82,7 @@ private:
 
     PathCosts costs() const;
 
+    const Fabric& fabric_;
     Scheduler& scheduler_;
     EventSink& events_;
     OnDue on_due_;

@@ -18,6 +18,7 @@ constexpr std::array kEventKindNames = std::to_array<std::string_view>({"adaptiv
                                                                         "hardware_missing",
                                                                         "hardware_replaced",
                                                                         "hardware_returned",
+                                                                        "hold_ended",
                                                                         "job",
                                                                         "join_refused",
                                                                         "link_congested",

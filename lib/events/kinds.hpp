@@ -56,6 +56,7 @@ constexpr EventKind kPortRemoved{"port_removed", Level::info};
 constexpr EventKind kVirtualPort{"virtual_port", Level::info};
 constexpr EventKind kAdaptiveRouting{"adaptive_routing", Level::info};
 constexpr EventKind kDeviceFault{"device_fault", Level::warning};
+constexpr EventKind kHoldEnded{"hold_ended", Level::info};
 constexpr EventKind kUnsupportedSetting{"unsupported_setting", Level::warning};
 constexpr EventKind kPortDisabled{"port_disabled", Level::error};
 constexpr EventKind kDrift{"drift", Level::warning};

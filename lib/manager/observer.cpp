@@ -7,7 +7,7 @@ Observer::Observer(const LocalPort& port, SmpClient& smps, Scheduler& scheduler,
     : port_(port),
       queue_(queue),
       may_write_(std::move(hooks.may_write)),
-      quarantine_(scheduler, events,
+      quarantine_(fabric_, scheduler, events,
                   [this](const Quarantine::Case& which, unsigned attempts) {
                       if (may_write_())
                           retries_.on_due(which, attempts);

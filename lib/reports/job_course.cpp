@@ -71,7 +71,10 @@ private:
             if (link == course_.links.end() || !link->second.is_in_use()) return;
             if (open_.try_emplace(cable, course_.faults.size()).second)
                 course_.faults.push_back(cable_fault(cable, link->second, event.time));
+        } else if (event.kind == event::kHoldEnded.name) {
+            for (const std::size_t fault : std::exchange(held_[near], {})) course_.faults[fault].until = event.time;
         } else if (const PortRef port = port_in_use(near)) {
+            if (event.kind == event::kDeviceFault.name) held_[near].push_back(course_.faults.size());
             const std::string name = course_.snapshot->fabric()[port.node].name();
             course_.faults.push_back({event.time, std::nullopt, event.kind, event.text, {{near, name}}});
         }
@@ -169,6 +172,8 @@ private:
     /// The faults that have not ended, by index. One that a dead switch has taken over loses its kind.
     /// A switch is its port 0 and no other end.
     std::map<CableEnds, std::size_t> open_;
+    /// The same for the faults of devices.
+    std::map<Place, std::vector<std::size_t>> held_;
     bool was_blind_ = false;
 };
 
@@ -182,8 +187,8 @@ std::vector<WallTime> some_moments(const std::vector<WallTime>& all, std::size_t
 
 std::vector<history::StoredEvent> fault_events(const history::Reader& reader, history::Period period) {
     history::EventQuery query{.period = period, .most = kMostJobEvents};
-    for (const EventKind& kind : {event::kLinkDown, event::kLinkUp, event::kDeviceFault, event::kPortDisabled,
-                                  event::kLinkRestart, event::kDisruptiveChange})
+    for (const EventKind& kind : {event::kLinkDown, event::kLinkUp, event::kDeviceFault, event::kHoldEnded,
+                                  event::kPortDisabled, event::kLinkRestart, event::kDisruptiveChange})
         query.kinds.emplace(kind.name);
     return reader.events(query);
 }

@@ -78,6 +78,57 @@ TEST_CASE("a job has the faults of the links that it used then, also after its e
     CHECK(desk.report("jobs", {{"since", "10s"}}).at("jobs").empty());
 }
 
+TEST_CASE("the errors of a dying cable go to the job that it met, and not to one that sees it return") {
+    RecordedDesk desk;
+    desk.start();
+    const PortRef used = desk.trunk(true);
+    desk.lab.network.set_error_rate(used, 1000);
+    desk.lab.run_for(100ms);
+    desk.lab.network.set_error_rate(used, 0);
+    desk.cut(used);
+    desk.end();
+    const Json first = desk.show();
+    REQUIRE(first.at("errors").size() == 1);
+    CHECK(first["errors"][0]["counts"]["symbol_errors"].get<double>() >= 99);
+
+    desk.start();
+    desk.lab.restore(used);
+    desk.lab.run_for(45s);
+    REQUIRE(cables_among(desk, kJobHosts).contains(used));
+    CHECK(desk.show().at("errors").empty());
+}
+
+TEST_CASE("a job shows when a flapping link was used again") {
+    RecordedDesk desk;
+    desk.start();
+    const PortRef used = desk.trunk(true);
+    for (unsigned flap = 0; flap < 4; ++flap) {
+        desk.lab.network.cut(used);
+        desk.lab.run_for(500ms);
+        desk.lab.restore(used);
+        desk.lab.run_for(3s);
+    }
+    desk.lab.run_for(2min);
+    REQUIRE(desk.sm->status().problems.empty());
+    const Json faults = desk.show().at("faults");
+    CHECK(std::ranges::count(fields_of(faults, "kind"), "device_fault") > 0);
+    for (const Json& fault : faults) CHECK(fault.at("until") > fault.at("time"));
+}
+
+TEST_CASE("a job shows when a silent switch answered again") {
+    RecordedDesk desk;
+    desk.start();
+    sim::Behaviour& spine = desk.lab.network.behaviour(desk.lab.fabric()[desk.trunk(true)].peer.node);
+    spine.silent = true;
+    desk.lab.run_for(25s);
+    spine.silent = false;
+    const double recovered = desk.now();
+    desk.lab.run_for(2min);
+    const Json faults = desk.show().at("faults");
+    REQUIRE(!faults.empty());
+    for (const Json& fault : faults) CHECK(fault.at("until") >= recovered);
+}
+
 TEST_CASE("a link counts from the repair that gives it the job's traffic") {
     RecordedDesk desk;
     desk.start();

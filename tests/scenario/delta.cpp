@@ -49,8 +49,8 @@ struct Onlooker {
     State state{files, 1, lab.clock, events};
     std::optional<sim::SimTransport> transport;
     std::optional<SmpClient> smps;
-    Quarantine quarantine{lab.clock, events, [](const Quarantine::Case&, unsigned) {}};
     Fabric fabric;
+    Quarantine quarantine{fabric, lab.clock, events, [](const Quarantine::Case&, unsigned) {}};
 };
 
 TEST_CASE_METHOD(Onlooker, "the Delta names the cables, hosts and switches that have changed, and no others") {
