@@ -68,6 +68,21 @@ bool is_before(const Displaced::Entry& a, const Displaced::Entry& b) {
     return std::tie(a.lid, a.at) < std::tie(b.lid, b.at);
 }
 
+/// By LID. The home routes of one that has turned up somewhere else leave the fabric at the wrong place.
+std::vector<bool> find_moved_lids(const Displaced& books, const std::vector<SwitchId>& numbers,
+                                  const std::vector<proof::Destination>& by_lid) {
+    std::vector<bool> has_moved(by_lid.size());
+    for (const Displaced::Entry& entry : books.entries) {
+        const weft_endpoint* to = entry.lid < by_lid.size() ? by_lid[entry.lid].endpoint : nullptr;
+        if (to && numbers[entry.at] == to->attached_to) has_moved[entry.lid] = entry.port != to->port;
+    }
+    return has_moved;
+}
+
+bool has_host_at(const routing::Graph& graph, SwitchId id, std::uint8_t port) {
+    return id != WEFT_NONE && std::ranges::count(graph.endpoints_on(id), port, &weft_endpoint::port) > 0;
+}
+
 }  // namespace
 
 bool is_same_cable(const LostLink& lost, const routing::Graph& graph, LinkId link) {
@@ -154,6 +169,7 @@ void Displacement::note_found_running() {
     keeps_returned_links_ = true;
     const std::vector<proof::Destination> by_lid = proof::destinations_by_lid(graph_);
     const std::vector<SwitchId> numbers = switch_numbers();
+    const std::vector<bool> has_moved = find_moved_lids(books_, numbers, by_lid);
     std::set<std::pair<std::uint64_t, std::uint8_t>> known;
     for (const LostLink& link : books_.links) known.insert(place_of(link));
     for (const Entry& entry : books_.entries) {
@@ -161,6 +177,8 @@ void Displacement::note_found_running() {
         const weft_endpoint* to = entry.lid < by_lid.size() ? by_lid[entry.lid].endpoint : nullptr;
         if (!to || id == WEFT_NONE || id == to->attached_to || graph_.link_at(id, entry.port) != WEFT_NONE) continue;
         if (entry.port == 0 || entry.port > graph_.switches[id].port_count) continue;
+        // The route ends where the LID used to be, and no cable to a switch will ever return there.
+        if (has_moved[entry.lid] || has_host_at(graph_, id, entry.port)) continue;
         const std::uint64_t guid = graph_.switches[id].guid;
         if (known.emplace(guid, entry.port).second) books_.links.push_back({guid, entry.port});
     }
@@ -203,7 +221,9 @@ void Displacement::drop_settled_links() {
     std::set<std::pair<std::uint64_t, std::uint8_t>> recabled;
     for (const LostLink& lost : books_.links) {
         const LinkId link = link_at(graph_, lost);
-        if (link == WEFT_NONE || is_same_cable(lost, graph_, link)) continue;
+        const bool has_other_cable = link == WEFT_NONE ? has_host_at(graph_, graph_.find_switch(lost.from), lost.port)
+                                                       : !is_same_cable(lost, graph_, link);
+        if (!has_other_cable) continue;
         recabled.insert(place_of(lost));
         recabled.emplace(lost.to, lost.peer_port);
     }
@@ -221,11 +241,7 @@ void Displacement::drop_settled_entries() {
     const std::vector<proof::Destination> by_lid = proof::destinations_by_lid(graph_);
     const std::vector<SwitchId> numbers = switch_numbers();
     const auto port_of = [&](std::size_t lid) { return lid < by_lid.size() ? by_lid[lid].endpoint : nullptr; };
-    // The home routes of a LID that has turned up somewhere else leave the fabric at the wrong place.
-    std::vector<bool> has_moved(by_lid.size());
-    for (const Entry& entry : books_.entries)
-        if (const weft_endpoint* to = port_of(entry.lid); to && numbers[entry.at] == to->attached_to)
-            has_moved[entry.lid] = entry.port != to->port;
+    const std::vector<bool> has_moved = find_moved_lids(books_, numbers, by_lid);
     std::erase_if(books_.entries, [&](const Entry& entry) {
         const SwitchId id = numbers[entry.at];
         if (port_of(entry.lid) && has_moved[entry.lid]) return true;

@@ -1,4 +1,6 @@
 // What a fault has displaced goes back, whoever is master by then.
+#include "routing/model/displaced.hpp"
+
 #include <nlohmann/json.hpp>
 
 #include "state/codec.hpp"
@@ -125,6 +127,32 @@ TEST_CASE("a split that cuts the standby off loses no home route") {
     REQUIRE(far.is_master());
     for (const PortRef port : uplinks) site.lab.restore(port);
     site.lab.run_for(15s);
+    site.lab.restore(site.trunk);
+    site.settle();
+    CHECK(site.entries() == whole);
+}
+
+TEST_CASE("the port that a host has left while no master ran is not taken for a lost cable") {
+    const bool is_swap = GENERATE(false, true);
+    CAPTURE(is_swap);
+    DisplacingSite site("fat-tree:leaves=6,spines=4,hosts=3", "auto");
+    const PortRef mover = site.lab.port("node7", 1);
+    const PortRef other = site.lab.port("node12", 1);
+    site.lab.network.cut(mover);
+    site.settle();
+    REQUIRE(site.first->status().routing->displaced);
+    site.first.kill();
+    site.lab.network.cut(other);
+    site.lab.network.plug(mover, site.lab.as_built[other].peer);
+    if (is_swap) site.lab.network.plug(other, site.lab.as_built[mover].peer);
+    site.first.start();
+    site.settle();
+    const auto displaced = site.first->status().routing->displaced;
+    CHECK((!displaced || displaced->links.empty()));
+
+    const Entries whole = site.entries();
+    site.lab.network.cut(site.trunk);
+    site.settle();
     site.lab.restore(site.trunk);
     site.settle();
     CHECK(site.entries() == whole);
