@@ -67,6 +67,30 @@ bool has_detours(const ManagerHost& master) {
            (status.routing->displaced && !status.routing->displaced->links.empty());
 }
 
+/// The home ports of the entries that are displaced while something is drained. Some have made room for the detours,
+/// so their home routes are whole, and any cable on those that returns may take them home.
+Entries homes_beside_drains(const Site& site, const ManagerHost& master) {
+    const Status status = master->status();
+    if (status.steering->drained.empty() || !status.routing->displaced) return {};
+    const routing::Displaced& displaced = *status.routing->displaced;
+    const Fabric& fabric = site.lab.fabric();
+    Entries homes;
+    for (const PortRef to : fabric.end_ports())
+        for (const routing::Displaced::Entry& entry : displaced.entries)
+            if (entry.lid == fabric[to].lid()) homes[{fabric.find(displaced.switches[entry.at].guid), to}] = entry.port;
+    return homes;
+}
+
+/// Those that the cable's loss had left alone.
+std::size_t count_late_homecomings(const Entries& homes, const Entries& before, const Entries& during,
+                                   const Entries& after) {
+    return std::ranges::count_if(homes, [&](const auto& home) {
+        const auto& [entry, port] = home;
+        return after.contains(entry) && after.at(entry) == port && before.at(entry) != port &&
+               during.at(entry) == before.at(entry);
+    });
+}
+
 std::string cycle_host(Site& site, const ManagerHost& master, const Entries& before) {
     site.note("stillness: a host goes and returns");
     const PortRef host = site.plain_hosts.at(site.dice.below(site.plain_hosts.size()));
@@ -84,6 +108,7 @@ std::string cycle_trunk(Site& site, const ManagerHost& master, const Entries& be
     site.note("stillness: a cable goes and returns");
     const PortRef trunk = site.trunks.at(site.dice.below(site.trunks.size()));
     const std::size_t causes = count_causes(master);
+    const Entries homes = homes_beside_drains(site, master);
     site.lab.network.cut(trunk);
     const Entries during = settle(site);
     site.lab.restore(trunk);
@@ -91,7 +116,9 @@ std::string cycle_trunk(Site& site, const ManagerHost& master, const Entries& be
     const bool has_cause = count_causes(master) != causes;
     site.tally["stillness: the engine or rebalancing moved routes after a cable"] += has_cause;
     if (has_cause || after == before) return {};
-    const bool is_cheap = count_differences(during, after) * 2 <= count_differences(before, during) * 3;
+    const std::size_t homecomings = count_late_homecomings(homes, before, during, after);
+    site.tally["stillness: routes that were displaced beside a drain went home with a cable"] += homecomings > 0;
+    const bool is_cheap = (count_differences(during, after) - homecomings) * 2 <= count_differences(before, during) * 3;
     return has_detours(master) && is_cheap ? "" : "routes did not go back when a cable returned";
 }
 
