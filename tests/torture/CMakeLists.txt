@@ -27,6 +27,8 @@ list(APPEND seeds 3156)
 list(APPEND seeds 6090 5479)
 # A stray master gives a running host another LID, and leaves the routes of the old one among its own.
 list(APPEND seeds 5616)
+# A LID has moved to another host before a takeover, and its old port must not count as a lost cable.
+list(APPEND seeds 20619)
 foreach(seed IN LISTS seeds)
     add_test(NAME torture_${seed} COMMAND torture ${seed})
 endforeach()
@@ -41,6 +43,8 @@ set(seeds 7518 7652 7716 17)
 list(APPEND seeds 7437 7600)
 # A switch returns whose only host is silent and has virtual ports.
 list(APPEND seeds 7662)
+# Routes that are displaced beside a drain go home when another cable returns.
+list(APPEND seeds 30125 31330)
 foreach(seed IN LISTS seeds)
     add_test(NAME torture_${seed} COMMAND torture --virtual-ports --adaptive-routing --jobs ${seed})
 endforeach()
