@@ -3,6 +3,7 @@
 #include "access/forwarding_blocks.hpp"
 #include "access/set_check.hpp"
 #include "access/table_blocks.hpp"
+#include "access/vendor_target.hpp"
 #include "mad/adaptive.hpp"
 #include "plan/pkey_plan.hpp"
 #include "plan/qos_plan.hpp"
@@ -17,16 +18,22 @@ std::vector<PortRef> Audit::readable_ports(NodeId id) const {
     return ports;
 }
 
-void Audit::compare(PortRef port, SmpAttribute attribute, std::uint32_t modifier, const Attribute& believed,
-                    std::function<void(const Attribute&)> on_drift) {
+void Audit::ask(PortRef port, SmpAttribute attribute, std::uint32_t modifier,
+                std::function<void(const Attribute&)> on_answer) {
     ++awaited_[fabric_[port.node].guid];
     batch_.get(target_of(fabric_, port), attribute, modifier,
-               [=, this, on_drift = std::move(on_drift)](const Reply& reply) {
+               [=, this, on_answer = std::move(on_answer)](const Reply& reply) {
                    --awaited_[fabric_[port.node].guid];
                    if (!reply.answered) findings_.unread.insert(fabric_[port.node].guid);
-                   if (reply.ok() && !shows_values(fabric_, port, attribute, modifier, believed, reply.data))
-                       on_drift(reply.data);
+                   if (reply.ok()) on_answer(reply.data);
                });
+}
+
+void Audit::compare(PortRef port, SmpAttribute attribute, std::uint32_t modifier, const Attribute& believed,
+                    std::function<void(const Attribute&)> on_drift) {
+    ask(port, attribute, modifier, [=, this, on_drift = std::move(on_drift)](const Attribute& held) {
+        if (!shows_values(fabric_, port, attribute, modifier, believed, held)) on_drift(held);
+    });
 }
 
 void Audit::ask_lft(NodeId id, unsigned first_block, unsigned count) {
@@ -81,6 +88,21 @@ void Audit::ask_pkeys(NodeId id) {
                         context_.held[port].written.pkeys = 0;
                         note(port, "the P_Key table of " + fabric_.name(port));
                     });
+    }
+}
+
+/// A second master may set or clear a host's mask, and change nothing else on that host.
+void Audit::ask_reordered_sls(NodeId id) {
+    if (!may_ask_ar_info(fabric_[id], *context_.settings)) return;
+    for (const PortRef port : readable_ports(id)) {
+        const Port& host = fabric_[port];
+        if (!host.written.reordering_known || !host.takes_reordered || host.refuses_reordered_sls) continue;
+        ask(port, SmpAttribute::mellanox_port_info, port.number, [=, this](const Attribute& info) {
+            const std::uint16_t sls = kReorderedSls.read(info.bytes);
+            if (sls == fabric_[port].reordered_sls) return;
+            context_.held[port].reordered_sls = sls;
+            note(port, "the OOOSLMask of " + fabric_.name(port));
+        });
     }
 }
 

@@ -23,6 +23,7 @@ public:
     /// Blocks are counted as those of the standard LFT, also on a switch that is on adaptive routing.
     void ask_lft(NodeId id, unsigned first_block, unsigned count);
     void ask_pkeys(NodeId id);
+    void ask_reordered_sls(NodeId id);
     /// A switch has a map for each pair of ports. Each `lap` takes another input for every output.
     void ask_vl_maps(const Plan& plan, NodeId id, std::size_t lap);
     void ask_arbitration(const Plan& plan, NodeId id);
@@ -34,6 +35,8 @@ private:
     void ask_groups(NodeId id, unsigned first_block, unsigned count);
     /// Has the next plan read the switch's mode, groups and LFT again.
     void doubt_routes(NodeId id);
+    void ask(PortRef port, SmpAttribute attribute, std::uint32_t modifier,
+             std::function<void(const Attribute&)> on_answer);
     /// Calls `on_drift` with the answer, if that does not show `believed`.
     void compare(PortRef port, SmpAttribute attribute, std::uint32_t modifier, const Attribute& believed,
                  std::function<void(const Attribute&)> on_drift);

@@ -145,7 +145,10 @@ Task ReadBack::read_slice(const Plan* plan, multicast::TableWriter& multicast) {
 void ReadBack::ask(const Reading& reading, const Plan* plan) {
     const NodeId id = context_.fabric.find(reading.node);
     if (id == kNoNode) return;
-    if (reading.table == Table::pkeys) audit_->ask_pkeys(id);
+    if (reading.table == Table::pkeys) {
+        audit_->ask_pkeys(id);
+        audit_->ask_reordered_sls(id);
+    }
     if (reading.table == Table::lft) audit_->ask_lft(id, reading.first, reading.blocks);
     if (!plan || !programs_qos(*plan)) return;
     if (reading.table == Table::sl2vl) audit_->ask_vl_maps(*plan, id, reading.first);

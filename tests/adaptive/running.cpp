@@ -1,4 +1,6 @@
 // Adaptive routing on devices that do what is assumed, judged by what they hold.
+#include "mad/adaptive.hpp"
+#include "sim/client.hpp"
 #include "tests/adaptive/site.hpp"
 
 namespace weft {
@@ -256,6 +258,27 @@ TEST_CASE("the read-back finds a mode, group or entry that has changed, and it i
     CHECK(site.choices("leaf1", "node8") == Bytes{4, 5, 6});
     CHECK(site.spread_sls("leaf1", "node8") == 0xffff);
     CHECK(tables.excluded_transports == 0x5);
+    CHECK_THAT(lab.faults(), Equals(""));
+}
+
+TEST_CASE_METHOD(AdaptiveSite, "the read-back finds an OOOSLMask that somebody else has changed, and it is put back") {
+    ManagerHost& sm = lab.bring_up(adaptive_settings());
+    sm.settings.adaptive_routing = GENERATE(true, false);
+    reload(sm);
+    const PortRef host = lab.end_port("node8");
+    const std::uint16_t wanted = sm.settings.adaptive_routing ? 0xffff : 0;
+    Attribute info;
+    kReorderedSls.write(info.bytes, 0x00ff);
+    const auto attribute = static_cast<std::uint16_t>(SmpAttribute::mellanox_port_info);
+    Mad set = Mad::request(MadClass::lid_routed, Method::set, attribute, host.number);
+    set.set_smp_data(info);
+    sim::Client stranger(lab.network, lab.end_port("node4"));
+    REQUIRE_FALSE(stranger.send({lab.lid("node8")}, set.bytes, {100ms, 0}, [](const Message&) {}));
+    lab.run_for(1ms);
+    REQUIRE(lab.network.reordered_sls(host) == 0x00ff);
+    lab.run_for(2min);
+    CHECK(sm.log.count("the OOOSLMask of node8 mlx5_0 port 1 has changed") == 1);
+    CHECK(lab.network.reordered_sls(host) == wanted);
     CHECK_THAT(lab.faults(), Equals(""));
 }
 
