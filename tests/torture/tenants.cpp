@@ -17,14 +17,25 @@ constexpr auto kNewMembers = "reload: the virtual ports of a partition";
 constexpr auto kVirtualKeyCheck = "check at rest: a virtual port's P_Keys and routes";
 constexpr auto kVirtualLidCheck = "check at rest: a virtual port's LID";
 constexpr auto kVirtualPathCheck = "check at rest: a path between virtual ports";
+constexpr auto kKeyExcuse = "excused at rest: a P_Key that a running virtual port's adapter does not keep";
 constexpr Guid kFirstLateGuid = 0x0600000000001000;
+
+/// Whether the master's status says that this host fails a Set of a virtual port's P_Keys.
+bool is_reported(const Lab& lab, PortRef host) {
+    const auto master = std::ranges::find_if(lab.managers, &ManagerHost::is_master);
+    if (master == lab.managers.end()) return false;
+    return std::ranges::any_of((*master)->status().problems, [&](const Problem& problem) {
+        return problem.text.starts_with(lab.as_built.name(host)) &&
+               problem.text.find("VPortPKeyTable") != std::string::npos;
+    });
+}
 
 }  // namespace
 
 Tenants::Tenants(Site& site, const Orders& orders)
     : site_(site), orders_(orders), dice_(site.feature_dice), network_(site.lab.network) {
     for (const char* kind : {kComes, kGoes, kMigrates, kOverlaps, kIsRenamed, kLosesTraps, kNewMembers,
-                             kVirtualKeyCheck, kVirtualLidCheck, kVirtualPathCheck})
+                             kVirtualKeyCheck, kVirtualLidCheck, kVirtualPathCheck, kKeyExcuse})
         site.tally.try_emplace(kind);
     if (!site.setting.has_virtual_ports) return;
     for (const Seat seat : seats()) guids_.push_back(at(seat).guid);
@@ -140,6 +151,12 @@ std::string Tenants::wrong_pkeys(Seat seat) {
     std::multiset<std::uint16_t> wanted{kDefaultPKey};
     if (site_.configuration.tenants.contains(at(seat).guid)) wanted.insert(kTenantKey);
     if (held == wanted) return {};
+    // It started with the keys that it had from the outset, and no Set can give it another. It must have none too many.
+    const bool cannot_get_keys = network_.behaviour(seat.host.node).forgets_vport_pkeys;
+    if (cannot_get_keys && std::ranges::includes(wanted, held) && is_reported(site_.lab, seat.host)) {
+        ++site_.tally[kKeyExcuse];
+        return {};
+    }
     return fmt::format("Virtual port {:#x} has the P_Keys {:#x} and not {:#x}. ", at(seat).guid, fmt::join(held, " "),
                        fmt::join(wanted, " "));
 }

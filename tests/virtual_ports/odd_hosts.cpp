@@ -96,6 +96,30 @@ TEST_CASE("a key that an adapter only pretends to have dropped is not honoured, 
     CHECK_THAT(cloud.faults() + cloud.problems(), Catch::Equals(""));
 }
 
+TEST_CASE("a running virtual port whose adapter keeps no new key runs on without it, and gets it once that recovers") {
+    Cloud cloud;
+    cloud.lab.behaviour("node3").forgets_vport_pkeys = true;
+    cloud.define("Default : ALL=full;");
+    cloud.start();
+    const sim::VirtualFunction& guest = cloud.guest("node3", 1);
+    REQUIRE(guest.state == PortState::active);
+    cloud.define("Default : ALL=full; Guests=2 : ALL_VCAS=full;");
+    cloud.reload();
+    cloud.wait(2min);
+    CHECK(guest.state == PortState::active);
+    CHECK(cloud.keys("node3", 1) == PKeys{0xffff});
+    CHECK(cloud.keys("node4", 1) == PKeys{0xffff, 0x8002});
+    const auto snapshot = cloud.sm->status().snapshot;
+    const auto* served = snapshot->end_port_table().by_guid(guest.guid);
+    REQUIRE((served && served->pkeys));
+    CHECK(Cloud::trimmed(*served->pkeys) == PKeys{0xffff});
+    CHECK_THAT(cloud.problems(), Catch::Contains("node3") && Catch::Contains("VPortPKeyTable"));
+    cloud.lab.behaviour("node3").forgets_vport_pkeys = false;
+    cloud.wait(5min);
+    CHECK(cloud.keys("node3", 1) == PKeys{0xffff, 0x8002});
+    CHECK_THAT(cloud.faults() + cloud.problems(), Catch::Equals(""));
+}
+
 TEST_CASE("a Set that lands on the physical port is undone") {
     Cloud cloud;
     cloud.define("Default : ALL, SELF=full; Guests=2 : ALL_VCAS=full;");
