@@ -43,6 +43,10 @@ set(seeds 7518 7652 7716 17)
 list(APPEND seeds 7437 7600)
 # A switch returns whose only host is silent and has virtual ports.
 list(APPEND seeds 7662)
+# A running virtual port joins a partition, and its adapter keeps no P_Key that it is sent.
+list(APPEND seeds 30042 31060)
+# A second master sets the OOOSLMask of a host that the first has already asked.
+list(APPEND seeds 30715)
 # Routes that are displaced beside a drain go home when another cable returns.
 list(APPEND seeds 30125 31330)
 foreach(seed IN LISTS seeds)
