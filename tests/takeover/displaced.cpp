@@ -145,6 +145,7 @@ TEST_CASE("the port that a host has left while no master ran is not taken for a 
     site.lab.network.cut(other);
     site.lab.network.plug(mover, site.lab.as_built[other].peer);
     if (is_swap) site.lab.network.plug(other, site.lab.as_built[mover].peer);
+    site.settle();
     site.first.start();
     site.settle();
     const auto displaced = site.first->status().routing->displaced;
