@@ -94,7 +94,7 @@ Problem Election::problem_with(const Peer& peer) const {
 
 std::vector<Problem> Election::problems() const {
     std::vector<Problem> all(problems_.begin(), problems_.end());
-    if (!stepped_down_.empty()) all.push_back({"stepped_down", stepped_down_});
+    if (!stepped_down_.empty()) all.emplace_back(FindingCode("stepped_down"), stepped_down_);
     return all;
 }
 

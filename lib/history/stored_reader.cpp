@@ -66,7 +66,7 @@ std::optional<Status> read_status(const Database& database, MomentCache* cache, 
         status.counters = std::make_shared<const perf::Readings>(std::move(*readings));
     }
     status.time = position->break_since.value_or(stored.time);
-    if (position->break_since) status.problems.push_back({"not_recorded", kUnrecorded});
+    if (position->break_since) status.problems.emplace_back(FindingCode("not_recorded"), kUnrecorded);
     status.is_past = true;
     status.settings = now.settings;
     status.exposures = now.exposures;

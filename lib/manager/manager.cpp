@@ -266,16 +266,17 @@ std::vector<Problem> Manager::Core::problems() const {
     }
     std::ranges::copy(election_.problems(), std::back_inserter(all));
     std::ranges::copy(replication_.problems(), std::back_inserter(all));
-    if (const Master* master = sweeper_.master()) all.push_back({"m_keys_held_back", master->m_keys().problem()});
-    all.push_back({"own_link_unusable", observer_.obstacle()});
+    if (const Master* master = sweeper_.master())
+        all.emplace_back(FindingCode("m_keys_held_back"), master->m_keys().problem());
+    all.emplace_back(FindingCode("own_link_unusable"), observer_.obstacle());
     all.push_back(observer_.drift().problem());
     const policy::Partitions& partitions = *policy_.settings()->partitions;
     if (election_.state() != SmState::standby && partitions.is_adopted)
-        all.push_back({"partitions_adopted", adoption_problem(partitions)});
+        all.emplace_back(FindingCode("partitions_adopted"), adoption_problem(partitions));
     if (election_.state() == SmState::standby && sweeper_.standby())
-        all.push_back({"partitions_differ", sweeper_.standby()->partition_mismatch()});
+        all.emplace_back(FindingCode("partitions_differ"), sweeper_.standby()->partition_mismatch());
     if (!state_.store().error().empty())
-        all.push_back({"storage_problem", "cannot store the state: " + state_.store().error()});
+        all.emplace_back(FindingCode("storage_problem"), "cannot store the state: " + state_.store().error());
     std::erase_if(all, [](const Problem& problem) { return problem.text.empty(); });
     return all;
 }

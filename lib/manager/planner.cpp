@@ -236,19 +236,19 @@ std::vector<Problem> Planner::problems() const {
     std::ranges::copy(advice_.problems(), std::back_inserter(all));
     const auto& tables = plan_->basis.tables;
     if (tables && !tables->verdict.credit_loop.empty())
-        all.push_back({"credit_loop",
-                       "the routing can deadlock, and runs under allow_credit_loops: " + tables->verdict.credit_loop});
+        all.emplace_back(FindingCode("credit_loop"),
+                         "the routing can deadlock, and runs under allow_credit_loops: " + tables->verdict.credit_loop);
     if (hung_engine().empty()) return all;
-    all.push_back(
-        {"engine_hung",
-         fmt::format("routing engine {} did not return in time, and was passed over; raise routing_timeout and reload, "
-                     "or mend the engine and restart weftd",
-                     hung_engine())});
+    all.emplace_back(
+        FindingCode("engine_hung"),
+        fmt::format("routing engine {} did not return in time, and was passed over; raise routing_timeout and reload, "
+                    "or mend the engine and restart weftd",
+                    hung_engine()));
     const auto is_standby = [](const PeerManager& peer) { return peer.answers && peer.state == SmState::standby; };
     if (!plan_->is_routed && std::ranges::any_of(services_.election.peers(), is_standby))
-        all.push_back(
-            {"manager_untrusted",
-             "a standby has not been handed the subnet; give it the same sm_key, and name it in allowed_sm_guids"});
+        all.emplace_back(
+            FindingCode("manager_untrusted"),
+            "a standby has not been handed the subnet; give it the same sm_key, and name it in allowed_sm_guids");
     return all;
 }
 

@@ -143,8 +143,8 @@ std::vector<Problem> VirtualHosts::problems() const {
         if (!host->problem.empty() && ++count <= kMostHostsNamed)
             all.push_back({"virtual_port_problem", sentence(*host), {place.first}});
     if (count > kMostHostsNamed)
-        all.push_back({"virtual_port_problem",
-                       fmt::format("{} more ports have trouble with their virtual ports", count - kMostHostsNamed)});
+        all.emplace_back(FindingCode("virtual_port_problem"),
+                         fmt::format("{} more ports have trouble with their virtual ports", count - kMostHostsNamed));
     return all;
 }
 

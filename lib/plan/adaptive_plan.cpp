@@ -148,9 +148,9 @@ std::vector<Problem> adaptive_problems(const Fabric& fabric, const Settings& set
                             {fabric[first].guid}});
     }
     if (is_wanted && !is_offered && !fabric.nodes.empty())
-        problems.push_back(
-            {"adaptive_problem",
-             "adaptive_routing is set, but no switch offers it; weftd --dry-run shows what they answer"});
+        problems.emplace_back(
+            FindingCode("adaptive_problem"),
+            "adaptive_routing is set, but no switch offers it; weftd --dry-run shows what they answer");
     return problems;
 }
 

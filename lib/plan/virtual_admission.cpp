@@ -190,8 +190,8 @@ routing::LidAliases VirtualAdmission::fill_in(VirtualPlan& plan) {
     plan.contested = contested_;
     plan.problems = problems_;
     if (refusals_ > kMostRefusalsNamed)
-        plan.problems.push_back({"virtual_port_problem",
-                                 fmt::format("{} more virtual ports are left out", refusals_ - kMostRefusalsNamed)});
+        plan.problems.emplace_back(FindingCode("virtual_port_problem"),
+                                   fmt::format("{} more virtual ports are left out", refusals_ - kMostRefusalsNamed));
     std::ranges::sort(aliases);
     return aliases;
 }
