@@ -252,7 +252,7 @@ private:
 
     Status status() const {
         Status status = manager_->status();
-        if (!reloader_.problem().empty()) status.problems.push_back(reloader_.problem());
+        if (!reloader_.problem().empty()) status.problems.emplace_back(reloader_.problem());
         if (port_watch_) std::ranges::copy(port_watch_->problems(status), std::back_inserter(status.problems));
         if (const auto interval = overrides_.find("sweep_interval"); interval != overrides_.end() && interval->second)
             status.problems.emplace_back(

@@ -32,7 +32,8 @@ void HistoryKeeper::record(Status status) {
 
 void HistoryKeeper::describe(Status& status) const {
     if (status.settings->history_days > 0) status.history = recorder_.reader();
-    for (const std::string& trouble : recorder_.problems()) status.problems.push_back({"storage_problem", trouble});
+    for (const std::string& trouble : recorder_.problems())
+        status.problems.emplace_back(FindingCode("storage_problem"), trouble);
 }
 
 void HistoryKeeper::stop() {
